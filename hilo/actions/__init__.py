@@ -1,0 +1,1 @@
+"""One typed function per use case, shared by every entry point."""

@@ -1,0 +1,21 @@
+"""Making a home."""
+
+from hilo.home import database, locks
+from hilo.home.files import write_atomically
+from hilo.home.layout import Home
+from hilo.home.settings import NodeSettings, node_settings
+from hilo.home.settings_file import render, with_changes
+
+
+def init_home(home: Home) -> bool:
+    """Make whatever is missing and change nothing else. Says whether the home is new."""
+    home.root.mkdir(mode=0o700, parents=True, exist_ok=True)
+    home.root.chmod(0o700)
+    for folder in ("agents", "identity", "backups", "locks"):
+        (home.root / folder).mkdir(mode=0o700, exist_ok=True)
+    with locks.hold(home.lock_file("settings"), "changing settings"), database.connect(home):
+        if home.config_file.exists():
+            node_settings(home)
+            return False
+        write_atomically(home.config_file, render(with_changes(NodeSettings, {})).encode())
+        return True

@@ -1,0 +1,1 @@
+"""Readers for each harness, and the log of messages they fill."""

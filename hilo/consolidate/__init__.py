@@ -1,0 +1,1 @@
+"""Runs, batches, the maintenance turn and its verification."""

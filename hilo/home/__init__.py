@@ -1,0 +1,1 @@
+"""The node's folder: layout, settings, locks and the organization database."""

@@ -1,0 +1,65 @@
+"""Where things lie in a node's home."""
+
+import os
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from urllib.parse import quote
+
+from hilo.errors import HiloError
+
+AGENT_NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9._-]{0,63}")
+
+
+@dataclass(frozen=True)
+class Home:
+    root: Path
+
+    @classmethod
+    def locate(cls, given: Path | str | None = None) -> "Home":
+        """The given folder, else HILO_HOME, else ~/.hilo. It may not exist yet."""
+        return cls(Path(given or os.environ.get("HILO_HOME") or "~/.hilo").expanduser().resolve())
+
+    @classmethod
+    def open(cls, given: Path | str | None = None) -> "Home":
+        home = cls.locate(given)
+        if not home.config_file.is_file():
+            raise HiloError(f"There is no Hilo home at {home.root}.", "Run `hilo init` to make one.")
+        return home
+
+    @property
+    def config_file(self) -> Path:
+        return self.root / "config.yaml"
+
+    @property
+    def database_file(self) -> Path:
+        return self.root / "org.sqlite3"
+
+    @property
+    def agents_folder(self) -> Path:
+        return self.root / "agents"
+
+    def agent_names(self) -> list[str]:
+        folders = (file.parent.name for file in self.agents_folder.glob("*/agent.yaml"))
+        return sorted(name for name in folders if AGENT_NAME.fullmatch(name))
+
+    def agent_folder(self, name: str) -> Path:
+        folder = self.agents_folder / name
+        if not (AGENT_NAME.fullmatch(name) and (folder / "agent.yaml").is_file()):
+            raise HiloError(
+                f"There is no agent named {name!r}.", "See `hilo agent list`, or make one with `hilo agent add NAME`."
+            )
+        return folder
+
+    def agent_file(self, name: str) -> Path:
+        return self.agent_folder(name) / "agent.yaml"
+
+    def lock_file(self, name: str) -> Path:
+        return self.root / "locks" / f"{quote(name, safe='')}.lock"
+
+
+def agent_template() -> Path:
+    """What a new agent starts with: inside the package when installed, beside it in a checkout."""
+    package = Path(__file__).parent.parent
+    installed = package / "agents_template"
+    return installed if installed.is_dir() else package.parent / "agents_template"

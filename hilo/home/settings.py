@@ -1,0 +1,105 @@
+"""The settings of a node and of each agent."""
+
+import re
+from typing import Annotated, Literal
+from urllib.parse import urlsplit
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError, available_timezones
+
+from pydantic import AfterValidator, BeforeValidator, Field
+
+from hilo.home import schedule
+from hilo.home.layout import Home
+from hilo.home.settings_file import Settings, load
+
+LOCAL_EMBEDDER_MODEL = "Xenova/all-MiniLM-L6-v2"
+ANTHROPIC_KEY_ENV = "ANTHROPIC_API_KEY"
+
+
+def machine_timezone() -> str:
+    from tzlocal import get_localzone_name
+
+    try:
+        return get_localzone_name() or "UTC"
+    except ZoneInfoNotFoundError:
+        return "UTC"
+
+
+def _timezone(name: str) -> str:
+    try:
+        return ZoneInfo(name).key
+    except (ZoneInfoNotFoundError, ValueError, OSError):
+        for known in available_timezones():
+            if known.lower() == name.lower().replace(" ", "_"):
+                return known
+    raise ValueError("use a zone name such as Europe/Madrid or UTC")
+
+
+def _url(url: str) -> str:
+    parts = urlsplit(url)
+    if parts.scheme not in ("http", "https") or not parts.hostname or parts.password:
+        raise ValueError("use an http:// or https:// address with no password in it")
+    return url
+
+
+def _variable_name(name: str) -> str:
+    if not re.fullmatch(r"[A-Za-z_][A-Za-z0-9_]{0,47}", name):
+        raise ValueError("give the name of the environment variable, not the key itself")
+    return name
+
+
+def _ungrouped(number: object) -> object:
+    grouped = isinstance(number, str) and re.fullmatch(r"\d{1,3}([, ]\d{3})+", number)
+    return re.sub(r"\D", "", str(number)) if grouped else number
+
+
+AnyCase = BeforeValidator(lambda value: value.lower() if isinstance(value, str) else value)
+Count = Annotated[int, BeforeValidator(_ungrouped)]
+Timezone = Annotated[str, AfterValidator(_timezone)]
+Schedule = Annotated[str, AfterValidator(schedule.normalise)]
+Url = Annotated[str, AfterValidator(_url)]
+VariableName = Annotated[str, AfterValidator(_variable_name)]
+
+
+class AgentSettings(Settings):
+    connection: Annotated[Literal["claude-api", "claude-code", "openai-chat", "extractive"], AnyCase] = Field(
+        "claude-api", description="what consolidates: claude-api, claude-code, openai-chat or extractive"
+    )
+    model: str = Field("claude-sonnet-5-6", min_length=1, description="the model that the connection asks")
+    base_url: Url | None = Field(None, description="the model's server; empty for the provider's own")
+    api_key_env: VariableName = Field(ANTHROPIC_KEY_ENV, description="the variable that holds the paying key")
+    schedule: Schedule = Field("03:00", description="when the daemon consolidates: a time of day or a cron line")
+    timezone: Timezone = Field(default_factory=machine_timezone, description="for the schedule and dates in notes")
+    paused: bool = Field(False, description="true stops scheduled runs; capture goes on")
+    batch_limit: Count = Field(8, ge=1, le=1000, description="the most batches that one run freezes")
+    batch_chars: Count = Field(60_000, ge=200, le=2_000_000, description="characters in one batch")
+    daily_tokens: Count = Field(2_000_000, ge=0, description="cap on this agent's model tokens in a day")
+    renewal: bool = Field(True, description="start fresh sessions after a successful run")
+    semantic: bool = Field(True, description="search by meaning as well as by keywords")
+    embedder: Annotated[Literal["local", "openai"], AnyCase] = Field(
+        "local", description="local, or openai (which sends notes and queries to embedder_url)"
+    )
+    embedder_model: str = Field(LOCAL_EMBEDDER_MODEL, min_length=1, description="the embedding model")
+    embedder_url: Url | None = Field(None, description="an OpenAI-compatible server; empty for OpenAI's own")
+    embedder_key_env: VariableName = Field("OPENAI_API_KEY", description="the variable that holds the embedder's key")
+
+    @property
+    def zone(self) -> ZoneInfo:
+        return ZoneInfo(self.timezone)
+
+
+class NodeSettings(Settings):
+    timezone: Timezone = Field(default_factory=machine_timezone, description="the owner's timezone")
+    daily_tokens: Count = Field(10_000_000, ge=0, description="cap on all agents' model tokens in a day")
+    cleared_findings: tuple[str, ...] = Field((), description="false credential alarms, set by `hilo scan --clear`")
+
+    @property
+    def zone(self) -> ZoneInfo:
+        return ZoneInfo(self.timezone)
+
+
+def agent_settings(home: Home, name: str) -> AgentSettings:
+    return load(AgentSettings, home.agent_file(name))
+
+
+def node_settings(home: Home) -> NodeSettings:
+    return load(NodeSettings, home.config_file)

@@ -1,0 +1,116 @@
+"""Reading, checking and editing a YAML settings file."""
+
+import json
+from collections.abc import Mapping
+from difflib import get_close_matches
+from functools import lru_cache
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import yaml
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+from hilo.errors import HiloError, UsageError
+from hilo.home.files import read_text
+
+_UNSET = ("", "~", "null")
+
+
+class Settings(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, str_strip_whitespace=True, defer_build=True)
+
+
+S = TypeVar("S", bound=Settings)
+
+
+def load(kind: type[S], file: Path) -> S:
+    return cast(S, _parsed(kind, read_text(file), file))
+
+
+def render(settings: Settings) -> str:
+    """Every value written out, under a comment that says what it does."""
+    fields = type(settings).model_fields
+    values = settings.model_dump(mode="json")
+    return "\n".join(f"# {fields[key].description}\n{key}: {_scalar(value)}\n" for key, value in values.items())
+
+
+def with_changes(kind: type[S], changes: Mapping[str, object]) -> S:
+    """The defaults with these changes, which may be text as typed on a command line."""
+    try:
+        return _validated(kind, {_spelling(key): value for key, value in changes.items()})
+    except ValueError as problem:
+        raise UsageError(f"{problem}.", "Nothing was changed.") from None
+
+
+def edited(kind: type[Settings], file: Path, changes: Mapping[str, object]) -> str:
+    """The file's text with only these keys changed. The owner's comments and order stay."""
+    wanted = with_changes(kind, changes).model_dump(mode="json")
+    text = read_text(file)
+    for key in map(_spelling, changes):
+        if found := _entries(text, file).get(key):
+            start, end = found[0].start_mark.index, found[1].end_mark.index
+            spanned = text[start:end]
+            text = f"{text[:start]}{key}: {_scalar(wanted[key])}{spanned[len(spanned.rstrip()) :]}{text[end:]}"
+        else:
+            text = f"{text.rstrip()}\n{key}: {_scalar(wanted[key])}\n"
+    _parsed(kind, text, file)
+    return text
+
+
+@lru_cache(maxsize=4096)
+def _parsed(kind: type[Settings], text: str, file: Path) -> Settings:
+    values = {key: _plain(value) for key, (_, value) in _entries(text, file).items()}
+    try:
+        return _validated(kind, values)
+    except ValueError as problem:
+        raise HiloError(f"{file}: {problem}.", "Correct it in that file.") from None
+
+
+def _entries(text: str, file: Path) -> dict[str, tuple[yaml.Node, yaml.Node]]:
+    try:
+        # Values stay text until pydantic reads them: YAML's own guesses turn 12:30 into 750.
+        document = yaml.compose(text, yaml.BaseLoader)
+    except (yaml.YAMLError, RecursionError) as error:
+        mark = getattr(error, "problem_mark", None)
+        where = f"{file}:{mark.line + 1}" if mark else str(file)
+        problem = getattr(error, "problem", None) or "it cannot be parsed"
+        raise HiloError(f"{where} is not valid YAML: {problem}.", "Write one `key: value` per line.") from None
+    if document is None:
+        return {}
+    if not isinstance(document, yaml.MappingNode):
+        raise HiloError(f"{file} holds no settings.", "Write one `key: value` per line.")
+    entries = {}
+    for key, value in document.value:
+        if (name := _spelling(str(key.value))) in entries:
+            raise HiloError(f"{file}:{key.start_mark.line + 1} sets {name} a second time.", "Keep one of the two.")
+        entries[name] = (key, value)
+    return entries
+
+
+def _plain(node: yaml.Node) -> object:
+    return [item.value for item in node.value] if isinstance(node, yaml.SequenceNode) else node.value
+
+
+def _validated(kind: type[S], values: Mapping[str, object]) -> S:
+    for key in values:
+        if key not in kind.model_fields:
+            similar = get_close_matches(key, kind.model_fields, n=1)
+            hint = f"did you mean {similar[0]}?" if similar else f"there are {', '.join(kind.model_fields)}"
+            raise ValueError(f"{key!r} is not a setting ({hint})")
+    given = {key: value for key, value in values.items() if str(value).strip().lower() not in _UNSET}
+    try:
+        return kind.model_validate(given)
+    except ValidationError as error:
+        # The value is not repeated: it may be a key pasted in the wrong place.
+        first = error.errors()[0]
+        reason = first["msg"].removeprefix("Value error, ").replace("Input should", "it should")
+        raise ValueError(f"{first['loc'][0]} is wrong: {reason}") from None
+
+
+def _spelling(key: str) -> str:
+    return key.strip().lower().replace("-", "_")
+
+
+def _scalar(value: Any) -> str:
+    plain = isinstance(value, str) and yaml.safe_dump(value) == f"{value}\n...\n" and ":" not in value
+    return value if plain else json.dumps(value, ensure_ascii=False)

@@ -1,0 +1,1 @@
+"""Passages, embedders and the snapshots that hold them."""

@@ -1,0 +1,1 @@
+"""Trees of notes, safe paths, revisions and credential detection."""

@@ -1,0 +1,47 @@
+"""Which note paths are safe."""
+
+import re
+import unicodedata
+
+from hilo.errors import HiloError
+
+MAX_PATH_BYTES = 800
+MAX_NAME_BYTES = 255
+_SUFFIXES = (".md", ".markdown")
+_NEXT_STEP = "Use a path relative to the memory folder, such as projects/shop.md."
+
+
+class UnsafePathError(HiloError):
+    def __init__(self, path: str, reason: str) -> None:
+        super().__init__(f"The path {path[:200]!r} {reason}.", _NEXT_STEP)
+
+
+def checked(path: str) -> str:
+    """The path in its plain spelling, if it cannot leave the tree by its spelling alone."""
+    if path.startswith(("/", "~/")) or re.match(r"[A-Za-z]:[/\\]", path):
+        raise UnsafePathError(path, "is absolute")
+    if re.search(r"[\x00-\x1f\x7f\\\ud800-\udfff]", path):
+        raise UnsafePathError(path, "holds a backslash or a control character")
+    parts = [part for part in path.split("/") if part not in ("", ".")]
+    if not parts:
+        raise UnsafePathError(path, "is empty")
+    if ".." in parts:
+        raise UnsafePathError(path, "leads out of the tree")
+    if any(part.startswith(".") for part in parts):
+        raise UnsafePathError(path, "names a hidden file or folder")
+    if len(path.encode()) > MAX_PATH_BYTES or any(len(part.encode()) > MAX_NAME_BYTES for part in parts):
+        raise UnsafePathError(path, "is too long")
+    return "/".join(parts)
+
+
+def is_markdown(path: str) -> bool:
+    return path.lower().endswith(_SUFFIXES)
+
+
+def folded(path: str) -> str:
+    """Two paths that fold alike are one file on a Mac's disk."""
+    return unicodedata.normalize("NFC", path).casefold()
+
+
+def is_contents_page(path: str) -> bool:
+    return path.rpartition("/")[2].lower() in ("memory.md", "index.md")

@@ -1,0 +1,142 @@
+"""A tree: a folder of markdown notes with its own derived index. It knows nothing of agents."""
+
+import os
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from hilo.errors import HiloError
+from hilo.memory import paths
+
+MAX_NOTE_BYTES = 5_000_000
+CONTENTS_PAGE = "MEMORY.md"
+PROFILE = "PROFILE.md"
+# Notes that lie beside memory/. Each goes by its bare name, or under this prefix if memory/ has that name too.
+ROOT_NOTES = (CONTENTS_PAGE, PROFILE)
+ROOT_PREFIX = "@root/"
+
+
+class UnreadableNoteError(HiloError):
+    """One note cannot be used. Callers report it and go on with the others."""
+
+
+@dataclass(frozen=True)
+class Listing:
+    """Every note with a mark that changes when its file does, and what had to be passed over."""
+
+    notes: dict[str, str] = field(default_factory=dict)
+    problems: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Tree:
+    root: Path
+    cleared_findings: frozenset[str] = frozenset()
+
+    @property
+    def id(self) -> str:
+        """The folder within its home, such as `agents/scout`; it survives moving the home."""
+        return f"{self.root.parent.name}/{self.root.name}"
+
+    @property
+    def memory(self) -> Path:
+        return self.root / "memory"
+
+    @property
+    def runtime(self) -> Path:
+        return self.root / "runtime"
+
+    def file(self, path: str) -> Path:
+        """Where a note lies or would lie. Refuses whatever could lead out of the tree."""
+        path = paths.checked(path)
+        name = path.removeprefix(ROOT_PREFIX)
+        at_root = name in ROOT_NOTES and path == self.root_note_path(name) and os.path.lexists(self.root / name)
+        file = self.root if at_root else self.memory
+        for part in (name if at_root else path).split("/"):
+            file /= part
+            if file.is_symlink():
+                raise paths.UnsafePathError(path, "goes through a symbolic link")
+        return file
+
+    def root_note_path(self, name: str) -> str:
+        return ROOT_PREFIX + name if os.path.lexists(self.memory / name) else name
+
+    def list(self) -> Listing:
+        listing = Listing()
+        for path, entry in self._entries(listing):
+            try:
+                paths.checked(path)
+                listing.notes[path] = change_mark(entry.stat())
+            except paths.UnsafePathError as error:
+                listing.problems.append(f"{error.cause} Rename it to have it read.")
+            except FileNotFoundError:
+                continue  # deleted while we were listing
+        return listing
+
+    def read_exact(self, path: str) -> str | None:
+        """The note as it is on disk, BOM, line ends and credentials included; None if there is none."""
+        file = self.file(path)
+        try:
+            if file.exists() and not file.is_file():
+                raise UnreadableNoteError(f"{path} is not a file.", "Name a note.")
+            with file.open("rb") as stream:
+                if os.fstat(stream.fileno()).st_size > MAX_NOTE_BYTES:
+                    raise UnreadableNoteError(f"{path} is above {MAX_NOTE_BYTES:,} bytes.", "Split it into notes.")
+                text = stream.read().decode("utf-8")
+        except (FileNotFoundError, NotADirectoryError):
+            return None
+        except UnicodeDecodeError:
+            raise UnreadableNoteError(f"{path} is not UTF-8 text.", "Save it as UTF-8.") from None
+        except OSError as error:
+            raise UnreadableNoteError(f"Cannot read {path}: {error.strerror}.", "Check its permissions.") from None
+        if "\0" in text:
+            raise UnreadableNoteError(f"{path} holds NUL bytes, so it is not UTF-8 text.", "Save it as UTF-8.")
+        return text
+
+    def read(self, path: str) -> str | None:
+        """The note as models, embedders and agents see it: plain LF text, credentials masked, same line numbers."""
+        exact = self.read_exact(path)
+        return None if exact is None else self.masked(plain(exact))
+
+    def masked(self, text: str) -> str:
+        from hilo.memory.credentials import redact
+
+        return redact(text, self.cleared_findings)
+
+    def _entries(self, listing: Listing) -> Iterator[tuple[str, os.DirEntry[str] | Path]]:
+        for name in ROOT_NOTES:
+            if (file := self.root / name).is_symlink():
+                listing.problems.append(_link_problem(name))
+            elif file.is_file():
+                yield self.root_note_path(name), file
+        folders = [""]
+        while folders:
+            folder = folders.pop()
+            try:
+                entries = [entry for entry in os.scandir(self.memory / folder) if not entry.name.startswith(".")]
+            except FileNotFoundError:
+                continue
+            except OSError as error:
+                listing.problems.append(f"Cannot read memory/{folder}: {error.strerror}. Check its permissions.")
+                continue
+            for entry in entries:
+                if entry.is_symlink():
+                    listing.problems.append(_link_problem(folder + entry.name))
+                elif entry.is_dir():
+                    folders.append(f"{folder}{entry.name}/")
+                elif entry.is_file() and paths.is_markdown(entry.name):
+                    yield folder + entry.name, entry
+
+
+def plain(text: str) -> str:
+    """Without a BOM, and with LF line ends."""
+    return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+
+
+def change_mark(status: os.stat_result) -> str:
+    # ctime catches an edit that keeps the size and puts the old mtime back.
+    return f"{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}"
+
+
+def _link_problem(path: str) -> str:
+    return f"{path} is a symbolic link, which Hilo does not follow. Put the real file or folder there to have it read."

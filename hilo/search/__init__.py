@@ -1,0 +1,1 @@
+"""Query terms, ranking, and the overlay of files changed since the snapshot."""

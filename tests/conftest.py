@@ -1,0 +1,67 @@
+"""Every test gets a temporary HOME and HILO_HOME, and no way to a live model."""
+
+import os
+from datetime import datetime
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+from hilo import clock
+from hilo.actions.setup import init_home
+from hilo.home import database
+from hilo.home.layout import Home
+from tests.support.homes import MODEL_CACHE, MODEL_VARIABLES, make_agent
+
+CLOSED_PORT = "http://127.0.0.1:9"
+
+settings.register_profile("repeatable", derandomize=True, deadline=None, database=None)
+settings.load_profile("repeatable")
+
+
+@pytest.fixture(autouse=True)
+def isolated(tmp_path_factory, monkeypatch):
+    user = tmp_path_factory.mktemp("user")
+    for name in list(os.environ):
+        if name.startswith((*MODEL_VARIABLES, "HILO_", "XDG_")):
+            monkeypatch.delenv(name)
+    monkeypatch.setenv("HOME", str(user))
+    monkeypatch.setenv("HILO_HOME", str(user / ".hilo"))
+    monkeypatch.setenv("HILO_MODEL_CACHE", str(MODEL_CACHE))
+    monkeypatch.setenv("TZ", "UTC")
+    monkeypatch.setenv("COLUMNS", "200")
+    # A test that forgets its loopback server fails here instead of reaching a provider.
+    monkeypatch.setenv("ANTHROPIC_BASE_URL", CLOSED_PORT)
+    monkeypatch.setenv("OPENAI_BASE_URL", CLOSED_PORT)
+
+
+@pytest.fixture
+def home(isolated):
+    home = Home.locate(Path(os.environ["HILO_HOME"]))
+    init_home(home)
+    return home
+
+
+@pytest.fixture
+def db(home):
+    with database.connect(home) as connection:
+        yield connection
+
+
+@pytest.fixture
+def agent(home):
+    return make_agent(home)
+
+
+@pytest.fixture
+def tree(agent):
+    return agent.tree
+
+
+@pytest.fixture
+def set_clock(monkeypatch):
+    def set_to(moment):
+        fixed = datetime.fromisoformat(moment) if isinstance(moment, str) else moment
+        monkeypatch.setattr(clock, "now", lambda: fixed)
+
+    return set_to
