@@ -1,0 +1,41 @@
+"""What a search returns."""
+
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, fields
+from typing import Any, Literal
+
+Mode = Literal["hybrid", "keyword"]
+
+
+@dataclass(frozen=True)
+class Hit:
+    path: str
+    start_line: int
+    end_line: int
+    text: str
+    heading: str  # the headings above the passage, outermost first, joined by " > "
+    date: str | None  # YYYY-MM-DD
+    score: float  # orders the hits of one search; it says nothing across searches
+    cosine: float | None = None  # None if the query or the passage has no vector
+    matched: tuple[str, ...] = ()  # the query's words that the passage or its headings hold
+
+
+@dataclass(frozen=True)
+class SearchResult:
+    mode: Mode
+    notice: str | None
+    hits: list[Hit]
+
+    def as_json(self) -> dict[str, Any]:
+        hits = [asdict(hit) | {"matched": list(hit.matched)} for hit in self.hits]
+        return {"mode": self.mode, "notice": self.notice, "hits": hits}
+
+    @classmethod
+    def from_json(cls, data: Mapping[str, Any]) -> "SearchResult":
+        return cls(data["mode"], data["notice"], [_hit(hit) for hit in data["hits"]])
+
+
+def _hit(data: Mapping[str, Any]) -> Hit:
+    # A newer daemon may send fields that this version does not know.
+    known = {field.name: data[field.name] for field in fields(Hit) if field.name in data}
+    return Hit(**known | {"matched": tuple(data.get("matched", ()))})
