@@ -2,6 +2,7 @@
 
 import os
 import stat
+from collections.abc import Callable
 from pathlib import Path
 
 from hilo.errors import HiloError
@@ -17,8 +18,11 @@ def read_text(file: Path) -> str:
         raise HiloError(f"Cannot read {file}: {error.strerror}.", "Check that it exists and is yours.") from None
 
 
-def write_atomically(file: Path, content: bytes) -> None:
-    """Replace a file, keeping its mode. The caller's lock keeps two writers off the one temporary name."""
+def write_atomically(file: Path, content: bytes, last_check: Callable[[], None] = lambda: None) -> None:
+    """Replace a file, keeping its mode, unless `last_check` raises just before the rename.
+
+    The caller's lock keeps two writers off the one temporary name.
+    """
     make_folder(file.parent)
     temporary = file.with_name(".hilo-write.tmp")
     mode = stat.S_IMODE(file.stat().st_mode) if file.exists() else 0o600
@@ -29,6 +33,7 @@ def write_atomically(file: Path, content: bytes) -> None:
             stream.flush()
             os.fchmod(stream.fileno(), mode)
             os.fsync(stream.fileno())
+        last_check()
         temporary.replace(file)
     finally:
         temporary.unlink(missing_ok=True)

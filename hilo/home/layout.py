@@ -57,6 +57,9 @@ class Home:
     def lock_file(self, name: str) -> Path:
         return self.root / "locks" / f"{quote(name, safe='')}.lock"
 
+    def run_lock(self, agent: str) -> Path:
+        return self.lock_file(f"run-{agent}")
+
 
 def agent_template() -> Path:
     """What a new agent starts with: inside the package when installed, beside it in a checkout."""

@@ -12,6 +12,7 @@ from hilo.home.layout import Home
 from hilo.home.settings_file import Settings, load
 
 LOCAL_EMBEDDER_MODEL = "Xenova/all-MiniLM-L6-v2"
+OPENAI_EMBEDDER_MODEL = "text-embedding-3-small"
 ANTHROPIC_KEY_ENV = "ANTHROPIC_API_KEY"
 
 
@@ -73,6 +74,8 @@ class AgentSettings(Settings):
     batch_limit: Count = Field(8, ge=1, le=1000, description="the most batches that one run freezes")
     batch_chars: Count = Field(60_000, ge=200, le=2_000_000, description="characters in one batch")
     daily_tokens: Count = Field(2_000_000, ge=0, description="cap on this agent's model tokens in a day")
+    price_in: float | None = Field(None, ge=0, description="dollars per million input tokens, if Hilo does not know")
+    price_out: float | None = Field(None, ge=0, description="dollars per million output tokens, likewise")
     renewal: bool = Field(True, description="start fresh sessions after a successful run")
     semantic: bool = Field(True, description="search by meaning as well as by keywords")
     embedder: Annotated[Literal["local", "openai"], AnyCase] = Field(

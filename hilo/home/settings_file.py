@@ -19,25 +19,38 @@ _UNSET = ("", "~", "null")
 class Settings(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, str_strip_whitespace=True, defer_build=True)
 
+    def described(self) -> list[tuple[str, str, str]]:
+        """Each setting's key, value and meaning."""
+        fields = type(self).model_fields
+        values = self.model_dump(mode="json")
+        return [(key, _scalar(value), fields[key].description or "") for key, value in values.items()]
+
 
 S = TypeVar("S", bound=Settings)
 
 
 def load(kind: type[S], file: Path) -> S:
-    return cast(S, _parsed(kind, read_text(file), file))
+    return parsed(kind, read_text(file), file)
+
+
+def parsed(kind: type[S], text: str, file: Path) -> S:
+    return cast(S, _parsed(kind, text, file))
+
+
+def written_values(text: str, file: Path) -> dict[str, object]:
+    """What the file says, unchecked."""
+    return {key: _plain(value) for key, (_, value) in _entries(text, file).items()}
 
 
 def render(settings: Settings) -> str:
     """Every value written out, under a comment that says what it does."""
-    fields = type(settings).model_fields
-    values = settings.model_dump(mode="json")
-    return "\n".join(f"# {fields[key].description}\n{key}: {_scalar(value)}\n" for key, value in values.items())
+    return "\n".join(f"# {meaning}\n{key}: {value}\n" for key, value, meaning in settings.described())
 
 
 def with_changes(kind: type[S], changes: Mapping[str, object]) -> S:
     """The defaults with these changes, which may be text as typed on a command line."""
     try:
-        return _validated(kind, {_spelling(key): value for key, value in changes.items()})
+        return _validated(kind, {spelling(key): value for key, value in changes.items()})
     except ValueError as problem:
         raise UsageError(f"{problem}.", "Nothing was changed.") from None
 
@@ -46,7 +59,7 @@ def edited(kind: type[Settings], file: Path, changes: Mapping[str, object]) -> s
     """The file's text with only these keys changed. The owner's comments and order stay."""
     wanted = with_changes(kind, changes).model_dump(mode="json")
     text = read_text(file)
-    for key in map(_spelling, changes):
+    for key in map(spelling, changes):
         if found := _entries(text, file).get(key):
             start, end = found[0].start_mark.index, found[1].end_mark.index
             spanned = text[start:end]
@@ -59,9 +72,8 @@ def edited(kind: type[Settings], file: Path, changes: Mapping[str, object]) -> s
 
 @lru_cache(maxsize=4096)
 def _parsed(kind: type[Settings], text: str, file: Path) -> Settings:
-    values = {key: _plain(value) for key, (_, value) in _entries(text, file).items()}
     try:
-        return _validated(kind, values)
+        return _validated(kind, written_values(text, file))
     except ValueError as problem:
         raise HiloError(f"{file}: {problem}.", "Correct it in that file.") from None
 
@@ -81,7 +93,7 @@ def _entries(text: str, file: Path) -> dict[str, tuple[yaml.Node, yaml.Node]]:
         raise HiloError(f"{file} holds no settings.", "Write one `key: value` per line.")
     entries = {}
     for key, value in document.value:
-        if (name := _spelling(str(key.value))) in entries:
+        if (name := spelling(str(key.value))) in entries:
             raise HiloError(f"{file}:{key.start_mark.line + 1} sets {name} a second time.", "Keep one of the two.")
         entries[name] = (key, value)
     return entries
@@ -107,7 +119,7 @@ def _validated(kind: type[S], values: Mapping[str, object]) -> S:
         raise ValueError(f"{first['loc'][0]} is wrong: {reason}") from None
 
 
-def _spelling(key: str) -> str:
+def spelling(key: str) -> str:
     return key.strip().lower().replace("-", "_")
 
 
