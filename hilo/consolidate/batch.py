@@ -1,0 +1,69 @@
+"""A batch, and the XML that a model sees of it."""
+
+import html
+import re
+from dataclasses import dataclass
+from datetime import datetime
+
+MAX_CONVERSATIONS = 12
+# XML cannot hold these, and a terminal's colour codes mean nothing to a model.
+_UNPRINTABLE = re.compile(r"\x1b\[[0-9;]*m|[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+
+
+@dataclass(frozen=True)
+class Part:
+    """A message, or one numbered piece of a long one."""
+
+    seq: int
+    id: str
+    role: str
+    at: datetime
+    text: str
+    number: int | None = None
+
+    def xml(self) -> str:
+        part = f' part="{self.number}"' if self.number else ""
+        at = self.at.isoformat(timespec="minutes")
+        return (
+            f'    <message id="{_quoted(self.id)}" role="{self.role}" at="{at}"{part}>{escape(self.text)}</message>\n'
+        )
+
+
+@dataclass(frozen=True)
+class Conversation:
+    id: str
+    workspace: str | None
+    handover: str
+    parts: tuple[Part, ...]
+
+    def xml(self) -> str:
+        handover = f"    <handover>{escape(self.handover)}</handover>\n" if self.handover else ""
+        opening = f'  <conversation id="{_quoted(self.id)}" workspace="{_quoted(self.workspace or "")}">\n'
+        return f"{opening}{handover}{''.join(part.xml() for part in self.parts)}  </conversation>\n"
+
+
+@dataclass(frozen=True)
+class Batch:
+    id: str
+    conversations: tuple[Conversation, ...]
+
+    @property
+    def parts(self) -> list[Part]:
+        """Every part in time order, whatever its conversation."""
+        parts = (part for conversation in self.conversations for part in conversation.parts)
+        return sorted(parts, key=lambda part: (part.at.timestamp(), part.seq))
+
+    def xml(self) -> str:
+        return f'<batch id="{self.id}">\n{"".join(conversation.xml() for conversation in self.conversations)}</batch>'
+
+
+def escape(text: str) -> str:
+    return html.escape(printable(text), quote=False)
+
+
+def printable(text: str) -> str:
+    return _UNPRINTABLE.sub("", text)
+
+
+def _quoted(value: str) -> str:
+    return escape(value).replace('"', "&quot;").replace("\n", "&#10;")

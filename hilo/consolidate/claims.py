@@ -1,0 +1,55 @@
+"""Checking a claim against the message that it cites and the lines that were really added."""
+
+import html
+from itertools import accumulate
+
+from hilo.consolidate.batch import Batch, printable
+from hilo.consolidate.findings import Finding, warning
+from hilo.consolidate.overlay import Overlay
+from hilo.consolidate.receipt import Claim
+from hilo.memory.history import Source
+from hilo.search.terms import content_words
+
+_STRAIGHT_QUOTES = str.maketrans("‘’“”", "''\"\"")
+
+
+def check_claim(claim: Claim, batch: Batch, overlay: Overlay) -> list[Source] | Finding:
+    """A source for each line that the claim covers, or why it earns none."""
+
+    def unsourced(reason: str) -> Finding:
+        text = overlay.tree.masked(claim.text)
+        return warning("claims", f"The claim {text[:80]!r} in {claim.path} has no source: {reason}.")
+
+    parts = [part for part in batch.parts if part.id == claim.message_id]
+    if not parts:
+        return unsourced("it cites no message of this batch")
+    said = _comparable("".join(part.text for part in parts))
+    # The model saw the message escaped, and may have copied it that way.
+    spellings = (claim.quote, html.unescape(claim.quote))
+    quote = next((it for it in spellings if _comparable(it) and _comparable(it) in said), None)
+    if quote is None:
+        return unsourced("its quote is not in the cited message")
+    lines = _lines_holding(claim.text, overlay.added_lines(claim.path))
+    if not lines:
+        return unsourced("its text is not in the added lines")
+    if not content_words(claim.text) & content_words(quote):
+        return unsourced("its text and its quote share no content word")
+    return [Source(overlay.tree.id, claim.path, line, parts[0].seq, parts[0].role, quote) for line in lines]
+
+
+def _lines_holding(text: str, added: list[str]) -> list[str]:
+    """A claim may run over several lines, as a wrapped bullet does."""
+    comparable, wanted = [_comparable(line) for line in added], _comparable(text)
+    start = " ".join(comparable).find(wanted)
+    if start < 0 or not wanted:
+        return []
+    ends = accumulate(len(line) + 1 for line in comparable)
+    return [
+        line
+        for line, plain, end in zip(added, comparable, ends, strict=True)
+        if start < end - 1 and end - 1 - len(plain) < start + len(wanted)
+    ]
+
+
+def _comparable(text: str) -> str:
+    return " ".join(printable(text).translate(_STRAIGHT_QUOTES).casefold().split())

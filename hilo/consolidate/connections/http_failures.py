@@ -1,0 +1,76 @@
+"""What a provider's HTTP failure means for the run, and the short retries worth making at once."""
+
+import re
+from collections.abc import Mapping
+from datetime import UTC, datetime, timedelta
+from email.utils import parsedate_to_datetime
+
+from tenacity import Retrying, retry_if_exception, stop_after_attempt
+
+from hilo import clock
+from hilo.consolidate.halts import Halt, HaltError, rejected, too_large
+
+KEPT = "The messages are kept; `hilo consolidate` goes on from here."
+_LONGEST_RETRY_WAIT = timedelta(seconds=10)
+_LONGEST_BELIEVED_WAIT = timedelta(days=31)
+_TOO_LONG = re.compile(r"too long|too large|context.(length|window|size)|maximum context", re.IGNORECASE)
+_NO_CREDIT = re.compile(r"credit balance|insufficient.quota|billing", re.IGNORECASE)
+_USAGE_LIMIT = re.compile(r"usage limit", re.IGNORECASE)
+_REGAIN = re.compile(r"(\d{4}-\d\d-\d\d) at (\d\d:\d\d) UTC")
+
+
+def from_status(status: int, message: str, headers: Mapping[str, str], key_name: str) -> HaltError:
+    said = f"({status}: {' '.join(message.split())[:300].rstrip('.')})"
+    if status == 402 or _NO_CREDIT.search(message):
+        return HaltError(Halt.OWNER, f"The account is out of credit {said}.", f"Add credit. {KEPT}")
+    if status in (401, 403):
+        # The server's words are left out: some repeat the key.
+        return HaltError(Halt.OWNER, f"The server refused {key_name} ({status}).", f"Set a valid one. {KEPT}")
+    if status == 429 or _USAGE_LIMIT.search(message):
+        return HaltError(Halt.LIMIT, f"A rate or usage limit was reached {said}.", KEPT, _lifts_at(message, headers))
+    if status == 413 or _TOO_LONG.search(message):
+        return too_large(f"The batch is too large for the model {said}.")
+    if status >= 500 or status in (408, 409):
+        return HaltError(Halt.UNAVAILABLE, f"The server is unavailable {said}.", KEPT, _lifts_at(message, headers))
+    if status == 404:
+        return HaltError(Halt.OWNER, f"The model or address is unknown {said}.", "Check `model` and `base_url`.")
+    return rejected(f"The server refused the request {said}.")
+
+
+def unreachable(address: object) -> HaltError:
+    return HaltError(Halt.UNAVAILABLE, f"The connection to {address} failed or broke off.", KEPT)
+
+
+def briefly_retrying() -> Retrying:
+    """Two more tries within seconds save a half-done turn. A longer wait belongs to the schedule, not to a sleep."""
+    return Retrying(
+        retry=retry_if_exception(_passes_soon),
+        wait=lambda state: max(
+            _wait(state.outcome and state.outcome.exception()).total_seconds(), state.attempt_number / 2
+        ),
+        stop=stop_after_attempt(3),
+        reraise=True,
+    )
+
+
+def _passes_soon(error: BaseException) -> bool:
+    passing = isinstance(error, HaltError) and error.halt in (Halt.LIMIT, Halt.UNAVAILABLE)
+    return passing and _wait(error) <= _LONGEST_RETRY_WAIT
+
+
+def _wait(error: object) -> timedelta:
+    return error.resume_at - clock.now() if isinstance(error, HaltError) and error.resume_at else timedelta()
+
+
+def _lifts_at(message: str, headers: Mapping[str, str]) -> datetime | None:
+    after = headers.get("retry-after", "")
+    try:
+        if regain := _REGAIN.search(message):
+            moment = datetime.fromisoformat(f"{regain[1]}T{regain[2]}Z")
+        elif after[:1].isdigit():
+            moment = clock.now() + timedelta(seconds=float(after))
+        else:
+            moment = parsedate_to_datetime(after).astimezone(UTC)
+    except (ValueError, OverflowError):
+        return None
+    return min(moment, clock.now() + _LONGEST_BELIEVED_WAIT)

@@ -1,0 +1,102 @@
+"""Cutting pending messages, oldest first, into bounded batches."""
+
+from bisect import bisect_right
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field, replace
+from datetime import datetime
+
+from hilo.capture.messages import Message
+from hilo.consolidate.batch import MAX_CONVERSATIONS, Conversation, Part, escape
+
+HANDOVER_TARGET_CHARS = 8_000
+_BATCH_TAG_CHARS = 60
+_SMALLEST_PIECE = 100
+
+
+@dataclass(frozen=True)
+class Span:
+    """The characters of one message that a batch holds."""
+
+    message: Message
+    start: int
+    stop: int
+    reference: str = ""
+
+    @property
+    def text(self) -> str:
+        return self.reference + self.message.text[self.start : self.stop]
+
+    @property
+    def size(self) -> int:
+        message = self.message
+        number = 99 if self.start or self.stop < len(message.text) else None
+        return len(
+            Part(message.seq, message.id, message.role, datetime.fromisoformat(message.at), self.text, number).xml()
+        )
+
+
+@dataclass
+class _Filling:
+    spans: list[Span] = field(default_factory=list)
+    conversations: set[str] = field(default_factory=set)
+    size: int = _BATCH_TAG_CHARS
+
+
+def cut(spans: Iterable[Span], batch_chars: int, handover_of: Callable[[str], str]) -> Iterator[list[Span]]:
+    """Yield batches as they fill; a caller that wants only the first few stops there."""
+    batch, earlier = _Filling(), set[str]()
+
+    def opening_size(message: Message) -> int:
+        if message.conversation in batch.conversations:
+            return 0
+        handover = handover_of(message.conversation)
+        if message.conversation in earlier:
+            # The earlier batch's handover is not written yet, so leave room for it.
+            handover = handover.ljust(min(HANDOVER_TARGET_CHARS, batch_chars // 8))
+        size = len(Conversation(message.conversation, message.workspace, handover, ()).xml())
+        # A handover is never cut, and however long it is, messages must still get through.
+        return min(size, batch_chars * 3 // 4)
+
+    for whole in spans:
+        rest: Span | None = whole
+        while rest:
+            opening = opening_size(rest.message)
+            room = batch_chars - batch.size - opening
+            crowded = opening > 0 and len(batch.conversations) == MAX_CONVERSATIONS
+            if batch.spans and (crowded or rest.size > room):
+                yield batch.spans
+                earlier |= batch.conversations
+                batch = _Filling()
+                continue
+            span, rest = (rest, None) if rest.size <= room else divide(rest, room)
+            batch.spans.append(span)
+            batch.conversations.add(span.message.conversation)
+            batch.size += opening + span.size
+    if batch.spans:
+        yield batch.spans
+
+
+def divide(span: Span, room: int) -> tuple[Span, Span | None]:
+    """The longest start of a span that fits, ending between lines or words where it can, and the rest."""
+    text = span.message.text[span.start : min(span.stop, span.start + max(room, _SMALLEST_PIECE))]
+    room_for_text = room - replace(span, stop=span.start).size
+    fitting = bisect_right(range(1, len(text) + 1), room_for_text, key=lambda length: len(escape(text[:length])))
+    length = max(fitting, _SMALLEST_PIECE)
+    if span.start + length >= span.stop:
+        return span, None
+    breaks = (text.rfind(mark, length * 3 // 4, length) + len(mark) for mark in ("\n", ". ", " "))
+    middle = span.start + next((place for place in breaks if place > 1), length)
+    return replace(span, stop=middle), replace(span, start=middle, reference="")
+
+
+def halves(spans: list[Span]) -> tuple[list[Span], list[Span]] | None:
+    """Two batches for one that proved too large; None if it is already as small as is worth trying."""
+    half = sum(span.size for span in spans) // 2
+    if len(spans) == 1:
+        first, rest = divide(spans[0], half)
+        return ([first], [rest]) if rest and len(spans[0].text) > 10 * _SMALLEST_PIECE else None
+    count, size = 1, spans[0].size
+    while count < len(spans) - 1 and size + spans[count].size <= half:
+        size += spans[count].size
+        count += 1
+    return spans[:count], spans[count:]

@@ -1,0 +1,97 @@
+"""The staging overlay: the tree as it stood when the turn began, with the model's edits on top, all in memory."""
+
+from collections import Counter
+from collections.abc import Mapping
+from pathlib import PurePosixPath
+
+from hilo.errors import HiloError
+from hilo.memory import lines, paths
+from hilo.memory.history import Change
+from hilo.memory.tree import MAX_NOTE_BYTES, PROFILE, Tree, plain
+
+
+class Overlay:
+    def __init__(self, tree: Tree, kept: Mapping[str, str]) -> None:
+        self.tree = tree
+        self.base = {path: plain(text) for path, text in kept.items()}
+        self.notes = dict(self.base)
+        self.strays: set[str] = set()
+        self._kept = kept
+
+    def read(self, path: str) -> str:
+        path = self.safe(path)
+        if path not in self.notes:
+            self.tree.read_exact(path)  # says why, if there is such a file but it cannot be read
+            raise HiloError(f"There is no note {path}.", "list_notes shows what exists.")
+        return self.notes[path]
+
+    def write(self, path: str, content: str) -> None:
+        path, content = self._writable(path), plain(content)
+        if not paths.is_markdown(path):
+            self.strays.add(path)
+            raise HiloError(f"{path} is not markdown, so it is dropped.", "Use a name that ends in .md.")
+        if "\0" in content or len(content.encode()) > MAX_NOTE_BYTES:
+            raise HiloError(f"A note is text of at most {MAX_NOTE_BYTES:,} bytes.", "Split it.")
+        if path not in self.notes:
+            self._refuse_clash(path)
+        self._keep_credential_lines(path, content)
+        self.notes[path] = content
+
+    def delete(self, path: str) -> None:
+        path = self._writable(path)
+        self.read(path)
+        self._keep_credential_lines(path, "")
+        del self.notes[path]
+
+    def safe(self, path: str) -> str:
+        self.tree.file(path)
+        return paths.checked(path)
+
+    def changed_paths(self) -> list[str]:
+        return sorted(path for path in {*self.base, *self.notes} if self.base.get(path) != self.notes.get(path))
+
+    def added_lines(self, path: str) -> list[str]:
+        return _lines_only_in(self.notes.get(path, ""), self.base.get(path, ""))
+
+    def removed_lines(self, path: str) -> list[str]:
+        return _lines_only_in(self.base.get(path, ""), self.notes.get(path, ""))
+
+    def changes(self) -> list[Change]:
+        changes = []
+        for path in self.changed_paths():
+            before, staged = self._kept.get(path), self.notes.get(path)
+            after = None if staged is None else lines.in_style_of(before, staged)
+            changes.append(Change(self.tree.id, path, before, after))
+        return changes
+
+    def _writable(self, path: str) -> str:
+        path = self.safe(path)
+        # Every session takes the profile as instructions, and what a model remembers is only ever data.
+        if path == self.tree.root_note_path(PROFILE):
+            raise HiloError(f"{path} is the owner's to edit.", "Put this in a note such as preferences.md.")
+        self.tree.read_exact(path)  # a file that cannot be read must not be replaced unseen
+        return path
+
+    def _refuse_clash(self, path: str) -> None:
+        ours = {paths.folded(name): name for name in _with_folders(path)}
+        for other in {*self.base, *self.notes} - {path}:
+            for name in _with_folders(other):
+                clash = ours.get(paths.folded(name))
+                if clash and (clash != name or name in (path, other)):
+                    raise HiloError(f"{clash} clashes with the existing {name}.", f"Use {name}, or another name.")
+
+    def _keep_credential_lines(self, path: str, content: str) -> None:
+        """History holds only the masked form of such a line, so dropping it could never be undone."""
+        exact = self.tree.read_exact(path) or ""
+        masked = Counter(lines.masked_lines(self.tree.masked(exact), exact))
+        if (masked & Counter(self.base.get(path, "").split("\n"))) - Counter(content.split("\n")):
+            raise HiloError(f"A redacted line of {path} is the owner's to change.", "Keep such lines as they are.")
+
+
+def _lines_only_in(text: str, other: str) -> list[str]:
+    others = {line.strip() for line in other.split("\n")}
+    return [line for line in text.split("\n") if line.strip() and line.strip() not in others]
+
+
+def _with_folders(path: str) -> list[str]:
+    return [path, *map(str, PurePosixPath(path).parents[:-1])]

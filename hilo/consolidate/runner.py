@@ -1,0 +1,80 @@
+"""Working through a run, batch by batch."""
+
+from collections.abc import Callable
+from contextlib import closing
+from zoneinfo import ZoneInfo
+
+from hilo.consolidate import freezing, progress, prompt, publishing, runs
+from hilo.consolidate.batch import Batch
+from hilo.consolidate.connections import connection_for
+from hilo.consolidate.halts import Halt, HaltError, rejected, too_large
+from hilo.consolidate.overlay import Overlay
+from hilo.consolidate.runs import BatchRecord, Run
+from hilo.consolidate.toolbox import Toolbox
+from hilo.consolidate.turn import Turn
+from hilo.consolidate.usage import Meter
+from hilo.errors import HiloError
+from hilo.home.database import Database
+from hilo.memory import revisions
+from hilo.memory.agent import Agent
+from hilo.search.searcher import Searcher
+
+# A model that fails even on a sixteenth of a batch will not be helped by paying for smaller ones.
+_MAX_SPLITS = 4
+
+
+def work_through(db: Database, agent: Agent, run: Run, on_progress: Callable[[Run], None]) -> Run:
+    """Take the run as far as it goes, under the agent's run lock. A batch that fails is never passed over."""
+    while record := run.next_batch:
+        on_progress(run)
+        try:
+            _attempt(db, agent, run, record)
+        except (HiloError, OSError) as error:
+            halt = _as_halt(error)
+            splittable = halt.halt is Halt.TOO_LARGE and len(record.position.lstrip("0123456789")) < _MAX_SPLITS
+            if not (splittable and freezing.split(db, run, record)):
+                if halt.halt is Halt.TOO_LARGE:
+                    halt.halt = Halt.REJECTED
+                progress.mark_halted(db, run, record.id, halt, agent.tree.masked(str(halt)))
+                return runs.get(db, run.id)
+        run = runs.get(db, run.id)
+    progress.complete(db, run, agent.settings.renewal)
+    return runs.get(db, run.id)
+
+
+def _attempt(db: Database, agent: Agent, run: Run, record: BatchRecord) -> None:
+    connection = connection_for(agent)
+    batch = freezing.assemble(db, agent.name, record.id, freezing.spans_of(db, record.id), ZoneInfo(run.timezone))
+    if _outgrown(batch, run, record):
+        raise too_large("Its handovers have outgrown the room left for them.")
+    overlay = Overlay(agent.tree, revisions.current_notes(agent.home, db, agent.tree)[0])
+    # Keywords only: a batch's text must not reach an embedder that the owner chose for notes.
+    with closing(Searcher(agent.tree, None)) as searcher:
+        toolbox = Toolbox(batch, overlay, searcher)
+        meter = Meter(db, agent, run.id, record.id)
+        connection.take(Turn(batch, toolbox, meter, lambda: prompt.first_message(batch, overlay, searcher)))
+
+    verdict = toolbox.verdict
+    held = publishing.to_json(verdict.proposal) if verdict.proposal and verdict.stopped_only_for_loss else None
+    progress.note_attempt(db, record.id, agent.settings.connection, verdict.findings, held)
+    if verdict.stops or not verdict.proposal:
+        raise rejected(" ".join(finding.detail for finding in verdict.stops[:5]))
+    publishing.publish(db, agent, record.id, verdict.proposal)
+
+
+def _outgrown(batch: Batch, run: Run, record: BatchRecord) -> bool:
+    """Whether handovers staged since the freeze push the batch past its size, so that splitting would help."""
+    handovers = [len(conversation.handover) for conversation in batch.conversations]
+    fresh = record.position.isdigit() and len(batch.parts) > 1
+    return fresh and len(batch.xml()) > run.batch_chars and run.batch_chars // 8 < max(handovers) < run.batch_chars // 2
+
+
+def _as_halt(error: HiloError | OSError) -> HaltError:
+    if isinstance(error, HaltError):
+        return error
+    if isinstance(error, revisions.ConflictError):
+        return rejected(error.cause)
+    if isinstance(error, HiloError):
+        return HaltError(Halt.OWNER, error.cause, error.next_step)
+    cause = f"Cannot write {error.filename or 'the notes'}: {error.strerror}."
+    return HaltError(Halt.OWNER, cause, "Check free space and permissions, then run `hilo consolidate`.")

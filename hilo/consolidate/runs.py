@@ -1,0 +1,142 @@
+"""Reading runs and their batches. Light enough for `hilo status` to import."""
+
+import json
+import sqlite3
+from dataclasses import dataclass
+from datetime import datetime
+
+from hilo.consolidate.findings import Finding, Level
+from hilo.consolidate.halts import MAX_ATTEMPTS, Halt
+from hilo.home.database import Database
+
+NIGHTLY = "nightly"
+
+
+@dataclass(frozen=True)
+class BatchRecord:
+    id: str
+    position: str
+    state: str
+    attempts: int
+    connection: str | None
+    summary: str
+    findings: tuple[Finding, ...]
+    acceptable: bool
+    revision: int | None
+
+    @property
+    def label(self) -> str:
+        return self.position.lstrip("0")
+
+
+@dataclass(frozen=True)
+class Run:
+    id: str
+    agent: str
+    kind: str
+    state: str
+    timezone: str
+    batch_chars: int
+    started_at: str
+    finished_at: str | None
+    renewed: bool
+    halt: Halt | None
+    halt_reason: str | None
+    halted_at: str | None
+    halts: int
+    resume_at: datetime | None
+    batches: tuple[BatchRecord, ...]
+
+    @property
+    def next_batch(self) -> BatchRecord | None:
+        return next((batch for batch in self.batches if batch.state == "pending"), None)
+
+    @property
+    def batches_verified(self) -> int:
+        return sum(batch.state == "verified" for batch in self.batches)
+
+    @property
+    def out_of_attempts(self) -> bool:
+        return self.next_batch is not None and self.next_batch.attempts >= MAX_ATTEMPTS
+
+    @property
+    def warnings(self) -> list[str]:
+        verified = (batch for batch in self.batches if batch.state == "verified")
+        found = dict.fromkeys(finding.detail for batch in verified for finding in batch.findings)
+        skipped = (
+            f"Batch {batch.label} was skipped by the owner." for batch in self.batches if batch.state == "skipped"
+        )
+        return [*found, *skipped]
+
+    @property
+    def outcome(self) -> str:
+        if self.state == "saved":
+            return "saved_with_warnings" if self.warnings else "saved"
+        if self.state == "rebuilt":
+            return "rebuilt"
+        return "unfinished" if self.halt is None else "paused" if self.halt.is_pause else "failed"
+
+
+def get(db: Database, run_id: str) -> Run:
+    return _run(db, db.execute("SELECT * FROM runs WHERE id = ?", (run_id,)).fetchone())
+
+
+def find(db: Database, run_id: str) -> Run | None:
+    row = db.execute("SELECT * FROM runs WHERE id = ?", (run_id,)).fetchone()
+    return _run(db, row) if row else None
+
+
+def open_run(db: Database, agent: str, kind: str = NIGHTLY) -> Run | None:
+    row = db.execute("SELECT * FROM runs WHERE agent = ? AND kind = ? AND state = 'open'", (agent, kind)).fetchone()
+    return _run(db, row) if row else None
+
+
+def newest(db: Database, agent: str, limit: int) -> list[Run]:
+    rows = db.execute("SELECT * FROM runs WHERE agent = ? ORDER BY seq DESC LIMIT ?", (agent, limit)).fetchall()
+    return [_run(db, row) for row in rows]
+
+
+def generation(db: Database, agent: str) -> int:
+    """How many times the agent's sessions have been renewed."""
+    return int(db.execute("SELECT count(*) FROM runs WHERE agent = ? AND renewed", (agent,)).fetchone()[0])
+
+
+def last_start(db: Database, agent: str) -> tuple[str, str] | tuple[None, None]:
+    """When consolidation last ended, and how."""
+    row = db.execute("SELECT at, outcome FROM last_starts WHERE agent = ?", (agent,)).fetchone()
+    return (row["at"], row["outcome"]) if row else (None, None)
+
+
+def checkpoint(db: Database, agent: str) -> str | None:
+    """The time of the newest message that a successful run has covered."""
+    row = db.execute("SELECT max(at) FROM messages WHERE agent = ? AND state = 'covered'", (agent,)).fetchone()
+    return str(row[0]) if row[0] else None
+
+
+def _run(db: Database, row: sqlite3.Row) -> Run:
+    batches = db.execute("SELECT * FROM batches WHERE run = ? ORDER BY position", (row["id"],)).fetchall()
+    stored = {key: value for key, value in dict(row).items() if key != "seq"}
+    return Run(
+        **stored
+        | {
+            "renewed": bool(row["renewed"]),
+            "halt": row["halt"] and Halt(row["halt"]),
+            "resume_at": row["resume_at"] and datetime.fromisoformat(row["resume_at"]),
+            "batches": tuple(map(_batch, batches)),
+        }
+    )
+
+
+def _batch(row: sqlite3.Row) -> BatchRecord:
+    findings = tuple(Finding(it["check"], Level(it["level"]), it["detail"]) for it in json.loads(row["findings"]))
+    return BatchRecord(
+        id=row["id"],
+        position=row["position"],
+        state=row["state"],
+        attempts=row["attempts"],
+        connection=row["connection"],
+        summary=row["summary"],
+        findings=findings,
+        acceptable=row["proposal"] is not None,
+        revision=row["revision"],
+    )

@@ -1,0 +1,127 @@
+"""What model calls cost, and the caps on them."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import astuple, dataclass
+from datetime import datetime, time, timedelta
+from zoneinfo import ZoneInfo
+
+from hilo import clock
+from hilo.consolidate.halts import Halt, HaltError
+from hilo.home.database import Database, transaction
+from hilo.home.settings import AgentSettings
+from hilo.memory.agent import Agent
+
+# Dollars per million tokens in and out. For any other model the cost is unknown until the owner sets a price.
+PRICES = {"claude-sonnet-5-6": (2.0, 10.0)}
+_CACHE_READ_SHARE = 0.1
+_CACHE_WRITE_SHARE = 1.25
+_BYTES_PER_TOKEN = 3.5
+_SHORTEST_REPLY = 1_000
+# A reservation older than this belongs to a process that died; it stays counted.
+_CALL_LIFETIME = timedelta(minutes=30)
+
+
+@dataclass(frozen=True)
+class Tokens:
+    input: int = 0
+    output: int = 0
+    cache_read: int = 0
+    cache_write: int = 0
+
+    @property
+    def total(self) -> int:
+        return self.input + self.output + self.cache_read + self.cache_write
+
+
+@dataclass
+class Call:
+    """One request. `tokens` starts as an estimate, and the connection corrects it as soon as it knows better."""
+
+    max_output: int
+    capped: HaltError | None
+    tokens: Tokens
+    dollars: float | None = None
+
+
+def estimate_tokens(text: str) -> int:
+    return round(len(text.encode(errors="replace")) / _BYTES_PER_TOKEN)
+
+
+def dollars(settings: AgentSettings, tokens: Tokens) -> float | None:
+    own = None if settings.price_in is None or settings.price_out is None else (settings.price_in, settings.price_out)
+    if not (price := own or PRICES.get(settings.model)):
+        return None if tokens.total else 0.0
+    weighted_input = tokens.input + tokens.cache_read * _CACHE_READ_SHARE + tokens.cache_write * _CACHE_WRITE_SHARE
+    return (weighted_input * price[0] + tokens.output * price[1]) / 1e6
+
+
+def midnight(zone: ZoneInfo, days_on: int = 0) -> datetime:
+    return datetime.combine(clock.now().astimezone(zone).date() + timedelta(days_on), time(), zone)
+
+
+class Meter:
+    """Enters each call of one batch before it is made, and refuses the one that would pass a cap."""
+
+    def __init__(self, db: Database, agent: Agent, run: str, batch: str) -> None:
+        self._db, self._agent, self._run, self._batch = db, agent, run, batch
+        self._last_size = 0
+
+    @contextmanager
+    def call(self, request: str, max_output: int) -> Iterator[Call]:
+        # A turn only grows, so the last call's real size is a floor for this one.
+        expected = max(estimate_tokens(request), self._last_size)
+        settings = self._agent.settings
+        with transaction(self._db):
+            room, capped = min(self._rooms(expected + _SHORTEST_REPLY), key=lambda pair: pair[0])
+            if room < expected + _SHORTEST_REPLY:
+                raise capped
+            allowed = min(max_output, room - expected)
+            call = Call(allowed, capped if allowed < max_output else None, Tokens(expected))
+            row = self._db.execute(
+                "INSERT INTO model_calls (agent, run, batch, at, connection, model, state, input, output)"
+                " VALUES (?, ?, ?, ?, ?, ?, 'reserved', ?, ?)",
+                (
+                    self._agent.name,
+                    self._run,
+                    self._batch,
+                    clock.stamp(),
+                    settings.connection,
+                    settings.model,
+                    expected,
+                    allowed,
+                ),
+            ).lastrowid
+        state = "failed"
+        try:
+            yield call
+            state, self._last_size = "answered", call.tokens.total
+        finally:
+            cost = dollars(settings, call.tokens) if call.dollars is None else call.dollars
+            self._db.execute(
+                "UPDATE model_calls SET state = ?, input = ?, output = ?, cache_read = ?, cache_write = ?, dollars = ?"
+                " WHERE id = ?",
+                (state, *astuple(call.tokens), cost, row),
+            )
+
+    def _rooms(self, needed: int) -> Iterator[tuple[int, HaltError]]:
+        """Under each cap, the tokens left today and what to say when they run out."""
+        agent, node = self._agent, self._agent.node
+        for owner, name, cap, zone, fix in (
+            (agent.name, agent.name, agent.settings.daily_tokens, agent.settings.zone, f"hilo agent set {agent.name}"),
+            ("the node", None, node.daily_tokens, node.zone, "hilo config set"),
+        ):
+            spent, in_flight = self._db.execute(
+                "SELECT total(tokens), total(tokens * (state = 'reserved' AND at > ? AND agent != ?))"
+                " FROM model_calls WHERE at >= ? AND agent = coalesce(?, agent)",
+                (clock.stamp(clock.now() - _CALL_LIFETIME), agent.name, clock.stamp(midnight(zone)), name),
+            ).fetchone()
+            # Other agents' calls usually end well under what they reserved.
+            soon = spent - in_flight + needed <= cap and in_flight
+            cause = (
+                f"The daily cap of {owner} is {cap:,} tokens; {int(spent):,} are used, "
+                f"and the next call needs about {needed:,}."
+            )
+            next_step = f"Wait for the next day, or raise it with `{fix} daily_tokens=N`."
+            resume_at = clock.now() + timedelta(minutes=1) if soon else midnight(zone, 1)
+            yield cap - int(spent), HaltError(Halt.CAP, cause, next_step, resume_at)
