@@ -1,10 +1,12 @@
-"""Making a home."""
+"""Making a home, and changing its settings."""
+
+from collections.abc import Mapping
 
 from hilo.home import database, locks
 from hilo.home.files import write_atomically
 from hilo.home.layout import Home
 from hilo.home.settings import NodeSettings, node_settings
-from hilo.home.settings_file import render, with_changes
+from hilo.home.settings_file import edited, render, spelling, with_changes
 
 
 def init_home(home: Home) -> bool:
@@ -19,3 +21,10 @@ def init_home(home: Home) -> bool:
             return False
         write_atomically(home.config_file, render(with_changes(NodeSettings, {})).encode())
         return True
+
+
+def set_node_settings(home: Home, changes: Mapping[str, object]) -> list[str]:
+    """Returns the keys that were set."""
+    with locks.hold(home.lock_file("settings"), "changing settings"):
+        write_atomically(home.config_file, edited(NodeSettings, home.config_file, changes).encode())
+    return [spelling(key) for key in changes]

@@ -1,0 +1,3 @@
+from hilo.cli.main import main
+
+main()

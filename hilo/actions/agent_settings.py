@@ -1,0 +1,43 @@
+"""Changing agents' settings."""
+
+from collections.abc import Callable, Mapping, Sequence
+
+from hilo.home import locks
+from hilo.home.files import read_text, write_atomically
+from hilo.home.layout import Home
+from hilo.home.settings import LOCAL_EMBEDDER_MODEL, OPENAI_EMBEDDER_MODEL, AgentSettings
+from hilo.home.settings_file import edited, parsed, spelling, written_values
+from hilo.index.embedders import disclosure
+
+_USUAL_MODEL = {"local": LOCAL_EMBEDDER_MODEL, "openai": OPENAI_EMBEDDER_MODEL}
+
+
+def set_agent_settings(
+    home: Home, names: Sequence[str], changes: Mapping[str, str], disclose: Callable[[str], None] = lambda _: None
+) -> dict[str, dict[str, object]]:
+    """Change all of these agents or none, and return the values set.
+
+    `disclose` hears first what would start to leave the machine, and may raise to stop the change.
+    """
+    changes = {spelling(key): value for key, value in changes.items()}
+    with locks.hold(home.lock_file("settings"), "changing settings"):
+        texts, values, disclosures = {}, {}, {}
+        for name in names:
+            file = home.agent_file(name)
+            wanted = {**_implied(written_values(read_text(file), file), changes), **changes}
+            texts[file] = edited(AgentSettings, file, wanted)
+            settings = parsed(AgentSettings, texts[file], file)
+            values[name] = settings.model_dump(mode="json", include=set(wanted))
+            if any(key.startswith(("embedder", "semantic")) for key in wanted):
+                disclosures[disclosure(settings)] = None
+        for text in filter(None, disclosures):
+            disclose(text)
+        for file, text in texts.items():
+            write_atomically(file, text.encode())
+    return values
+
+
+def _implied(written: Mapping[str, object], changes: Mapping[str, str]) -> dict[str, str]:
+    """One embedder's default model means nothing to the other, so it follows a change of embedder."""
+    model = _USUAL_MODEL.get(changes.get("embedder", "").strip().lower())
+    return {"embedder_model": model} if model and written.get("embedder_model") in _USUAL_MODEL.values() else {}

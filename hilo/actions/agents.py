@@ -1,0 +1,114 @@
+"""Adding, listing and removing agents."""
+
+import shutil
+from dataclasses import dataclass
+from pathlib import Path
+
+from hilo import clock
+from hilo.actions.adopting import copy_in
+from hilo.errors import HiloError, UsageError
+from hilo.home import database, locks
+from hilo.home.files import make_folder, read_text, sync, write_atomically
+from hilo.home.layout import AGENT_NAME, Home, agent_template
+from hilo.home.settings import AgentSettings, agent_settings
+from hilo.home.settings_file import render, with_changes
+from hilo.memory import history, revisions
+from hilo.memory.agent import Agent
+from hilo.memory.credentials import find_credentials
+from hilo.memory.tree import Tree
+
+
+@dataclass(frozen=True)
+class AddedAgent:
+    name: str
+    folder: Path
+    files_adopted: int
+    warnings: list[str]
+
+
+@dataclass(frozen=True)
+class AgentSummary:
+    name: str
+    notes: int
+    connection: str | None = None
+    schedule: str | None = None
+    error: str | None = None
+
+
+def add_agent(home: Home, name: str, adopt: Path | None = None) -> AddedAgent:
+    if not AGENT_NAME.fullmatch(name):
+        raise UsageError(f"{name[:80]!r} cannot be an agent's name.", "Use up to 64 letters, digits, dots and dashes.")
+    folder, staging = home.agents_folder / name, home.agents_folder / ".adding"
+    with locks.hold(home.lock_file("agents"), "adding or removing an agent"), database.connect(home) as db:
+        make_folder(home.agents_folder)
+        if taken := [other for other in home.agents_folder.iterdir() if other.name.lower() == name.lower()]:
+            raise HiloError(f"{taken[0]} already exists.", "Choose another name, or see `hilo agent list`.")
+        # Built aside and renamed into place, so that a failed copy leaves no half-made agent.
+        shutil.rmtree(staging, ignore_errors=True)
+        try:
+            make_folder(staging / "memory")
+            adopted, warnings = copy_in(adopt, staging) if adopt else (0, [])
+            _fill_from_template(Tree(staging), name)
+            _forget(db, name)
+            staging.rename(folder)
+        finally:
+            shutil.rmtree(staging, ignore_errors=True)
+        sync(home.agents_folder)
+        tree = Agent.load(home, name).tree
+        with revisions.writing(home, db, [tree.id]):
+            warnings += history.notice_hand_edits(db, tree, "adoption" if adopt else "template")
+        if holding := [path for path in history.known_notes(db, tree) if find_credentials(tree.read_exact(path) or "")]:
+            warnings.append(f"{holding[0]} holds a credential, which Hilo masks. `hilo scan` lists them all.")
+    return AddedAgent(name, folder, adopted, warnings)
+
+
+def list_agents(home: Home) -> list[AgentSummary]:
+    def summary(name: str) -> AgentSummary:
+        notes = len(Tree(home.agent_folder(name)).list().notes)
+        try:
+            settings = agent_settings(home, name)
+        except HiloError as error:
+            return AgentSummary(name, notes, error=str(error))
+        schedule = "paused" if settings.paused else f"{settings.schedule} {settings.timezone}"
+        return AgentSummary(name, notes, settings.connection, schedule)
+
+    return [summary(name) for name in home.agent_names()]
+
+
+def remove_agent(home: Home, name: str) -> Path:
+    """Returns where the agent's folder is kept."""
+    tree = Tree(home.agent_folder(name))
+    kept = home.root / "backups" / f"removed-{name}-{clock.now():%Y%m%dT%H%M%S.%f}"
+    with (
+        locks.hold(home.lock_file("agents"), "adding or removing an agent"),
+        locks.hold(home.run_lock(name), f"consolidating {name}", wait=1),
+        database.connect(home) as db,
+        revisions.writing(home, db, [tree.id]),
+    ):
+        make_folder(kept.parent)
+        tree.root.rename(kept)
+        _forget(db, name)
+    shutil.rmtree(Tree(kept).runtime, ignore_errors=True)
+    return kept
+
+
+def _fill_from_template(tree: Tree, name: str) -> None:
+    template = agent_template()
+    present = {path.lower() for path in tree.list().notes} | {file.name.lower() for file in tree.root.iterdir()}
+    for file in template.rglob("*.md"):
+        if file.name.lower() not in present:
+            text = read_text(file).replace("{{ name }}", name)
+            write_atomically(tree.root / file.relative_to(template), text.encode())
+    make_folder(tree.root / "identity")
+    write_atomically(tree.root / "agent.yaml", render(with_changes(AgentSettings, {})).encode())
+
+
+def _forget(db: database.Database, name: str) -> None:
+    """Also before a name is used again: a folder deleted by hand must not pass its messages to a new agent."""
+    from hilo.capture import sources
+    from hilo.consolidate import progress
+
+    with database.transaction(db):
+        progress.forget_agent(db, name)
+        sources.forget_agent(db, name)
+        history.forget_tree(db, f"agents/{name}")

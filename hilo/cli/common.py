@@ -1,0 +1,55 @@
+"""The options and questions that commands share."""
+
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from hilo.errors import HiloError, UsageError
+from hilo.home.layout import Home
+
+if TYPE_CHECKING:
+    from hilo.memory.agent import Agent
+
+HomeOption = Annotated[
+    Path | None, typer.Option("--home", help="The home. Default: HILO_HOME, else ~/.hilo.", show_default=False)
+]
+AgentOption = Annotated[
+    str | None,
+    typer.Option("--agent", "-a", help="The agent. Default: HILO_AGENT, else the only one.", show_default=False),
+]
+JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+YesOption = Annotated[bool, typer.Option("--yes", "-y", help="Answer yes to confirmations.")]
+
+
+def command_group(help_text: str) -> typer.Typer:
+    return typer.Typer(help=help_text, no_args_is_help=True, rich_markup_mode=None)
+
+
+def load_agent(home: Path | None, name: str | None) -> "Agent":
+    from hilo.actions.choosing import choose_agent
+
+    return choose_agent(Home.open(home), name)
+
+
+def in_terminal() -> bool:
+    return sys.stdin.isatty() and sys.stderr.isatty()
+
+
+def confirm(question: str, yes: bool) -> None:
+    """Go on only with a yes. With no terminal to ask in, that has to be `--yes`."""
+    if yes:
+        return
+    if not in_terminal():
+        raise UsageError(f"This needs a confirmation: {question}", "Nothing was changed; add --yes to go on.")
+    if not typer.confirm(question, err=True):
+        raise HiloError("Cancelled.", "Nothing was changed or queued.")
+
+
+def assignments(words: list[str]) -> dict[str, str]:
+    """The `key=value` words of a command line."""
+    pairs = dict(word.split("=", 1) for word in words if "=" in word)
+    if not pairs:
+        raise UsageError("No setting was given.", "Write each as key=value, such as batch_limit=4.")
+    return pairs

@@ -1,0 +1,61 @@
+"""The `hilo` command."""
+
+import os
+import sys
+from typing import Annotated
+
+import typer
+
+from hilo.cli import agents, setup
+from hilo.cli.common import HomeOption
+from hilo.cli.output import say
+from hilo.errors import HiloError, UsageError
+
+app = typer.Typer(
+    help="Long-term memory for AI agents that their owner can read, trust and undo.",
+    epilog="Exit codes: 0 done (warnings included), 1 failed, 2 wrong usage, 3 paused by a token cap or usage limit.",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        say(f"hilo {version('hilo')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _root(
+    home: HomeOption = None,
+    _version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version.")
+    ] = False,
+) -> None:
+    if home:
+        os.environ["HILO_HOME"] = str(home)
+
+
+app.command("init")(setup.init_command)
+app.add_typer(agents.app, name="agent")
+app.add_typer(setup.config_app, name="config")
+
+
+def main(arguments: list[str] | None = None) -> None:
+    try:
+        app(arguments, prog_name="hilo")
+    except HiloError as error:
+        _fail(str(error), 2 if isinstance(error, UsageError) else 1)
+    except OSError as error:
+        place = f" ({error.filename})" if error.filename else ""
+        _fail(f"{error.strerror or error}{place}. Check the path, its permissions and the disk's free space.", 1)
+
+
+def _fail(message: str, code: int) -> None:
+    say(f"error: {' '.join(message.splitlines())}", "red", err=True)
+    sys.exit(code)

@@ -1,0 +1,40 @@
+"""Numbers and times as they are said to people."""
+
+from datetime import datetime, tzinfo
+
+from hilo import clock
+
+
+def count(number: int, noun: str) -> str:
+    plural = noun + ("es" if noun.endswith("ch") else "s")
+    return f"{number:,} {noun if number == 1 else plural}"
+
+
+def age(moment: datetime | str) -> str:
+    """How long ago, such as `3 hours`."""
+    seconds = max(0, int((clock.now() - _moment(moment)).total_seconds()))
+    for unit, length, least in (("day", 86_400, 2), ("hour", 3_600, 1), ("minute", 60, 1)):
+        if seconds >= length * least:
+            return count(seconds // length, unit)
+    return count(seconds, "second")
+
+
+def ago(moment: datetime | str | None) -> str:
+    return f"{age(moment)} ago" if moment else "never"
+
+
+def local_time(moment: datetime | str, zone: tzinfo) -> str:
+    """`06:00` within a day from now, else with its date."""
+    moment = _moment(moment)
+    soon = 0 <= (moment - clock.now()).total_seconds() < 86_400
+    return moment.astimezone(zone).strftime("%H:%M" if soon else "%Y-%m-%d %H:%M")
+
+
+def money(dollars: float | None) -> str:
+    if dollars is None:
+        return "unknown"
+    return "<$0.01" if 0 < dollars < 0.005 else f"${dollars:,.2f}"
+
+
+def _moment(moment: datetime | str) -> datetime:
+    return datetime.fromisoformat(moment) if isinstance(moment, str) else moment
