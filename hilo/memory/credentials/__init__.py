@@ -1,0 +1,82 @@
+"""Find and mask credentials in text, offline and in linear time."""
+
+import hashlib
+import re
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+
+from hilo.memory.credentials.carriers import carried_secrets
+from hilo.memory.credentials.formats import formatted_keys
+from hilo.memory.credentials.labels import labelled_secrets
+from hilo.memory.credentials.private_keys import private_keys
+from hilo.memory.credentials.scanning import Span, lowered
+
+__all__ = ["RULES_VERSION", "Finding", "find_credentials", "fingerprint", "redact"]
+
+# The index stores this number: raise it whenever a rule changes, so that notes are masked afresh.
+RULES_VERSION = 1
+
+
+@dataclass(frozen=True)
+class Finding:
+    """Where a credential is, never what it is. Only a private key spans lines; `line` is its first, from 1."""
+
+    kind: str
+    start: int
+    end: int
+    line: int
+    fingerprint: str
+
+
+def fingerprint(value: str) -> str:
+    """A name for a value that is the same in every note, whatever its line ends and indentation."""
+    return hashlib.sha256(" ".join(value.split()).encode(errors="surrogatepass")).hexdigest()[:32]
+
+
+def find_credentials(text: str, cleared: Collection[str] = ()) -> list[Finding]:
+    """The credentials in the text, in order and without overlaps, less those whose fingerprint is cleared."""
+    findings = []
+    line, counted_to = 1, 0
+    for span in _merged(_spans(text)):
+        line += text.count("\n", counted_to, span.start)
+        counted_to = span.start
+        name = fingerprint(text[span.start : span.end])
+        if name not in cleared:
+            findings.append(Finding(span.kind, span.start, span.end, line, name))
+    return findings
+
+
+def redact(text: str, cleared: Collection[str] = ()) -> str:
+    """The text with each secret replaced by `[redacted KIND]`; all else, line ends included, stays as it is."""
+    pieces = []
+    copied_to = 0
+    for found in find_credentials(text, cleared):
+        masked = re.sub(r"\S[^\r\n]*", f"[redacted {found.kind}]", text[found.start : found.end])
+        pieces += [text[copied_to : found.start], masked]
+        copied_to = found.end
+    return "".join([*pieces, text[copied_to:]])
+
+
+def _spans(text: str) -> list[Span]:
+    """What every rule finds, the most specific rule first."""
+    lower = lowered(text)
+    return [
+        *private_keys(text),
+        *formatted_keys(text),
+        *carried_secrets(text, lower),
+        *labelled_secrets(text, lower),
+    ]
+
+
+def _merged(spans: list[Span]) -> Iterator[Span]:
+    """Join overlapping spans. The sort is stable, so of two that start together the more specific names the kind."""
+    current = None
+    for span in sorted(spans, key=lambda span: span.start):
+        if current and span.start < current.end:
+            current = Span(current.kind, current.start, max(current.end, span.end))
+            continue
+        if current:
+            yield current
+        current = span
+    if current:
+        yield current

@@ -1,0 +1,140 @@
+"""Read the value after a label and decide whether it is a secret. The surer the label, the plainer the value may be."""
+
+from dataclasses import dataclass
+
+from hilo.memory.credentials.scanning import Span, line_after, pattern, run_end
+from hilo.memory.credentials.values import is_code, is_hex_or_uuid, is_stand_in, looks_chosen, looks_generated
+from hilo.memory.credentials.words import is_arbitrary_word, is_passphrase
+
+# A value is judged by this much of it, which bounds the work for each label.
+JUDGED = 160
+QUOTED = r"""(?:[bru](?=["']))?(?:\\"(.*?)\\"|"((?:[^"\\]|\\.)*)"|'([^']*)'|`([^`]*)`|“(.*?)”|‘(.*?)’|\*\*(\S*?)\*\*)"""
+# A bare value stops at the next parameter, a closing quote or tag, an escaped line end, or Chinese or Japanese text.
+BARE = (
+    r"""["'`]?((?:(?![;&,][A-Za-z_][\w ]{1,24}=|["'`](?!\w)|</|\\[nr"]|\[redacted )[^\s\u3000-\u9fff\uff00-\uffef])+)"""
+)
+CLAUSE_END = r"""\s*$|[.,;!)"'](?:\s|$)| (?:and|but|so|if|btw|for|[-–—#|]) | \("""
+PERSONAL = r"(?i)\b(?:my|our|his|her|their|the|wi-?fi|admin|root|new|mi|la|mon|mein)\b[\w' -]{0,30}$|^\W*[\w -]{0,20}$"
+
+
+@dataclass(frozen=True)
+class Label:
+    kind: str
+    before: str  # the line up to the keyword
+    written: str  # from the keyword up to the value
+    link: str  # assigned, colon, said, tag or beside
+    end: int
+    has_suffix: bool
+    value_is_below: bool
+
+
+@dataclass(frozen=True)
+class Value:
+    text: str
+    offset: int
+    quoted: bool
+    rest: str  # of its line
+
+
+def secret_after(label: Label, text: str) -> Span | None:
+    line = line_after(text, label.end, JUDGED)
+    value = _value_in(line)
+    if not value or is_stand_in(value.text) or (is_code(value.text) and not value.quoted):
+        return None
+    if label.value_is_below and (value.rest.strip() or label.link == "beside" or pattern(r"=\w|:").search(value.text)):
+        return None
+    start = label.end + value.offset
+    if label.kind == "password" and not value.quoted and (phrase := _passphrase(label, line)):
+        return Span(label.kind, label.end, label.end + len(phrase))
+    if not _is_secret(label, value):
+        return None
+    end = start + len(value.text)
+    if len(line) == JUDGED and not value.quoted and not value.rest.strip(".,;:"):
+        end = run_end(text, end, r"""[^\s"'`<\\&;,\[]""")
+    return Span("api-key" if label.kind == "key" else label.kind, start, end)
+
+
+def _value_in(line: str) -> Value | None:
+    if (quoted := pattern(QUOTED).match(line)) and (group := quoted.lastindex):
+        if not quoted[group].isprintable() or "[redacted " in quoted[group]:
+            return None
+        return Value(quoted[group], quoted.start(group), True, line[quoted.end() :])
+    bare = pattern(BARE).match(line)
+    if not bare:
+        return None
+    word = bare[1].rstrip(".,;:?")
+    while word and (bracket := ")]}".find(word[-1])) >= 0 and word.count(word[-1]) > word.count("([{"[bracket]):
+        word = word[:-1].rstrip(".,;:?")
+    return Value(word, bare.start(1), False, line[bare.start(1) + len(word) :]) if word else None
+
+
+def _is_secret(label: Label, value: Value) -> bool:
+    text = value.text
+    if label.kind == "pin":
+        return label.link != "beside" and text.isdigit() and 4 <= len(text) <= 8
+    if label.kind == "password" and not (label.has_suffix and not label.written.isupper()):
+        return _is_password(label, value)
+    if label.kind == "key" or label.link == "beside":
+        # So weak a label also stands before commit hashes and ids.
+        is_sure = _is_flag(label) or label.kind == "api-key"
+        return len(text) >= 20 and looks_generated(text) and (is_sure or not is_hex_or_uuid(text))
+    if looks_generated(text):
+        return True
+    # People choose some keys themselves: JWT_SECRET=summer2026!
+    is_setting = value.quoted or _is_environment(label)
+    is_name = pattern(r"[a-z0-9]+(?:[_./:-][a-z0-9]+)+$|<").match(text)
+    return is_setting and label.link != "said" and len(text) >= 8 and looks_chosen(text) and not is_name
+
+
+def _is_password(label: Label, value: Value) -> bool:
+    text = value.text
+    if not value.quoted and pattern(r"(?i)[a-z_]*(?:pass(?:word|wd)?|pwd?)_?\d$|\w+=(?:[A-Za-z]*$|\W)").match(text):
+        return False
+    if label.link == "beside" and not _is_flag(label):
+        return (looks_chosen(text) and not is_hex_or_uuid(text)) or (value.quoted and _is_sql(label))
+    if looks_chosen(text) or looks_generated(text):
+        return True
+    if label.value_is_below:
+        return False
+    ends_clause = value.quoted or bool(pattern(CLAUSE_END).match(value.rest))
+    if text.isdigit():
+        return len(text) >= 6 or (len(text) >= 4 and ends_clause and label.link == "said")
+    if value.quoted:
+        return is_arbitrary_word(text) or (text.islower() and is_passphrase(text))
+    if not is_arbitrary_word(text):
+        return False
+    if label.link == "said":
+        return ends_clause and _is_statement(label)
+    if label.link == "colon":
+        return not value.rest.strip() and label.written.rstrip("* ").endswith(":") and text.islower()
+    # In code a bare word is a variable, so only the forms of settings count.
+    is_setting = label.written.endswith("=") and (value.rest[:1] == ";" or not (value.rest or " " in label.before))
+    return is_setting or _is_environment(label) or _is_flag(label) or label.link == "tag"
+
+
+def _passphrase(label: Label, line: str) -> str | None:
+    if not (label.link == "said" and _is_statement(label)) and not label.written.lower().startswith("passphrase:"):
+        return None
+    words = pattern(rf"([a-z]+(?: [a-z]+){{3,23}}?)(?:{CLAUSE_END})").match(line)
+    return words[1] if words and is_passphrase(words[1]) else None
+
+
+def _is_statement(label: Label) -> bool:
+    """`My password is…`, and not `if the password is…` or `send the password to…`."""
+    is_condition = pattern(r"(?i)\b(?:if|when|whether|unless|until|once|that|a|no)\b").search(label.before[-28:])
+    is_change = pattern(r"(?i)\b(?:(?:re)?set|changed?)\b").search(label.before + label.written)
+    if label.written.endswith(" to ") and not is_change:
+        return False
+    return not is_condition and bool(pattern(PERSONAL).search(label.before))
+
+
+def _is_environment(label: Label) -> bool:
+    return label.written.isupper() and label.written.endswith(("=", ": "))
+
+
+def _is_flag(label: Label) -> bool:
+    return bool(pattern(r"(?:^|\s)--[a-z-]*$").search(label.before))
+
+
+def _is_sql(label: Label) -> bool:
+    return label.written.isupper() and bool(pattern(r"\b(?:USER|ROLE|WITH)\b").search(label.before))
