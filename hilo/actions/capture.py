@@ -1,0 +1,38 @@
+"""Storing what is new in an agent's sources."""
+
+from collections.abc import Collection
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
+from pathlib import Path
+
+from hilo.capture import sources
+from hilo.capture.intake import Intake, Tally
+from hilo.home import database, locks
+from hilo.memory.agent import Agent
+
+_LOCK_WAIT_SECONDS = 600
+
+
+@dataclass(frozen=True)
+class CaptureResult:
+    """How many messages were newly stored, and from how many new or changed files."""
+
+    messages: int
+    files: int
+    warnings: list[str]
+
+
+def capture(agent: Agent, *, reread: bool = False, only: Collection[Path] | None = None) -> CaptureResult:
+    """`only` limits it to these changed paths; `reread` starts every file again, storing nothing twice."""
+    tally = Tally()
+    with capture_lock(agent), database.connect(agent.home) as db:
+        for source in sources.of_agent(db, agent.name):
+            if not source.paused:
+                Intake(db, agent, source, tally).run(reread, only)
+    # Sources may overlap, and one fault deserves one warning.
+    return CaptureResult(tally.messages, tally.files, list(dict.fromkeys(tally.warnings)))
+
+
+def capture_lock(agent: Agent) -> AbstractContextManager[None]:
+    """Held by whatever moves or resets the agent's cursors."""
+    return locks.hold(agent.home.lock_file(f"capture-{agent.name}"), f"capturing for {agent.name}", _LOCK_WAIT_SECONDS)

@@ -1,0 +1,172 @@
+"""Adding, listing, pausing, widening and removing an agent's sources."""
+
+import os
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from datetime import datetime
+from pathlib import Path
+
+from hilo.actions.capture import capture_lock
+from hilo.capture import sources
+from hilo.capture.cleaning import storable
+from hilo.capture.readers import reader_for
+from hilo.capture.since import parse_since as parse_since
+from hilo.capture.sources import Source
+from hilo.capture.survey import Count, Estimate, Survey
+from hilo.errors import HiloError, UsageError
+from hilo.home import database
+from hilo.home.database import Database, transaction
+from hilo.memory.agent import Agent
+
+# Text for `parse_since`, or what it returns.
+Since = str | datetime | None
+# A source's number, path or harness; None for all of the agent's.
+Which = int | str | Path | None
+
+
+@dataclass(frozen=True)
+class AddedSource:
+    source: Source
+    is_new: bool
+    files: int
+    # What the next capture will store, what is too old for it, and how many messages belong to other folders.
+    taken: Estimate
+    older: Estimate
+    elsewhere: int
+    warnings: list[str]
+
+
+def add_source(
+    agent: Agent,
+    harness: str,
+    path: Path | str,
+    *,
+    project: Path | str | None = None,
+    exclude: Iterable[Path | str] = (),
+    since: Since = "14d",
+) -> AddedSource:
+    """Save a source and count what it holds. Adding one again keeps its earlier start and all its exclusions."""
+    harness = harness.strip().lower().replace("_", "-").replace(" ", "-")
+    reader_for(harness, agent.settings.zone)
+    wanted = Source(
+        0, harness, _absolute(path), _absolute(project) if project else None, tuple(map(_absolute, exclude))
+    )
+    wanted = replace(wanted, since=_moment(agent, since))
+    if not (os.path.isdir(wanted.path) or os.path.isfile(wanted.path)):  # noqa: PTH112, PTH113 (these never raise)
+        raise HiloError(f"There is no file or folder at {wanted.path}.", "Give the place where the transcripts lie.")
+    with database.connect(agent.home) as db:
+        with capture_lock(agent), transaction(db):
+            source, is_new = _save(db, agent, wanted)
+        survey, taken, older = Survey(db, agent), Count(), Count()
+        for said in survey.unstored(source):
+            (older if source.since and said.at < source.since else taken).add(said)
+    warnings = [*map(storable, survey.problems), *_doubts(source, survey)]
+    return AddedSource(source, is_new, survey.files, taken.estimate(), older.estimate(), survey.elsewhere, warnings)
+
+
+def list_sources(agent: Agent) -> list[Source]:
+    """Each with its standing problems. Reads no transcript."""
+    with database.connect(agent.home) as db:
+        return list(map(_as_it_stands, sources.of_agent(db, agent.name)))
+
+
+def pause_source(agent: Agent, which: Which = None) -> list[Source]:
+    with database.connect(agent.home) as db, transaction(db):
+        chosen = _choose(db, agent, which)
+        for source in chosen:
+            sources.pause(db, source)
+        return [sources.get(db, source.id) for source in chosen]
+
+
+def resume_source(agent: Agent, which: Which = None, *, discard: bool = False) -> list[Source]:
+    """The next capture takes what was said during the pause; with `discard`, no capture ever does."""
+    with capture_lock(agent), database.connect(agent.home) as db, transaction(db):
+        chosen = _choose(db, agent, which)
+        for source in chosen:
+            sources.resume(db, source, discard)
+        return [sources.get(db, source.id) for source in chosen]
+
+
+def remove_source(agent: Agent, which: Which = None) -> Source:
+    """Stop reading one source. Its stored messages stay."""
+    with database.connect(agent.home) as db, transaction(db):
+        source, *others = _choose(db, agent, which)
+        if others:
+            raise UsageError(f"{len(others) + 1} sources fit.", "Name one by its number in `hilo source list`.")
+        sources.remove(db, source)
+        return source
+
+
+def widen_since(agent: Agent, since: Since) -> list[Source]:
+    """Make the unpaused sources reach back to `since`, and return those that changed. The next capture stores."""
+    start = _moment(agent, since)
+    with capture_lock(agent), database.connect(agent.home) as db, transaction(db):
+        narrower = _narrower(db, agent, start)
+        for source in narrower:
+            sources.set_reach(db, source.id, start, source.exclude)
+        return [sources.get(db, source.id) for source in narrower]
+
+
+def estimate_since(agent: Agent, since: Since) -> Estimate:
+    """What `widen_since` would add."""
+    start, count = _moment(agent, since), Count()
+    with database.connect(agent.home) as db:
+        survey = Survey(db, agent)
+        for source in _narrower(db, agent, start):
+            for said in survey.unstored(source):
+                if source.since and said.at < source.since and (start is None or said.at >= start):
+                    count.add(said)
+    return count.estimate()
+
+
+def _save(db: Database, agent: Agent, wanted: Source) -> tuple[Source, bool]:
+    key = (wanted.harness, wanted.path, wanted.project)
+    saved = next((it for it in sources.of_agent(db, agent.name) if (it.harness, it.path, it.project) == key), None)
+    base = saved or replace(wanted, id=sources.create(db, agent.name, *key))
+    since = base.since and wanted.since and min(base.since, wanted.since)
+    exclude = tuple(dict.fromkeys(base.exclude + wanted.exclude))
+    if not saved or (since, exclude) != (saved.since, saved.exclude):
+        sources.set_reach(db, base.id, since, exclude)
+    return sources.get(db, base.id), saved is None
+
+
+def _doubts(source: Source, survey: Survey) -> list[str]:
+    folders = filter(None, (source.project, *source.exclude))
+    doubts = [f"There is no folder at {it}. Check its spelling." for it in folders if not os.access(it, os.F_OK)]
+    if not survey.files:
+        doubts.append(f"{source.path} holds no .jsonl transcripts yet. Check that it is the right folder.")
+    return doubts
+
+
+def _as_it_stands(source: Source) -> Source:
+    if source.paused:
+        return replace(source, problems=())
+    missing = sources.missing(source.path)
+    problems = tuple(problem for problem in source.problems if problem != missing)
+    return replace(source, problems=problems if os.access(source.path, os.F_OK) else (missing,))
+
+
+def _narrower(db: Database, agent: Agent, start: datetime | None) -> list[Source]:
+    active = (source for source in sources.of_agent(db, agent.name) if not source.paused)
+    return [source for source in active if source.since and (start is None or start < source.since)]
+
+
+def _choose(db: Database, agent: Agent, which: Which) -> list[Source]:
+    if not (every := sources.of_agent(db, agent.name)):
+        raise HiloError(f"{agent.name} has no sources.", "Add one with `hilo source add HARNESS PATH`.")
+    if which is None:
+        return every
+    named = [source for source in every if str(which).lower() in (str(source.id), source.harness)]
+    if chosen := named or [source for source in every if source.path == _absolute(str(which))]:
+        return chosen
+    raise HiloError(f"{agent.name} has no source {str(which)!r}.", "See `hilo source list`.")
+
+
+def _moment(agent: Agent, since: Since) -> datetime | None:
+    return parse_since(since, agent.settings.zone) if isinstance(since, str) else since
+
+
+def _absolute(path: Path | str) -> Path:
+    if (shown := storable(str(path))) != str(path):
+        raise UsageError(f"The name {shown} is not UTF-8.", "Rename it, or give a folder above it.")
+    return Path(os.path.realpath(os.path.expanduser(path)))  # noqa: PTH111 (Path.expanduser raises on ~nobody)

@@ -1,0 +1,137 @@
+"""Taking in what is new in one source."""
+
+import os
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
+
+from hilo import clock
+from hilo.capture import sources
+from hilo.capture.cleaning import MAX_MESSAGE_CHARS, storable
+from hilo.capture.log import ChangedWordsError, Entry, Log
+from hilo.capture.reader import Chunk, Reader, Utterance
+from hilo.capture.readers import reader_for
+from hilo.capture.selection import Selection
+from hilo.capture.sources import Source
+from hilo.home.database import Database, transaction
+from hilo.memory.agent import Agent
+
+# A commit waits for the disk, so many small files share one; these bound its memory and how long it holds the lock.
+COMMIT_ROWS = 5_000
+_COMMIT_CHARS = 4_000_000
+
+
+class _Cursor(NamedTuple):
+    reader_version: int
+    mark: str
+    position: str | None
+    problem: str | None
+
+
+@dataclass
+class Tally:
+    messages: int = 0
+    files: int = 0
+    warnings: list[str] = field(default_factory=list)
+
+
+def chunks(reader: Reader, transcript: str, position: str | None) -> Iterator[Chunk]:
+    """The reader's chunks; a transcript that cannot be read ends in one that says so and stays where it was."""
+    try:
+        for chunk in reader.read(transcript, position):
+            position = chunk.position
+            yield chunk
+    except FileNotFoundError:
+        return  # deleted since it was found
+    except OSError as error:
+        problem = f"Cannot read {transcript}: {error.strerror}. Check its permissions."
+        yield Chunk([], position, [problem], problem)
+
+
+class Intake:
+    """One capture of one source. The caller holds the agent's capture lock."""
+
+    def __init__(self, db: Database, agent: Agent, source: Source, tally: Tally) -> None:
+        self._db, self._source, self._tally = db, source, tally
+        self._reader = reader_for(source.harness, agent.settings.zone)
+        self._log = Log(db, agent, source.harness, self._reader.ids_are_unique)
+        self._selection = Selection(source)
+        self._entries: list[tuple[str, int, Entry]] = []
+        self._moved: dict[bytes, _Cursor] = {}
+        self._chars = 0
+
+    def run(self, reread: bool, only: Collection[Path] | None) -> None:
+        found = self._reader.discover(self._source.path, only)
+        problems = list(map(storable, found.problems))
+        self._tally.warnings += problems
+        if only is not None and not found.marks:
+            return
+        cursors = self._cursors()
+        for transcript, mark in sorted(found.marks.items()):
+            cursor = cursors.pop(os.fsencode(transcript), None)
+            if reread or (cursor and cursor.reader_version != self._reader.version):
+                cursor = None
+            if cursor and cursor.mark == mark:
+                continue
+            self._tally.files += 1
+            for chunk in chunks(self._reader, transcript, cursor.position if cursor else None):
+                self._take(transcript, mark, chunk)
+                full = len(self._entries) + len(self._moved) >= COMMIT_ROWS or self._chars >= _COMMIT_CHARS
+                if full and not self._commit():
+                    return
+        with transaction(self._db):
+            self._commit()
+            sources.note_capture(self._db, self._source, problems if only is None else None)
+            if only is None and not problems:
+                vanished = ((self._source.id, transcript) for transcript in cursors)
+                self._db.executemany("DELETE FROM cursors WHERE source = ? AND transcript = ?", vanished)
+
+    def _cursors(self) -> dict[bytes, _Cursor]:
+        rows = self._db.execute(
+            "SELECT transcript, reader_version, mark, position, problem FROM cursors WHERE source = ?",
+            (self._source.id,),
+        )
+        return {transcript: _Cursor(*rest) for transcript, *rest in rows}
+
+    def _take(self, transcript: str, mark: str, chunk: Chunk) -> None:
+        self._tally.warnings += map(storable, chunk.warnings)
+        for said in filter(self._wanted, chunk.utterances):
+            entry = self._log.entry(said, self._selection.workspace(said))
+            self._entries.append((transcript, said.line, entry))
+            self._chars += len(entry.text)
+            if len(said.text) > MAX_MESSAGE_CHARS and not self._log.has(said):
+                self._warn(
+                    f"{transcript}:{said.line} holds a message above {MAX_MESSAGE_CHARS:,} characters, so only its "
+                    "start and end were kept. Put what matters from its middle in a note."
+                )
+        problem = chunk.problem and storable(chunk.problem)
+        cursor = _Cursor(self._reader.version, mark if chunk.finished else "", chunk.position, problem)
+        self._moved[os.fsencode(transcript)] = cursor
+
+    def _wanted(self, said: Utterance) -> bool:
+        return self._selection.is_recent(said) and self._selection.concerns(said)
+
+    def _commit(self) -> bool:
+        """Store messages and cursors together. False, storing nothing, if the source was paused or removed."""
+        with transaction(self._db):
+            if not sources.is_active(self._db, self._source):
+                return False
+            now = clock.stamp()
+            for transcript, line, entry in self._entries:
+                try:
+                    self._tally.messages += self._log.add(entry, now)
+                except ChangedWordsError:
+                    self._warn(
+                        f"{transcript}:{line} has the id and time of a stored message but other words, so the first "
+                        "version stays. Give it an id of its own to have it stored."
+                    )
+            self._db.executemany(
+                "INSERT OR REPLACE INTO cursors VALUES (?, ?, ?, ?, ?, ?)",
+                ((self._source.id, transcript, *cursor) for transcript, cursor in self._moved.items()),
+            )
+        self._entries, self._moved, self._chars = [], {}, 0
+        return True
+
+    def _warn(self, warning: str) -> None:
+        self._tally.warnings.append(storable(warning))

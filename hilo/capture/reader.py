@@ -1,0 +1,61 @@
+"""What capture asks of a harness's reader."""
+
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, field
+from datetime import datetime
+from pathlib import Path
+from typing import Protocol
+
+from hilo.capture.messages import Role
+
+
+@dataclass(frozen=True, slots=True)
+class Utterance:
+    """Something said, as the host wrote it down: not yet selected, redacted or known to be new."""
+
+    id: str
+    conversation: str
+    role: Role
+    text: str
+    at: datetime
+    # Where the session started (or the host's name for its workspace), and where it was when this was said.
+    folder: str | None = None
+    current_folder: str | None = None
+    user: str | None = None
+    line: int = 0
+
+
+@dataclass(frozen=True)
+class Chunk:
+    """A bounded stretch of one transcript, and the position that follows it."""
+
+    utterances: list[Utterance]
+    position: str | None
+    warnings: list[str] = field(default_factory=list)
+    # What is wrong with the transcript as a whole. It stands until a later chunk has none.
+    problem: str | None = None
+    # True if nothing more can be read until the transcript's mark changes.
+    finished: bool = False
+
+
+@dataclass(frozen=True)
+class Discovery:
+    """Each transcript with a mark that changes when it does, and what stood in the way of finding others."""
+
+    marks: dict[str, str] = field(default_factory=dict)
+    problems: list[str] = field(default_factory=list)
+
+
+class Reader(Protocol):
+    """Transcript names, marks and positions are the reader's own; capture only keeps them and hands them back."""
+
+    # Raise it when the reader learns a new shape: every transcript is then read again from its start.
+    version: int
+    # False if the host may use one id in several conversations.
+    ids_are_unique: bool
+
+    def discover(self, root: Path, only: Collection[Path] | None = None) -> Discovery:
+        """The transcripts at `root`; with `only`, those that a change to these paths could concern."""
+
+    def read(self, transcript: str, position: str | None) -> Iterator[Chunk]:
+        """What follows `position`, in at least one chunk. Raises OSError if the transcript cannot be read."""

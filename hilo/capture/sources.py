@@ -1,0 +1,117 @@
+"""Where an agent's transcripts lie, and which of their messages it takes."""
+
+import json
+import sqlite3
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+
+from hilo import clock
+from hilo.home.database import Database, transaction
+
+MAX_PROBLEMS = 10
+
+
+@dataclass(frozen=True)
+class Source:
+    id: int
+    harness: str
+    path: Path
+    project: Path | None = None
+    exclude: tuple[Path, ...] = ()
+    since: datetime | None = None
+    paused_at: datetime | None = None
+    # The pauses whose messages the owner discarded.
+    gaps: tuple[tuple[datetime, datetime], ...] = ()
+    last_capture_at: datetime | None = None
+    problems: tuple[str, ...] = ()
+
+    @property
+    def paused(self) -> bool:
+        return self.paused_at is not None
+
+
+def missing(path: Path) -> str:
+    return f"{path} is missing. Put it back, or run `hilo source remove` for it."
+
+
+def of_agent(db: Database, agent_name: str) -> list[Source]:
+    rows = db.execute("SELECT * FROM sources WHERE agent = ? ORDER BY id", (agent_name,)).fetchall()
+    return [_source(db, row) for row in rows]
+
+
+def get(db: Database, source_id: int) -> Source:
+    return _source(db, db.execute("SELECT * FROM sources WHERE id = ?", (source_id,)).fetchone())
+
+
+def create(db: Database, agent_name: str, harness: str, path: Path, project: Path | None) -> int:
+    row = db.execute(
+        "INSERT INTO sources (agent, harness, path, project) VALUES (?, ?, ?, ?)",
+        (agent_name, harness, str(path), project and str(project)),
+    )
+    return int(row.lastrowid or 0)
+
+
+def set_reach(db: Database, source_id: int, since: datetime | None, exclude: tuple[Path, ...]) -> None:
+    """Change what a source takes. Its cursors go, since they passed over messages by the old rules."""
+    with transaction(db):
+        db.execute(
+            "UPDATE sources SET since = ?, exclude = ? WHERE id = ?",
+            (since and clock.stamp(since), json.dumps(list(map(str, exclude))), source_id),
+        )
+        db.execute("DELETE FROM cursors WHERE source = ?", (source_id,))
+
+
+def pause(db: Database, source: Source) -> None:
+    db.execute("UPDATE sources SET paused_at = coalesce(paused_at, ?) WHERE id = ?", (clock.stamp(), source.id))
+
+
+def resume(db: Database, source: Source, discard: bool) -> None:
+    gaps = [*source.gaps, (source.paused_at, clock.now())] if discard and source.paused_at else source.gaps
+    stamps = [list(map(clock.stamp, gap)) for gap in gaps]
+    db.execute("UPDATE sources SET paused_at = NULL, gaps = ? WHERE id = ?", (json.dumps(stamps), source.id))
+
+
+def remove(db: Database, source: Source) -> None:
+    db.execute("DELETE FROM sources WHERE id = ?", (source.id,))
+
+
+def is_active(db: Database, source: Source) -> bool:
+    return bool(db.execute("SELECT 1 FROM sources WHERE id = ? AND paused_at IS NULL", (source.id,)).fetchone())
+
+
+def note_capture(db: Database, source: Source, problems: list[str] | None) -> None:
+    """`problems` is None after a look at only some files, which cannot tell that a problem has gone."""
+    db.execute(
+        "UPDATE sources SET last_capture_at = ?, problems = coalesce(?, problems) WHERE id = ?",
+        (clock.stamp(), None if problems is None else json.dumps(problems), source.id),
+    )
+
+
+def forget_agent(db: Database, name: str) -> None:
+    """Remove an agent's sources, cursors and messages."""
+    with transaction(db):
+        db.execute("DELETE FROM sources WHERE agent = ?", (name,))
+        db.execute("DELETE FROM messages WHERE agent = ?", (name,))
+
+
+def _source(db: Database, row: sqlite3.Row) -> Source:
+    def time(column: str) -> datetime | None:
+        return datetime.fromisoformat(row[column]) if row[column] else None
+
+    of_files = db.execute("SELECT problem FROM cursors WHERE source = ? AND problem IS NOT NULL", (row["id"],))
+    problems = [*json.loads(row["problems"]), *(problem for (problem,) in of_files)]
+    if (unlisted := len(problems) - MAX_PROBLEMS) > 0:
+        problems[MAX_PROBLEMS:] = [f"{unlisted:,} more files have problems. `hilo capture --reread` names them all."]
+    return Source(
+        id=row["id"],
+        harness=row["harness"],
+        path=Path(row["path"]),
+        project=Path(row["project"]) if row["project"] else None,
+        exclude=tuple(map(Path, json.loads(row["exclude"]))),
+        since=time("since"),
+        paused_at=time("paused_at"),
+        gaps=tuple((datetime.fromisoformat(a), datetime.fromisoformat(b)) for a, b in json.loads(row["gaps"])),
+        last_capture_at=time("last_capture_at"),
+        problems=tuple(problems),
+    )

@@ -1,0 +1,69 @@
+"""Counting what sources hold, without storing any of it."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from hilo.capture.cleaning import MAX_MESSAGE_CHARS
+from hilo.capture.intake import chunks
+from hilo.capture.log import Log
+from hilo.capture.reader import Utterance
+from hilo.capture.readers import reader_for
+from hilo.capture.selection import Selection
+from hilo.capture.sources import Source
+from hilo.home.database import Database
+from hilo.memory.agent import Agent
+
+
+@dataclass(frozen=True)
+class Estimate:
+    messages: int = 0
+    characters: int = 0
+    conversations: int = 0
+
+
+class Count:
+    def __init__(self) -> None:
+        self._messages = self._characters = 0
+        self._conversations: set[str] = set()
+
+    def add(self, said: Utterance) -> None:
+        self._messages += 1
+        self._characters += min(len(said.text), MAX_MESSAGE_CHARS)
+        self._conversations.add(said.conversation)
+
+    def estimate(self) -> Estimate:
+        return Estimate(self._messages, self._characters, len(self._conversations))
+
+
+class Survey:
+    """Goes through sources from their start, meeting each message once however many copies they hold."""
+
+    def __init__(self, db: Database, agent: Agent) -> None:
+        self._db, self._agent = db, agent
+        self._seen: set[int] = set()
+        self.files = 0
+        self.elsewhere = 0
+        self.problems: list[str] = []
+
+    def unstored(self, source: Source) -> Iterator[Utterance]:
+        """The messages of any age that concern the source and are not in the log. The rest count as `elsewhere`."""
+        reader, selection = reader_for(source.harness, self._agent.settings.zone), Selection(source)
+        log = Log(self._db, self._agent, source.harness, reader.ids_are_unique)
+        found = reader.discover(source.path)
+        self.files += len(found.marks)
+        self.problems += found.problems
+        for transcript in sorted(found.marks):
+            problem = None
+            for chunk in chunks(reader, transcript, None):
+                problem = chunk.problem
+                for said in chunk.utterances:
+                    concerns = selection.concerns(said)
+                    details = () if reader.ids_are_unique else (said.role, said.at, said.text, said.folder, said.user)
+                    if (key := hash((source.harness, concerns, said.id, *details))) in self._seen:
+                        continue
+                    self._seen.add(key)
+                    if not concerns:
+                        self.elsewhere += 1
+                    elif not log.has(said):
+                        yield said
+            self.problems += filter(None, [problem])
