@@ -79,9 +79,9 @@ def pause_source(agent: Agent, which: Which = None) -> list[Source]:
 
 
 def resume_source(agent: Agent, which: Which = None, *, discard: bool = False) -> list[Source]:
-    """The next capture takes what was said during the pause; with `discard`, no capture ever does."""
+    """Return those that were paused. The next capture takes what was said meanwhile; with `discard`, none does."""
     with capture_lock(agent), database.connect(agent.home) as db, transaction(db):
-        chosen = _choose(db, agent, which)
+        chosen = [source for source in _choose(db, agent, which) if source.paused]
         for source in chosen:
             sources.resume(db, source, discard)
         return [sources.get(db, source.id) for source in chosen]

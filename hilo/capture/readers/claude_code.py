@@ -73,8 +73,12 @@ class ClaudeCodeReader:
             text = _queued_prompt(record)
         elif isinstance(kind, str) and _BOOKKEEPING.fullmatch(kind):
             return None
+        elif _names_a_speaker(record):
+            raise _unknown_shape()
+        elif _looks_like_bookkeeping(record):
+            return None
         else:
-            raise _unknown_shape() if _names_a_speaker(record) else UnknownRecordError()
+            raise UnknownRecordError
         if not text:
             return None
         uuid, at = _string(record, "uuid"), moment(record.get("timestamp"), self._zone)
@@ -165,6 +169,15 @@ def _names_a_speaker(value: object, depth: int = 3) -> bool:
     if isinstance(value, dict) and depth:
         return any(_names_a_speaker(inner, depth - 1) for inner in value.values())
     return value in ("user", "assistant", "human")
+
+
+def _looks_like_bookkeeping(record: Record) -> bool:
+    """Most releases add a kind of it. Unlike speech it has no id or time of its own, and holds no prose."""
+    return (
+        {"type", "sessionId"} <= record.keys()
+        and not {"uuid", "timestamp"} & record.keys()
+        and not any(isinstance(value, dict) or " " in str(value) for value in record.values())
+    )
 
 
 def _unknown_shape() -> BadLineError:
