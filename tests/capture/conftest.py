@@ -1,0 +1,24 @@
+import pytest
+
+from hilo.actions.sources import add_source
+
+
+@pytest.fixture
+def folder(tmp_path):
+    made = tmp_path.resolve() / "transcripts"
+    made.mkdir()
+    return made
+
+
+@pytest.fixture
+def chat(agent, folder):
+    """A file, not yet written, in a jsonl source."""
+    add_source(agent, "jsonl", folder, since="all")
+    return folder / "chat.jsonl"
+
+
+@pytest.fixture
+def session(agent, folder):
+    """A file, not yet written, in a Claude Code source."""
+    add_source(agent, "claude-code", folder, since="all")
+    return folder / "session.jsonl"
