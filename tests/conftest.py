@@ -11,6 +11,7 @@ from hilo import clock
 from hilo.actions.setup import init_home
 from hilo.home import database
 from hilo.home.layout import Home
+from tests.support.anthropic_server import AnthropicServer
 from tests.support.homes import MODEL_CACHE, MODEL_VARIABLES, make_agent
 
 CLOSED_PORT = "http://127.0.0.1:9"
@@ -65,3 +66,12 @@ def set_clock(monkeypatch):
         monkeypatch.setattr(clock, "now", lambda: fixed)
 
     return set_to
+
+
+@pytest.fixture
+def claude(isolated, monkeypatch):
+    """A scripted Claude at the SDK's default address, with a dummy key in the environment."""
+    with AnthropicServer() as server:
+        monkeypatch.setenv("ANTHROPIC_BASE_URL", server.url)
+        monkeypatch.setenv("ANTHROPIC_API_KEY", "dummy-key")
+        yield server

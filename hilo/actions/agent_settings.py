@@ -21,7 +21,7 @@ def set_agent_settings(
     """
     changes = {spelling(key): value for key, value in changes.items()}
     with locks.hold(home.lock_file("settings"), "changing settings"):
-        texts, values, disclosures = {}, {}, {}
+        texts, values, disclosures = {}, {}, set[str | None]()
         for name in names:
             file = home.agent_file(name)
             wanted = {**_implied(written_values(read_text(file), file), changes), **changes}
@@ -29,8 +29,8 @@ def set_agent_settings(
             settings = parsed(AgentSettings, texts[file], file)
             values[name] = settings.model_dump(mode="json", include=set(wanted))
             if any(key.startswith(("embedder", "semantic")) for key in wanted):
-                disclosures[disclosure(settings)] = None
-        for text in filter(None, disclosures):
+                disclosures.add(disclosure(settings))
+        for text in sorted(filter(None, disclosures)):
             disclose(text)
         for file, text in texts.items():
             write_atomically(file, text.encode())

@@ -112,3 +112,5 @@ def _forget(db: database.Database, name: str) -> None:
         progress.forget_agent(db, name)
         sources.forget_agent(db, name)
         history.forget_tree(db, f"agents/{name}")
+        db.execute("DELETE FROM index_failures WHERE agent = ?", (name,))
+        db.execute("DELETE FROM schedules WHERE job = ?", (name,))

@@ -10,10 +10,10 @@ from hilo.cli.common import (
     HomeOption,
     JsonOption,
     YesOption,
+    ask_first,
     assignments,
     command_group,
     confirm,
-    in_terminal,
     load_agent,
 )
 from hilo.cli.output import print_json, print_table, say, warn
@@ -94,8 +94,7 @@ def set_(
 
     def disclose(disclosure: str) -> None:
         say(disclosure, "yellow", err=True)
-        if in_terminal():
-            confirm("Go on?", yes)
+        ask_first("That starts with the next refresh or search.", yes)
 
     changes = assignments(words)
     if not (names := [word for word in words if "=" not in word] + ([agent] if agent else [])):

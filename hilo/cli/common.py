@@ -47,6 +47,12 @@ def confirm(question: str, yes: bool) -> None:
         raise HiloError("Cancelled.", "Nothing was changed or queued.")
 
 
+def ask_first(what: str, yes: bool) -> None:
+    """Only a person at a terminal is asked. A script that gave the command has already chosen."""
+    if in_terminal():
+        confirm(f"{what} Go on?", yes)
+
+
 def assignments(words: list[str]) -> dict[str, str]:
     """The `key=value` words of a command line."""
     pairs = dict(word.split("=", 1) for word in words if "=" in word)

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from hilo.cli import agents, setup
+from hilo.cli import agents, consolidate, runs, scan, search, setup, sources
 from hilo.cli.common import HomeOption
 from hilo.cli.output import say
 from hilo.errors import HiloError, UsageError
@@ -43,7 +43,17 @@ def _root(
 
 app.command("init")(setup.init_command)
 app.add_typer(agents.app, name="agent")
+app.add_typer(sources.app, name="source")
+app.command("capture")(sources.capture_command)
 app.add_typer(setup.config_app, name="config")
+app.command("consolidate")(consolidate.consolidate_command)
+app.command("backfill")(consolidate.backfill_command)
+app.add_typer(runs.app, name="run")
+app.command("index")(search.index_command)
+app.command("search")(search.search_command)
+app.command("read")(search.read_command)
+app.command("mcp")(search.mcp_command)
+app.command("scan")(scan.scan_command)
 
 
 def main(arguments: list[str] | None = None) -> None:

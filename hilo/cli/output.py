@@ -53,7 +53,7 @@ def print_table(columns: Sequence[str], rows: Iterable[Sequence[Cell]]) -> None:
 
 
 @contextmanager
-def progress(description: str) -> Iterator[Callable[[int, int], None]]:
+def progress(description: str) -> Iterator[Callable[..., None]]:
     """A bar in a terminal, which appears with the first report of (done, total) and leaves nothing behind."""
     from rich.console import Console
     from rich.progress import MofNCompleteColumn, Progress, SpinnerColumn
@@ -62,8 +62,8 @@ def progress(description: str) -> Iterator[Callable[[int, int], None]]:
     bar = Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False)
     task = bar.add_task(description)
 
-    def report(done: int, total: int) -> None:
-        bar.update(task, completed=done, total=total)
+    def report(done: int, total: int, stage: str = description) -> None:
+        bar.update(task, completed=done, total=total, description=stage)
         if sys.stderr.isatty():
             bar.start()
 

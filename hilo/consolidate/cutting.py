@@ -3,7 +3,6 @@
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
-from datetime import datetime
 
 from hilo.capture.messages import Message
 from hilo.consolidate.batch import MAX_CONVERSATIONS, Conversation, Part, escape
@@ -27,12 +26,15 @@ class Span:
         return self.reference + self.message.text[self.start : self.stop]
 
     @property
-    def size(self) -> int:
+    def xml(self) -> str:
+        """As long as it can be in a batch, where it gets its real part number and timezone."""
         message = self.message
         number = 99 if self.start or self.stop < len(message.text) else None
-        return len(
-            Part(message.seq, message.id, message.role, datetime.fromisoformat(message.at), self.text, number).xml()
-        )
+        return Part(message.seq, message.id, message.role, message.at, self.text, number).xml()
+
+    @property
+    def size(self) -> int:
+        return len(self.xml)
 
 
 @dataclass

@@ -3,7 +3,6 @@
 import secrets
 from collections import Counter
 from dataclasses import dataclass
-from datetime import datetime
 from itertools import islice
 from zoneinfo import ZoneInfo
 
@@ -35,7 +34,7 @@ def plan(db: Database, agent: Agent, limit: int | None) -> Plan:
     return Plan(planned, heartbeats, wrappers)
 
 
-def freeze(db: Database, agent: Agent) -> Run | None:
+def freeze(db: Database, agent: Agent, kind: str = runs.NIGHTLY) -> Run | None:
     """Start a run of the oldest pending messages; None if there is nothing for a model to read."""
     settings = agent.settings
     run_id = f"{clock.now().astimezone(settings.zone):%Y%m%d}-{secrets.token_hex(3)}"
@@ -47,7 +46,7 @@ def freeze(db: Database, agent: Agent) -> Run | None:
         db.execute(
             "INSERT INTO runs (id, agent, kind, state, timezone, batch_chars, started_at)"
             " VALUES (?, ?, ?, 'open', ?, ?, ?)",
-            (run_id, agent.name, runs.NIGHTLY, settings.timezone, settings.batch_chars, clock.stamp()),
+            (run_id, agent.name, kind, settings.timezone, settings.batch_chars, clock.stamp()),
         )
         for number, spans in enumerate(planned.batches, 1):
             _store(db, run_id, f"{number:04}", spans)
@@ -87,7 +86,7 @@ def assemble(db: Database, agent: str, batch_id: str, spans: list[Span], zone: Z
         message = span.message
         # Some hosts number each conversation from 1, and a claim must cite exactly one message.
         shown_id = message.id if uses[message.id] == 1 else f"{message.id}~{message.seq}"
-        at = datetime.fromisoformat(message.at).astimezone(zone)
+        at = message.at.astimezone(zone)
         part = Part(message.seq, shown_id, message.role, at, span.text, _part_number(db, span))
         parts.setdefault(message.conversation, []).append(part)
         workspaces.setdefault(message.conversation, message.workspace)

@@ -11,24 +11,27 @@ from hilo.consolidate.findings import Finding
 from hilo.consolidate.halts import Halt, HaltError
 from hilo.consolidate.runs import NIGHTLY, Run
 from hilo.home.database import Database, transaction
+from hilo.home.settings import AgentSettings
 
 _FIRST_PAUSE = timedelta(minutes=2)
 _LONGEST_PAUSE = timedelta(hours=1)
 _RUN_MESSAGES = "SELECT message FROM batch_parts JOIN batches ON batch = id WHERE run = :run"
 
 
-def note_attempt(db: Database, batch: str, connection: str, findings: Sequence[Finding], proposal: str | None) -> None:
+def note_attempt(
+    db: Database, batch: str, settings: AgentSettings, findings: Sequence[Finding], proposal: str | None
+) -> None:
     db.execute(
-        "UPDATE batches SET connection = ?, findings = ?, proposal = ? WHERE id = ?",
-        (connection, json.dumps([asdict(finding) for finding in findings]), proposal, batch),
+        "UPDATE batches SET connection = ?, model = ?, findings = ?, proposal = ? WHERE id = ?",
+        (settings.connection, settings.model_in_use, _as_json(findings), proposal, batch),
     )
 
 
-def mark_verified(db: Database, batch: str, summary: str, revision: int | None) -> None:
+def mark_verified(db: Database, batch: str, summary: str, findings: Sequence[Finding], revision: int | None) -> None:
     with transaction(db):
         db.execute(
-            "UPDATE batches SET state = 'verified', summary = ?, revision = ?, proposal = NULL WHERE id = ?",
-            (summary, revision, batch),
+            "UPDATE batches SET state = 'verified', summary = ?, findings = ?, revision = ?, proposal = NULL WHERE id = ?",
+            (summary, _as_json(findings), revision, batch),
         )
         _clear_halt(db, batch)
 
@@ -94,8 +97,8 @@ def abandon(db: Database, run: Run) -> None:
         db.execute("UPDATE runs SET state = 'rebuilt', finished_at = ? WHERE id = ?", (clock.stamp(), run.id))
 
 
-def note_start(db: Database, agent: str, outcome: str) -> None:
-    db.execute("INSERT OR REPLACE INTO last_starts VALUES (?, ?, ?)", (agent, clock.stamp(), outcome))
+def note_start(db: Database, agent: str, outcome: str, error: str | None = None) -> None:
+    db.execute("INSERT OR REPLACE INTO last_starts VALUES (?, ?, ?, ?)", (agent, clock.stamp(), outcome, error))
 
 
 def forget_agent(db: Database, agent: str) -> None:
@@ -111,3 +114,7 @@ def _clear_halt(db: Database, batch: str) -> None:
         " WHERE id = (SELECT run FROM batches WHERE id = ?)",
         (batch,),
     )
+
+
+def _as_json(findings: Sequence[Finding]) -> str:
+    return json.dumps([asdict(finding) for finding in findings])

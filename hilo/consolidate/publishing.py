@@ -1,8 +1,11 @@
 """Publishing a verified batch: its notes, its handovers and its progress, in one transaction."""
 
+from collections.abc import Sequence
+
 from pydantic import TypeAdapter
 
 from hilo.consolidate import handovers, progress
+from hilo.consolidate.findings import Finding
 from hilo.consolidate.verify import Proposal
 from hilo.home.database import Database, transaction
 from hilo.memory import revisions
@@ -12,11 +15,11 @@ from hilo.memory.history import Draft
 AUTHOR = "consolidation"
 
 
-def publish(db: Database, agent: Agent, batch_id: str, proposal: Proposal) -> None:
+def publish(db: Database, agent: Agent, batch_id: str, proposal: Proposal, findings: Sequence[Finding]) -> None:
     def mark_done(revision: int | None) -> None:
         with transaction(db):
             handovers.stage(db, agent.name, batch_id, proposal.handovers)
-            progress.mark_verified(db, batch_id, proposal.summary, revision)
+            progress.mark_verified(db, batch_id, proposal.summary, findings, revision)
 
     if not proposal.changes:
         mark_done(None)

@@ -47,7 +47,7 @@ def _attempt(db: Database, agent: Agent, run: Run, record: BatchRecord) -> None:
     batch = freezing.assemble(db, agent.name, record.id, freezing.spans_of(db, record.id), ZoneInfo(run.timezone))
     if _outgrown(batch, run, record):
         raise too_large("Its handovers have outgrown the room left for them.")
-    overlay = Overlay(agent.tree, revisions.current_notes(agent.home, db, agent.tree)[0])
+    overlay = Overlay(agent.tree, revisions.current_notes(agent.home, db, agent.tree))
     # Keywords only: a batch's text must not reach an embedder that the owner chose for notes.
     with closing(Searcher(agent.tree, None)) as searcher:
         toolbox = Toolbox(batch, overlay, searcher)
@@ -56,10 +56,10 @@ def _attempt(db: Database, agent: Agent, run: Run, record: BatchRecord) -> None:
 
     verdict = toolbox.verdict
     held = publishing.to_json(verdict.proposal) if verdict.proposal and verdict.stopped_only_for_loss else None
-    progress.note_attempt(db, record.id, agent.settings.connection, verdict.findings, held)
+    progress.note_attempt(db, record.id, agent.settings, verdict.findings, held)
     if verdict.stops or not verdict.proposal:
         raise rejected(" ".join(finding.detail for finding in verdict.stops[:5]))
-    publishing.publish(db, agent, record.id, verdict.proposal)
+    publishing.publish(db, agent, record.id, verdict.proposal, verdict.findings)
 
 
 def _outgrown(batch: Batch, run: Run, record: BatchRecord) -> bool:

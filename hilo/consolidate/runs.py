@@ -10,6 +10,7 @@ from hilo.consolidate.halts import MAX_ATTEMPTS, Halt
 from hilo.home.database import Database
 
 NIGHTLY = "nightly"
+BACKFILL = "backfill"
 
 
 @dataclass(frozen=True)
@@ -77,6 +78,15 @@ class Run:
         return "unfinished" if self.halt is None else "paused" if self.halt.is_pause else "failed"
 
 
+@dataclass(frozen=True)
+class Start:
+    """When a start of consolidation ended, and how. `error` is a failure outside any batch."""
+
+    at: str
+    outcome: str
+    error: str | None
+
+
 def get(db: Database, run_id: str) -> Run:
     return _run(db, db.execute("SELECT * FROM runs WHERE id = ?", (run_id,)).fetchone())
 
@@ -86,8 +96,8 @@ def find(db: Database, run_id: str) -> Run | None:
     return _run(db, row) if row else None
 
 
-def open_run(db: Database, agent: str, kind: str = NIGHTLY) -> Run | None:
-    row = db.execute("SELECT * FROM runs WHERE agent = ? AND kind = ? AND state = 'open'", (agent, kind)).fetchone()
+def open_run(db: Database, agent: str) -> Run | None:
+    row = db.execute("SELECT * FROM runs WHERE agent = ? AND state = 'open'", (agent,)).fetchone()
     return _run(db, row) if row else None
 
 
@@ -101,10 +111,16 @@ def generation(db: Database, agent: str) -> int:
     return int(db.execute("SELECT count(*) FROM runs WHERE agent = ? AND renewed", (agent,)).fetchone()[0])
 
 
-def last_start(db: Database, agent: str) -> tuple[str, str] | tuple[None, None]:
-    """When consolidation last ended, and how."""
-    row = db.execute("SELECT at, outcome FROM last_starts WHERE agent = ?", (agent,)).fetchone()
-    return (row["at"], row["outcome"]) if row else (None, None)
+def last_start(db: Database, agent: str) -> Start | None:
+    row = db.execute("SELECT at, outcome, error FROM last_starts WHERE agent = ?", (agent,)).fetchone()
+    return Start(*row) if row else None
+
+
+def changed_notes(db: Database, run_id: str) -> list[str]:
+    rows = db.execute(
+        "SELECT DISTINCT path FROM batches JOIN revision_files USING (revision) WHERE run = ? ORDER BY path", (run_id,)
+    )
+    return [path for (path,) in rows]
 
 
 def checkpoint(db: Database, agent: str) -> str | None:
@@ -115,16 +131,12 @@ def checkpoint(db: Database, agent: str) -> str | None:
 
 def _run(db: Database, row: sqlite3.Row) -> Run:
     batches = db.execute("SELECT * FROM batches WHERE run = ? ORDER BY position", (row["id"],)).fetchall()
-    stored = {key: value for key, value in dict(row).items() if key != "seq"}
-    return Run(
-        **stored
-        | {
-            "renewed": bool(row["renewed"]),
-            "halt": row["halt"] and Halt(row["halt"]),
-            "resume_at": row["resume_at"] and datetime.fromisoformat(row["resume_at"]),
-            "batches": tuple(map(_batch, batches)),
-        }
-    )
+    fields = dict(row)
+    del fields["seq"]
+    fields["renewed"] = bool(row["renewed"])
+    fields["halt"] = row["halt"] and Halt(row["halt"])
+    fields["resume_at"] = row["resume_at"] and datetime.fromisoformat(row["resume_at"])
+    return Run(**fields, batches=tuple(map(_batch, batches)))
 
 
 def _batch(row: sqlite3.Row) -> BatchRecord:

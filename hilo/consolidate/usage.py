@@ -16,7 +16,7 @@ from hilo.memory.agent import Agent
 PRICES = {"claude-sonnet-5-6": (2.0, 10.0)}
 _CACHE_READ_SHARE = 0.1
 _CACHE_WRITE_SHARE = 1.25
-_BYTES_PER_TOKEN = 3.5
+BYTES_PER_TOKEN = 3.5
 _SHORTEST_REPLY = 1_000
 # A reservation older than this belongs to a process that died; it stays counted.
 _CALL_LIFETIME = timedelta(minutes=30)
@@ -45,7 +45,7 @@ class Call:
 
 
 def estimate_tokens(text: str) -> int:
-    return round(len(text.encode(errors="replace")) / _BYTES_PER_TOKEN)
+    return round(len(text.encode(errors="replace")) / BYTES_PER_TOKEN)
 
 
 def dollars(settings: AgentSettings, tokens: Tokens) -> float | None:

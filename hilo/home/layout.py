@@ -36,6 +36,19 @@ class Home:
         return self.root / "org.sqlite3"
 
     @property
+    def socket_file(self) -> Path:
+        """The daemon's socket, or a link to it where this path is too long for one."""
+        return self.root / "daemon.sock"
+
+    @property
+    def pid_file(self) -> Path:
+        return self.root / "daemon.pid"
+
+    @property
+    def log_file(self) -> Path:
+        return self.root / "logs" / "daemon.log"
+
+    @property
     def agents_folder(self) -> Path:
         return self.root / "agents"
 

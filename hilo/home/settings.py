@@ -89,6 +89,10 @@ class AgentSettings(Settings):
     def zone(self) -> ZoneInfo:
         return ZoneInfo(self.timezone)
 
+    @property
+    def model_in_use(self) -> str | None:
+        return None if self.connection == "extractive" else self.model
+
 
 class NodeSettings(Settings):
     timezone: Timezone = Field(default_factory=machine_timezone, description="the owner's timezone")

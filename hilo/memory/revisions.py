@@ -39,11 +39,17 @@ def publish(home: Home, db: Database, draft: Draft, on_record: Callable[[int], N
     return revision
 
 
-def current_notes(home: Home, db: Database, tree: Tree) -> tuple[dict[str, str], list[str]]:
-    """Every note as history keeps it, hand edits included, and what could not be read."""
+def note_hand_edits(home: Home, db: Database, tree: Tree) -> list[str]:
+    """Bring history up to the files. Returns what could not be read."""
     with writing(home, db, [tree.id]):
-        problems = history.notice_hand_edits(db, tree)
-        return history.known_notes(db, tree), problems
+        return history.notice_hand_edits(db, tree)
+
+
+def current_notes(home: Home, db: Database, tree: Tree) -> dict[str, str]:
+    """Every note as history keeps it, hand edits included."""
+    with writing(home, db, [tree.id]):
+        history.notice_hand_edits(db, tree)
+        return history.known_notes(db, tree)
 
 
 def recover(home: Home, db: Database, tree_ids: Collection[str]) -> None:

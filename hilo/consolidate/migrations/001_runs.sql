@@ -28,6 +28,7 @@ CREATE TABLE batches (
     state TEXT NOT NULL DEFAULT 'pending' CHECK (state IN ('pending', 'verified', 'skipped')),
     attempts INTEGER NOT NULL DEFAULT 0,
     connection TEXT,
+    model TEXT,
     summary TEXT NOT NULL DEFAULT '',
     -- JSON: what the verifier found in the last attempt.
     findings TEXT NOT NULL DEFAULT '[]',
@@ -76,7 +77,8 @@ CREATE TABLE wrappers (
 CREATE TABLE last_starts (
     agent TEXT PRIMARY KEY,
     at TEXT NOT NULL,
-    outcome TEXT NOT NULL
+    outcome TEXT NOT NULL,
+    error TEXT
 );
 
 -- A call is entered with an estimate before it is made, so that a crash cannot hide what it cost.

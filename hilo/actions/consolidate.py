@@ -1,0 +1,96 @@
+"""One start of consolidation: capture, then continue the open run or freeze a new one."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from datetime import datetime
+
+from hilo.actions.capture import capture
+from hilo.actions.index import Progress, refresh_after_run
+from hilo.actions.recovery_advice import next_step_for
+from hilo.capture.messages import pending_count
+from hilo.consolidate import freezing, progress, runs, spending
+from hilo.consolidate.runner import work_through
+from hilo.consolidate.runs import BatchRecord, Run
+from hilo.home import database, locks
+from hilo.home.database import Database
+from hilo.memory import revisions
+from hilo.memory.agent import Agent
+
+SUCCESSES = ("saved", "saved_with_warnings", "nothing_new")
+
+
+@dataclass(frozen=True)
+class Consolidation:
+    run: str | None
+    outcome: str
+    connection: str
+    pending_messages: int
+    batches_verified: int = 0
+    batches_total: int = 0
+    warnings: list[str] = field(default_factory=list)
+    errors: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    tokens: int = 0
+    dollars: float | None = 0.0
+    resume_at: datetime | None = None
+    batches: tuple[BatchRecord, ...] = ()
+
+
+def consolidate(
+    agent: Agent, *, on_batch: Progress = lambda done, total: None, on_index: Progress | None = None
+) -> Consolidation:
+    """A start by the owner. It always makes an attempt, also at a batch that the daemon has given up on."""
+    result = start(agent, on_batch=on_batch)
+    if result.outcome not in SUCCESSES:
+        return result
+    return replace(result, warnings=result.warnings + refresh_after_run(agent, on_index))
+
+
+def start(
+    agent: Agent, *, kind: str = runs.NIGHTLY, scheduled: bool = False, on_batch: Progress = lambda done, total: None
+) -> Consolidation:
+    with sole_runner(agent) as db:
+        warnings = [*capture(agent).warnings, *revisions.note_hand_edits(agent.home, db, agent.tree)]
+        run = runs.open_run(db, agent.name) or freezing.freeze(db, agent, kind)
+        if run and not (scheduled and run.out_of_attempts):
+            run = work_through(db, agent, run, _reporting(on_batch))
+        result = describe(db, agent, run)
+        progress.note_start(db, agent.name, result.outcome)
+    return replace(result, warnings=[*warnings, *result.warnings])
+
+
+@contextmanager
+def sole_runner(agent: Agent) -> Iterator[Database]:
+    """Be the one process that works on this agent's runs, with whatever a crash left behind put right."""
+    lock = agent.home.run_lock(agent.name)
+    with locks.hold(lock, f"consolidating {agent.name}", wait=1), database.connect(agent.home) as db:
+        revisions.recover(agent.home, db, [agent.tree.id])
+        progress.requeue_reverted(db, agent.name)
+        yield db
+
+
+def describe(db: Database, agent: Agent, run: Run | None) -> Consolidation:
+    connection, pending = agent.settings.connection, pending_count(db, agent.name)
+    if run is None:
+        return Consolidation(None, "nothing_new", connection, pending)
+    spent = spending.of_run(db, run.id)
+    return Consolidation(
+        run=run.id,
+        outcome=run.outcome,
+        connection=connection,
+        pending_messages=pending,
+        batches_verified=run.batches_verified,
+        batches_total=len(run.batches),
+        warnings=run.warnings,
+        errors=[f"{run.halt_reason} {next_step_for(run)}".strip()] if run.halt else [],
+        notes=runs.changed_notes(db, run.id),
+        tokens=spent.tokens,
+        dollars=spent.dollars,
+        resume_at=run.resume_at if run.halt and run.halt.passes_by_itself else None,
+        batches=run.batches,
+    )
+
+
+def _reporting(on_batch: Progress) -> Callable[[Run], None]:
+    return lambda run: on_batch(sum(batch.state != "pending" for batch in run.batches), len(run.batches))

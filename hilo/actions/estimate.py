@@ -1,0 +1,108 @@
+"""What consolidating would take, and who would pay. No model is called."""
+
+import json
+from dataclasses import dataclass
+from datetime import datetime
+from urllib.parse import urlsplit
+
+from hilo.actions.capture import capture
+from hilo.capture.messages import pending_count
+from hilo.consolidate import freezing, prompt, runs, tools, usage
+from hilo.consolidate.cutting import Span
+from hilo.consolidate.usage import Tokens
+from hilo.home import database
+from hilo.memory.agent import Agent
+
+# Assumed, since a model decides both: it reads once and then writes, and sees this much of the notes.
+_ROUND_TRIPS = 2
+_NOTES_TOKENS = 3_000
+_REPLY_TOKENS = 3_000
+_THIS_MACHINE = ("localhost", "127.0.0.1", "::1")
+
+
+@dataclass(frozen=True)
+class PlannedBatch:
+    conversations: int
+    messages: int
+    chars: int
+    first_at: datetime
+    last_at: datetime
+    estimated_tokens: int
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """`run` is the unfinished run that would be continued, if there is one."""
+
+    run: str | None
+    connection: str
+    batches: list[PlannedBatch]
+    batches_total: int
+    pending_messages: int
+    left_pending: int
+    estimated_tokens: int
+    estimated_dollars: float | None
+    payer: str | None
+    warnings: list[str]
+
+
+def estimate(agent: Agent) -> Estimate:
+    """The next start's work. It captures first, as that start would, but freezes nothing."""
+    warnings = list(capture(agent).warnings)
+    with database.connect(agent.home) as db:
+        pending = pending_count(db, agent.name)
+        if run := runs.open_run(db, agent.name):
+            planned = [freezing.spans_of(db, batch.id) for batch in run.batches if batch.state == "pending"]
+            (left,) = db.execute(
+                "SELECT count(*) FROM messages WHERE agent = ? AND state = 'pending'", (agent.name,)
+            ).fetchone()
+        else:
+            plan = freezing.plan(db, agent, agent.settings.batch_limit)
+            planned = plan.batches
+            finished = {span.message.seq for spans in planned for span in spans if span.stop == len(span.message.text)}
+            left = pending - len(finished) - len(plan.heartbeats)
+    batches = [_planned(agent, spans) for spans in planned]
+    tokens, dollars = cost(agent, len(batches), sum(_text_tokens(spans) for spans in planned))
+    connection = agent.settings.connection
+    return Estimate(
+        run and run.id, connection, batches, len(batches), pending, left, tokens, dollars, payer(agent), warnings
+    )
+
+
+def cost(agent: Agent, batches: int, text_tokens: int) -> tuple[int, float | None]:
+    """The tokens that a model would use on this much text, and what the agent's connection would charge."""
+    standing = usage.estimate_tokens(prompt.system_prompt() + json.dumps(tools.definitions())) + _NOTES_TOKENS
+    read = text_tokens + batches * standing
+    tokens = Tokens(output=batches * _REPLY_TOKENS, cache_write=read, cache_read=read * (_ROUND_TRIPS - 1))
+    return tokens.total, usage.dollars(agent.settings, tokens) if payer(agent) else 0.0
+
+
+def payer(agent: Agent) -> str | None:
+    """None if the connection costs nothing."""
+    settings = agent.settings
+    server = urlsplit(settings.base_url or "").hostname
+    match settings.connection:
+        case "extractive":
+            return None
+        case "claude-code":
+            return "the account that your `claude` is logged in to"
+        case "openai-chat" if server in _THIS_MACHINE:
+            return None
+        case _:
+            return f"the account of the key in {settings.api_key_env}" + (f" at {server}" if server else "")
+
+
+def _planned(agent: Agent, spans: list[Span]) -> PlannedBatch:
+    times = [span.message.at.astimezone(agent.settings.zone) for span in spans]
+    return PlannedBatch(
+        conversations=len({span.message.conversation for span in spans}),
+        messages=len({span.message.seq for span in spans}),
+        chars=sum(span.size for span in spans),
+        first_at=min(times),
+        last_at=max(times),
+        estimated_tokens=cost(agent, 1, _text_tokens(spans))[0],
+    )
+
+
+def _text_tokens(spans: list[Span]) -> int:
+    return sum(usage.estimate_tokens(span.xml) for span in spans)

@@ -1,0 +1,52 @@
+"""Refreshing an agent's index, and remembering a failure until it is mended."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from hilo import clock
+from hilo.errors import HiloError
+from hilo.home import daemon_link, database
+from hilo.home.database import Database
+from hilo.memory import revisions
+from hilo.memory.agent import Agent
+
+if TYPE_CHECKING:
+    from hilo.index.indexer import IndexResult
+
+Progress = Callable[[int, int], None]
+
+
+def refresh_index(agent: Agent, *, rebuild: bool = False, progress: Progress | None = None) -> "IndexResult":
+    from hilo.index.embedders import embedder_for
+    from hilo.index.indexer import refresh
+
+    with database.connect(agent.home) as db:
+        revisions.note_hand_edits(agent.home, db, agent.tree)
+        try:
+            result = refresh(agent.tree, embedder_for(agent.home, agent.settings), rebuild=rebuild, progress=progress)
+        except (HiloError, OSError) as error:
+            note_failure(db, agent.name, agent.tree.masked(str(error)))
+            raise
+        if last_failure(db, agent.name):
+            db.execute("DELETE FROM index_failures WHERE agent = ?", (agent.name,))
+    return result
+
+
+def refresh_after_run(agent: Agent, progress: Progress | None = None) -> list[str]:
+    """Have the daemon do it, or do it here. A failure is only a warning: the notes are saved, and searchable."""
+    if daemon_link.ask(agent.home, "index", agent=agent.name) is not None:
+        return []
+    try:
+        refresh_index(agent, progress=progress)
+    except (HiloError, OSError) as error:
+        return [f"The index was not refreshed, so search uses keywords for new text. {error}"]
+    return []
+
+
+def note_failure(db: Database, agent: str, error: str) -> None:
+    db.execute("INSERT OR REPLACE INTO index_failures VALUES (?, ?, ?)", (agent, clock.stamp(), error))
+
+
+def last_failure(db: Database, agent: str) -> str | None:
+    row = db.execute("SELECT error FROM index_failures WHERE agent = ?", (agent,)).fetchone()
+    return str(row[0]) if row else None

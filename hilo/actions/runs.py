@@ -1,0 +1,101 @@
+"""Looking at runs, and the owner's ways out of a failed one."""
+
+from collections.abc import Callable
+
+from hilo.actions.consolidate import Consolidation, describe, sole_runner
+from hilo.consolidate import progress, publishing, runs
+from hilo.consolidate.findings import Finding, Level
+from hilo.consolidate.runs import BatchRecord, Run
+from hilo.errors import HiloError
+from hilo.home import database
+from hilo.home.database import Database, transaction
+from hilo.home.layout import Home
+from hilo.memory.agent import Agent
+from hilo.memory.history import Change
+
+
+def list_runs(agent: Agent, limit: int) -> list[tuple[Run, Consolidation]]:
+    with database.connect(agent.home) as db:
+        return [(run, describe(db, agent, run)) for run in runs.newest(db, agent.name, limit)]
+
+
+def agent_of_run(home: Home, run_id: str) -> str:
+    with database.connect(home) as db:
+        return _found(db, run_id).agent
+
+
+def show_run(agent: Agent, run_id: str | None) -> tuple[Run, Consolidation]:
+    """That run, or the newest."""
+    with database.connect(agent.home) as db:
+        if not (found := [_found(db, run_id)] if run_id else runs.newest(db, agent.name, 1)):
+            raise HiloError(f"{agent.name} has had no run yet.", "Start one with `hilo consolidate`.")
+        return found[0], describe(db, agent, found[0])
+
+
+def rebuild_run(agent: Agent, run_id: str | None, approve: Callable[[Run], None]) -> Run:
+    """Give up the unfinished run, so that the next start freezes its messages afresh. Notes and snapshots stay."""
+    with sole_runner(agent) as db:
+        run = _stopped(db, agent, run_id, "rebuilt")
+        approve(run)
+        with transaction(db):
+            progress.abandon(db, run)
+            progress.note_start(db, agent.name, "rebuilt")
+        return run
+
+
+def skip_batch(agent: Agent, run_id: str | None, approve: Callable[[BatchRecord], None]) -> Consolidation:
+    """Pass over the batch at which the run stands. Its messages stay stored, marked as skipped."""
+    with sole_runner(agent) as db:
+        run, batch = _stopped_at(db, agent, run_id, "skipped")
+        approve(batch)
+        progress.mark_skipped(db, batch.id)
+        return _settle(db, agent, run.id)
+
+
+def accept_batch(agent: Agent, run_id: str | None, approve: Callable[[list[Change]], None]) -> Consolidation:
+    """Publish the work of a batch that was stopped only for lost lines."""
+    with sole_runner(agent) as db:
+        run, batch = _stopped_at(db, agent, run_id, "accepted")
+        if not (proposal := publishing.held_proposal(db, batch.id)):
+            raise HiloError(
+                f"Batch {batch.label} was not stopped only for lost lines, so it cannot be accepted.",
+                "`hilo run show` says what stopped it.",
+            )
+        approve(proposal.changes)
+        publishing.publish(db, agent, batch.id, proposal, [_accepted(finding) for finding in batch.findings])
+        return _settle(db, agent, run.id)
+
+
+def _accepted(finding: Finding) -> Finding:
+    stopped = finding.level is Level.STOP
+    return Finding(finding.check, Level.WARNING, f"Accepted by the owner: {finding.detail}") if stopped else finding
+
+
+def _settle(db: Database, agent: Agent, run_id: str) -> Consolidation:
+    """Finish the run if that was its last batch. The others wait for a start, since they cost money."""
+    if not (run := runs.get(db, run_id)).next_batch:
+        progress.complete(db, run, agent.settings.renewal)
+    result = describe(db, agent, runs.get(db, run_id))
+    progress.note_start(db, agent.name, result.outcome)
+    return result
+
+
+def _found(db: Database, run_id: str) -> Run:
+    if not (run := runs.find(db, run_id)):
+        raise HiloError(f"There is no run {run_id[:80]!r}.", "See `hilo run list`.")
+    return run
+
+
+def _stopped(db: Database, agent: Agent, run_id: str | None, verb: str) -> Run:
+    run = runs.open_run(db, agent.name)
+    if not run or run_id not in (None, run.id):
+        subject = f"Run {run_id} is over" if run_id else f"{agent.name} has no failed or paused run"
+        raise HiloError(f"{subject}, so nothing can be {verb}.", "`hilo consolidate` starts a new run.")
+    return run
+
+
+def _stopped_at(db: Database, agent: Agent, run_id: str | None, verb: str) -> tuple[Run, BatchRecord]:
+    run = _stopped(db, agent, run_id, verb)
+    if not run.next_batch:
+        raise HiloError(f"Every batch of run {run.id} is done.", "`hilo consolidate` finishes it.")
+    return run, run.next_batch

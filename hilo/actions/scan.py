@@ -1,0 +1,68 @@
+"""Finding credentials in existing notes, and clearing false alarms one at a time."""
+
+from dataclasses import dataclass
+
+from hilo.actions.read import existing_note
+from hilo.errors import HiloError
+from hilo.home import locks
+from hilo.home.files import write_atomically
+from hilo.home.settings import NodeSettings, node_settings
+from hilo.home.settings_file import edited
+from hilo.memory.agent import Agent
+from hilo.memory.credentials import Finding, find_credentials
+from hilo.memory.tree import Tree, UnreadableNoteError, plain
+
+
+@dataclass(frozen=True)
+class Location:
+    path: str
+    line: int
+    kind: str
+
+
+@dataclass(frozen=True)
+class Scan:
+    notes: int
+    findings: list[Location]
+    warnings: list[str]
+
+
+def scan(agent: Agent) -> Scan:
+    listing, found = agent.tree.list(), list[Location]()
+    for path in sorted(listing.notes):
+        try:
+            found += (Location(path, it.line, it.kind) for it in _findings(agent.tree, path))
+        except UnreadableNoteError as error:
+            listing.problems.append(str(error))
+    return Scan(len(listing.notes), found, listing.problems)
+
+
+def clear_line(agent: Agent, path: str, line: int) -> int:
+    path, _ = existing_note(agent.tree, path)
+    return _clear(agent, [it for it in _findings(agent.tree, path) if it.line == line], f"{path}:{line}")
+
+
+def clear_text(agent: Agent, text: str) -> int:
+    return _clear(agent, find_credentials(text, agent.tree.cleared_findings), "that text")
+
+
+def _findings(tree: Tree, path: str) -> list[Finding]:
+    return find_credentials(plain(tree.read_exact(path) or ""), tree.cleared_findings)
+
+
+def _clear(agent: Agent, findings: list[Finding], place: str) -> int:
+    fingerprints = {finding.fingerprint for finding in findings}
+    if not fingerprints:
+        raise HiloError(f"Nothing in {place} is taken for a credential.", "`hilo scan` lists the findings.")
+    if len(fingerprints) > 1:
+        raise HiloError(
+            f"There are {len(fingerprints)} findings in {place}, and one may be real.",
+            "Give just the false one, with the words before it, to `hilo scan --clear -` on stdin.",
+        )
+    home = agent.home
+    with locks.hold(home.lock_file("settings"), "changing settings"):
+        cleared = sorted({*node_settings(home).cleared_findings, *fingerprints})
+        write_atomically(
+            home.config_file, edited(NodeSettings, home.config_file, {"cleared_findings": cleared}).encode()
+        )
+    return len(fingerprints)

@@ -1,0 +1,71 @@
+"""Searching an agent's notes: through the daemon's warm model if it runs, else here."""
+
+import threading
+from contextlib import closing
+from typing import TYPE_CHECKING
+
+from hilo.home import daemon_link, database
+from hilo.memory import revisions
+from hilo.memory.agent import Agent
+from hilo.search.results import SearchResult
+
+if TYPE_CHECKING:
+    from hilo.search.searcher import Searcher
+
+# Long enough for the daemon to load its model or give up on a remote embedder.
+_DAEMON_WAIT = 5
+
+
+class WarmSearchers:
+    """For long-lived processes: one searcher per agent, replaced when the settings that it depends on change."""
+
+    def __init__(self) -> None:
+        self._searchers: dict[str, tuple[object, Searcher]] = {}
+        self._lock = threading.Lock()
+
+    def search(self, agent: Agent, query: str, scope: str = "all", limit: int = 10) -> SearchResult:
+        return _search_with(self.searcher(agent), agent, query, scope, limit)
+
+    def searcher(self, agent: Agent) -> "Searcher":
+        # The inode tells an agent from an earlier one of the same name.
+        basis = (agent.tree, agent.settings, agent.tree.root.stat().st_ino)
+        with self._lock:
+            held_basis, searcher = self._searchers.get(agent.name, (None, None))
+            if searcher is None or held_basis != basis:
+                if searcher:
+                    searcher.close()
+                searcher = _searcher(agent, watch=True)
+                self._searchers[agent.name] = (basis, searcher)
+            return searcher
+
+    def close(self) -> None:
+        with self._lock:
+            while self._searchers:
+                self._searchers.popitem()[1][1].close()
+
+
+def search(
+    agent: Agent, query: str, scope: str = "all", limit: int = 10, warm: WarmSearchers | None = None
+) -> SearchResult:
+    answer = daemon_link.ask(
+        agent.home, "search", _DAEMON_WAIT, agent=agent.name, query=query, scope=scope, limit=limit
+    )
+    if answer is not None:
+        return SearchResult.from_json(answer)
+    if warm:
+        return warm.search(agent, query, scope, limit)
+    with closing(_searcher(agent, watch=False)) as searcher:
+        return _search_with(searcher, agent, query, scope, limit)
+
+
+def _search_with(searcher: "Searcher", agent: Agent, query: str, scope: str, limit: int) -> SearchResult:
+    with database.connect(agent.home) as db:
+        revisions.recover(agent.home, db, [agent.tree.id])
+    return searcher.search(query, scope, limit)
+
+
+def _searcher(agent: Agent, watch: bool) -> "Searcher":
+    from hilo.index.embedders import embedder_for
+    from hilo.search.searcher import Searcher
+
+    return Searcher(agent.tree, embedder_for(agent.home, agent.settings), watch=watch, zone=agent.settings.zone)

@@ -1,0 +1,162 @@
+"""`hilo consolidate` and `hilo backfill`."""
+
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from hilo.cli.common import AgentOption, HomeOption, JsonOption, YesOption, ask_first, in_terminal, load_agent
+from hilo.cli.output import print_json, print_table, progress, say, warn
+from hilo.words import count, local_time, money
+
+if TYPE_CHECKING:
+    from hilo.actions.consolidate import Consolidation
+    from hilo.actions.estimate import Estimate
+    from hilo.memory.agent import Agent
+
+DryRunOption = Annotated[bool, typer.Option("--dry-run", help="Show the work and its estimated cost; call no model.")]
+OUTCOMES = {
+    "saved": ("Saved", "green"),
+    "saved_with_warnings": ("Saved with warnings", "yellow"),
+    "nothing_new": ("Nothing new", ""),
+    "paused": ("Paused", "yellow"),
+    "failed": ("Failed", "red"),
+    "unfinished": ("Unfinished", "yellow"),
+    "rebuilt": ("Rebuilt", "dim"),
+}
+_EXIT_CODES = {"failed": 1, "paused": 3}
+
+
+def consolidate_command(
+    dry_run: DryRunOption = False,
+    agent: AgentOption = None,
+    home: HomeOption = None,
+    yes: YesOption = False,
+    as_json: JsonOption = False,
+) -> None:
+    """Capture, turn the pending messages into notes, and refresh the index.
+
+    Continues a failed or paused run if there is one. Exits 1 if the run fails, 3 if a cap or limit pauses it.
+    """
+    chosen = load_agent(home, agent)
+    if dry_run:
+        from hilo.actions.estimate import estimate
+
+        (print_json if as_json else _print_estimate)(estimate(chosen))
+        return
+    _ask_before_run(chosen, yes)
+    run_and_report(chosen, as_json)
+
+
+def backfill_command(
+    since: Annotated[str, typer.Option(help="How far back: 90d, a date, or all.")],
+    redo: Annotated[bool, typer.Option("--redo", help="Also redo what another connection or model did.")] = False,
+    dry_run: DryRunOption = False,
+    agent: AgentOption = None,
+    home: HomeOption = None,
+    yes: YesOption = False,
+    as_json: JsonOption = False,
+) -> None:
+    """Take in older sessions and consolidate the whole backlog. Run it again to resume."""
+    from hilo.actions.backfill import backfill, estimate_backfill
+
+    chosen = load_agent(home, agent)
+    planned = estimate_backfill(chosen, since, redo)
+    work = (
+        f"{count(planned.older_messages, 'older message')}, {planned.redone_messages:,} to redo and "
+        f"{planned.pending_messages:,} pending make about {count(planned.batches_total, 'batch')}. "
+        + _cost(planned.connection, planned.estimated_tokens, planned.estimated_dollars, planned.payer)
+    )
+    if dry_run:
+        print_json(planned) if as_json else say(work)
+    else:
+        if planned.payer and planned.batches_total:
+            ask_first(work, yes)
+        with progress("Consolidating") as on_batch:
+            result = backfill(chosen, since, redo, on_batch)
+        report(chosen, result, as_json)
+    if planned.redoable_messages and not redo and not as_json:
+        say(
+            f"Another connection or model did {count(planned.redoable_messages, 'message')}; --redo redoes them.", "dim"
+        )
+
+
+def _ask_before_run(agent: "Agent", yes: bool) -> None:
+    from hilo.actions.estimate import estimate, payer
+
+    if in_terminal() and not yes and payer(agent) and (planned := estimate(agent)).batches:
+        cost = _cost(planned.connection, planned.estimated_tokens, planned.estimated_dollars, planned.payer)
+        ask_first(f"{count(planned.batches_total, 'batch')} for {agent.settings.model}. {cost}", yes)
+
+
+def run_and_report(agent: "Agent", as_json: bool) -> None:
+    from hilo.actions.consolidate import consolidate
+
+    with progress("Consolidating") as report_progress:
+        result = consolidate(
+            agent,
+            on_batch=report_progress,
+            on_index=lambda done, total: report_progress(done, total, "Embedding"),
+        )
+    report(agent, result, as_json)
+
+
+def report(agent: "Agent", result: "Consolidation", as_json: bool) -> None:
+    if as_json:
+        print_json(result)
+    else:
+        _print_result(agent, result)
+    if code := _EXIT_CODES.get(result.outcome):
+        raise typer.Exit(code)
+
+
+def _print_result(agent: "Agent", result: "Consolidation") -> None:
+    warn(result.warnings)
+    label, style = OUTCOMES[result.outcome]
+    if result.run is None:
+        say("Nothing new to consolidate.")
+        return
+    if result.resume_at:
+        label += f", waiting until {local_time(result.resume_at, agent.settings.zone)}"
+    say(
+        f"{label}: {result.batches_verified} of {count(result.batches_total, 'batch')} verified (run {result.run}).",
+        style,
+    )
+    if result.connection == "extractive":
+        say("By the extractive connection: the owner's own sentences, chosen by rules, with no model.", "dim")
+    elif result.tokens:
+        say(f"By {agent.settings.model}: {result.tokens:,} tokens, estimated cost {money(result.dollars)}.", "dim")
+    for path in result.notes[:20]:
+        say(f"  {path}")
+    if len(result.notes) > 20:
+        say(f"  …and {len(result.notes) - 20} more")
+    for error in result.errors:
+        say(f"error: {' '.join(error.splitlines())}", "red", err=True)
+    if result.pending_messages and not result.errors:
+        say(f"{count(result.pending_messages, 'message')} still pending; `hilo consolidate` takes the next of them.")
+
+
+def _print_estimate(planned: "Estimate") -> None:
+    warn(planned.warnings)
+    if not planned.batches:
+        say("Nothing new to consolidate.")
+        return
+    if planned.run:
+        say(f"Run {planned.run} is unfinished and would go on with:")
+    rows = (
+        (number, f"{it.first_at:%Y-%m-%d %H:%M}", f"{it.last_at:%Y-%m-%d %H:%M}")
+        + (it.conversations, it.messages, it.chars, it.estimated_tokens)
+        for number, it in enumerate(planned.batches, 1)
+    )
+    print_table(("Batch", "From", "To", "Conversations", "Messages", "Characters", "Estimated tokens"), rows)
+    say(f"\n{_cost(planned.connection, planned.estimated_tokens, planned.estimated_dollars, planned.payer)}")
+    if planned.left_pending:
+        say(f"{count(planned.left_pending, 'message')} would stay pending for another run.")
+
+
+def _cost(connection: str, tokens: int, dollars: float | None, payer: str | None) -> str:
+    if connection == "extractive":
+        return f"The extractive connection costs nothing; a model would use about {tokens:,} tokens."
+    if not payer:
+        return f"About {tokens:,} tokens, on this machine."
+    price = "at a price that Hilo does not know" if dollars is None else f"roughly {money(dollars)}"
+    return f"About {tokens:,} tokens, {price}, paid by {payer}."

@@ -1,0 +1,165 @@
+"""`hilo run`."""
+
+from collections.abc import Sequence
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from hilo.cli.common import AgentOption, HomeOption, JsonOption, YesOption, ask_first, command_group, load_agent
+from hilo.cli.consolidate import OUTCOMES, report, run_and_report
+from hilo.cli.diffs import print_diff
+from hilo.cli.output import print_json, print_table, say
+from hilo.home.layout import Home
+from hilo.words import count, local_time, money
+
+if TYPE_CHECKING:
+    from hilo.actions.consolidate import Consolidation
+    from hilo.consolidate.runs import BatchRecord, Run
+    from hilo.memory.agent import Agent
+    from hilo.memory.history import Change
+
+app = command_group("Inspect runs, and recover one that failed or paused.")
+RunArgument = Annotated[str | None, typer.Argument(metavar="[RUN]", help="Default: the newest.", show_default=False)]
+
+
+@app.command("list")
+def list_(
+    limit: Annotated[int, typer.Option(min=1, max=100_000)] = 20,
+    agent: AgentOption = None,
+    home: HomeOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """List runs, newest first."""
+    from hilo.actions.runs import list_runs
+
+    chosen = load_agent(home, agent)
+    found = list_runs(chosen, limit)
+    if as_json:
+        print_json({"runs": [_as_json(*pair) for pair in found]})
+    elif not found:
+        say(f"{chosen.name} has had no run yet. Start one with `hilo consolidate`.")
+    else:
+        rows = (
+            (run.id, run.kind, local_time(run.started_at, chosen.settings.zone), OUTCOMES[it.outcome])
+            + (f"{it.batches_verified}/{it.batches_total}", len(it.notes), it.tokens, money(it.dollars))
+            for run, it in found
+        )
+        print_table(("Run", "Kind", "Started", "Outcome", "Verified", "Notes", "Tokens", "Cost"), rows)
+
+
+@app.command()
+def show(
+    run: RunArgument = None, agent: AgentOption = None, home: HomeOption = None, as_json: JsonOption = False
+) -> None:
+    """Show a run's batches with their receipt checks."""
+    from hilo.actions.runs import show_run
+
+    chosen = _agent_of(run, home, agent)
+    found, result = show_run(chosen, run)
+    if as_json:
+        print_json(_as_json(found, result))
+        return
+    label, style = OUTCOMES[result.outcome]
+    say(f"Run {found.id} of {found.agent}, started {local_time(found.started_at, chosen.settings.zone)}", "bold")
+    say(f"{label}: {result.batches_verified} of {count(result.batches_total, 'batch')} verified.", style)
+    say(f"{result.tokens:,} tokens, {money(result.dollars)}. Notes changed: {', '.join(result.notes) or 'none'}.")
+    for error in result.errors:
+        say(error, "red")
+    say()
+    print_checks(found.batches)
+
+
+@app.command()
+def rebuild(
+    run: RunArgument = None,
+    agent: AgentOption = None,
+    home: HomeOption = None,
+    yes: YesOption = False,
+    as_json: JsonOption = False,
+) -> None:
+    """Start a failed or paused run again from the last checkpoint, with today's settings. Saved notes stay."""
+    from hilo.actions.estimate import payer
+    from hilo.actions.runs import rebuild_run
+
+    chosen = _agent_of(run, home, agent)
+
+    def approve(old: "Run") -> None:
+        if paying := payer(chosen):
+            again = f"{old.batches_verified} of them verified already"
+            ask_first(f"This redoes {count(len(old.batches), 'batch')}, {again}, paid by {paying}.", yes)
+
+    rebuild_run(chosen, run, approve)
+    run_and_report(chosen, as_json)
+
+
+@app.command()
+def skip(
+    run: RunArgument = None,
+    agent: AgentOption = None,
+    home: HomeOption = None,
+    yes: YesOption = False,
+    as_json: JsonOption = False,
+) -> None:
+    """Pass over the batch at which a run stands. The run records that, and renews no sessions."""
+    from hilo.actions.runs import skip_batch
+
+    def approve(batch: "BatchRecord") -> None:
+        ask_first(f"Nothing of batch {batch.label} will reach the notes.", yes)
+
+    chosen = _agent_of(run, home, agent)
+    report(chosen, skip_batch(chosen, run, approve), as_json)
+
+
+@app.command()
+def accept(
+    run: RunArgument = None,
+    agent: AgentOption = None,
+    home: HomeOption = None,
+    yes: YesOption = False,
+    as_json: JsonOption = False,
+) -> None:
+    """Show the diff of a batch that was stopped only for lost lines, and publish it."""
+    from hilo.actions.runs import accept_batch
+
+    def approve(changes: "list[Change]") -> None:
+        for change in changes:
+            print_diff(change.path, change.before, change.after, err=as_json)
+        ask_first("This is what will be published.", yes)
+
+    chosen = _agent_of(run, home, agent)
+    report(chosen, accept_batch(chosen, run, approve), as_json)
+
+
+def print_checks(batches: Sequence["BatchRecord"]) -> None:
+    from hilo.consolidate.findings import CHECKS, Level
+
+    for batch in batches:
+        tries = f" after {count(batch.attempts, 'failed attempt')}" if batch.attempts else ""
+        say(
+            f"Batch {batch.label}: {batch.state}{tries}" + (f", by {batch.connection}" if batch.connection else ""),
+            "bold",
+        )
+        if batch.summary:
+            say(f"  {batch.summary}", "dim")
+        for check, meaning in CHECKS.items():
+            found = [finding for finding in batch.findings if finding.check == check]
+            for finding in found:
+                stops = finding.level is Level.STOP
+                say(f"  {'✗' if stops else '!'} {finding.detail}", "red" if stops else "yellow")
+            # An early stop leaves later checks unmade, so only a verified batch shows passes.
+            if not found and batch.state == "verified":
+                say(f"  ✓ {meaning}", "green")
+
+
+def _agent_of(run: str | None, home: Path | None, agent: str | None) -> "Agent":
+    from hilo.actions.runs import agent_of_run
+
+    return load_agent(home, agent_of_run(Home.open(home), run) if run else agent)
+
+
+def _as_json(run: "Run", result: "Consolidation") -> dict[str, object]:
+    times = {"started_at": run.started_at, "finished_at": run.finished_at}
+    described = {key: value for key, value in asdict(result).items() if key not in ("connection", "pending_messages")}
+    return described | {"agent": run.agent, "kind": run.kind, "renewed": run.renewed} | times

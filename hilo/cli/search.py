@@ -1,0 +1,91 @@
+"""`hilo search`, `read`, `index` and `mcp`."""
+
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from hilo.cli.common import AgentOption, HomeOption, JsonOption, YesOption, ask_first, load_agent
+from hilo.cli.output import print_json, progress, say, warn
+from hilo.words import count
+
+if TYPE_CHECKING:
+    from hilo.search.results import SearchResult
+
+
+def search_command(
+    query: Annotated[list[str], typer.Argument(metavar="QUERY")],
+    scope: Annotated[str, typer.Option(help="knowledge, history (dated notes) or all.")] = "all",
+    limit: Annotated[int, typer.Option(help="The most hits, up to 100.")] = 10,
+    agent: AgentOption = None,
+    home: HomeOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Search the notes, as an agent does."""
+    from hilo.actions.search import search
+
+    result = search(load_agent(home, agent), " ".join(query), scope.lower(), limit)
+    if as_json:
+        print_json(result.as_json())
+    else:
+        print_hits(result)
+
+
+def print_hits(result: "SearchResult") -> None:
+    from hilo.actions.citing import citation
+
+    if result.notice:
+        say(result.notice, "yellow", err=True)
+    for number, hit in enumerate(result.hits):
+        say(f"{chr(10) if number else ''}{citation(hit)}", "cyan")
+        say("\n".join(f"  {line}" for line in hit.text.split("\n")))
+    if not result.hits:
+        say("Nothing found.")
+
+
+def read_command(
+    place: Annotated[str, typer.Argument(metavar="PATH[:LINES]")],
+    agent: AgentOption = None,
+    home: HomeOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Print a note, or lines of it such as people.md:3-8, with credentials masked."""
+    from hilo.actions.read import parse_place, read_note
+
+    excerpt = read_note(load_agent(home, agent), *parse_place(place))
+    if as_json:
+        print_json(excerpt)
+    else:
+        say(excerpt.text)
+
+
+def index_command(
+    rebuild: Annotated[bool, typer.Option("--rebuild", help="Read and embed every note again.")] = False,
+    agent: AgentOption = None,
+    home: HomeOption = None,
+    yes: YesOption = False,
+    as_json: JsonOption = False,
+) -> None:
+    """Refresh the search index from the notes."""
+    from hilo.actions.index import refresh_index
+    from hilo.index.embedders import disclosure
+
+    chosen = load_agent(home, agent)
+    if leaves_the_machine := disclosure(chosen.settings):
+        ask_first(leaves_the_machine, yes)
+    with progress("Embedding") as report:
+        result = refresh_index(chosen, rebuild=rebuild, progress=report)
+    if as_json:
+        print_json(result)
+        return
+    warn(result.warnings)
+    counts = f"{result.embedded:,} embedded, {result.reused:,} reused" if chosen.settings.semantic else "keywords only"
+    say(f"{'Indexed' if result.published else 'Up to date:'} {count(result.passages, 'passage')} ({counts}).")
+
+
+def mcp_command(agent: AgentOption = None, home: HomeOption = None) -> None:
+    """Serve one agent's memory over MCP on stdio."""
+    chosen = load_agent(home, agent)
+
+    from hilo.mcp.server import serve
+
+    serve(chosen.home, chosen.name)

@@ -1,0 +1,31 @@
+"""Asking the daemon: one JSON line each way over its Unix socket."""
+
+import json
+import os
+import socket
+from typing import Any
+
+from hilo.errors import HiloError, UsageError
+from hilo.home.layout import Home
+
+Answer = dict[str, Any]
+
+
+def ask(home: Home, request: str, wait: float = 2, **arguments: object) -> Answer | None:
+    """The daemon's answer, or None if it is absent, hung or too old to know the request. Its refusals are raised."""
+    try:
+        address = home.socket_file.resolve()
+        if address.stat().st_uid != os.getuid():
+            return None
+        with socket.socket(socket.AF_UNIX) as link:
+            link.settimeout(wait)
+            link.connect(str(address))
+            link.sendall(json.dumps({"request": request, **arguments}).encode() + b"\n")
+            with link.makefile("rb") as replies:
+                reply = json.loads(replies.readline())
+    except (OSError, ValueError):
+        return None
+    if refusal := reply.get("refusal"):
+        raise (UsageError if refusal["usage"] else HiloError)(refusal["cause"], refusal["next_step"])
+    answer: Answer | None = reply.get("answer")
+    return answer
