@@ -10,11 +10,15 @@ from hilo.memory.credentials.formats import formatted_keys
 from hilo.memory.credentials.labels import labelled_secrets
 from hilo.memory.credentials.private_keys import private_keys
 from hilo.memory.credentials.scanning import Span, lowered
+from hilo.memory.credentials.tables import tabled_secrets
 
 __all__ = ["RULES_VERSION", "Finding", "find_credentials", "fingerprint", "redact"]
 
 # The index stores this number: raise it whenever a rule changes, so that notes are masked afresh.
-RULES_VERSION = 1
+RULES_VERSION = 2
+MOST_PASSES = 5
+# One line of a private key, without the indentation or quotation marks around it.
+KEY_MATERIAL = r"[A-Za-z0-9+/=](?:.*[A-Za-z0-9+/=])?"
 
 
 @dataclass(frozen=True)
@@ -48,11 +52,23 @@ def find_credentials(text: str, cleared: Collection[str] = ()) -> list[Finding]:
 
 def redact(text: str, cleared: Collection[str] = ()) -> str:
     """The text with each secret replaced by `[redacted KIND]`; all else, line ends included, stays as it is."""
+    # A mask changes what its neighbours stand next to, which can show one of them to be a secret too.
+    for _ in range(MOST_PASSES):
+        findings = find_credentials(text, cleared)
+        if not findings:
+            break
+        text = _masked(text, findings)
+    return text
+
+
+def _masked(text: str, findings: list[Finding]) -> str:
     pieces = []
     copied_to = 0
-    for found in find_credentials(text, cleared):
-        masked = re.sub(r"\S[^\r\n]*", f"[redacted {found.kind}]", text[found.start : found.end])
-        pieces += [text[copied_to : found.start], masked]
+    for found in findings:
+        mask = f"[redacted {found.kind}]"
+        lines = text[found.start : found.end].splitlines(keepends=True)
+        pieces.append(text[copied_to : found.start])
+        pieces += [re.sub(KEY_MATERIAL, mask, line) for line in lines] if len(lines) > 1 else [mask]
         copied_to = found.end
     return "".join([*pieces, text[copied_to:]])
 
@@ -65,6 +81,7 @@ def _spans(text: str) -> list[Span]:
         *formatted_keys(text),
         *carried_secrets(text, lower),
         *labelled_secrets(text, lower),
+        *tabled_secrets(text),
     ]
 
 

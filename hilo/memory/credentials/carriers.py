@@ -1,34 +1,24 @@
 """Secrets known by their place in a URL, an HTTP header or a command line."""
 
+import base64
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from hilo.memory.credentials.scanning import Span, line_before, occurrences, pattern
-from hilo.memory.credentials.values import is_stand_in, looks_chosen, looks_generated
-from hilo.memory.credentials.words import is_arbitrary_word
+from hilo.memory.credentials.values import is_stand_in, looks_chosen, looks_generated, looks_like_password
 
 TOKEN = r"(?P<secret>[\w+/~=-]++(?:[.:|][\w+/~=-]++)*+)"
-ARGUMENT = r"""["']?(?P<secret>(?<=")[^"\s]{1,200}+(?=")|(?<=')[^'\s]{1,200}+(?=')|[^\s"'`]{1,200}+)"""
-
-
-def _is_password(value: str) -> bool:
-    return (
-        looks_chosen(value)
-        or is_arbitrary_word(value)
-        or looks_generated(value)
-        or (value.isdigit() and len(value) > 5)
-    )
+LOGIN = r"[\w.@+-]{1,60}+(?: / |:(?!//))(?P<secret>[^\s\"'`]{5,100}[^\s\"'`.,;)])"
+ARGUMENT = r"""["']?(?P<secret>(?<=")[^"\s]{1,200}+(?=")|(?<=')[^'\s]{1,200}+(?=')|[^\s"'`]{5,200}+)"""
 
 
 def _is_basic_login(value: str) -> bool:
-    import base64
-
     try:
         login = base64.b64decode(value + "==").decode()
     except ValueError:
         return False
     user, _, password = login.partition(":")
-    return ":" in login and login.isprintable() and _is_password(password or user)
+    return ":" in login and login.isprintable() and looks_like_password(password or user)
 
 
 def _is_token(value: str) -> bool:
@@ -53,9 +43,9 @@ CARRIERS = (
         "://",
         r"""://[^\s:/?#\[\]"'<>]{0,100}+:(?!\d{1,5}[/?#,])(?P<secret>(?:(?!://)[^\s"`]){1,300}?)"""
         r"""@(?=[\w.:,${}\[\]%<>-]{1,200}+(?![@\w!#^&*+=~]))""",
-        _is_password,
+        looks_like_password,
     ),
-    Carrier("token", "://", r"://(?P<secret>[\w-]{20,200}+):?@(?![\w.-]{0,60}sentry)", _is_token),
+    Carrier("token", "://", r"://(?P<secret>[\w-]{20,200}+):?@(?![\w.-]{0,60}sentry)", _is_token, r"https?$"),
     Carrier("webhook", "hooks.slack.com/", r"[a-z.]+/[a-z]+/(?:[A-Z0-9]{1,20}/){1,3}(?P<secret>\w+)", _is_token),
     Carrier("webhook", "/api/webhooks/", r"/api/webhooks/\d{1,24}/(?P<secret>[\w-]+)", _is_token),
     Carrier("signature", "sig", r"(?i)(?<=[?&;-])sig(?:nature)?=(?P<secret>[\w%+/-]{24,}+=*)", bool, r"https?://|[?&]"),
@@ -69,12 +59,23 @@ CARRIERS = (
     ),
     Carrier("cookie", "sess", r"(?i)sess[\w.-]{0,20}=(?P<secret>[\w%+/.:=-]{16,}+)", bool, "cookie"),
     Carrier("cookie", "sid=", r"(?i)sid=(?P<secret>[\w%+/.:=-]{16,}+)", bool, "cookie"),
-    Carrier("password", " -u", rf""" -u ?["']?[^\s:"']{{1,100}}+:{ARGUMENT}""", _is_password, r"\bcurl\b|^\s*$"),
-    Carrier("password", " --user", rf""" --user[ =]["']?[^\s:"']{{1,100}}+:{ARGUMENT}""", _is_password, r"\bcurl\b"),
-    Carrier("password", " -p", f" -p{ARGUMENT}", _is_password, r"\b(?:mysql(?:dump|admin)?|mariadb) [^|;&]*$"),
-    Carrier("password", " -p", f" -[pP] {ARGUMENT}", _is_password, r"sshpass$|\b(?:login|mongo\w*|sqlcmd)\b[^|;&]*$"),
-    Carrier("password", " -a ", f" -a {ARGUMENT}", _is_password, r"redis-cli[^|;&]*$"),
-    Carrier("password", "identified by", rf"(?i)identified by (?=['\"]){ARGUMENT}", _is_password),
+    Carrier("password", " -u", rf""" -u ?["']?[^\s:"']{{1,100}}+:{ARGUMENT}""", looks_like_password, r"\bcurl\b|^\s*$"),
+    Carrier(
+        "password", " --user", rf""" --user[ =]["']?[^\s:"']{{1,100}}+:{ARGUMENT}""", looks_like_password, r"\bcurl\b"
+    ),
+    Carrier("password", " -p", f" -p{ARGUMENT}", looks_like_password, r"\b(?:mysql(?:dump|admin)?|mariadb) [^|;&]*$"),
+    Carrier(
+        "password",
+        " -p",
+        f" -[pP] {ARGUMENT}",
+        looks_like_password,
+        r"sshpass$|\b(?:login|mongo\w*|sqlcmd)(?: |$)(?!.*\bssh )[^|;&]*$",
+    ),
+    Carrier("password", " -a ", f" -a {ARGUMENT}", looks_like_password, r"redis-cli[^|;&]*$"),
+    Carrier("password", "cred", rf"(?i)cred(?:ential)?s(?::| are:?) {LOGIN}", looks_chosen),
+    Carrier("password", "login", rf"(?i)login(?::| is| with) {LOGIN}", looks_chosen),
+    Carrier("password", "auth", rf"""(?i)auth ?=? ?\(["'][^"'\s]{{1,60}}["'], ?(?=["']){ARGUMENT}""", looks_chosen),
+    Carrier("password", "identified by", rf"(?i)identified by (?=['\"]){ARGUMENT}", looks_like_password),
 )
 
 
@@ -82,9 +83,10 @@ def carried_secrets(text: str, lower: str) -> Iterator[Span]:
     for carrier in CARRIERS:
         read_to = 0
         for at in occurrences(lower, carrier.needle):
-            if at < read_to or (carrier.after and not pattern(carrier.after).search(line_before(lower, at, 300))):
+            if at < read_to or not (found := pattern(carrier.shape).match(text, at)):
                 continue
-            if found := pattern(carrier.shape).match(text, at):
-                read_to = found.end()
-                if not is_stand_in(found["secret"][:200]) and carrier.accepts(found["secret"]):
-                    yield Span(carrier.kind, *found.span("secret"))
+            read_to = found.end()
+            if carrier.after and not pattern(carrier.after).search(line_before(lower, at, 200)):
+                continue
+            if not is_stand_in(found["secret"][:200]) and carrier.accepts(found["secret"]):
+                yield Span(carrier.kind, *found.span("secret"))

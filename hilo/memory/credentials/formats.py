@@ -113,7 +113,7 @@ def _openings() -> re.Pattern[str]:
 def _key_end(text: str, at: int) -> int:
     """Issuers lengthen their keys, so take the whole word. A dot belongs to it unless it ends a sentence or a name."""
     at = run_end(text, at, KEY_CHARACTER)
-    while part := pattern(rf"(?:\.|=+)(?![a-z]{{1,12}}\b){KEY_CHARACTER}{{2,}}").match(text, at):
+    while part := pattern(rf"(?:\.|=+)(?![a-z]{{1,12}}(?![\w-])){KEY_CHARACTER}{{2,}}").match(text, at):
         at = part.end()
     return at
 

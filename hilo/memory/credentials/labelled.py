@@ -2,19 +2,22 @@
 
 from dataclasses import dataclass
 
-from hilo.memory.credentials.scanning import Span, line_after, pattern, run_end
-from hilo.memory.credentials.values import is_code, is_hex_or_uuid, is_stand_in, looks_chosen, looks_generated
+from hilo.memory.credentials.quoting import Value, leading_value
+from hilo.memory.credentials.scanning import Span, line_after, line_before, pattern, run_end
+from hilo.memory.credentials.values import (
+    is_code,
+    is_hex_or_uuid,
+    is_stand_in,
+    looks_chosen,
+    looks_generated,
+    looks_like_password,
+)
 from hilo.memory.credentials.words import is_arbitrary_word, is_passphrase
 
 # A value is judged by this much of it, which bounds the work for each label.
 JUDGED = 160
-QUOTED = r"""(?:[bru](?=["']))?(?:\\"(.*?)\\"|"((?:[^"\\]|\\.)*)"|'([^']*)'|`([^`]*)`|“(.*?)”|‘(.*?)’|\*\*(\S*?)\*\*)"""
-# A bare value stops at the next parameter, a closing quote or tag, an escaped line end, or Chinese or Japanese text.
-BARE = (
-    r"""["'`]?((?:(?![;&,][A-Za-z_][\w ]{1,24}=|["'`](?!\w)|</|\\[nr"]|\[redacted )[^\s\u3000-\u9fff\uff00-\uffef])+)"""
-)
 CLAUSE_END = r"""\s*$|[.,;!)"'](?:\s|$)| (?:and|but|so|if|btw|for|[-–—#|]) | \("""
-PERSONAL = r"(?i)\b(?:my|our|his|her|their|the|wi-?fi|admin|root|new|mi|la|mon|mein)\b[\w' -]{0,30}$|^\W*[\w -]{0,20}$"
+PERSONAL = r"(?i)\b(?:my|our|his|her|their|the|wi-?fi|admin|root|new)\b[\w' -]{0,30}$|^\W*[\w -]{0,20}$"
 
 
 @dataclass(frozen=True)
@@ -22,24 +25,15 @@ class Label:
     kind: str
     before: str  # the line up to the keyword
     written: str  # from the keyword up to the value
-    link: str  # assigned, colon, said, tag or beside
+    link: str  # assigned, paired, colon, said, tag or beside
     end: int
-    has_suffix: bool
     value_is_below: bool
-
-
-@dataclass(frozen=True)
-class Value:
-    text: str
-    offset: int
-    quoted: bool
-    rest: str  # of its line
 
 
 def secret_after(label: Label, text: str) -> Span | None:
     line = line_after(text, label.end, JUDGED)
-    value = _value_in(line)
-    if not value or is_stand_in(value.text) or (is_code(value.text) and not value.quoted):
+    value = leading_value(line)
+    if not value or is_stand_in(value.text) or _is_expression(label, value):
         return None
     if label.value_is_below and (value.rest.strip() or label.link == "beside" or pattern(r"=\w|:").search(value.text)):
         return None
@@ -54,29 +48,33 @@ def secret_after(label: Label, text: str) -> Span | None:
     return Span("api-key" if label.kind == "key" else label.kind, start, end)
 
 
-def _value_in(line: str) -> Value | None:
-    if (quoted := pattern(QUOTED).match(line)) and (group := quoted.lastindex):
-        if not quoted[group].isprintable() or "[redacted " in quoted[group]:
-            return None
-        return Value(quoted[group], quoted.start(group), True, line[quoted.end() :])
-    bare = pattern(BARE).match(line)
-    if not bare:
+def secret_before(text: str, at: int) -> Span | None:
+    """The password in `use … as the password`, given where it ends."""
+    lead, _, word = line_before(text, at, JUDGED).rpartition(" ")
+    value = None if lead.endswith("[redacted") else leading_value(word)
+    if not value or is_stand_in(value.text) or is_code(value.text) or not looks_chosen(value.text):
         return None
-    word = bare[1].rstrip(".,;:?")
-    while word and (bracket := ")]}".find(word[-1])) >= 0 and word.count(word[-1]) > word.count("([{"[bracket]):
-        word = word[:-1].rstrip(".,;:?")
-    return Value(word, bare.start(1), False, line[bare.start(1) + len(word) :]) if word else None
+    start = at - len(word) + value.offset
+    return Span("password", start, start + len(value.text))
+
+
+def _is_expression(label: Label, value: Value) -> bool:
+    """Code, unless it stands where code does not: `my password is Maple.Otter7` names no attribute."""
+    if value.quoted:
+        return value.text.startswith("(?")
+    is_literal = label.link == "said" or (_is_environment(label) and label.written.endswith("="))
+    return is_code(value.text) and not (is_literal and pattern(r"[\w.]+\d$|[^.]*\)\w+$").match(value.text))
 
 
 def _is_secret(label: Label, value: Value) -> bool:
     text = value.text
     if label.kind == "pin":
         return label.link != "beside" and text.isdigit() and 4 <= len(text) <= 8
-    if label.kind == "password" and not (label.has_suffix and not label.written.isupper()):
+    if label.kind == "password":
         return _is_password(label, value)
     if label.kind == "key" or label.link == "beside":
         # So weak a label also stands before commit hashes and ids.
-        is_sure = _is_flag(label) or label.kind == "api-key"
+        is_sure = label.kind == "api-key" or (label.kind != "key" and _is_flag(label))
         return len(text) >= 20 and looks_generated(text) and (is_sure or not is_hex_or_uuid(text))
     if looks_generated(text):
         return True
@@ -94,13 +92,15 @@ def _is_password(label: Label, value: Value) -> bool:
         return (looks_chosen(text) and not is_hex_or_uuid(text)) or (value.quoted and _is_sql(label))
     if looks_chosen(text) or looks_generated(text):
         return True
-    if label.value_is_below:
+    if label.value_is_below or label.link == "paired":
         return False
+    if _is_environment(label) and label.written.endswith("=") and looks_like_password(text):
+        return True
     ends_clause = value.quoted or bool(pattern(CLAUSE_END).match(value.rest))
     if text.isdigit():
-        return len(text) >= 6 or (len(text) >= 4 and ends_clause and label.link == "said")
+        return len(text) >= 6 or (len(text) >= 4 and ends_clause and (label.link == "said" or "code" in label.written))
     if value.quoted:
-        return is_arbitrary_word(text) or (text.islower() and is_passphrase(text))
+        return is_arbitrary_word(text) or _is_quoted_phrase(text)
     if not is_arbitrary_word(text):
         return False
     if label.link == "said":
@@ -112,6 +112,12 @@ def _is_password(label: Label, value: Value) -> bool:
     return is_setting or _is_environment(label) or _is_flag(label) or label.link == "tag"
 
 
+def _is_quoted_phrase(text: str) -> bool:
+    """A message for the user starts with a capital or has grammar; a passphrase has neither, or a word with digits."""
+    letters = " ".join(pattern(r"[^\W\d_]+").findall(text))
+    return is_passphrase(letters) and (text.islower() or any(map(looks_chosen, text.split()))) and "/" not in text
+
+
 def _passphrase(label: Label, line: str) -> str | None:
     if not (label.link == "said" and _is_statement(label)) and not label.written.lower().startswith("passphrase:"):
         return None
@@ -120,12 +126,10 @@ def _passphrase(label: Label, line: str) -> str | None:
 
 
 def _is_statement(label: Label) -> bool:
-    """`My password is…`, and not `if the password is…` or `send the password to…`."""
-    is_condition = pattern(r"(?i)\b(?:if|when|whether|unless|until|once|that|a|no)\b").search(label.before[-28:])
-    is_change = pattern(r"(?i)\b(?:(?:re)?set|changed?)\b").search(label.before + label.written)
-    if label.written.endswith(" to ") and not is_change:
-        return False
-    return not is_condition and bool(pattern(PERSONAL).search(label.before))
+    """`My password is…`, and not `if the password is…`. Only English words can be told from passwords."""
+    is_condition = pattern(r"(?i)\b(?:if|when|whether|unless|until|once|a|no)\b").search(label.before[-28:])
+    is_english = pattern(r"(?i)(?:pass(?:word|wd|.?phrase|code)?|pwd?)\b").match(label.written)
+    return bool(is_english and not is_condition and pattern(PERSONAL).search(label.before))
 
 
 def _is_environment(label: Label) -> bool:

@@ -1,13 +1,14 @@
 """Judge a value by its looks: a stand-in, a generated key, a chosen password or plain language."""
 
-from itertools import pairwise
-
 from hilo.memory.credentials.scanning import pattern
+from hilo.memory.credentials.words import is_arbitrary_word
 
 STAND_IN = r"""(?x)
     \$(?:[{(]|[A-Z_][A-Z0-9_]*(?:$|[^\w$@!#%^&*])|[a-z_]+\d?$|\d$|env:)   # a shell variable
   | \$(?:2[abxy]?|[156y]|apr1|argon2\w*|scrypt|pbkdf2[\w-]*)\$ | (?:pbkdf2_)?sha\d+[$:] | ENC[\[(]   # a hash
-  | \{[{%] | [#]?\{[^{}]*\}$ | %\( | %\w+%$ | %[sdr]\b | <[^<>]*(?:>$|>\W) | <[\w-]+$ | \[[^\[\]]*\]$ | \[redacted
+  | \{[{%] | [#]?\{[^{}]*\}$ | \^?\[\S+\][+*]$ | %\( | %\w+%$ | %[sdr]\b | <[^<>]*(?:>$|>\W) | <[\w-]+$
+  | \[[^\[\]]*\]$ | \[redacted
+  | 0x[0-9a-fA-F]{40}$ | .*&(?:\#x?\w+|quot|lt|gt)(?:;|$)   # an account's address, markup
   | @\w+@$ | __\w+__$ | [!&*]{1,2}[A-Za-z_]+$ | --?[a-z][a-z-]*$ | :[a-z]+:`
   | (?:~|\.\.?)/ | /[\w.-]+$(?<![\w]{16}) | /[a-z._-]+/ | /(?:Users|Volumes|Library)/ | [A-Za-z]:\\   # a path
   | [\w./-]+\.(?:pem|key|p12|pfx|jks|crt|pub|json|ya?ml|toml|txt|env|md|py|js|ts|sh|conf|cfg|ini|gpg|kdbx|html)$
@@ -22,17 +23,22 @@ FILLER = r"""(?xi)
   | ^your(?:pass|api|secret|token|key) | abcdefghij | 0123456789 | 1234567890 | 0{10} | \{\w*\} | \$\{
 """
 CODE = r"""(?x)
-    [(\[{*&]* [A-Za-z_$][A-Za-z_]*\d{0,3}(?:_[A-Za-z_]+\d{0,3})*
-    (?: (?:(?:\??\.|::|->)[A-Za-z_]+\d{0,3}[A-Za-z_]*)+ (?:$|[(\[,)])
-      | [(\[<] (?:$|["'(\[{)\]*]|-?\d{1,4}(?:$|[,:)\]])|[A-Za-z_.]+\d{0,3}(?:$|[,()\[\]>=])) )
+    [(\[{*&]* [A-Za-z_$]\w*+
+    (?: (?:(?:\??\.|::|->)[A-Za-z_]\w*+)+ (?:$|[(\[,)])
+      | [(\[<] (?:$|["'(\[{)\]*:]|-?\d{1,4}(?:$|[,:)\]])|[A-Za-z_.][\w.]*+(?:$|[,()\[\]>=])) )
+  | \w+(?:Key|Token|Secret|Auth|Password|Credentials?|Str|String)(?:[A-Z][a-z]*)?$
+  | \(\?[:P<!=]   # a regular expression
 """
 TECHNICAL_TERM = r"""(?xi)
     (?: (?:sha|md|aes|rsa|utf|base|argon|pbkdf|hmac|oauth|pkcs|x|ed|hs|rs|es|u?int|tls|ipv|fido|wpa|rot|latin|iso|rfc
           |scram-sha|hmac-sha|chacha)[#_.-]?\d+[a-z]{0,2}(?:[_-]\w+)*
-      | 1password | [\d+-]+-?(?:char|digit|bit|byte|day|hour|word|month|letter)[a-z-]* | \d+(?:ms|[smhd]|px)
+      | 1password\d? | 2fa[a-z-]*
+      | [\d+-]+-?(?:char|digit|bit|byte|day|hour|word|month|letter)[a-z-]* | \d+(?:ms|[smhd]|px)
       | \d{4}-\d\d-\d\d\S* | v?\d+(?:\.\d+)+ | (?-i:[A-Z]{2,8})-\d{1,5} | [a-z]+['’][a-z]{1,2}
     )$
 """
+PIECE = r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+"
+WORD = r"(?![a-f]+$)(?!.*[^aeiouyAEIOUY]{5})(?=.*[aeiouyAEIOUY])(?:[A-Za-z][a-z]{2,}|[A-Z]{5,})$"
 HEX_OR_UUID = r"(?i)[0-9a-f]{16,}$|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}$"
 
 
@@ -46,12 +52,12 @@ def is_dummy_key(key: str) -> bool:
     return bool(
         pattern(r"(?i)x{8}|0{12}|example|placeholder|redacted|[_-]your[_-]|abcdefghij").search(key)
         or len(set(key[-16:])) < 3
-        or _is_made_of_words(key)
+        or pattern(r"(?:[_.-]?(?:[a-z]{1,15}|[A-Z]{1,15})\d{0,4}(?![A-Za-z0-9])|[_.-]\d{1,4}\b)++$").match(key)
     )
 
 
 def is_code(value: str) -> bool:
-    return bool(pattern(CODE).match(value)) and not _is_scrambled(value)
+    return bool(pattern(CODE).match(value)) and not _is_scrambled(pattern(r"[(\[]").split(value)[0])
 
 
 def is_hex_or_uuid(value: str) -> bool:
@@ -63,7 +69,7 @@ def looks_generated(value: str) -> bool:
     if len(value) < 12 or len(set(value)) < 6 or not pattern(r"(?a)[\w+/=.~:|!@#$%^&*()-]+$").match(value):
         return False
     if is_hex_or_uuid(value):
-        return not value.isdigit()
+        return len(value) >= 20 and not value.isdigit()
     return _is_scrambled(value) and not pattern(TECHNICAL_TERM).match(value)
 
 
@@ -75,25 +81,33 @@ def looks_chosen(value: str) -> bool:
     return bool(mixed) or _is_scrambled(value)
 
 
+def looks_like_password(value: str) -> bool:
+    """For a place that holds nothing but passwords, such as a URL: anything but what examples put there."""
+    if looks_chosen(value) or looks_generated(value):
+        return True
+    if len(value) < 4 or pattern(TECHNICAL_TERM).match(value):
+        return False
+    return is_arbitrary_word(value.replace("_", "-")) or bool(pattern(r"\d{6,}$|[A-Za-z]+\d+$").match(value))
+
+
 def _is_scrambled(value: str) -> bool:
     """Some stretch keeps switching between lower case, upper case and digits, or has too few vowels to be words."""
     for part in pattern(r"[A-Za-z0-9]{8,}").findall(pattern(r"[+/]").sub("", value)):
         if part.isdigit() or _is_made_of_words(part):
             continue
-        switches = sum(_class_of(left) != _class_of(right) for left, right in pairwise(part))
-        if switches >= 3 or (len(part) >= 16 and pattern(r"(?i)[^aeiouy]{6}").search(part)):
+        if len(pattern(PIECE).findall(part)) >= 4 or (len(part) >= 16 and pattern(r"(?i)[^aeiouy]{5}").search(part)):
             return True
     return False
 
 
 def _is_made_of_words(value: str) -> bool:
-    """True of `getOAuth2AccessToken` and `sk-learn-compatible-api`."""
-    words = pattern(r"[A-Z]?[a-z]{3,}|[A-Z]{4,}(?![a-z])").findall(value)
-    spoken = sum(len(word) for word in words if not pattern(r"(?i)[^aeiouy]{5}|^[^aeiouy]+$|q[^ul]").search(word))
-    vowels = len(pattern(r"[aeiouyAEIOU]").findall(value))
-    letters = len(pattern(r"[A-Za-z0-9]").findall(value))
-    return spoken >= 0.7 * letters and vowels >= 0.24 * letters
+    """True of `getOAuth2AccessToken`, `Ed25519PrivateKey` and `sk-learn-compatible-api`."""
+    pieces = pattern(PIECE).findall(value)
+    words = [piece for piece in pieces if pattern(WORD).match(piece)]
+    scraps = [piece for piece in pieces if piece not in words]
+    return sum(map(len, words)) >= 0.45 * len(value) and len(scraps) <= min(len(words) + 1, 3) and _has_vowels(words)
 
 
-def _class_of(character: str) -> int:
-    return 0 if character.isdigit() else 1 if character.islower() else 2
+def _has_vowels(words: list[str]) -> bool:
+    letters = "".join(words).lower()
+    return sum(map(letters.count, "aeiouy")) >= 0.22 * len(letters) and sum(map(letters.count, "jqxz")) <= 1

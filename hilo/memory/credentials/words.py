@@ -23,6 +23,7 @@ DESCRIPTION = """(?x)(?:
   | essential|crucial|vital|internal|external|global|implicit|explicit|obsolete|legacy|standard|normal|similar|awful
   | insufficient|overdue|inadequate|adequate|garbage|rubbish|trivial|common|terrible|live|dead|later|today|tomorrow
   | write|skip|keep|omit|require|allow|deny|include|ignore|callback|option|options|match|policy|change|error|type|self
+  | bogus|sample|basic|cached|ours|theirs|unclear|unsure|fresh|current|secondary|mismatch|intact|worthless|weird
 )$"""
 
 
