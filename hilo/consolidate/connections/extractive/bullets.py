@@ -1,0 +1,42 @@
+"""Statements as markdown, and what makes two of them the same."""
+
+import re
+from collections.abc import Iterator
+
+from hilo.consolidate.connections.extractive.clauses import plain
+from hilo.consolidate.connections.extractive.prose import sentences
+from hilo.consolidate.connections.extractive.vocabulary import CORRECTING, FILLER, TELLING
+from hilo.index.words import stem, words
+
+DATED = re.compile(r"- (\d{4}-\d\d-\d\d): (.+)")
+REPLACES = " (replaces “"
+Key = tuple[str, ...]
+
+_MARKUP = re.compile(r"(?P<code>(?<![`\\])`[^`]+`(?!`))|\\(?=[^\w\s])|`|<(?=[A-Za-z/!?])|\[(?=\[)|(?<=\])[(\[]")
+_ITEM = re.compile(r"^\s*(?:[-*+]|\d+[.)]|#+|>)\s+(?:\[[ x]\] )?", re.MULTILINE)
+_DATE = re.compile(r"^\W*\d{4}-\d\d-\d\d\W+")
+_LEAD_IN = (
+    rf"(?:(?:{TELLING}|{CORRECTING}|{FILLER}|(?:remember|note|keep in mind|do not forget)\b(?: that| to)?)[\s,.:!-]*)+"
+)
+_EMPTY_WORDS = frozenset({"the", "a", "an", "please", "also", "btw", "really", "just", "called", "named"})
+
+
+def inline(text: str) -> str:
+    """On one line, and with no link, image or HTML of its own."""
+    line = " / ".join(" ".join(it.split()) for it in text.splitlines() if it.strip())
+    return _MARKUP.sub(lambda found: found["code"] or f"\\{found[0]}", line)
+
+
+def key(text: str) -> Key:
+    """The words in order, whatever their case, punctuation, articles or lead-in."""
+    spelled_out = plain(re.sub(r'[`"“”\\]', "", text))
+    lead_in = re.match(_LEAD_IN, spelled_out)
+    return tuple(stem(it) for it in words(spelled_out[lead_in.end() if lead_in else 0 :]) if it not in _EMPTY_WORDS)
+
+
+def keys_in(note: str) -> Iterator[Key]:
+    """Of every line, bullet and sentence that still holds."""
+    for item in _ITEM.split(note):
+        for passage in {*item.split("\n"), *(" ".join(it.split()) for it in item.split("\n\n"))}:
+            if (current := _DATE.sub("", passage.partition(REPLACES)[0])) and not current.startswith("~~"):
+                yield from map(key, {current, *sentences(current)})

@@ -1,0 +1,119 @@
+"""The owner's own sentences in a message, apart from what was pasted into it."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import groupby, pairwise
+
+from hilo.consolidate.batch import printable
+
+_OPENING_TAG = re.compile(r"<([a-z][\w-]{0,40})(?: [^<>\n]{0,200})?>")
+_FENCE = re.compile(r"```|~~~")
+_ITEM = re.compile(r"\s{0,8}(?:[-*•]|\d{1,2}[.)])\s+")
+_MACHINE_LINE = re.compile(
+    r"(?: {4}|\t|\s*(?:[>$|{}@+]|//|/\*|--|#!|#+ [^\n]*[=;]|\[?\d{4}-\d\d-\d\d[T ]\d|\[?\d\d:\d\d:\d\d|\[?[A-Z]{4,8}\]"
+    r"|(?:ERROR|WARN|WARNING|INFO|DEBUG|FATAL|FAIL|FAILED|PASS|Traceback)\b|(?i:error|fatal|warning|hint|panic"
+    r"|usage)[:\[]"
+    r"|npm (?:ERR|WARN)|E {2}|at \S+ ?\(|File \"|[\w.]+(?:Error|Exception|Warning)\b:|[\w./-]+:\d+[: ]"
+    r"|[\w.\[\]]+ ?[+:]?= ?\S"
+    r"|(?:def|class|function|const|var|import|from \S+ import|SELECT|INSERT|UPDATE|CREATE) .*[(=:;*{]))"
+)
+_MAIL_HEADER = re.compile(r"(?:From|Subject|Sent): |Dear \w|-+ ?(?:Forwarded|Original)|On .{5,80} wrote:")
+_INTRODUCES_PASTE = re.compile(
+    r"(?i)\b(?:summari[sz]e|translate|proofread|rewrite|rephrase|reword|edit|review|reply to|respond to|fix|explain"
+    r"|got this"
+    r"|wrote|says?|said|sent|here(?:'s| is| are)|below|following|look at|check|read|make (?:this|of)|think of"
+    r"|this (?:e-?mail|message|text))\b"
+)
+_ASKS_TO_KEEP = re.compile(
+    r"(?i)\b(?:remember|keep in mind|rules|conventions|preferences|decided|decisions|about me)\b"
+)
+_SENTENCE_END = re.compile(
+    r"(?<=[.!?])(?<!\b[A-Z]\.)(?<!\b[DMS][rst]\.)(?<!Mrs\.)(?<!e\.g\.)(?<!i\.e\.)(?<!\bvs\.)(?<![ap]\.m\.)(?<!approx\.)"
+    r" "
+    r"|(?<=[.!?][\"”)]) (?=[A-Z])"
+    r"|(?i:(?:,| [-—–]|;) (?=(?:so |but |and )?(?:(?:can|could|would) (?:you|u|we)|what(?:'s| is| do| should)"
+    r"|how (?:do|can|should)"
+    r"|any (?:idea|suggestion))\b))"
+)
+_QUOTED = re.compile(r"`[^`]{1,300}`|\"[^\"]{1,600}\"|“[^“”]{1,600}”")
+
+
+@dataclass(frozen=True)
+class Block:
+    """A paragraph or a list item on one line, or pasted text as it was."""
+
+    text: str
+    pasted: bool = False
+    item: bool = False
+
+
+def blocks(message: str) -> list[Block]:
+    lines = printable(message).splitlines()
+    found: list[Block] = []
+    for pasted, group in groupby(_marked(lines), key=lambda marked: marked[1]):
+        run = [line for line, _ in group]
+        found += [Block("\n".join(run).strip(), pasted=True)] if pasted else _paragraphs(run)
+    return [block for block in found if block.text]
+
+
+def sentences(text: str) -> list[str]:
+    """Each piece keeps its trailing separator, so that neighbours join into what was said."""
+    hidden = _QUOTED.sub(lambda quoted: quoted[0][0] + "x" * (len(quoted[0]) - 3) + quoted[0][-2:], text)
+    ends = [0, *(end.end() for end in _SENTENCE_END.finditer(hidden)), len(text)]
+    return [text[start:stop] for start, stop in pairwise(ends) if start < stop]
+
+
+def _marked(lines: list[str]) -> Iterator[tuple[str, bool]]:
+    """Each line, and whether it was pasted."""
+    closings = {name for line in lines for name in re.findall(r"</([a-z][\w-]{0,40})", line)}
+    closer, rest_is_pasted = "", False
+    for line in lines:
+        if closer:
+            inside, closed, after = line.partition(closer)
+            yield inside, True
+            if closed:
+                yield after.partition(">")[2] if closer.startswith("<") else "", False
+                closer = ""
+        elif fence := _FENCE.search(line) or re.match('"""', line):
+            yield line[: fence.start()], False
+            closer = "" if fence[0] in line[fence.end() :] else fence[0]
+            rest_is_pasted = False
+        elif (tag := _OPENING_TAG.match(line.lstrip())) and (tag[1] in closings or tag[1] == "pasted_content"):
+            inside, closed, after = line.lstrip()[tag.end() :].partition(f"</{tag[1]}")
+            yield inside, True
+            yield after.partition(">")[2], not closed
+            closer, rest_is_pasted = "" if closed else f"</{tag[1]}", False
+        else:
+            head = line[:300]
+            rest_is_pasted = rest_is_pasted or bool(_MAIL_HEADER.match(head))
+            machine = (_MACHINE_LINE.match(head) and not _ITEM.match(head)) or line.rstrip().endswith(("{", ");", "},"))
+            own, pasted = _around_colon(line)
+            yield own, rest_is_pasted or bool(machine)
+            if pasted is not None and not machine:
+                yield pasted, True
+                rest_is_pasted = rest_is_pasted or not pasted.strip()
+
+
+def _around_colon(line: str) -> tuple[str, str | None]:
+    """ "Translate this: …" hands over someone else's words."""
+    lead, colon, rest = f"{line} ".partition(": ")
+    last = re.split(r"[.!?] ", lead[-120:])[-1]
+    if colon and _INTRODUCES_PASTE.search(last) and not _ASKS_TO_KEEP.search(last):
+        return f"{lead}:", rest
+    return line, None
+
+
+def _paragraphs(lines: list[str]) -> Iterator[Block]:
+    held: list[str] = []
+    item = False
+    for line in lines:
+        marker = _ITEM.match(line)
+        # People end a thought with the return key; only a long line with no stop was wrapped by an editor.
+        wrapped = held and len(held[-1]) >= 60 and held[-1][-1] not in ".!?:" and line.strip() and not marker
+        if not wrapped:
+            yield Block(" ".join(held), item=item)
+            held, item = [], bool(marker)
+        if words := line[marker.end() if marker else 0 :].split():
+            held.append(" ".join(words))
+    yield Block(" ".join(held), item=item)
