@@ -81,10 +81,12 @@ def formatted_keys(text: str) -> Iterator[Span]:
         while at < stop and (opening := _openings().search(text, at, stop + 80)) and opening.start() < stop:
             form = next(form for form in FORMATS if pattern(f"(?a){form.opening}").match(text, opening.start()))
             head = text[opening.start() : opening.start() + LONGEST_CHECKED]
-            at = opening.end()
-            if _is_key(form, head[: _key_end(head, at - opening.start())]):
-                at = done_to = _key_end(text, at)
+            key = head[: _key_end(head, len(opening[0]))]
+            at = opening.start() + len(key)
+            if _is_key(form, key):
+                at = _key_end(text, opening.end())
                 yield Span(form.kind, opening.start(), at)
+            done_to = at
 
 
 def _long_runs(text: str) -> Iterator[tuple[int, int]]:

@@ -33,14 +33,14 @@ class Label:
 def secret_after(label: Label, text: str) -> Span | None:
     line = line_after(text, label.end, JUDGED)
     value = leading_value(line)
-    if not value or is_stand_in(value.text) or _is_expression(label, value):
+    if not value:
         return None
     if label.value_is_below and (value.rest.strip() or label.link == "beside" or pattern(r"=\w|:").search(value.text)):
         return None
     start = label.end + value.offset
     if label.kind == "password" and not value.quoted and (phrase := _passphrase(label, line)):
         return Span(label.kind, label.end, label.end + len(phrase))
-    if not _is_secret(label, value):
+    if not _is_secret(label, value) or is_stand_in(value.text) or _is_expression(label, value):
         return None
     end = start + len(value.text)
     if len(line) == JUDGED and not value.quoted and not value.rest.strip(".,;:"):

@@ -39,10 +39,15 @@ ABOUT = r"""(?x)[_-](?:
     file|path|dir|ur[il]|ids?|name|arn|ref|env|var|hash|digest|sha\d*|md5|salt|fingerprint|type|len|length|size|count
   | field|label|header|prefix|policy|prompt|re|regex|pattern|format|version|stdin|endpoint|alias|hint|chars|pub|public
 )(?![a-z])"""
-NOT_SECRET = r"""(?x)(?:
-    public|public_?key|pub|publishable|site|host|cache|primary|foreign|partition|sort|row|object|s3|idempotency|lookup|dedup\w*|gpg
-  | pgp|kms|page|next|continuation|pagination|sync|cancel\w*|resume|design|hashed|encrypted|project|issue|routing|gpio
-)[ _.-]?$"""
+WORD_START = r"(?:(?<![A-Za-z])|(?<=[a-z])(?=[A-Z]))"
+# What, just before each keyword, makes it something else: a cache key, a page token.
+NOT_SECRET = {
+    "key": "public|pub|publishable|site|host|cache|primary|foreign|partition|sort|row|object|s3|idempotency|lookup"
+    "|dedupe?|gpg|pgp|kms|project|issue|routing",
+    "token": "public_?key|page|next|continuation|pagination|sync|cancellation|resume|design",
+    "password": "hashed",
+    "pin": "gpio",
+}
 BESIDE_A_LOGIN = r"(?i)\b(?:user(?:name)?|login)(?: ?[:=] ?| )\S+ (?:[/|] |and )?$"
 GRANTS_ACCESS = r"(?:api|access|secret|private|account|auth|master|signing|encryption|license|subscription|app)[ _.-]?$"
 
@@ -92,7 +97,9 @@ def _kind(word: str, before: str, label: str) -> str | None:
     written = label[: len(word)]
     lead = before[-16:].lower()
     word = "key" if word == "keys" else word
-    if pattern(NOT_SECRET).search(lead) or pattern(r"\[redacted [a-z-]*$").search(before):
+    if "[redacted " in before and pattern(r"\[redacted [a-z-]*$").search(before):
+        return None
+    if word in NOT_SECRET and pattern(rf"{WORD_START}(?i:{NOT_SECRET[word]})[ _.-]?$").search(before[-16:]):
         return None
     if word == "key" and pattern(GRANTS_ACCESS).search(lead):
         return "api-key"
