@@ -15,7 +15,7 @@ from hilo.memory.credentials.tables import tabled_secrets
 __all__ = ["RULES_VERSION", "Finding", "find_credentials", "fingerprint", "redact"]
 
 # The index stores this number: raise it whenever a rule changes, so that notes are masked afresh.
-RULES_VERSION = 3
+RULES_VERSION = 4
 MOST_PASSES = 5
 # One line of a private key, without the indentation or quotation marks around it.
 KEY_MATERIAL = r"[A-Za-z0-9+/=](?:.*[A-Za-z0-9+/=])?"

@@ -38,6 +38,7 @@ VARIANT = r"(?:[_-]?(?:prod(?:uction)?|stag(?:e|ing)|dev|test|qa|live|local|old|
 ABOUT = r"""(?x)[_-](?:
     file|path|dir|ur[il]|ids?|name|arn|ref|env|var|hash|digest|sha\d*|md5|salt|fingerprint|type|len|length|size|count
   | field|label|header|prefix|policy|prompt|re|regex|pattern|format|version|stdin|endpoint|alias|hint|chars|pub|public
+  | alg(?:orithm)?|method|scheme|mode|provider|backend
 )(?![a-z])"""
 WORD_START = r"(?:(?<![A-Za-z])|(?<=[a-z])(?=[A-Z]))"
 # What, just before each keyword, makes it something else: a cache key, a page token.
@@ -88,6 +89,8 @@ def _can_announce(link: str, before: str, written: str) -> bool:
         return written[:2].isupper() and ("\n" in written or bool(pattern(r"""\(["']\w*$""").search(before)))
     if link == "said" and written.endswith(" to "):  # and not `send the password to …`
         return bool(pattern(r"(?i)\b(?:(?:re)?set|(?:chang|updat|rotat)ed?)\b").search(before + written))
+    if link == "colon" and pattern(r"://\w*$").search(before):  # a URL's user name
+        return False
     if "|" in written and link == "colon":  # the first cell of a row, and not a column's heading
         return before.count("|") <= 1
     return True

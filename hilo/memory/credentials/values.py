@@ -13,7 +13,7 @@ STAND_IN = r"""(?x)
   | (?:~|\.\.?)/ | /[\w.-]+$(?<![\w]{16}) | /[a-z._-]+/ | /(?:Users|Volumes|Library)/ | [A-Za-z]:\\   # a path
   | [\w./-]+\.(?:pem|key|p12|pfx|jks|crt|pub|json|ya?ml|toml|txt|env|md|py|js|ts|sh|conf|cfg|ini|gpg|kdbx|html)$
   | [a-z]+(?:[_.-][a-z]+)*(?:/[a-z]+(?:[_.-][a-z]+)*\d?)+/?(?:[#]\w+)?$
-  | [a-z][a-z0-9+]*:// | (?:arn|urn|vault|env|file|keychain|ssm|secret):   # an address
+  | [(<]?[a-z][a-z0-9+]*:// | (?:arn|urn|vault|env|file|keychain|ssm|secret):   # an address
   | [\w.+-]+@[a-z0-9-]+(?:\.[a-z0-9-]+)*\.[a-z]{2,}$
   | [A-Z]+\d?(?:_[A-Z]+\d{0,3})+$   # the name of a variable
 """
