@@ -6,15 +6,34 @@ from functools import lru_cache
 
 from py_rust_stemmers import SnowballStemmer
 
-# Thai, Lao, Myanmar, Khmer, kana and Han have no spaces between words; Korean has none before its particles.
+# Patterns stay uncompiled until used: the wide classes take milliseconds that ASCII text need not pay.
 _HAN = "\u3005\u3400-\u4dbf\u4e00-\u9fff\U00020000-\U0003134f"
-_UNSPACED = "\u0e01-\u0eff\u1000-\u1049\u1780-\u17d3\u3041-\u30fa\u30fc-\u30ff\uac00-\ud7a3" + _HAN
+_HANGUL = "\uac00-\ud7a3"
+# Thai, Lao, Myanmar, Khmer, kana and Han have no spaces between words; Korean has none before its particles.
+_UNSPACED = "\u0e01-\u0eff\u1000-\u1049\u1780-\u17d3\u3041-\u30fa\u30fc-\u30ff" + _HANGUL + _HAN
 _INDIC = "\u0900-\u0963\u0966-\u0df3"  # \w leaves out their vowel signs
 _ACCENTS = "[\u0300-\u036f\u0591-\u05bd\u064b-\u065f\u00ad\u200c\u200d]"
 _PLAIN_LETTERS = str.maketrans({"’": "'", "ʼ": "'", "ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe"})
-_WORD = rf"[{_UNSPACED}]+|(?:[^\W_{_UNSPACED}]|[{_INDIC}])+(?:'(?:s|t|d|m|re|ve|ll)\b|\+\+|(?<=\b[cf])#)?"
-_ASCII_WORD = r"[a-z0-9]+(?:'(?:s|t|d|m|re|ve|ll)\b|\+\+|(?<=\b[cf])#)?"
+_ENDING = r"(?:'(?:s|t|d|m|re|ve|ll)\b|\+\+|#(?<=\b[cf]#))?"  # don't, Mara's, C++, C#
+_WORD = rf"[{_UNSPACED}]+|(?:[^\W_{_UNSPACED}]|[{_INDIC}])+{_ENDING}"
+_ASCII_WORD = re.compile(rf"[a-z0-9]+{_ENDING}")
+_HUMP = re.compile(r"[A-Z](?:(?<=[a-z].)|(?<=[A-Z]{2}.)(?=[a-z]{2}))")
 _MAX_WORD = 64
+
+# Search knows these on sight, because no stemmer joins them: "bought" must find "buy".
+_IRREGULAR = """
+    become became, begin began begun, break broke broken, bring brought, build built, buy bought, catch caught,
+    child children, choose chose chosen, come came, draw drew drawn, drink drank, drive drove driven, eat ate eaten,
+    fall fell fallen, feel felt, fight fought, find found, fly flew flown, foot feet, forget forgot forgotten,
+    freeze froze frozen, get got gotten, give gave given, go goes went gone, grow grew grown, hear heard,
+    hide hid hidden, hold held, keep kept, know knew known, lead led, lend lent, lose lost, make made, man men,
+    mean meant, meet met, pay paid, person people, ride rode ridden, run ran, say said, see saw seen, sell sold,
+    send sent, show shown, sing sang sung, sit sat, sleep slept, speak spoke spoken, spend spent, stand stood,
+    steal stole stolen, swim swam, take took taken, teach taught, tell told, think thought, throw threw thrown,
+    tooth teeth, understand understood, wake woke, wear wore worn, wife wives, win won, woman women,
+    write wrote written, not cannot
+"""
+_BASE_FORMS = {form: forms.split()[0] for forms in _IRREGULAR.split(",") for form in forms.split()}
 
 
 def fold(text: str) -> str:
@@ -29,8 +48,18 @@ def words(text: str) -> list[str]:
     """The folded words in order. A run of unspaced script counts as its overlapping pairs of characters."""
     folded = fold(text)
     if folded.isascii():
-        return re.findall(_ASCII_WORD, folded)
+        return _ASCII_WORD.findall(folded)
     return [piece for word in re.findall(_WORD, folded) for piece in (_pairs(word) if is_unspaced(word) else [word])]
+
+
+def word_parts(text: str) -> list[str]:
+    """What else finds a text: the humps of camelCase names, and characters that can be words by themselves."""
+    parts = []
+    if _HUMP.search(text):
+        for name in re.findall(r"[A-Za-z0-9]+", text):
+            if (spaced := _HUMP.sub(r" \g<0>", name)) != name:
+                parts += spaced.lower().split()
+    return parts if text.isascii() else parts + re.findall(f"[{_HAN}{_HANGUL}]", fold(text))
 
 
 def is_unspaced(word: str) -> bool:
@@ -39,9 +68,12 @@ def is_unspaced(word: str) -> bool:
 
 @lru_cache(maxsize=50_000)
 def stem(word: str) -> str:
-    if word.endswith("n't") or word == "cannot":
+    if word.endswith("n't"):
         return "not"
-    return str(SnowballStemmer("english").stem_word(word.partition("'")[0][:_MAX_WORD]))
+    if word[0] == "v" and word[1:].isdigit():
+        return word[1:]  # so that 3.14 finds v3.14
+    word = word.partition("'")[0][:_MAX_WORD]
+    return str(SnowballStemmer("english").stem_word(_BASE_FORMS.get(word, word)))
 
 
 def _pairs(run: str) -> list[str]:

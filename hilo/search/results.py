@@ -38,4 +38,5 @@ class SearchResult:
 def _hit(data: Mapping[str, Any]) -> Hit:
     # A newer daemon may send fields that this version does not know.
     known = {field.name: data[field.name] for field in fields(Hit) if field.name in data}
-    return Hit(**known | {"matched": tuple(data.get("matched", ()))})
+    known["matched"] = tuple(data.get("matched", ()))
+    return Hit(**known)

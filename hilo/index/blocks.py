@@ -1,0 +1,56 @@
+"""The block structure of a markdown text, with line numbers."""
+
+import re
+from bisect import bisect_right
+from dataclasses import dataclass, field
+from itertools import accumulate
+from typing import Any
+
+_KINDS = {"Heading", "Paragraph", "Item", "CodeBlock", "HtmlBlock", "Table", "TableHead", "TableRow"}
+_FRONT_MATTER = re.compile(r"\s*?^--- *\n(?:[\w\"'-][^\n:]*:.*\n)(?:(?:[\w\"'][^\n:]*:.*|[ \t#-].*|)\n)*?--- *$", re.M)
+_MAX_DEPTH = 8
+
+
+@dataclass(slots=True)
+class Block:
+    """Lists and quotes are no blocks of their own: what they hold takes their place."""
+
+    kind: str
+    first: int  # lines count from 0 here, and `last` is included
+    last: int
+    level: int = 0  # of a heading
+    children: list["Block"] = field(default_factory=list)
+
+
+def blocks(text: str) -> list[Block]:
+    import pyromark
+
+    page = Block("Page", 0, 0)
+    # Front matter is found by its looks and never parsed, since much of it is not valid YAML.
+    if front := _FRONT_MATTER.match(text):
+        last = front[0].count("\n")
+        page.children.append(Block("FrontMatter", last - front[0].lstrip().count("\n"), last))
+        text = "\n" * last + text[front.end() :]
+
+    line_ends = list(accumulate(len(line) + 1 for line in text.encode().split(b"\n")))
+    enclosing = [(page, line_ends[-1])]
+    events: Any = pyromark.events_with_range(text, options=pyromark.Options.ENABLE_TABLES)
+    for event, span in events:
+        if "Start" not in event:
+            continue
+        tag = event["Start"]
+        kind = tag if isinstance(tag, str) else next(iter(tag))
+        if kind not in _KINDS:
+            continue
+        while span["start"] >= enclosing[-1][1]:
+            enclosing.pop()
+        first = bisect_right(line_ends, span["start"])
+        if kind == "Item" and span["start"] + 1 == line_ends[first] < span["end"]:
+            first += 1  # a tab-indented item starts at the line end before it
+        block = Block(kind, first, bisect_right(line_ends, span["end"] - 1))
+        if kind == "Heading":
+            block.level = int(tag[kind]["level"][1])
+        if len(enclosing) <= _MAX_DEPTH:
+            enclosing[-1][0].children.append(block)
+            enclosing.append((block, span["end"]))
+    return page.children

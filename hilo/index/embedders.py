@@ -1,0 +1,73 @@
+"""What turns text into vectors. Choosing an embedder loads nothing."""
+
+import os
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Protocol
+
+from hilo.home.layout import Home
+from hilo.home.settings import LOCAL_EMBEDDER_MODEL, AgentSettings
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
+OPENAI_URL = "https://api.openai.com/v1"
+OPENAI_MODEL = "text-embedding-3-small"
+
+
+class Embedder(Protocol):
+    """Safe to use from several threads. Every method raises HiloError when it cannot do its work."""
+
+    @property
+    def name(self) -> str:
+        """Vectors are compared only with vectors made under the same name."""
+
+    @property
+    def is_local(self) -> bool:
+        """Whether it is free and quick enough for a search to embed a few fresh passages."""
+
+    def prepare(self) -> None:
+        """Fetch whatever is missing. Only indexing calls this."""
+
+    def embed(self, texts: Sequence[str]) -> "NDArray[np.float32]":
+        """One row for each text."""
+
+    def embed_query(self, text: str) -> "NDArray[np.float32]":
+        """One vector, soon or not at all."""
+
+
+def embedder_for(home: Home, settings: AgentSettings) -> Embedder | None:
+    if not settings.semantic:
+        return None
+    if settings.embedder == "local":
+        from hilo.index.local_embedder import LocalEmbedder
+
+        return LocalEmbedder(settings.embedder_model)
+    from hilo.index.openai_embedder import OpenAIEmbedder
+
+    return OpenAIEmbedder(home, _url(settings), _remote_model(settings), settings.embedder_key_env)
+
+
+def embedder_name(settings: AgentSettings) -> str:
+    """The name of the embedder that these settings choose."""
+    if settings.embedder == "local":
+        return settings.embedder_model
+    return f"{_remote_model(settings)} at {_url(settings)}"
+
+
+def disclosure(settings: AgentSettings) -> str | None:
+    """What these settings send off the machine, or None if nothing."""
+    if not settings.semantic or settings.embedder == "local":
+        return None
+    return (
+        f"The text of every note, with credentials masked, and every search query will be sent to {_url(settings)} "
+        f"to be embedded by {_remote_model(settings)}. The key in {settings.embedder_key_env} pays for it."
+    )
+
+
+def _url(settings: AgentSettings) -> str:
+    return (settings.embedder_url or os.environ.get("OPENAI_BASE_URL") or OPENAI_URL).rstrip("/")
+
+
+def _remote_model(settings: AgentSettings) -> str:
+    return OPENAI_MODEL if settings.embedder_model == LOCAL_EMBEDDER_MODEL else settings.embedder_model

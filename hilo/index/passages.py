@@ -1,0 +1,150 @@
+"""A note as passages: pieces that are small, yet readable alone under their headings."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import date
+
+from hilo.index import dates
+from hilo.index.blocks import Block, blocks
+from hilo.memory.paths import is_contents_page
+from hilo.memory.tree import PROFILE
+
+MAX_CHARS = 600
+_MAX_HEADING_CHARS = 120
+_MARKER = re.compile(r"[ \t>]*(?:(?:[-*+]|\d{1,9}[.)])[ \t]+(?:\[[ xX]\] )?)?")
+_COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
+_LINK = re.compile(r"\[([^\[\]]*)\]\([^()]*\)")
+_POINTER = re.compile(r"\[\[|\]\((?!\w+://)|^[`*]*[\w/-]+\.md\b")
+_LETTER = re.compile(r"[^\W_]")
+# Where to cut a long block, best first: after a sentence, a line, a word.
+_CUTS = (r"[.!?][\"'”’)*_]*\s+(?![a-z])|[。！？]\s*|\n\s*\n", r"\n", r"\s")
+
+
+@dataclass(frozen=True, slots=True)
+class Passage:
+    start_line: int
+    end_line: int
+    text: str  # as it stands in the note
+    heading: str
+    date: date | None
+    signpost: bool  # it leads to facts rather than stating one: a contents entry, front matter, a bare heading
+
+
+def gist(text: str) -> str:
+    """What is embedded: the passage without its bullet, date, comments, link targets or line breaks."""
+    said = dates.split_leading_date(unmarked(text))[1]
+    return " ".join(_LINK.sub(r"\1", without_comments(said)).split()) or text
+
+
+def unmarked(text: str) -> str:
+    return _MARKER.sub("", text, count=1)
+
+
+def without_comments(text: str) -> str:
+    return _COMMENT.sub("", text) if "<!--" in text and "`" not in text else text
+
+
+def passages(path: str, text: str) -> list[Passage]:
+    note = _Note(path, text.split("\n"))
+    found: list[Passage] = []
+    page = blocks(text)
+    for block, following in zip(page, [*page[1:], None], strict=False):
+        if block.kind == "FrontMatter":
+            found += note.front_matter(block)
+        elif block.kind == "Heading":
+            found += note.heading(block, bare=following is None or 0 < following.level <= block.level)
+        else:
+            found += note.block(block, note.headings, note.day)
+    return found
+
+
+class _Note:
+    """Walks down a note, remembering the headings and the date that are in force."""
+
+    def __init__(self, path: str, lines: list[str]) -> None:
+        self._path, self._lines = path, lines
+        self._is_contents = is_contents_page(path)
+        self._sections = [(0, "", dates.first_date(path))]  # level, headings so far, date
+
+    @property
+    def headings(self) -> str:
+        return self._sections[-1][1]
+
+    @property
+    def day(self) -> date | None:
+        return self._sections[-1][2]
+
+    def front_matter(self, block: Block) -> list[Passage]:
+        pairs = (line.partition(":") for line in self._lines[block.first + 1 : block.last])
+        fields = {key.lower(): value.strip(" \"'") for key, _, value in pairs}
+        written = " ".join(fields.get(key, "") for key in ("date", "updated", "modified", "created"))
+        title = fields.get("title") or fields.get("name", "")
+        self._sections = [(0, _under("", title), self.day or dates.first_date(written))]
+        return self._span(block.first + 1, block.last - 1, self.headings, self.day, signpost=True)
+
+    def heading(self, block: Block, bare: bool) -> list[Passage]:
+        title = " ".join(self._lines[block.first : max(block.last, block.first + 1)])
+        title = re.sub(r"^#+ ?| #+$", "", without_comments(title).strip(" >")).strip()
+        while self._sections[-1][0] >= block.level:
+            self._sections.pop()
+        above = self.headings
+        self._sections.append((block.level, _under(above, title), dates.first_date(title) or self.day))
+        is_template = block.level == 1 and (self._is_contents or self._path.endswith(PROFILE))
+        if (bare and not is_template) or len(title) > _MAX_HEADING_CHARS or block.last > block.first + 1:
+            return self._span(block.first, block.last, above, self.day, signpost=bare)
+        return []
+
+    def block(self, block: Block, heading: str, day: date | None) -> list[Passage]:
+        """A short block whole; a long list item or table by its parts, each under the block's opening line."""
+        parts = block.children
+        if not parts or (block.kind == "Item" and len(self._text(block.first, block.last)) <= MAX_CHARS // 2):
+            return self._span(block.first, block.last, heading, day)
+        own_day, opening = dates.split_leading_date(unmarked(self._lines[block.first]))
+        inner, day = _under(heading, opening.strip("| :")), own_day or day
+        found, line = [], block.first
+        for part in parts[1:] if block.kind == "Table" and len(parts) > 1 else parts:
+            if block.kind != "Table":
+                found += self._span(line, part.first - 1, heading, day)
+            if part.last >= line:
+                found += self.block(part, heading if part.first == block.first else inner, day)
+            line = max(line, part.last + 1)
+        return found + self._span(line, block.last, inner, day)
+
+    def _span(self, first: int, last: int, heading: str, day: date | None, signpost: bool = False) -> list[Passage]:
+        whole = self._text(first, last)
+        if whole.lstrip().startswith("<!--"):
+            whole = _COMMENT.sub(lambda comment: "\n" * comment[0].count("\n"), whole)
+        said = unmarked(whole)
+        day = dates.split_leading_date(said)[0] or day
+        signpost = signpost or (self._is_contents and _POINTER.search(said) is not None)
+        found, line = [], first + 1
+        for piece in _pieces(whole):
+            if _LETTER.search(text := piece.strip()):
+                start = line + piece.count("\n", 0, piece.index(text[0]))
+                found.append(Passage(start, start + text.count("\n"), text, heading, day, signpost))
+            line += piece.count("\n")
+        return found
+
+    def _text(self, first: int, last: int) -> str:
+        return "\n".join(self._lines[first : last + 1])
+
+
+def _under(headings: str, title: str) -> str:
+    title = _LINK.sub(r"\1", title[: 10 * _MAX_HEADING_CHARS])[:_MAX_HEADING_CHARS]
+    return f"{headings} > {title}" if headings and title and title != headings else headings or title
+
+
+def _pieces(text: str) -> Iterator[str]:
+    """Pieces of similar length, at most MAX_CHARS each, that add up to the text."""
+    start = 0
+    while (left := len(text) - start) > MAX_CHARS:
+        window, aim = text[start : start + MAX_CHARS], left / -(-left // MAX_CHARS)
+        length = MAX_CHARS
+        for cut in _CUTS:
+            if ends := [found.end() for found in re.finditer(cut, window) if found.end() > MAX_CHARS // 8]:
+                length = min((abs(end - aim), end) for end in ends)[1]
+                break
+        yield window[:length]
+        start += length
+    yield text[start:]

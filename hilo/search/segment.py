@@ -1,0 +1,96 @@
+"""One database of passages, the snapshot or the notes changed since, as arrays with an entry for each passage."""
+
+import sqlite3
+from collections import OrderedDict
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hilo.index.snapshot import PLACE_BITS
+from hilo.index.vectors import VectorSizeError
+from hilo.search.query import Term
+
+Places = NDArray[np.intp]
+Floats = NDArray[np.float32]
+Postings = tuple[Places, Floats]  # the passages that hold a term, and how often
+_CACHED_POSTINGS = 1_000_000
+_ROWS_AT_ONCE = 4_096
+
+
+class Segment:
+    """The database must not change while this is in use."""
+
+    def __init__(self, db: sqlite3.Connection) -> None:
+        self.db = db
+        notes = db.execute("SELECT id, path, outline, problem FROM notes ORDER BY id").fetchall()
+        self.paths: list[str] = [note[1] for note in notes]
+        self.problems: dict[str, str] = {note[1]: note[3] for note in notes if note[3]}
+        self.outline = np.frombuffer(b"".join(note[2] for note in notes), np.int32).reshape(-1, 3)
+        self.sizes = np.array([len(note[2]) // 12 for note in notes], np.intp)
+        self._ids = np.array([note[0] for note in notes], np.intp)
+        self._starts = np.cumsum(self.sizes) - self.sizes
+        self._start_by_id = np.zeros(notes[-1][0] + 1 if notes else 0, np.intp)
+        self._start_by_id[self._ids] = self._starts
+        self._postings: OrderedDict[Term, Postings] = OrderedDict()
+        self._cached = 0
+
+    def __len__(self) -> int:
+        return len(self.outline)
+
+    def postings(self, term: Term) -> Postings:
+        """FTS5 finds the passages. Its own bm25() is not used, as it cannot score across two databases."""
+        if term in self._postings:
+            self._postings.move_to_end(term)
+            return self._postings[term]
+        # One joined string crosses into Python many times faster than a row for each match.
+        if len(term) == 1:
+            sql, wanted = "SELECT group_concat(doc) FROM occurrences WHERE term = ?", term[0]
+        else:
+            sql, wanted = "SELECT group_concat(rowid) FROM words WHERE words MATCH ?", f'"{" ".join(term)}"'
+        ids = np.fromstring(self.db.execute(sql, (wanted,)).fetchone()[0] or "", np.intp, sep=",")
+        firsts = np.flatnonzero(np.diff(ids, prepend=-1))
+        found = self._places(ids[firsts]), np.diff(firsts, append=len(ids)).astype(np.float32)
+        self._postings[term] = found
+        self._cached += len(firsts) + 100
+        while self._cached > _CACHED_POSTINGS:
+            self._cached -= len(self._postings.popitem(last=False)[1][0]) + 100
+        return found
+
+    def cosines(self, query: bytes) -> Floats:
+        """Of a packed vector with every passage; NaN where a passage has none."""
+        import numkong
+
+        matrix, scales = self._vectors
+        if not matrix.size:
+            return scales
+        if matrix.shape[1] != len(query) - 4:
+            raise VectorSizeError
+        dots = np.asarray(numkong.cdist(matrix, np.frombuffer(query[:-4], np.int8)[None], "dot", out_dtype="float32"))
+        cosines: Floats = dots.ravel() * scales * np.frombuffer(query[-4:], np.float32)
+        return cosines
+
+    def passage(self, place: int) -> tuple[int, int, str, str]:
+        """Its first and last line, text and heading."""
+        note = int(self._starts.searchsorted(place, "right")) - 1
+        passage_id = int((self._ids[note] << PLACE_BITS) + place - self._starts[note])
+        sql = "SELECT start_line, end_line, text, heading FROM passages WHERE id = ?"
+        row: tuple[int, int, str, str] | None = self.db.execute(sql, (passage_id,)).fetchone()
+        if row is None:
+            raise sqlite3.DatabaseError("a passage is missing")
+        return row
+
+    @cached_property
+    def _vectors(self) -> tuple[NDArray[np.int8], Floats]:
+        (size,) = self.db.execute("SELECT length(vector) FROM vectors LIMIT 1").fetchone() or (4,)
+        matrix, scales = np.zeros((len(self), size - 4), np.int8), np.full(len(self), np.nan, np.float32)
+        cursor = self.db.execute("SELECT id, vector FROM vectors")
+        while rows := cursor.fetchmany(_ROWS_AT_ONCE):
+            ids, vectors = zip(*rows, strict=True)
+            places, block = self._places(np.array(ids)), np.frombuffer(b"".join(vectors), np.int8).reshape(-1, size)
+            matrix[places], scales[places] = block[:, :-4], block[:, -4:].copy().view(np.float32).ravel()
+        return matrix, scales
+
+    def _places(self, ids: Places) -> Places:
+        places: Places = self._start_by_id[ids >> PLACE_BITS] + (ids & ((1 << PLACE_BITS) - 1))
+        return places
