@@ -17,22 +17,22 @@ from hilo.memory.agent import Agent
 @dataclass(frozen=True)
 class Estimate:
     messages: int = 0
-    characters: int = 0
+    chars: int = 0
     conversations: int = 0
 
 
 class Count:
     def __init__(self) -> None:
-        self._messages = self._characters = 0
+        self._messages = self._chars = 0
         self._conversations: set[str] = set()
 
     def add(self, said: Utterance) -> None:
         self._messages += 1
-        self._characters += min(len(said.text), MAX_MESSAGE_CHARS)
+        self._chars += min(len(said.text), MAX_MESSAGE_CHARS)
         self._conversations.add(said.conversation)
 
     def estimate(self) -> Estimate:
-        return Estimate(self._messages, self._characters, len(self._conversations))
+        return Estimate(self._messages, self._chars, len(self._conversations))
 
 
 class Survey:

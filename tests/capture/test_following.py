@@ -10,6 +10,7 @@ from hilo.actions.capture import capture
 from hilo.actions.sources import add_source, list_sources
 from hilo.capture import intake
 from hilo.capture.readers import lines as line_reader
+from hilo.capture.readers.jsonl import JsonlReader
 from hilo.errors import HiloError
 from tests.capture.records import append, claude, lines, numbered, plain, texts, write
 
@@ -68,6 +69,15 @@ def test_a_line_left_half_written_is_reported_once_and_still_read_later(agent, c
     assert capture(agent).warnings == []
     append(chat, lines(plain(2))[20:])
     assert capture(agent).messages == 1
+
+
+def test_a_line_added_between_finding_and_reading_does_not_start_the_file_again(agent, chat, monkeypatch):
+    write(chat, b"oops\n")
+    read = JsonlReader.read
+    with monkeypatch.context() as busy_host:
+        busy_host.setattr(JsonlReader, "read", lambda *arguments: append(chat, plain(1)) or read(*arguments))
+        assert capture(agent).messages == 1
+    assert capture(agent).warnings == []
 
 
 def test_only_reads_the_named_paths(agent, folder, session, tmp_path):

@@ -117,7 +117,11 @@ def test_a_file_of_bad_lines_gives_a_bounded_number_of_warnings(agent, chat):
 
 @pytest.mark.parametrize(
     ("content", "cause"),
-    [(CLEAN.decode().encode("utf-16"), "UTF-16"), (CLEAN.replace(b"\n", b"\r"), "on each line")],
+    [
+        (CLEAN.decode().encode("utf-16"), "UTF-16"),
+        (CLEAN.replace(b"\n", b"\r"), "not CR"),
+        (json.dumps([plain(1)]).encode(), "one JSON array"),
+    ],
 )
 def test_a_wholly_unreadable_file_names_the_cause_and_is_read_once_mended(agent, chat, content, cause):
     write(chat, content)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterator
+from functools import lru_cache
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
@@ -71,7 +72,7 @@ class ClaudeCodeReader:
             text = "" if any(map(record.get, _NOT_SAID)) else _spoken(record, role)
         elif kind == "attachment":
             text = _queued_prompt(record)
-        elif isinstance(kind, str) and _BOOKKEEPING.fullmatch(kind):
+        elif isinstance(kind, str) and _is_bookkeeping(kind):
             return None
         elif _names_a_speaker(record):
             raise _unknown_shape()
@@ -79,8 +80,9 @@ class ClaudeCodeReader:
             return None
         else:
             raise UnknownRecordError
-        if not text:
-            return None
+        return self._utterance(record, role, text, position, session) if text else None
+
+    def _utterance(self, record: Record, role: Role, text: str, position: Position, session: str) -> Utterance:
         uuid, at = _string(record, "uuid"), moment(record.get("timestamp"), self._zone)
         if not (uuid and at):
             raise _unknown_shape()
@@ -169,6 +171,11 @@ def _names_a_speaker(value: object, depth: int = 3) -> bool:
     if isinstance(value, dict) and depth:
         return any(_names_a_speaker(inner, depth - 1) for inner in value.values())
     return value in ("user", "assistant", "human")
+
+
+@lru_cache(256)
+def _is_bookkeeping(kind: str) -> bool:
+    return bool(_BOOKKEEPING.fullmatch(kind))
 
 
 def _looks_like_bookkeeping(record: Record) -> bool:

@@ -35,11 +35,16 @@ class UnknownRecordError(Exception):
     """A record of a new kind that shows no sign of speech. It matters only if messages stop coming."""
 
 
+class _BlankLineError(Exception):
+    pass
+
+
 @dataclass
 class Position:
     offset: int = 0
     newlines: int = 0
     size: int = 0
+    changed_ns: int = 0
     fingerprint: str = ""
     last_message_line: int = 0
     # Lines since the last message that were not understood.
@@ -69,7 +74,7 @@ class _Pass:
         self._position = Position(**json.loads(saved)) if saved else Position()
         if saved and not self._only_appended():
             self._position = Position()
-        self._position.size = self._status.st_size
+        self._position.size, self._position.changed_ns = self._status.st_size, self._status.st_ctime_ns
         self._warnings: list[str] = []
         self._bad_lines = 0
 
@@ -85,10 +90,17 @@ class _Pass:
                 if length == MAX_LINE_BYTES and not complete:
                     length, complete = self._skip_rest_of_line()
                     raise BadLineError(f"is above {MAX_LINE_BYTES:,} bytes", "Shorten it to have it read.")
-                if (record := _decode(line)) is not None and (utterance := parse(record, position)):
+                # A line can be tens of megabytes, so each form of it goes as soon as the next exists.
+                record = _decode(line)
+                del line
+                utterance = parse(record, position)
+                del record
+                if utterance:
                     said.append(utterance)
                     chars += len(utterance.text)
                     position.last_message_line, position.unread = position.newlines + 1, 0
+            except _BlankLineError:
+                pass
             except UnknownRecordError:
                 position.unread += 1
             except BadLineError as error:
@@ -109,9 +121,9 @@ class _Pass:
         yield self._chunk(said, finished)
 
     def _only_appended(self) -> bool:
-        position = self._position
+        position, status = self._position, self._status
         # A file that was read to its end and then changed without growing was edited in place.
-        edited = position.offset == position.size == self._status.st_size
+        edited = position.offset == position.size == status.st_size and position.changed_ns != status.st_ctime_ns
         return not edited and position.fingerprint == self._fingerprint()
 
     def _fingerprint(self) -> str:
@@ -168,22 +180,30 @@ class _Pass:
         return Chunk(said, json.dumps(vars(self._position)), warnings, problem, finished)
 
 
-def _decode(line: bytes) -> Record | None:
+def _decode(line: bytes) -> Record:
     try:
         record = from_json(line, cache_strings="keys")
     except ValueError:
         # The fast parser refuses half a surrogate pair, which hosts write when they cut text in an emoji, and a BOM.
         try:
             if not (text := line.decode("utf-8-sig", "surrogatepass").strip()):
-                return None
+                raise _BlankLineError
             record = json.loads(text, strict=False)
         except UnicodeDecodeError as error:
             raise BadLineError("is not UTF-8 text", "Save the file as UTF-8.") from error
         except (ValueError, RecursionError) as error:
-            raise BadLineError("is not valid JSON", "Put one whole JSON object on each line.") from error
+            raise BadLineError("is not valid JSON", _mending(line)) from error
     if not isinstance(record, dict):
-        raise BadLineError("is not a JSON object", "Put one whole JSON object on each line.")
+        raise BadLineError("is not a JSON object", _mending(line))
     return record
+
+
+def _mending(line: bytes) -> str:
+    if (bare := line.strip()).startswith(b"["):
+        return "If the file is one JSON array, `jq -c '.[]'` puts one object on each line."
+    if b"}\r{" in bare:
+        return "Save the file with LF or CRLF line ends, not CR."
+    return f"Put one whole JSON object on each line{', with no comma after it' if bare.endswith(b'},') else ''}."
 
 
 def _holds_a_record(error: ValueError) -> bool:

@@ -1,0 +1,155 @@
+"""Capture's speed and memory: `python -m tests.bench.capture`. Needs 700 MB of temporary disk space."""
+
+import json
+import os
+import re
+import subprocess
+import sys
+import time
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from statistics import median
+from tempfile import TemporaryDirectory
+
+from hilo.actions.capture import capture
+from hilo.actions.setup import init_home
+from hilo.actions.sources import add_source
+from hilo.home.layout import Home
+from tests.capture.records import PROJECTS, append, claude, lines, texts, write
+from tests.support.homes import make_agent
+
+ROUNDS = 5
+UUID = re.compile(rb"[0-9a-f]{8}(?=-[0-9a-f]{4}-)")
+REPLY = (
+    "I moved the invoice totals into `billing/totals.py`, because rounding each line gave a different sum from the "
+    "payment provider's — see https://example.com/docs/rounding. The tests pass, and the login page is unchanged.\n"
+) * 3
+OUTPUT = "".join(f'{n:>6}\t    total = round(sum(line["price"] for line in order), 2)\n' for n in range(60))
+
+
+def samples(number: int) -> bytes:
+    """The four sample sessions, record for record, under new ids."""
+    content = b"".join(file.read_bytes() for file in sorted(PROJECTS.glob("*/*.jsonl")))
+    return UUID.sub(lambda found: b"%08x" % (int(found[0], 16) ^ number), content)
+
+
+def coding(number: int, tool_calls: int = 6) -> bytes:
+    """25 turns in the samples' own envelopes: a prompt, tool calls with 4 KB results, and a 650-character reply."""
+    sample = [json.loads(line) for line in min(PROJECTS.glob("*/*.jsonl")).read_text().splitlines()]
+    envelopes = {kind: next(it for it in sample if it["type"] == kind) for kind in ("user", "assistant")}
+
+    def record(kind, content, **extra):
+        message = envelopes[kind]["message"] | {"content": content}
+        return envelopes[kind] | {"message": message, "uuid": str(uuid.uuid4()), "sessionId": session, **extra}
+
+    session, records = str(uuid.UUID(int=number)), []
+    for turn in range(25):
+        records.append(record("user", f"Order {number}-{turn} is a cent off. Find out why, and keep the euro format."))
+        for _ in range(tool_calls):
+            records.append(record("assistant", [{"type": "tool_use", "name": "Read", "input": {"path": "a.py"}}]))
+            records.append(record("user", [{"type": "tool_result", "content": OUTPUT}], toolUseResult=OUTPUT))
+        records.append(record("assistant", [{"type": "text", "text": f"Order {number}-{turn}: {REPLY}"}]))
+    return lines(*records)
+
+
+@contextmanager
+def scratch() -> Iterator[tuple[Home, Path]]:
+    with TemporaryDirectory() as name:
+        home, folder = Home.locate(Path(name) / "home"), Path(name) / "projects"
+        init_home(home)
+        folder.mkdir()
+        yield home, folder
+
+
+def new_agent(home, folder, name="scout"):
+    agent = make_agent(home, name)
+    add_source(agent, "claude-code", folder, since="all")
+    return agent
+
+
+def timed(work, *arguments):
+    start = time.perf_counter()
+    result = work(*arguments)
+    return time.perf_counter() - start, result
+
+
+def parse_every_line(folder):
+    for file in folder.iterdir():
+        with file.open(encoding="utf-8") as stream:
+            for line in stream:
+                json.loads(line)
+
+
+def command(home) -> float:
+    """Run `hilo capture` and return its peak resident memory in MB."""
+    # A child starts with its parent's peak, so a small process stands between this one and the one measured.
+    measure = (
+        "import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL);"
+        "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
+    )
+    peak = subprocess.check_output([sys.executable, "-S", "-c", measure, *hilo_capture(home)])
+    return int(peak) * (1 if sys.platform == "darwin" else 1024) / 1e6
+
+
+def hilo_capture(home):
+    return [Path(sys.executable).with_name("hilo"), "capture", "--home", home.root]
+
+
+def speed(label, session, files):
+    with scratch() as (home, folder):
+        agents = [new_agent(home, folder, f"round-{number}") for number in range(ROUNDS)]
+        for number in range(files):
+            write(folder / f"{number}.jsonl", session(number))
+        os.sync()
+        rounds = [(timed(parse_every_line, folder)[0], *timed(capture, agent)) for agent in agents]
+        parsing, capturing = (median(it[column] for it in rounds) for column in (0, 1))
+        size = sum(file.stat().st_size for file in folder.iterdir()) / 1e6
+        print(
+            f"{label}: {size:.0f} MB, {rounds[0][2].messages:,} messages, capture {capturing:.2f} s, "
+            f"json.loads {parsing:.2f} s, ratio {capturing / parsing:.2f} (goal: at most 2)"
+        )
+
+
+def memory(label, content):
+    with scratch() as (home, folder):
+        agent, file = new_agent(home, folder), folder / "long.jsonl"
+        write(file, claude(1, "We chose Postgres."))
+        append(file, claude(2, content))
+        while (size := file.stat().st_size) < 600e6:
+            append(file, coding(size))
+        last = lines(claude(4, "Half written."))
+        append(file, claude(3, "We deploy on Tuesdays."), last[:50])
+        seconds, peak = timed(command, home)
+        append(file, last[50:])
+        assert capture(agent).messages == 1
+        said = texts(agent)
+        assert [said[0], *said[-2:]] == ["We chose Postgres.", "We deploy on Tuesdays.", "Half written."]
+        print(f"600 MB file with a 20 MB {label}: peak {peak:.0f} MB (goal: under 200), {seconds:.1f} s")
+
+
+def nothing_new():
+    with scratch() as (home, folder):
+        agent = new_agent(home, folder)
+        for number in range(5_000):
+            write(folder / f"project-{number % 50}" / f"{number}.jsonl", claude(number))
+        assert capture(agent).messages == 5_000
+        inside = median(timed(capture, agent)[0] for _ in range(ROUNDS))
+        whole = median(timed(subprocess.check_output, hilo_capture(home))[0] for _ in range(ROUNDS))
+        print(f"nothing new among 5,000 files: {inside:.3f} s, whole command {whole:.2f} s (goal: under 0.5)")
+
+
+def main():
+    speed("sample sessions", samples, 600)
+    speed("coding sessions", coding, 60)
+    speed("talk only", lambda number: coding(number, tool_calls=0), 400)
+    # One emoji makes Python hold the whole string at four bytes a character.
+    huge = "🙂" + "a log line\n" * 1_666_667
+    memory("tool result", [{"type": "tool_result", "content": huge}])
+    memory("pasted message", huge)
+    nothing_new()
+
+
+if __name__ == "__main__":
+    main()
