@@ -3,7 +3,7 @@ UV := .tools/bin/uv
 BIN := .venv/bin
 CONNECTION ?= extractive
 
-.PHONY: setup demo test lint smoke eval
+.PHONY: setup demo test lint smoke eval bench
 
 setup: .venv/.synced
 
@@ -32,3 +32,7 @@ smoke: setup
 
 eval: setup
 	$(BIN)/python -m tests.eval --connection $(CONNECTION)
+
+# BENCH names the benchmarks to run. LOCOMO and FAQ are paths to outside data; see docs/performance.md.
+bench: setup
+	$(BIN)/python -m tests.bench $(BENCH)
