@@ -30,6 +30,10 @@ def local_time(moment: datetime | str, zone: tzinfo) -> str:
     return moment.astimezone(zone).strftime("%H:%M" if soon else "%Y-%m-%d %H:%M")
 
 
+def outcome_name(outcome: str) -> str:
+    return outcome.replace("_", " ").capitalize()
+
+
 def money(dollars: float | None) -> str:
     if dollars is None:
         return "unknown"

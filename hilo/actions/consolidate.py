@@ -54,6 +54,7 @@ def start(
         warnings = [*capture(agent).warnings, *revisions.note_hand_edits(agent.home, db, agent.tree)]
         run = runs.open_run(db, agent.name) or freezing.freeze(db, agent, kind)
         if run and not (scheduled and run.out_of_attempts):
+            progress.note_starter(db, run, scheduled)
             run = work_through(db, agent, run, _reporting(on_batch))
         result = describe(db, agent, run)
         progress.note_start(db, agent.name, result.outcome)

@@ -65,7 +65,16 @@ def estimate(agent: Agent) -> Estimate:
     tokens, dollars = cost(agent, len(batches), sum(_text_tokens(spans) for spans in planned))
     connection = agent.settings.connection
     return Estimate(
-        run and run.id, connection, batches, len(batches), pending, left, tokens, dollars, payer(agent), warnings
+        run.id if run else None,
+        connection,
+        batches,
+        len(batches),
+        pending,
+        left,
+        tokens,
+        dollars,
+        payer(agent),
+        warnings,
     )
 
 

@@ -27,7 +27,9 @@ def refresh_index(agent: Agent, *, rebuild: bool = False, progress: Progress | N
         except (HiloError, OSError) as error:
             note_failure(db, agent.name, agent.tree.masked(str(error)))
             raise
-        if last_failure(db, agent.name):
+        if result.embedder_error:
+            note_failure(db, agent.name, agent.tree.masked(result.embedder_error))
+        elif last_failure(db, agent.name):
             db.execute("DELETE FROM index_failures WHERE agent = ?", (agent.name,))
     return result
 
@@ -37,10 +39,10 @@ def refresh_after_run(agent: Agent, progress: Progress | None = None) -> list[st
     if daemon_link.ask(agent.home, "index", agent=agent.name) is not None:
         return []
     try:
-        refresh_index(agent, progress=progress)
+        failure = refresh_index(agent, progress=progress).embedder_error
     except (HiloError, OSError) as error:
-        return [f"The index was not refreshed, so search uses keywords for new text. {error}"]
-    return []
+        failure = str(error)
+    return [f"The index was not fully refreshed, so search uses keywords for new text. {failure}"] if failure else []
 
 
 def note_failure(db: Database, agent: str, error: str) -> None:

@@ -39,7 +39,8 @@ def scan(agent: Agent) -> Scan:
 
 def clear_line(agent: Agent, path: str, line: int) -> int:
     path, _ = existing_note(agent.tree, path)
-    return _clear(agent, [it for it in _findings(agent.tree, path) if it.line == line], f"{path}:{line}")
+    found = [it for it in _findings(agent.tree, path) if it.line == line]
+    return _clear(agent, found, f"{path}:{line}")
 
 
 def clear_text(agent: Agent, text: str) -> int:

@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from hilo.cli.common import AgentOption, HomeOption, JsonOption, YesOption, ask_first, in_terminal, load_agent
-from hilo.cli.output import print_json, print_table, progress, say, warn
-from hilo.words import count, local_time, money
+from hilo.cli.output import outcome_style, print_json, print_table, progress, say, warn
+from hilo.words import count, local_time, money, outcome_name
 
 if TYPE_CHECKING:
     from hilo.actions.consolidate import Consolidation
@@ -14,15 +14,6 @@ if TYPE_CHECKING:
     from hilo.memory.agent import Agent
 
 DryRunOption = Annotated[bool, typer.Option("--dry-run", help="Show the work and its estimated cost; call no model.")]
-OUTCOMES = {
-    "saved": ("Saved", "green"),
-    "saved_with_warnings": ("Saved with warnings", "yellow"),
-    "nothing_new": ("Nothing new", ""),
-    "paused": ("Paused", "yellow"),
-    "failed": ("Failed", "red"),
-    "unfinished": ("Unfinished", "yellow"),
-    "rebuilt": ("Rebuilt", "dim"),
-}
 _EXIT_CODES = {"failed": 1, "paused": 3}
 
 
@@ -111,7 +102,7 @@ def report(agent: "Agent", result: "Consolidation", as_json: bool) -> None:
 
 def _print_result(agent: "Agent", result: "Consolidation") -> None:
     warn(result.warnings)
-    label, style = OUTCOMES[result.outcome]
+    label, style = outcome_name(result.outcome), outcome_style(result.outcome)
     if result.run is None:
         say("Nothing new to consolidate.")
         return
@@ -143,8 +134,15 @@ def _print_estimate(planned: "Estimate") -> None:
     if planned.run:
         say(f"Run {planned.run} is unfinished and would go on with:")
     rows = (
-        (number, f"{it.first_at:%Y-%m-%d %H:%M}", f"{it.last_at:%Y-%m-%d %H:%M}")
-        + (it.conversations, it.messages, it.chars, it.estimated_tokens)
+        (
+            number,
+            f"{it.first_at:%F %R}",
+            f"{it.last_at:%F %R}",
+            it.conversations,
+            it.messages,
+            it.chars,
+            it.estimated_tokens,
+        )
         for number, it in enumerate(planned.batches, 1)
     )
     print_table(("Batch", "From", "To", "Conversations", "Messages", "Characters", "Estimated tokens"), rows)

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from hilo.cli import agents, consolidate, runs, scan, search, setup, sources
+from hilo.cli import agents, consolidate, daemon, demo, keys, runs, scan, search, setup, sources, status
 from hilo.cli.common import HomeOption
 from hilo.cli.output import say
 from hilo.errors import HiloError, UsageError
@@ -42,6 +42,7 @@ def _root(
 
 
 app.command("init")(setup.init_command)
+app.command("demo")(demo.demo_command)
 app.add_typer(agents.app, name="agent")
 app.add_typer(sources.app, name="source")
 app.command("capture")(sources.capture_command)
@@ -53,6 +54,12 @@ app.command("index")(search.index_command)
 app.command("search")(search.search_command)
 app.command("read")(search.read_command)
 app.command("mcp")(search.mcp_command)
+app.command("status")(status.status_command)
+app.command("report")(status.report_command)
+app.command("usage")(status.usage_command)
+app.add_typer(daemon.app, name="daemon")
+app.command("doctor")(daemon.doctor_command)
+app.add_typer(keys.app, name="key")
 app.command("scan")(scan.scan_command)
 
 

@@ -26,6 +26,12 @@ def say(text: str = "", style: str = "", *, err: bool = False) -> None:
     typer.secho(_harmless(text), fg=colour, bold=style == "bold" or None, dim=style == "dim" or None, err=err)
 
 
+def outcome_style(outcome: str) -> str:
+    return {"saved": "green", "failed": "red", "nothing_new": "", "working": "", "rebuilt": "dim"}.get(
+        outcome, "yellow"
+    )
+
+
 def warn(warnings: Iterable[str]) -> None:
     for warning in warnings:
         say(f"warning: {warning}", "yellow", err=True)

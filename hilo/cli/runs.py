@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from hilo.cli.common import AgentOption, HomeOption, JsonOption, YesOption, ask_first, command_group, load_agent
-from hilo.cli.consolidate import OUTCOMES, report, run_and_report
+from hilo.cli.consolidate import report, run_and_report
 from hilo.cli.diffs import print_diff
-from hilo.cli.output import print_json, print_table, say
+from hilo.cli.output import outcome_style, print_json, print_table, say
 from hilo.home.layout import Home
-from hilo.words import count, local_time, money
+from hilo.words import count, local_time, money, outcome_name
 
 if TYPE_CHECKING:
     from hilo.actions.consolidate import Consolidation
@@ -42,8 +42,16 @@ def list_(
         say(f"{chosen.name} has had no run yet. Start one with `hilo consolidate`.")
     else:
         rows = (
-            (run.id, run.kind, local_time(run.started_at, chosen.settings.zone), OUTCOMES[it.outcome])
-            + (f"{it.batches_verified}/{it.batches_total}", len(it.notes), it.tokens, money(it.dollars))
+            (
+                run.id,
+                run.kind,
+                local_time(run.started_at, chosen.settings.zone),
+                (outcome_name(it.outcome), outcome_style(it.outcome)),
+                f"{it.batches_verified}/{it.batches_total}",
+                len(it.notes),
+                it.tokens,
+                money(it.dollars),
+            )
             for run, it in found
         )
         print_table(("Run", "Kind", "Started", "Outcome", "Verified", "Notes", "Tokens", "Cost"), rows)
@@ -61,7 +69,7 @@ def show(
     if as_json:
         print_json(_as_json(found, result))
         return
-    label, style = OUTCOMES[result.outcome]
+    label, style = outcome_name(result.outcome), outcome_style(result.outcome)
     say(f"Run {found.id} of {found.agent}, started {local_time(found.started_at, chosen.settings.zone)}", "bold")
     say(f"{label}: {result.batches_verified} of {count(result.batches_total, 'batch')} verified.", style)
     say(f"{result.tokens:,} tokens, {money(result.dollars)}. Notes changed: {', '.join(result.notes) or 'none'}.")

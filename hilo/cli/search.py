@@ -76,10 +76,14 @@ def index_command(
         result = refresh_index(chosen, rebuild=rebuild, progress=report)
     if as_json:
         print_json(result)
-        return
-    warn(result.warnings)
-    counts = f"{result.embedded:,} embedded, {result.reused:,} reused" if chosen.settings.semantic else "keywords only"
-    say(f"{'Indexed' if result.published else 'Up to date:'} {count(result.passages, 'passage')} ({counts}).")
+    else:
+        warn(warning for warning in result.warnings if warning != result.embedder_error)
+        by_meaning = chosen.settings.semantic and not result.embedder_error
+        counts = f"{result.embedded:,} embedded, {result.reused:,} reused" if by_meaning else "keywords only"
+        say(f"{'Indexed' if result.published else 'Up to date:'} {count(result.passages, 'passage')} ({counts}).")
+    if result.embedder_error:
+        say(f"error: {result.embedder_error}", "red", err=True)
+        raise typer.Exit(1)
 
 
 def mcp_command(agent: AgentOption = None, home: HomeOption = None) -> None:

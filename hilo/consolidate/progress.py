@@ -18,6 +18,10 @@ _LONGEST_PAUSE = timedelta(hours=1)
 _RUN_MESSAGES = "SELECT message FROM batch_parts JOIN batches ON batch = id WHERE run = :run"
 
 
+def note_starter(db: Database, run: Run, scheduled: bool) -> None:
+    db.execute("UPDATE runs SET scheduled = ? WHERE id = ?", (scheduled, run.id))
+
+
 def note_attempt(
     db: Database, batch: str, settings: AgentSettings, findings: Sequence[Finding], proposal: str | None
 ) -> None:
@@ -30,7 +34,8 @@ def note_attempt(
 def mark_verified(db: Database, batch: str, summary: str, findings: Sequence[Finding], revision: int | None) -> None:
     with transaction(db):
         db.execute(
-            "UPDATE batches SET state = 'verified', summary = ?, findings = ?, revision = ?, proposal = NULL WHERE id = ?",
+            "UPDATE batches SET state = 'verified', summary = ?, findings = ?, revision = ?, proposal = NULL"
+            " WHERE id = ?",
             (summary, _as_json(findings), revision, batch),
         )
         _clear_halt(db, batch)

@@ -40,6 +40,7 @@ class Run:
     batch_chars: int
     started_at: str
     finished_at: str | None
+    scheduled: bool
     renewed: bool
     halt: Halt | None
     halt_reason: str | None
@@ -59,6 +60,14 @@ class Run:
     @property
     def out_of_attempts(self) -> bool:
         return self.next_batch is not None and self.next_batch.attempts >= MAX_ATTEMPTS
+
+    @property
+    def retry_at(self) -> datetime | None:
+        """When the daemon takes a halted run up again; None if it waits for the owner or the next night."""
+        by_itself = self.halt and (
+            self.halt.passes_by_itself or (self.halt is Halt.REJECTED and not self.out_of_attempts)
+        )
+        return self.resume_at if by_itself else None
 
     @property
     def warnings(self) -> list[str]:
@@ -133,7 +142,7 @@ def _run(db: Database, row: sqlite3.Row) -> Run:
     batches = db.execute("SELECT * FROM batches WHERE run = ? ORDER BY position", (row["id"],)).fetchall()
     fields = dict(row)
     del fields["seq"]
-    fields["renewed"] = bool(row["renewed"])
+    fields |= {flag: bool(row[flag]) for flag in ("scheduled", "renewed")}
     fields["halt"] = row["halt"] and Halt(row["halt"])
     fields["resume_at"] = row["resume_at"] and datetime.fromisoformat(row["resume_at"])
     return Run(**fields, batches=tuple(map(_batch, batches)))

@@ -42,6 +42,9 @@ class Call:
     capped: HaltError | None
     tokens: Tokens
     dollars: float | None = None
+    # For a connection that only watches another program's calls: one may fail with no exception, or never be made.
+    failed: bool = False
+    sent: bool = True
 
 
 def estimate_tokens(text: str) -> int:
@@ -71,38 +74,43 @@ class Meter:
     def call(self, request: str, max_output: int) -> Iterator[Call]:
         # A turn only grows, so the last call's real size is a floor for this one.
         expected = max(estimate_tokens(request), self._last_size)
-        settings = self._agent.settings
         with transaction(self._db):
             room, capped = min(self._rooms(expected + _SHORTEST_REPLY), key=lambda pair: pair[0])
             if room < expected + _SHORTEST_REPLY:
                 raise capped
             allowed = min(max_output, room - expected)
             call = Call(allowed, capped if allowed < max_output else None, Tokens(expected))
-            row = self._db.execute(
-                "INSERT INTO model_calls (agent, run, batch, at, connection, model, state, input, output)"
-                " VALUES (?, ?, ?, ?, ?, ?, 'reserved', ?, ?)",
-                (
-                    self._agent.name,
-                    self._run,
-                    self._batch,
-                    clock.stamp(),
-                    settings.connection,
-                    settings.model,
-                    expected,
-                    allowed,
-                ),
-            ).lastrowid
+            row = self._reserve(expected, allowed)
         state = "failed"
         try:
             yield call
-            state, self._last_size = "answered", call.tokens.total
+            if not call.failed:
+                state, self._last_size = "answered", call.tokens.total
         finally:
-            cost = dollars(settings, call.tokens) if call.dollars is None else call.dollars
-            self._db.execute(
-                "UPDATE model_calls SET state = ?, input = ?, output = ?, cache_read = ?, cache_write = ?, dollars = ?"
-                " WHERE id = ?",
-                (state, *astuple(call.tokens), cost, row),
-            )
+            if call.sent:
+                self._settle(row, state, call.tokens, call.dollars)
+            else:
+                self._db.execute("DELETE FROM model_calls WHERE id = ?", (row,))
+
+    def count_unplanned(self, request: str) -> None:
+        """Enter a call that another program began before it could be stopped."""
+        expected = max(estimate_tokens(request), self._last_size)
+        self._settle(self._reserve(expected, 0), "failed", Tokens(expected), None)
+
+    def _reserve(self, expected: int, allowed: int) -> int | None:
+        agent, settings = self._agent.name, self._agent.settings
+        return self._db.execute(
+            "INSERT INTO model_calls (agent, run, batch, at, connection, model, state, input, output)"
+            " VALUES (?, ?, ?, ?, ?, ?, 'reserved', ?, ?)",
+            (agent, self._run, self._batch, clock.stamp(), settings.connection, settings.model, expected, allowed),
+        ).lastrowid
+
+    def _settle(self, row: int | None, state: str, tokens: Tokens, cost: float | None) -> None:
+        self._db.execute(
+            "UPDATE model_calls SET state = ?, input = ?, output = ?, cache_read = ?, cache_write = ?, dollars = ?"
+            " WHERE id = ?",
+            (state, *astuple(tokens), dollars(self._agent.settings, tokens) if cost is None else cost, row),
+        )
 
     def _rooms(self, needed: int) -> Iterator[tuple[int, HaltError]]:
         """Under each cap, the tokens left today and what to say when they run out."""

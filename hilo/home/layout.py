@@ -45,6 +45,11 @@ class Home:
         return self.root / "daemon.pid"
 
     @property
+    def service_file(self) -> Path:
+        """Holds the path of the installed service's unit or plist."""
+        return self.root / "service"
+
+    @property
     def log_file(self) -> Path:
         return self.root / "logs" / "daemon.log"
 

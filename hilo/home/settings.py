@@ -13,7 +13,14 @@ from hilo.home.settings_file import Settings, load
 
 LOCAL_EMBEDDER_MODEL = "Xenova/all-MiniLM-L6-v2"
 OPENAI_EMBEDDER_MODEL = "text-embedding-3-small"
+VARIABLE_NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_]{0,47}")
 ANTHROPIC_KEY_ENV = "ANTHROPIC_API_KEY"
+CLAUDE_MODEL = "claude-sonnet-5-6"
+CHAT_EXAMPLE = "connection=openai-chat base_url=http://localhost:11434/v1 model=MODEL"
+
+
+def on_this_machine(url: str) -> bool:
+    return urlsplit(url).hostname in ("localhost", "127.0.0.1", "::1")
 
 
 def machine_timezone() -> str:
@@ -43,7 +50,7 @@ def _url(url: str) -> str:
 
 
 def _variable_name(name: str) -> str:
-    if not re.fullmatch(r"[A-Za-z_][A-Za-z0-9_]{0,47}", name):
+    if not VARIABLE_NAME.fullmatch(name):
         raise ValueError("give the name of the environment variable, not the key itself")
     return name
 
@@ -59,13 +66,14 @@ Timezone = Annotated[str, AfterValidator(_timezone)]
 Schedule = Annotated[str, AfterValidator(schedule.normalise)]
 Url = Annotated[str, AfterValidator(_url)]
 VariableName = Annotated[str, AfterValidator(_variable_name)]
+Several = Annotated[tuple[str, ...], BeforeValidator(lambda value: value.split() if isinstance(value, str) else value)]
 
 
 class AgentSettings(Settings):
     connection: Annotated[Literal["claude-api", "claude-code", "openai-chat", "extractive"], AnyCase] = Field(
         "claude-api", description="what consolidates: claude-api, claude-code, openai-chat or extractive"
     )
-    model: str = Field("claude-sonnet-5-6", min_length=1, description="the model that the connection asks")
+    model: str = Field(CLAUDE_MODEL, min_length=1, description="the model that the connection asks")
     base_url: Url | None = Field(None, description="the model's server; empty for the provider's own")
     api_key_env: VariableName = Field(ANTHROPIC_KEY_ENV, description="the variable that holds the paying key")
     schedule: Schedule = Field("03:00", description="when the daemon consolidates: a time of day or a cron line")
@@ -97,6 +105,8 @@ class AgentSettings(Settings):
 class NodeSettings(Settings):
     timezone: Timezone = Field(default_factory=machine_timezone, description="the owner's timezone")
     daily_tokens: Count = Field(10_000_000, ge=0, description="cap on all agents' model tokens in a day")
+    report_schedule: Schedule = Field("07:00", description="when the daemon sends the report: a time or a cron line")
+    notify: Several = Field((), description="apprise URLs for reports and alerts, or names of keys that hold them")
     cleared_findings: tuple[str, ...] = Field((), description="false credential alarms, set by `hilo scan --clear`")
 
     @property

@@ -9,6 +9,8 @@ CREATE TABLE runs (
     batch_chars INTEGER NOT NULL,
     started_at TEXT NOT NULL,
     finished_at TEXT,
+    -- Whether its latest start was the daemon's.
+    scheduled INTEGER NOT NULL DEFAULT 0,
     renewed INTEGER NOT NULL DEFAULT 0,
     -- Why an open run stands still, since when, and how many starts in a row ended that way.
     halt TEXT,

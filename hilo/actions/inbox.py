@@ -1,0 +1,85 @@
+"""The inbox of reports and alerts. Each entry is also queued for every `notify` target."""
+
+import hashlib
+from dataclasses import dataclass
+from datetime import timedelta
+
+from hilo import clock
+from hilo.actions import report
+from hilo.actions.problems import Problem, agent_problems, settings_problem
+from hilo.actions.status import status
+from hilo.errors import HiloError
+from hilo.home import database
+from hilo.home.database import Database, transaction
+from hilo.home.layout import Home
+from hilo.home.settings import node_settings
+from hilo.memory.agent import Agent
+
+_KEPT_FOR = timedelta(days=90)
+
+
+@dataclass(frozen=True)
+class Entry:
+    id: int
+    at: str
+    kind: str
+    title: str
+    body: str
+
+
+def entries(home: Home, limit: int) -> list[Entry]:
+    """Newest first."""
+    with database.connect(home) as db:
+        return [Entry(*row) for row in db.execute("SELECT * FROM inbox ORDER BY id DESC LIMIT ?", (limit,))]
+
+
+def post_report(home: Home) -> None:
+    now = status(home)
+    with database.connect(home) as db, transaction(db):
+        # A report that never went out is of no use beside a newer one.
+        db.execute("DELETE FROM outbox WHERE entry IN (SELECT id FROM inbox WHERE kind = 'report')")
+        db.execute("DELETE FROM inbox WHERE at < ?", (clock.stamp(clock.now() - _KEPT_FOR),))
+        _post(home, db, "report", report.title(now), report.body(now))
+
+
+def last_report_at(db: Database) -> str:
+    return str(db.execute("SELECT coalesce(max(at), '') FROM inbox WHERE kind = 'report'").fetchone()[0])
+
+
+def post_alerts(home: Home, db: Database) -> None:
+    """Tell each problem once, until it changes or clears. Only the daemon calls this."""
+    standing: dict[tuple[str, str], Problem] = {}
+    for name in home.agent_names():
+        try:
+            problems = agent_problems(db, Agent.load(home, name), daemon_running=True)
+        except HiloError as error:
+            problems = [settings_problem(name, str(error))]
+        standing |= {(name, problem.kind): problem for problem in problems}
+    told = {(subject, kind): fingerprint for subject, kind, fingerprint in db.execute("SELECT * FROM alerts")}
+    news = {key: problem for key, problem in standing.items() if told.get(key) != problem.fingerprint}
+    if not news and told.keys() == standing.keys():
+        return
+    with transaction(db):
+        db.execute("DELETE FROM alerts")
+        db.executemany("INSERT INTO alerts VALUES (?, ?, ?)", ((*key, it.fingerprint) for key, it in standing.items()))
+        if news:
+            names = list(dict.fromkeys(name for name, _ in news))
+            subject = f"{names[0]} needs" if len(names) == 1 else f"{len(names)} agents need"
+            lines = (f"{name}: {problem.text}\nNext: {problem.command}" for (name, _), problem in news.items())
+            _post(home, db, "alert", f"Hilo: {subject} you", "\n\n".join(lines))
+
+
+def target_digest(target: str) -> str:
+    return hashlib.sha256(target.encode()).hexdigest()[:16]
+
+
+def _post(home: Home, db: Database, kind: str, title: str, body: str) -> None:
+    entry = db.execute(
+        "INSERT INTO inbox (at, kind, title, body) VALUES (?, ?, ?, ?)", (clock.stamp(), kind, title, body)
+    ).lastrowid
+    try:
+        targets = {target_digest(target) for target in node_settings(home).notify}
+    except HiloError:
+        # The broken file is the news, and it holds the targets. The inbox has it, and every command names it.
+        return
+    db.executemany("INSERT INTO outbox (entry, target) VALUES (?, ?)", ((entry, target) for target in targets))

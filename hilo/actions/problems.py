@@ -1,0 +1,115 @@
+"""What needs the owner. Status, the report and alerts all ask here, so they cannot disagree."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import timedelta
+
+from hilo import clock
+from hilo.actions.daemon_state import DaemonState
+from hilo.actions.index import last_failure
+from hilo.actions.recovery_advice import next_step_for
+from hilo.actions.sources import list_sources
+from hilo.consolidate import runs
+from hilo.consolidate.halts import Halt
+from hilo.consolidate.runs import Run
+from hilo.home import locks
+from hilo.home.database import Database
+from hilo.memory.agent import Agent
+from hilo.words import age, count
+
+BACKLOG_PATIENCE = timedelta(days=3)
+_OUTAGE_PATIENCE = timedelta(hours=12)
+
+
+@dataclass(frozen=True)
+class Problem:
+    kind: str
+    text: str
+    command: str
+    # Stays the same while the problem does, though its text may count days or attempts.
+    fingerprint: str
+
+
+def agent_problems(db: Database, agent: Agent, daemon_running: bool) -> list[Problem]:
+    return [
+        *_run_problems(db, agent, resumes=daemon_running and not agent.settings.paused),
+        *_source_problems(agent),
+        *_index_problems(db, agent),
+        *_backlog_problems(db, agent),
+    ]
+
+
+def settings_problem(name: str, error: str) -> Problem:
+    return Problem("settings", error, f"hilo agent show {name}", error)
+
+
+def node_problems(db: Database, daemon: DaemonState) -> Iterator[Problem]:
+    if daemon.state == "hung":
+        text = "The daemon does not answer, so nothing runs on schedule."
+        yield Problem("daemon", text, "hilo daemon stop && hilo daemon start", "hung")
+    elif daemon.state == "died" or (daemon.installed and not daemon.running):
+        how = "is installed but not running" if daemon.installed else "has died"
+        yield Problem("daemon", f"The daemon {how}, so nothing runs on schedule.", "hilo daemon start", "down")
+    if failed := db.execute("SELECT error FROM outbox WHERE error IS NOT NULL ORDER BY entry DESC").fetchone():
+        yield Problem("delivery", failed[0], "hilo report --send", failed[0])
+
+
+def _run_problems(db: Database, agent: Agent, resumes: bool) -> Iterator[Problem]:
+    retry = f"hilo consolidate -a {agent.name}"
+    run, last = runs.open_run(db, agent.name), runs.last_start(db, agent.name)
+    if last and last.error:
+        yield Problem("run", f"The last start failed: {last.error}", retry, last.error)
+    elif run and run.halt and not run.halt.is_pause and not (resumes and _worth_waiting_for(run)):
+        batch = run.next_batch
+        where = f" at batch {batch.label} of {len(run.batches)}" if batch else ""
+        tries = f" after {count(batch.attempts, 'attempt')}" if batch and batch.attempts > 1 else ""
+        text = f"Run {run.id} failed{where}{tries}: {run.halt_reason} {next_step_for(run)}".strip()
+        # A model fails in new words each time, and that is no news.
+        cause = run.halt_reason if run.halt is Halt.OWNER else run.halt
+        yield Problem("run", text, retry, f"{run.id} {batch and batch.id} {cause}")
+    elif run and not run.halt and not resumes and not locks.is_held(agent.home.run_lock(agent.name)):
+        yield Problem("run", f"Run {run.id} is unfinished, and nothing is working on it.", retry, run.id)
+
+
+def _worth_waiting_for(run: Run) -> bool:
+    if run.halt is Halt.REJECTED:
+        return not run.out_of_attempts
+    return run.halt is Halt.UNAVAILABLE and (run.halted_at or "") > clock.stamp(clock.now() - _OUTAGE_PATIENCE)
+
+
+def _source_problems(agent: Agent) -> Iterator[Problem]:
+    standing = [problem for source in list_sources(agent) for problem in source.problems]
+    if standing:
+        more = f" ({len(standing) - 1} more.)" if len(standing) > 1 else ""
+        yield Problem("capture", standing[0] + more, f"hilo source list -a {agent.name}", standing[0])
+
+
+def _index_problems(db: Database, agent: Agent) -> Iterator[Problem]:
+    if error := last_failure(db, agent.name):
+        yield Problem("index", f"The index was not refreshed: {error}", f"hilo index -a {agent.name}", error)
+
+
+def _backlog_problems(db: Database, agent: Agent) -> Iterator[Problem]:
+    """Old messages that are being worked off faster than new ones come are a backfill, not a problem."""
+    since = clock.stamp(clock.now() - BACKLOG_PATIENCE)
+    waiting, first = db.execute(
+        "SELECT count(*), min(seq) FROM messages WHERE agent = ? AND state IN ('pending', 'frozen')", (agent.name,)
+    ).fetchone()
+    oldest = db.execute(
+        "SELECT captured_at FROM messages WHERE seq = ? AND captured_at <= ?", (first, since)
+    ).fetchone()
+    if not oldest:
+        return
+    (arrived,) = db.execute(
+        "SELECT count(*) FROM messages WHERE seq > ? AND +agent = ? AND captured_at > ?", (first, agent.name, since)
+    ).fetchone()
+    (covered,) = db.execute(
+        "SELECT count(DISTINCT message) FROM runs JOIN batches ON run = runs.id JOIN batch_parts ON batch = batches.id"
+        " WHERE agent = ? AND runs.state = 'saved' AND finished_at > ?",
+        (agent.name, since),
+    ).fetchone()
+    if arrived >= covered:
+        text = f"The backlog is {count(waiting, 'message')}, and some have waited {age(oldest[0])}."
+        if covered:
+            text += " Each run takes fewer than arrive; raise `batch_limit`."
+        yield Problem("backlog", text, f"hilo consolidate -a {agent.name}", "growing")

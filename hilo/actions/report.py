@@ -1,0 +1,83 @@
+"""The fleet report: the status in words, short enough for a phone."""
+
+from collections.abc import Iterator
+from datetime import tzinfo
+from zoneinfo import ZoneInfo
+
+from hilo.actions.status import AgentStatus, IndexStatus, RunStatus, Status
+from hilo.words import age, ago, count, local_time, money, outcome_name
+
+_LISTED = 3
+
+
+def title(status: Status) -> str:
+    day = f"{status.at.astimezone(ZoneInfo(status.timezone)):%a %d %b}"
+    troubled = [agent.name for agent in status.agents if agent.problems] + ["the node"] * bool(status.problems)
+    if not troubled:
+        return f"Hilo, {day}: nothing needs you"
+    return f"Hilo, {day}: {_some(troubled)} {'needs' if len(troubled) == 1 else 'need'} you"
+
+
+def body(status: Status) -> str:
+    zone = ZoneInfo(status.timezone)
+    node = [f"{problem.text} Next: {problem.command}" for problem in status.problems]
+    agents = sorted(status.agents, key=lambda agent: not agent.problems)
+    sections = ["\n".join([agent.name, *(f"  {line}" for line in _lines(agent, zone))]) for agent in agents]
+    return "\n\n".join(node + sections) or "There are no agents yet. Next: hilo agent add NAME"
+
+
+def run_in_words(run: RunStatus, zone: tzinfo) -> str:
+    if run.waiting_until:
+        return f"{outcome_name(run.outcome)}, waiting until {local_time(run.waiting_until, zone)}"
+    return outcome_name(run.outcome)
+
+
+def index_in_words(index: IndexStatus | None) -> str:
+    if index is None:
+        return "unknown"
+    behind = f"{count(index.changed_notes, 'note')} behind" if index.changed_notes else "vectors missing"
+    return {"stale": behind, "missing": "not built", "waiting": "waits for the run"}.get(index.state, index.state)
+
+
+def schedule_in_words(agent: AgentStatus, zone: tzinfo) -> str:
+    if agent.next_run_at:
+        return f"next {local_time(agent.next_run_at, zone)}"
+    return {"active": agent.schedule, "paused": "paused", "inactive": "no daemon"}.get(
+        agent.schedule_state or ""
+    ) or "unknown"
+
+
+def backlog_in_words(agent: AgentStatus) -> str:
+    if not agent.oldest_pending_at:
+        return "none"
+    return f"{count(agent.pending_messages, 'message')}, oldest {age(agent.oldest_pending_at)}"
+
+
+def _lines(agent: AgentStatus, zone: tzinfo) -> Iterator[str]:
+    yield from (f"Needs you: {problem.text}" for problem in agent.problems)
+    if run := agent.run:
+        verified = f"{run.batches_verified} of {count(run.batches_total, 'batch')} verified"
+        yield f"Last run: {run_in_words(run, zone)}; {verified}, {ago(run.finished_at or run.started_at)}"
+        if run.reason and not any(problem.kind == "run" for problem in agent.problems):
+            yield f"Stopped by: {run.reason}"
+        if run.notes:
+            yield f"Notes changed: {_some(run.notes)}"
+        yield from (f"Warning: {warning}" for warning in run.warnings[:_LISTED])
+        if len(run.warnings) > _LISTED:
+            yield f"Warning: and {len(run.warnings) - _LISTED} more"
+    else:
+        yield "Last run: none yet"
+    if agent.last_outcome == "nothing_new":
+        yield f"Last start: nothing new, {ago(agent.last_start_at)}"
+    yield f"Backlog: {backlog_in_words(agent)}"
+    yield f"Last capture: {ago(agent.last_capture_at) if agent.sources else 'no sources'}"
+    yield f"Index: {index_in_words(agent.index)}"
+    yield f"Renewal: {'queued' if agent.renewal_queued else 'not queued'} (generation {agent.generation})"
+    yield f"Schedule: {schedule_in_words(agent, zone)}"
+    yield f"Spend in 24 hours: {agent.tokens_24h:,} tokens, {money(agent.dollars_24h)} ({agent.connection or 'unknown'})"
+    if agent.next_command:
+        yield f"Next: {agent.next_command}"
+
+
+def _some(names: list[str]) -> str:
+    return ", ".join(names[:_LISTED]) + (f" and {len(names) - _LISTED} more" if len(names) > _LISTED else "")

@@ -1,0 +1,57 @@
+"""When jobs come due. The stored next time is compared with the wall clock, and never slept towards.
+
+So any number of times missed in sleep or downtime make one start, an hour that the clocks skip is due as soon as
+it is past, and an hour that they repeat is not due twice.
+"""
+
+from datetime import UTC, datetime, timedelta
+from zoneinfo import ZoneInfo
+
+from hilo import clock
+from hilo.consolidate import runs
+from hilo.home.database import Database
+from hilo.home.schedule import wall_clock_trigger
+
+# A job of the node's own. No agent's name starts like this.
+REPORT = "@report"
+
+
+def due_at(db: Database, job: str, schedule: str, zone: ZoneInfo, paused: bool = False) -> str | None:
+    """When the job last came due, now included. New or changed settings count from now."""
+    settings, wall = f"{schedule} {zone.key} {paused}", clock.now().astimezone(zone).replace(tzinfo=None)
+    row = db.execute("SELECT settings, next_wall, due_at FROM schedules WHERE job = ?", (job,)).fetchone()
+    came_due: str | None = None
+    # A time in the future was written by a clock that has since been put right.
+    if row and row["settings"] == settings and (row["due_at"] or "") < clock.stamp(clock.now() + timedelta(days=1)):
+        if not row["next_wall"] or wall < datetime.fromisoformat(row["next_wall"]):
+            return str(row["due_at"]) if row["due_at"] else None
+        came_due = clock.stamp()
+    following = None if paused else _following(schedule, wall)
+    db.execute("INSERT OR REPLACE INTO schedules VALUES (?, ?, ?, ?)", (job, settings, following, came_due))
+    return came_due
+
+
+def next_time(db: Database, job: str, zone: ZoneInfo) -> datetime | None:
+    row = db.execute("SELECT next_wall FROM schedules WHERE job = ?", (job,)).fetchone()
+    return datetime.fromisoformat(row[0]).replace(tzinfo=zone) if row and row[0] else None
+
+
+def wants_start(db: Database, agent: str, came_due: str | None) -> bool:
+    """Whether the daemon owes the agent a start. Worked out from the records, so that a restart changes nothing."""
+    run, last = next(iter(runs.newest(db, agent, 1)), None), runs.last_start(db, agent)
+    if came_due and (not last or last.at < came_due):
+        return True
+    if not run or (last and last.error):
+        return False
+    if run.state != "open":
+        # The last start only finished an older run, and what was said since still has its turn.
+        return came_due is not None and run.started_at < came_due and bool(last and last.outcome.startswith("saved"))
+    if run.halt is None:
+        # It was cut off. The daemon resumes its own work; what the owner stopped waits for the schedule.
+        return run.scheduled
+    return run.retry_at is not None and run.retry_at <= clock.now()
+
+
+def _following(schedule: str, wall: datetime) -> str | None:
+    moment = wall_clock_trigger(schedule).get_next_fire_time(None, wall.replace(tzinfo=UTC) + timedelta(microseconds=1))
+    return moment.replace(tzinfo=None).isoformat() if moment else None

@@ -1,0 +1,174 @@
+"""How every agent stands. It only reads, and calls no model."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from datetime import datetime, timedelta
+
+from hilo import clock
+from hilo.actions import schedules
+from hilo.actions.daemon_state import DaemonState, daemon_state
+from hilo.actions.problems import Problem, agent_problems, node_problems, settings_problem
+from hilo.capture import messages, sources
+from hilo.consolidate import runs, spending
+from hilo.consolidate.runs import Run
+from hilo.errors import HiloError
+from hilo.home import database, locks
+from hilo.home.database import Database
+from hilo.home.layout import Home
+from hilo.home.settings import node_settings
+from hilo.index.indexer import freshness
+from hilo.memory.agent import Agent
+
+
+@dataclass(frozen=True)
+class RunStatus:
+    """The newest run. `outcome` is `working` while a process is on it."""
+
+    id: str
+    outcome: str
+    started_at: str
+    finished_at: str | None
+    batches_verified: int
+    batches_total: int
+    notes: list[str]
+    warnings: list[str]
+    reason: str | None
+    waiting_until: datetime | None
+
+
+@dataclass(frozen=True)
+class IndexStatus:
+    # current, stale, missing, waiting (for an unfinished run) or failed
+    state: str
+    built_at: datetime | None
+    changed_notes: int
+
+
+@dataclass(frozen=True)
+class AgentStatus:
+    """What cannot be known without the agent's settings is None if they do not load."""
+
+    name: str
+    pending_messages: int
+    oldest_pending_at: datetime | None
+    last_outcome: str | None
+    last_start_at: str | None
+    generation: int
+    renewal_queued: bool
+    checkpoint: str | None
+    sources: int
+    last_capture_at: datetime | None
+    run: RunStatus | None
+    tokens_24h: int
+    dollars_24h: float | None
+    connection: str | None = None
+    index: IndexStatus | None = None
+    schedule: str | None = None
+    # active, paused, or inactive while the daemon is not running
+    schedule_state: str | None = None
+    next_run_at: datetime | None = None
+    problems: list[Problem] = field(default_factory=list)
+    next_command: str | None = None
+
+
+@dataclass(frozen=True)
+class Status:
+    at: datetime
+    timezone: str
+    daemon: DaemonState
+    agents: list[AgentStatus]
+    problems: list[Problem]
+    needs_owner: bool
+
+
+def status(home: Home, names: Sequence[str] | None = None) -> Status:
+    """Of these agents, or of all."""
+    timezone, daemon = node_settings(home).timezone, daemon_state(home)
+    for name in names or ():
+        home.agent_folder(name)
+    with database.connect(home) as db:
+        agents = [_agent_status(home, db, name, daemon.running) for name in names or home.agent_names()]
+        problems = list(node_problems(db, daemon))
+    return Status(clock.now(), timezone, daemon, agents, problems, bool(problems or any(it.problems for it in agents)))
+
+
+def _agent_status(home: Home, db: Database, name: str, daemon_running: bool) -> AgentStatus:
+    run, last = next(iter(runs.newest(db, name, 1)), None), runs.last_start(db, name)
+    outcome = last.outcome if last else None
+    its_sources = sources.of_agent(db, name)
+    spent = spending.of_agent(db, name, clock.now() - timedelta(days=1))
+    recorded = AgentStatus(
+        name=name,
+        pending_messages=messages.pending_count(db, name),
+        oldest_pending_at=messages.oldest_pending_at(db, name),
+        last_outcome=run.outcome if run and run.state == "open" and not (last and last.error) else outcome,
+        last_start_at=last.at if last else None,
+        generation=runs.generation(db, name),
+        renewal_queued=bool(run and run.renewed),
+        checkpoint=runs.checkpoint(db, name),
+        sources=len(its_sources),
+        last_capture_at=max((it.last_capture_at for it in its_sources if it.last_capture_at), default=None),
+        run=_run_status(home, db, run) if run else None,
+        tokens_24h=spent.tokens,
+        dollars_24h=spent.dollars,
+    )
+    try:
+        agent = Agent.load(home, name)
+    except HiloError as error:
+        problem = settings_problem(name, str(error))
+        return replace(recorded, problems=[problem], next_command=problem.command)
+    settings, problems = agent.settings, agent_problems(db, agent, daemon_running)
+    schedule_state = "paused" if settings.paused else "active" if daemon_running else "inactive"
+    known = replace(
+        recorded,
+        connection=settings.connection,
+        index=_index_status(agent, problems, waiting=run is not None and run.state == "open"),
+        schedule=f"{settings.schedule} {settings.timezone}",
+        schedule_state=schedule_state,
+        next_run_at=schedules.next_time(db, name, settings.zone) if schedule_state == "active" else None,
+        problems=problems,
+    )
+    return replace(known, next_command=_next_command(known, daemon_running))
+
+
+def _run_status(home: Home, db: Database, run: Run) -> RunStatus:
+    working = run.state == "open" and locks.is_held(home.run_lock(run.agent))
+    halted = run.state == "open" and not working and run.halt is not None
+    return RunStatus(
+        id=run.id,
+        outcome="working" if working else run.outcome,
+        started_at=run.started_at,
+        finished_at=run.finished_at,
+        batches_verified=run.batches_verified,
+        batches_total=len(run.batches),
+        notes=runs.changed_notes(db, run.id),
+        warnings=run.warnings,
+        reason=run.halt_reason if halted else None,
+        waiting_until=run.retry_at if halted else None,
+    )
+
+
+def _index_status(agent: Agent, problems: list[Problem], waiting: bool) -> IndexStatus:
+    fresh = freshness(agent.tree, agent.settings)
+    if any(problem.kind == "index" for problem in problems):
+        state = "failed"
+    else:
+        state = "current" if fresh.is_current else "waiting" if waiting else "stale" if fresh.exists else "missing"
+    return IndexStatus(state, fresh.built_at, fresh.changed_notes)
+
+
+def _next_command(agent: AgentStatus, daemon_running: bool) -> str | None:
+    flag = f"-a {agent.name}"
+    if agent.problems:
+        return agent.problems[0].command
+    if not agent.sources:
+        return f"hilo source add claude-code ~/.claude/projects {flag}"
+    if agent.run and agent.run.outcome == "working":
+        return None
+    if agent.schedule_state != "active" and (agent.pending_messages or not agent.last_outcome):
+        return f"hilo consolidate {flag}"
+    if agent.run and agent.run.warnings:
+        return f"hilo run show {flag}"
+    if not daemon_running and agent.index and agent.index.state in ("stale", "missing"):
+        return f"hilo index {flag}"
+    return None

@@ -1,0 +1,143 @@
+"""`hilo status`, `report` and `usage`."""
+
+from dataclasses import asdict
+from typing import TYPE_CHECKING, Annotated
+from zoneinfo import ZoneInfo
+
+import typer
+
+from hilo.cli.common import HomeOption, JsonOption
+from hilo.cli.output import Cell, outcome_style, print_json, print_table, say
+from hilo.errors import HiloError
+from hilo.home.layout import Home
+from hilo.words import ago, count, local_time, money
+
+if TYPE_CHECKING:
+    from hilo.actions.status import AgentStatus, Status
+
+OnlyAgentOption = Annotated[str | None, typer.Option("--agent", "-a", help="Only this agent.", show_default=False)]
+
+
+def status_command(agent: OnlyAgentOption = None, home: HomeOption = None, as_json: JsonOption = False) -> None:
+    """Show how every agent stands. Exits 1 if something needs you."""
+    from hilo.actions.status import status
+
+    now = status(Home.open(home), [agent] if agent else None)
+    (print_json if as_json else _print_status)(now)
+    if now.needs_owner:
+        raise typer.Exit(1)
+
+
+def report_command(
+    send: Annotated[bool, typer.Option("--send", help="Also put it in the inbox and send it to `notify`.")] = False,
+    show_inbox: Annotated[bool, typer.Option("--inbox", help="Show past reports and alerts instead.")] = False,
+    limit: Annotated[int, typer.Option(min=1, max=10_000, help="How many inbox entries.")] = 5,
+    agent: OnlyAgentOption = None,
+    home: HomeOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Print the fleet report, which the daemon also makes every morning."""
+    from hilo.actions import delivery, inbox, report
+    from hilo.actions.status import status
+
+    opened = Home.open(home)
+    if show_inbox:
+        _print_inbox(opened, limit, as_json)
+        return
+    if send:
+        inbox.post_report(opened)
+        sent, failures = delivery.deliver(opened)
+        say(f"Put the report in the inbox, and sent {count(sent, 'message')}.", err=True)
+    now = status(opened, [agent] if agent else None)
+    if as_json:
+        print_json(asdict(now) | {"title": report.title(now), "text": report.body(now)})
+    else:
+        say(report.title(now) + "\n", "bold")
+        say(report.body(now))
+    if send and failures:
+        raise HiloError(" ".join(failures), "The daemon tries again.")
+
+
+def usage_command(
+    days: Annotated[int, typer.Option(min=1, max=36_500, help="How many days, today included.")] = 30,
+    agent: OnlyAgentOption = None,
+    home: HomeOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Show model tokens and estimated cost by agent and day, failed calls included."""
+    from hilo.actions.usage import usage
+
+    used = usage(Home.open(home), days, agent)
+    if as_json:
+        print_json(used)
+        return
+    if not used.days:
+        say(f"No model was called in the last {count(days, 'day')}.")
+        return
+    rows = (
+        (str(it.day), it.agent, it.calls, it.failed_calls, it.input, it.cached, it.output, it.tokens, money(it.dollars))
+        for it in used.days
+    )
+    print_table(("Day", "Agent", "Calls", "Failed", "In", "Cached", "Out", "Tokens", "Cost"), rows)
+    say(
+        f"\n{used.tokens:,} tokens; estimated cost {money(used.dollars)}. The node's cap is {used.node_daily_tokens:,} a day."
+    )
+    if used.dollars is None:
+        say("Give a model's price with `hilo agent set NAME price_in=N price_out=N`.", "dim")
+
+
+def _print_status(now: "Status") -> None:
+    zone = ZoneInfo(now.timezone)
+    if now.agents:
+        columns = ("Agent", "Last run", "Backlog", "Captured", "Index", "Schedule", "Gen.", "24 hours")
+        print_table(columns, (_row(agent, zone) for agent in now.agents))
+    else:
+        say("There are no agents yet. Add one with `hilo agent add NAME`.")
+    say()
+    if now.daemon.running:
+        say(f"The daemon is running (pid {now.daemon.pid}).", "dim")
+    elif not any(problem.kind == "daemon" for problem in now.problems):
+        say("The daemon is not running. `hilo daemon install` has it work every night.", "dim")
+    for problem in now.problems:
+        say(f"{problem.text} Next: {problem.command}", "red")
+    for agent in now.agents:
+        for problem in agent.problems:
+            say(f"{agent.name}: {problem.text}", "red")
+        if agent.run and agent.run.reason and not any(problem.kind == "run" for problem in agent.problems):
+            say(f"{agent.name}: {agent.run.reason}", "yellow")
+        if agent.next_command:
+            say(f"Next: {agent.next_command}")
+
+
+def _row(agent: "AgentStatus", zone: ZoneInfo) -> list[Cell]:
+    from hilo.actions import report
+
+    last: Cell = "none yet"
+    if run := agent.run:
+        words = f"{report.run_in_words(run, zone)} ({run.batches_verified}/{run.batches_total})"
+        last = (f"{words}, {ago(run.finished_at)}" if run.finished_at else words, outcome_style(run.outcome))
+    return [
+        (agent.name, "red" if agent.problems else ""),
+        last,
+        report.backlog_in_words(agent),
+        ago(agent.last_capture_at) if agent.sources else "no sources",
+        report.index_in_words(agent.index),
+        report.schedule_in_words(agent, zone),
+        f"{agent.generation}{', renewal queued' if agent.renewal_queued else ''}",
+        f"{agent.tokens_24h:,} tokens, {money(agent.dollars_24h)}" if agent.tokens_24h else "no tokens",
+    ]
+
+
+def _print_inbox(home: Home, limit: int, as_json: bool) -> None:
+    from hilo.actions import inbox
+    from hilo.home.settings import node_settings
+
+    entries = inbox.entries(home, limit)
+    if as_json:
+        print_json({"inbox": entries})
+        return
+    for entry in reversed(entries):
+        say(f"{local_time(entry.at, node_settings(home).zone)}  {entry.title}", "bold")
+        say(f"{entry.body}\n")
+    if not entries:
+        say("The inbox is empty. The daemon puts a report there every morning.")

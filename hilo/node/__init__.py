@@ -1,0 +1,1 @@
+"""The daemon: schedules, file events, the supervised indexer and warm searches."""

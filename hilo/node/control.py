@@ -1,0 +1,70 @@
+"""Starting and stopping the daemon from outside."""
+
+import os
+import signal
+import subprocess
+import tempfile
+import time
+from collections.abc import Callable
+from contextlib import suppress
+
+from hilo.actions.daemon_state import DaemonState, daemon_state
+from hilo.errors import HiloError
+from hilo.home import locks
+from hilo.home.layout import Home
+from hilo.node.children import GRACE_SECONDS, python_command
+
+_START_SECONDS = 30
+
+
+def daemon_command(home: Home) -> list[str]:
+    return python_command("hilo", "daemon", "run", "--home", home.root)
+
+
+def start_detached(home: Home) -> DaemonState:
+    """It keeps this terminal's environment, keys included."""
+    with tempfile.TemporaryFile() as complaints:
+        child = subprocess.Popen(
+            daemon_command(home),
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.DEVNULL,
+            stderr=complaints,
+            cwd=home.root,
+            start_new_session=True,
+        )
+        _wait_for(lambda: child.poll() is not None or daemon_state(home).running, _START_SECONDS)
+        if not (state := daemon_state(home)).running:
+            complaints.seek(0)
+            reason = complaints.read().decode(errors="replace").strip().rpartition("\n")[2].removeprefix("error: ")
+            raise HiloError(f"The daemon did not start. {reason}".strip(), "`hilo daemon run` shows what it does.")
+    return state
+
+
+def await_running(home: Home) -> DaemonState:
+    _wait_for(lambda: daemon_state(home).running, _START_SECONDS)
+    return daemon_state(home)
+
+
+def stop(home: Home) -> bool:
+    """Says whether a daemon was running. A batch under way is dropped, and taken up again at the next start."""
+    lock = home.lock_file("daemon")
+    # One that has its lock but no pid yet is starting or stopping.
+    _wait_for(lambda: home.pid_file.exists() or not locks.is_held(lock), _START_SECONDS)
+    state = daemon_state(home)
+    if state.pid:
+        for number, patience in ((signal.SIGTERM, 2 * GRACE_SECONDS if state.running else 3), (signal.SIGKILL, 5)):
+            with suppress(ProcessLookupError):
+                os.kill(state.pid, number)
+            if _wait_for(lambda: not locks.is_held(lock), patience):
+                break
+        else:
+            raise HiloError(f"The daemon (pid {state.pid}) does not stop.", "Check whether its disk hangs.")
+    home.pid_file.unlink(missing_ok=True)
+    return state.pid is not None
+
+
+def _wait_for(condition: Callable[[], bool], seconds: float) -> bool:
+    deadline = time.monotonic() + seconds
+    while not (met := condition()) and time.monotonic() < deadline:
+        time.sleep(0.05)
+    return met

@@ -1,0 +1,186 @@
+"""The daemon's loop. It keeps no state that matters: every tick reads the settings and the database afresh."""
+
+import json
+import logging
+import os
+import queue
+import signal
+import subprocess
+import time
+from collections import defaultdict
+from contextlib import ExitStack, closing, suppress
+from pathlib import Path
+
+from hilo.actions import inbox
+from hilo.actions.search import WarmSearchers
+from hilo.capture import sources
+from hilo.errors import BusyError, HiloError
+from hilo.home import database, locks
+from hilo.home.daemon_link import Answer
+from hilo.home.database import Database
+from hilo.home.files import write_atomically
+from hilo.home.layout import Home
+from hilo.memory.agent import Agent
+from hilo.node import children, logs, timetable
+from hilo.node.capturing import Capturing
+from hilo.node.indexing import Indexing
+from hilo.node.jobs import Jobs
+from hilo.node.server import Handlers, serving
+from hilo.node.watching import Watcher
+
+log = logging.getLogger(__name__)
+
+TICK_SECONDS = 4
+RESCAN_SECONDS = 300
+_ALERT_SECONDS = 60
+_EDIT_SETTLE_SECONDS = 1
+
+
+def run(home: Home) -> None:
+    """Until SIGTERM, SIGINT or SIGHUP."""
+    os.umask(0o077)
+    with ExitStack() as stack:
+        try:
+            stack.enter_context(locks.hold(home.lock_file("daemon"), "the daemon", wait=1))
+        except BusyError:
+            raise HiloError(f"A daemon already runs for {home.root}.", "`hilo daemon stop` stops it.") from None
+        with database.connect(home):
+            logs.start_logging(home)
+        daemon = stack.enter_context(closing(Daemon(home)))
+        for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
+            signal.signal(number, lambda *_: daemon.stop())
+        handlers: Handlers = {
+            "ping": daemon.ping,
+            "search": daemon.search,
+            "index": daemon.index,
+            "doctor": daemon.doctor,
+        }
+        stack.enter_context(serving(home, handlers))
+        write_atomically(home.pid_file, str(os.getpid()).encode())
+        log.info("started, pid %d", os.getpid())
+        daemon.loop()
+        home.pid_file.unlink(missing_ok=True)
+    log.info("stopped")
+
+
+class Daemon:
+    def __init__(self, home: Home) -> None:
+        self._home = home
+        # Unlike an Event, this may be used from a signal handler.
+        self._wakings = queue.SimpleQueue[None]()
+        self._stopping = False
+        self._last_tick = self._next_rescan = self._next_alerts = time.monotonic()
+        self._last_failure = ""
+        self._seen: dict[str, object] = {}
+        self._readers: dict[Path, set[str]] = {}
+        self._jobs = Jobs(home, on_end=self._wake)
+        self._searchers = WarmSearchers()
+        self._capturing, self._indexing = Capturing(home), Indexing(home)
+        self._watcher = Watcher(self._file_changed)
+        self._capturing.start()
+        self._indexing.start()
+
+    def loop(self) -> None:
+        while not self._stopping and self._home.root.is_dir():
+            try:
+                self._tick()
+                self._last_tick, self._last_failure = time.monotonic(), ""
+            except Exception as error:
+                if str(error) != self._last_failure:
+                    log.error("tick failed: %s", error, exc_info=not isinstance(error, HiloError))
+                self._last_failure = str(error)
+            with suppress(queue.Empty):
+                self._wakings.get(timeout=TICK_SECONDS)
+                while True:
+                    self._wakings.get_nowait()
+
+    def stop(self) -> None:
+        self._stopping = True
+        self._wake()
+
+    def close(self) -> None:
+        for part in (self._watcher, self._jobs, self._indexing, self._capturing, self._searchers):
+            part.close()
+
+    def ping(self) -> Answer:
+        since_tick = time.monotonic() - self._last_tick
+        return {"pid": os.getpid(), "indexer_pid": self._indexing.pid, "seconds_since_tick": since_tick}
+
+    def search(self, agent: str, query: str, scope: str, limit: int) -> Answer:
+        return self._searchers.search(Agent.load(self._home, agent), query, scope, limit).as_json()
+
+    def index(self, agent: str) -> Answer:
+        self._indexing.agenda.add(agent)
+        return {}
+
+    def doctor(self) -> Answer:
+        """In a child, which gets this service's environment just as a night's run does."""
+        child = children.spawn(
+            "hilo.node.job", self._home.root, "doctor", stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
+        )
+        assert child.stdout
+        try:
+            return {"checks": json.loads(child.stdout.read())}
+        finally:
+            children.end(child)
+
+    def _tick(self) -> None:
+        with database.connect(self._home) as db:
+            for ended in self._jobs.ended():
+                if ended.kind == "consolidate":
+                    if ended.crash:
+                        timetable.record_crash(db, ended.agent, ended.crash)
+                    self._indexing.agenda.add(ended.agent)
+                    self._next_alerts = 0
+            agents = self._loadable_agents()
+            self._follow(db, agents)
+            timetable.start_due_runs(db, agents, self._jobs)
+            if time.monotonic() >= self._next_alerts:
+                self._next_alerts = time.monotonic() + _ALERT_SECONDS
+                inbox.post_alerts(self._home, db)
+            timetable.post_due_report(self._home, db, self._jobs.any_running("consolidate") or self._indexing.busy)
+            timetable.start_due_delivery(db, self._jobs)
+
+    def _loadable_agents(self) -> list[Agent]:
+        agents = []
+        for name in self._home.agent_names():
+            # Broken settings stop that agent alone, and have an alert of their own.
+            with suppress(HiloError):
+                agents.append(Agent.load(self._home, name))
+        return agents
+
+    def _follow(self, db: Database, agents: list[Agent]) -> None:
+        """Watch what the agents read, and look through everything of one that is new, changed or due a rescan."""
+        if time.monotonic() >= self._next_rescan:
+            self._next_rescan, self._seen = time.monotonic() + RESCAN_SECONDS, {}
+        readers, seen = defaultdict[Path, set[str]](set), dict[str, object]()
+        for agent in agents:
+            active = [it for it in sources.of_agent(db, agent.name) if not it.paused]
+            seen[agent.name] = (agent, [(it.id, it.since, it.exclude) for it in active])
+            for source in active:
+                readers[source.path].add(agent.name)
+        self._readers = readers
+        folders = {(path.parent, False) if path.is_file() else (path, True) for path in readers}
+        # Watching starts first, so that nothing written during the look is missed.
+        self._watcher.watch_only({*folders, (self._home.agents_folder, True)})
+        for name in seen:
+            if seen[name] != self._seen.get(name):
+                self._capturing.request(name)
+                self._indexing.agenda.add(name)
+        self._seen = seen
+
+    def _file_changed(self, path: Path) -> None:
+        readers = self._readers
+        for folder in (path, *path.parents):
+            for name in readers.get(folder, ()):
+                self._capturing.request(name, path)
+        if path.is_relative_to(self._home.agents_folder):
+            match path.relative_to(self._home.agents_folder).parts:
+                case (_, "agent.yaml"):
+                    self._next_alerts = 0
+                    self._wake()
+                case (name, "memory" | "MEMORY.md" | "PROFILE.md", *_):
+                    self._indexing.agenda.add(name, _EDIT_SETTLE_SECONDS)
+
+    def _wake(self) -> None:
+        self._wakings.put(None)

@@ -1,0 +1,65 @@
+"""One job of the daemon, in a process of its own: `python -m hilo.node.job HOME KIND [AGENT]`.
+
+A job that hangs, leaks or crashes takes nothing else with it, and its libraries never weigh on the idle daemon.
+It prints one line for the log.
+"""
+
+import json
+import os
+import signal
+import sys
+import threading
+import time
+from dataclasses import asdict
+
+from hilo.errors import BusyError, HiloError
+from hilo.home.layout import Home
+from hilo.node.children import GRACE_SECONDS
+
+
+def consolidate(home: Home, name: str) -> str:
+    from hilo.actions.consolidate import start
+    from hilo.memory.agent import Agent
+
+    try:
+        result = start(Agent.load(home, name), scheduled=True)
+    except BusyError as error:
+        return error.cause
+    progress = f" (run {result.run}, {result.batches_verified} of {result.batches_total})" if result.run else ""
+    return " ".join([result.outcome + progress, *result.errors])
+
+
+def deliver(home: Home) -> str:
+    from hilo.actions import delivery
+
+    sent, failures = delivery.deliver(home)
+    return " ".join([f"sent {sent}.", *failures])
+
+
+def doctor(home: Home) -> str:
+    from hilo.actions.doctor import examine
+
+    return json.dumps([asdict(check) for check in examine(home)])
+
+
+def _end_with_parent() -> None:
+    # Not sys.stdin: its lock would still be held when the interpreter shuts down.
+    os.read(0, 1)
+    # To the main thread, so that it interrupts a wait for the model there.
+    signal.pthread_kill(threading.main_thread().ident or 0, signal.SIGTERM)
+    time.sleep(GRACE_SECONDS)
+    os.killpg(0, signal.SIGKILL)
+
+
+def main(root: str, kind: str, name: str = "") -> None:
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    threading.Thread(target=_end_with_parent, daemon=True).start()
+    try:
+        home = Home.open(root)
+        print(consolidate(home, name) if kind == "consolidate" else {"deliver": deliver, "doctor": doctor}[kind](home))
+    except (HiloError, OSError) as error:
+        sys.exit(str(error))
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

@@ -1,0 +1,83 @@
+"""The daemon's end of its owner-only Unix socket."""
+
+import json
+import logging
+import os
+import shutil
+import socketserver
+import tempfile
+import threading
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+
+from hilo.errors import HiloError, UsageError
+from hilo.home.daemon_link import Answer
+from hilo.home.layout import Home
+
+log = logging.getLogger(__name__)
+
+MAX_REQUEST_BYTES = 4_000_000
+# macOS allows 104 bytes in a socket's path, Linux 108.
+_LONGEST_ADDRESS = 100
+
+Handlers = Mapping[str, Callable[..., Answer]]
+
+
+class _Server(socketserver.ThreadingUnixStreamServer):
+    daemon_threads = True
+    request_queue_size = 128
+
+
+@contextmanager
+def serving(home: Home, handlers: Handlers) -> Iterator[None]:
+    """The caller holds the daemon's lock, so whatever lies at the socket's path is left over."""
+
+    class Handler(socketserver.StreamRequestHandler):
+        timeout = 10
+
+        def handle(self) -> None:
+            try:
+                self.wfile.write(json.dumps(_reply(handlers, self.rfile.readline(MAX_REQUEST_BYTES))).encode() + b"\n")
+            except OSError:
+                return  # the client gave up waiting
+
+    with _address(home) as address, _Server(str(address), Handler) as server:
+        address.chmod(0o600)
+        threading.Thread(target=server.serve_forever, name="socket", daemon=True).start()
+        try:
+            yield
+        finally:
+            server.shutdown()
+
+
+def _reply(handlers: Handlers, line: bytes) -> Answer:
+    """An empty reply tells the client to do the work itself."""
+    try:
+        arguments = json.loads(line)
+        handler = handlers.get(arguments.pop("request"))
+        return {"answer": handler(**arguments)} if handler else {}
+    except HiloError as error:
+        return {"refusal": {"cause": error.cause, "next_step": error.next_step, "usage": isinstance(error, UsageError)}}
+    except Exception:
+        if line:
+            log.exception("a request failed")
+        return {}
+
+
+@contextmanager
+def _address(home: Home) -> Iterator[Path]:
+    link = home.socket_file
+    _remove(link)
+    if len(os.fsencode(link)) > _LONGEST_ADDRESS:
+        link.symlink_to(Path(tempfile.mkdtemp(prefix="hilo-", dir="/tmp"), link.name))
+    try:
+        yield link.resolve()
+    finally:
+        _remove(link)
+
+
+def _remove(link: Path) -> None:
+    if link.is_symlink() and (folder := link.readlink().parent).name.startswith("hilo-"):
+        shutil.rmtree(folder, ignore_errors=True)
+    link.unlink(missing_ok=True)

@@ -1,0 +1,116 @@
+"""Installing the daemon as the user's own service."""
+
+import hashlib
+import os
+import subprocess
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+from hilo.actions.daemon_state import daemon_state, installed_service
+from hilo.actions.keys import keep_for_service
+from hilo.errors import HiloError
+from hilo.home.files import write_atomically
+from hilo.home.layout import Home
+from hilo.node import control
+from hilo.node.service_files import launchd_agent, systemd_unit
+
+# What a night's run needs to behave as it does in the terminal. None of them is a key.
+_PASSED_ON = (
+    *("PATH", "HILO_MODEL_CACHE", "XDG_CACHE_HOME", "CLAUDE_CONFIG_DIR", "ANTHROPIC_BASE_URL", "OPENAI_BASE_URL"),
+    *("HTTPS_PROXY", "https_proxy", "NO_PROXY", "no_proxy", "SSL_CERT_FILE"),
+)
+
+
+@dataclass(frozen=True)
+class Installed:
+    file: Path
+    running: bool
+    keys_stored: list[str]
+    warnings: list[str]
+
+
+def install(home: Home, start: bool = True) -> Installed:
+    stored, warnings = keep_for_service(home)
+    present = {name: value for name in _PASSED_ON if (value := os.environ.get(name))}
+    environment = {name: value for name, value in present.items() if not ("://" in value and "@" in value)}
+    warnings += (f"{name} holds a login, so the service does not get it." for name in present.keys() - environment)
+    file, command = _service_path(home), control.daemon_command(home)
+    is_launchd = file.suffix == ".plist"
+    write_atomically(
+        file, launchd_agent(file.stem, command, environment) if is_launchd else systemd_unit(command, environment)
+    )
+    write_atomically(home.service_file, os.fsencode(file))
+    if start:
+        try:
+            _activate(home, file)
+        except HiloError as error:
+            warnings.append(str(error))
+    return Installed(file, daemon_state(home).running, stored, warnings)
+
+
+def uninstall(home: Home) -> tuple[Path | None, list[str]]:
+    """Returns the file that was removed, and warnings. Notes and stored keys stay."""
+    if not (file := installed_service(home)):
+        home.service_file.unlink(missing_ok=True)
+        return None, []
+    warnings = []
+    control.stop(home)
+    try:
+        if file.suffix == ".plist":
+            _unload(file)
+        else:
+            _manage("systemctl", "--user", "disable", "--now", file.name)
+    except HiloError as error:
+        warnings.append(error.cause)
+    file.unlink()
+    home.service_file.unlink()
+    return file, warnings
+
+
+def start_installed(home: Home, file: Path) -> None:
+    if file.suffix == ".plist":
+        _unload(file)
+        _manage("launchctl", "bootstrap", _launchd_domain(), str(file))
+    else:
+        _manage("systemctl", "--user", "restart", file.name)
+    if not control.await_running(home).running:
+        raise HiloError("The service was started, but the daemon does not answer.", "`hilo daemon run` shows why.")
+
+
+def _activate(home: Home, file: Path) -> None:
+    if file.suffix == ".service":
+        _manage("systemctl", "--user", "daemon-reload")
+        _manage("systemctl", "--user", "enable", file.name)
+    control.stop(home)
+    start_installed(home, file)
+
+
+def _unload(file: Path) -> None:
+    target = f"{_launchd_domain()}/{file.stem}"
+    if _manage("launchctl", "print", target, check=False):
+        _manage("launchctl", "bootout", target)
+
+
+def _launchd_domain() -> str:
+    return f"gui/{os.getuid()}"
+
+
+def _manage(*command: str, check: bool = True) -> bool:
+    next_step = "`hilo daemon start` runs the daemon without a service manager, until the next reboot."
+    try:
+        done = subprocess.run(command, capture_output=True, text=True, errors="replace", timeout=60, check=False)
+    except (OSError, subprocess.TimeoutExpired):
+        raise HiloError(f"The service was not touched: {command[0]} is missing or hangs.", next_step) from None
+    if done.returncode and check:
+        raise HiloError(f"`{' '.join(command)}` failed: {' '.join(done.stderr.split()).rstrip('.')}.", next_step)
+    return not done.returncode
+
+
+def _service_path(home: Home) -> Path:
+    """Each home has a service of its own."""
+    is_usual = home == Home.locate("~/.hilo")
+    name = "hilo" if is_usual else f"hilo-{hashlib.sha256(os.fsencode(home.root)).hexdigest()[:8]}"
+    if sys.platform == "darwin":
+        return Path.home() / "Library" / "LaunchAgents" / f"local.{name}.plist"
+    return Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config", "systemd", "user", f"{name}.service")

@@ -1,0 +1,54 @@
+"""What the daemon starts, and when."""
+
+from collections.abc import Iterable
+from datetime import timedelta
+
+from hilo import clock
+from hilo.actions import delivery, inbox, schedules
+from hilo.consolidate import progress, runs
+from hilo.consolidate.halts import rejected
+from hilo.home import locks
+from hilo.home.database import Database, transaction
+from hilo.home.layout import Home
+from hilo.home.settings import node_settings
+from hilo.memory.agent import Agent
+from hilo.memory.credentials import redact
+from hilo.node.jobs import Jobs
+
+# After a night asleep the runs and the report come due together, and the report should tell of those runs.
+_REPORT_PATIENCE = timedelta(minutes=15)
+
+
+def start_due_runs(db: Database, agents: Iterable[Agent], jobs: Jobs) -> None:
+    for agent in agents:
+        settings = agent.settings
+        came_due = schedules.due_at(db, agent.name, settings.schedule, settings.zone, settings.paused)
+        wanted = not settings.paused and schedules.wants_start(db, agent.name, came_due)
+        if wanted and not locks.is_held(agent.home.run_lock(agent.name)):
+            jobs.start("consolidate", agent.name)
+
+
+def post_due_report(home: Home, db: Database, busy: bool) -> None:
+    node = node_settings(home)
+    came_due = schedules.due_at(db, schedules.REPORT, node.report_schedule, node.zone)
+    if not came_due or inbox.last_report_at(db) >= came_due:
+        return
+    if not busy or came_due < clock.stamp(clock.now() - _REPORT_PATIENCE):
+        inbox.post_report(home)
+
+
+def start_due_delivery(db: Database, jobs: Jobs) -> None:
+    if delivery.is_due(db):
+        jobs.start("deliver")
+
+
+def record_crash(db: Database, name: str, crash: str) -> None:
+    """A crash within a batch uses an attempt, or one that always crashes would be paid for without end."""
+    crash = redact(crash)
+    with transaction(db):
+        if (run := runs.open_run(db, name)) and run.next_batch:
+            error = rejected(crash)
+            progress.mark_halted(db, run, run.next_batch.id, error, str(error))
+            progress.note_start(db, name, "failed")
+        else:
+            progress.note_start(db, name, "failed", crash)
