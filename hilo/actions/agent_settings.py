@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 
+from hilo.actions.switching import implied_by_connection
 from hilo.home import locks
 from hilo.home.files import read_text, write_atomically
 from hilo.home.layout import Home
@@ -24,7 +25,8 @@ def set_agent_settings(
         texts, values, disclosures = {}, {}, set[str | None]()
         for name in names:
             file = home.agent_file(name)
-            wanted = {**_implied(written_values(read_text(file), file), changes), **changes}
+            written = written_values(read_text(file), file)
+            wanted = {**_implied(written, changes), **implied_by_connection(name, written, changes), **changes}
             texts[file] = edited(AgentSettings, file, wanted)
             settings = parsed(AgentSettings, texts[file], file)
             values[name] = settings.model_dump(mode="json", include=set(wanted))
