@@ -3,7 +3,10 @@ UV := .tools/bin/uv
 BIN := .venv/bin
 CONNECTION ?= extractive
 
-.PHONY: setup demo test lint smoke eval bench
+CLAUDE_CODE_VERSION := 2.1.358
+CLIENTS := .cache/clients
+
+.PHONY: clients setup demo test lint smoke eval bench
 
 setup: .venv/.synced
 
@@ -18,7 +21,15 @@ $(UV):
 demo: setup
 	$(BIN)/hilo demo
 
-test: setup
+# The real clients that tests drive. Without npm those tests skip, unless HILO_REQUIRE_CLIENTS is set.
+clients: $(CLIENTS)/.claude-code-$(CLAUDE_CODE_VERSION)
+
+$(CLIENTS)/.claude-code-$(CLAUDE_CODE_VERSION):
+	@if npm install --prefix $(CLIENTS) --no-audit --no-fund --loglevel=error --save-exact \
+		@anthropic-ai/claude-code@$(CLAUDE_CODE_VERSION); then rm -f $(CLIENTS)/.claude-code-* && touch $@; \
+	else echo "npm could not install Claude Code, so its tests cannot run."; test -z "$$HILO_REQUIRE_CLIENTS"; fi
+
+test: setup clients
 	$(BIN)/pytest -q -n 2
 
 lint: setup

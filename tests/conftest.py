@@ -15,13 +15,28 @@ from tests.support.anthropic_server import AnthropicServer
 from tests.support.homes import MODEL_CACHE, MODEL_VARIABLES, make_agent
 
 CLOSED_PORT = "http://127.0.0.1:9"
+MODEL_CLIENTS = ("claude", "codex")
 
 settings.register_profile("repeatable", derandomize=True, deadline=None, database=None)
 settings.load_profile("repeatable")
 
 
+@pytest.fixture(scope="session")
+def path_without_clients(tmp_path_factory):
+    """PATH with every program but the machine's own model clients, which are logged in to someone's account."""
+    folders = []
+    for folder in (Path(name).absolute() for name in os.get_exec_path()):
+        if any(os.path.lexists(folder / name) for name in MODEL_CLIENTS):
+            others = [program for program in folder.iterdir() if program.name not in MODEL_CLIENTS]
+            folder = tmp_path_factory.mktemp("bin")
+            for program in others:
+                (folder / program.name).symlink_to(program)
+        folders.append(str(folder))
+    return os.pathsep.join(folders)
+
+
 @pytest.fixture(autouse=True)
-def isolated(tmp_path_factory, monkeypatch):
+def isolated(tmp_path_factory, monkeypatch, path_without_clients):
     user = tmp_path_factory.mktemp("user")
     for name in list(os.environ):
         if name.startswith((*MODEL_VARIABLES, "HILO_", "XDG_")):
@@ -29,6 +44,7 @@ def isolated(tmp_path_factory, monkeypatch):
     monkeypatch.setenv("HOME", str(user))
     monkeypatch.setenv("HILO_HOME", str(user / ".hilo"))
     monkeypatch.setenv("HILO_MODEL_CACHE", str(MODEL_CACHE))
+    monkeypatch.setenv("PATH", path_without_clients)
     monkeypatch.setenv("TZ", "UTC")
     monkeypatch.setenv("COLUMNS", "200")
     # A test that forgets its loopback server fails here instead of reaching a provider.
