@@ -1,7 +1,6 @@
 """The connections. Each is imported only when it is the chosen one, and none stands in for another."""
 
 from hilo.consolidate.turn import Connection
-from hilo.errors import HiloError
 from hilo.memory.agent import Agent
 
 
@@ -11,9 +10,15 @@ def connection_for(agent: Agent) -> Connection:
             from hilo.consolidate.connections.claude_api import ClaudeApi
 
             return ClaudeApi(agent)
+        case "claude-code":
+            from hilo.consolidate.connections.claude_code import ClaudeCode
+
+            return ClaudeCode(agent)
+        case "openai-chat":
+            from hilo.consolidate.connections.openai_chat import OpenAIChat
+
+            return OpenAIChat(agent)
         case "extractive":
             from hilo.consolidate.connections.extractive import Extractive
 
             return Extractive()
-        case other:
-            raise HiloError(f"The connection {other} is not supported yet.", "Use claude-api or extractive.")

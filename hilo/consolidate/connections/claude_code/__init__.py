@@ -1,0 +1,77 @@
+"""Claude through the user's own Claude Code, run headless with the maintenance tools and nothing else."""
+
+import json
+
+from hilo.consolidate import prompt, tools
+from hilo.consolidate.connections.claude_code import program
+from hilo.consolidate.connections.claude_code.replies import Reply, read_reply, starts_call
+from hilo.consolidate.connections.claude_code.session import Session
+from hilo.consolidate.halts import rejected, too_large
+from hilo.consolidate.toolbox import ToolResult
+from hilo.consolidate.turn import MAX_REPLY_TOKENS, MAX_ROUNDS, REMINDER, Turn
+from hilo.memory.agent import Agent
+
+_NOT_RUN = ToolResult("Your reply broke off, so this call was not run. Make it again.", is_error=True)
+
+
+class ClaudeCode:
+    def __init__(self, agent: Agent) -> None:
+        self._settings, self._claude = agent.settings, program.locate()
+
+    def take(self, turn: Turn) -> None:
+        first = turn.first_message()
+        history = [prompt.system_prompt(), json.dumps(tools.definitions()), first]
+        session = Session(self._claude, self._settings)
+        try:
+            with session:
+                _converse(session, turn, first, history)
+        finally:
+            # After some replies Claude Code asks again at once, which can be sooner than it is stopped.
+            for _ in filter(starts_call, session.unread_events()):
+                turn.meter.count_unplanned("".join(history))
+
+
+def _converse(session: Session, turn: Turn, message: str | None, history: list[str]) -> None:
+    """Follow Claude Code's own loop, one model call at a time. `history` only serves to estimate the next call."""
+    results: dict[str, ToolResult] = {}
+    reply, reminded = Reply(), False
+    for _ in range(MAX_ROUNDS):
+        with turn.meter.call("".join(history), MAX_REPLY_TOKENS) as call:
+            # After a reply, Claude Code says when it makes the next call. It may also give up.
+            call.sent = not reply.begun
+            if message:
+                session.say(message, call.max_output)
+            session.relay.release(results)
+            reply = read_reply(session, call)
+        message, results = None, {use.id: _NOT_RUN for use in reply.uses}
+        match reply.stop_reason:
+            case "tool_use":
+                results = _run_tools(turn, reply)
+                if turn.toolbox.finished:
+                    return
+            case "end_turn" | "stop_sequence" if not reply.uses:
+                if reminded or turn.toolbox.receipts:
+                    return
+                message, reminded = REMINDER, True
+            case None | "end_turn" | "stop_sequence" | "pause_turn" | "schema_enforcement_failed":
+                pass
+            case "max_tokens" if call.capped:
+                raise call.capped
+            case "max_tokens" | "model_context_window_exceeded":
+                raise too_large(f"The model ran out of room ({reply.stop_reason}).")
+            case "refusal":
+                raise rejected("The model declined to work on this batch.")
+            case other:
+                raise rejected(f"The model stopped with {other}.")
+        history += [reply.received, *(result.text for result in results.values())]
+    raise rejected(f"The model had not finished after {MAX_ROUNDS} replies.")
+
+
+def _run_tools(turn: Turn, reply: Reply) -> dict[str, ToolResult]:
+    """A reply's calls run together, as on every connection, although MCP fetches their results one by one."""
+    if not reply.uses:
+        raise rejected("The model asked for tools and named none.")
+    # Claude Code itself answers a call of any other name with an error.
+    uses = [use for use in reply.uses if use.name.startswith(program.TOOL_PREFIX)]
+    results = turn.toolbox.call_all((use.name.removeprefix(program.TOOL_PREFIX), use.arguments) for use in uses)
+    return {use.id: result for use, result in zip(uses, results, strict=True)}
