@@ -1,19 +1,20 @@
 """Statements as markdown, and what makes two of them the same."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 from hilo.consolidate.connections.extractive.clauses import plain
 from hilo.consolidate.connections.extractive.prose import sentences
 from hilo.consolidate.connections.extractive.vocabulary import CORRECTING, FILLER, TELLING
 from hilo.index.words import stem, words
+from hilo.search.terms import content_words
 
 DATED = re.compile(r"- (\d{4}-\d\d-\d\d): (.+)")
 REPLACES = " (replaces “"
 Key = tuple[str, ...]
 
 _MARKUP = re.compile(r"(?P<code>(?<![`\\])`[^`]+`(?!`))|\\(?=[^\w\s])|`|<(?=[A-Za-z/!?])|\[(?=\[)|(?<=\])[(\[]")
-_ITEM = re.compile(r"^\s*(?:[-*+]|\d+[.)]|#+|>)\s+(?:\[[ x]\] )?", re.MULTILINE)
+_ITEM = re.compile(r"^[ \t]*(?:[-*+]|\d+[.)]|#+|>)[ \t]+(?:\[[ x]\] )?", re.MULTILINE)
 _DATE = re.compile(r"^\W*\d{4}-\d\d-\d\d\W+")
 _LEAD_IN = (
     rf"(?:(?:{TELLING}|{CORRECTING}|{FILLER}|(?:remember|note|keep in mind|do not forget)\b(?: that| to)?)[\s,.:!-]*)+"
@@ -34,9 +35,17 @@ def key(text: str) -> Key:
     return tuple(stem(it) for it in words(spelled_out[lead_in.end() if lead_in else 0 :]) if it not in _EMPTY_WORDS)
 
 
-def keys_in(note: str) -> Iterator[Key]:
-    """Of every line, bullet and sentence that still holds."""
+def telltale(text: str) -> frozenset[str]:
+    """Words that every repeat of the text holds."""
+    return frozenset(sorted(content_words(text).intersection(key(text)) - {"not"}, key=len)[-3:])
+
+
+def keys_in(note: str, telltales: Collection[frozenset[str]] = (frozenset(),)) -> Iterator[Key]:
+    """Of every line, bullet and sentence that still holds. Telltales spare the work for most of a large tree."""
     for item in _ITEM.split(note):
+        stems = set(map(stem, words(item)))
+        if not any(map(stems.issuperset, telltales)):
+            continue
         for passage in {*item.split("\n"), *(" ".join(it.split()) for it in item.split("\n\n"))}:
             if (current := _DATE.sub("", passage.partition(REPLACES)[0])) and not current.startswith("~~"):
                 yield from map(key, {current, *sentences(current)})

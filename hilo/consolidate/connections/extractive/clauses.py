@@ -15,15 +15,19 @@ _SPELLED_OUT = (
     (r"\bi'?m\b", "i am"),
     (r"\b(it|that|there|here|what|who|he|she|name|birthday)'s\b|\b(that|what|there)s\b", r"\1\2 is"),
     (r"\bits(?= (?:a|an|the|not|on|in|at|called|\d+)\b)", "it is"),
+    (r"(?<=\w)'s(?= (?:getting|going|moving|leaving|a|an|the|on|in|at|not|called) )", " is"),
     (r"'re\b|(?<=\byou)re\b", " are"),
     (r"'ve\b|(?<=\bi)ve\b|(?<=\bwe)ve\b", " have"),
     (r"'ll\b", " will"),
     (r"'d\b", " would"),
     (r"\bgonna\b", "going to"),
+    (r" = ", " means "),
+    (r"\bnever,? ever\b", "never"),
+    (r"^(\w+(?: \w+)?), ((?:my|our) [\w -]{1,30}), (?=\w+s\b)", r"\2 \1 "),  # "Leo, my partner, handles sales"
     (r"\bu\b", "you"),
 )
 _JOINT = (
-    r"[,;] | [-—–]+ |—| (?:but|because|since|so(?= i| we| you| please| do| always| never)|and(?= i | we | my "
+    r"[,;] | [-—–]+ |—| (?:but|because|since|so(?= i| we| you(?! know)| please| do| always| never)|and(?= i | we | my "
     r"| always| never)) "
 )
 _ASKING = (
@@ -68,7 +72,7 @@ def clauses_of(sentence: str) -> list[Clause]:
         if rest := rest.strip(" ,.!?()"):
             clauses.append(Clause(rest, told, corrects, polite, names))
             label, _, after = rest.partition(": ")
-            if after and len(label.split()) <= 6:
+            if after and len(label.split()) <= 8:
                 clauses.append(Clause(after, told, corrects, polite, names))
     return clauses
 

@@ -29,7 +29,7 @@ class Extractive:
 def _save(found: list[tuple[Statement, Part]], turn: Turn) -> tuple[list[str], list[Claim], str]:
     workspaces = {part.seq: it.workspace for it in turn.batch.conversations for part in it.parts}
     shelf = Shelf(turn.toolbox)
-    notebook = Notebook(shelf)
+    notebook = Notebook(shelf, (statement for statement, _ in found))
     for statement, part in found:
         notebook.add(statement, part, workspaces[part.seq])
     notes = notebook.save() + contents.link(notebook.written.values(), shelf, turn)
@@ -46,8 +46,8 @@ def _own_words(part: Part) -> str:
     if part.number is None:
         return part.text
     if part.number == 1:
-        words = part.text.lstrip().partition("\n\n")[0]
+        ends = [part.text.lstrip().partition(gap)[0] for gap in ("\n\n", "\n")]
     else:
         # A piece that is not the last was cut after a space or a line end.
-        words = "" if part.text[-1:].isspace() else part.text.rpartition("\n\n")[2]
-    return words if len(words) <= MAX_STATEMENT_CHARS else ""
+        ends = [] if part.text[-1:].isspace() else [part.text.rpartition(gap)[2] for gap in ("\n\n", "\n")]
+    return next((words for words in ends if len(words) <= MAX_STATEMENT_CHARS), "")

@@ -47,6 +47,7 @@ def handover(conversation: Conversation) -> str:
             # The reply to a request that ended the batch before.
             if lists.open and lists.open[-1].endswith(_WAITING):
                 _file(lists, lists.open.pop().removesuffix(_WAITING), reply, replied=True)
+            _close_reported(lists, reply)
             continue
         said = _said(asked)
         _close_reported(lists, [*said, *reply])

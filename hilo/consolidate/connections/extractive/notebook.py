@@ -1,11 +1,12 @@
 """Filing statements as dated bullets: a note for each kind, a section for each project."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
 from hilo.consolidate.batch import Part
-from hilo.consolidate.connections.extractive.bullets import DATED, REPLACES, Key, inline, key, keys_in
+from hilo.consolidate.connections.extractive.bullets import DATED, REPLACES, Key, inline, key, keys_in, telltale
 from hilo.consolidate.connections.extractive.grammar import Kind
 from hilo.consolidate.connections.extractive.prose import sentences
 from hilo.consolidate.connections.extractive.replacing import announces_change, replaces
@@ -40,13 +41,16 @@ SUBJECTS = {
 
 
 class Notebook:
-    def __init__(self, shelf: Shelf) -> None:
+    def __init__(self, shelf: Shelf, coming: Iterable[Statement]) -> None:
         self.claims: list[Claim] = []
         self.written: dict[str, Subject] = {}
         self.repeats = self.replaced = 0
         self._shelf = shelf
-        self._known = {it for text in shelf.notes.values() for it in keys_in(text)}
-        self._ours = {path: text.rstrip("\n").split("\n") for path, text in shelf.notes.items() if LABEL in text[:400]}
+        telltales = {telltale(sentence) for it in coming for sentence in sentences(inline(it.text))}
+        self._known = {it for text in shelf.notes.values() for it in keys_in(text, telltales)}
+        self._ours = {
+            path: text.removesuffix("\n").split("\n") for path, text in shelf.notes.items() if LABEL in text[:400]
+        }
         self._lines: dict[str, list[str]] = {}
         self._current: dict[Kind, str] = {}
         self._replaced_on = _replaced_on([line for lines in self._ours.values() for line in lines])
@@ -116,7 +120,7 @@ class Notebook:
             path = self._shelf.spelling(f"{name}-{number}.md" if number > 1 else f"{name}.md")
             title = f"{subject.title}, part {number}" if number > 1 else subject.title
             text = self._shelf.read(path) or f"# {title}\n\n{LABEL}\n"
-            lines = self._lines.get(path) or self._ours.get(path) or text.rstrip("\n").split("\n")
+            lines = self._lines.get(path) or self._ours.get(path) or text.removesuffix("\n").split("\n")
             if not _has_room(lines):
                 continue
             if self._shelf.write(path, text):
@@ -149,9 +153,10 @@ def _section(lines: list[str], heading: str) -> range:
 def _insert(lines: list[str], heading: str, line: str) -> None:
     if heading in lines:
         last = max((place for place in _section(lines, heading) if lines[place].strip()), default=lines.index(heading))
-        lines.insert(last + 1, line)
+        # A claim is matched to the first line that holds its text, so a line goes before any that it begins.
+        lines.insert(next((it for it in _section(lines, heading) if lines[it].startswith(line)), last + 1), line)
     else:
-        lines += ["", heading, "", line]
+        lines += ["", heading, "", line] if lines[-1] else [heading, "", line]
 
 
 def _replaced_on(lines: list[str]) -> dict[Key, str]:

@@ -26,7 +26,7 @@ _INTRODUCES_PASTE = re.compile(
     r"|this (?:e-?mail|message|text))\b"
 )
 _ASKS_TO_KEEP = re.compile(
-    r"(?i)\b(?:remember|keep in mind|rules|conventions|preferences|decided|decisions|about me)\b"
+    r"(?i)\b(?:remember|rule|note|keep in mind|rules|conventions|preferences|decided|decisions|about me)\b"
 )
 _SENTENCE_END = re.compile(
     r"(?<=[.!?])(?<!\b[A-Z]\.)(?<!\b[DMS][rst]\.)(?<!Mrs\.)(?<!e\.g\.)(?<!i\.e\.)(?<!\bvs\.)(?<![ap]\.m\.)(?<!approx\.)"
@@ -67,7 +67,7 @@ def sentences(text: str) -> list[str]:
 def _marked(lines: list[str]) -> Iterator[tuple[str, bool]]:
     """Each line, and whether it was pasted."""
     closings = {name for line in lines for name in re.findall(r"</([a-z][\w-]{0,40})", line)}
-    closer, rest_is_pasted = "", False
+    closer, rest_is_pasted, output = "", False, False
     for line in lines:
         if closer:
             inside, closed, after = line.partition(closer)
@@ -89,7 +89,9 @@ def _marked(lines: list[str]) -> Iterator[tuple[str, bool]]:
             rest_is_pasted = rest_is_pasted or bool(_MAIL_HEADER.match(head))
             machine = (_MACHINE_LINE.match(head) and not _ITEM.match(head)) or line.rstrip().endswith(("{", ");", "},"))
             own, pasted = _around_colon(line)
-            yield own, rest_is_pasted or bool(machine)
+            # What follows a shell prompt is its output, up to the next blank line.
+            output = bool(line.strip()) and (output or line.startswith("$ "))
+            yield own, rest_is_pasted or output or bool(machine)
             if pasted is not None and not machine:
                 yield pasted, True
                 rest_is_pasted = rest_is_pasted or not pasted.strip()

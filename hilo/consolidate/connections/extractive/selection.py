@@ -20,7 +20,8 @@ _OTHER_COMMAND = re.compile(
 )
 _UNSAVABLE = re.compile(r"\[redacted|\[(?:Image|Pasted text) #", re.IGNORECASE)
 _LEANS_BACK = (
-    rf"{POINTER}|(?:otherwise|the reason|reason:|because|mainly|mostly|except|unless|not |too |last time|same )"
+    rf"{POINTER}|(?:otherwise|always$|never$|ever$|the reason|reason:|because|mainly|mostly|except|unless|not |too "
+    r"|last time|same )"
 )
 _ONLY_ASKS = content_words("""remember memorize memorise keep bear mind forget don't never note notes take make write
     jot save store add put commit memory future reference later next time list thing things few couple important always
@@ -83,6 +84,8 @@ def _from_sentences(said: list[str]) -> list[Statement]:
             not kinds[place] and place and _is_bare_correction(said[place - 1]) and len(sentence) <= MAX_SENTENCE_CHARS
         ):
             kinds[place] = kind_of(f"actually, {sentence}")
+        elif place and re.fullmatch(r"(?:always|never|ever|no exceptions|every time)\W*", sentence.lower()):
+            kinds[place - 1] = kinds[place - 1] or (Kind.PREFERENCE if _may_accompany(said[place - 1]) else None)
         elif has(r"^\W*(?:just kidding|jk|kidding)\b", sentence.lower()) and place:
             kinds[place - 1] = None
 
@@ -113,9 +116,9 @@ def _continues(sentence: str, kind: Kind | None) -> bool:
 
 
 def _needs_antecedent(sentence: str) -> bool:
-    opening = " ".join(word for clause in clauses_of(sentence)[:1] for word in clause.text.split()[:5])
+    opening = " ".join(word for clause in clauses_of(sentence)[:1] for word in clause.text.split()[:4])
     return has(
-        r"\b(?:it|them|they|he|she|him|her|his|there)\b|\b(?:do|like) (?:that|this)\b|^(?:that|this) is", opening
+        r"\b(?:it|them|they|he|she|him|her|his|there)\b|\b(?:do|doing|like) (?:that|this)\b|^(?:that|this) is", opening
     ) or (starts(r"(?:so|that is why|which is why)\b", plain(sentence)))
 
 
