@@ -32,6 +32,7 @@ _RULE_LABEL = r"(?:\w+ ){0,2}(?:rule|policy|convention|preference|style|rule of 
 _PERMITS = (
     r"(?:you do not (?:need|have)|no need) to (?:ask|check with|confirm|apologi)|(?:every|each) \w+ (?:is|has|gets) "
 )
+_FOR_GOOD = "the (?:word|term|phrase)|unless|without|directly|ever|by hand"
 _OBLIGES = r"^(?:you (?:should|must|need to|have to|can|are to)|make sure(?: to| you)?|be sure to|try to) "
 _NO_ORDER = any_of("""mind, worry, bother, know, think, see, get, understand, care, be sorry, panic, stop, remember,
     fun, have, ask me why, do (?:it|anything), seen, heard, been, a, an, the, again, sure, need, like (?:it|this|that),
@@ -99,7 +100,7 @@ def _is_ban(opening: str, verb: str, rest: str, whole: str) -> bool:
         return False
     if starts("the ", rest):
         return has(
-            r"\b(?:the (?:word|term|phrase)|unless|without|directly|ever|by hand|in \w+ \w+s)\b|, (?:it|they) (?:is|are|gets?) ",
+            rf"\b(?:{_FOR_GOOD}|in \w+ \w+s)\b|, (?:it|they) (?:is|are|gets?) ",
             whole,
         )
     return not has(_SPECIFIC, rest) or has(rf"{_GENERAL}|\b(?:unless|without|directly|before|after|ever|me)\b", rest)

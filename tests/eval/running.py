@@ -1,0 +1,50 @@
+"""Living through the nights: a day's talk, then one consolidation."""
+
+import json
+from datetime import UTC, datetime, timedelta
+
+from hilo.actions.agent_settings import set_agent_settings
+from hilo.actions.agents import add_agent
+from hilo.actions.consolidate import SUCCESSES, consolidate
+from hilo.actions.setup import init_home
+from hilo.actions.sources import add_source
+from hilo.errors import HiloError
+from hilo.home.layout import Home
+from hilo.memory.agent import Agent
+from tests.eval.nights import CHATTER, CREDENTIAL, FACTS, NIGHTS
+from tests.eval.scoring import score
+from tests.support.credentials import fake_api_key
+
+FIRST_DAY = datetime(2026, 3, 9, 9, tzinfo=UTC)
+
+
+def evaluate(folder, settings):
+    """The transcripts lie beside the home and not in it, since they hold the credential."""
+    home, transcripts, credential = Home.locate(folder / "home"), folder / "transcripts", fake_api_key()
+    transcripts.mkdir()
+    init_home(home)
+    add_agent(home, "scout")
+    set_agent_settings(home, ["scout"], {"timezone": "UTC", **settings})
+    agent = Agent.load(home, "scout")
+    add_source(agent, "jsonl", transcripts, since="all")
+    for day, conversations in enumerate(NIGHTS):
+        records = "".join(f"{json.dumps(record)}\n" for record in _records(day, conversations))
+        (transcripts / f"day-{day + 1}.jsonl").write_text(records.replace(CREDENTIAL, credential))
+        result = consolidate(agent)
+        if result.outcome not in SUCCESSES:
+            raise HiloError(
+                f"Night {day + 1} ended as {result.outcome}, so there is no score.", " ".join(result.errors)
+            )
+    return score(agent, FACTS, CHATTER, credential)
+
+
+def _records(day, conversations):
+    for place, (conversation, texts) in enumerate(conversations.items()):
+        for turn, text in enumerate(texts):
+            yield {
+                "conversation": conversation,
+                "id": f"{day}-{place}-{turn}",
+                "role": "assistant" if turn % 2 else "user",
+                "text": text,
+                "at": (FIRST_DAY + timedelta(days=day, hours=4 * place, minutes=turn)).isoformat(),
+            }
