@@ -1,5 +1,6 @@
 """A note as passages: pieces that are small, yet readable alone under their headings."""
 
+import math
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -10,7 +11,9 @@ from hilo.index.blocks import Block, blocks
 from hilo.memory.paths import is_contents_page
 from hilo.memory.tree import PROFILE
 
-MAX_CHARS = 600
+MAX_CHARS = 900  # only a long sentence, or a text without any, comes near this
+_USUAL_CHARS, _LEAST_CHARS = 450, 60
+_WHOLE_ITEM_CHARS = 300  # a list item with sub-items
 _MAX_HEADING_CHARS = 120
 _MARKER = re.compile(r"[ \t>]*(?:(?:[-*+]|\d{1,9}[.)])[ \t]+(?:\[[ xX]\] )?)?")
 _COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
@@ -98,7 +101,7 @@ class _Note:
     def block(self, block: Block, heading: str, day: date | None) -> list[Passage]:
         """A short block whole; a long list item or table by its parts, each under the block's opening line."""
         parts = block.children
-        if not parts or (block.kind == "Item" and len(self._text(block.first, block.last)) <= MAX_CHARS // 2):
+        if not parts or (block.kind == "Item" and len(self._text(block.first, block.last)) <= _WHOLE_ITEM_CHARS):
             return self._span(block.first, block.last, heading, day)
         own_day, opening = dates.split_leading_date(unmarked(self._lines[block.first]))
         inner, day = _under(heading, opening.strip("| :")), own_day or day
@@ -136,13 +139,14 @@ def _under(headings: str, title: str) -> str:
 
 
 def _pieces(text: str) -> Iterator[str]:
-    """Pieces of similar length, at most MAX_CHARS each, that add up to the text."""
+    """Pieces of similar length that add up to the text."""
     start = 0
-    while (left := len(text) - start) > MAX_CHARS:
-        window, aim = text[start : start + MAX_CHARS], left / -(-left // MAX_CHARS)
-        length = MAX_CHARS
-        for cut in _CUTS:
-            if ends := [found.end() for found in re.finditer(cut, window) if found.end() > MAX_CHARS // 8]:
+    while (left := len(text) - start) > _USUAL_CHARS:
+        window, aim = text[start : start + MAX_CHARS], left / math.ceil(left / _USUAL_CHARS)
+        length = len(window)
+        for cut in _CUTS if left > MAX_CHARS else _CUTS[:1]:
+            ends = [found.end() for found in re.finditer(cut, window)]
+            if ends := [end for end in ends if _LEAST_CHARS < end < left - _LEAST_CHARS]:
                 length = min((abs(end - aim), end) for end in ends)[1]
                 break
         yield window[:length]

@@ -8,10 +8,11 @@ from pathlib import Path
 from hilo.memory.tree import Tree
 
 # Raise this when the tables, the passages or the words change. Vectors carry over as long as their table stands.
-FORMAT = 1
+FORMAT = 2
 # A passage's id is its note's id and its place in that note, so a match needs no lookup to be placed.
 PLACE_BITS = 21
-SIGNPOST, ASKS = 1, 2  # flags in a note's outline
+SIGNPOST, ASKS, ENDS_ASKING, OPENS_SECTION = 1, 2, 4, 8  # flags in a note's outline
+LEAD = "#"  # marks a second copy of a passage's first word
 
 SCHEMA = """
 CREATE TABLE about (recipe TEXT NOT NULL, built_at TEXT NOT NULL, model TEXT, passages INTEGER, unembedded INTEGER);

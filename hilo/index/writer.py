@@ -10,11 +10,12 @@ from functools import lru_cache
 
 from hilo.errors import HiloError
 from hilo.index.passages import Passage, passages, without_comments
-from hilo.index.snapshot import ASKS, PLACE_BITS, SCHEMA, SIGNPOST
+from hilo.index.snapshot import ASKS, ENDS_ASKING, LEAD, OPENS_SECTION, PLACE_BITS, SCHEMA, SIGNPOST
 from hilo.index.words import stem, word_parts, words
 from hilo.memory.tree import Tree
 
 _FILE_CLOCK_TICK = 0.01
+_QUESTION_MARK = re.compile(r"\?(?!\w)|？")  # not the one in a URL
 
 
 def in_memory() -> sqlite3.Connection:
@@ -49,8 +50,7 @@ def put_note(db: sqlite3.Connection, path: str, text: str, mark: str = "", probl
         return
     remove_note(db, path)
     found = passages(path, text)
-    outline = array("i", [number for passage in found for number in _outline(passage)])
-    row = (path, mark, content, problem, outline.tobytes())
+    row = (path, mark, content, problem, _outline(found))
     note_id = db.execute("INSERT INTO notes VALUES (NULL, ?, ?, ?, ?, ?)", row).lastrowid or 0
     numbered = list(enumerate(found, note_id << PLACE_BITS))
     db.executemany(
@@ -71,14 +71,21 @@ def remove_note(db: sqlite3.Connection, path: str) -> None:
             db.execute(f"DELETE FROM {table} WHERE rowid >= ? AND rowid < ?", ids)
 
 
-def _outline(passage: Passage) -> tuple[int, int, int]:
-    flags = SIGNPOST * passage.signpost + ASKS * ("?" in passage.text or "？" in passage.text)
-    return len(passage.text), passage.date.toordinal() if passage.date else 0, flags
+def _outline(found: list[Passage]) -> bytes:
+    outline, heading = array("i"), None
+    for passage in found:
+        flags = SIGNPOST * passage.signpost + OPENS_SECTION * (passage.heading != heading)
+        flags += ASKS * bool(_QUESTION_MARK.search(passage.text)) + ENDS_ASKING * passage.text.endswith(("?", "？"))
+        outline.extend((len(passage.text), passage.date.toordinal() if passage.date else 0, flags))
+        heading = passage.heading
+    return outline.tobytes()
 
 
 def _stems(path: str, passage: Passage) -> str:
     text = without_comments(passage.text)
-    return " ".join([*map(stem, words(text) + word_parts(text)), _title_stems(path, passage.heading)])
+    stems = [*map(stem, words(text) + word_parts(text))]
+    lead = next((LEAD + word for word in stems if not word[0].isdigit()), "")  # not its date or its number in a list
+    return f"{' '.join(stems)} {lead} {_title_stems(path, passage.heading)}"
 
 
 @lru_cache(maxsize=64)

@@ -28,6 +28,7 @@ class Query:
     labels: dict[Term, str]  # the terms that count as a match, as they were written
     groups: list[frozenset[Term]]  # enough of any one group admits a passage
     periods: list[Period]
+    date_terms: list[Term]  # the periods as written, which a passage may mention whatever its own date
     meaning: str  # the text to embed
 
 
@@ -37,7 +38,7 @@ def matches_needed(terms: int) -> int:
 
 def parse(text: str, today: date) -> Query:
     parts = wording(text)
-    terms, found = _Terms(), []
+    terms, found, date_terms = _Terms(), [], []
     is_short = len(words(text)) <= _SHORT_QUERY
     has_question = any(_is_question(sentence) for sentence in parts.sentences)
     groups = []
@@ -48,14 +49,14 @@ def parse(text: str, today: date) -> Query:
         found += named
         terms.add(rest, weight, keep_function_words=is_short)
         for period in named:
-            terms.add_parts(period.written, weight)
+            date_terms.append(terms.add_date(period.written, weight))
         groups.append(terms.take_group())
     prose = " ".join(parts.sentences)
     if not terms.labels and not found and not parts.pasted:
         terms.add(prose, 1, keep_function_words=True)
         groups.append(terms.take_group())
     questions = [group for group, sentence in zip(groups, parts.sentences, strict=False) if _is_question(sentence)]
-    groups = [frozenset().union(*groups), *questions]
+    groups = [frozenset().union(*groups), *questions, *(frozenset([term]) for term in terms.decisive)]
 
     meaning = prose if len(terms.labels) > 1 else f"{prose} {parts.pasted}"
     if parts.pasted:
@@ -66,7 +67,8 @@ def parse(text: str, today: date) -> Query:
         terms.weights = {term: weight * share for term, weight in pasted.weights.items()} | terms.weights
         terms.labels |= pasted.labels
         groups.append(pasted.take_group())
-    return Query(terms.weights, terms.labels, list(dict.fromkeys(groups)), found, meaning.strip()[:_EMBEDDED_CHARS])
+    groups = list(dict.fromkeys(groups))
+    return Query(terms.weights, terms.labels, groups, found, date_terms, meaning.strip()[:_EMBEDDED_CHARS])
 
 
 def _is_question(sentence: str) -> bool:
@@ -77,6 +79,7 @@ class _Terms:
     def __init__(self) -> None:
         self.weights: dict[Term, float] = {}
         self.labels: dict[Term, str] = {}
+        self.decisive: list[Term] = []  # quotations and exact identifiers: one alone is enough
         self._group: set[Term] = set()
 
     def take_group(self) -> frozenset[Term]:
@@ -87,7 +90,7 @@ class _Terms:
         """Add what stands in quotes, whatever it is, and return the rest."""
         for found in _QUOTED.finditer(text):
             phrase = found[1] or found[2]
-            self._add(words(phrase), weight, label=phrase, always=True)
+            self._add(words(phrase), weight, label=phrase, decisive=True)
             self.add_parts(phrase, weight)
         return _QUOTED.sub(" ", text)
 
@@ -95,7 +98,7 @@ class _Terms:
         for name in _JOINED.findall(text):
             # OPS-2291 and v3.14.2 mean nothing in pieces, whereas sync-job and app/main.py do.
             is_exact = re.search(r"\d", name) is not None and not re.search(r"/|^\d+-[a-z]", name)
-            self._add(words(name), weight, label=name if is_exact else None)
+            self._add(words(name), weight, label=name if is_exact else None, decisive=is_exact)
             if is_exact:
                 self.add_parts(name, weight)
                 text = text.replace(name, " ", 1)
@@ -110,15 +113,23 @@ class _Terms:
         for part in word_parts(text):
             self._add([part], weight * _PART_WEIGHT, label=None if is_unspaced(part) else part)
 
+    def add_date(self, written: str, weight: float) -> Term:
+        self.add_parts(written, weight)
+        term = tuple(map(stem, words(re.sub(r"(?i)^(?:in|during|of|the) ", "", written))))
+        self.weights.setdefault(term, weight * _PART_WEIGHT)
+        return term
+
     def add_parts(self, text: str, weight: float) -> None:
         for word in words(text):
             if not is_function_word(word) or word == "may":
                 self._add([word], weight * _PART_WEIGHT, label=None)
 
-    def _add(self, found: list[str], weight: float, label: str | None, always: bool = False) -> None:
+    def _add(self, found: list[str], weight: float, label: str | None, decisive: bool = False) -> None:
         term = tuple(map(stem, found[:_MAX_PHRASE]))
-        if term and (always or term in self.weights or len(self.weights) < _MAX_TERMS):
+        if term and (term in self.weights or len(self.weights) < _MAX_TERMS * (1 + decisive)):
             self.weights[term] = max(weight, self.weights.get(term, 0))
             if label:
                 self.labels.setdefault(term, label)
                 self._group.add(term)
+            if decisive:
+                self.decisive.append(term)

@@ -1,55 +1,83 @@
-"""Scoring passages by their words, meaning, date and surroundings."""
+"""Scoring passages by their words, meaning, date and surroundings.
 
-import math
+The weights are those of a linear model fitted to chats, notes and technical prose, rounded. docs/search.md has more.
+"""
+
 from collections.abc import Mapping
 
 import numpy as np
 
-from hilo.search.corpus import Corpus, Mask
-from hilo.search.query import Query, matches_needed
+from hilo.search.corpus import Corpus
+from hilo.search.evidence import Evidence, gather
+from hilo.search.ordering import finalists_in_order
+from hilo.search.query import Query
 from hilo.search.results import Hit
-from hilo.search.segment import Floats
+from hilo.search.segment import Floats, Places
 
-STRONG_COSINE = 0.4
+STRONG_COSINE = 0.4  # admits a passage that shares no word with the query
+_FAIR_COSINE = 0.3  # admits one that shares a word, though too few
+_SPARE_FINALISTS = 15
+_SIGNPOST_SHARE = 0.5
 
 
 def rank(
     corpus: Corpus, query: Query, cosines: Floats | None, scope: str, limit: int, boosts: Mapping[str, float]
 ) -> list[Hit]:
-    postings = {term: corpus.postings(term) for term in query.weights}
-    own, total = np.zeros(len(corpus), np.float32), 1e-9
-    for term, (places, counts) in postings.items():
-        weight = query.weights[term] * math.log(1 + (corpus.count - len(places) + 0.5) / (len(places) + 0.5))
-        own[places] += weight * counts * 2.2 / (counts + 1.2 * (0.5 + 0.5 * corpus.length[places] / corpus.mean_length))
-        total += weight * bool(len(places))
-    own /= total
-    dated: Mask = np.zeros(len(corpus), np.bool_)
-    for period in query.periods:
-        for first, last in period.spans:
-            dated |= (corpus.day >= first.toordinal()) & (corpus.day <= last.toordinal())
-    admitted: Mask = np.zeros(len(corpus), np.bool_)
-    for group in query.groups:
-        held = dated.astype(np.int16)
-        for term in group:
-            held[postings[term][0]] += 1
-        admitted |= held >= matches_needed(len(group) + bool(query.periods))
+    if not corpus.count:
+        return []
+    evidence = gather(corpus, query)
+    score, admitted = _by_words(corpus, evidence), evidence.admitted
     if cosines is not None:
-        admitted |= cosines >= STRONG_COSINE
-        own += np.nan_to_num(cosines)
-    score = own + 0.4 * dated
-    score[1:] += 0.3 * own[:-1] * corpus.follows[1:]
-    score[:-1] += 0.2 * own[1:] * corpus.follows[1:]
-    score[corpus.signpost] *= 0.5
-    if boosts:
-        score *= np.array([boosts.get(path, 1) for path in corpus.paths], np.float32)[corpus.note]
+        score += _by_meaning(corpus, evidence, cosines)
+        admitted = admitted | (cosines >= STRONG_COSINE) | ((cosines >= _FAIR_COSINE) & evidence.holds_a_term)
+
     places = np.flatnonzero(admitted & corpus.within(scope))
-    best = places[np.lexsort((-corpus.day[places], -score[places]))[:limit]]
-    return [
-        corpus.hit(
-            place,
-            round(float(score[place]), 4),
-            None if cosines is None or np.isnan(cosines[place]) else round(float(cosines[place]), 4),
-            tuple(label for term, label in query.labels.items() if place in postings[term][0]),
-        )
-        for place in best.tolist()
-    ]
+    scores = np.maximum(score[places], 0.001) * np.where(corpus.signpost[places], _SIGNPOST_SHARE, 1)
+    if boosts:
+        scores *= np.array([boosts.get(path, 1) for path in corpus.paths])[corpus.note[places]]
+    best = _best(scores, corpus.day[places], limit + _SPARE_FINALISTS)
+    places, scores = places[best], scores[best]
+
+    holds = {query.labels[term]: _among(places, holders) for term, holders in evidence.holders.items()}
+    finalists = []
+    for number, place in enumerate(places.tolist()):
+        cosine = None if cosines is None or np.isnan(cosines[place]) else round(float(cosines[place]), 4)
+        matched = tuple(label for label, held in holds.items() if held[number])
+        finalists.append((corpus.hit(place, float(scores[number]), cosine, matched), bool(corpus.signpost[place])))
+    return finalists_in_order(finalists, query)[:limit]
+
+
+def _by_words(corpus: Corpus, evidence: Evidence) -> Floats:
+    own = evidence.own
+    score: Floats = 0.25 * own + 0.27 * evidence.nearby + 0.08 * evidence.section
+    # A passage often leans on the one before it, and most of all on a question, whose answer is what we are after.
+    score += corpus.previous(own * corpus.lead_in) * 0.14
+    score += np.float32(0.12) * evidence.subject - np.float32(0.09) * corpus.only_asks
+    if evidence.near_period.any():
+        score += np.float32(0.28) * evidence.near_period + np.float32(0.17) * evidence.in_period
+    return score
+
+
+def _by_meaning(corpus: Corpus, evidence: Evidence, cosines: Floats) -> Floats:
+    if (unknown := np.isnan(cosines)).any():
+        # Text too fresh to have a vector is taken to mean what its words say, or it could never come first.
+        best = max(STRONG_COSINE, cosines[~unknown].max(initial=0))
+        cosines = np.where(unknown, best * (0.25 + 0.75 * evidence.own), cosines)
+    cosines = cosines * corpus.live
+    best_of_section = np.maximum.reduceat(cosines, corpus.section_starts)[corpus.section]
+    above_average = cosines - cosines.mean()
+    score: Floats = 0.55 * cosines + 0.45 * best_of_section + 0.2 * corpus.previous(above_average * corpus.asks)
+    # Some passages are a little like everything, and would turn up for any query.
+    return score - 0.4 * corpus.blandness
+
+
+def _best(scores: Floats, days: Places, count: int) -> Places:
+    """The positions of the highest scores, highest first; the newer of equals first."""
+    floor = np.partition(scores, -count)[-count] if len(scores) > count else -np.inf
+    high = np.flatnonzero(scores >= floor)
+    return high[np.lexsort((-days[high], -scores[high]))[:count]]
+
+
+def _among(places: Places, holders: Places) -> list[bool]:
+    found: list[bool] = (holders.searchsorted(places, "right") > holders.searchsorted(places)).tolist()
+    return found

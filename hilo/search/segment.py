@@ -14,7 +14,9 @@ from hilo.search.query import Term
 Places = NDArray[np.intp]
 Floats = NDArray[np.float32]
 Postings = tuple[Places, Floats]  # the passages that hold a term, and how often
-_CACHED_POSTINGS = 1_000_000
+_CACHED_POSTINGS, _ENTRY_OVERHEAD = 1_000_000, 100
+_KIN_LETTERS = 5
+_SAMPLE = 2_000
 _ROWS_AT_ONCE = 4_096
 
 
@@ -40,22 +42,18 @@ class Segment:
 
     def postings(self, term: Term) -> Postings:
         """FTS5 finds the passages. Its own bm25() is not used, as it cannot score across two databases."""
-        if term in self._postings:
-            self._postings.move_to_end(term)
-            return self._postings[term]
-        # One joined string crosses into Python many times faster than a row for each match.
         if len(term) == 1:
-            sql, wanted = "SELECT group_concat(doc) FROM occurrences WHERE term = ?", term[0]
-        else:
-            sql, wanted = "SELECT group_concat(rowid) FROM words WHERE words MATCH ?", f'"{" ".join(term)}"'
-        ids = np.fromstring(self.db.execute(sql, (wanted,)).fetchone()[0] or "", np.intp, sep=",")
-        firsts = np.flatnonzero(np.diff(ids, prepend=-1))
-        found = self._places(ids[firsts]), np.diff(firsts, append=len(ids)).astype(np.float32)
-        self._postings[term] = found
-        self._cached += len(firsts) + 100
-        while self._cached > _CACHED_POSTINGS:
-            self._cached -= len(self._postings.popitem(last=False)[1][0]) + 100
-        return found
+            return self._lookup("SELECT doc FROM occurrences WHERE term = ?", term)
+        return self._lookup("SELECT rowid AS doc FROM words WHERE words MATCH ?", (f'"{" ".join(term)}"',))
+
+    def kin(self, stem: str) -> Places:
+        """The passages with a word that begins with this one, or with which this one begins."""
+        if len(stem) < _KIN_LETTERS or stem.isdigit():
+            return np.zeros(0, np.intp)
+        shorter = [stem[:length] for length in range(_KIN_LETTERS, len(stem))]
+        selects = ["term >= ? AND term < ?"] + ["term = ?"] * len(shorter)
+        sql = " UNION ALL ".join(f"SELECT doc FROM occurrences WHERE {condition}" for condition in selects)
+        return self._lookup(sql, (f"{stem}!", f"{stem}\U0010ffff", *shorter))[0]
 
     def cosines(self, query: bytes) -> Floats:
         """Of a packed vector with every passage; NaN where a passage has none."""
@@ -69,6 +67,13 @@ class Segment:
         dots = np.asarray(numkong.cdist(matrix, np.frombuffer(query[:-4], np.int8)[None], "dot", out_dtype="float32"))
         cosines: Floats = dots.ravel() * scales * np.frombuffer(query[-4:], np.float32)
         return cosines
+
+    def average_vector(self) -> Floats:
+        matrix, scales = self._vectors
+        known = np.flatnonzero(~np.isnan(scales))
+        sample = known[:: 1 + len(known) // _SAMPLE]
+        average: Floats = (matrix[sample] * scales[sample, None]).sum(axis=0) / max(1, len(sample))
+        return average
 
     def passage(self, place: int) -> tuple[int, int, str, str]:
         """Its first and last line, text and heading."""
@@ -90,6 +95,19 @@ class Segment:
             places, block = self._places(np.array(ids)), np.frombuffer(b"".join(vectors), np.int8).reshape(-1, size)
             matrix[places], scales[places] = block[:, :-4], block[:, -4:].copy().view(np.float32).ravel()
         return matrix, scales
+
+    def _lookup(self, select: str, arguments: tuple[str, ...]) -> Postings:
+        if arguments in self._postings:
+            self._postings.move_to_end(arguments)
+            return self._postings[arguments]
+        # One joined string crosses into Python many times faster than a row for each match.
+        (joined,) = self.db.execute(f"SELECT group_concat(doc) FROM ({select})", arguments).fetchone()
+        ids, counts = np.unique(np.fromstring(joined or "", np.intp, sep=","), return_counts=True)
+        found = self._postings[arguments] = self._places(ids), counts.astype(np.float32)
+        self._cached += len(ids) + _ENTRY_OVERHEAD
+        while self._cached > _CACHED_POSTINGS:
+            self._cached -= len(self._postings.popitem(last=False)[1][0]) + _ENTRY_OVERHEAD
+        return found
 
     def _places(self, ids: Places) -> Places:
         places: Places = self._start_by_id[ids >> PLACE_BITS] + (ids & ((1 << PLACE_BITS) - 1))

@@ -1,0 +1,109 @@
+"""What the words and dates of a query say about each passage."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from hilo.index.snapshot import LEAD
+from hilo.search.corpus import Corpus, Mask
+from hilo.search.query import Query, Term, matches_needed
+from hilo.search.segment import Floats, Places
+
+_K1, _B_PASSAGE, _B_SECTION = 1.2, 0.5, 0.75  # BM25's constants
+_KIN_WEIGHT = 0.5
+_KIN_MATCHES_FROM = 6  # letters; "postgres" finds "PostgreSQL", but "count" does not find "country"
+_DAYS_BEFORE, _DAYS_AFTER = 3, 10  # things are written down a little before they happen, or some days after
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """Arrays with an entry for each passage. Scores run from 0 to about 1, whatever the size of the tree."""
+
+    own: Floats  # BM25, as a share of the best passage's
+    nearby: Floats  # the share of the query that stands within two passages of it
+    section: Floats  # BM25 of its whole section
+    subject: Mask  # it opens with a word of the query
+    in_period: Mask
+    near_period: Mask
+    holds_a_term: Mask
+    admitted: Mask
+    holders: dict[Term, Places]  # for each term that counts as a match, in order
+
+
+def gather(corpus: Corpus, query: Query) -> Evidence:
+    own, nearby = np.zeros((2, len(corpus)), np.float32)
+    section = np.zeros(len(corpus.section_starts), np.float32)
+    subject = np.zeros(len(corpus), np.bool_)
+    holders, total = {}, 0.0
+    for term, weight in query.weights.items():
+        places, counts = corpus.postings(term)
+        holders[term] = places
+        if len(places):
+            value = weight * _rarity(len(places), corpus.count)
+            total += value
+            own[places] += value * _saturated(counts, corpus.length[places], _B_PASSAGE)
+            nearby += np.float32(value) * corpus.around(corpus.around(corpus.mask(places)))
+            in_sections = np.bincount(corpus.section[places], counts, len(section)).astype(np.float32)
+            section += value * _saturated(in_sections, corpus.section_length, _B_SECTION)
+        if len(term) > 1 or term not in query.labels:
+            continue
+        if weight >= _KIN_WEIGHT and len(places):
+            subject[corpus.postings((LEAD + term[0],))[0]] = True
+        if len(kin := corpus.kin(term[0])):
+            held = corpus.mask(places)
+            kin = kin[~held[kin]]
+            own[kin] += _KIN_WEIGHT * weight * _rarity(len(places) + len(kin), corpus.count)
+            if len(term[0]) >= _KIN_MATCHES_FROM:
+                held[kin] = True
+                holders[term] = np.flatnonzero(held)
+
+    in_period, near_period = _dated(corpus, query, 0, 0), _dated(corpus, query, _DAYS_BEFORE, _DAYS_AFTER)
+    some, enough = _matches(corpus, query, holders, in_period, near_period)
+    return Evidence(
+        own=own / (own.max() or 1),
+        nearby=nearby / (total or 1),
+        section=(section / (total or 1))[corpus.section],
+        subject=subject,
+        in_period=in_period,
+        near_period=near_period,
+        holds_a_term=some,
+        # With a passage that has enough come the reply, if it asks something, and neighbours that have a term.
+        admitted=enough | corpus.previous(enough & corpus.asks) | (corpus.around(enough) & some),
+        holders={term: holders[term] for term in query.labels},
+    )
+
+
+def _matches(
+    corpus: Corpus, query: Query, holders: dict[Term, Places], in_period: Mask, near_period: Mask
+) -> tuple[Mask, Mask]:
+    """The passages that hold any term, and those that hold enough."""
+    timely = in_period.copy()  # the query's dates count as one more term
+    for term in query.date_terms:
+        timely[holders[term]] = True
+    enough, some = np.zeros((2, len(corpus)), np.bool_)
+    for group in query.groups:
+        held = np.zeros(len(corpus), np.int16)
+        for term in group:
+            held[holders[term]] += 1
+        some |= held > 0
+        if query.periods:
+            held += timely | (near_period & (held > 0))
+        enough |= held >= matches_needed(len(group) + bool(query.periods))
+    return some, enough
+
+
+def _dated(corpus: Corpus, query: Query, before: int, after: int) -> Mask:
+    dated = np.zeros(len(corpus), np.bool_)
+    for first, last in {span for period in query.periods for span in period.spans}:
+        dated |= (corpus.day >= max(1, first.toordinal() - before)) & (corpus.day <= last.toordinal() + after)
+    return dated
+
+
+def _rarity(holders: int, passages: int) -> float:
+    return math.log(1 + (passages - holders + 0.5) / (holders + 0.5))
+
+
+def _saturated(counts: Floats, relative_length: Floats, b: float) -> Floats:
+    saturated: Floats = counts * (_K1 + 1) / (counts + _K1 * (1 - b + b * relative_length))
+    return saturated

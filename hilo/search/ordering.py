@@ -1,0 +1,66 @@
+"""The last word on the order of the best few passages, for which their text is read."""
+
+from dataclasses import dataclass, replace
+from itertools import pairwise
+
+from hilo.index.passages import gist
+from hilo.index.words import stem, words
+from hilo.search.query import Query
+from hilo.search.results import Hit
+from hilo.search.terms import is_function_word
+
+_SAME_FORM, _SAME_PAIR = 0.1, 0.04
+_MOST_PAIRS = 4
+_NEAR_IDENTICAL = 0.5  # the share of their words that two passages have in common
+_COMPARED = 25
+
+
+@dataclass
+class _Finalist:
+    hit: Hit
+    score: float
+    signpost: bool
+    stems: set[str]
+
+
+def finalists_in_order(hits: list[tuple[Hit, bool]], query: Query) -> list[Hit]:
+    """Each hit comes with whether it is a signpost."""
+    asked = _content(query.meaning)
+    forms, pairs = set(asked), set(pairwise(map(stem, asked)))
+    finalists = []
+    for hit, signpost in hits:
+        said = _content(gist(hit.text))
+        stems = [*map(stem, said)]
+        # Stems alone cannot tell "accountant" from "account", or "red car" from a red door and a blue car.
+        bonus = _SAME_FORM * len(forms.intersection(said + _content(hit.heading))) / max(1, len(forms))
+        bonus += _SAME_PAIR * min(_MOST_PAIRS, len(pairs.intersection(pairwise(stems))))
+        finalists.append(_Finalist(hit, hit.score + bonus, signpost, set(stems)))
+
+    finalists.sort(key=lambda finalist: -finalist.score)
+    if first_fact := next((finalist for finalist in finalists if not finalist.signpost), None):
+        _move_before(finalists, first_fact, 0)
+    if not query.periods:
+        for position in range(1, min(len(finalists), _COMPARED)):
+            newer = finalists[position]
+            outdated = (place for place in range(position) if _replaces(newer, finalists[place]))
+            _move_before(finalists, newer, next(outdated, position))
+    return [replace(finalist.hit, score=round(finalist.score, 4)) for finalist in finalists]
+
+
+def _content(text: str) -> list[str]:
+    return [word for word in words(text) if not is_function_word(word)]
+
+
+def _replaces(new: _Finalist, old: _Finalist) -> bool:
+    """Whether it says nearly the same at a later date, and the query asks for nothing that only the old one has."""
+    if not (new.hit.date and old.hit.date and new.hit.date > old.hit.date) or new.signpost:
+        return False
+    is_alike = len(new.stems & old.stems) >= _NEAR_IDENTICAL * max(1, len(new.stems | old.stems))
+    return is_alike and set(old.hit.matched) <= set(new.hit.matched)
+
+
+def _move_before(finalists: list[_Finalist], moved: _Finalist, position: int) -> None:
+    if finalists[position] is not moved:
+        moved.score = finalists[position].score  # scores never rise down the list
+        finalists.remove(moved)
+        finalists.insert(position, moved)
