@@ -34,7 +34,7 @@ _CHOSE = any_of("""decided, chose, chosen, picked(?! up), settled on, agreed, op
     (?:going|went|sticking|staying) with, standardi[sz](?:ed|ing), committed to, signed with, adopt(?:ed|ing), rejected,
     (?:switch|migrat|(?<!i )mov|(?<!i )renam)(?:ed|ing)(?: \\S+)*? (?:to|from|off|away), (?<=i )moved to, ended up
     \\w+ing, (?<=we )dropped, ditch(?:ed|ing), dropping, retir(?:ed|ing), deprecat(?:ed|ing), sunsetting,
-    (?:killing|scrapping), stopped \\w+ing, made (?:the|a) (?:call|decision)""")
+    (?:killing|scrapping), stopped \\w+ing, made (?:the|a) (?:call|decision), made up (?:my|our)""")
 _RESOLVES = any_of("""go with, stick (?:with|to), standardi[sz]e, settle on, stay (?:on|with), adopt, switch to, use,
     name (?:it|the), call it(?! a day| a night| quits)""")
 _AT_HAND = r" (?:to )?(?:it|that|this|your|the (?:first|second|third|last|other|wrong)|take a|call it|go to|a .+ to)\b"
@@ -76,6 +76,7 @@ def is_decision(text: str, whole: str) -> bool:
     return (
         (has(r"^(?:\S+ ){1,3}it is(?: then)?$", text) and not starts(rf"{POINTER}|wh|how|yes|sure", text))
         or starts(r"we (?:will not|are not (?!\w+ing it|seeing|getting)\w+ing|are (?:using|keeping|no longer)) ", text)
+        or (has(r"^\S+ (?:won|wins)$", text) and has(_REASONED + "|, ", whole))
         or has(r"\b(?:is|are) (?:final|settled|decided|the winner|off the table|out of scope)\b", text)
         or starts(r"(?!it|that|this)\w+(?: \w+){0,2} (?:decided|agreed|signed off on|vetoed) \w+ \w+", text)
     )

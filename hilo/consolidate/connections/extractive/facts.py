@@ -29,7 +29,7 @@ _VALUE = rf"\d|\w[./@_:]\w|[~/#$€£]\w|{_DATE}|{NUMBER}"
 _CHANGED = any_of("""(?:has |have )?(?:been |was |were |got )?
     (?:moved|changed|renamed|switched|migrated|replaced|rescheduled|pushed|postponed|raised|lowered|promoted)(?= to|
     from| by| with| back), went (?:up|down) to, (?:has )?(?:taken|took) over, (?:has )?left the (?:company|team),
-    joined, was born, replaces""")
+    joined, was born, replaces, turned(?= \\d| \\w+$)""")
 _MODAL = any_of("(?:does|do|can) not, can only, can(?= approve| sign| access), will be(?= called| named| on| in| at)")
 # Any other verb in -s, known by what follows it. Those of a bug report say what a program did just now.
 _SYMPTOM = any_of("""returns, prints, shows, says, looks, seems, sounds, feels, throws, gives, displays, appears, was,
@@ -67,6 +67,8 @@ def is_fact(clause: Clause, whole: str) -> bool:
         return _about_us(first_person[1], first_person[2], clause)
     if has(TROUBLE, text) and not has(rf"{RECURRING}|{SCOPE}|\b(?:go|goes|tracked|tracker|reports?)\b", whole):
         return False
+    if starts(r"there (?:is|are) (?:a|an|no|only|two|three) ", text):
+        return clause.told or has(RECURRING, text) or not clause.names.isdisjoint(text.split())
     if has(_SEEN_JUST_NOW, text) or has(r", (?:gets?|got) |\b(?:is|are) already\b", whole):
         return False
     if _is_labelled_value(text, clause) or _is_contrast(text, clause, whole):
@@ -104,14 +106,16 @@ def _about_us(person: str, rest: str, clause: Clause) -> bool:
             return has(
                 rf"{_DATE}|{RECURRING}|\b(?:team|mac|macbook|pc|zone|timezone|plan|diet|coast|uk|us|eu)\b", state
             )
-        return not starts(rf"{PASSING}|(?:all )?set|just|close|there|afraid|at \w+$|an? \w+ bit", state)
+        return not starts(
+            rf"{PASSING}|(?:all )?set|just|on (?:step|line|page)|close|there|afraid|at \w+$|an? \w+ bit", state
+        )
     if had := re.match(r"have (?:got )?(.+)", rest):
         return not starts(_NOT_OWNED, had[1]) or has(_DATE, rest)
     if starts(
         rf"{_LIFE_EVENT} |can (?:not|only) (?:eat|drink|drive|use|have|do \w+s|afford|take|ship|store|work)\b", rest
     ):
         return True
-    if starts(r"get \w+[^\Wsui]s (?:from|when|if)|(?:changed|updated) my (?!mind)", rest):
+    if starts(r"get \w+[^\Wsui]s (?:from|when|if)|get paid|(?:changed|updated) my (?!mind)", rest):
         return True
     verb = re.sub(rf"^do not {ADVERBS}", "", rest)
     if starts(rf"{MENTAL}|{PAST}|(?:will|can|may|should|must|shall|would|hit|have (?:time|the|it))\b", verb):
@@ -161,7 +165,7 @@ def _describes(subject: str, rest: str, clause: Clause, whole: str) -> bool:
         return starts(_UNDERTAKING, state)
     return (
         clause.told
-        or starts(r"my |our |\w+'s ", subject)
+        or starts(r"my |our |all |every |each |\w+'s ", subject)
         or _anchored(state, clause)
         or starts(r"what (?:we|i) \w+|(?:how|where) we \w+", state)
         or starts(
@@ -192,7 +196,10 @@ def _does(subject: str, verb: re.Match[str], rest: str, clause: Clause) -> bool:
         return starts(able, rest) or (firm and starts(LASTING, rest) and not starts("work|build|run|start|open", rest))
     if verb["have"] or has(r"\b(?:needs?|gets?|takes?|does|do|keeps?|works?|turns?)$", verb[0]):
         return firm or (not starts(DETERMINER, subject) and not has(r"\w+ing\b|^(?:some|more|to be)", rest))
-    return True
+    # "The dialog covers the input" relates two things that are in view just now.
+    return firm or not (
+        starts(r"the \w+$", subject) and has(r"^(?:\w+ )?the \w+$", rest) and not starts("in |on ", rest)
+    )
 
 
 def _anchored(text: str, clause: Clause) -> bool:

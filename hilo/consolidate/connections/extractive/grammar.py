@@ -55,7 +55,11 @@ def _kind(clause: Clause, whole: str) -> Kind | None:
         return Kind.LESSON
     if is_decision(clause.text, whole):
         return Kind.DECISION
-    if has(STANDING, clause.text) and len(whole.split()) > 3 and not has(r"\b(?:see you|talk|luck)\b", clause.text):
+    if (
+        has(STANDING, clause.text)
+        and len(whole.split()) > 3
+        and not has(r"\b(?:see you|talk|luck|good to know)\b", clause.text)
+    ):
         return Kind.PREFERENCE
     # "Skip it for now, the linter is noisy" is all about now; "I'm vegan, find a place for tonight" is not.
     if has(MOMENT, clause.text) or starts(MOMENT, whole):

@@ -93,14 +93,15 @@ PASSING = any_of("""broken, down, red, green, flaky, stuck, slow(?:er)?, faster,
     insane, hilarious, funny, too \\w+, so \\w+, a bit, a little, a pain, a nightmare, a joke, a disaster, a genius, an
     idiot, a lifesaver, attached, below, above, cut off, misaligned, out of date, stale, unhappy, about to, on (?:it|my
     way|my phone|fire), (?:in|on) (?:a|the) (?:meeting|call|train|bus|hurry|rush|middle), off to, almost \\w+, delayed,
-    cancell?ed, in use, pending, redundant, at \\d+%, up(?= *$| again)""")
+    cancell?ed, frozen(?!.), out(?!.), in use, pending, redundant, at \\d+%, up(?= *$| again)""")
 TROUBLE = any_of("""errors?, exceptions?, bugs?, typos?, traceback, stack trace, crash\\w*, fail\\w*, hang(?:s|ing)?,
     throw(?:s|ing)?, broke\\w*, tim(?:es|ed|ing) out, (?:does|do|did|is) not work\\w*, a [45]\\d\\ds?, line \\d+, wrong,
     issue, problem, forever, ages, headache, conflicts?, ran into, run into, out of (?:disk|memory|space)""")
 MOMENT = any_of("""today, tonight, tomorrow, yesterday, right now, at the moment, atm, just now, for now, so far, yet,
-    this (?:time|once|one|morning|afternoon|evening|week|weekend|session|run|task|case|round|change|commit|pr),
-    (?:in|on|for) (?:this|that) (?:branch|file|function|test|reply|draft|email|message), for the moment, temporarily,
-    asap, last night, earlier, again, suddenly, for some reason, for a (?:bit|sec|second|minute|while), real quick, in
+    anything else(?!.), this
+    (?:time|once|one|morning|afternoon|evening|week|weekend|session|run|task|case|round|change|commit|pr), (?:in|on|for)
+    (?:this|that) (?:branch|file|function|test|reply|draft|email|message), for the moment, temporarily, asap, last
+    night, earlier, again, suddenly, for some reason, for a (?:bit|sec|second|minute|while), real quick, in
     (?:a|an|\\d+|five|ten) (?:sec|second|min|minute|hour|bit)s?, (?:minutes?|hours?) ago, all (?:day|morning), later,
     until i, while i, on my (?:end|side), brb, lol, haha""")
 DOUBT = any_of("""maybe, perhaps, might, probably, possibly, what if, suppose, supposing, imagine, hypothetically, in
@@ -123,4 +124,5 @@ RECURRING = any_of(f"""always, never, usually, normally, typically, whenever, an
     yearly, annually, {WEEKDAY}s, weekdays, weekends, mornings, evenings, by default, any ?more, no longer,
     (?:once|twice) a \\w+, (?:a|per) (?:day|week|month|year|hour)""")
 SCOPE = any_of("""(?:in|for|on|across) (?:this|the|our|my|all|any) (?:repo|repository|project|codebase|team|house)s?,
-    everywhere, anywhere, for (?:all|any|every|new|anything|everything), in (?:all|any|every), around here""")
+    everywhere, anywhere, for (?:all|any|every|new|anything|everything), in (?:all|any|every), around here,
+    (?:where|when)(?:ever)? possible, (?<!share )with me(?!.)""")
