@@ -19,6 +19,11 @@ def age(moment: datetime | str) -> str:
     return count(seconds, "second")
 
 
+def short_age(moment: datetime | str) -> str:
+    number, unit = age(moment).split()
+    return number + unit[0]
+
+
 def ago(moment: datetime | str | None) -> str:
     return f"{age(moment)} ago" if moment else "never"
 

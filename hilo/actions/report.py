@@ -47,7 +47,7 @@ def schedule_in_words(agent: AgentStatus, zone: tzinfo) -> str:
     ) or "unknown"
 
 
-def backlog_in_words(agent: AgentStatus) -> str:
+def _backlog(agent: AgentStatus) -> str:
     if not agent.oldest_pending_at:
         return "none"
     return f"{count(agent.pending_messages, 'message')}, oldest {age(agent.oldest_pending_at)}"
@@ -69,12 +69,12 @@ def _lines(agent: AgentStatus, zone: tzinfo) -> Iterator[str]:
         yield "Last run: none yet"
     if agent.last_outcome == "nothing_new":
         yield f"Last start: nothing new, {ago(agent.last_start_at)}"
-    yield f"Backlog: {backlog_in_words(agent)}"
+    yield f"Backlog: {_backlog(agent)}"
     yield f"Last capture: {ago(agent.last_capture_at) if agent.sources else 'no sources'}"
     yield f"Index: {index_in_words(agent.index)}"
     yield f"Renewal: {'queued' if agent.renewal_queued else 'not queued'} (generation {agent.generation})"
     yield f"Schedule: {schedule_in_words(agent, zone)}"
-    yield f"Spend in 24 hours: {agent.tokens_24h:,} tokens, {money(agent.dollars_24h)} ({agent.connection or 'unknown'})"
+    yield f"Last 24 hours: {agent.tokens_24h:,} tokens, {money(agent.dollars_24h)} ({agent.connection or 'unknown'})"
     if agent.next_command:
         yield f"Next: {agent.next_command}"
 

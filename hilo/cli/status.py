@@ -10,7 +10,7 @@ from hilo.cli.common import HomeOption, JsonOption
 from hilo.cli.output import Cell, outcome_style, print_json, print_table, say
 from hilo.errors import HiloError
 from hilo.home.layout import Home
-from hilo.words import ago, count, local_time, money
+from hilo.words import count, local_time, money, short_age
 
 if TYPE_CHECKING:
     from hilo.actions.status import AgentStatus, Status
@@ -79,9 +79,8 @@ def usage_command(
         for it in used.days
     )
     print_table(("Day", "Agent", "Calls", "Failed", "In", "Cached", "Out", "Tokens", "Cost"), rows)
-    say(
-        f"\n{used.tokens:,} tokens; estimated cost {money(used.dollars)}. The node's cap is {used.node_daily_tokens:,} a day."
-    )
+    say(f"\n{used.tokens:,} tokens; estimated cost {money(used.dollars)}.")
+    say(f"The node's cap is {used.node_daily_tokens:,} tokens a day.", "dim")
     if used.dollars is None:
         say("Give a model's price with `hilo agent set NAME price_in=N price_out=N`.", "dim")
 
@@ -89,7 +88,7 @@ def usage_command(
 def _print_status(now: "Status") -> None:
     zone = ZoneInfo(now.timezone)
     if now.agents:
-        columns = ("Agent", "Last run", "Backlog", "Captured", "Index", "Schedule", "Gen.", "24 hours")
+        columns = ("Agent", "Last run", "Backlog", "Captured", "Index", "Schedule", "Renewal", "Tokens 24h")
         print_table(columns, (_row(agent, zone) for agent in now.agents))
     else:
         say("There are no agents yet. Add one with `hilo agent add NAME`.")
@@ -114,17 +113,18 @@ def _row(agent: "AgentStatus", zone: ZoneInfo) -> list[Cell]:
 
     last: Cell = "none yet"
     if run := agent.run:
-        words = f"{report.run_in_words(run, zone)} ({run.batches_verified}/{run.batches_total})"
-        last = (f"{words}, {ago(run.finished_at)}" if run.finished_at else words, outcome_style(run.outcome))
+        words = f"{report.run_in_words(run, zone)} {run.batches_verified}/{run.batches_total}"
+        when = f", {short_age(run.finished_at)} ago" if run.finished_at else ""
+        last = (words + when, outcome_style(run.outcome))
     return [
         (agent.name, "red" if agent.problems else ""),
         last,
-        report.backlog_in_words(agent),
-        ago(agent.last_capture_at) if agent.sources else "no sources",
+        f"{agent.pending_messages:,}, {short_age(agent.oldest_pending_at)} old" if agent.oldest_pending_at else "none",
+        f"{short_age(agent.last_capture_at)} ago" if agent.last_capture_at else "never",
         report.index_in_words(agent.index),
         report.schedule_in_words(agent, zone),
-        f"{agent.generation}{', renewal queued' if agent.renewal_queued else ''}",
-        f"{agent.tokens_24h:,} tokens, {money(agent.dollars_24h)}" if agent.tokens_24h else "no tokens",
+        f"{agent.generation}{' queued' if agent.renewal_queued else ''}",
+        f"{agent.tokens_24h:,}, {money(agent.dollars_24h)}" if agent.tokens_24h else "0",
     ]
 
 

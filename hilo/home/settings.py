@@ -107,6 +107,8 @@ class NodeSettings(Settings):
     daily_tokens: Count = Field(10_000_000, ge=0, description="cap on all agents' model tokens in a day")
     report_schedule: Schedule = Field("07:00", description="when the daemon sends the report: a time or a cron line")
     notify: Several = Field((), description="apprise URLs for reports and alerts, or names of keys that hold them")
+    backups_kept: Count = Field(7, ge=0, le=10_000, description="how many daily backups to keep; 0 takes none")
+    backup_command: str | None = Field(None, description="run after each backup, with the archive as last argument")
     cleared_findings: tuple[str, ...] = Field((), description="false credential alarms, set by `hilo scan --clear`")
 
     @property

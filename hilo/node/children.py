@@ -1,4 +1,4 @@
-"""The daemon's child processes. Each holds a pipe from its parent, and ends when that closes, however the parent died."""
+"""The daemon's child processes. Each ends when the pipe from its parent closes, however the parent died."""
 
 import os
 import signal

@@ -1,0 +1,5 @@
+"""`hilo backup` and `hilo restore`."""
+
+import typer
+
+app = typer.Typer()
