@@ -82,7 +82,8 @@ def _guard(owner: int, scratch: str, command: Sequence[str]) -> int:
             child.wait(_POLL_SECONDS)
 
     tree = _others()
-    child.terminate()
+    # Not SIGTERM: on that, Claude Code closes its tools and may put their errors to the model before it exits.
+    child.send_signal(signal.SIGINT)
     with suppress(subprocess.TimeoutExpired):
         child.wait(_GRACE_SECONDS)
     while tree := [process for process in {*tree, *_others()} if _killed(process)]:

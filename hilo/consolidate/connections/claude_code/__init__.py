@@ -34,11 +34,12 @@ class ClaudeCode:
 def _converse(session: Session, turn: Turn, message: str | None, history: list[str]) -> None:
     """Follow Claude Code's own loop, one model call at a time. `history` only serves to estimate the next call."""
     results: dict[str, ToolResult] = {}
-    reply, reminded = Reply(), False
+    reply: Reply | None = None
+    reminded = False
     for _ in range(MAX_ROUNDS):
         with turn.meter.call("".join(history), MAX_REPLY_TOKENS) as call:
-            # After a reply, Claude Code says when it makes the next call. It may also give up.
-            call.sent = not reply.begun
+            # Claude Code announces each call, except when it repeats one that got no reply at all.
+            call.sent = reply is not None and not reply.begun
             if message:
                 session.say(message, call.max_output)
             session.relay.release(results)

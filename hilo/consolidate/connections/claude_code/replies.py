@@ -35,10 +35,12 @@ class Reply:
 
 def read_reply(session: Session, call: Call) -> Reply:
     reply, lifts_at = Reply(), None
+    room = call.tokens.total + call.max_output
     while True:
         match event := session.next_event():
             case {"type": "system", "subtype": "init"}:
                 _check_tools(event)
+                call.sent = True
             case _ if starts_call(event):
                 call.sent = True
             case {"type": "system", "subtype": "api_retry"} if call.sent:
@@ -47,6 +49,9 @@ def read_reply(session: Session, call: Call) -> Reply:
                 return _ended(reply, call)
             case {"type": "stream_event", "event": dict(streamed)}:
                 _follow(streamed, reply, call)
+                # Claude Code takes one limit on replies for the whole turn, while the room under a cap shrinks.
+                if call.capped and call.tokens.total > room and not reply.stop_reason:
+                    raise call.capped
             case {"type": "assistant", "message": dict(message)} if message.get("model") != "<synthetic>":
                 _note_blocks(message, reply, call)
             case {"type": "rate_limit_event", "rate_limit_info": {"status": "rejected", "resetsAt": int(moment)}}:
@@ -80,9 +85,6 @@ def _follow(streamed: Event, reply: Reply, call: Call) -> None:
         case {"type": "content_block_delta", "delta": dict(delta)}:
             reply.received += "".join(str(delta.get(key, "")) for key in ("text", "thinking", "partial_json"))
             call.tokens = replace(call.tokens, output=max(call.tokens.output, estimate_tokens(reply.received)))
-            # Claude Code takes one limit on replies for the whole turn, while the room under a cap shrinks.
-            if call.capped and call.tokens.output > call.max_output:
-                raise call.capped
         case {"type": "message_delta", "delta": dict(delta)}:
             call.tokens = _updated(call.tokens, streamed.get("usage") or {})
             reply.stop_reason = delta.get("stop_reason")
