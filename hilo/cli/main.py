@@ -6,7 +6,22 @@ from typing import Annotated
 
 import typer
 
-from hilo.cli import agents, backup, consolidate, daemon, demo, keys, runs, scan, search, setup, sources, status
+from hilo.cli import (
+    agents,
+    backup,
+    consolidate,
+    daemon,
+    demo,
+    forgetting,
+    history,
+    keys,
+    runs,
+    scan,
+    search,
+    setup,
+    sources,
+    status,
+)
 from hilo.cli.common import HomeOption
 from hilo.cli.output import say
 from hilo.errors import HiloError, UsageError
@@ -61,6 +76,8 @@ app.add_typer(daemon.app, name="daemon")
 app.command("doctor")(daemon.doctor_command)
 app.add_typer(keys.app, name="key")
 app.command("scan")(scan.scan_command)
+app.add_typer(history.app)
+app.add_typer(forgetting.app)
 app.add_typer(backup.app)
 
 

@@ -40,8 +40,12 @@ def check_claim(claim: Claim, batch: Batch, overlay: Overlay) -> list[Source] | 
 def _lines_holding(text: str, added: list[str]) -> list[str]:
     """A claim may run over several lines, as a wrapped bullet does."""
     comparable, wanted = [_comparable(line) for line in added], _comparable(text)
-    start = " ".join(comparable).find(wanted)
-    if start < 0 or not wanted:
+    if not wanted:
+        return []
+    # One line may hold the same words as another and more. The shortest is the one that is meant.
+    if holding := [line for line, plain in zip(added, comparable, strict=True) if wanted in plain]:
+        return [min(holding, key=len)]
+    if (start := " ".join(comparable).find(wanted)) < 0:
         return []
     ends = accumulate(len(line) + 1 for line in comparable)
     return [

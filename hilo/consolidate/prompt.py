@@ -60,7 +60,7 @@ def first_message(batch: Batch, overlay: Overlay, searcher: Searcher) -> str:
         notes=shown + _related(batch, overlay, searcher),
         batch=_Escaped(batch.xml()),
         days=dict.fromkeys(f"{part.at:%A %Y-%m-%d}" for part in batch.parts),
-        contents_at_root=tree.file(CONTENTS_PAGE).parent == tree.root,
+        contents_at_root=tree.contents_at_root,
     )
 
 

@@ -40,6 +40,10 @@ class Toolbox:
     def finished(self) -> bool:
         return not self.verdict.stops or self.receipts > MAX_REPAIRS
 
+    @property
+    def contents_at_root(self) -> bool:
+        return self._overlay.tree.contents_at_root
+
     def call(self, name: str, arguments: object) -> ToolResult:
         return self.call_all([(name, arguments)])[0]
 

@@ -85,6 +85,7 @@ class AgentSettings(Settings):
     price_in: float | None = Field(None, ge=0, description="dollars per million input tokens, if Hilo does not know")
     price_out: float | None = Field(None, ge=0, description="dollars per million output tokens, likewise")
     renewal: bool = Field(True, description="start fresh sessions after a successful run")
+    retention_days: Count = Field(0, ge=0, le=36_500, description="days to keep consolidated messages; 0 keeps them")
     semantic: bool = Field(True, description="search by meaning as well as by keywords")
     embedder: Annotated[Literal["local", "openai"], AnyCase] = Field(
         "local", description="local, or openai (which sends notes and queries to embedder_url)"

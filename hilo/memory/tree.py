@@ -46,6 +46,11 @@ class Tree:
     def runtime(self) -> Path:
         return self.root / "runtime"
 
+    @property
+    def contents_at_root(self) -> bool:
+        """Whether MEMORY.md lies beside memory/, so that its links start with that folder."""
+        return self.root_note_path(CONTENTS_PAGE) == CONTENTS_PAGE and (self.root / CONTENTS_PAGE).is_file()
+
     def file(self, path: str) -> Path:
         """Where a note lies or would lie. Refuses whatever could lead out of the tree."""
         path = paths.checked(path)

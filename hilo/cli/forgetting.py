@@ -1,0 +1,5 @@
+"""`hilo forget`, `unforget` and `purge`."""
+
+import typer
+
+app = typer.Typer()

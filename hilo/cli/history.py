@@ -1,0 +1,5 @@
+"""`hilo log`, `diff`, `undo` and `why`."""
+
+import typer
+
+app = typer.Typer()

@@ -1,0 +1,28 @@
+import pytest
+
+from hilo.errors import HiloError
+from hilo.home import database
+from tests.support.cli import hilo
+
+
+def test_a_later_migration_runs_once_and_whole(home, db, tmp_path, monkeypatch):
+    step = tmp_path / "002_more.sql"
+    known = database._migrations() | {"zzz/002_more": step}
+    monkeypatch.setattr(database, "_migrations", lambda: known)
+    step.write_text("CREATE TABLE more (x); INSERT INTO nowhere VALUES (1);")
+    with pytest.raises(HiloError), database.connect(home):
+        pass
+    step.write_text("CREATE TABLE more (x); INSERT INTO more VALUES (1);")
+    for _ in range(2):
+        with database.connect(home) as migrated:
+            assert migrated.execute("SELECT count(*) FROM more").fetchone()[0] == 1
+
+
+def test_a_newer_home_is_refused(agent, db):
+    db.execute("INSERT INTO migrations VALUES ('future/001_x')")
+    assert "newer Hilo" in hilo("status", code=1).err
+
+
+def test_a_damaged_database_gets_one_line(agent, home):
+    home.database_file.write_bytes(b"not a database" * 100)
+    assert hilo("capture", code=1).err.startswith(f"error: Cannot use {home.database_file}")
