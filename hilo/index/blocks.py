@@ -2,6 +2,7 @@
 
 import re
 from bisect import bisect_right
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import accumulate
 from typing import Any
@@ -32,6 +33,7 @@ def blocks(text: str) -> list[Block]:
         page.children.append(Block("FrontMatter", last - front[0].lstrip().count("\n"), last))
         text = "\n" * last + text[front.end() :]
 
+    text = text.expandtabs(4)  # or a tab-indented item would begin on the line before it
     line_ends = list(accumulate(len(line) + 1 for line in text.encode().split(b"\n")))
     enclosing = [(page, line_ends[-1])]
     events: Any = pyromark.events_with_range(text, options=pyromark.Options.ENABLE_TABLES)
@@ -44,13 +46,21 @@ def blocks(text: str) -> list[Block]:
             continue
         while span["start"] >= enclosing[-1][1]:
             enclosing.pop()
-        first = bisect_right(line_ends, span["start"])
-        if kind == "Item" and span["start"] + 1 == line_ends[first] < span["end"]:
-            first += 1  # a tab-indented item starts at the line end before it
-        block = Block(kind, first, bisect_right(line_ends, span["end"] - 1))
+        block = Block(kind, bisect_right(line_ends, span["start"]), bisect_right(line_ends, span["end"] - 1))
         if kind == "Heading":
             block.level = int(tag[kind]["level"][1])
         if len(enclosing) <= _MAX_DEPTH:
             enclosing[-1][0].children.append(block)
             enclosing.append((block, span["end"]))
-    return page.children
+    return list(_with_gaps(page.children, text.split("\n")))
+
+
+def _with_gaps(found: list[Block], lines: list[str]) -> Iterator[Block]:
+    """The parser passes over link definitions, and a line such as `[Priya]: accountant` is one."""
+    line = 0
+    for block in [*found, Block("End", len(lines), len(lines))]:
+        if line < block.first:
+            yield from (Block("Paragraph", each, each) for each in range(line, block.first) if lines[each].strip())
+        if block.kind != "End":
+            yield block
+        line = block.last + 1

@@ -2,6 +2,7 @@
 
 import re
 from datetime import date
+from functools import cache, lru_cache
 
 MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 MONTH = (
@@ -15,9 +16,10 @@ FULL_DATE = (
     rf"|{DAY}(?: of)?[ -]{MONTH},?[ -]?\d{{4}}|{MONTH} {DAY}(?:, ?| )\d{{4}})(?!\d)"
 )
 _WEEKDAY = r"(?:(?:mon|tues?|wed(?:nes)?|thu(?:rs)?|fri|sat(?:ur)?|sun)(?:day)?,? )?"
-_LEADING = rf"(?i)[\[(*_]*{_WEEKDAY}({FULL_DATE})(?:[T ]\d\d:\d\d[\d:Z]*)?[\])*_]*[:,–—\- ]*[*_]* ?"
+_LEADING = rf"[\[(*_]*{_WEEKDAY}({FULL_DATE})(?:[T ]\d\d:\d\d[\d:Z]*)?[\])*_]*[:,–—\- ]*[*_]* ?"
 
 
+@lru_cache(maxsize=4_096)
 def parse(written: str) -> date | None:
     """The day that a match of FULL_DATE names, if there is such a day."""
     numbers = re.findall(r"\d+", written)
@@ -38,11 +40,16 @@ def month_number(name: str) -> int:
 
 
 def first_date(text: str) -> date | None:
-    found = re.search(FULL_DATE, text, re.IGNORECASE)
+    found = _compiled(FULL_DATE).search(text)
     return parse(found[0]) if found else None
 
 
 def split_leading_date(text: str) -> tuple[date | None, str]:
-    found = re.match(_LEADING, text)
+    found = _compiled(_LEADING).match(text)
     day = parse(found[1]) if found else None
     return (day, text[found.end() :]) if found and day else (None, text)
+
+
+@cache
+def _compiled(pattern: str) -> re.Pattern[str]:
+    return re.compile(pattern, re.IGNORECASE)

@@ -12,7 +12,7 @@ from hilo.home.settings import AgentSettings
 from hilo.index.embedders import Embedder, embedder_name
 from hilo.index.snapshot import Snapshot, outdated, recipe, snapshot_file
 from hilo.index.staging import Staging, staging_file
-from hilo.index.vectors import Journal, Progress, reuse, unembedded
+from hilo.index.vectors import Journal, Progress, discard_journal, reuse, unembedded
 from hilo.index.writer import update_notes
 from hilo.memory.tree import Listing, Tree
 
@@ -96,6 +96,8 @@ def _refresh(tree: Tree, embedder: Embedder | None, rebuild: bool, progress: Pro
         model = source.about.model if source else None
         changed = outdated(base.marks if base else {}, listing.notes)
         if base and not changed and (embedder is None or (embedder.name == model and not base.about.unembedded)):
+            if embedder:
+                discard_journal(tree.runtime)  # of a rebuild that was given up
             return _result(tree, listing, published=False)
 
         staging = stack.enter_context(closing(Staging(tree, from_snapshot=base is not None)))

@@ -10,6 +10,7 @@ from hilo import clock
 from hilo.errors import HiloError
 from hilo.home.keys import api_key
 from hilo.home.layout import Home
+from hilo.index.embedders import OPENAI_URL
 
 if TYPE_CHECKING:
     import numpy as np
@@ -86,7 +87,7 @@ class OpenAIEmbedder:
         from openai import OpenAI
 
         key = api_key(self._home, self._key_variable)
-        if key is None and self._url.startswith("https://api.openai.com/"):
+        if key is None and self._url == OPENAI_URL:
             raise HiloError("The openai embedder has no key.", f"Set {self._key_variable}, or set embedder=local.")
         key = key or "none"  # servers of one's own often need no key, but the SDK does
         if self._sdk is None or self._sdk.api_key != key:

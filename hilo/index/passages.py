@@ -3,8 +3,8 @@
 import math
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from datetime import date
+from typing import NamedTuple
 
 from hilo.index import dates
 from hilo.index.blocks import Block, blocks
@@ -24,8 +24,7 @@ _LETTER = re.compile(r"[^\W_]")
 _CUTS = (r"[.!?][\"'”’)*_]*\s+(?![a-z])|[。！？]\s*|\n\s*\n", r"\n", r"\s")
 
 
-@dataclass(frozen=True, slots=True)
-class Passage:
+class Passage(NamedTuple):
     start_line: int
     end_line: int
     text: str  # as it stands in the note
@@ -41,7 +40,8 @@ def gist(text: str) -> str:
 
 
 def unmarked(text: str) -> str:
-    return _MARKER.sub("", text, count=1)
+    marker = _MARKER.match(text)
+    return text[marker.end() :] if marker else text
 
 
 def without_comments(text: str) -> str:
@@ -116,11 +116,15 @@ class _Note:
 
     def _span(self, first: int, last: int, heading: str, day: date | None, signpost: bool = False) -> list[Passage]:
         whole = self._text(first, last)
-        if whole.lstrip().startswith("<!--"):
+        if "<!--" in whole and whole.lstrip().startswith("<!--"):
             whole = _COMMENT.sub(lambda comment: "\n" * comment[0].count("\n"), whole)
         said = unmarked(whole)
         day = dates.split_leading_date(said)[0] or day
         signpost = signpost or (self._is_contents and _POINTER.search(said) is not None)
+        if first == last and len(whole) <= _USUAL_CHARS:  # most passages
+            return (
+                [Passage(first + 1, first + 1, whole.strip(), heading, day, signpost)] if _LETTER.search(said) else []
+            )
         found, line = [], first + 1
         for piece in _pieces(whole):
             if _LETTER.search(text := piece.strip()):

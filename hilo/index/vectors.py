@@ -3,6 +3,7 @@
 import sqlite3
 from collections import defaultdict
 from collections.abc import Callable, Iterable
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from hilo.errors import HiloError
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
 Progress = Callable[[int, int], None]
 Wanted = dict[str, list[int]]  # the ids of passages, by the text to embed for them
 _BATCH = 256
+_JOURNAL = "unpublished-vectors.sqlite3"
 _LOOKUP = "SELECT vector FROM vectors WHERE digest = ?"
 
 
@@ -62,7 +64,7 @@ class Journal:
     """Vectors that are paid for but not yet published, so that an interrupted refresh can go on."""
 
     def __init__(self, tree: Tree, embedder: Embedder) -> None:
-        self._file, self._embedder = tree.runtime / "unpublished-vectors.sqlite3", embedder
+        self._file, self._embedder = tree.runtime / _JOURNAL, embedder
         self.embedded = 0
         self.db = self._connect()
         if not self._is_usable():
@@ -91,7 +93,7 @@ class Journal:
 
     def discard(self) -> None:
         self.db.close()
-        self._file.unlink()
+        discard_journal(self._file.parent)
 
     def close(self) -> None:
         self.db.close()
@@ -116,6 +118,11 @@ class Journal:
         )
         with self.db:
             self.db.execute("INSERT INTO model VALUES (?)", (self._embedder.name,))
+
+
+def discard_journal(runtime: Path) -> None:
+    for name in (f"{_JOURNAL}-journal", _JOURNAL):
+        (runtime / name).unlink(missing_ok=True)
 
 
 def _size(db: sqlite3.Connection) -> int | None:

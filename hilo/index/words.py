@@ -19,6 +19,7 @@ _WORD = rf"[{_UNSPACED}]+|(?:[^\W_{_UNSPACED}]|[{_INDIC}])+{_ENDING}"
 _ASCII_WORD = re.compile(rf"[a-z0-9]+{_ENDING}")
 _HUMP = re.compile(r"[A-Z](?:(?<=[a-z].)|(?<=[A-Z]{2}.)(?=[a-z]{2}))")
 _MAX_WORD = 64
+_CACHED_WORDS = 30_000
 
 # Search knows these on sight, because no stemmer joins them: "bought" must find "buy".
 _IRREGULAR = """
@@ -52,6 +53,12 @@ def words(text: str) -> list[str]:
     return [piece for word in re.findall(_WORD, folded) for piece in (_pairs(word) if is_unspaced(word) else [word])]
 
 
+def stems(text: str) -> str:
+    """The stems of its words, then those of their parts, with spaces between them."""
+    whole = " ".join(map(_STEMS_OF_CHUNK.__getitem__, text.split()))
+    return " ".join([whole, *map(stem, parts)]) if (parts := word_parts(text)) else whole
+
+
 def word_parts(text: str) -> list[str]:
     """What else finds a text: the humps of camelCase names, and characters that can be words by themselves."""
     parts = []
@@ -66,7 +73,7 @@ def is_unspaced(word: str) -> bool:
     return not word.isascii() and re.match(f"[{_UNSPACED}]", word) is not None
 
 
-@lru_cache(maxsize=50_000)
+@lru_cache(maxsize=_CACHED_WORDS)
 def stem(word: str) -> str:
     if word.endswith("n't"):
         return "not"
@@ -74,6 +81,19 @@ def stem(word: str) -> str:
         return word[1:]  # so that 3.14 finds v3.14
     word = word.partition("'")[0][:_MAX_WORD]
     return str(SnowballStemmer("english").stem_word(_BASE_FORMS.get(word, word)))
+
+
+class _StemsOfChunk(dict[str, str]):
+    """Indexing looks up millions of words, and a dict does that in a third of lru_cache's time."""
+
+    def __missing__(self, chunk: str) -> str:
+        if len(self) >= _CACHED_WORDS:
+            self.clear()
+        found = self[chunk] = " ".join(map(stem, words(chunk)))
+        return found
+
+
+_STEMS_OF_CHUNK = _StemsOfChunk()
 
 
 def _pairs(run: str) -> list[str]:

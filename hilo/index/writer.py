@@ -11,7 +11,7 @@ from functools import lru_cache
 from hilo.errors import HiloError
 from hilo.index.passages import Passage, passages, without_comments
 from hilo.index.snapshot import ASKS, ENDS_ASKING, LEAD, OPENS_SECTION, PLACE_BITS, SCHEMA, SIGNPOST
-from hilo.index.words import stem, word_parts, words
+from hilo.index.words import stems
 from hilo.memory.tree import Tree
 
 _FILE_CLOCK_TICK = 0.01
@@ -75,23 +75,22 @@ def _outline(found: list[Passage]) -> bytes:
     outline, heading = array("i"), None
     for passage in found:
         flags = SIGNPOST * passage.signpost + OPENS_SECTION * (passage.heading != heading)
-        flags += ASKS * bool(_QUESTION_MARK.search(passage.text)) + ENDS_ASKING * passage.text.endswith(("?", "？"))
+        if ("?" in passage.text or "？" in passage.text) and _QUESTION_MARK.search(passage.text):
+            flags += ASKS + ENDS_ASKING * passage.text.endswith(("?", "？"))
         outline.extend((len(passage.text), passage.date.toordinal() if passage.date else 0, flags))
         heading = passage.heading
     return outline.tobytes()
 
 
 def _stems(path: str, passage: Passage) -> str:
-    text = without_comments(passage.text)
-    stems = [*map(stem, words(text) + word_parts(text))]
-    lead = next((LEAD + word for word in stems if not word[0].isdigit()), "")  # not its date or its number in a list
-    return f"{' '.join(stems)} {lead} {_title_stems(path, passage.heading)}"
+    said = stems(without_comments(passage.text))
+    lead = said.lstrip("0123456789 ").partition(" ")[0]  # not its date or its number in a list
+    return f"{said} {LEAD}{lead} {_title_stems(path, passage.heading)}"
 
 
 @lru_cache(maxsize=64)
 def _title_stems(path: str, heading: str) -> str:
     """A passage is also found by its headings and its note's path. A file name often repeats the title."""
     name = re.sub(r"^@root/|\.\w+$", "", path)
-    stems = [*map(stem, words(heading) + word_parts(heading))]
-    named = [*map(stem, words(name) + word_parts(name))]
-    return " ".join(stems if set(named) <= set(stems) else stems + [word for word in named if word not in stems])
+    titled, named = stems(heading).split(), stems(name).split()
+    return " ".join(titled + [word for word in named if word not in titled])

@@ -69,7 +69,7 @@ class Corpus:
 
     def kin(self, stem: str) -> Places:
         places = np.concatenate([self._saved.kin(stem), self._fresh.kin(stem) + len(self._saved)])
-        return places[self.live[places]]
+        return places.compress(self.live[places])
 
     def mask(self, places: Places) -> Mask:
         mask = np.zeros(len(self), np.bool_)
@@ -95,7 +95,8 @@ class Corpus:
         if self.count < _FEW_PASSAGES or not average.any():
             return np.zeros(len(self), np.float32)
         closeness = self.cosines(packed(average[None])[0]) * np.linalg.norm(average)
-        return np.nan_to_num(closeness - average @ average)
+        blandness: Floats = np.nan_to_num(closeness - average @ average)
+        return blandness
 
     def cosines(self, query: bytes) -> Floats:
         return np.concatenate([self._saved.cosines(query), self._fresh.cosines(query)])

@@ -9,9 +9,9 @@ from hilo.search.query import Query
 from hilo.search.results import Hit
 from hilo.search.terms import is_function_word
 
-_SAME_FORM, _SAME_PAIR = 0.1, 0.04
+_SAME_FORM, _SAME_PAIR = 0.17, 0.04
 _MOST_PAIRS = 4
-_NEAR_IDENTICAL = 0.5  # the share of their words that two passages have in common
+_SHARE_OF_SHORTER, _SHARE_OF_LONGER = 0.6, 0.4  # of their words, which near-identical passages have in common
 _COMPARED = 25
 
 
@@ -55,7 +55,8 @@ def _replaces(new: _Finalist, old: _Finalist) -> bool:
     """Whether it says nearly the same at a later date, and the query asks for nothing that only the old one has."""
     if not (new.hit.date and old.hit.date and new.hit.date > old.hit.date) or new.signpost:
         return False
-    is_alike = len(new.stems & old.stems) >= _NEAR_IDENTICAL * max(1, len(new.stems | old.stems))
+    shared, (shorter, longer) = len(new.stems & old.stems), sorted((len(new.stems), len(old.stems)))
+    is_alike = shared >= max(1, _SHARE_OF_SHORTER * shorter, _SHARE_OF_LONGER * longer)
     return is_alike and set(old.hit.matched) <= set(new.hit.matched)
 
 

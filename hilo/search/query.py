@@ -66,7 +66,7 @@ def parse(text: str, today: date) -> Query:
         share = min(1, _ASIDE_WEIGHT * max(1, len(terms.labels)) / max(1, len(pasted.weights)))
         terms.weights = {term: weight * share for term, weight in pasted.weights.items()} | terms.weights
         terms.labels |= pasted.labels
-        groups.append(pasted.take_group())
+        groups.append(frozenset(term for term in pasted.labels if "".join(term).isalpha()))  # ids differ on every line
     groups = list(dict.fromkeys(groups))
     return Query(terms.weights, terms.labels, groups, found, date_terms, meaning.strip()[:_EMBEDDED_CHARS])
 
