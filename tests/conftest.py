@@ -1,6 +1,7 @@
 """Every test gets a temporary HOME and HILO_HOME, and no way to a live model."""
 
 import os
+from contextlib import closing
 from datetime import datetime
 from pathlib import Path
 
@@ -12,6 +13,7 @@ from hilo.actions.setup import init_home
 from hilo.home import database
 from hilo.home.layout import Home
 from tests.support.anthropic_server import AnthropicServer
+from tests.support.daemons import Node
 from tests.support.homes import MODEL_CACHE, MODEL_VARIABLES, make_agent
 
 CLOSED_PORT = "http://127.0.0.1:9"
@@ -91,3 +93,9 @@ def claude(isolated, monkeypatch):
         monkeypatch.setenv("ANTHROPIC_BASE_URL", server.url)
         monkeypatch.setenv("ANTHROPIC_API_KEY", "dummy-key")
         yield server
+
+
+@pytest.fixture
+def node(home, monkeypatch):
+    with closing(Node(home, monkeypatch)) as node:
+        yield node

@@ -43,7 +43,8 @@ def post_report(home: Home) -> None:
 
 
 def last_report_at(db: Database) -> str:
-    return str(db.execute("SELECT coalesce(max(at), '') FROM inbox WHERE kind = 'report'").fetchone()[0])
+    row = db.execute("SELECT at FROM inbox WHERE kind = 'report' ORDER BY id DESC").fetchone()
+    return str(row[0]) if row else ""
 
 
 def post_alerts(home: Home, db: Database) -> None:

@@ -19,16 +19,22 @@ REPORT = "@report"
 def due_at(db: Database, job: str, schedule: str, zone: ZoneInfo, paused: bool = False) -> str | None:
     """When the job last came due, now included. New or changed settings count from now."""
     settings, wall = f"{schedule} {zone.key} {paused}", clock.now().astimezone(zone).replace(tzinfo=None)
-    row = db.execute("SELECT settings, next_wall, due_at FROM schedules WHERE job = ?", (job,)).fetchone()
+    row = db.execute("SELECT * FROM schedules WHERE job = ?", (job,)).fetchone()
     came_due: str | None = None
-    # A time in the future was written by a clock that has since been put right.
-    if row and row["settings"] == settings and (row["due_at"] or "") < clock.stamp(clock.now() + timedelta(days=1)):
+    if row and row["settings"] == settings and is_since(row["planned_at"], ""):
         if not row["next_wall"] or wall < datetime.fromisoformat(row["next_wall"]):
             return str(row["due_at"]) if row["due_at"] else None
         came_due = clock.stamp()
     following = None if paused else _following(schedule, wall)
-    db.execute("INSERT OR REPLACE INTO schedules VALUES (?, ?, ?, ?)", (job, settings, following, came_due))
+    db.execute(
+        "INSERT OR REPLACE INTO schedules VALUES (?, ?, ?, ?, ?)", (job, settings, following, clock.stamp(), came_due)
+    )
     return came_due
+
+
+def is_since(stamp: str, start: str) -> bool:
+    """A time well in the future does not count: it was written by a clock that has since been put right."""
+    return start <= stamp < clock.stamp(clock.now() + timedelta(days=1))
 
 
 def next_time(db: Database, job: str, zone: ZoneInfo) -> datetime | None:
@@ -39,7 +45,7 @@ def next_time(db: Database, job: str, zone: ZoneInfo) -> datetime | None:
 def wants_start(db: Database, agent: str, came_due: str | None) -> bool:
     """Whether the daemon owes the agent a start. Worked out from the records, so that a restart changes nothing."""
     run, last = next(iter(runs.newest(db, agent, 1)), None), runs.last_start(db, agent)
-    if came_due and (not last or last.at < came_due):
+    if came_due and not (last and is_since(last.at, came_due)):
         return True
     if not run or (last and last.error):
         return False

@@ -31,7 +31,7 @@ def start_due_runs(db: Database, agents: Iterable[Agent], jobs: Jobs) -> None:
 def post_due_report(home: Home, db: Database, busy: bool) -> None:
     node = node_settings(home)
     came_due = schedules.due_at(db, schedules.REPORT, node.report_schedule, node.zone)
-    if not came_due or inbox.last_report_at(db) >= came_due:
+    if not came_due or schedules.is_since(inbox.last_report_at(db), came_due):
         return
     if not busy or came_due < clock.stamp(clock.now() - _REPORT_PATIENCE):
         inbox.post_report(home)

@@ -12,6 +12,7 @@ CREATE TABLE schedules (
     settings TEXT NOT NULL,
     -- Local wall-clock time with no offset; NULL if there is no next time.
     next_wall TEXT,
+    planned_at TEXT NOT NULL,
     due_at TEXT
 );
 

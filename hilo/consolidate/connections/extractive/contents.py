@@ -22,7 +22,7 @@ def link(subjects: Iterable[Subject], shelf: Shelf, turn: Turn) -> list[str]:
         contents, listed = shelf.read(page), shelf.read(overflow)
         if _links_to(subject.name, f"{contents}\n{listed}"):
             continue
-        prefix = "memory/" if contents is not None and page == CONTENTS_PAGE and _at_root(turn) else ""
+        prefix = "memory/" if contents is not None and page == CONTENTS_PAGE and turn.toolbox.contents_at_root else ""
         if contents and (contents.count("\n") >= _TARGET_LINES or len(contents.encode()) >= _TARGET_BYTES):
             if _add(shelf, overflow, "More notes", _entry(subject, "../")):
                 changed.add(overflow)
@@ -32,11 +32,6 @@ def link(subjects: Iterable[Subject], shelf: Shelf, turn: Turn) -> list[str]:
         if _add(shelf, page, "Memory", _entry(subject, prefix)):
             changed.add(page)
     return sorted(changed)
-
-
-def _at_root(turn: Turn) -> bool:
-    """The tools call the page MEMORY.md wherever it lies; only the words after the batch say where that is."""
-    return "links start with memory/" in turn.first_message().rpartition("</batch>")[2]
 
 
 def _links_to(path: str, text: str) -> bool:
