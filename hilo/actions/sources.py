@@ -134,7 +134,8 @@ def _doubts(source: Source, survey: Survey) -> list[str]:
     folders = filter(None, (source.project, *source.exclude))
     doubts = [f"There is no folder at {it}. Check its spelling." for it in folders if not os.access(it, os.F_OK)]
     if not survey.files:
-        doubts.append(f"{source.path} holds no .jsonl transcripts yet. Check that it is the right folder.")
+        kind = ".jsonl" if source.harness == "jsonl" else source.harness
+        doubts.append(f"{source.path} holds no {kind} transcripts yet. Check that it is the right folder.")
     return doubts
 
 

@@ -23,7 +23,7 @@ SourceArgument = Annotated[
 
 @app.command()
 def add(
-    harness: Annotated[str, typer.Argument(help="claude-code, or jsonl for any other host.")],
+    harness: Annotated[str, typer.Argument(help="claude-code, codex, openclaw, hermes, or jsonl for any other host.")],
     path: Annotated[Path, typer.Argument(help="A folder of transcripts, or one file.")],
     project: Annotated[Path | None, typer.Option(metavar="DIR", help="Take only sessions in this folder.")] = None,
     exclude: Annotated[

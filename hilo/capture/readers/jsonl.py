@@ -7,7 +7,9 @@ from zoneinfo import ZoneInfo
 from hilo.capture.messages import Role
 from hilo.capture.reader import Chunk, Discovery, Utterance
 from hilo.capture.readers.discovery import find_files
-from hilo.capture.readers.lines import BadLineError, Position, Record, follow
+from hilo.capture.readers.injected import without_memory
+from hilo.capture.readers.lines import Position, follow
+from hilo.capture.readers.records import BadLineError, Record
 from hilo.capture.readers.times import moment
 
 _ROLES: dict[str, Role] = {
@@ -45,7 +47,10 @@ class JsonlReader:
             raise BadLineError("has an unknown role", "Use user or assistant.")
         if "text" not in record:
             raise BadLineError("has no `text`", _SHAPE)
-        if not (text := _optional(record, "text")):
+        text = _optional(record, "text")
+        if text and _ROLES[role] == "user":
+            text = without_memory(text)
+        if not text:
             return None
         if not (at := moment(_required(record, "at"), self._zone)):
             raise BadLineError("has an `at` that is not an ISO 8601 time", "Write it like 2026-03-09T14:02:00-08:00.")

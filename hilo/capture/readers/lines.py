@@ -2,41 +2,33 @@
 
 import codecs
 import hashlib
+import io
 import json
 import os
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, BinaryIO
-
-from pydantic_core import from_json
+from typing import BinaryIO
 
 from hilo import clock
 from hilo.capture.reader import Chunk, Utterance
-from hilo.errors import HiloError
+from hilo.capture.readers.records import (
+    BadLineError,
+    BlankLineError,
+    Record,
+    UnknownRecordError,
+    decode,
+    holds_a_record,
+)
 
 MAX_LINE_BYTES = 64_000_000
 MAX_WARNINGS = 20
 CHUNK_MESSAGES = 2_000
-_CHUNK_CHARS = 2_000_000
+CHUNK_CHARS = 2_000_000
 _FINGERPRINT_BYTES = 16_384
 _ABANDONED_AFTER_SECONDS = 600
 # How many lines since the last message show that a file has stopped yielding: lines not understood, and any lines.
 _MANY_UNREAD, _MANY_SILENT = 20, 5_000
-
-Record = dict[str, Any]
-
-
-class BadLineError(HiloError):
-    """A line that may hold a message and cannot be read. Its cause follows "FILE:LINE" and never quotes the line."""
-
-
-class UnknownRecordError(Exception):
-    """A record of a new kind that shows no sign of speech. It matters only if messages stop coming."""
-
-
-class _BlankLineError(Exception):
-    pass
 
 
 @dataclass
@@ -51,6 +43,8 @@ class Position:
     unread: int = 0
     stalled: bool = False
     session_folder: str | None = None
+    # What else a parser has to remember from one line to the next.
+    notes: dict[str, str] = field(default_factory=dict)
 
 
 Parser = Callable[[Record, Position], Utterance | None]
@@ -58,23 +52,38 @@ Parser = Callable[[Record, Position], Utterance | None]
 
 def follow(file: str, position: str | None, parse: Parser) -> Iterator[Chunk]:
     with Path(file).open("rb", buffering=1 << 16) as stream:
-        if stream.read(2) in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE):
+        if file.endswith(".zst"):
+            yield from unpack(file, stream, parse)
+        elif stream.read(2) in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE):
             problem = f"{file} is UTF-16 text. Save it as UTF-8."
             yield Chunk([], None, [problem], problem, finished=True)
         else:
-            yield from _Pass(file, stream, position).chunks(parse)
+            yield from _FilePass(file, stream, position).chunks(parse)
+
+
+def read_whole(name: str, stream: BinaryIO, parse: Parser) -> Iterator[Chunk]:
+    """Lines that are no longer added to, such as an archive's."""
+    return _Pass(name, stream).chunks(parse)
+
+
+def unpack(name: str, packed: BinaryIO, parse: Parser) -> Iterator[Chunk]:
+    """The same for lines that are compressed with zstd."""
+    import zstandard
+
+    try:
+        unpacked = zstandard.ZstdDecompressor().stream_reader(packed, read_across_frames=True)
+        yield from read_whole(name, io.BufferedReader(unpacked), parse)
+    except zstandard.ZstdError:
+        problem = f"{name} is damaged or not compressed with zstd. Restore it from a backup, or remove it."
+        yield Chunk([], None, [problem], problem, finished=True)
 
 
 class _Pass:
-    """One reading of one file, from where the last one stopped."""
+    """One reading of a stream of lines."""
 
-    def __init__(self, file: str, stream: BinaryIO, saved: str | None) -> None:
+    def __init__(self, file: str, stream: BinaryIO) -> None:
         self._file, self._stream = file, stream
-        self._status = os.fstat(stream.fileno())
-        self._position = Position(**json.loads(saved)) if saved else Position()
-        if saved and not self._only_appended():
-            self._position = Position()
-        self._position.size, self._position.changed_ns = self._status.st_size, self._status.st_ctime_ns
+        self._position = Position()
         self._warnings: list[str] = []
         self._bad_lines = 0
 
@@ -83,7 +92,6 @@ class _Pass:
         said: list[Utterance] = []
         chars, finished, started_at = 0, True, position.offset
         last_message_before = position.last_message_line
-        stream.seek(position.offset)
         while line := stream.readline(MAX_LINE_BYTES):
             length, complete = len(line), line[-1] == 10
             try:
@@ -91,7 +99,7 @@ class _Pass:
                     length, complete = self._skip_rest_of_line()
                     raise BadLineError(f"is above {MAX_LINE_BYTES:,} bytes", "Shorten it to have it read.")
                 # A line can be tens of megabytes, so each form of it goes as soon as the next exists.
-                record = _decode(line)
+                record = decode(line)
                 del line
                 utterance = parse(record, position)
                 del record
@@ -99,12 +107,12 @@ class _Pass:
                     said.append(utterance)
                     chars += len(utterance.text)
                     position.last_message_line, position.unread = position.newlines + 1, 0
-            except _BlankLineError:
+            except BlankLineError:
                 pass
             except UnknownRecordError:
                 position.unread += 1
             except BadLineError as error:
-                if not complete and isinstance(error.__cause__, ValueError) and not _holds_a_record(error.__cause__):
+                if not complete and isinstance(error.__cause__, ValueError) and not holds_a_record(error.__cause__):
                     finished = self._abandoned()
                     break
                 self._warn(error)
@@ -112,7 +120,7 @@ class _Pass:
             position.newlines += complete
             if not complete:
                 break
-            if len(said) >= CHUNK_MESSAGES or chars >= _CHUNK_CHARS:
+            if len(said) >= CHUNK_MESSAGES or chars >= CHUNK_CHARS:
                 position.stalled = False
                 yield self._chunk(said, finished=False)
                 said, chars = [], 0
@@ -120,28 +128,13 @@ class _Pass:
             self._judge(yielded=position.last_message_line != last_message_before)
         yield self._chunk(said, finished)
 
-    def _only_appended(self) -> bool:
-        position, status = self._position, self._status
-        # A file that was read to its end and then changed without growing was edited in place.
-        edited = position.offset == position.size == status.st_size and position.changed_ns != status.st_ctime_ns
-        return not edited and position.fingerprint == self._fingerprint()
-
-    def _fingerprint(self) -> str:
-        """Which file this is, and both ends of what has been read of it."""
-        offset, descriptor = self._position.offset, self._stream.fileno()
-        length = min(offset, _FINGERPRINT_BYTES)
-        ends = os.pread(descriptor, length, 0) + os.pread(descriptor, min(length, offset - length), offset - length)
-        return f"{self._status.st_ino}:{hashlib.sha256(ends).hexdigest()[:16]}"
-
     def _skip_rest_of_line(self) -> tuple[int, bool]:
+        length = MAX_LINE_BYTES
         while (piece := self._stream.readline(1 << 20)) and not piece.endswith(b"\n"):
-            pass
-        return self._stream.tell() - self._position.offset, bool(piece)
+            length += len(piece)
+        return length + len(piece), bool(piece)
 
     def _abandoned(self) -> bool:
-        """A half-written last line is left for its writer to finish, and reported once the writer seems gone."""
-        if clock.now().timestamp() - self._status.st_mtime < _ABANDONED_AFTER_SECONDS:
-            return False
         self._warnings.append(
             f"{self._file}:{self._position.newlines + 1} is not whole JSON. It will be read once it is complete."
         )
@@ -174,38 +167,41 @@ class _Pass:
         )
 
     def _chunk(self, said: list[Utterance], finished: bool) -> Chunk:
-        self._position.fingerprint = self._fingerprint()
         warnings, self._warnings = self._warnings, []
         problem = self._stall() if self._position.stalled else None
         return Chunk(said, json.dumps(vars(self._position)), warnings, problem, finished)
 
 
-def _decode(line: bytes) -> Record:
-    try:
-        record = from_json(line, cache_strings="keys")
-    except ValueError:
-        # The fast parser refuses half a surrogate pair, which hosts write when they cut text in an emoji, and a BOM.
-        try:
-            if not (text := line.decode("utf-8-sig", "surrogatepass").strip()):
-                raise _BlankLineError
-            record = json.loads(text, strict=False)
-        except UnicodeDecodeError as error:
-            raise BadLineError("is not UTF-8 text", "Save the file as UTF-8.") from error
-        except (ValueError, RecursionError) as error:
-            raise BadLineError("is not valid JSON", _mending(line)) from error
-    if not isinstance(record, dict):
-        raise BadLineError("is not a JSON object", _mending(line))
-    return record
+class _FilePass(_Pass):
+    """One reading of one file, from where the last one stopped."""
 
+    def __init__(self, file: str, stream: BinaryIO, saved: str | None) -> None:
+        super().__init__(file, stream)
+        self._status = os.fstat(stream.fileno())
+        if saved:
+            self._position = Position(**json.loads(saved))
+            if not self._only_appended():
+                self._position = Position()
+        self._position.size, self._position.changed_ns = self._status.st_size, self._status.st_ctime_ns
+        stream.seek(self._position.offset)
 
-def _mending(line: bytes) -> str:
-    if (bare := line.strip()).startswith(b"["):
-        return "If the file is one JSON array, `jq -c '.[]'` puts one object on each line."
-    if b"}\r{" in bare:
-        return "Save the file with LF or CRLF line ends, not CR."
-    return f"Put one whole JSON object on each line{', with no comma after it' if bare.endswith(b'},') else ''}."
+    def _only_appended(self) -> bool:
+        position, status = self._position, self._status
+        # A file that was read to its end and then changed without growing was edited in place.
+        edited = position.offset == position.size == status.st_size and position.changed_ns != status.st_ctime_ns
+        return not edited and position.fingerprint == self._fingerprint()
 
+    def _fingerprint(self) -> str:
+        """Which file this is, and both ends of what has been read of it."""
+        offset, descriptor = self._position.offset, self._stream.fileno()
+        length = min(offset, _FINGERPRINT_BYTES)
+        ends = os.pread(descriptor, length, 0) + os.pread(descriptor, min(length, offset - length), offset - length)
+        return f"{self._status.st_ino}:{hashlib.sha256(ends).hexdigest()[:16]}"
 
-def _holds_a_record(error: ValueError) -> bool:
-    """Whether a whole value came before the fault, so that no further writing could mend the line."""
-    return isinstance(error, json.JSONDecodeError) and error.msg == "Extra data"
+    def _abandoned(self) -> bool:
+        """A half-written last line is left for its writer to finish, and reported once the writer seems gone."""
+        return clock.now().timestamp() - self._status.st_mtime >= _ABANDONED_AFTER_SECONDS and super()._abandoned()
+
+    def _chunk(self, said: list[Utterance], finished: bool) -> Chunk:
+        self._position.fingerprint = self._fingerprint()
+        return super()._chunk(said, finished)
