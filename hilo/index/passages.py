@@ -51,15 +51,24 @@ def without_comments(text: str) -> str:
 def passages(path: str, text: str) -> list[Passage]:
     note = _Note(path, text.split("\n"))
     found: list[Passage] = []
-    page = blocks(text)
-    for block, following in zip(page, [*page[1:], None], strict=False):
-        if block.kind == "FrontMatter":
-            found += note.front_matter(block)
-        elif block.kind == "Heading":
-            found += note.heading(block, bare=following is None or 0 < following.level <= block.level)
-        else:
-            found += note.block(block, note.headings, note.day)
-    return found
+    childless: list[Passage] = []  # the last heading, until something stands under it
+    level = 0
+    for block in blocks(text):
+        if block.kind == "Heading":
+            if block.level <= level:
+                found += childless
+            level, childless = block.level, note.heading(block)
+            if not any(passage.signpost for passage in childless):
+                found += childless
+                childless = []
+        elif (
+            new := note.front_matter(block)
+            if block.kind == "FrontMatter"
+            else note.block(block, note.headings, note.day)
+        ):
+            found += new
+            childless = []
+    return found + childless
 
 
 class _Note:
@@ -86,17 +95,17 @@ class _Note:
         self._sections = [(0, _under("", title), self.day or dates.first_date(written))]
         return self._span(block.first + 1, block.last - 1, self.headings, self.day, signpost=True)
 
-    def heading(self, block: Block, bare: bool) -> list[Passage]:
+    def heading(self, block: Block) -> list[Passage]:
+        """Enter its section, and return it as a signpost, or as plain text if it is too long for a heading."""
         title = " ".join(self._lines[block.first : max(block.last, block.first + 1)])
         title = re.sub(r"^#+ ?| #+$", "", without_comments(title).strip(" >")).strip()
         while self._sections[-1][0] >= block.level:
             self._sections.pop()
         above = self.headings
         self._sections.append((block.level, _under(above, title), dates.first_date(title) or self.day))
+        is_text = len(title) > _MAX_HEADING_CHARS or block.last > block.first + 1
         is_template = block.level == 1 and (self._is_contents or self._path.endswith(PROFILE))
-        if (bare and not is_template) or len(title) > _MAX_HEADING_CHARS or block.last > block.first + 1:
-            return self._span(block.first, block.last, above, self.day, signpost=bare)
-        return []
+        return [] if is_template and not is_text else self._span(block.first, block.last, above, self.day, not is_text)
 
     def block(self, block: Block, heading: str, day: date | None) -> list[Passage]:
         """A short block whole; a long list item or table by its parts, each under the block's opening line."""

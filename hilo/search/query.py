@@ -10,8 +10,8 @@ from hilo.search.periods import Period, periods
 from hilo.search.terms import is_function_word
 from hilo.search.wording import wording
 
-_QUOTED = re.compile(r"[\"“„«`]([^\"“”„«»`\n]+)[\"”“»`]|(?<!\w)'(\w[^'\n]*)'(?!\w)")
-_JOINED = re.compile(r"[A-Za-z0-9]+(?:[-_./:@\\]+[A-Za-z0-9]+)+")
+_QUOTED = re.compile(r"[\"“„«`]([^\"“”„«»`\n]{1,500})[\"”“»`]|(?<!\w)'(\w[^'\n]{,100})'(?!\w)")
+_JOINED = re.compile(r"(?<![A-Za-z0-9])[A-Za-z0-9]+(?:[-_./:@\\]+[A-Za-z0-9]+)+")
 _SHORT_QUERY = 2  # words; a query this short keeps its function words if it needs them
 _MAX_TERMS = 128
 _MAX_PHRASE = 24
@@ -103,13 +103,14 @@ class _Terms:
                 self.add_parts(name, weight)
                 text = text.replace(name, " ", 1)
         found = words(text)
+        # Capitals make a name of a function word: IT, US, WHO.
+        names = set() if text.isupper() else set(words(" ".join(re.findall(r"\b[A-Z]{2,}\b", text)))) - {"and", "or"}
+        has_no_other = all(map(is_function_word, found))
         for word in found:
-            # Capitals make a name of a function word: IT, US, WHO.
-            is_name = word.upper() in text and len(word) > 1 and word not in ("and", "or") and not text.isupper()
-            if not is_function_word(word) or (is_name and re.search(rf"\b{word.upper()}\b", text)):
+            if not is_function_word(word) or word in names:
                 self._add([word], weight, label=word)
             elif keep_function_words:
-                self._add([word], weight * _PART_WEIGHT, label=word if all(map(is_function_word, found)) else None)
+                self._add([word], weight * _PART_WEIGHT, label=word if has_no_other else None)
         for part in word_parts(text):
             self._add([part], weight * _PART_WEIGHT, label=None if is_unspaced(part) else part)
 
