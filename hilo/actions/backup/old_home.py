@@ -1,0 +1,72 @@
+"""The home that a restore replaces. It may be broken, which is why it is being replaced."""
+
+import os
+import shutil
+import sqlite3
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager, suppress
+from pathlib import Path
+
+from hilo.actions.backup import records, secrets
+from hilo.actions.backup.contents import HOME_NAMES, tree_ids
+from hilo.errors import BusyError, HiloError
+from hilo.home import keys, locks
+from hilo.home.layout import Home
+from hilo.home.settings import node_settings
+
+# What no archive holds and the new home should not lose.
+_CARRIED_OVER = ("keys", "backups", "logs", "service")
+_LOCK_WAIT_SECONDS = 2
+
+
+def is_occupied(home: Home) -> bool:
+    """Whether there is a home to replace. Refuses any other folder, and a home whose daemon runs."""
+    names = {entry.name for entry in home.root.iterdir()} if home.root.exists() else set()
+    if not (home.database_file.name in names or names >= {"agents", "locks"} or names <= HOME_NAMES):
+        raise HiloError(f"{home.root} is neither empty nor a Hilo home.", "Give --home a new or empty folder.")
+    if locks.is_held(home.lock_file("daemon")):
+        raise BusyError(f"The daemon is running for {home.root}.", "Run `hilo daemon stop`, then restore again.")
+    return bool(names)
+
+
+@contextmanager
+def at_rest(home: Home) -> Iterator[None]:
+    """Hold every lock, so that no daemon, run or writer is at work in the home when it is swapped."""
+    names = ["daemon", "backup", "agents", "settings", *(f"tree-{tree}" for tree in tree_ids(home))]
+    files = {*map(home.lock_file, names), *map(home.run_lock, home.agent_names()), *home.root.glob("locks/*.lock")}
+    with ExitStack() as stack:
+        for file in sorted(files):
+            stack.enter_context(locks.hold(file, f"at work in {home.root} ({file.stem})", _LOCK_WAIT_SECONDS))
+        yield
+
+
+def carry_over(old: Home, new: Home) -> None:
+    """By copy, so that the old home is whole whenever we stop. Archives are hard links and take no room."""
+    for name in _CARRIED_OVER:
+        source, target = old.root / name, new.root / name
+        if source.is_dir() and not source.is_symlink():
+            shutil.copytree(source, target, symlinks=True, copy_function=_link if name == "backups" else shutil.copy2)
+        elif os.path.lexists(source):
+            shutil.copy2(source, target, follow_symlinks=False)
+    try:
+        names, wanted = secrets.notify_key_names(old), node_settings(new).notify
+    except HiloError:
+        return  # the next steps name the keys that are missing
+    for url, name in names.items():
+        if name in wanted:
+            keys.store_key(new, name, url)
+
+
+def known_copies(home: Home) -> list[Path]:
+    """Also those taken after the archive, which its own database cannot know."""
+    address = f"{home.database_file.as_uri()}?mode=ro"
+    with suppress(sqlite3.Error), closing(sqlite3.connect(address, uri=True)) as db:
+        return records.recorded_copies(db)
+    return []
+
+
+def _link(source: str, target: str) -> None:
+    try:
+        os.link(source, target)
+    except OSError:
+        shutil.copy2(source, target)
