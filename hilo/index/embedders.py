@@ -60,7 +60,7 @@ def disclosure(settings: AgentSettings) -> str | None:
     if not settings.semantic or settings.embedder == "local":
         return None
     return (
-        f"The text of every note, with credentials masked, and every search query will be sent to {_url(settings)} "
+        f"The text of every note and search query, with credentials masked, will be sent to {_url(settings)} "
         f"to be embedded by {_remote_model(settings)}. The key in {settings.embedder_key_env} pays for it."
     )
 

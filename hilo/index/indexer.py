@@ -73,7 +73,7 @@ def refresh(
             try:
                 return _refresh(tree, embedder, rebuild, progress)
             except sqlite3.DatabaseError as error:
-                if rebuild or error.sqlite_errorcode & 0xFF not in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
+                if rebuild or type(error) is not sqlite3.DatabaseError:  # its subclasses are not about damage
                     raise
                 return _refresh(tree, embedder, True, progress)
             finally:

@@ -16,6 +16,8 @@ _UNIT = "(day|week|month|year)s?"
 _YEAR = r"((?:19|20)\d\d)"
 _DAYS_IN = {"day": 1, "week": 7, "month": 31, "year": 366}
 _YEARS_BACK = 10
+# Every period holds one of these. Most queries do not, and need not wait for the patterns below to compile.
+_HINT = rf"\d|day|last|past|this|ago|night|\b(?:{'|'.join(dates.MONTHS)})"
 
 Span = tuple[date, date]
 
@@ -28,7 +30,9 @@ class Period:
 
 def periods(text: str, today: date) -> tuple[list[Period], str]:
     """The periods that a text names, and the text without them."""
-    found = []
+    found: list[Period] = []
+    if not re.search(_HINT, text.lower()):
+        return found, text
     for pattern, read in _READERS:
         for match in re.finditer(pattern, text, re.IGNORECASE):
             try:

@@ -65,10 +65,12 @@ class View:
         self._forget()
 
     def close(self) -> None:
+        """A search that is still under way in another thread opens what it needs again."""
         self._forget()
-        self._overlay.close()
+        self._file_mark = None
         if self._watch:
             self._watch.close()
+            self._watch = None
 
     def _forget(self) -> None:
         if self._snapshot:
@@ -97,7 +99,7 @@ class View:
     def _build(self, listing: Listing) -> Corpus:
         changed = self._changed(listing)
         sizes = [int(listing.notes[path].partition(":")[0]) for path in changed if path in listing.notes]
-        if len(sizes) > _MANY_NOTES or sum(sizes) > _MANY_BYTES:
+        if (len(sizes) > _MANY_NOTES or sum(sizes) > _MANY_BYTES) and not self.is_damaged:
             self._save_keywords()
             changed = self._changed(listing)
         wanted = {path: listing.notes[path] for path in changed if path in listing.notes}
@@ -114,7 +116,7 @@ class View:
 
         # If an indexer is at work or the disk refuses, the overlay gives the same answers, only later.
         with suppress(HiloError):
-            refresh(self._tree, None, rebuild=self.is_damaged, wait=0)
+            refresh(self._tree, None, wait=0)
         self._reopen()
 
     def _embed_overlay(self) -> None:

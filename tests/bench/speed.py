@@ -1,5 +1,6 @@
 """Speed and memory of indexing and search. SIZES lists the numbers of passages, such as "1000 10000"."""
 
+import compileall
 import os
 import shutil
 import statistics
@@ -125,6 +126,7 @@ def measure(size):
 
 
 def main():
+    compileall.compile_dir(engines.ROOT / "hilo", quiet=1)  # as an installed package is
     results = {size: measure(size) for size in map(int, os.environ.get("SIZES", "1000 10000 100000").split())}
     print(f"| passages | {' | '.join(f'{size:,}' for size in results)} |\n|---|{'---|' * len(results)}")
     for row in dict.fromkeys(row for result in results.values() for row in result):

@@ -67,7 +67,20 @@ def test_folders_that_move_or_are_replaced(searcher, tree):
 
 def test_a_fresh_note_without_a_vector_can_come_first(searcher, tree):
     write_notes(tree, {"c.md": "- tea with milk in Quito"})
-    assert searcher.search("tea Quito").hits[0].path == "c.md"
+    result = searcher.search("tea Quito")
+    assert (result.hits[0].path, result.notice) == ("c.md", "Keywords only for 1 of 4 passages. Run `hilo index`.")
+
+
+def test_a_credential_in_a_query_is_not_sent(searcher, server):
+    secret = os.urandom(12).hex() + "Zq"
+    searcher.search(f"where did I use this? my password is {secret}")
+    assert server.texts[-1].startswith("where did I use this?")
+    assert secret not in server.texts[-1]
+
+
+def test_a_search_that_overlaps_closing_still_answers(searcher):
+    searcher.close()
+    assert (searcher.search("tea").mode, len(found(searcher))) == ("hybrid", 2)
 
 
 @on_linux
