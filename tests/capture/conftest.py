@@ -1,6 +1,9 @@
+from contextlib import closing
+
 import pytest
 
 from hilo.actions.sources import add_source
+from tests.capture.hosts import Hermes, OpenClaw
 
 
 @pytest.fixture
@@ -22,3 +25,17 @@ def session(agent, folder):
     """A file, not yet written, in a Claude Code source."""
     add_source(agent, "claude-code", folder, since="all")
     return folder / "session.jsonl"
+
+
+@pytest.fixture
+def hermes(agent, folder):
+    add_source(agent, "hermes", folder, since="all")
+    with closing(Hermes(folder)) as host:
+        yield host
+
+
+@pytest.fixture
+def openclaw(agent, folder):
+    add_source(agent, "openclaw", folder, since="all")
+    with closing(OpenClaw(folder)) as host:
+        yield host

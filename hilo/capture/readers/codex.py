@@ -145,11 +145,13 @@ def _begin(meta: Record, record: Record, position: Position) -> None:
     notes = position.notes
     if not (session := string(meta, "id")):
         raise unknown_shape()
+    if session == notes.get("session"):
+        return
     if "session" not in notes:
         notes["session"], position.session_folder = session, string(meta, "cwd")
         if {"subagent", "internal"} & inner(meta, "source").keys() or meta.get("thread_source") == "subagent":
             notes["subagent"] = ""
-    elif session != notes["session"]:
+    if session != notes["session"] or (meta.get("forked_from_id") and not meta.get("history_base")):
         notes["copying"] = string(record, "timestamp") or ""
 
 

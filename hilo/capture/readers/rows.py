@@ -22,7 +22,7 @@ def follow_rows(file: str, position: str | None, walk: Walk) -> Iterator[Chunk]:
     said: list[Utterance] = []
     warnings: list[str] = []
     chars = unread = 0
-    failure = None
+    failure, finished = None, True
     with closing(HostDatabase(file)) as db:
         try:
             for found in walk(db, place):
@@ -41,10 +41,11 @@ def follow_rows(file: str, position: str | None, walk: Walk) -> Iterator[Chunk]:
         except sqlite3.Error as error:
             failure = _failure(file, error)
             warnings.append(failure)
+            # Opening a database can raise a file event, so retrying a lasting fault would never end.
+            finished = not any(passing in str(error) for passing in ("locked", "unable to open"))
     if unread > MAX_WARNINGS:
         warnings.append(f"{file} has {unread - MAX_WARNINGS:,} more records that were passed over. Upgrade Hilo.")
-    # Trying again needs a change to the file or a rescan, so a failed reading cannot set off another by itself.
-    yield Chunk(said, json.dumps(place), warnings, failure or place.get("problem"), finished=failure is None)
+    yield Chunk(said, json.dumps(place), warnings, failure or place.get("problem"), finished)
 
 
 def passed_over(place: str, error: BadLineError) -> str:
