@@ -8,7 +8,7 @@ from pathlib import Path
 from hilo.memory.tree import Tree
 
 # Raise this when the tables, the passages or the words change. Vectors carry over as long as their table stands.
-FORMAT = 3
+FORMAT = 4
 # A passage's id is its note's id and its place in that note, so a match needs no lookup to be placed.
 PLACE_BITS = 21
 SIGNPOST, ASKS, ENDS_ASKING, OPENS_SECTION = 1, 2, 4, 8  # flags in a note's outline
@@ -29,9 +29,12 @@ CREATE TABLE passages (
     start_line INTEGER NOT NULL,
     end_line INTEGER NOT NULL,
     text TEXT NOT NULL,
-    heading TEXT NOT NULL
+    heading TEXT NOT NULL,
+    stems TEXT NOT NULL     -- kept because FTS5 needs them to delete the passage
 );
-CREATE VIRTUAL TABLE words USING fts5(stems, tokenize = "ascii tokenchars '+#'", columnsize = 0);
+CREATE VIRTUAL TABLE words USING fts5(
+    stems, content = passages, content_rowid = id, tokenize = "ascii tokenchars '+#'", columnsize = 0
+);
 INSERT INTO words (words, rank) VALUES ('hashsize', 16000000);  -- fewer, larger writes
 CREATE VIRTUAL TABLE occurrences USING fts5vocab(words, instance);
 CREATE TABLE vectors (id INTEGER PRIMARY KEY, digest BLOB NOT NULL, vector BLOB NOT NULL);

@@ -12,7 +12,7 @@ from hilo.errors import HiloError
 from hilo.index.passages import Passage, passages, without_comments
 from hilo.index.snapshot import ASKS, ENDS_ASKING, LEAD, OPENS_SECTION, PLACE_BITS, SCHEMA, SIGNPOST
 from hilo.index.words import stems
-from hilo.memory.tree import Tree
+from hilo.memory.tree import Tree, plain
 
 _FILE_CLOCK_TICK = 0.01
 _QUESTION_MARK = re.compile(r"\?(?!\w)|？")  # not the one in a URL
@@ -30,45 +30,64 @@ def digest(text: str) -> bytes:
 
 def update_notes(db: sqlite3.Connection, tree: Tree, paths: Collection[str], marks: Mapping[str, str]) -> None:
     """Store these notes as they are now, and remove those that have no mark."""
-    if paths:
-        # Two writes within one tick can leave the same mark. Whatever is written after this wait gets a new one.
-        time.sleep(_FILE_CLOCK_TICK)
+    if not paths:
+        return
+    # Two writes within one tick can leave the same mark. Whatever is written after this wait gets a new one.
+    time.sleep(_FILE_CLOCK_TICK)
+    stored, added = dict(db.execute("SELECT path, digest FROM notes")), []
     for path in sorted(paths):
         if path not in marks:
-            remove_note(db, path)
+            _remove_note(db, path)
             continue
-        try:
-            put_note(db, path, tree.read(path) or "", marks[path])
-        except HiloError as error:
-            put_note(db, path, "", marks[path], problem=str(error))
+        text, problem = _read(tree, path)
+        if path in stored and stored[path] == digest(text):
+            db.execute("UPDATE notes SET mark = ?, problem = ? WHERE path = ?", (marks[path], problem, path))
+            continue
+        if path in stored:
+            _remove_note(db, path)
+        added.append(_add_note(db, path, text, marks[path], problem))
+    if added:
+        _index_words(db, added[0])
 
 
-def put_note(db: sqlite3.Connection, path: str, text: str, mark: str = "", problem: str | None = None) -> None:
-    content = digest(text)
-    same_text = "UPDATE notes SET mark = ?, problem = ? WHERE path = ? AND digest = ?"
-    if db.execute(same_text, (mark, problem, path, content)).rowcount:
-        return
-    remove_note(db, path)
+def add_texts(db: sqlite3.Connection, notes: Mapping[str, str]) -> None:
+    """Fill an empty database with notes that are not on disk."""
+    for path, text in notes.items():
+        _add_note(db, path, plain(text), "", None)
+    _index_words(db, 0)
+
+
+def _read(tree: Tree, path: str) -> tuple[str, str | None]:
+    try:
+        return tree.read(path) or "", None
+    except HiloError as error:
+        return "", str(error)
+
+
+def _add_note(db: sqlite3.Connection, path: str, text: str, mark: str, problem: str | None) -> int:
+    """Returns its id, which is above every other."""
     found = passages(path, text)
-    row = (path, mark, content, problem, _outline(found))
+    row = (path, mark, digest(text), problem, _outline(found))
     note_id = db.execute("INSERT INTO notes VALUES (NULL, ?, ?, ?, ?, ?)", row).lastrowid or 0
-    numbered = list(enumerate(found, note_id << PLACE_BITS))
-    db.executemany(
-        "INSERT INTO passages VALUES (?, ?, ?, ?, ?)",
-        [(number, passage.start_line, passage.end_line, passage.text, passage.heading) for number, passage in numbered],
-    )
-    db.executemany(
-        "INSERT INTO words (rowid, stems) VALUES (?, ?)",
-        [(number, _stems(path, passage)) for number, passage in numbered],
-    )
+    rows = [
+        (number, passage.start_line, passage.end_line, passage.text, passage.heading, _stems(path, passage))
+        for number, passage in enumerate(found, note_id << PLACE_BITS)
+    ]
+    db.executemany("INSERT INTO passages VALUES (?, ?, ?, ?, ?, ?)", rows)
+    return note_id
 
 
-def remove_note(db: sqlite3.Connection, path: str) -> None:
-    for (note_id,) in db.execute("SELECT id FROM notes WHERE path = ?", (path,)).fetchall():
-        db.execute("DELETE FROM notes WHERE id = ?", (note_id,))
-        ids = (note_id << PLACE_BITS, (note_id + 1) << PLACE_BITS)
-        for table in ("passages", "words", "vectors"):
-            db.execute(f"DELETE FROM {table} WHERE rowid >= ? AND rowid < ?", ids)
+def _index_words(db: sqlite3.Connection, from_note: int) -> None:
+    sql = "INSERT INTO words (rowid, stems) SELECT id, stems FROM passages WHERE id >= ?"
+    db.execute(sql, (from_note << PLACE_BITS,))
+
+
+def _remove_note(db: sqlite3.Connection, path: str) -> None:
+    (note_id,) = db.execute("SELECT id FROM notes WHERE path = ?", (path,)).fetchone()
+    db.execute("DELETE FROM notes WHERE id = ?", (note_id,))
+    ids = (note_id << PLACE_BITS, (note_id + 1) << PLACE_BITS)
+    for table in ("words", "passages", "vectors"):  # words first: it reads what to delete from passages
+        db.execute(f"DELETE FROM {table} WHERE rowid >= ? AND rowid < ?", ids)
 
 
 def _outline(found: list[Passage]) -> bytes:

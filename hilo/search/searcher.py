@@ -12,8 +12,8 @@ from hilo import clock
 from hilo.errors import HiloError, UsageError
 from hilo.index.embedders import Embedder
 from hilo.index.vectors import VectorSizeError, packed
-from hilo.index.writer import in_memory, put_note
-from hilo.memory.tree import Tree, plain
+from hilo.index.writer import in_memory, add_texts
+from hilo.memory.tree import Tree
 from hilo.search.corpus import Corpus
 from hilo.search.query import Query, parse
 from hilo.search.ranking import rank
@@ -99,8 +99,7 @@ def search_texts(notes: Mapping[str, str], query: str, limit: int = 10) -> list[
     _check(query, "all", limit)
     parsed = _parsed(query, UTC)
     with closing(in_memory()) as db, closing(in_memory()) as nothing:
-        for path, text in notes.items():
-            put_note(db, path, plain(text))
+        add_texts(db, notes)
         return rank(Corpus(Segment(db), Segment(nothing), ()), parsed, None, "all", limit, {})
 
 
