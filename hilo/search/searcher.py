@@ -12,7 +12,7 @@ from hilo import clock
 from hilo.errors import HiloError, UsageError
 from hilo.index.embedders import Embedder
 from hilo.index.vectors import VectorSizeError, packed
-from hilo.index.writer import in_memory, add_texts
+from hilo.index.writer import add_texts, in_memory
 from hilo.memory.tree import Tree
 from hilo.search.corpus import Corpus
 from hilo.search.query import Query, parse
