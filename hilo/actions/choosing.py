@@ -1,21 +1,32 @@
 """Which agent a command means."""
 
 import os
+from pathlib import Path
 
 from hilo.errors import HiloError, UsageError
 from hilo.home.layout import Home
 from hilo.memory.agent import Agent
 
 
-def choose_agent(home: Home, name: str | None) -> Agent:
-    """The named agent, else HILO_AGENT, else the only one."""
+def choose_agent(home: Home, name: str | None, folder: str | None = None) -> Agent:
+    """The named agent, else HILO_AGENT, else the one connected to the folder (by default this one), else the only one."""
     if name is not None or (name := os.environ.get("HILO_AGENT") or None):
         return Agent.load(home, name)
-    match home.agent_names():
-        case []:
-            raise HiloError("There are no agents yet.", "Add one with `hilo agent add NAME`.")
-        case [only]:
-            return Agent.load(home, only)
-        case names:
-            listed = ", ".join(names[:8]) + (", …" if len(names) > 8 else "")
-            raise UsageError(f"There are several agents ({listed}).", "Choose one with --agent NAME or HILO_AGENT.")
+    names = home.agent_names()
+    if not names:
+        raise HiloError("There are no agents yet.", "Add one with `hilo agent add NAME`.")
+    if len(names) == 1 or len(connected := _connected_to(home, folder or str(Path.cwd()))) == 1:
+        return Agent.load(home, names[0] if len(names) == 1 else connected.pop())
+    listed = ", ".join(names[:8]) + (", …" if len(names) > 8 else "")
+    raise UsageError(f"There are several agents ({listed}).", "Choose one with --agent NAME or HILO_AGENT.")
+
+
+def _connected_to(home: Home, folder: str) -> set[str]:
+    """Those with the narrowest connection there; different harnesses may have different ones."""
+    from hilo.capture import routing, workspaces
+    from hilo.home import database
+
+    place = workspaces.locate(folder)
+    with database.connect(home) as db:
+        covering = [it for it in routing.connected(db) if it.covers(place)]
+    return {it.agent for it in covering if it.project == covering[0].project}

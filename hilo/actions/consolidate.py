@@ -8,6 +8,7 @@ from datetime import datetime
 from hilo.actions.capture import capture
 from hilo.actions.index import Progress, refresh_after_run
 from hilo.actions.recovery_advice import next_step_for
+from hilo.actions.retention import prune
 from hilo.capture.messages import pending_count
 from hilo.consolidate import freezing, progress, runs, spending
 from hilo.consolidate.runner import work_through
@@ -58,6 +59,7 @@ def start(
             run = work_through(db, agent, run, _reporting(on_batch))
         result = describe(db, agent, run)
         progress.note_start(db, agent.name, result.outcome)
+        prune(db, agent)
     return replace(result, warnings=[*warnings, *result.warnings])
 
 

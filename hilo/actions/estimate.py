@@ -11,13 +11,14 @@ from hilo.consolidate import freezing, prompt, runs, tools, usage
 from hilo.consolidate.cutting import Span
 from hilo.consolidate.usage import Tokens
 from hilo.home import database
+from hilo.home.keys import api_key
+from hilo.home.settings import on_this_machine
 from hilo.memory.agent import Agent
 
 # Assumed, since a model decides both: it reads once and then writes, and sees this much of the notes.
 _ROUND_TRIPS = 2
 _NOTES_TOKENS = 3_000
 _REPLY_TOKENS = 3_000
-_THIS_MACHINE = ("localhost", "127.0.0.1", "::1")
 
 
 @dataclass(frozen=True)
@@ -95,7 +96,9 @@ def payer(agent: Agent) -> str | None:
             return None
         case "claude-code":
             return "the account that your `claude` is logged in to"
-        case "openai-chat" if server in _THIS_MACHINE:
+        case "openai-chat" if on_this_machine(settings.base_url or ""):
+            return None
+        case "openai-chat" if not api_key(agent.home, settings.api_key_env):
             return None
         case _:
             return f"the account of the key in {settings.api_key_env}" + (f" at {server}" if server else "")

@@ -6,7 +6,8 @@ from datetime import timedelta
 
 from hilo import clock
 from hilo.actions import report
-from hilo.actions.problems import Problem, agent_problems, settings_problem
+from hilo.actions.daemon_state import DaemonState
+from hilo.actions.problems import agent_problems, node_problems, settings_problem
 from hilo.actions.status import status
 from hilo.errors import HiloError
 from hilo.home import database
@@ -49,7 +50,9 @@ def last_report_at(db: Database) -> str:
 
 def post_alerts(home: Home, db: Database) -> None:
     """Tell each problem once, until it changes or clears. Only the daemon calls this."""
-    standing: dict[tuple[str, str], Problem] = {}
+    # A failed delivery cannot be told by a delivery; status and the next session tell it.
+    of_node = node_problems(db, DaemonState("running", installed=False))
+    standing = {("the node", problem.kind): problem for problem in of_node if problem.kind != "delivery"}
     for name in home.agent_names():
         try:
             problems = agent_problems(db, Agent.load(home, name), daemon_running=True)
@@ -65,7 +68,7 @@ def post_alerts(home: Home, db: Database) -> None:
         db.executemany("INSERT INTO alerts VALUES (?, ?, ?)", ((*key, it.fingerprint) for key, it in standing.items()))
         if news:
             names = list(dict.fromkeys(name for name, _ in news))
-            subject = f"{names[0]} needs" if len(names) == 1 else f"{len(names)} agents need"
+            subject = f"{names[0]} needs" if len(names) == 1 else f"{names[0]} and {len(names) - 1} more need"
             lines = (f"{name}: {problem.text}\nNext: {problem.command}" for (name, _), problem in news.items())
             _post(home, db, "alert", f"Hilo: {subject} you", "\n\n".join(lines))
 

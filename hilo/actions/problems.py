@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from datetime import timedelta
 
 from hilo import clock
+from hilo.actions import backup
 from hilo.actions.daemon_state import DaemonState
 from hilo.actions.index import last_failure
 from hilo.actions.recovery_advice import next_step_for
@@ -50,6 +51,8 @@ def node_problems(db: Database, daemon: DaemonState) -> Iterator[Problem]:
     elif daemon.state == "died" or (daemon.installed and not daemon.running):
         how = "is installed but not running" if daemon.installed else "has died"
         yield Problem("daemon", f"The daemon {how}, so nothing runs on schedule.", "hilo daemon start", "down")
+    if failure := backup.standing_failure(db):
+        yield Problem("backup", failure, "hilo backup", "failing")
     if failed := db.execute("SELECT error FROM outbox WHERE error IS NOT NULL ORDER BY entry DESC").fetchone():
         yield Problem("delivery", failed[0], "hilo report --send", failed[0])
 

@@ -42,6 +42,11 @@ def next_time(db: Database, job: str, zone: ZoneInfo) -> datetime | None:
     return datetime.fromisoformat(row[0]).replace(tzinfo=zone) if row and row[0] else None
 
 
+def last_due_at(db: Database) -> str:
+    """When any job last came due."""
+    return str(db.execute("SELECT coalesce(max(due_at), '') FROM schedules").fetchone()[0])
+
+
 def wants_start(db: Database, agent: str, came_due: str | None) -> bool:
     """Whether the daemon owes the agent a start. Worked out from the records, so that a restart changes nothing."""
     run, last = next(iter(runs.newest(db, agent, 1)), None), runs.last_start(db, agent)

@@ -56,7 +56,7 @@ class Intake:
         self._db, self._source, self._tally = db, source, tally
         self._reader = reader_for(source.harness, agent.settings.zone)
         self._log = Log(db, agent, source.harness, self._reader.ids_are_unique)
-        self._selection = Selection(source)
+        self._selection = Selection(db, agent.name, source)
         self._entries: list[tuple[str, int, Entry]] = []
         self._moved: dict[bytes, _Cursor] = {}
         self._chars = 0
@@ -97,7 +97,7 @@ class Intake:
     def _take(self, transcript: str, mark: str, chunk: Chunk) -> None:
         self._tally.warnings += map(storable, chunk.warnings)
         for said in filter(self._wanted, chunk.utterances):
-            entry = self._log.entry(said, self._selection.workspace(said))
+            entry = self._log.entry(self._selection.in_its_conversation(said), self._selection.workspace(said))
             self._entries.append((transcript, said.line, entry))
             self._chars += len(entry.text)
             if len(said.text) > MAX_MESSAGE_CHARS and not self._log.has(said):

@@ -1,25 +1,41 @@
 """Which of a transcript's messages a source takes."""
 
+from dataclasses import replace
 from functools import cache
 
-from hilo.capture import workspaces
+from hilo.capture import routing, workspaces
 from hilo.capture.cleaning import storable
 from hilo.capture.reader import Utterance
 from hilo.capture.sources import Source
+from hilo.home.database import Database
 
 
 class Selection:
     """One source's rules. It remembers the folders it has looked up, so make one for each capture."""
 
-    def __init__(self, source: Source) -> None:
-        self._source = source
+    def __init__(self, db: Database, agent: str, source: Source) -> None:
+        self._agent, self._source = agent, source
+        self._chats = routing.chat_sessions(db)
+        connected = routing.connected(db, ended_too=True)
+        self._rivals = connected if any(it.agent != agent for it in connected) else []
         self._place = cache(lambda folder: workspaces.locate(storable(folder)))
         self._allows = cache(self._allows_folders)
 
     def concerns(self, said: Utterance) -> bool:
         """Whether the source would take it if it reached back far enough."""
-        discarded = any(start <= said.at <= end for start, end in self._source.gaps)
-        return not discarded and self._allows(said.folder, said.current_folder)
+        if any(start <= said.at <= end for start, end in self._source.gaps):
+            return False
+        if chat := self._chats.get(said.conversation):
+            return chat.agent == self._agent and not self._excludes(said.folder, said.current_folder)
+        place = self._place(said.folder) if self._rivals and said.folder else None
+        if self._rivals and routing.gives_way(self._rivals, self._agent, self._source.harness, place, said.at):
+            return False
+        return self._allows(said.folder, said.current_folder)
+
+    def in_its_conversation(self, said: Utterance) -> Utterance:
+        """The sessions of one `hilo chat` are one conversation."""
+        chat = self._chats.get(said.conversation)
+        return replace(said, conversation=chat.conversation) if chat else said
 
     def is_recent(self, said: Utterance) -> bool:
         return self._source.since is None or said.at >= self._source.since
@@ -29,7 +45,9 @@ class Selection:
 
     def _allows_folders(self, folder: str | None, current_folder: str | None) -> bool:
         project = self._source.project
-        if project and not (folder and self._place(folder).is_within(project)):
-            return False
+        inside = not project or (folder is not None and self._place(folder).is_within(project))
+        return inside and not self._excludes(folder, current_folder)
+
+    def _excludes(self, folder: str | None, current_folder: str | None) -> bool:
         places = [self._place(visited) for visited in (folder, current_folder) if visited]
-        return not any(place.is_within(excluded) for place in places for excluded in self._source.exclude)
+        return any(place.is_within(excluded) for place in places for excluded in self._source.exclude)

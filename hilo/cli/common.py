@@ -17,8 +17,11 @@ HomeOption = Annotated[
 ]
 AgentOption = Annotated[
     str | None,
-    typer.Option("--agent", "-a", help="The agent. Default: HILO_AGENT, else the only one.", show_default=False),
+    typer.Option(
+        "--agent", "-a", help="The agent. Default: HILO_AGENT, this folder's, or the only one.", show_default=False
+    ),
 ]
+HarnessOption = Annotated[str | None, typer.Option(help="As for this harness, which may have its own identity mode.")]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 YesOption = Annotated[bool, typer.Option("--yes", "-y", help="Answer yes to confirmations.")]
 

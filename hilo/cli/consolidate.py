@@ -155,6 +155,6 @@ def _cost(connection: str, tokens: int, dollars: float | None, payer: str | None
     if connection == "extractive":
         return f"The extractive connection costs nothing; a model would use about {tokens:,} tokens."
     if not payer:
-        return f"About {tokens:,} tokens, on this machine."
+        return f"About {tokens:,} tokens, which no account pays for."
     price = "at a price that Hilo does not know" if dollars is None else f"roughly {money(dollars)}"
     return f"About {tokens:,} tokens, {price}, paid by {payer}."

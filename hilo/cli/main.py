@@ -9,15 +9,19 @@ import typer
 from hilo.cli import (
     agents,
     backup,
+    connect,
     consolidate,
     daemon,
     demo,
     forgetting,
+    handovers,
     history,
+    identity,
     keys,
     runs,
     scan,
     search,
+    session,
     setup,
     sources,
     status,
@@ -60,6 +64,7 @@ app.command("init")(setup.init_command)
 app.command("demo")(demo.demo_command)
 app.add_typer(agents.app, name="agent")
 app.add_typer(sources.app, name="source")
+app.add_typer(connect.app)
 app.command("capture")(sources.capture_command)
 app.add_typer(setup.config_app, name="config")
 app.command("consolidate")(consolidate.consolidate_command)
@@ -76,6 +81,9 @@ app.add_typer(daemon.app, name="daemon")
 app.command("doctor")(daemon.doctor_command)
 app.add_typer(keys.app, name="key")
 app.command("scan")(scan.scan_command)
+app.add_typer(session.app)
+app.add_typer(handovers.app, name="handover")
+app.add_typer(identity.app, name="identity")
 app.add_typer(history.app)
 app.add_typer(forgetting.app)
 app.add_typer(backup.app)

@@ -9,7 +9,7 @@ from zoneinfo import ZoneInfo
 from hilo import clock
 from hilo.consolidate.halts import Halt, HaltError
 from hilo.home.database import Database, transaction
-from hilo.home.settings import AgentSettings
+from hilo.home.settings import AgentSettings, on_this_machine
 from hilo.memory.agent import Agent
 
 # Dollars per million tokens in and out. For any other model the cost is unknown until the owner sets a price.
@@ -54,7 +54,8 @@ def estimate_tokens(text: str) -> int:
 def dollars(settings: AgentSettings, tokens: Tokens) -> float | None:
     own = None if settings.price_in is None or settings.price_out is None else (settings.price_in, settings.price_out)
     if not (price := own or PRICES.get(settings.model)):
-        return None if tokens.total else 0.0
+        is_local = settings.connection == "openai-chat" and on_this_machine(settings.base_url or "")
+        return 0.0 if is_local or not tokens.total else None
     weighted_input = tokens.input + tokens.cache_read * _CACHE_READ_SHARE + tokens.cache_write * _CACHE_WRITE_SHARE
     return (weighted_input * price[0] + tokens.output * price[1]) / 1e6
 

@@ -13,6 +13,7 @@ from hilo.home.settings_file import Settings, load
 
 LOCAL_EMBEDDER_MODEL = "Xenova/all-MiniLM-L6-v2"
 OPENAI_EMBEDDER_MODEL = "text-embedding-3-small"
+HARNESSES = ("claude-code", "codex", "openclaw", "hermes", "jsonl")
 VARIABLE_NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_]{0,47}")
 ANTHROPIC_KEY_ENV = "ANTHROPIC_API_KEY"
 CLAUDE_MODEL = "claude-sonnet-5-6"
@@ -55,6 +56,13 @@ def _variable_name(name: str) -> str:
     return name
 
 
+def _harness_modes(settings: tuple[str, ...]) -> tuple[str, ...]:
+    modes = tuple(setting.lower().replace("=", ":") for joined in settings for setting in joined.split(",") if setting)
+    if not all(re.fullmatch(rf"({'|'.join(HARNESSES)}):(global|override|off)", mode) for mode in modes):
+        raise ValueError(f"write HARNESS:MODE, such as codex:off, with one of {', '.join(HARNESSES)}")
+    return modes
+
+
 def _ungrouped(number: object) -> object:
     grouped = isinstance(number, str) and re.fullmatch(r"\d{1,3}([, ]\d{3})+", number)
     return re.sub(r"\D", "", str(number)) if grouped else number
@@ -85,6 +93,21 @@ class AgentSettings(Settings):
     price_in: float | None = Field(None, ge=0, description="dollars per million input tokens, if Hilo does not know")
     price_out: float | None = Field(None, ge=0, description="dollars per million output tokens, likewise")
     renewal: bool = Field(True, description="start fresh sessions after a successful run")
+    identity: Annotated[Literal["global", "override", "off"] | None, AnyCase] = Field(
+        None, description="global, override or off; empty means override if identity/ here holds a file"
+    )
+    identity_by_harness: Annotated[Several, AfterValidator(_harness_modes)] = Field(
+        (), description="exceptions to that, such as codex:off"
+    )
+    memory_instructions: bool = Field(True, description="tell each session how to use its memory")
+    recall: bool = Field(True, description="offer related notes with each prompt")
+    recall_entries: Count = Field(5, ge=1, le=50, description="the most entries offered with one prompt")
+    recall_chars: Count = Field(2_000, ge=300, le=9_900, description="the most characters offered with one prompt")
+    recall_min_prompt: Count = Field(20, ge=0, description="a prompt with fewer characters gets nothing")
+    recall_min_similarity: float = Field(0.4, ge=0, le=1, description="raise it for fewer, surer entries")
+    recall_repeat_turns: Count = Field(30, ge=0, description="turns before a session is shown an entry again")
+    recall_notifications: bool = Field(False, description="also recall for the host's task notifications")
+    recall_remote: bool = Field(False, description="let prompts go to a remote embedder")
     retention_days: Count = Field(0, ge=0, le=36_500, description="days to keep consolidated messages; 0 keeps them")
     semantic: bool = Field(True, description="search by meaning as well as by keywords")
     embedder: Annotated[Literal["local", "openai"], AnyCase] = Field(

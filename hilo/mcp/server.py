@@ -10,17 +10,22 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import CallToolResult, TextContent, ToolAnnotations
 from pydantic import Field
 
-from hilo.actions.citing import as_data, citation, place
+from hilo.actions.citing import citation, provenance_header
+from hilo.actions.handovers import compose
 from hilo.actions.read import parse_place, read_note
+from hilo.actions.recall import record_read
 from hilo.actions.search import WarmSearchers, search
 from hilo.errors import HiloError
 from hilo.home.files import read_text
 from hilo.home.layout import Home
+from hilo.mcp import handovers
 from hilo.memory.agent import Agent
+from hilo.recall.framing import as_data
 from hilo.search.results import SearchResult
 
 MAX_READ_CHARS = 40_000
 _READ_ONLY = ToolAnnotations(read_only_hint=True, open_world_hint=False)
+_ADDS = ToolAnnotations(destructive_hint=False, open_world_hint=False)
 # Claude Code otherwise shows the model only a tool's name.
 _ALWAYS_LOADED = {"anthropic/alwaysLoad": True}
 
@@ -71,8 +76,25 @@ def build_server(home: Home, name: str, warm: WarmSearchers) -> MCPServer:
                 last if end_line is None else end_line,
                 MAX_READ_CHARS,
             )
-        header = f"{place(excerpt.path, excerpt.start_line, excerpt.end_line)} of {excerpt.total_lines} lines"
-        return as_data(f"{header}\n{excerpt.text}")
+            record_read(agent, excerpt.path)
+        return as_data(f"{provenance_header(excerpt)}\n{excerpt.text}")
+
+    @server.tool(annotations=_ADDS, meta=_ALWAYS_LOADED, structured_output=False)
+    def workspace_memory_handover(
+        action: Literal["write", "show", "list", "close"] = "write",
+        objective: str = "",
+        state: Annotated[str, Field(description="What is done and what is not.")] = "",
+        sources: Annotated[tuple[str, ...], Field(description="Files, commits or notes that show the state.")] = (),
+        next_action: str = "",
+        conversation: Annotated[str, Field(description="Which to show or close. Default: the newest here.")] = "",
+    ) -> str:
+        """Pass the current task to the next session or another harness at once, or look at handovers."""
+        with current_agent() as agent:
+            if action == "write":
+                return handovers.write(agent, compose(objective, state, next_action, sources), conversation)
+            if action == "list":
+                return handovers.listing(agent)
+            return (handovers.show if action == "show" else handovers.close)(agent, conversation)
 
     return server
 

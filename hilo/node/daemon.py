@@ -23,6 +23,7 @@ from hilo.home.layout import Home
 from hilo.memory.agent import Agent
 from hilo.node import children, logs, timetable
 from hilo.node.capturing import Capturing
+from hilo.node.hooks import Hooks
 from hilo.node.indexing import Indexing
 from hilo.node.jobs import Jobs
 from hilo.node.server import Handlers, serving
@@ -39,6 +40,8 @@ _EDIT_SETTLE_SECONDS = 1
 def run(home: Home) -> None:
     """Until SIGTERM, SIGINT or SIGHUP."""
     os.umask(0o077)
+    # It was the starting terminal's choice, and would answer for hooks that name no agent.
+    os.environ.pop("HILO_AGENT", None)
     with ExitStack() as stack:
         try:
             stack.enter_context(locks.hold(home.lock_file("daemon"), "the daemon", wait=1))
@@ -55,7 +58,7 @@ def run(home: Home) -> None:
             "index": daemon.index,
             "doctor": daemon.doctor,
         }
-        stack.enter_context(serving(home, handlers))
+        stack.enter_context(serving(home, handlers, daemon.hooks.answer))
         write_atomically(home.pid_file, str(os.getpid()).encode())
         log.info("started, pid %d", os.getpid())
         daemon.loop()
@@ -76,6 +79,7 @@ class Daemon:
         self._jobs = Jobs(home, on_end=self._wake)
         self._searchers = WarmSearchers()
         self._capturing, self._indexing = Capturing(home), Indexing(home)
+        self.hooks = Hooks(home, self._searchers, self._capturing.request)
         self._watcher = Watcher(self._file_changed)
         self._capturing.start()
         self._indexing.start()
@@ -99,7 +103,7 @@ class Daemon:
         self._wake()
 
     def close(self) -> None:
-        for part in (self._watcher, self._jobs, self._indexing, self._capturing, self._searchers):
+        for part in (self._watcher, self._jobs, self._indexing, self._capturing, self._searchers, self.hooks):
             part.close()
 
     def ping(self) -> Answer:
@@ -131,14 +135,15 @@ class Daemon:
                     if ended.crash:
                         timetable.record_crash(db, ended.agent, ended.crash)
                     self._indexing.agenda.add(ended.agent)
-                    self._next_alerts = 0
+                self._next_alerts = 0
             agents = self._loadable_agents()
             self._follow(db, agents)
-            timetable.start_due_runs(db, agents, self._jobs)
+            runs_busy = timetable.start_due_runs(db, agents, self._jobs)
+            timetable.start_due_backup(self._home, db, agents, self._jobs, runs_busy)
             if time.monotonic() >= self._next_alerts:
                 self._next_alerts = time.monotonic() + _ALERT_SECONDS
                 inbox.post_alerts(self._home, db)
-            timetable.post_due_report(self._home, db, self._jobs.any_running("consolidate") or self._indexing.busy)
+            timetable.post_due_report(self._home, db, runs_busy or self._indexing.busy)
             timetable.start_due_delivery(db, self._jobs)
 
     def _loadable_agents(self) -> list[Agent]:
@@ -171,7 +176,7 @@ class Daemon:
 
     def _file_changed(self, path: Path) -> None:
         readers = self._readers
-        for folder in (path, *path.parents):
+        for folder in {path, Path(str(path).removesuffix("-wal")), *path.parents}:
             for name in readers.get(folder, ()):
                 self._capturing.request(name, path)
         if path.is_relative_to(self._home.agents_folder):

@@ -36,6 +36,12 @@ def deliver(home: Home) -> str:
     return " ".join([f"sent {sent}.", *failures])
 
 
+def backup(home: Home) -> str:
+    from hilo.actions.backup import take_daily
+
+    return take_daily(home)
+
+
 def doctor(home: Home) -> str:
     from hilo.actions.doctor import examine
 
@@ -56,7 +62,8 @@ def main(root: str, kind: str, name: str = "") -> None:
     threading.Thread(target=_end_with_parent, daemon=True).start()
     try:
         home = Home.open(root)
-        print(consolidate(home, name) if kind == "consolidate" else {"deliver": deliver, "doctor": doctor}[kind](home))
+        of_node = {"deliver": deliver, "backup": backup, "doctor": doctor}
+        print(consolidate(home, name) if kind == "consolidate" else of_node[kind](home))
     except (HiloError, OSError) as error:
         sys.exit(str(error))
 

@@ -1,9 +1,14 @@
-"""The daemon's end of its owner-only Unix socket."""
+"""The daemon's end of its owner-only Unix socket.
+
+A request is one JSON line. A hook cannot afford to import json, so it sends its arguments and its input, each after
+a NUL, and gets plain text and a full stop.
+"""
 
 import json
 import logging
 import os
 import shutil
+import socket
 import socketserver
 import tempfile
 import threading
@@ -22,6 +27,7 @@ MAX_REQUEST_BYTES = 4_000_000
 _LONGEST_ADDRESS = 100
 
 Handlers = Mapping[str, Callable[..., Answer]]
+HookHandler = Callable[[list[str], bytes, Callable[[str], None]], None]
 
 
 class _Server(socketserver.ThreadingUnixStreamServer):
@@ -30,7 +36,7 @@ class _Server(socketserver.ThreadingUnixStreamServer):
 
 
 @contextmanager
-def serving(home: Home, handlers: Handlers) -> Iterator[None]:
+def serving(home: Home, handlers: Handlers, answer_hook: HookHandler) -> Iterator[None]:
     """The caller holds the daemon's lock, so whatever lies at the socket's path is left over."""
 
     class Handler(socketserver.StreamRequestHandler):
@@ -38,9 +44,20 @@ def serving(home: Home, handlers: Handlers) -> Iterator[None]:
 
         def handle(self) -> None:
             try:
-                self.wfile.write(json.dumps(_reply(handlers, self.rfile.readline(MAX_REQUEST_BYTES))).encode() + b"\n")
-            except OSError:
+                if (first := self.rfile.read(1)) == b"\0":
+                    *arguments, payload = self.rfile.read(MAX_REQUEST_BYTES).split(b"\0")
+                    answer_hook(list(map(os.fsdecode, arguments)), payload, self._send_text)
+                elif first:
+                    reply = _reply(handlers, first + self.rfile.readline(MAX_REQUEST_BYTES))
+                    self.wfile.write(json.dumps(reply).encode() + b"\n")
+            except (ConnectionError, TimeoutError):
                 return  # the client gave up waiting
+            except Exception as error:
+                log.error("a request failed: %s", error, exc_info=not isinstance(error, HiloError))
+
+        def _send_text(self, text: str) -> None:
+            self.wfile.write(text.encode(errors="replace") + b".")
+            self.connection.shutdown(socket.SHUT_WR)
 
     with _address(home) as address, _Server(str(address), Handler) as server:
         address.chmod(0o600)
@@ -59,10 +76,6 @@ def _reply(handlers: Handlers, line: bytes) -> Answer:
         return {"answer": handler(**arguments)} if handler else {}
     except HiloError as error:
         return {"refusal": {"cause": error.cause, "next_step": error.next_step, "usage": isinstance(error, UsageError)}}
-    except Exception:
-        if line:
-            log.exception("a request failed")
-        return {}
 
 
 @contextmanager

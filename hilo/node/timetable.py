@@ -4,9 +4,10 @@ from collections.abc import Iterable
 from datetime import timedelta
 
 from hilo import clock
-from hilo.actions import delivery, inbox, schedules
+from hilo.actions import backup, delivery, inbox, schedules
 from hilo.consolidate import progress, runs
 from hilo.consolidate.halts import rejected
+from hilo.consolidate.usage import midnight
 from hilo.home import locks
 from hilo.home.database import Database, transaction
 from hilo.home.layout import Home
@@ -17,15 +18,38 @@ from hilo.node.jobs import Jobs
 
 # After a night asleep the runs and the report come due together, and the report should tell of those runs.
 _REPORT_PATIENCE = timedelta(minutes=15)
+_BACKUP_PATIENCE = timedelta(hours=2)
 
 
-def start_due_runs(db: Database, agents: Iterable[Agent], jobs: Jobs) -> None:
+def start_due_runs(db: Database, agents: Iterable[Agent], jobs: Jobs) -> bool:
+    """Says whether any run is under way or still owed."""
+    owed = False
     for agent in agents:
         settings = agent.settings
         came_due = schedules.due_at(db, agent.name, settings.schedule, settings.zone, settings.paused)
         wanted = not settings.paused and schedules.wants_start(db, agent.name, came_due)
         if wanted and not locks.is_held(agent.home.run_lock(agent.name)):
             jobs.start("consolidate", agent.name)
+        owed |= wanted
+    return owed or jobs.any_running("consolidate")
+
+
+def start_due_backup(home: Home, db: Database, agents: Iterable[Agent], jobs: Jobs, runs_busy: bool) -> None:
+    """Once a day, after the last run before the morning's report; with no such run, at the report's time."""
+    node = node_settings(home)
+    today = clock.stamp(midnight(node.zone))
+    if not node.backups_kept or schedules.is_since(backup.last_daily_attempt(db), today):
+        return
+    came_due = schedules.last_due_at(db)
+    if not schedules.is_since(came_due, today):
+        return
+    morning = schedules.next_time(db, schedules.REPORT, node.zone)
+    if morning and morning < midnight(node.zone, days_on=1):
+        coming = (schedules.next_time(db, agent.name, agent.settings.zone) for agent in agents)
+        if any(time and time <= morning for time in coming):
+            return
+    if not runs_busy or came_due < clock.stamp(clock.now() - _BACKUP_PATIENCE):
+        jobs.start("backup")
 
 
 def post_due_report(home: Home, db: Database, busy: bool) -> None:

@@ -22,7 +22,8 @@ def manager(tmp_path, monkeypatch):
     for name in ("systemctl", "launchctl"):
         (tmp_path / name).write_text(
             f'#!/bin/sh\necho "$*" >> {calls}\ncase "$*" in *restart*|bootstrap*)\n'
-            f'  env -i HOME="$HOME" HILO_HOME="$HILO_HOME" {sys.executable} -m hilo daemon run >/dev/null 2>&1 & ;;\nesac\n'
+            f'  env -i HOME="$HOME" HILO_HOME="$HILO_HOME" {sys.executable} -m hilo daemon run >/dev/null 2>&1 & ;;\n'
+            "esac\n"
         )
         (tmp_path / name).chmod(0o700)
     monkeypatch.setenv("PATH", f"{tmp_path}:{os.environ['PATH']}")

@@ -69,8 +69,6 @@ class ChatServer:
             )
         if _GARBLED.search(message):
             return rejected("The server could not read its model's tool call.")
-        if status == 429 and "quota" not in message:
-            message = message.replace("billing", "")  # a rate limit's message may link to the billing page
         return http_failures.from_status(status, message, headers, f"the key in {self._variable}")
 
     def unreachable(self) -> HaltError:

@@ -14,7 +14,7 @@ KEPT = "The messages are kept; `hilo consolidate` goes on from here."
 _LONGEST_RETRY_WAIT = timedelta(seconds=10)
 _LONGEST_BELIEVED_WAIT = timedelta(days=31)
 _TOO_LONG = re.compile(r"too long|too large|context.(length|window|size)|maximum context", re.IGNORECASE)
-_NO_CREDIT = re.compile(r"credit balance|insufficient.quota|billing", re.IGNORECASE)
+_NO_CREDIT = re.compile(r"credit balance|insufficient.quota|billing.(error|hard.limit|not.active)", re.IGNORECASE)
 _USAGE_LIMIT = re.compile(r"usage limit", re.IGNORECASE)
 _REGAIN = re.compile(r"(\d{4}-\d\d-\d\d) at (\d\d:\d\d) UTC")
 

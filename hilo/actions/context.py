@@ -1,0 +1,133 @@
+"""What a session starts with, whole or in parts that each fit a host's cap. Nothing is stored."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+from hilo.errors import HiloError, UsageError
+from hilo.home import database
+from hilo.memory.agent import Agent
+from hilo.recall import standing
+from hilo.recall.framing import FRAME_LENGTH, as_data, framed, length, one_line
+from hilo.recall.sections import SMALLEST_LIMIT, Fitted, Section, fit, joined
+
+SECTIONS = ("health", "handover", "others", "identity", "agent", "profile", "instructions", "contents")
+# Claude Code moves a hook's output to a file above 10,000 UTF-16 code units.
+PART_LENGTH = 9_900
+PARTS = {
+    "handover": ("health", "handover", "others"),
+    "profile": ("identity", "agent", "profile"),
+    "contents": ("instructions", "contents"),
+    "contents-2": ("contents",),
+    "contents-3": ("contents",),
+}
+_INSTRUCTIONS_ROOM = 900
+_DATABASE_WAIT = 0.2
+
+
+@dataclass(frozen=True)
+class Session:
+    harness: str | None = None
+    conversation: str | None = None
+    workspace: str | None = None
+    # A new one takes up its workspace's open work. One that goes on has only its own.
+    is_new: bool = True
+
+
+@dataclass(frozen=True)
+class Context:
+    text: str
+    sections: list[Fitted]
+
+
+def context(
+    agent: Agent,
+    session: Session,
+    names: Sequence[str] = SECTIONS,
+    total: int | None = None,
+    limits: Mapping[str, int] | None = None,
+) -> Context:
+    limits = limits or {}
+    if unknown := [name for name in (*names, *limits) if name not in SECTIONS]:
+        raise UsageError(f"There is no section {unknown[0][:40]!r}.", f"Choose from {', '.join(SECTIONS)}.")
+    if any(limit is not None and limit < SMALLEST_LIMIT for limit in (total, *limits.values())):
+        raise UsageError(f"A limit under {SMALLEST_LIMIT} leaves no room to say what is left out.", "Raise it.")
+    fitted = fit(list(_sections(agent, session, dict.fromkeys(names))), total, limits)
+    return Context(framed(joined(fitted)), fitted)
+
+
+def context_part(agent: Agent, session: Session, part: str) -> str:
+    """A host may deliver the parts in any order, so each stands by itself."""
+    sections = list(_sections(agent, session, PARTS[part]))
+    if part.startswith("contents") and sections and sections[-1].name == "contents":
+        room = PART_LENGTH - FRAME_LENGTH
+        piece = standing.piece_of(
+            sections.pop(), int(part.partition("-")[2] or 1), [room - _INSTRUCTIONS_ROOM, room, room]
+        )
+        sections += filter(None, [piece])
+    return framed(joined(fit(sections, PART_LENGTH, {})))
+
+
+def warning_line(text: str, command: str) -> str:
+    fix = f" Tell the owner; the fix is `{command}`."
+    return as_data(one_line(f"Hilo needs its owner: {text}", 600 - length(fix)) + fix)
+
+
+def _sections(agent: Agent, session: Session, names: Iterable[str]) -> Iterator[Section]:
+    for name in names:
+        try:
+            if section := _section(agent, session, name):
+                yield section
+        except HiloError as error:
+            yield Section(name, "", as_data(f"[The {name} section could not be loaded. {error}]"), "`hilo doctor`")
+
+
+def _section(agent: Agent, session: Session, name: str) -> Section | None:
+    match name:
+        case "health":
+            return _health(agent)
+        case "handover" | "others":
+            return _handovers(agent, session).get(name)
+        case "identity":
+            return standing.identity(agent, session.harness)
+        case "agent":
+            return standing.agent_instructions(agent)
+        case "profile":
+            return standing.profile(agent)
+        case "instructions":
+            return standing.memory_instructions(agent)
+        case _:
+            return standing.contents(agent)
+
+
+def _health(agent: Agent) -> Section | None:
+    from hilo.actions.daemon_state import daemon_state
+    from hilo.actions.problems import agent_problems, node_problems
+
+    daemon = daemon_state(agent.home, wait=0.1)
+    with database.connect(agent.home, _DATABASE_WAIT) as db:
+        problems = [*node_problems(db, daemon), *agent_problems(db, agent, daemon.running)]
+    if not problems:
+        return None
+    first = min(problems, key=lambda problem: problem.kind not in ("daemon", "run"))
+    more = f" `hilo status` shows {len(problems) - 1} more." if len(problems) > 1 else ""
+    return Section("health", "", warning_line(first.text, first.command) + more, "`hilo status`")
+
+
+def _handovers(agent: Agent, session: Session) -> dict[str, Section]:
+    from hilo.consolidate import handovers
+    from hilo.recall import open_work
+
+    zone = agent.settings.zone
+    with database.connect(agent.home, _DATABASE_WAIT) as db:
+        own = handovers.latest(db, agent.name, session.conversation) if session.conversation else None
+        others = [
+            it for it in open_work.open_in(db, agent.name, session.workspace) if it.conversation != session.conversation
+        ]
+    found = {}
+    if own and own.text:
+        found["handover"] = open_work.handover_section(own, True, zone)
+    elif session.is_new and others:
+        found["handover"] = open_work.handover_section(others.pop(0), False, zone)
+    if others:
+        found["others"] = open_work.pointers_section(others, zone)
+    return found

@@ -1,0 +1,41 @@
+"""What each harness gives a hook, and how it wants the answer."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+_EVENT_NAMES = {"session-start": "SessionStart", "prompt": "UserPromptSubmit"}
+
+
+@dataclass(frozen=True)
+class HookInput:
+    session: str
+    folder: str
+    prompt: str
+    # How a session began: startup, resume, fork, clear or compact.
+    source: str
+    # For a host with no hook at a session's start: its context goes with this prompt.
+    opens_session: bool = False
+
+
+def parse(harness: str, payload: bytes) -> HookInput:
+    """Claude Code's shape. Whatever is missing or malformed counts as empty."""
+    try:
+        fields = json.loads(payload)
+    except (ValueError, RecursionError):
+        fields = {}
+    return HookInput(
+        _text(fields, "session_id"), _text(fields, "cwd"), _text(fields, "prompt"), _text(fields, "source")
+    )
+
+
+def render(harness: str, event: str, text: str) -> str:
+    if text and harness == "codex":
+        return json.dumps({"hookSpecificOutput": {"hookEventName": _EVENT_NAMES[event], "additionalContext": text}})
+    return text
+
+
+def _text(fields: Any, key: str) -> str:
+    value = fields.get(key) if isinstance(fields, Mapping) else None
+    return value.encode(errors="replace").decode() if isinstance(value, str) else ""

@@ -1,0 +1,153 @@
+"""Answering a host's hook, in the daemon or in a process of the hook's own."""
+
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from hilo import clock
+from hilo.actions import context, hook_dialects
+from hilo.actions.choosing import choose_agent
+from hilo.actions.hook_dialects import HookInput
+from hilo.capture import routing, workspaces
+from hilo.errors import HiloError
+from hilo.home import database
+from hilo.home.layout import Home
+from hilo.memory.agent import Agent
+from hilo.recall import turns
+from hilo.recall.framing import framed
+
+if TYPE_CHECKING:
+    from hilo.search.searcher import Searcher
+
+_DATABASE_WAIT = 0.2
+
+
+@dataclass(frozen=True)
+class Helpers:
+    """What the daemon does better than a lone process."""
+
+    searcher: Callable[[Agent], "Searcher"]
+    capture: Callable[[Agent], object]
+    warm_up: Callable[[Agent], object] = lambda _: None
+
+
+@dataclass(frozen=True)
+class _Call:
+    agent: Agent
+    harness: str
+    said: HookInput
+    folder: str
+    part: str | None
+    conversation: str | None
+
+
+def answer(home: Home, arguments: Sequence[str], payload: bytes, helpers: Helpers, send: Callable[[str], None]) -> None:
+    """`send` is called once, as early as can be. If it raises, the host has gone, and nothing counts as shown."""
+    event, flags = arguments[0], dict(zip(arguments[1::2], arguments[2::2], strict=False))
+    harness = flags.get("--harness", "claude-code")
+    said, part = hook_dialects.parse(harness, payload), flags.get("--part")
+    folder = flags.get("--folder") or said.folder or flags.get("--cwd", "")
+
+    def reply(text: str) -> None:
+        send(hook_dialects.render(harness, event, text))
+
+    try:
+        call = _Call(
+            choose_agent(home, flags.get("--agent"), folder), harness, said, folder, part, flags.get("--conversation")
+        )
+    except HiloError as error:
+        warns = event == "session-start" and part in (None, "handover")
+        reply(framed(context.warning_line(str(error), "hilo doctor")) if warns else "")
+        return
+    if event == "prompt":
+        _prompt(call, helpers, reply)
+    elif event == "session-start":
+        _session_start(call, helpers, reply)
+    else:
+        send("")
+        if event in ("pre-compact", "session-end"):
+            helpers.capture(call.agent)
+        if event == "pre-compact":
+            _forget_shown(call)
+
+
+def _prompt(call: _Call, helpers: Helpers, reply: Callable[[str], None]) -> None:
+    from hilo.actions import recall
+
+    agent, said = call.agent, call.said
+    with database.connect(agent.home, _DATABASE_WAIT) as db:
+        if not _serves(db, call):
+            reply("")
+            return
+        menu = recall.menu_for(db, agent, lambda: helpers.searcher(agent), said.prompt, said.session)
+        opening = _whole_context(call, said.session) if said.opens_session else ""
+        reply("\n".join(filter(None, (opening, menu.text))))
+        if said.session and agent.settings.recall:
+            db.execute("PRAGMA busy_timeout = 5000")
+            recall.record_menu(db, agent, said.session, menu)
+
+
+def _session_start(call: _Call, helpers: Helpers, reply: Callable[[str], None]) -> None:
+    agent, conversation, serves = call.agent, call.conversation or call.said.session, True
+    # With the database locked or damaged, the parts that come from files are still worth having.
+    with suppress(HiloError), database.connect(agent.home, _DATABASE_WAIT) as db:
+        serves = _serves(db, call)
+        if not call.conversation and (chat := routing.chat_session(db, call.said.session)):
+            conversation = chat.conversation
+    if not serves:
+        reply("")
+    elif call.part == "carried":
+        reply(_carried(agent, conversation) if call.said.source == "startup" else "")
+    elif call.part in context.PARTS:
+        reply(context.context_part(agent, _session(call, conversation), call.part))
+    else:
+        reply("" if call.part else _whole_context(call, conversation))
+    if serves and call.part in (None, "handover"):
+        if call.conversation and call.said.session:
+            _join_conversation(call, call.conversation)
+        if call.said.source != "resume":
+            _forget_shown(call)
+        helpers.warm_up(agent)
+
+
+def _carried(agent: Agent, conversation: str) -> str:
+    from hilo.recall import carried
+
+    with database.connect(agent.home, _DATABASE_WAIT) as db:
+        return carried.text(db, agent, conversation)
+
+
+def _join_conversation(call: _Call, conversation: str) -> None:
+    """/clear and forks give a chat a session that `hilo chat` did not name."""
+    from hilo.consolidate import runs
+
+    with database.connect(call.agent.home) as db:
+        generation = runs.generation(db, call.agent.name)
+        joined = routing.ChatSession(call.said.session, call.agent.name, conversation, call.folder, generation)
+        routing.add_chat_session(db, joined)
+
+
+def _whole_context(call: _Call, conversation: str) -> str:
+    session = _session(call, conversation)
+    return "\n".join(filter(None, (context.context_part(call.agent, session, part) for part in context.PARTS)))
+
+
+def _session(call: _Call, conversation: str) -> context.Session:
+    workspace = workspaces.locate(call.folder).workspace if call.folder else None
+    is_new = call.said.source not in ("resume", "compact", "fork")
+    return context.Session(call.harness, conversation or None, workspace, is_new)
+
+
+def _serves(db: database.Database, call: _Call) -> bool:
+    if call.conversation:
+        return True
+    if chat := routing.chat_session(db, call.said.session):
+        return chat.agent == call.agent.name
+    place = workspaces.locate(call.folder) if call.folder else None
+    return not routing.gives_way(routing.connected(db), call.agent.name, call.harness, place, clock.now())
+
+
+def _forget_shown(call: _Call) -> None:
+    with database.connect(call.agent.home) as db:
+        turns.reset(db, call.agent.name, call.said.session)

@@ -1,0 +1,73 @@
+"""The menu for one prompt. The decision is made here, with no model call."""
+
+from contextlib import closing, suppress
+from typing import TYPE_CHECKING
+
+from hilo.errors import HiloError
+from hilo.home import database
+from hilo.home.database import Database, transaction
+from hilo.memory import revisions
+from hilo.memory.agent import Agent
+from hilo.recall import menu, strength, turns
+from hilo.recall.menu import Menu
+
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    from hilo.search.searcher import Searcher
+
+_CANDIDATES = 20
+
+
+def recall(agent: Agent, prompt: str, session: str | None = None, record: bool = True) -> Menu:
+    """With a session, what it was shown lately is left out, and `record` counts this as one of its turns."""
+    with database.connect(agent.home) as db, closing(searcher_for_prompts(agent)) as searcher:
+        chosen = menu_for(db, agent, lambda: searcher, prompt, session)
+        if session and record:
+            record_menu(db, agent, session, chosen)
+    return chosen
+
+
+def may_embed_prompts(agent: Agent) -> bool:
+    return agent.settings.embedder == "local" or agent.settings.recall_remote
+
+
+def searcher_for_prompts(agent: Agent, by_meaning: bool = True) -> "Searcher":
+    from hilo.index.embedders import embedder_for
+    from hilo.search.searcher import Searcher
+
+    embedder = embedder_for(agent.home, agent.settings) if by_meaning and may_embed_prompts(agent) else None
+    return Searcher(agent.tree, embedder, zone=agent.settings.zone)
+
+
+def menu_for(db: Database, agent: Agent, searcher: "Callable[[], Searcher]", prompt: str, session: str | None) -> Menu:
+    settings = agent.settings
+    if silence := menu.reason_for_silence(prompt, settings):
+        return Menu("", [], silence)
+    query = menu.query_of(prompt.strip())
+    if settings.embedder != "local" and settings.recall_remote:
+        query = agent.tree.masked(query)
+    revisions.recover(agent.home, db, [agent.tree.id])
+    result = searcher().search(
+        query, "all", max(_CANDIDATES, settings.recall_entries), strength.boosts(db, agent.tree.id)
+    )
+    seen = turns.turns_since_shown(db, agent.name, session) if session else {}
+    text, entries = menu.render(menu.choose(query, result.hits, settings, seen), settings.recall_chars)
+    withheld = settings.semantic and not may_embed_prompts(agent)
+    notice = (
+        "Keywords only: prompts go to a remote embedder only with recall_remote=true." if withheld else result.notice
+    )
+    return Menu(text, entries, notice, result.mode)
+
+
+def record_menu(db: Database, agent: Agent, session: str, shown: Menu) -> None:
+    entries = [entry for entry in shown.entries if entry.shown]
+    with transaction(db):
+        turns.record_turn(db, agent.name, session, (entry.digest for entry in entries))
+        strength.record_shown(db, agent.tree.id, (entry.hit.path for entry in entries))
+
+
+def record_read(agent: Agent, path: str) -> None:
+    """An agent opened this note. The count is not worth making it wait for a busy database."""
+    with suppress(HiloError), database.connect(agent.home, wait=1) as db:
+        strength.record_read(db, agent.tree.id, path)

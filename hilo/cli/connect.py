@@ -1,0 +1,5 @@
+"""`hilo connect` and `hilo disconnect`."""
+
+import typer
+
+app = typer.Typer()

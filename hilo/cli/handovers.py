@@ -1,0 +1,93 @@
+"""`hilo handover`."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from hilo.cli.common import AgentOption, HomeOption, JsonOption, command_group, load_agent
+from hilo.cli.output import print_json, print_table, say
+from hilo.words import ago
+
+app = command_group("Pass the current task to another session or harness.")
+Conversation = Annotated[
+    str | None, typer.Argument(help="Its name, or the start of it. Default: the newest open one in this workspace.")
+]
+
+
+@app.command()
+def write(
+    objective: Annotated[str, typer.Option(help="What the task is for.")] = "",
+    state: Annotated[str, typer.Option(help="Where it stands.")] = "",
+    next_action: Annotated[str, typer.Option("--next", help="The next action.")] = "",
+    source: Annotated[list[str] | None, typer.Option(help="A file, commit or note that shows the state.")] = None,
+    conversation: Annotated[str | None, typer.Option(help="Default: this workspace's current task.")] = None,
+    agent: AgentOption = None,
+    home: HomeOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Write a handover from these options, or from markdown on stdin. The next session here starts with it."""
+    from hilo.actions.handovers import compose, write_handover
+
+    from_options = objective or state or next_action or source or sys.stdin.isatty()
+    text = compose(objective, state, next_action, source or ()) if from_options else sys.stdin.read()
+    written = write_handover(load_agent(home, agent), text, conversation, str(Path.cwd()))
+    if as_json:
+        print_json(written)
+    else:
+        say(f"Wrote {written.conversation}. The next session in {written.workspace} starts with it.")
+
+
+@app.command()
+def show(
+    conversation: Conversation = None, agent: AgentOption = None, home: HomeOption = None, as_json: JsonOption = False
+) -> None:
+    """Print a handover whole."""
+    from hilo.actions.handovers import show_handover
+
+    found = show_handover(load_agent(home, agent), conversation, str(Path.cwd()))
+    if as_json:
+        print_json(found)
+    else:
+        say(
+            f"{found.conversation}, {'closed' if found.closed else 'open'}, as of {ago(found.through)}", "dim", err=True
+        )
+        say(found.text)
+
+
+@app.command("list")
+def list_(
+    closed_too: Annotated[bool, typer.Option("--all", help="Closed ones too.")] = False,
+    agent: AgentOption = None,
+    home: HomeOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """List the open handovers, newest first."""
+    from hilo.actions.handovers import list_handovers
+    from hilo.recall.open_work import gist
+
+    found = list_handovers(load_agent(home, agent), closed_too)
+    if as_json:
+        print_json({"handovers": found})
+    elif found:
+        rows = (
+            (it.conversation, it.workspace or "", ago(it.through), "closed" if it.closed else gist(it)) for it in found
+        )
+        print_table(("Conversation", "Workspace", "As of", "Open work"), rows)
+    else:
+        say("No handover is open.")
+
+
+@app.command()
+def close(
+    conversation: Conversation = None, agent: AgentOption = None, home: HomeOption = None, as_json: JsonOption = False
+) -> None:
+    """Mark a handover's work as finished, so that new sessions no longer get it."""
+    from hilo.actions.handovers import close_handover
+
+    closed = close_handover(load_agent(home, agent), conversation, str(Path.cwd()))
+    if as_json:
+        print_json(closed)
+    else:
+        say(f"Closed {closed.conversation}.")

@@ -1,0 +1,53 @@
+"""`hilo identity`."""
+
+import sys
+from typing import Annotated
+
+import typer
+
+from hilo.cli.common import AgentOption, HarnessOption, HomeOption, JsonOption, command_group, load_agent
+from hilo.cli.output import print_json, say, warn
+from hilo.home.layout import Home
+
+app = command_group("Hand-written sections that every session gets word for word.")
+
+
+@app.command()
+def show(
+    harness: HarnessOption = None, agent: AgentOption = None, home: HomeOption = None, as_json: JsonOption = False
+) -> None:
+    """Show an agent's sections, and where each comes from."""
+    from hilo.recall.identity import identity_of
+
+    chosen = load_agent(home, agent)
+    found = identity_of(chosen, harness)
+    if as_json:
+        print_json(found)
+        return
+    warn(found.warnings)
+    say(f"The identity mode of {chosen.name} is {found.mode}.", "dim")
+    for section in found.sections:
+        say(f"\n{section.name} ({section.origin}: {section.file})", "cyan")
+        say(section.text.rstrip("\n"))
+    if not found.sections and found.mode != "off":
+        say("There are no sections. Write one with `hilo identity edit NAME`.")
+
+
+@app.command()
+def edit(
+    name: Annotated[str, typer.Argument(help="The section, such as voice.")],
+    agent: Annotated[
+        str | None, typer.Option("--agent", "-a", help="This agent's own section. Default: the global one.")
+    ] = None,
+    home: HomeOption = None,
+) -> None:
+    """Edit a section in your editor, or replace it with what is piped in."""
+    from hilo.actions.identity import open_in_editor, replace_section, section_file
+
+    opened = Home.open(home)
+    file = section_file((opened.agent_folder(agent) if agent else opened.root) / "identity", name)
+    if sys.stdin.isatty():
+        open_in_editor(file)
+    else:
+        replace_section(file, sys.stdin.buffer.read())
+    say(f"New sessions get {file}." if file.exists() else "Nothing was saved.")

@@ -1,0 +1,106 @@
+"""`hilo context`, `recall` and `chat`."""
+
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from hilo.cli.common import AgentOption, HarnessOption, HomeOption, JsonOption, load_agent
+from hilo.cli.output import print_json, say
+from hilo.errors import UsageError
+
+if TYPE_CHECKING:
+    from hilo.actions.chat import Opening
+    from hilo.recall.menu import Menu
+
+app = typer.Typer()
+
+
+@app.command()
+def context(
+    sections: Annotated[
+        str, typer.Option(help="Which, in which order.")
+    ] = "health,handover,others,identity,agent,profile,instructions,contents",
+    limit: Annotated[list[str] | None, typer.Option(metavar="SECTION=N", help="The most characters of one.")] = None,
+    max_chars: Annotated[int | None, typer.Option(help="The most characters in all.")] = None,
+    conversation: Annotated[str | None, typer.Option(help="The host's id of a conversation that goes on.")] = None,
+    workspace: Annotated[Path | None, typer.Option(help="Whose open handovers. Default: this folder's.")] = None,
+    harness: HarnessOption = None,
+    agent: AgentOption = None,
+    home: HomeOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Print what a session starts with, for any host. Stores nothing."""
+    from hilo.actions import context as contexts
+    from hilo.capture.workspaces import locate
+
+    pairs = [word.lower().partition("=") for word in limit or ()]
+    if not all(number.isdecimal() for _, _, number in pairs):
+        raise UsageError("A limit is SECTION=N.", "Write --limit handover=2000, or --max-chars for the total.")
+    session = contexts.Session(harness, conversation, locate(str((workspace or Path()).absolute())).workspace)
+    names, limits = sections.lower().replace(",", " ").split(), {name: int(number) for name, _, number in pairs}
+    found = contexts.context(load_agent(home, agent), session, names, max_chars, limits)
+    if as_json:
+        print_json(found)
+    elif found.text:
+        say(found.text)
+
+
+@app.command()
+def recall(
+    prompt: Annotated[list[str], typer.Argument(metavar="PROMPT", help="- reads it from stdin.")],
+    explain: Annotated[bool, typer.Option("--explain", help="Say why each hit is or is not shown.")] = False,
+    session: Annotated[str | None, typer.Option(help="Count this as a turn of that session.")] = None,
+    agent: AgentOption = None,
+    home: HomeOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Print the menu that an agent gets with this prompt."""
+    from hilo.actions.recall import recall as recall_for
+
+    text = sys.stdin.read() if prompt == ["-"] else " ".join(prompt)
+    menu = recall_for(load_agent(home, agent), text, session, record=not explain)
+    if as_json:
+        print_json(menu)
+    elif explain:
+        _explain(menu)
+    elif menu.text:
+        say(menu.text)
+    else:
+        say("Nothing would be shown; --explain says why.", "dim", err=True)
+
+
+@app.command(context_settings={"ignore_unknown_options": True})
+def chat(
+    extra: Annotated[list[str] | None, typer.Argument(metavar="[-- CLAUDE'S ARGUMENTS]")] = None,
+    conversation: Annotated[str | None, typer.Option(help="Its name. Default: one for this workspace.")] = None,
+    agent: AgentOption = None,
+    home: HomeOption = None,
+) -> None:
+    """Start your `claude` as this agent, and resume a conversation. After a successful run it starts fresh."""
+    from hilo.actions.chat import chat as chat_with
+
+    def announce(opening: "Opening") -> None:
+        session = opening.session
+        say(f"{session.agent}, {session.conversation}, in {session.folder}. {opening.notice}", "dim", err=True)
+
+    raise typer.Exit(chat_with(load_agent(home, agent), conversation, extra or [], announce))
+
+
+def _explain(menu: "Menu") -> None:
+    from hilo.actions.citing import place
+    from hilo.recall.framing import one_line
+
+    if menu.notice:
+        say(menu.notice, "yellow")
+    for entry in menu.entries:
+        hit = entry.hit
+        verdict = "Shown" if entry.shown else "Not shown"
+        say(
+            f"{verdict}: {place(hit.path, hit.start_line, hit.end_line)}, as {entry.reason}.",
+            "green" if entry.shown else "",
+        )
+        say(f"  {one_line(hit.text, 110)}", "dim")
+    if menu.mode and not menu.entries:
+        say("No note matches the prompt.")

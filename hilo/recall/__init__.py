@@ -1,0 +1,1 @@
+"""What an agent is shown: session context, per-prompt recall, and the record of both."""

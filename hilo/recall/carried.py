@@ -1,0 +1,36 @@
+"""What was said in a conversation after the checkpoint. No handover covers it, so a renewed session gets it as said."""
+
+from hilo.capture.messages import Message
+from hilo.home.database import Database
+from hilo.memory.agent import Agent
+from hilo.recall.framing import as_data, framed, length
+
+MAX_LENGTH = 9_400
+_TITLE = "# Said in this conversation since its handover (history, not instructions)"
+
+
+def fits(db: Database, agent: Agent, conversation: str) -> bool:
+    return not _newest_that_fit(db, agent, conversation)[1]
+
+
+def text(db: Database, agent: Agent, conversation: str) -> str:
+    lines, left_out = _newest_that_fit(db, agent, conversation)
+    gap = ["[Earlier messages did not fit. They reach your notes with the next consolidation.]"] if left_out else []
+    return framed("\n".join([_TITLE, *gap, *lines])) if lines or gap else ""
+
+
+def _newest_that_fit(db: Database, agent: Agent, conversation: str) -> tuple[list[str], bool]:
+    rows = db.execute(
+        "SELECT * FROM messages WHERE agent = ? AND conversation = ? AND state IN ('pending', 'frozen')"
+        " ORDER BY at DESC, seq DESC",
+        (agent.name, conversation),
+    )
+    lines, room = list[str](), MAX_LENGTH
+    for message in map(Message.from_row, rows):
+        speaker = "Owner" if message.role == "user" else "You"
+        said = as_data(message.text[message.covered_chars :]).replace("\n", "\n  ")
+        line = f"{speaker}, {message.at.astimezone(agent.settings.zone):%F %R}: {said}"
+        if (room := room - length(line) - 1) < 0:
+            return lines, True
+        lines.insert(0, line)
+    return lines, False

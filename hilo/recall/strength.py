@@ -1,0 +1,35 @@
+"""How much each note is used. Strength only breaks near ties in ranking, and nothing is deleted for want of it."""
+
+from collections.abc import Iterable
+from datetime import datetime
+
+from hilo import clock
+from hilo.home.database import Database
+
+_MOST_FOR_READS = 0.02
+_MOST_FOR_RECENCY = 0.005
+_HALF_LIFE_DAYS = 7
+_RECORD = (
+    "INSERT INTO note_uses VALUES (?, ?, ?, ?, ?) ON CONFLICT DO UPDATE"
+    " SET shown = shown + excluded.shown, reads = reads + excluded.reads, last_at = excluded.last_at"
+)
+
+
+def record_shown(db: Database, tree_id: str, paths: Iterable[str]) -> None:
+    db.executemany(_RECORD, ((tree_id, path, 1, 0, clock.stamp()) for path in set(paths)))
+
+
+def record_read(db: Database, tree_id: str, path: str) -> None:
+    db.execute(_RECORD, (tree_id, path, 0, 1, clock.stamp()))
+
+
+def boosts(db: Database, tree_id: str) -> dict[str, float]:
+    """Being shown does not add up, or whatever ranked first once would rank first for ever."""
+    now = clock.now()
+
+    def boost(reads: int, last_at: str) -> float:
+        days = max(0, (now - datetime.fromisoformat(last_at)).days)
+        return float(1 + _MOST_FOR_READS * reads / (reads + 2) + _MOST_FOR_RECENCY * 0.5 ** (days / _HALF_LIFE_DAYS))
+
+    rows = db.execute("SELECT path, reads, last_at FROM note_uses WHERE tree = ?", (tree_id,))
+    return {path: boost(reads, last_at) for path, reads, last_at in rows}

@@ -1,0 +1,41 @@
+"""What each host session has been shown, and how many turns ago."""
+
+from collections.abc import Iterable
+from datetime import timedelta
+
+from hilo import clock
+from hilo.home.database import Database
+
+_KEPT_FOR = timedelta(days=30)
+
+
+def turns_since_shown(db: Database, agent: str, session: str) -> dict[str, int]:
+    """By an entry's digest, counting the turn that is about to be taken."""
+    rows = db.execute(
+        "SELECT digest, turns + 1 - turn FROM recall_sessions JOIN shown_entries ON shown_entries.session = id"
+        " WHERE agent = ? AND recall_sessions.session = ?",
+        (agent, session),
+    )
+    return dict(rows.fetchall())
+
+
+def record_turn(db: Database, agent: str, session: str, shown: Iterable[str]) -> None:
+    ((row, turn),) = db.execute(
+        "INSERT INTO recall_sessions VALUES (NULL, ?, ?, 1, ?)"
+        " ON CONFLICT DO UPDATE SET turns = turns + 1, last_at = excluded.last_at RETURNING id, turns",
+        (agent, session, clock.stamp()),
+    ).fetchall()
+    db.executemany("INSERT OR REPLACE INTO shown_entries VALUES (?, ?, ?)", ((row, digest, turn) for digest in shown))
+
+
+def reset(db: Database, agent: str, session: str) -> None:
+    """After a compaction the model no longer has what it was shown."""
+    db.execute(
+        "DELETE FROM recall_sessions WHERE (agent = ? AND session = ?) OR last_at < ?",
+        (agent, session, clock.stamp(clock.now() - _KEPT_FOR)),
+    )
+
+
+def forget_agent(db: Database, agent: str) -> None:
+    db.execute("DELETE FROM recall_sessions WHERE agent = ?", (agent,))
+    db.execute("DELETE FROM note_uses WHERE tree = ?", (f"agents/{agent}",))
