@@ -17,7 +17,7 @@ from hilo.memory.agent import Agent
 
 _TAG_CHARS = 110
 # Messages that the present connection and model have not verified. Heartbeats were never in a batch, and stay out.
-_REDOABLE = """agent = :agent AND state IN ('covered', 'skipped') AND at >= :since
+_REDOABLE = """agent = :agent AND state IN ('covered', 'skipped') AND at >= :since AND pruned IS NULL
     AND EXISTS (SELECT 1 FROM batch_parts WHERE message = seq)
     AND NOT EXISTS (SELECT 1 FROM batch_parts JOIN batches ON batch = batches.id
         WHERE message = seq AND batches.state = 'verified' AND connection = :connection AND model IS :model)"""

@@ -1,9 +1,21 @@
 """How a hit is cited, to people and to agents alike."""
 
 import re
+from collections import Counter
 
+from hilo.actions.read import Excerpt
+from hilo.actions.stamps import StampedHit
 from hilo.search.results import Hit
 
+SOURCE_LABELS = {
+    "owner": "said by the owner",
+    "agent": "said by the agent",
+    "hand": "written by hand",
+    "adopted": "adopted",
+    "template": "from the template",
+    "unverified": "no verified source",
+    "unknown": "source unknown",
+}
 _TAG_OPENING = re.compile(r"<(?=/?[A-Za-z])")
 
 
@@ -17,7 +29,17 @@ def place(path: str, start_line: int, end_line: int) -> str:
 
 
 def citation(hit: Hit) -> str:
-    """The place, the heading, and the date unless they or the text show it."""
+    """The place, the heading, the date unless they or the text show it, and the source of a stamped hit."""
     where = place(hit.path, hit.start_line, hit.end_line)
     date = hit.date if hit.date and hit.date not in f"{where} {hit.heading} {hit.text}" else None
-    return " · ".join(filter(None, (where, hit.heading, date)))
+    source = SOURCE_LABELS.get(hit.source) if isinstance(hit, StampedHit) else None
+    return " · ".join(filter(None, (where, hit.heading, date, source)))
+
+
+def provenance_header(excerpt: Excerpt) -> str:
+    """One line: the place, the note's last change, and who its lines come from."""
+    where = f"{place(excerpt.path, excerpt.start_line, excerpt.end_line)} of {excerpt.total_lines} lines"
+    changed = f"changed {excerpt.changed_at[:10]} by {excerpt.changed_by}" if excerpt.changed_at else None
+    counts = Counter(filter(None, excerpt.sources)).most_common()
+    sources = ", ".join(SOURCE_LABELS[source] + f" ({lines})" * (len(counts) > 1) for source, lines in counts)
+    return " · ".join(filter(None, (where, changed, sources)))

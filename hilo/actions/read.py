@@ -4,9 +4,9 @@ import re
 from dataclasses import dataclass
 from difflib import get_close_matches
 
+from hilo.actions import stamps
 from hilo.errors import HiloError, UsageError
-from hilo.home import database
-from hilo.memory import paths, revisions
+from hilo.memory import paths
 from hilo.memory.agent import Agent
 from hilo.memory.tree import Tree
 
@@ -20,6 +20,10 @@ class Excerpt:
     end_line: int
     total_lines: int
     text: str
+    # One for each line; None for a blank line or a heading.
+    sources: tuple[str | None, ...] = ()
+    changed_at: str | None = None
+    changed_by: str | None = None
 
 
 def parse_place(place: str) -> tuple[str, int | None, int | None]:
@@ -32,16 +36,17 @@ def read_note(
     agent: Agent, path: str, start_line: int | None = None, end_line: int | None = None, max_chars: int | None = None
 ) -> Excerpt:
     """Credentials are masked. With `max_chars` the excerpt ends at the last whole line that fits."""
-    with database.connect(agent.home) as db:
-        revisions.recover(agent.home, db, [agent.tree.id])
-    path, text = existing_note(agent.tree, path)
-    lines = text.removesuffix("\n").split("\n")
-    first, last = line_range(path, len(lines), start_line, end_line)
-    shown = "\n".join(lines[first - 1 : last])
-    if max_chars and len(shown) > max_chars:
-        whole_lines, _, _ = shown[: max_chars + 1].rpartition("\n")
-        shown = whole_lines or f"{shown[:max_chars]} [The line goes on.]"
-    return Excerpt(path, first, first + shown.count("\n"), len(lines), shown)
+    with stamps.reading(agent) as stamper:
+        path, text = existing_note(agent.tree, path)
+        lines = text.removesuffix("\n").split("\n")
+        first, last = line_range(path, len(lines), start_line, end_line)
+        shown = "\n".join(lines[first - 1 : last])
+        if max_chars and len(shown) > max_chars:
+            whole_lines, _, _ = shown[: max_chars + 1].rpartition("\n")
+            shown = whole_lines or f"{shown[:max_chars]} [The line goes on.]"
+        last = first + shown.count("\n")
+        sources = stamper.of_lines(path, lines[first - 1 : last])
+        return Excerpt(path, first, last, len(lines), shown, sources, *stamper.last_change(path))
 
 
 def existing_note(tree: Tree, path: str) -> tuple[str, str]:

@@ -2,10 +2,11 @@
 
 import threading
 from contextlib import closing
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from hilo.home import daemon_link, database
-from hilo.memory import revisions
+from hilo.actions import stamps
+from hilo.home import daemon_link
 from hilo.memory.agent import Agent
 from hilo.search.results import SearchResult
 
@@ -51,7 +52,9 @@ def search(
         agent.home, "search", _DAEMON_WAIT, agent=agent.name, query=query, scope=scope, limit=limit
     )
     if answer is not None:
-        return SearchResult.from_json(answer)
+        result = SearchResult.from_json(answer)
+        sources = (hit.get("source") for hit in answer["hits"])
+        return replace(result, hits=list(map(stamps.with_source, result.hits, sources)))
     if warm:
         return warm.search(agent, query, scope, limit)
     with closing(_searcher(agent, watch=False)) as searcher:
@@ -59,9 +62,9 @@ def search(
 
 
 def _search_with(searcher: "Searcher", agent: Agent, query: str, scope: str, limit: int) -> SearchResult:
-    with database.connect(agent.home) as db:
-        revisions.recover(agent.home, db, [agent.tree.id])
-    return searcher.search(query, scope, limit)
+    with stamps.reading(agent) as stamper:
+        result = searcher.search(query, scope, limit)
+        return replace(result, hits=list(map(stamper.stamped, result.hits)))
 
 
 def _searcher(agent: Agent, watch: bool) -> "Searcher":

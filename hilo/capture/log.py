@@ -1,5 +1,6 @@
 """Adding to the message log, each message once."""
 
+import sqlite3
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -8,6 +9,7 @@ from hilo.capture.cleaning import clean_name, clean_text, digest
 from hilo.capture.reader import Utterance
 from hilo.home.database import Database
 from hilo.memory.agent import Agent
+from hilo.memory.purged import Purged
 
 
 class Entry(NamedTuple):
@@ -33,7 +35,9 @@ class Log:
     def __init__(self, db: Database, agent: Agent, harness: str, ids_are_unique: bool) -> None:
         self._db, self._key, self._ids_are_unique = db, (agent.name, harness), ids_are_unique
         self._mask = agent.tree.masked
-        self._name = lru_cache(4096)(lambda name: clean_name(name, self._mask))
+        # A purge holds the capture lock, so none can come while this log is in use.
+        self._purged = Purged.load(db)
+        self._name = lru_cache(4096)(self._clean_name)
 
     def identity(self, said: Utterance) -> str:
         return digest(said.id) if self._ids_are_unique else digest(said.conversation, said.role, said.id)
@@ -41,15 +45,16 @@ class Log:
     def has(self, said: Utterance) -> bool:
         """A quick answer that needs no redaction. Only `add` knows every way in which a message can be a copy."""
         stored = self._stored(self.identity(said))
-        return stored is not None and (self._ids_are_unique or stored[1] == clock.stamp(said.at))
+        return stored is not None and (self._ids_are_unique or stored["at"] == clock.stamp(said.at))
 
     def entry(self, said: Utterance, workspace: str | None) -> Entry:
+        text = clean_text(said.text, self._mask)
         return Entry(
             identity=self.identity(said),
-            id=clean_name(said.id, self._mask),
+            id=self._clean_name(said.id),
             conversation=self._name(said.conversation),
             role=said.role,
-            text=clean_text(said.text, self._mask),
+            text=self._purged.scrub_message(text) if self._purged else text,
             at=clock.stamp(said.at),
             workspace=workspace and self._name(workspace),
             user=said.user and self._name(said.user),
@@ -67,28 +72,37 @@ class Log:
         )
         return stored.rowcount == 1
 
+    def _clean_name(self, name: str) -> str:
+        cleaned = clean_name(name, self._mask)
+        return self._purged.scrub(cleaned) if self._purged else cleaned
+
     def _free_identity(self, entry: Entry) -> str | None:
         """An id used again at another time for other words is a new message: the host's counter started over."""
         for identity in (entry.identity, digest(entry.identity, entry.at)):
             if (stored := self._stored(identity)) is None:
                 return None if self._is_copied_from_another_conversation(entry) else identity
-            if stored[0] == entry.text:
+            # A pruned message's digest no longer fits once some of its words are purged.
+            if _says_the_same(stored, entry) or (stored["pruned"] and stored["at"] == entry.at):
                 return None
-            if stored[1] == entry.at:
+            if stored["at"] == entry.at:
                 break
         raise ChangedWordsError
 
-    def _stored(self, identity: str) -> tuple[str, str] | None:
-        row = self._db.execute(
-            "SELECT text, at FROM messages WHERE agent = ? AND harness = ? AND identity = ?", (*self._key, identity)
+    def _stored(self, identity: str) -> sqlite3.Row | None:
+        row: sqlite3.Row | None = self._db.execute(
+            "SELECT text, at, pruned FROM messages WHERE agent = ? AND harness = ? AND identity = ?",
+            (*self._key, identity),
         ).fetchone()
-        return (row["text"], row["at"]) if row else None
+        return row
 
     def _is_copied_from_another_conversation(self, entry: Entry) -> bool:
-        copy = self._db.execute(
-            "SELECT 1 FROM messages INDEXED BY messages_by_host_id WHERE harness <> 'claude-code'"
-            " AND agent = ? AND harness = ? AND id = ? AND at = ? AND role = ? AND text = ?"
-            " AND workspace IS ? AND user IS ?",
-            (*self._key, entry.id, entry.at, entry.role, entry.text, entry.workspace, entry.user),
+        alike = self._db.execute(
+            "SELECT text, at, pruned FROM messages INDEXED BY messages_by_host_id WHERE harness <> 'claude-code'"
+            " AND agent = ? AND harness = ? AND id = ? AND at = ? AND role = ? AND workspace IS ? AND user IS ?",
+            (*self._key, entry.id, entry.at, entry.role, entry.workspace, entry.user),
         )
-        return copy.fetchone() is not None
+        return any(_says_the_same(stored, entry) for stored in alike.fetchall())
+
+
+def _says_the_same(stored: sqlite3.Row, entry: Entry) -> bool:
+    return bool(stored["pruned"] == digest(entry.text) if stored["pruned"] else stored["text"] == entry.text)

@@ -1,19 +1,27 @@
-"""Printing the difference between two texts."""
+"""Showing changes: the difference between two texts, and when it was made."""
 
-from difflib import unified_diff
+from datetime import datetime, tzinfo
+from typing import Annotated
+
+import typer
 
 from hilo.cli.output import say
 
+DryRunOption = Annotated[bool, typer.Option("--dry-run", help="Show what would change, and change nothing.")]
 _STYLES = {"+": "green", "-": "red", "@": "cyan"}
 
 
 def print_diff(name: str, before: str | None, after: str | None, *, err: bool = False) -> None:
     """None is no file."""
-    names = ["/dev/null" if text is None else name for text in (before, after)]
-    say(f"--- {names[0]}\n+++ {names[1]}", "bold", err=err)
-    for line in list(unified_diff(_lines(before), _lines(after), lineterm=""))[2:]:
-        say(line, _STYLES.get(line[0], ""), err=err)
+    from hilo.memory.lines import unified_diff
+
+    print_unified(unified_diff(name, before, after), err=err)
 
 
-def _lines(text: str | None) -> list[str]:
-    return text.replace("\r\n", "\n").removesuffix("\n").split("\n") if text else []
+def day_and_time(stamp: str, zone: tzinfo) -> str:
+    return f"{datetime.fromisoformat(stamp).astimezone(zone):%Y-%m-%d %H:%M}"
+
+
+def print_unified(diff: str | None, *, err: bool = False) -> None:
+    for number, line in enumerate(diff.split("\n") if diff else ()):
+        say(line, "bold" if number < 2 else _STYLES.get(line[0], ""), err=err)

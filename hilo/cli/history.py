@@ -1,5 +1,175 @@
 """`hilo log`, `diff`, `undo` and `why`."""
 
+from dataclasses import asdict
+from datetime import tzinfo
+from pathlib import Path
+from textwrap import indent
+from typing import TYPE_CHECKING, Annotated
+
 import typer
 
+from hilo.cli.common import AgentOption, HomeOption, JsonOption, YesOption, ask_first, load_agent
+from hilo.cli.diffs import DryRunOption, day_and_time, print_unified
+from hilo.cli.output import print_json, say, warn
+from hilo.home.layout import Home
+from hilo.words import count, money
+
+if TYPE_CHECKING:
+    from hilo.actions.log import Entry, Log
+    from hilo.actions.undo import Undoing
+    from hilo.actions.why import Why
+    from hilo.memory.agent import Agent
+
 app = typer.Typer()
+TargetArgument = Annotated[
+    str | None, typer.Argument(metavar="[REVISION or RUN]", help="Default: the newest.", show_default=False)
+]
+_NOTES_LISTED = 8
+_SPEAKERS = {"user": "owner", "assistant": "agent"}
+
+
+@app.command("log")
+def log_command(
+    path: Annotated[
+        str | None, typer.Argument(metavar="[PATH]", help="A note or a folder.", show_default=False)
+    ] = None,
+    limit: Annotated[int, typer.Option("--limit", "-n", min=1, max=100_000, help="The most revisions.")] = 20,
+    agent: AgentOption = None,
+    home: HomeOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """List the changes to memory, newest first."""
+    from hilo.actions.log import log
+
+    chosen = load_agent(home, agent)
+    _print_log(log(chosen, path, limit), chosen, as_json)
+
+
+@app.command("diff")
+def diff_command(
+    target: TargetArgument = None, agent: AgentOption = None, home: HomeOption = None, as_json: JsonOption = False
+) -> None:
+    """Show what a revision or a run changed, line by line."""
+    from hilo.actions.log import diff
+
+    chosen = _agent_of(target, home, agent)
+    _print_log(diff(chosen, target), chosen, as_json)
+
+
+@app.command("undo")
+def undo_command(
+    target: TargetArgument = None,
+    requeue: Annotated[bool, typer.Option("--requeue", help="Have the run's messages consolidated again.")] = False,
+    dry_run: DryRunOption = False,
+    agent: AgentOption = None,
+    home: HomeOption = None,
+    yes: YesOption = False,
+    as_json: JsonOption = False,
+) -> None:
+    """Take back a revision or a whole run. Later edits stay, and an undo can be undone."""
+    from hilo.actions.undo import undo
+
+    def approve(preview: "Undoing") -> None:
+        _print_undoing(preview, err=as_json)
+        ask_first(f"This undoes {preview.target}.", yes)
+
+    result = undo(_agent_of(target, home, agent), target, requeue=requeue, dry_run=dry_run, approve=approve)
+    if as_json:
+        print_json(asdict(result) | {"dry_run": dry_run})
+    elif dry_run:
+        _print_undoing(result)
+        say(f"That would undo {result.target}. Nothing was changed.")
+    else:
+        say(f"Undid {result.target}. `hilo undo {result.revision}` brings it back.", "green")
+
+
+@app.command("why")
+def why_command(
+    place: Annotated[str, typer.Argument(metavar="PATH:LINE")],
+    context: Annotated[int, typer.Option(min=0, max=100, help="Messages to show on each side of a quote.")] = 2,
+    agent: AgentOption = None,
+    home: HomeOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Show who wrote a line and when, and the words that it rests on."""
+    from hilo.actions.read import parse_place
+    from hilo.actions.why import why
+
+    chosen = load_agent(home, agent)
+    answers = why(chosen, *parse_place(place), context)
+    if as_json:
+        print_json({"lines": answers})
+        return
+    for number, answer in enumerate(answers):
+        if number:
+            say()
+        _print_why(answer, chosen.settings.zone)
+
+
+def _agent_of(target: str | None, home: Path | None, agent: str | None) -> "Agent":
+    from hilo.actions.log import agent_of
+
+    return load_agent(home, agent or (agent_of(Home.open(home), target) if target else None))
+
+
+def _print_log(log: "Log", agent: "Agent", as_json: bool) -> None:
+    if as_json:
+        print_json(log)
+        return
+    warn(log.warnings)
+    for number, entry in enumerate(log.revisions):
+        if number:
+            say()
+        _print_entry(entry, agent.settings.zone)
+    if not log.revisions:
+        say("Nothing has been saved yet.")
+
+
+def _print_entry(entry: "Entry", zone: tzinfo) -> None:
+    name = f"Revision {entry.revision}" if entry.revision else "No note changed"
+    say(" · ".join([name, day_and_time(entry.at, zone), entry.author, *["undone"] * entry.undone]), "bold")
+    if entry.run:
+        passed = f"{list(entry.checks.values()).count('passed')} of {len(entry.checks)} checks passed"
+        cost = f"{entry.tokens:,} tokens, {money(entry.dollars)}" if entry.model else "no cost"
+        say(f"  Run {entry.run}, batch {entry.batch} · {entry.model or entry.connection} · {passed} · {cost}")
+    if entry.summary:
+        say(f"  {'Its own account: ' if entry.run else ''}{' '.join(entry.summary.split())}", "dim")
+    for warning in entry.warnings:
+        say(f"  ! {warning}", "yellow")
+    if entry.notes and entry.notes[0].diff:
+        for note in entry.notes:
+            print_unified(note.diff)
+        return
+    for note in entry.notes[:_NOTES_LISTED]:
+        say(f"  {note.change} {note.path}  +{note.added} -{note.removed}", "cyan")
+    if (more := len(entry.notes) - _NOTES_LISTED) > 0:
+        say(f"  and {count(more, 'more note')}", "cyan")
+
+
+def _print_undoing(undoing: "Undoing", err: bool = False) -> None:
+    for note in undoing.notes:
+        print_unified(note.diff, err=err)
+    effects = {
+        "Withdraws {}.": (undoing.handovers_withdrawn, "handover"),
+        "Restores {}.": (undoing.handovers_restored, "handover"),
+        "Makes {} pending again.": (undoing.messages_requeued, "message"),
+    }
+    said = [sentence.format(count(*counted)) for sentence, counted in effects.items() if counted[0]]
+    say(" ".join([f"Changes {count(len(undoing.notes), 'note')}.", *said]), err=err)
+    warn(undoing.warnings)
+
+
+def _print_why(answer: "Why", zone: tzinfo) -> None:
+    from hilo.actions.citing import SOURCE_LABELS
+
+    say(f"{answer.path}:{answer.line} · {SOURCE_LABELS[answer.source]}", "cyan")
+    say(f"  {answer.text}")
+    writer = f"run {answer.run} ({answer.model or answer.connection})" if answer.run else answer.author
+    moved = f", in {answer.first_path}" if answer.first_path != answer.path else ""
+    say(f"Written {day_and_time(answer.at, zone)} by {writer}, revision {answer.revision}{moved}.")
+    for it in answer.evidence:
+        say(f"The {_SPEAKERS[it.role]} said on {day_and_time(it.at, zone)}: “{it.quote}”", "green")
+        say(" · ".join(filter(None, (f"Conversation {it.conversation}", it.harness, it.workspace))), "dim")
+        for said in it.context:
+            text = indent("[pruned]" if said.text is None else said.text, " " * 9).lstrip()
+            say(f"{'>' if said.cited else ' '} {_SPEAKERS[said.role]}: {text}", "" if said.cited else "dim")

@@ -49,12 +49,14 @@ def read_command(
     as_json: JsonOption = False,
 ) -> None:
     """Print a note, or lines of it such as people.md:3-8, with credentials masked."""
+    from hilo.actions.citing import provenance_header
     from hilo.actions.read import parse_place, read_note
 
     excerpt = read_note(load_agent(home, agent), *parse_place(place))
     if as_json:
         print_json(excerpt)
     else:
+        say(provenance_header(excerpt), "dim", err=True)
         say(excerpt.text)
 
 

@@ -11,6 +11,7 @@ from hilo.capture.messages import Message
 from hilo.consolidate import cutting, handovers, routine, runs
 from hilo.consolidate.batch import Batch, Conversation, Part
 from hilo.consolidate.cutting import Span
+from hilo.consolidate.forgotten import Forgotten
 from hilo.consolidate.runs import BatchRecord, Run
 from hilo.home.database import Database, transaction
 from hilo.memory.agent import Agent
@@ -78,7 +79,9 @@ def spans_of(db: Database, batch_id: str) -> list[Span]:
 
 
 def assemble(db: Database, agent: str, batch_id: str, spans: list[Span], zone: ZoneInfo) -> Batch:
-    """The batch as a connection gets it, with each conversation's latest handover."""
+    """The batch as a connection gets it, with each conversation's latest handover and forgotten words masked."""
+    if forgotten := Forgotten.load(db, f"agents/{agent}"):
+        db.execute("UPDATE batches SET masked_through = ? WHERE id = ?", (forgotten.newest, batch_id))
     uses = Counter(message_id for message_id, _ in {(span.message.id, span.message.seq) for span in spans})
     parts: dict[str, list[Part]] = {}
     workspaces: dict[str, str | None] = {}
@@ -87,7 +90,7 @@ def assemble(db: Database, agent: str, batch_id: str, spans: list[Span], zone: Z
         # Some hosts number each conversation from 1, and a claim must cite exactly one message.
         shown_id = message.id if uses[message.id] == 1 else f"{message.id}~{message.seq}"
         at = message.at.astimezone(zone)
-        part = Part(message.seq, shown_id, message.role, at, span.text, _part_number(db, span))
+        part = Part(message.seq, shown_id, message.role, at, shown_text(span, forgotten), _part_number(db, span))
         parts.setdefault(message.conversation, []).append(part)
         workspaces.setdefault(message.conversation, message.workspace)
     conversations = (
@@ -95,6 +98,11 @@ def assemble(db: Database, agent: str, batch_id: str, spans: list[Span], zone: Z
         for name, its_parts in parts.items()
     )
     return Batch(batch_id, tuple(conversations))
+
+
+def shown_text(span: Span, forgotten: Forgotten) -> str:
+    message = span.message
+    return forgotten.masked(span.reference) + forgotten.masked(message.text, message.seq, span.start, span.stop)
 
 
 def _part_number(db: Database, span: Span) -> int | None:

@@ -39,4 +39,8 @@ def stage(db: Database, agent: str, batch: str, handovers: list[Handover]) -> No
 
 
 def set_state_of_run(db: Database, run: str, state: str) -> None:
-    db.execute("UPDATE handovers SET state = ? WHERE batch IN (SELECT id FROM batches WHERE run = ?)", (state, run))
+    """Those that an undo has withdrawn stay so."""
+    db.execute(
+        "UPDATE handovers SET state = ? WHERE state = 'staged' AND batch IN (SELECT id FROM batches WHERE run = ?)",
+        (state, run),
+    )

@@ -40,6 +40,9 @@ class Overlay:
     def delete(self, path: str) -> None:
         path = self._writable(path)
         self.read(path)
+        if self.tree.file(path).parent == self.tree.root:
+            # Only its presence says that it lies beside memory/, so an undo could not put it back there.
+            raise HiloError(f"{path} cannot be deleted.", "Edit it instead.")
         self._keep_credential_lines(path, "")
         del self.notes[path]
 

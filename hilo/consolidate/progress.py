@@ -75,7 +75,8 @@ def mark_halted(db: Database, run: Run, batch: str, error: HaltError, reason: st
 
 def complete(db: Database, run: Run, renewal: bool) -> None:
     """Move the checkpoint, put the handovers into effect and renew sessions, all at once."""
-    renewed = renewal and run.kind == NIGHTLY and run.batches_verified == len(run.batches)
+    undone = db.execute("SELECT 1 FROM batches WHERE run = ? AND undone", (run.id,)).fetchone()
+    renewed = renewal and run.kind == NIGHTLY and run.batches_verified == len(run.batches) and not undone
     with transaction(db):
         db.execute(
             "UPDATE messages SET covered_chars = reached, state = CASE WHEN reached < chars THEN 'pending'"

@@ -1,33 +1,47 @@
 """Publishing a verified batch: its notes, its handovers and its progress, in one transaction."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from pydantic import TypeAdapter
 
-from hilo.consolidate import handovers, progress
-from hilo.consolidate.findings import Finding
+from hilo import clock
+from hilo.consolidate import freezing, handovers, progress
+from hilo.consolidate.cutting import Span
+from hilo.consolidate.findings import Finding, warning
+from hilo.consolidate.forgotten import Forgotten
 from hilo.consolidate.verify import Proposal
+from hilo.errors import HiloError
 from hilo.home.database import Database, transaction
-from hilo.memory import revisions
+from hilo.memory import history, revisions
 from hilo.memory.agent import Agent
-from hilo.memory.history import Draft
+from hilo.memory.history import Change, Draft
+from hilo.memory.tree import Tree
 
 AUTHOR = "consolidation"
 
 
 def publish(db: Database, agent: Agent, batch_id: str, proposal: Proposal, findings: Sequence[Finding]) -> None:
+    """Leaves the batch pending, to be done again, if its connection read words that have been forgotten since."""
+
     def mark_done(revision: int | None) -> None:
         with transaction(db):
             handovers.stage(db, agent.name, batch_id, proposal.handovers)
             progress.mark_verified(db, batch_id, proposal.summary, findings, revision)
 
-    if not proposal.changes:
-        mark_done(None)
-        return
     try:
-        revisions.publish(
-            agent.home, db, Draft(AUTHOR, proposal.summary, proposal.changes, proposal.sources), mark_done
-        )
+        # A forget takes this lock too, so it comes wholly before this batch or wholly after it.
+        with revisions.writing(agent.home, db, [agent.tree.id]) as trees:
+            if forgotten := Forgotten.load(db, agent.tree.id):
+                if _read_forgotten_words(db, agent, batch_id):
+                    return
+                proposal = _without(forgotten, proposal, agent.tree)
+                findings = [*findings, *_said_again(db, agent, batch_id)]
+            if not proposal.changes:
+                mark_done(None)
+                return
+            history.notice_hand_edits(db, trees[agent.tree.id])
+            revisions.commit(db, trees, Draft(AUTHOR, proposal.summary, proposal.changes, proposal.sources), mark_done)
     finally:
         progress.requeue_reverted(db, agent.name)
 
@@ -40,3 +54,46 @@ def held_proposal(db: Database, batch_id: str) -> Proposal | None:
     """The work of a batch that was stopped only for lost lines."""
     (stored,) = db.execute("SELECT proposal FROM batches WHERE id = ?", (batch_id,)).fetchone()
     return TypeAdapter(Proposal).validate_json(stored) if stored else None
+
+
+def _read_forgotten_words(db: Database, agent: Agent, batch_id: str) -> bool:
+    """A model may have put them in words of its own, which no filter would find."""
+    seen, held = db.execute("SELECT masked_through, proposal FROM batches WHERE id = ?", (batch_id,)).fetchone()
+    newer = Forgotten.load(db, agent.tree.id, after=seen)
+    read = bool(newer) and _holds(newer, freezing.spans_of(db, batch_id))
+    if read and held:
+        raise HiloError(
+            "This work rests on words that have been forgotten since.", "Run `hilo consolidate` to redo it."
+        )
+    return read
+
+
+def _without(forgotten: Forgotten, proposal: Proposal, tree: Tree) -> Proposal:
+    def cleared(change: Change) -> Change:
+        present = history.kept_text(tree, change.path)
+        before, after = (text and forgotten.cut(text, change.path, present) for text in (change.before, change.after))
+        return replace(change, before=before, after=after)
+
+    return replace(
+        proposal,
+        summary=forgotten.masked(proposal.summary),
+        changes=[change for change in map(cleared, proposal.changes) if change.before != change.after],
+        handovers=[replace(handover, text=forgotten.cut(handover.text)) for handover in proposal.handovers],
+    )
+
+
+def _said_again(db: Database, agent: Agent, batch_id: str) -> Iterator[Finding]:
+    """Tell the owner, who may think that saying it again was enough."""
+    said = [span for span in freezing.spans_of(db, batch_id) if span.message.role == "user"]
+    forgettings = db.execute(
+        "SELECT forgettings.id, at FROM forgettings JOIN revisions ON revisions.id = revision WHERE tree = ? AND active",
+        (agent.tree.id,),
+    )
+    for number, at in forgettings.fetchall():
+        if _holds(Forgotten.only(db, number), [span for span in said if clock.stamp(span.message.at) > at]):
+            advice = f"`hilo unforget {number}` restores them."
+            yield warning("claims", f"Forgotten words were said again, and were not saved. {advice}")
+
+
+def _holds(forgotten: Forgotten, spans: list[Span]) -> bool:
+    return any(freezing.shown_text(span, forgotten) != span.text for span in spans)

@@ -1,43 +1,15 @@
 """Revisions as the organization database keeps them, and hand edits joining them."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import astuple, dataclass
+from collections.abc import Iterable
+from dataclasses import astuple
 
 from hilo import clock
 from hilo.home.database import Database, transaction
+from hilo.memory import origins
+from hilo.memory.changes import HAND_EDIT, Cell, Change, Draft, Source
 from hilo.memory.tree import Tree, UnreadableNoteError
 
-HAND_EDIT = "hand"
-
-
-@dataclass(frozen=True)
-class Change:
-    """One note before and after, as `kept_text` gives it. None means no file."""
-
-    tree: str
-    path: str
-    before: str | None
-    after: str | None
-
-
-@dataclass(frozen=True)
-class Source:
-    """The verified evidence for one added line."""
-
-    tree: str
-    path: str
-    line: str
-    message: int
-    role: str
-    quote: str
-
-
-@dataclass(frozen=True)
-class Draft:
-    author: str
-    summary: str
-    changes: Sequence[Change]
-    sources: Sequence[Source] = ()
+__all__ = ["HAND_EDIT", "Cell", "Change", "Draft", "Source"]
 
 
 def kept_text(tree: Tree, path: str) -> str | None:
@@ -49,8 +21,8 @@ def kept_text(tree: Tree, path: str) -> str | None:
 def record(db: Database, draft: Draft) -> int:
     with transaction(db):
         revision: int = db.execute(
-            "INSERT INTO revisions (at, author, summary, state) VALUES (?, ?, ?, 'recorded') RETURNING id",
-            (clock.stamp(), draft.author, draft.summary),
+            "INSERT INTO revisions (at, author, summary, owner, state) VALUES (?, ?, ?, ?, 'recorded') RETURNING id",
+            (clock.stamp(), draft.author, draft.summary, draft.owner),
         ).fetchone()[0]
         db.executemany(
             "INSERT INTO revision_files VALUES (?, ?, ?, ?, ?)",
@@ -60,7 +32,12 @@ def record(db: Database, draft: Draft) -> int:
             "INSERT INTO line_sources VALUES (?, ?, ?, ?, ?, ?, ?)",
             ((revision, *astuple(source)) for source in draft.sources),
         )
+        add_cells(db, revision, draft.cells)
     return revision
+
+
+def add_cells(db: Database, revision: int, cells: Iterable[Cell]) -> None:
+    db.executemany("INSERT INTO revision_cells VALUES (?, ?, ?, ?, ?, ?)", ((revision, *astuple(it)) for it in cells))
 
 
 def mark_applied(db: Database, revision: int) -> None:
@@ -70,6 +47,18 @@ def mark_applied(db: Database, revision: int) -> None:
             "INSERT OR REPLACE INTO note_heads SELECT tree, path, revision, '' FROM revision_files WHERE revision = ?",
             (revision,),
         )
+        for cell in cells_of(db, revision):
+            db.execute(f"UPDATE {cell.table} SET {cell.column} = ? WHERE {_key(db, cell)} = ?", (cell.after, cell.row))
+        _follow(db, revision, changes_of(db, revision))
+
+
+def retrace(db: Database, tree_id: str) -> None:
+    """Work out every line's origin again, after history has been rewritten."""
+    applied = "SELECT DISTINCT id FROM revisions JOIN revision_files ON revision = id WHERE state = 'applied'"
+    with transaction(db):
+        db.execute("DELETE FROM line_origins WHERE tree = ?", (tree_id,))
+        for (revision,) in db.execute(f"{applied} AND tree = ? ORDER BY id", (tree_id,)).fetchall():
+            _follow(db, revision, [change for change in changes_of(db, revision) if change.tree == tree_id])
 
 
 def mark_reverted(db: Database, revision: int) -> None:
@@ -79,6 +68,16 @@ def mark_reverted(db: Database, revision: int) -> None:
 def changes_of(db: Database, revision: int) -> list[Change]:
     rows = db.execute("SELECT tree, path, before, after FROM revision_files WHERE revision = ?", (revision,))
     return [Change(*row) for row in rows]
+
+
+def cells_of(db: Database, revision: int) -> list[Cell]:
+    rows = db.execute("SELECT * FROM revision_cells WHERE revision = ? ORDER BY rowid", (revision,))
+    return [Cell(*row[1:]) for row in rows]
+
+
+def present_value(db: Database, cell: Cell) -> int | str | None:
+    row = db.execute(f"SELECT {cell.column} FROM {cell.table} WHERE {_key(db, cell)} = ?", (cell.row,)).fetchone()
+    return row[0] if row else None
 
 
 def unfinished(db: Database, trees: Iterable[str]) -> list[int]:
@@ -125,6 +124,20 @@ def notice_hand_edits(db: Database, tree: Tree, author: str = HAND_EDIT) -> list
 
 def forget_tree(db: Database, tree_id: str) -> None:
     with transaction(db):
-        for table in ("note_heads", "line_sources", "revision_files"):
+        for table in ("note_heads", "line_origins", "line_sources", "revision_files", "forgettings"):
             db.execute(f"DELETE FROM {table} WHERE tree = ?", (tree_id,))
-        db.execute("DELETE FROM revisions WHERE id NOT IN (SELECT revision FROM revision_files)")
+        db.execute(
+            "DELETE FROM revisions WHERE coalesce(owner, :tree) = :tree"
+            " AND id NOT IN (SELECT revision FROM revision_files)",
+            {"tree": tree_id},
+        )
+
+
+def _follow(db: Database, revision: int, changes: list[Change]) -> None:
+    (author,) = db.execute("SELECT author FROM revisions WHERE id = ?", (revision,)).fetchone()
+    sources = db.execute("SELECT * FROM line_sources WHERE revision = ? ORDER BY rowid", (revision,))
+    origins.follow(db, revision, author, changes, [Source(*row[1:]) for row in sources])
+
+
+def _key(db: Database, cell: Cell) -> str:
+    return str(db.execute("SELECT name FROM pragma_table_info(?) WHERE pk", (cell.table,)).fetchone()[0])

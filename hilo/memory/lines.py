@@ -1,5 +1,6 @@
 """Line-level work on a note's text: carrying untouched lines over, and merging."""
 
+import difflib
 import re
 from collections import defaultdict, deque
 
@@ -15,14 +16,35 @@ def split(text: str) -> list[str]:
     return re.findall(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+", text)
 
 
+def without_ends(text: str) -> list[str]:
+    return [line.removesuffix("\n") for line in split(plain(text))]
+
+
+def bom_of(text: str) -> str:
+    return _BOM if text.startswith(_BOM) else ""
+
+
+def usual_end(text: str) -> str:
+    return "\r\n" if text.count("\r\n") * 2 > text.count("\n") else "\n"
+
+
+def unified_diff(name: str, before: str | None, after: str | None) -> str:
+    """None is no file."""
+    names = ["/dev/null" if text is None else name for text in (before, after)]
+    hunks = list(difflib.unified_diff(without_ends(before or ""), without_ends(after or ""), lineterm=""))[2:]
+    if not hunks and before and after and before != after:
+        hunks = ["\\ Only the line ends or the byte order mark differ"]
+    return "\n".join([f"--- {names[0]}", f"+++ {names[1]}", *hunks])
+
+
 def in_style_of(original: str | None, edited: str) -> str:
     """Give edited plain text the BOM and line ends of its original, so that untouched lines keep their bytes."""
     if not original:
         return edited
-    usual_end = "\r\n" if original.count("\r\n") * 2 > original.count("\n") else "\n"
+    end = usual_end(original)
     originals = _queues(split(plain(original)), split(original.removeprefix(_BOM)))
-    lines = (originals[line].popleft() if originals[line] else line.replace("\n", usual_end) for line in split(edited))
-    return (_BOM if original.startswith(_BOM) else "") + "".join(lines)
+    lines = (originals[line].popleft() if originals[line] else line.replace("\n", end) for line in split(edited))
+    return bom_of(original) + "".join(lines)
 
 
 def unmasked(edited: str, masked: str, exact: str) -> str:

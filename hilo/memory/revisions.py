@@ -31,11 +31,22 @@ def publish(home: Home, db: Database, draft: Draft, on_record: Callable[[int], N
     with writing(home, db, tree_ids) as trees:
         for tree in trees.values():
             history.notice_hand_edits(db, tree)
-        merged = [_on_current_text(trees[change.tree], change) for change in draft.changes]
-        with transaction(db):
-            revision = history.record(db, replace(draft, changes=merged))
-            on_record(revision)
-        _finish(db, trees, revision)
+        return commit(db, trees, draft, on_record)
+
+
+def commit(
+    db: Database, trees: dict[str, Tree], draft: Draft, on_record: Callable[[int], None] = lambda _: None
+) -> int:
+    """`publish` for a caller that is already `writing` and has noticed the hand edits."""
+    merged = [_on_current_text(trees[change.tree], change) for change in draft.changes]
+    with transaction(db):
+        revision = history.record(db, replace(draft, changes=merged))
+        on_record(revision)
+        if not merged:
+            # Recovery finds a revision by its notes, so one without any must never be left half done.
+            history.mark_applied(db, revision)
+            return revision
+    _finish(db, trees, revision)
     return revision
 
 
@@ -97,13 +108,14 @@ def _on_current_text(tree: Tree, change: Change) -> Change:
 
 def _finish(db: Database, trees: dict[str, Tree], revision: int) -> None:
     changes = history.changes_of(db, revision)
+    found: dict[Change, str | None] = {}
     try:
         for change in changes:
-            _move(trees[change.tree], change.path, change.before, change.after)
+            found[change] = _move(trees[change.tree], change.path, change.before, change.after)
     except (ConflictError, OSError):
         for change in changes:
             try:
-                _move(trees[change.tree], change.path, change.after, change.before)
+                _move(trees[change.tree], change.path, change.after, change.before, found.get(change))
             except ConflictError:
                 continue  # the person's bytes stay
         history.mark_reverted(db, revision)
@@ -111,11 +123,11 @@ def _finish(db: Database, trees: dict[str, Tree], revision: int) -> None:
     history.mark_applied(db, revision)
 
 
-def _move(tree: Tree, path: str, old: str | None, new: str | None) -> None:
-    """Take one note from `old` to `new`, unless it is there already."""
+def _move(tree: Tree, path: str, old: str | None, new: str | None, exact_new: str | None = None) -> str | None:
+    """Take one note from `old` to `new`, unless it is there already. Returns the exact text that it replaced."""
     current = _current(tree, path)
     if current == new:
-        return
+        return None
     file, exact = tree.file(path), tree.read_exact(path)
 
     def still_old() -> None:
@@ -127,7 +139,8 @@ def _move(tree: Tree, path: str, old: str | None, new: str | None) -> None:
         file.unlink()
         sync(file.parent)
     else:
-        write_atomically(file, lines.unmasked(new, old or "", exact or "").encode(), still_old)
+        write_atomically(file, (exact_new or lines.unmasked(new, old or "", exact or "")).encode(), still_old)
+    return exact
 
 
 def _current(tree: Tree, path: str) -> str | None:

@@ -55,7 +55,9 @@ class Tree:
         """Where a note lies or would lie. Refuses whatever could lead out of the tree."""
         path = paths.checked(path)
         name = path.removeprefix(ROOT_PREFIX)
-        at_root = name in ROOT_NOTES and path == self.root_note_path(name) and os.path.lexists(self.root / name)
+        at_root = name in ROOT_NOTES and path == self.root_note_path(name)
+        # Only a new contents page belongs inside memory/.
+        at_root = at_root and (path != CONTENTS_PAGE or os.path.lexists(self.root / name))
         file = self.root if at_root else self.memory
         for part in (name if at_root else path).split("/"):
             file /= part

@@ -1,0 +1,186 @@
+"""Forgetting a note, some lines or some words, so that old messages cannot teach them again."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import astuple, dataclass, replace
+
+from hilo.actions import log, reversal
+from hilo.actions.log import NoteChange
+from hilo.actions.read import existing_note, line_range, parse_place
+from hilo.consolidate import phrases
+from hilo.consolidate.forgotten import Forgotten, Phrase
+from hilo.consolidate.phrases import Matcher
+from hilo.errors import HiloError, UsageError
+from hilo.home import database
+from hilo.home.database import Database
+from hilo.memory import history, lines, origins, paths, revisions
+from hilo.memory.agent import Agent
+from hilo.memory.changes import FORGET, Cell, Change, Draft, Source
+from hilo.memory.links import broken_links
+from hilo.memory.tree import Tree, plain
+from hilo.search.searcher import MAX_QUERY_CHARS, search_texts
+from hilo.search.terms import content_words
+
+
+@dataclass(frozen=True)
+class Forgetting:
+    notes: list[NoteChange]
+    handovers: int
+    waiting_messages: int  # not yet consolidated, and holding the words
+    phrases: list[str]
+    warnings: list[str]
+    id: int | None = None  # None until it is done
+    revision: int | None = None
+
+
+def forget(
+    agent: Agent, target: str, *, dry_run: bool = False, approve: Callable[[Forgetting], None] = lambda preview: None
+) -> Forgetting:
+    """`target` is PATH, PATH:LINES or the words to forget. A run may be at work meanwhile."""
+    with database.connect(agent.home) as db:
+        with reversal.up_to_date(db, agent):
+            preview, draft, banned = _plan(db, agent, target)
+        if dry_run:
+            return preview
+        approve(preview)
+        with reversal.up_to_date(db, agent) as trees:
+            reversal.require_same(draft, _plan(db, agent, target)[1])
+            revision = revisions.commit(db, trees, draft, lambda it: _keep_out(db, agent.tree, it, banned))
+            reversal.drop_empty_folders(agent.tree, draft.changes)
+        (number,) = db.execute("SELECT id FROM forgettings WHERE revision = ?", (revision,)).fetchone()
+    return replace(preview, id=number, revision=revision)
+
+
+def _keep_out(db: Database, tree: Tree, revision: int, banned: list[Phrase]) -> None:
+    number = db.execute("INSERT INTO forgettings (tree, revision) VALUES (?, ?)", (tree.id, revision)).lastrowid or 0
+    db.executemany("INSERT INTO forgotten_phrases VALUES (?, ?, ?, ?)", ((number, *astuple(it)) for it in banned))
+    history.add_cells(db, revision, [Cell("forgettings", number, "active", 0, 1)])
+
+
+def _plan(db: Database, agent: Agent, target: str) -> tuple[Forgetting, Draft, list[Phrase]]:
+    tree, target = agent.tree, target.encode(errors="replace").decode().strip()
+    # History also keeps a note that can no longer be read, which must not be written to unseen.
+    problems = history.notice_hand_edits(db, tree)
+    notes = {path: text for path, text in history.known_notes(db, tree).items() if not _named_in(path, problems)}
+    path, first, last = parse_place(target)
+    if paths.is_markdown(path) and (" " not in path or path.removeprefix("memory/") in notes):
+        edited, banned = _of_place(tree, notes, path, first, last)
+    else:
+        edited, banned = _of_query(db, tree, notes, tree.masked(target))
+    same_words = Matcher(it.text for it in banned if not it.path)
+    for path, text in (notes | edited).items():
+        if text and (cut := same_words.cut(text))[1]:
+            edited[path] = cut[0]
+            banned += [_phrase(sentence, path) for sentence in cut[1]]
+    changes = [Change(tree.id, path, notes[path], text) for path, text in sorted(edited.items()) if text != notes[path]]
+    banned = list(dict.fromkeys([*banned, *(quote for change in changes for quote in _quotes(db, tree, change))]))
+    forgotten = Forgotten(banned)
+    cells, waiting = list(_handovers(db, agent, forgotten)), _waiting(db, agent, forgotten)
+    if not (changes or cells or waiting):
+        raise _no_match(notes, target)
+    warnings = [*problems, *(warning for change in changes for warning in _credential_warnings(tree, change))]
+    shown = list({phrases.key(it.text): it.text for it in reversed(banned) if not it.path}.values())[::-1]
+    preview = Forgetting([log.described(change) for change in changes], len(cells), waiting, shown, warnings)
+    return preview, Draft(FORGET, f"Forgot {tree.masked(target)[:200]}", changes, cells=cells, owner=tree.id), banned
+
+
+def _of_place(
+    tree: Tree, notes: dict[str, str], path: str, first: int | None, last: int | None
+) -> tuple[dict[str, str | None], list[Phrase]]:
+    spelled, _ = existing_note(tree, path)
+    path = spelled if spelled in notes else next(it for it in notes if paths.folded(it) == paths.folded(spelled))
+    bom = lines.bom_of(notes[path])
+    every = lines.split(notes[path].removeprefix(bom))
+    edited: dict[str, str | None] = {}
+    if first is None:
+        gone = "".join(every)
+        # A note that lies beside memory/ is emptied, since only its presence says where it belongs.
+        edited = {path: "" if tree.file(path).parent == tree.root else None, **_without_links(tree, notes, path)}
+    else:
+        first, last = line_range(path, len(every), first, last)
+        gone = "".join(every[first - 1 : last])
+        if not gone.strip():
+            raise HiloError(f"{path}:{first} is blank.", f"`hilo read {path}` shows the note.")
+        edited[path] = bom + "".join(every[: first - 1] + every[last:])
+    return edited, [_phrase(sentence, path) for sentence in phrases.sentences(gone)]
+
+
+def _of_query(
+    db: Database, tree: Tree, notes: dict[str, str], query: str
+) -> tuple[dict[str, str | None], list[Phrase]]:
+    """Lines that hold the words go with every other copy. This finds those that a model worded differently."""
+    if len(query) > MAX_QUERY_CHARS:
+        raise UsageError(f"The query is above {MAX_QUERY_CHARS:,} characters.", "Shorten it, or name the lines.")
+    if not content_words(query := phrases.statement(query)):
+        raise UsageError("The query has no word that names anything.", "Give the fact's own words, or PATH:LINE.")
+    wanted, edited, banned = Matcher([query]), dict[str, str | None](), [Phrase(query)]
+    for line, quote in db.execute("SELECT DISTINCT line, quote FROM line_sources WHERE tree = ?", (tree.id,)):
+        if wanted.spans(quote) and not wanted.spans(line):
+            reworded = [it for it in phrases.sentences(line) if phrases.resembles(it, query)]
+            for path in origins.notes_holding(db, tree.id, line) if reworded else ():
+                edited[path], removed = Matcher((), reworded).cut(edited.get(path) or notes.get(path, ""))
+                banned += [_phrase(sentence, path) for sentence in removed]
+    return {path: text for path, text in edited.items() if path in notes}, banned
+
+
+def _without_links(tree: Tree, notes: dict[str, str], gone: str) -> dict[str, str]:
+    """Contents pages without their entry for a note, which tells what it held. Other links keep their line."""
+    left = notes.keys() - {gone}
+
+    def only_leads_there(page: str, line: str) -> bool:
+        if line.count("](") + line.count("[[") != 1:
+            return False
+        return bool(broken_links(tree, page, line.strip(), left)) and not broken_links(tree, page, line.strip(), notes)
+
+    return {
+        page: "".join(line for line in lines.split(notes[page]) if not only_leads_there(page, line))
+        for page in filter(paths.is_contents_page, left)
+    }
+
+
+def _phrase(sentence: str, path: str) -> Phrase:
+    return Phrase(sentence, None if phrases.names_a_fact(sentence) else path)
+
+
+def _quotes(db: Database, tree: Tree, change: Change) -> Iterator[Phrase]:
+    """What was said that the removed words rest on."""
+    removed, remains = origins.difference(change)
+    for line in removed:
+        origin = origins.recorded(db, tree.id, change.path, line)
+        sources: list[Source] = origins.evidence(db, origin) if origin else []
+        for source in sources:
+            if not any(phrases.resembles(rest, source.quote) for rest in remains):
+                yield Phrase(source.quote, message=None if phrases.names_a_fact(source.quote) else source.message)
+
+
+def _handovers(db: Database, agent: Agent, forgotten: Forgotten) -> Iterator[Cell]:
+    # Earlier and withdrawn ones too: an undo can put any of them back into effect.
+    for handover, text in db.execute("SELECT id, text FROM handovers WHERE agent = ?", (agent.name,)).fetchall():
+        if (cut := forgotten.cut(text)) != text:
+            yield Cell("handovers", handover, "text", text, cut)
+
+
+def _waiting(db: Database, agent: Agent, forgotten: Forgotten) -> int:
+    earlier = Forgotten.load(db, agent.tree.id)
+    waiting = "SELECT seq, text FROM messages WHERE agent = ? AND state IN ('pending', 'frozen')"
+    shown = ((seq, earlier.masked(text, seq)) for seq, text in db.execute(waiting, (agent.name,)).fetchall())
+    return sum(forgotten.masked(text, seq) != text for seq, text in shown)
+
+
+def _credential_warnings(tree: Tree, change: Change) -> Iterator[str]:
+    if risk := reversal.credential_at_risk(tree, change, may_go=True):
+        raise HiloError(risk, "Nothing was changed.")
+    if reversal.credential_lines(tree, change).keys() - set(plain(change.after or "").split("\n")):
+        yield f"A credential goes from {change.path} for good: `hilo unforget` can only bring back its mask."
+
+
+def _named_in(path: str, problems: list[str]) -> bool:
+    return any(problem.startswith((f"{path} ", f"Cannot read {path}:")) for problem in problems)
+
+
+def _no_match(notes: dict[str, str], query: str) -> HiloError:
+    hits = search_texts(notes, query, limit=3)
+    closest = ", ".join(f"{hit.path}:{hit.start_line}" for hit in hits)
+    return HiloError(
+        "No note, handover or waiting message holds those words in that order.",
+        f"The closest lines are {closest}; name one to forget it." if hits else "`hilo search` finds a fact's place.",
+    )

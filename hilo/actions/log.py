@@ -1,0 +1,165 @@
+"""Reading history: what each revision really changed, who made it, and what it cost."""
+
+import json
+from collections import Counter
+from dataclasses import dataclass, field, replace
+from sqlite3 import Row
+
+from hilo.consolidate import runs, spending
+from hilo.consolidate.findings import CHECKS
+from hilo.consolidate.publishing import AUTHOR
+from hilo.errors import HiloError
+from hilo.home import database
+from hilo.home.database import Database
+from hilo.home.layout import Home
+from hilo.memory import history, lines, paths, revisions
+from hilo.memory.agent import Agent
+from hilo.memory.history import Change
+
+OF_TREE = """state = 'applied'
+    AND (owner = :tree OR EXISTS (SELECT 1 FROM revision_files WHERE revision = id AND tree = :tree))"""
+
+
+@dataclass(frozen=True)
+class NoteChange:
+    path: str
+    change: str  # created, changed or deleted
+    added: int
+    removed: int
+    diff: str | None = None
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A revision. In a run's diff it may also be a batch that changed no note, and then has no number."""
+
+    revision: int | None
+    at: str
+    author: str
+    summary: str
+    undone: bool
+    notes: list[NoteChange]
+    run: str | None = None
+    batch: str | None = None
+    connection: str | None = None
+    model: str | None = None
+    checks: dict[str, str] = field(default_factory=dict)  # passed or warning
+    warnings: list[str] = field(default_factory=list)
+    tokens: int = 0
+    dollars: float | None = 0.0
+
+
+@dataclass(frozen=True)
+class Log:
+    revisions: list[Entry]
+    warnings: list[str]
+
+
+def log(agent: Agent, path: str | None = None, limit: int = 20) -> Log:
+    """Newest first. `path` is a note, also a deleted one, or a folder."""
+    with database.connect(agent.home) as db:
+        warnings = revisions.note_hand_edits(agent.home, db, agent.tree)
+        wanted = _paths_under(db, agent, path) if path else None
+        rows = db.execute(
+            f"SELECT id FROM revisions WHERE {OF_TREE} AND (:paths = 'null' OR id IN (SELECT revision FROM"
+            " revision_files WHERE tree = :tree AND path IN (SELECT value FROM json_each(:paths))))"
+            " ORDER BY id DESC LIMIT :limit",
+            {"tree": agent.tree.id, "paths": json.dumps(wanted), "limit": limit},
+        ).fetchall()
+        return Log([entry(db, revision, only=wanted) for (revision,) in rows], warnings)
+
+
+def diff(agent: Agent, target: str | None = None) -> Log:
+    """A revision, or a run's batches in order. With no target, the newest change, and its whole run if it has one."""
+    with database.connect(agent.home) as db:
+        warnings = revisions.note_hand_edits(agent.home, db, agent.tree)
+        if target is None:
+            newest = db.execute(f"SELECT max(id) FROM revisions WHERE {OF_TREE}", {"tree": agent.tree.id}).fetchone()[0]
+            if newest is None:
+                raise HiloError(f"{agent.name} has no history yet.", "`hilo consolidate` writes the first notes.")
+            target = batch["run"] if (batch := batch_of(db, newest)) else str(newest)
+        if isinstance(found := find(db, agent, target), int):
+            return Log([entry(db, found, diffs=True)], warnings)
+        return Log([_of_batch(db, found, batch) for batch in verified_batches(db, found.id)], warnings)
+
+
+def find(db: Database, agent: Agent, target: str) -> int | runs.Run:
+    """One of the agent's revisions, by its number, or one of its runs."""
+    if (number := _number(target)) is not None:
+        known = db.execute(
+            f"SELECT 1 FROM revisions WHERE id = :id AND {OF_TREE}", {"id": number, "tree": agent.tree.id}
+        )
+        if known.fetchone():
+            return number
+    elif target.isascii() and (run := runs.find(db, target.strip().lower())) and run.agent == agent.name:
+        return run
+    raise HiloError(f"{agent.name} has no revision or run {target[:80]!r}.", "See `hilo log`.")
+
+
+def agent_of(home: Home, target: str) -> str | None:
+    """Revisions and runs are numbered across the node, so either names its agent."""
+    with database.connect(home) as db:
+        row = db.execute(
+            "SELECT tree FROM revision_files WHERE revision = :number"
+            " UNION ALL SELECT owner FROM revisions WHERE id = :number UNION ALL SELECT agent FROM runs WHERE id = :run",
+            {"number": _number(target), "run": target.strip().lower() if target.isascii() else None},
+        ).fetchone()
+    return str(row[0]).removeprefix("agents/") if row else None
+
+
+def entry(db: Database, revision: int, *, diffs: bool = False, only: list[str] | None = None) -> Entry:
+    row = db.execute("SELECT at, author, summary, undone FROM revisions WHERE id = ?", (revision,)).fetchone()
+    notes = [described(it, diffs) for it in history.changes_of(db, revision) if only is None or it.path in only]
+    bare = Entry(revision, row["at"], row["author"], row["summary"], bool(row["undone"]), notes)
+    return _with_batch(db, bare, batch) if (batch := batch_of(db, revision)) else bare
+
+
+def described(change: Change, with_diff: bool = True) -> NoteChange:
+    before, after = (Counter(lines.without_ends(text or "")) for text in (change.before, change.after))
+    kind = "created" if change.before is None else "deleted" if change.after is None else "changed"
+    text = lines.unified_diff(change.path, change.before, change.after) if with_diff else None
+    return NoteChange(change.path, kind, (after - before).total(), (before - after).total(), text)
+
+
+def batch_of(db: Database, revision: int) -> Row | None:
+    row: Row | None = db.execute("SELECT * FROM batches WHERE revision = ?", (revision,)).fetchone()
+    return row
+
+
+def verified_batches(db: Database, run: str) -> list[Row]:
+    return db.execute("SELECT * FROM batches WHERE run = ? AND state = 'verified' ORDER BY position", (run,)).fetchall()
+
+
+def _of_batch(db: Database, run: runs.Run, batch: Row) -> Entry:
+    if batch["revision"]:
+        return entry(db, batch["revision"], diffs=True)
+    return _with_batch(db, Entry(None, run.started_at, AUTHOR, batch["summary"], bool(batch["undone"]), []), batch)
+
+
+def _with_batch(db: Database, bare: Entry, batch: Row) -> Entry:
+    findings, spent = json.loads(batch["findings"]), spending.of_batch(db, batch["run"], batch["id"])
+    return replace(
+        bare,
+        run=batch["run"],
+        batch=batch["position"].lstrip("0"),
+        connection=batch["connection"],
+        model=batch["model"],
+        checks=dict.fromkeys(CHECKS, "passed") | {finding["check"]: "warning" for finding in findings},
+        warnings=[finding["detail"] for finding in findings],
+        tokens=spent.tokens,
+        dollars=spent.dollars,
+    )
+
+
+def _paths_under(db: Database, agent: Agent, path: str) -> list[str]:
+    known = [path for (path,) in db.execute("SELECT path FROM note_heads WHERE tree = ?", (agent.tree.id,))]
+    path = paths.checked(path)
+    for spelling in map(paths.folded, (path, path.removeprefix("memory/"))):
+        if found := [note for note in known if f"{paths.folded(note)}/".startswith(f"{spelling}/")]:
+            return found
+    raise HiloError(f"History knows no note or folder {path}.", "`hilo log` shows every change.")
+
+
+def _number(target: str) -> int | None:
+    digits = target.strip().lstrip("rR#")
+    return int(digits) if digits.isascii() and digits.isdigit() and len(digits) < 18 else None

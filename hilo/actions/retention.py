@@ -1,0 +1,28 @@
+"""Dropping the text of old messages that consolidation has finished with."""
+
+from datetime import timedelta
+
+from hilo import clock
+from hilo.capture.cleaning import digest
+from hilo.home.database import Database, transaction
+from hilo.memory.agent import Agent
+
+_ROWS_PER_COMMIT = 2_000
+
+
+def prune(db: Database, agent: Agent) -> int:
+    """How many messages lost their text. Cited quotes are kept with the lines that cite them."""
+    if not (days := agent.settings.retention_days):
+        return 0
+    cutoff, pruned = clock.stamp(clock.now() - timedelta(days=days)), 0
+    while True:
+        with transaction(db):
+            old = db.execute(
+                "SELECT seq, text FROM messages WHERE agent = ? AND state IN ('covered', 'skipped') AND at < ?"
+                " AND pruned IS NULL LIMIT ?",
+                (agent.name, cutoff, _ROWS_PER_COMMIT),
+            ).fetchall()
+            db.executemany("UPDATE messages SET text = '', pruned = ? WHERE seq = ?", ((digest(t), n) for n, t in old))
+        pruned += len(old)
+        if len(old) < _ROWS_PER_COMMIT:
+            return pruned

@@ -1,0 +1,136 @@
+"""Working out what taking revisions back would change. `undo` and `unforget` share this."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, replace
+from itertools import groupby
+
+from hilo.consolidate.forgotten import Forgotten
+from hilo.errors import HiloError
+from hilo.home.database import Database
+from hilo.memory import history, lines, origins, purged, revisions
+from hilo.memory.agent import Agent
+from hilo.memory.history import Cell, Change
+from hilo.memory.paths import is_contents_page
+from hilo.memory.reverting import ClashError, revert
+from hilo.memory.tree import CONTENTS_PAGE, Tree, plain
+
+_MASK = re.compile(r"\[redacted [^\]]+\]")
+_HANDOVER_STATES = {"open": "staged", "saved": "live", "rebuilt": "withdrawn"}
+
+
+@dataclass(frozen=True)
+class Reversal:
+    changes: list[Change]
+    cells: list[Cell]
+    conflicts: list[str]
+    warnings: list[str]
+
+
+@contextmanager
+def up_to_date(db: Database, agent: Agent) -> Iterator[dict[str, Tree]]:
+    """Be the tree's one writer, with every hand edit in history."""
+    with revisions.writing(agent.home, db, [agent.tree.id]) as trees:
+        purged.require_finished(db)
+        history.notice_hand_edits(db, trees[agent.tree.id])
+        yield trees
+
+
+def require_same(shown: object, now: object) -> None:
+    """No lock is held while a person reads a preview."""
+    if shown != now:
+        raise HiloError("Memory changed while you were looking at the preview.", "Nothing was changed; try again.")
+
+
+def reverse(db: Database, tree: Tree, taken: Sequence[int], forgotten: Forgotten, *, insist: bool = False) -> Reversal:
+    """`taken` are revisions, newest first. Forgotten words stay out."""
+    steps = [change for revision in taken for change in history.changes_of(db, revision)]
+    present = {change.path: history.kept_text(tree, change.path) for change in steps}
+    notes, conflicts, warnings = dict(present), [], []
+    # Contents pages come last, so that they keep their links to notes that later edits keep alive.
+    for step in sorted(steps, key=lambda change: is_contents_page(change.path)):
+        before, after = (it and forgotten.cut(it, step.path, present[step.path]) for it in (step.before, step.after))
+        if set(lines.split(step.before or "")) - set(lines.split(before or "")) - set(lines.split(step.after or "")):
+            warnings.append(f"Forgotten text stays out of {step.path}. `hilo forget --list` shows why.")
+        alive = [it.path for it in steps if it.before is None and notes[it.path] and not is_contents_page(it.path)]
+        links = [f"{path})" for path in alive] if is_contents_page(step.path) else []
+        try:
+            notes[step.path] = revert(before, after, notes[step.path], keep=links, insist=insist)
+        except ClashError as clash:
+            conflicts.append(f"{step.path} {clash}.")
+    changes = [
+        Change(tree.id, path, present[path], notes[path]) for path in sorted(notes) if notes[path] != present[path]
+    ]
+    conflicts += _moved_away(db, taken, steps)
+    conflicts += [problem for change in changes if (problem := credential_at_risk(tree, change))]
+    warnings += [warning for change in changes for warning in _inexact(change)]
+    cells = [cell for revision in taken for cell in _reversed_cells(db, revision, forgotten)]
+    cells += [Cell("revisions", revision, "undone", 0, 1) for revision in taken]
+    return Reversal(changes, cells, list(dict.fromkeys(conflicts)), list(dict.fromkeys(warnings)))
+
+
+def credential_lines(tree: Tree, change: Change) -> Counter[str]:
+    """The lines of the note, as history masks them, that hold a real credential."""
+    exact = tree.read_exact(change.path) or ""
+    return Counter(lines.masked_lines(tree.masked(exact), exact))
+
+
+def credential_at_risk(tree: Tree, change: Change, *, may_go: bool = False) -> str | None:
+    """History has only a mask for a credential, so it can neither restore one nor tell two of them apart."""
+    before, after = (Counter(plain(text or "").split("\n")) for text in (change.before, change.after))
+    risk = any(after[it] != before[it] and (after[it] or not may_go) for it in credential_lines(tree, change))
+    # A value that `hilo scan --clear` has since freed is masked in older revisions only.
+    masks = (".+".join(map(re.escape, _MASK.split(it))) for it in after - before if _MASK.search(it) and not may_go)
+    if risk or any(re.fullmatch(mask, it) for mask in masks for it in before - after if not _MASK.search(it)):
+        return f"{change.path} would lose a credential, of which history has only a mask. Edit that line by hand."
+    return None
+
+
+def drop_empty_folders(tree: Tree, changes: Iterable[Change]) -> None:
+    for change in changes:
+        folder = (tree.memory / change.path).parent
+        with suppress(OSError):  # it holds something
+            while change.after is None and folder != tree.memory:
+                folder.rmdir()
+                folder = folder.parent
+
+
+def _moved_away(db: Database, taken: Sequence[int], steps: list[Change]) -> Iterator[str]:
+    for step in steps:
+        for line in origins.difference(step)[1]:
+            for path in origins.notes_holding(db, step.tree, line, taken):
+                if not any(it.path == path and line in plain(it.after or "") for it in steps):
+                    yield f"The line {line.strip()[:80]!r} has moved from {step.path} to {path} since."
+
+
+def _inexact(change: Change) -> Iterator[str]:
+    if any(_MASK.search(line) for line in origins.difference(change)[1]):
+        yield f"{change.path} gets a line back with a [redacted …] mask: history never holds the value itself."
+    if change.path == CONTENTS_PAGE and change.before is None and "](memory/" in (change.after or ""):
+        yield f"{CONTENTS_PAGE} comes back inside memory/. Move it up beside that folder to mend its links."
+
+
+def _reversed_cells(db: Database, revision: int, forgotten: Forgotten) -> Iterator[Cell]:
+    for _, group in groupby(history.cells_of(db, revision), key=lambda cell: (cell.table, cell.row)):
+        row = [(cell, history.present_value(db, cell)) for cell in group]
+        for cell, now in row:
+            if now is None:
+                continue
+            if cell.table == "handovers":
+                yield replace(cell, before=now, after=_earlier_handover(db, cell, str(now), forgotten))
+            elif all(it.after == value for it, value in row):  # else a later run has taken that message
+                yield replace(cell, before=now, after=cell.before)
+
+
+def _earlier_handover(db: Database, cell: Cell, now: str, forgotten: Forgotten) -> str:
+    if cell.column == "text":
+        return forgotten.cut(revert(str(cell.before), str(cell.after), now, insist=True) or "")
+    run = db.execute(
+        "SELECT runs.state FROM handovers JOIN batches ON batch = batches.id JOIN runs ON run = runs.id"
+        " WHERE handovers.id = ?",
+        (cell.row,),
+    ).fetchone()
+    # Its run may have ended while it was withdrawn.
+    return _HANDOVER_STATES[run[0]] if run and cell.before != "withdrawn" else str(cell.before)

@@ -1,0 +1,115 @@
+"""Stamping hits and excerpts with who their lines come from. It only reads, and gives up rather than wait."""
+
+import re
+import sqlite3
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, replace
+from datetime import datetime
+
+from hilo.errors import HiloError
+from hilo.home import database
+from hilo.home.database import Database
+from hilo.memory import history, origins, revisions
+from hilo.memory.agent import Agent
+from hilo.memory.origins import HAND, SOURCES, UNKNOWN
+from hilo.memory.tree import change_mark, plain
+from hilo.search.results import Hit
+
+# The database keeps readers out while a commit reaches the disk. Whatever takes longer is not waited for.
+_COMMIT_SECONDS = 0.2
+_NO_STATEMENT = re.compile(r"\W*$|\s*#{1,6}\s")
+
+
+@dataclass(frozen=True)
+class StampedHit(Hit):
+    source: str = UNKNOWN  # that of its least attested line
+
+
+class Stamper:
+    """Without the database, every source is unknown."""
+
+    def __init__(self, db: Database | None, agent: Agent) -> None:
+        self._db, self._tree, self._zone = db, agent.tree, agent.settings.zone
+        self._notes: dict[tuple[str, bool], list[str]] = {}
+
+    def stamped(self, hit: Hit) -> Hit:
+        sources = [self._recorded(hit.path, line) for line in _statements(hit.text.split("\n"))]
+        if None in sources:
+            # Either a person has just written it, or the passage is only a piece of a long line.
+            lines = self._lines(hit.path, masked="[redacted " in hit.text)[hit.start_line - 1 : hit.end_line]
+            sources = [self._recorded(hit.path, line) for line in _statements(lines)]
+        return with_source(hit, min((it or HAND for it in sources), key=SOURCES.index, default=UNKNOWN))
+
+    def of_lines(self, path: str, lines: Iterable[str]) -> tuple[str | None, ...]:
+        return tuple(None if _NO_STATEMENT.match(it) else self._recorded(path, it) or HAND for it in lines)
+
+    def last_change(self, path: str) -> tuple[str | None, str | None]:
+        """When, in the agent's timezone, and by which author."""
+        if self._db is None:
+            return None, None
+        status = self._tree.file(path).stat()
+        try:
+            head = self._db.execute(
+                "SELECT mark, at, author, revision FROM note_heads JOIN revisions ON id = revision"
+                " WHERE tree = ? AND path = ?",
+                (self._tree.id, path),
+            ).fetchone()
+            recorded = head and (head["mark"] == change_mark(status) or self._agrees(self._db, path, head["revision"]))
+        except sqlite3.OperationalError:
+            return None, None
+        at = datetime.fromisoformat(head["at"]) if recorded else datetime.fromtimestamp(status.st_mtime, self._zone)
+        return at.astimezone(self._zone).isoformat(timespec="seconds"), head["author"] if recorded else HAND
+
+    def _agrees(self, db: Database, path: str, revision: int) -> bool:
+        same = "SELECT 1 FROM revision_files WHERE revision = ? AND tree = ? AND path = ? AND after = ?"
+        return bool(db.execute(same, (revision, self._tree.id, path, history.kept_text(self._tree, path))).fetchone())
+
+    def _recorded(self, path: str, line: str) -> str | None:
+        if self._db is None:
+            return UNKNOWN
+        try:
+            origin = origins.of_line(self._db, self._tree, path, line)
+        except sqlite3.OperationalError:
+            self._db = None
+            return UNKNOWN
+        return origin.source if origin else None
+
+    def _lines(self, path: str, masked: bool) -> list[str]:
+        if (path, masked) not in self._notes:
+            try:
+                text = self._tree.read(path) if masked else self._tree.read_exact(path)
+            except HiloError:
+                text = None  # changed since it was searched
+            self._notes[path, masked] = plain(text or "").split("\n")
+        return self._notes[path, masked]
+
+
+@contextmanager
+def reading(agent: Agent) -> Iterator[Stamper]:
+    """Read the agent's notes inside this: a revision that was cut off is finished first."""
+    with ExitStack() as stack:
+        try:
+            db = stack.enter_context(database.connect(agent.home, wait=_COMMIT_SECONDS))
+            cut_off = history.unfinished(db, [agent.tree.id])
+        except (HiloError, sqlite3.OperationalError):
+            db, cut_off = None, []  # the notes are the truth, and need no database to be read
+        if cut_off:
+            with database.connect(agent.home) as patient:
+                revisions.recover(agent.home, patient, [agent.tree.id])
+        yield Stamper(db, agent)
+
+
+def stamp_hits(agent: Agent, hits: Iterable[Hit]) -> list[Hit]:
+    """The same hits as `StampedHit`s."""
+    with reading(agent) as stamper:
+        return list(map(stamper.stamped, hits))
+
+
+def with_source(hit: Hit, source: str | None) -> Hit:
+    return replace(StampedHit(**vars(hit)), source=source or UNKNOWN)
+
+
+def _statements(lines: Sequence[str]) -> list[str]:
+    """Headings count only where they are all there is."""
+    return [line for line in lines if not _NO_STATEMENT.match(line)] or [line for line in lines if line.strip()]

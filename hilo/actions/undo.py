@@ -1,0 +1,151 @@
+"""Taking back a revision or a whole run, as one new revision."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from sqlite3 import Row
+
+from hilo.actions import log, reversal
+from hilo.actions.consolidate import sole_runner
+from hilo.actions.log import NoteChange
+from hilo.consolidate import runs
+from hilo.consolidate.forgotten import Forgotten
+from hilo.errors import HiloError, UsageError
+from hilo.home.database import Database
+from hilo.memory import revisions
+from hilo.memory.agent import Agent
+from hilo.memory.changes import ADOPTION, FORGET, HAND_EDIT, PURGE, TEMPLATE, UNDO, UNFORGET, Cell, Draft
+
+_BEGINNING = "It is how the agent began. `hilo forget PATH` removes a note."
+_NOT_UNDONE = {
+    FORGET: "`hilo unforget` restores what was forgotten, and `hilo undo RUN` takes back a run.",
+    UNFORGET: "`hilo forget` forgets it again, and `hilo undo RUN` takes back a run.",
+    PURGE: "Purged text is gone for good. `hilo undo RUN` takes back a run.",
+    ADOPTION: _BEGINNING,
+    TEMPLATE: _BEGINNING,
+}
+
+
+@dataclass(frozen=True)
+class Undoing:
+    target: str  # in words
+    run: str | None
+    undone: list[int]
+    notes: list[NoteChange]
+    handovers_withdrawn: int
+    handovers_restored: int
+    messages_requeued: int
+    warnings: list[str]
+    revision: int | None = None  # None until it is done
+
+
+class UndoConflictError(HiloError):
+    def __init__(self, target: str, conflicts: list[str]) -> None:
+        more = f" And {len(conflicts) - 5} more." if len(conflicts) > 5 else ""
+        super().__init__(
+            f"Cannot undo {target}. {' '.join(conflicts[:5])}{more}",
+            "Nothing was changed. Undo the later revision first (see `hilo log PATH`), or edit the note by hand.",
+        )
+        self.conflicts = conflicts
+
+
+def undo(
+    agent: Agent,
+    target: str | None = None,
+    *,
+    requeue: bool = False,
+    dry_run: bool = False,
+    approve: Callable[[Undoing], None] = lambda preview: None,
+) -> Undoing:
+    """With no target, the newest thing that Hilo did. Refused while a run is at work."""
+    with sole_runner(agent) as db:
+        with reversal.up_to_date(db, agent):
+            found = log.find(db, agent, target) if target else _newest(db, agent)
+            preview, draft = _plan(db, agent, found, requeue)
+        if dry_run:
+            return preview
+        approve(preview)
+        with reversal.up_to_date(db, agent) as trees:
+            reversal.require_same(draft, _plan(db, agent, found, requeue)[1])
+            revision = revisions.commit(db, trees, draft)
+            reversal.drop_empty_folders(agent.tree, draft.changes)
+    return replace(preview, revision=revision)
+
+
+def _newest(db: Database, agent: Agent) -> int | runs.Run:
+    revision = db.execute(
+        f"SELECT id, at FROM revisions WHERE {log.OF_TREE} AND NOT undone"
+        f" AND author NOT IN ('{HAND_EDIT}', '{ADOPTION}', '{TEMPLATE}') ORDER BY id DESC LIMIT 1",
+        {"tree": agent.tree.id},
+    ).fetchone()
+    run = db.execute(
+        "SELECT id, started_at FROM runs WHERE agent = ? AND EXISTS (SELECT 1 FROM batches"
+        " WHERE run = runs.id AND state = 'verified' AND NOT undone) ORDER BY seq DESC LIMIT 1",
+        (agent.name,),
+    ).fetchone()
+    if run and (not revision or log.batch_of(db, revision["id"]) or run["started_at"] > revision["at"]):
+        return runs.get(db, run["id"])
+    if not revision:
+        raise HiloError(f"Hilo has done nothing to {agent.name} that could be undone.", "See `hilo log`.")
+    return int(revision["id"])
+
+
+def _plan(db: Database, agent: Agent, found: int | runs.Run, requeue: bool) -> tuple[Undoing, Draft]:
+    target, taken, batches = _of_revision(db, found) if isinstance(found, int) else _of_run(db, found)
+    fresh = [batch for batch in batches if not batch["undone"]]
+    cells = list(_requeued(db, batches)) if requeue else []
+    if not (taken or fresh or cells):
+        raise HiloError(f"Nothing is left to undo of {target}.", "`hilo log` shows the undo, which can be undone.")
+    result = reversal.reverse(db, agent.tree, taken, Forgotten.load(db, agent.tree.id))
+    if result.conflicts:
+        raise UndoConflictError(target, result.conflicts)
+    cells += [*result.cells, *(cell for batch in fresh for cell in _withdrawn(db, batch["id"]))]
+    states = [(cell.table, cell.after) for cell in cells if cell.column == "state" and cell.before != cell.after]
+    preview = Undoing(
+        target=target,
+        run=batches[0]["run"] if batches else None,
+        undone=taken,
+        notes=[log.described(change) for change in result.changes],
+        handovers_withdrawn=states.count(("handovers", "withdrawn")),
+        handovers_restored=states.count(("handovers", "live")) + states.count(("handovers", "staged")),
+        messages_requeued=states.count(("messages", "pending")),
+        warnings=result.warnings,
+    )
+    return preview, Draft(UNDO, f"Undid {target}.", result.changes, cells=cells, owner=agent.tree.id)
+
+
+def _of_revision(db: Database, revision: int) -> tuple[str, list[int], list[Row]]:
+    author, undone = db.execute("SELECT author, undone FROM revisions WHERE id = ?", (revision,)).fetchone()
+    if author in _NOT_UNDONE:
+        raise HiloError(f"Revision {revision} ({author}) cannot be undone.", _NOT_UNDONE[author])
+    batch = log.batch_of(db, revision)
+    return f"revision {revision} ({author})", [] if undone else [revision], [batch] if batch else []
+
+
+def _of_run(db: Database, run: runs.Run) -> tuple[str, list[int], list[Row]]:
+    if not (batches := log.verified_batches(db, run.id)):
+        raise HiloError(f"Run {run.id} has saved nothing.", "`hilo run show` says where it stands.")
+    taken = [batch["revision"] for batch in batches if batch["revision"] and not batch["undone"]]
+    return f"run {run.id}", sorted(taken, reverse=True), batches
+
+
+def _withdrawn(db: Database, batch: str) -> Iterator[Cell]:
+    yield Cell("batches", batch, "undone", 0, 1)
+    for handover, state in db.execute("SELECT id, state FROM handovers WHERE batch = ?", (batch,)).fetchall():
+        yield Cell("handovers", handover, "state", state, "withdrawn")
+
+
+def _requeued(db: Database, batches: list[Row]) -> Iterator[Cell]:
+    if not batches:
+        raise UsageError("Only a run has messages to requeue.", "Leave out --requeue, or name a run.")
+    if runs.get(db, batches[0]["run"]).state == "open":
+        raise HiloError("That run is unfinished.", "Undo it without --requeue, then run `hilo run rebuild`.")
+    messages = db.execute(
+        "SELECT seq, state, covered_chars, min(iif(reference = '', start, 0)) FROM batch_parts"
+        f" JOIN messages ON seq = message WHERE batch IN ({', '.join('?' * len(batches))})"
+        " AND state <> 'frozen' AND pruned IS NULL GROUP BY seq",
+        [batch["id"] for batch in batches],
+    )
+    for message, state, covered, start in messages.fetchall():
+        if start < covered:
+            yield Cell("messages", message, "state", state, "pending")
+            yield Cell("messages", message, "covered_chars", covered, start)

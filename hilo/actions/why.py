@@ -1,0 +1,119 @@
+"""Why a line is in memory: who wrote it and when, and what was said."""
+
+from dataclasses import dataclass
+from sqlite3 import Row
+
+from hilo.actions import log
+from hilo.actions.read import existing_note, line_range
+from hilo.consolidate.forgotten import Forgotten
+from hilo.errors import HiloError, UsageError
+from hilo.home import database
+from hilo.home.database import Database
+from hilo.memory import history, origins, revisions
+from hilo.memory.agent import Agent
+from hilo.memory.history import Source
+
+_SHOWN_CHARS = 600
+
+
+@dataclass(frozen=True)
+class Said:
+    role: str
+    at: str
+    text: str | None  # None once retention has pruned it
+    cited: bool
+
+
+@dataclass(frozen=True)
+class Evidence:
+    quote: str
+    role: str
+    at: str
+    message_id: str
+    conversation: str
+    workspace: str | None
+    harness: str
+    context: list[Said]
+
+
+@dataclass(frozen=True)
+class Why:
+    path: str
+    line: int
+    text: str
+    source: str
+    revision: int
+    at: str
+    author: str
+    run: str | None
+    connection: str | None
+    model: str | None
+    first_path: str  # the note in which it was written
+    evidence: list[Evidence]
+
+
+def why(agent: Agent, path: str, first: int | None, last: int | None = None, context: int = 2) -> list[Why]:
+    """One answer for each line that is not blank. `context` is how many messages to give on each side of a quote."""
+    if first is None:
+        raise UsageError("No line was given.", "Name one as search cites it, such as people.md:3.")
+    with database.connect(agent.home) as db, revisions.writing(agent.home, db, [agent.tree.id]):
+        history.notice_hand_edits(db, agent.tree)
+        path, text = existing_note(agent.tree, path)
+        lines = text.removesuffix("\n").split("\n")
+        first, last = line_range(path, len(lines), first, last or first)
+        numbers = [number for number in range(first, last + 1) if origins.wording(lines[number - 1])]
+        if not numbers:
+            raise HiloError(f"{path}:{first} is blank.", f"`hilo read {path}` shows the note.")
+        return [_explained(db, agent, path, number, lines[number - 1], context) for number in numbers]
+
+
+def _explained(db: Database, agent: Agent, path: str, number: int, line: str, context: int) -> Why:
+    if not (origin := origins.of_line(db, agent.tree, path, line)):
+        raise HiloError(f"History does not hold {path}:{number} as it reads now.", "Save the note again, and retry.")
+    written = log.entry(db, origin.revision, only=[])
+    forgotten = Forgotten.load(db, agent.tree.id)
+    return Why(
+        path=path,
+        line=number,
+        text=line,
+        source=origin.source,
+        revision=origin.revision,
+        at=written.at,
+        author=written.author,
+        run=written.run,
+        connection=written.connection,
+        model=written.model,
+        first_path=origin.first_path,
+        evidence=[_evidence(db, source, context, forgotten) for source in origins.evidence(db, origin)],
+    )
+
+
+def _evidence(db: Database, source: Source, context: int, forgotten: Forgotten) -> Evidence:
+    cited = db.execute("SELECT * FROM messages WHERE seq = ?", (source.message,)).fetchone()
+    around = "SELECT * FROM messages WHERE agent = ? AND conversation = ? AND (at, seq)"
+    place = (cited["agent"], cited["conversation"], cited["at"], cited["seq"], context)
+    earlier = db.execute(f"{around} < (?, ?) ORDER BY at DESC, seq DESC LIMIT ?", place).fetchall()
+    later = db.execute(f"{around} > (?, ?) ORDER BY at, seq LIMIT ?", place).fetchall()
+
+    def said(message: Row) -> Said:
+        text = _clipped(forgotten.masked(message["text"], message["seq"]), source.quote)
+        return Said(message["role"], message["at"], None if message["pruned"] else text, message is cited)
+
+    return Evidence(
+        quote=forgotten.masked(source.quote, source.message),
+        role=source.role,
+        at=cited["at"],
+        message_id=cited["id"],
+        conversation=cited["conversation"],
+        workspace=cited["workspace"],
+        harness=cited["harness"],
+        context=[said(message) for message in (*reversed(earlier), cited, *later)],
+    )
+
+
+def _clipped(text: str, quote: str) -> str:
+    """Of a long message, the stretch around the quote, or its start."""
+    if len(text) <= _SHOWN_CHARS:
+        return text
+    start = max(0, text.lower().find(quote[:40].lower()) - _SHOWN_CHARS // 3)
+    return "…" * (start > 0) + text[start : start + _SHOWN_CHARS] + "…" * (start + _SHOWN_CHARS < len(text))

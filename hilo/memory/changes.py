@@ -1,0 +1,56 @@
+"""What a revision is made of."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+HAND_EDIT = "hand"
+ADOPTION = "adoption"
+TEMPLATE = "template"
+UNDO = "undo"
+FORGET = "forget"
+UNFORGET = "unforget"
+PURGE = "purge"
+
+
+@dataclass(frozen=True)
+class Change:
+    """One note before and after, as `kept_text` gives it. None means no file."""
+
+    tree: str
+    path: str
+    before: str | None
+    after: str | None
+
+
+@dataclass(frozen=True)
+class Source:
+    """The verified evidence for one added line."""
+
+    tree: str
+    path: str
+    line: str
+    message: int
+    role: str
+    quote: str
+
+
+@dataclass(frozen=True)
+class Cell:
+    """One value in the database that changes with the notes or not at all. `row` is the row's primary key."""
+
+    table: str
+    row: int | str
+    column: str
+    before: int | str
+    after: int | str
+
+
+@dataclass(frozen=True)
+class Draft:
+    author: str
+    summary: str
+    changes: Sequence[Change]
+    sources: Sequence[Source] = ()
+    cells: Sequence[Cell] = ()
+    # The tree whose log shows it even if it changes no note.
+    owner: str | None = None

@@ -1,0 +1,138 @@
+"""Where each line came from. A line is known by its wording: moved, it keeps its origin; reworded, it does not."""
+
+import hashlib
+import re
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass
+
+from hilo.errors import HiloError
+from hilo.home.database import Database
+from hilo.memory.changes import ADOPTION, FORGET, HAND_EDIT, PURGE, TEMPLATE, UNDO, UNFORGET, Change, Source
+from hilo.memory.tree import Tree, plain
+
+UNKNOWN, UNVERIFIED, HAND = "unknown", "unverified", "hand"
+# From the least attested to the most.
+SOURCES = (UNKNOWN, UNVERIFIED, "agent", "template", "adopted", HAND, "owner")
+_BY_AUTHOR = {HAND_EDIT: HAND, ADOPTION: "adopted", TEMPLATE: "template"}
+_BY_ROLE = {"user": "owner", "assistant": "agent"}
+_MARKER = re.compile(r"\s*(?:[-*+]|\d{1,9}[.)])\s")
+_COLUMNS = "revision, source, first_path, first_digest"
+
+
+@dataclass(frozen=True)
+class Origin:
+    revision: int
+    source: str
+    first_path: str
+    first_digest: int
+
+
+def wording(line: str) -> str:
+    """A line without its indentation, spacing and list marker."""
+    marker = _MARKER.match(line)
+    return " ".join(line[marker.end() if marker else 0 :].split())
+
+
+def digest(line: str) -> int:
+    return int.from_bytes(hashlib.blake2b(wording(line).encode(), digest_size=8).digest(), signed=True)
+
+
+def recorded(db: Database, tree_id: str, path: str, line: str) -> Origin | None:
+    row = db.execute(
+        f"SELECT {_COLUMNS} FROM line_origins WHERE tree = ? AND digest = ? AND path = ? AND removed_in IS NULL",
+        (tree_id, digest(line), path),
+    ).fetchone()
+    return Origin(*row) if row else None
+
+
+def of_line(db: Database, tree: Tree, path: str, line: str) -> Origin | None:
+    """The origin of a line that is in that note now; None if a person wrote it since the last revision. Only reads."""
+    if here := recorded(db, tree.id, path, line):
+        return here
+    key = digest(line)
+    # What `follow` will conclude once the edit is noticed: the line was moved here, or it is new.
+    others = db.execute(
+        f"SELECT path, {_COLUMNS} FROM line_origins WHERE tree = ? AND digest = ? AND removed_in IS NULL LIMIT 5",
+        (tree.id, key),
+    ).fetchall()
+    moved = next((Origin(*origin) for other, *origin in others if not _still_holds(tree, other, line)), None)
+    return moved or _left_behind(db, tree.id, path, key, HAND_EDIT, None)
+
+
+def follow(db: Database, revision: int, author: str, changes: Sequence[Change], sources: Iterable[Source]) -> None:
+    """Bring the origins up to a revision that has just been applied."""
+    cited = {(it.tree, it.path, digest(it.line)): _BY_ROLE[it.role] for it in reversed(list(sources))}
+    differences = [(change, *difference(change)) for change in changes]
+    db.executemany(
+        "UPDATE line_origins SET removed_in = ? WHERE tree = ? AND digest = ? AND path = ?",
+        ((revision, it.tree, digest(line), it.path) for it, removed, _ in differences for line in removed),
+    )
+    rows = []
+    for change, removed, added in differences:
+        for line in added:
+            key, origin = digest(line), None
+            if source := cited.get((change.tree, change.path, key)):
+                origin = Origin(revision, source, change.path, key)
+            elif author not in (ADOPTION, TEMPLATE):
+                was = digest(_uncut(line, removed)) if author in (FORGET, PURGE) else key
+                origin = _left_behind(db, change.tree, change.path, was, author, revision)
+            origin = origin or Origin(revision, _BY_AUTHOR.get(author, UNVERIFIED), change.path, key)
+            rows.append((change.tree, key, change.path, *vars(origin).values()))
+    db.executemany("INSERT OR REPLACE INTO line_origins VALUES (?, ?, ?, ?, ?, ?, ?, NULL)", sorted(rows))
+
+
+def notes_holding(db: Database, tree_id: str, line: str, written_in: Collection[int] | None = None) -> list[str]:
+    """Where that line stands now, if one of those revisions wrote it."""
+    rows = db.execute(
+        "SELECT path, revision FROM line_origins WHERE tree = ? AND digest = ? AND removed_in IS NULL",
+        (tree_id, digest(line)),
+    )
+    return [path for path, revision in rows if written_in is None or revision in written_in]
+
+
+def evidence(db: Database, origin: Origin) -> list[Source]:
+    rows = db.execute(
+        "SELECT DISTINCT tree, path, line, message, role, quote FROM line_sources WHERE revision = ? AND path = ?",
+        (origin.revision, origin.first_path),
+    )
+    return [Source(*row) for row in rows if digest(row["line"]) == origin.first_digest]
+
+
+def difference(change: Change) -> tuple[list[str], list[str]]:
+    """The lines that left the note, and those that came."""
+    before, after = (
+        {wording(it): it for it in plain(text or "").split("\n")} for text in (change.before, change.after)
+    )
+    removed = [line for key, line in before.items() if key and key not in after]
+    return removed, [line for key, line in after.items() if key and key not in before]
+
+
+def _uncut(line: str, removed: list[str]) -> str:
+    """The line of which this one is what remains."""
+    words = set(line.split())
+    return max(removed, key=lambda it: len(words.intersection(it.split())), default=line)
+
+
+def _left_behind(db: Database, tree_id: str, path: str, key: int, author: str, revision: int | None) -> Origin | None:
+    """The origin of a removed line that is coming back: moved in one revision, cut and pasted, or restored."""
+    row = db.execute(
+        f"SELECT {_COLUMNS} FROM line_origins JOIN revisions ON id = removed_in"
+        " WHERE tree = :tree AND digest = :key AND (removed_in = :revision OR :restoring OR author = :pasting)"
+        " ORDER BY path = :path DESC, removed_in DESC LIMIT 1",
+        {
+            "tree": tree_id,
+            "key": key,
+            "path": path,
+            "revision": revision,
+            "restoring": author in (UNDO, UNFORGET),
+            "pasting": HAND_EDIT if author == HAND_EDIT else None,
+        },
+    ).fetchone()
+    return Origin(*row) if row else None
+
+
+def _still_holds(tree: Tree, path: str, line: str) -> bool:
+    try:
+        return wording(line) in map(wording, plain(tree.read_exact(path) or "").split("\n"))
+    except HiloError:
+        return True
