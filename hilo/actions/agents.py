@@ -107,10 +107,12 @@ def _forget(db: database.Database, name: str) -> None:
     """Also before a name is used again: a folder deleted by hand must not pass its messages to a new agent."""
     from hilo.capture import sources
     from hilo.consolidate import progress
+    from hilo.recall import turns
 
     with database.transaction(db):
         progress.forget_agent(db, name)
         sources.forget_agent(db, name)
+        turns.forget_agent(db, name)
         history.forget_tree(db, f"agents/{name}")
         db.execute("DELETE FROM index_failures WHERE agent = ?", (name,))
         db.execute("DELETE FROM schedules WHERE job = ?", (name,))

@@ -22,6 +22,7 @@ from hilo.memory.agent import Agent
 from hilo.recall import carried
 
 MAX_NAME_CHARS = 200
+_OUR_FLAGS = ("--resume", "-r", "--continue", "-c", "--session-id", "--settings")
 
 
 @dataclass(frozen=True)
@@ -35,6 +36,9 @@ def chat(agent: Agent, name: str | None, extra: Sequence[str], announce: Callabl
     """Returns claude's exit code. With no name, each workspace has a conversation of its own."""
     if name is not None and not (name.strip() and name.isprintable() and len(name) <= MAX_NAME_CHARS):
         raise UsageError("That cannot be a conversation's name.", f"Use one line of up to {MAX_NAME_CHARS} characters.")
+    if taken := [word for word in extra if word.partition("=")[0] in _OUR_FLAGS]:
+        flag = taken[0].partition("=")[0]
+        raise UsageError(f"{flag} would undo what `hilo chat` sets.", "Leave it out; --conversation picks the session.")
     if not (program := shutil.which("claude")):
         raise HiloError("There is no `claude` program on PATH.", "Install Claude Code.")
     conversation = f"chat:{name.strip() if name else workspaces.locate(str(Path.cwd())).workspace}"
@@ -48,9 +52,9 @@ def chat(agent: Agent, name: str | None, extra: Sequence[str], announce: Callabl
             opening = _opening(db, agent, conversation)
             routing.add_chat_session(db, opening.session)
         announce(opening)
-        code = _run([program, *extra, *_arguments(agent, opening)], agent, opening.session.folder)
+        code = _run([program, *_arguments(agent, opening), *extra], agent, opening.session.folder)
         capture(agent)
-    return code
+    return code if code >= 0 else 128 - code  # as a shell reports a signal
 
 
 def projects_folder() -> Path:

@@ -1,7 +1,8 @@
 """What a session starts with, whole or in parts that each fit a host's cap. Nothing is stored."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache
 
 from hilo.errors import HiloError, UsageError
 from hilo.home import database
@@ -22,6 +23,7 @@ PARTS = {
 }
 _INSTRUCTIONS_ROOM = 900
 _DATABASE_WAIT = 0.2
+PING_WAIT = 2
 
 
 @dataclass(frozen=True)
@@ -31,6 +33,7 @@ class Session:
     workspace: str | None = None
     # A new one takes up its workspace's open work. One that goes on has only its own.
     is_new: bool = True
+    ping_wait: float = PING_WAIT
 
 
 @dataclass(frozen=True)
@@ -73,20 +76,21 @@ def warning_line(text: str, command: str) -> str:
 
 
 def _sections(agent: Agent, session: Session, names: Iterable[str]) -> Iterator[Section]:
+    handovers = cache(lambda: _handovers(agent, session))
     for name in names:
         try:
-            if section := _section(agent, session, name):
+            if section := _section(agent, session, name, handovers):
                 yield section
         except HiloError as error:
             yield Section(name, "", as_data(f"[The {name} section could not be loaded. {error}]"), "`hilo doctor`")
 
 
-def _section(agent: Agent, session: Session, name: str) -> Section | None:
+def _section(agent: Agent, session: Session, name: str, handovers: Callable[[], dict[str, Section]]) -> Section | None:
     match name:
         case "health":
-            return _health(agent)
+            return _health(agent, session.ping_wait)
         case "handover" | "others":
-            return _handovers(agent, session).get(name)
+            return handovers().get(name)
         case "identity":
             return standing.identity(agent, session.harness)
         case "agent":
@@ -99,11 +103,11 @@ def _section(agent: Agent, session: Session, name: str) -> Section | None:
             return standing.contents(agent)
 
 
-def _health(agent: Agent) -> Section | None:
+def _health(agent: Agent, ping_wait: float) -> Section | None:
     from hilo.actions.daemon_state import daemon_state
     from hilo.actions.problems import agent_problems, node_problems
 
-    daemon = daemon_state(agent.home, wait=0.1)
+    daemon = daemon_state(agent.home, ping_wait)
     with database.connect(agent.home, _DATABASE_WAIT) as db:
         problems = [*node_problems(db, daemon), *agent_problems(db, agent, daemon.running)]
     if not problems:

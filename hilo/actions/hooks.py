@@ -30,6 +30,8 @@ class Helpers:
     searcher: Callable[[Agent], "Searcher"]
     capture: Callable[[Agent], object]
     warm_up: Callable[[Agent], object] = lambda _: None
+    # A daemon that is busy with a session's hooks must not take itself for hung.
+    ping_wait: float = context.PING_WAIT
 
 
 @dataclass(frozen=True)
@@ -40,6 +42,7 @@ class _Call:
     folder: str
     part: str | None
     conversation: str | None
+    helpers: Helpers
 
 
 def answer(home: Home, arguments: Sequence[str], payload: bytes, helpers: Helpers, send: Callable[[str], None]) -> None:
@@ -53,26 +56,27 @@ def answer(home: Home, arguments: Sequence[str], payload: bytes, helpers: Helper
         send(hook_dialects.render(harness, event, text))
 
     try:
-        call = _Call(
-            choose_agent(home, flags.get("--agent"), folder), harness, said, folder, part, flags.get("--conversation")
-        )
+        agent = choose_agent(home, flags.get("--agent"), folder)
     except HiloError as error:
         warns = event == "session-start" and part in (None, "handover")
         reply(framed(context.warning_line(str(error), "hilo doctor")) if warns else "")
         return
+    call = _Call(agent, harness, said, folder, part, flags.get("--conversation"), helpers)
     if event == "prompt":
-        _prompt(call, helpers, reply)
+        _prompt(call, reply)
     elif event == "session-start":
-        _session_start(call, helpers, reply)
+        _session_start(call, reply)
     else:
         send("")
-        if event in ("pre-compact", "session-end"):
-            helpers.capture(call.agent)
-        if event == "pre-compact":
-            _forget_shown(call)
+        try:
+            if event == "pre-compact":
+                _forget_shown(call)
+        finally:
+            if event in ("pre-compact", "session-end"):
+                helpers.capture(agent)
 
 
-def _prompt(call: _Call, helpers: Helpers, reply: Callable[[str], None]) -> None:
+def _prompt(call: _Call, reply: Callable[[str], None]) -> None:
     from hilo.actions import recall
 
     agent, said = call.agent, call.said
@@ -80,7 +84,7 @@ def _prompt(call: _Call, helpers: Helpers, reply: Callable[[str], None]) -> None
         if not _serves(db, call):
             reply("")
             return
-        menu = recall.menu_for(db, agent, lambda: helpers.searcher(agent), said.prompt, said.session)
+        menu = recall.menu_for(db, agent, lambda: call.helpers.searcher(agent), said.prompt, said.session)
         opening = _whole_context(call, said.session) if said.opens_session else ""
         reply("\n".join(filter(None, (opening, menu.text))))
         if said.session and agent.settings.recall:
@@ -88,7 +92,7 @@ def _prompt(call: _Call, helpers: Helpers, reply: Callable[[str], None]) -> None
             recall.record_menu(db, agent, said.session, menu)
 
 
-def _session_start(call: _Call, helpers: Helpers, reply: Callable[[str], None]) -> None:
+def _session_start(call: _Call, reply: Callable[[str], None]) -> None:
     agent, conversation, serves = call.agent, call.conversation or call.said.session, True
     # With the database locked or damaged, the parts that come from files are still worth having.
     with suppress(HiloError), database.connect(agent.home, _DATABASE_WAIT) as db:
@@ -97,18 +101,27 @@ def _session_start(call: _Call, helpers: Helpers, reply: Callable[[str], None]) 
             conversation = chat.conversation
     if not serves:
         reply("")
-    elif call.part == "carried":
-        reply(_carried(agent, conversation) if call.said.source == "startup" else "")
-    elif call.part in context.PARTS:
-        reply(context.context_part(agent, _session(call, conversation), call.part))
-    else:
-        reply("" if call.part else _whole_context(call, conversation))
-    if serves and call.part in (None, "handover"):
-        if call.conversation and call.said.session:
-            _join_conversation(call, call.conversation)
-        if call.said.source != "resume":
-            _forget_shown(call)
-        helpers.warm_up(agent)
+        return
+    try:
+        reply(_part(call, conversation, call.part) if call.part else _whole_context(call, conversation))
+    finally:
+        # The session has begun, even if the host stopped waiting for us.
+        if call.part in (None, "handover"):
+            if call.conversation and call.said.session:
+                _join_conversation(call, call.conversation)
+            if call.said.source != "resume":
+                _forget_shown(call)
+            call.helpers.warm_up(agent)
+
+
+def _whole_context(call: _Call, conversation: str) -> str:
+    return "\n".join(filter(None, (_part(call, conversation, part) for part in (*context.PARTS, "carried"))))
+
+
+def _part(call: _Call, conversation: str, part: str) -> str:
+    if part == "carried":
+        return _carried(call.agent, conversation) if call.conversation and call.said.source == "startup" else ""
+    return context.context_part(call.agent, _session(call, conversation), part) if part in context.PARTS else ""
 
 
 def _carried(agent: Agent, conversation: str) -> str:
@@ -128,15 +141,10 @@ def _join_conversation(call: _Call, conversation: str) -> None:
         routing.add_chat_session(db, joined)
 
 
-def _whole_context(call: _Call, conversation: str) -> str:
-    session = _session(call, conversation)
-    return "\n".join(filter(None, (context.context_part(call.agent, session, part) for part in context.PARTS)))
-
-
 def _session(call: _Call, conversation: str) -> context.Session:
     workspace = workspaces.locate(call.folder).workspace if call.folder else None
     is_new = call.said.source not in ("resume", "compact", "fork")
-    return context.Session(call.harness, conversation or None, workspace, is_new)
+    return context.Session(call.harness, conversation or None, workspace, is_new, call.helpers.ping_wait)
 
 
 def _serves(db: database.Database, call: _Call) -> bool:

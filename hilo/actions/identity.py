@@ -22,10 +22,10 @@ def section_file(folder: Path, name: str) -> Path:
     return files_in(folder).get(folded(name), folder / f"{name}.md")
 
 
-def replace_section(file: Path, content: bytes) -> None:
+def replace_section(file: Path, content: str) -> None:
     if not content.strip():
         raise UsageError("There is no text on stdin.", f"Nothing was changed. To drop the section, delete {file}.")
-    write_atomically(file.resolve(), content)
+    write_atomically(file.resolve(), content.encode())
 
 
 def open_in_editor(file: Path) -> None:

@@ -45,8 +45,6 @@ def menu_for(db: Database, agent: Agent, searcher: "Callable[[], Searcher]", pro
     if silence := menu.reason_for_silence(prompt, settings):
         return Menu("", [], silence)
     query = menu.query_of(prompt.strip())
-    if settings.embedder != "local" and settings.recall_remote:
-        query = agent.tree.masked(query)
     revisions.recover(agent.home, db, [agent.tree.id])
     result = searcher().search(
         query, "all", max(_CANDIDATES, settings.recall_entries), strength.boosts(db, agent.tree.id)

@@ -73,6 +73,8 @@ def _lines(agent: AgentStatus, zone: tzinfo) -> Iterator[str]:
     yield f"Last capture: {ago(agent.last_capture_at) if agent.sources else 'no sources'}"
     yield f"Index: {index_in_words(agent.index)}"
     yield f"Renewal: {'queued' if agent.renewal_queued else 'not queued'} (generation {agent.generation})"
+    if agent.renewal_queued and agent.cannot_renew:
+        yield f"Not renewed: sessions that {_some(agent.cannot_renew)} started; a new one there gets the handover"
     yield f"Schedule: {schedule_in_words(agent, zone)}"
     yield f"Last 24 hours: {agent.tokens_24h:,} tokens, {money(agent.dollars_24h)} ({agent.connection or 'unknown'})"
     if agent.next_command:

@@ -1,13 +1,15 @@
 """Searching an agent's notes: through the daemon's warm model if it runs, else here."""
 
 import threading
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from hilo.actions import stamps
-from hilo.home import daemon_link
+from hilo.errors import HiloError
+from hilo.home import daemon_link, database
 from hilo.memory.agent import Agent
+from hilo.recall import strength
 from hilo.search.results import SearchResult
 
 if TYPE_CHECKING:
@@ -63,8 +65,15 @@ def search(
 
 def _search_with(searcher: "Searcher", agent: Agent, query: str, scope: str, limit: int) -> SearchResult:
     with stamps.reading(agent) as stamper:
-        result = searcher.search(query, scope, limit)
+        result = searcher.search(query, scope, limit, _boosts(agent))
         return replace(result, hits=list(map(stamper.stamped, result.hits)))
+
+
+def _boosts(agent: Agent) -> dict[str, float]:
+    """A tie-breaker is not worth waiting for, or failing over."""
+    with suppress(HiloError), database.connect(agent.home, wait=0.05) as db:
+        return strength.boosts(db, agent.tree.id)
+    return {}
 
 
 def _searcher(agent: Agent, watch: bool) -> "Searcher":

@@ -55,6 +55,8 @@ class AgentStatus:
     last_start_at: str | None
     generation: int
     renewal_queued: bool
+    # Harnesses that start and end their own sessions. Hilo renews only those of `hilo chat`.
+    cannot_renew: list[str]
     checkpoint: str | None
     sources: int
     last_capture_at: datetime | None
@@ -105,6 +107,7 @@ def _agent_status(home: Home, db: Database, name: str, daemon_running: bool) -> 
         last_start_at=last.at if last else None,
         generation=runs.generation(db, name),
         renewal_queued=bool(run and run.renewed),
+        cannot_renew=sorted({it.harness for it in its_sources if it.project != home.agents_folder / name}),
         checkpoint=runs.checkpoint(db, name),
         sources=len(its_sources),
         last_capture_at=max((it.last_capture_at for it in its_sources if it.last_capture_at), default=None),

@@ -12,6 +12,15 @@ from hilo.home.layout import Home
 if TYPE_CHECKING:
     from hilo.memory.agent import Agent
 
+
+def _known_harness(name: str | None) -> str | None:
+    from hilo.home.settings import HARNESSES
+
+    if name is not None and name.lower() not in HARNESSES:
+        raise UsageError(f"There is no harness named {name[:40]!r}.", f"Use one of {', '.join(HARNESSES)}.")
+    return name and name.lower()
+
+
 HomeOption = Annotated[
     Path | None, typer.Option("--home", help="The home. Default: HILO_HOME, else ~/.hilo.", show_default=False)
 ]
@@ -21,7 +30,9 @@ AgentOption = Annotated[
         "--agent", "-a", help="The agent. Default: HILO_AGENT, this folder's, or the only one.", show_default=False
     ),
 ]
-HarnessOption = Annotated[str | None, typer.Option(help="As for this harness, which may have its own identity mode.")]
+HarnessOption = Annotated[
+    str | None, typer.Option(help="As for this harness, which may have its own identity mode.", callback=_known_harness)
+]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 YesOption = Annotated[bool, typer.Option("--yes", "-y", help="Answer yes to confirmations.")]
 
@@ -38,6 +49,13 @@ def load_agent(home: Path | None, name: str | None) -> "Agent":
 
 def in_terminal() -> bool:
     return sys.stdin.isatty() and sys.stderr.isatty()
+
+
+def piped_text() -> str:
+    try:
+        return sys.stdin.buffer.read().decode("utf-8-sig")
+    except UnicodeDecodeError:
+        raise UsageError("The input is not UTF-8 text.", "Nothing was changed; save it as UTF-8.") from None
 
 
 def confirm(question: str, yes: bool) -> None:

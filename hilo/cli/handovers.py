@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from hilo.cli.common import AgentOption, HomeOption, JsonOption, command_group, load_agent
+from hilo.cli.common import AgentOption, HomeOption, JsonOption, command_group, load_agent, piped_text
 from hilo.cli.output import print_json, print_table, say
 from hilo.words import ago
 
@@ -29,14 +29,16 @@ def write(
 ) -> None:
     """Write a handover from these options, or from markdown on stdin. The next session here starts with it."""
     from hilo.actions.handovers import compose, write_handover
+    from hilo.recall.open_work import is_open
 
     from_options = objective or state or next_action or source or sys.stdin.isatty()
-    text = compose(objective, state, next_action, source or ()) if from_options else sys.stdin.read()
+    text = compose(objective, state, next_action, source or ()) if from_options else piped_text()
     written = write_handover(load_agent(home, agent), text, conversation, str(Path.cwd()))
     if as_json:
         print_json(written)
     else:
-        say(f"Wrote {written.conversation}. The next session in {written.workspace} starts with it.")
+        effect = f"The next session in {written.workspace} starts with it"
+        say(f"Wrote {written.conversation}. {effect if is_open(written) else 'It names no open work'}.")
 
 
 @app.command()
@@ -45,20 +47,23 @@ def show(
 ) -> None:
     """Print a handover whole."""
     from hilo.actions.handovers import show_handover
+    from hilo.recall.open_work import is_open
 
     found = show_handover(load_agent(home, agent), conversation, str(Path.cwd()))
     if as_json:
         print_json(found)
     else:
         say(
-            f"{found.conversation}, {'closed' if found.closed else 'open'}, as of {ago(found.through)}", "dim", err=True
+            f"{found.conversation}, {'open' if is_open(found) else 'finished'}, as of {ago(found.through)}",
+            "dim",
+            err=True,
         )
         say(found.text)
 
 
 @app.command("list")
 def list_(
-    closed_too: Annotated[bool, typer.Option("--all", help="Closed ones too.")] = False,
+    closed_too: Annotated[bool, typer.Option("--all", help="Finished ones too.")] = False,
     agent: AgentOption = None,
     home: HomeOption = None,
     as_json: JsonOption = False,
@@ -71,9 +76,7 @@ def list_(
     if as_json:
         print_json({"handovers": found})
     elif found:
-        rows = (
-            (it.conversation, it.workspace or "", ago(it.through), "closed" if it.closed else gist(it)) for it in found
-        )
+        rows = ((it.conversation, it.workspace or "", ago(it.through), gist(it) or "none") for it in found)
         print_table(("Conversation", "Workspace", "As of", "Open work"), rows)
     else:
         say("No handover is open.")

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from hilo.cli.common import AgentOption, HarnessOption, HomeOption, JsonOption, command_group, load_agent
+from hilo.cli.common import AgentOption, HarnessOption, HomeOption, JsonOption, command_group, load_agent, piped_text
 from hilo.cli.output import print_json, say, warn
 from hilo.home.layout import Home
 
@@ -49,5 +49,7 @@ def edit(
     if sys.stdin.isatty():
         open_in_editor(file)
     else:
-        replace_section(file, sys.stdin.buffer.read())
-    say(f"New sessions get {file}." if file.exists() else "Nothing was saved.")
+        replace_section(file, piped_text())
+    say(f"Saved {file}." if file.exists() else "Nothing was saved.")
+    if agent and (mode := load_agent(home, agent).settings.identity) in ("global", "off"):
+        warn([f"It is not used in the identity mode {mode}. Run `hilo agent set {agent} identity=override`."])

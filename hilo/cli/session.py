@@ -1,12 +1,11 @@
 """`hilo context`, `recall` and `chat`."""
 
-import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from hilo.cli.common import AgentOption, HarnessOption, HomeOption, JsonOption, load_agent
+from hilo.cli.common import AgentOption, HarnessOption, HomeOption, JsonOption, load_agent, piped_text
 from hilo.cli.output import print_json, say
 from hilo.errors import UsageError
 
@@ -59,7 +58,7 @@ def recall(
     """Print the menu that an agent gets with this prompt."""
     from hilo.actions.recall import recall as recall_for
 
-    text = sys.stdin.read() if prompt == ["-"] else " ".join(prompt)
+    text = piped_text() if prompt == ["-"] else " ".join(prompt)
     menu = recall_for(load_agent(home, agent), text, session, record=not explain)
     if as_json:
         print_json(menu)

@@ -18,6 +18,8 @@ _SURELY_IN_ONE_PART = 3_000
 
 def answer_alone(root: str, arguments: list[str], payload: bytes, pipe: int) -> None:
     signal.alarm(_LONGEST_LIFE_SECONDS)
+    # numpy would spend part of the hook's second on starting threads.
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
     def send(text: str) -> None:
         # Nobody listens for a capture's empty answer.
@@ -31,7 +33,7 @@ def answer_alone(root: str, arguments: list[str], payload: bytes, pipe: int) -> 
 
     from hilo.actions import hooks
 
-    hooks.answer(home, arguments, payload, hooks.Helpers(_keyword_searcher, _capture), send)
+    hooks.answer(home, arguments, payload, hooks.Helpers(_keyword_searcher, _capture, ping_wait=0.05), send)
 
 
 def _contents_are_short(home: Home) -> bool:

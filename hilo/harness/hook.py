@@ -1,7 +1,7 @@
 """`hilo-hook`. It runs before every prompt, so it must exit 0 within a second, whatever is broken.
 
 It imports only what the interpreter has already loaded or built in, and leaves the work to the daemon.
-Failing that a forked child does it, which can hang or crash without holding up the host.
+If that is absent or slow, a forked child does the work too, and can hang or crash without holding up the host.
 """
 
 import _socket
@@ -17,8 +17,8 @@ Reads the host's hook JSON on stdin, prints what its model should see, and alway
 _FLAGS = ("--agent", "--home", "--harness", "--part", "--conversation")
 _MOST_INPUT_BYTES = 3_000_000
 # Seconds from our start. The rest of the second is the interpreter's own.
-_INPUT_BY, _DAEMON_BY, _ALL_BY = 0.2, 0.5, 0.85
-_TOO_SLOW = b"<hilo-memory>\nPart of your memory did not load in time. `hilo context` prints it all.\n</hilo-memory>"
+_INPUT_BY, _DAEMON_BY, _ALL_BY = 0.2, 0.4, 0.85
+_TOO_SLOW = "<hilo-memory>\nPart of your memory did not load in time. `hilo context{}` prints it all.\n</hilo-memory>"
 
 
 def main() -> None:
@@ -41,10 +41,21 @@ def _output(words: list[str], start: float) -> bytes:
     home = os.path.expanduser(flags.pop("--home", "") or os.environ.get("HILO_HOME") or "~/.hilo")
     arguments = [event, *(word for pair in flags.items() for word in pair)]
     payload, _ = _read(0, start + _INPUT_BY)
-    if (reply := _ask_daemon(home, arguments, payload, start + _DAEMON_BY)) is None:
-        reply = _ask_child(home, arguments, payload, start + _ALL_BY)
-    is_missed = event == "session-start" and flags.get("--part") in (None, "handover", "profile", "contents", "carried")
-    return (_TOO_SLOW if is_missed else b"") if reply is None else reply
+    if (reply := _answer(home, arguments, payload, start)) is not None:
+        return reply
+    if event != "session-start" or flags.get("--part") not in (None, "handover", "profile", "contents", "carried"):
+        return b""
+    return os.fsencode(_TOO_SLOW.format(f" -a {flags['--agent']}" if "--agent" in flags else ""))
+
+
+def _answer(home: str, arguments: list[str], payload: bytes, start: float) -> bytes | None:
+    waiting = _ask_daemon(home, arguments, payload, start + _DAEMON_BY)
+    if (reply := _first_reply(waiting, start + _DAEMON_BY)) is not None:
+        return reply
+    # A daemon that is only busy may still be the first to answer.
+    waiting.append(_ask_child(home, arguments, payload, waiting))
+    # What is left of such a hook's work is a capture, which nobody waits for.
+    return b"" if arguments[0] in ("pre-compact", "session-end") else _first_reply(waiting, start + _ALL_BY)
 
 
 def _flags(words: list[str]) -> dict[str, str]:
@@ -56,28 +67,30 @@ def _flags(words: list[str]) -> dict[str, str]:
     return {flag: value for flag, value in found.items() if value}
 
 
-def _ask_daemon(home: str, arguments: list[str], payload: bytes, deadline: float) -> bytes | None:
+def _ask_daemon(home: str, arguments: list[str], payload: bytes, deadline: float) -> list[int]:
+    """The descriptor on which it will answer, if it is there."""
     link = _socket.socket(_socket.AF_UNIX)
     try:
         address = f"{home}/daemon.sock"
         address = os.readlink(address) if os.path.islink(address) else address
         if os.stat(address).st_uid != os.getuid():
-            return None
+            return []
         link.settimeout(max(deadline - time.monotonic(), 0.01))
         link.connect(address)
         link.sendall(b"\0".join([b"", *map(os.fsencode, arguments), payload.replace(b"\0", b"")]))
         link.shutdown(_socket.SHUT_WR)
-        return _reply(link.fileno(), deadline)
+        return [link.detach()]
     except OSError:
-        return None
+        return []
     finally:
         link.close()
 
 
-def _ask_child(home: str, arguments: list[str], payload: bytes, deadline: float) -> bytes | None:
+def _ask_child(home: str, arguments: list[str], payload: bytes, not_its_own: list[int]) -> int:
     reading, writing = os.pipe()
     if os.fork() == 0:
-        os.close(reading)
+        for descriptor in (reading, *not_its_own):
+            os.close(descriptor)
         # The host waits for whatever holds its pipes, and may end our process group.
         os.setsid()
         nothing = os.open(os.devnull, os.O_RDWR)
@@ -88,23 +101,36 @@ def _ask_child(home: str, arguments: list[str], payload: bytes, deadline: float)
         answer_alone(home, arguments, payload, writing)
         os._exit(0)
     os.close(writing)
-    # What is left of such a hook's work is a capture, which nobody waits for.
-    return b"" if arguments[0] in ("pre-compact", "session-end") else _reply(reading, deadline)
+    return reading
 
 
-def _reply(descriptor: int, deadline: float) -> bytes | None:
-    """A whole reply ends in a full stop, which tells an empty one from none."""
-    reply, ended = _read(descriptor, deadline)
-    return reply[:-1] if ended and reply.endswith(b".") else None
+def _first_reply(waiting: list[int], deadline: float) -> bytes | None:
+    """A whole reply ends in a full stop, which tells an empty one from none. Whoever fails leaves `waiting`."""
+    while waiting and (ready := _readable(waiting, deadline)):
+        reply, ended = _read(ready[0], deadline)
+        if ended and reply.endswith(b"."):
+            return reply[:-1]
+        waiting.remove(ready[0])
+        os.close(ready[0])
+    return None
 
 
 def _read(descriptor: int, deadline: float) -> tuple[bytes, bool]:
+    """What came in time, and whether that is all."""
     data = b""
-    while len(data) < _MOST_INPUT_BYTES and select.select([descriptor], [], [], max(deadline - time.monotonic(), 0))[0]:
-        if not (more := os.read(descriptor, 1 << 20)):
+    while len(data) < _MOST_INPUT_BYTES and _readable([descriptor], deadline):
+        try:
+            more = os.read(descriptor, 1 << 20)
+        except OSError:
+            break  # a daemon that dies resets the connection
+        if not more:
             return data, True
         data += more
     return data, False
+
+
+def _readable(descriptors: list[int], deadline: float) -> list[int]:
+    return select.select(descriptors, [], [], max(deadline - time.monotonic(), 0))[0]
 
 
 if __name__ == "__main__":

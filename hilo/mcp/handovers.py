@@ -7,7 +7,8 @@ from hilo.actions import handovers
 from hilo.consolidate.handovers import Handover
 from hilo.memory.agent import Agent
 from hilo.recall.framing import as_data
-from hilo.recall.open_work import gist, open_first
+from hilo.recall.handover_text import open_first
+from hilo.recall.open_work import gist
 
 _LISTED = 30
 

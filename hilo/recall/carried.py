@@ -1,6 +1,7 @@
 """What was said in a conversation after the checkpoint. No handover covers it, so a renewed session gets it as said."""
 
 from hilo.capture.messages import Message
+from hilo.consolidate.forgotten import Forgotten
 from hilo.home.database import Database
 from hilo.memory.agent import Agent
 from hilo.recall.framing import as_data, framed, length
@@ -25,10 +26,10 @@ def _newest_that_fit(db: Database, agent: Agent, conversation: str) -> tuple[lis
         " ORDER BY at DESC, seq DESC",
         (agent.name, conversation),
     )
-    lines, room = list[str](), MAX_LENGTH
+    lines, room, forgotten = list[str](), MAX_LENGTH, Forgotten.load(db, agent.tree.id)
     for message in map(Message.from_row, rows):
         speaker = "Owner" if message.role == "user" else "You"
-        said = as_data(message.text[message.covered_chars :]).replace("\n", "\n  ")
+        said = as_data(forgotten.masked(message.text, message.seq, message.covered_chars)).replace("\n", "\n  ")
         line = f"{speaker}, {message.at.astimezone(agent.settings.zone):%F %R}: {said}"
         if (room := room - length(line) - 1) < 0:
             return lines, True

@@ -1,21 +1,16 @@
 """Handovers as a session gets them."""
 
 import json
-import re
 from datetime import tzinfo
 
 from hilo.consolidate.handovers import Handover
 from hilo.home.database import Database
 from hilo.recall.framing import as_data, one_line
+from hilo.recall.handover_text import first_open_item, open_first
 from hilo.recall.sections import Section
 from hilo.words import local_time
 
 _POINTERS = 5
-_HEADING = re.compile(
-    r"^(?=#{1,6} |\*\*[^*\n]{1,40}\*\*:?[ \t]*$|(?:Open|Done|Next|To ?do|Finished|Completed)\b[\w ]{0,20}:)",
-    re.MULTILINE | re.IGNORECASE,
-)
-_OPEN = re.compile(r"\W*(still )?(open|next|to.?do|pending|unfinished|remaining|blocked|in progress|objective)\b", re.I)
 
 
 def current(db: Database, agent: str) -> list[Handover]:
@@ -31,18 +26,16 @@ def current(db: Database, agent: str) -> list[Handover]:
 
 def open_in(db: Database, agent: str, workspace: str | None) -> list[Handover]:
     """Newest first, with those that belong to no workspace after the workspace's own."""
-    found = (it for it in current(db, agent) if it.workspace in (workspace, None) and it.text and not it.closed)
+    found = (it for it in current(db, agent) if it.workspace in (workspace, None) and is_open(it))
     return sorted(found, key=lambda handover: handover.workspace != workspace)
 
 
-def open_first(text: str) -> str:
-    blocks = [block.strip("\n") for block in _HEADING.split(text) if block.strip()]
-    return "\n".join(sorted(blocks, key=lambda block: not _OPEN.match(block)))
+def is_open(handover: Handover) -> bool:
+    return not handover.closed and bool(first_open_item(handover.text))
 
 
 def gist(handover: Handover) -> str:
-    lines = (line.strip("-* \t") for line in open_first(handover.text).split("\n") if not line.startswith("#"))
-    return one_line(next(filter(None, lines), ""), 100)
+    return one_line(first_open_item(handover.text), 100)
 
 
 def handover_section(handover: Handover, is_own: bool, zone: tzinfo) -> Section:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from hilo.recall.framing import FRAME_LENGTH, clipped, length
 
 SMALLEST_LIMIT = 200
+_LONG_LINE = 1_000
 _GAP = "\n\n"
 
 
@@ -50,11 +51,11 @@ def joined(fitted: Sequence[Fitted]) -> str:
 
 
 def leading_lines(text: str, room: int) -> str:
-    """As many whole lines as fit, or the start of a first line that does not."""
+    """As many whole lines as fit. A long line is broken rather than leave much of the room empty."""
     if length(text) <= room:
         return text
     lines, _, _ = clipped(text, room + 1).rpartition("\n")
-    return lines if length(lines) > room // 2 else clipped(text, room)
+    return lines if length(lines) > max(room // 2, room - _LONG_LINE) else clipped(text, room)
 
 
 def _within(section: Section, room: int) -> Fitted:

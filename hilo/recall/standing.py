@@ -8,7 +8,7 @@ from hilo.memory.agent import Agent
 from hilo.memory.tree import CONTENTS_PAGE, PROFILE
 from hilo.recall.framing import as_data, length, verbatim
 from hilo.recall.identity import identity_of
-from hilo.recall.sections import Section
+from hilo.recall.sections import Section, leading_lines
 
 _COMMENT = re.compile(r"<!--[^>]*-->")
 
@@ -36,7 +36,7 @@ def profile(agent: Agent) -> Section | None:
     if not _says_something(text := agent.tree.read(path) or ""):
         return None
     return Section(
-        "profile", "# Standing agreements with your owner", verbatim(text), f'workspace_memory_read("{path}")'
+        "profile", "# Standing agreements with your owner", as_data(text), f'workspace_memory_read("{path}")'
     )
 
 
@@ -57,20 +57,16 @@ def contents(agent: Agent) -> Section | None:
 
 
 def piece_of(page: Section, number: int, rooms: list[int]) -> Section | None:
-    """One of the page's pieces, each of whole lines and within its room. The last takes all that is left."""
-    lines = page.text.split("\n")
-    start = end = 0
-    for room in rooms[:number]:
-        start, room = end, room - length(page.title) - len(", lines 00000-00000 of 00000\n")
-        while end < len(lines) and ((room := room - length(lines[end]) - 1) >= 0 or end == start):
-            end += 1
-    if start == 0 and end == len(lines):
-        return page
-    if start == len(lines):
-        return None
-    span = f"lines {start + 1}-{end}" if number < len(rooms) or end == len(lines) else f"from line {start + 1}"
-    text = "\n".join(lines[start : end if number < len(rooms) else None])
-    return Section(page.name, f"{page.title}, {span} of {len(lines)}", text, page.rest)
+    """One of the page's pieces, each within its room. The last takes all that is left."""
+    if length(page.whole) <= rooms[0]:
+        return page if number == 1 else None
+    rest = page.text
+    rooms = [room - length(f"{page.title}, piece 0, from line 0000000\n") for room in rooms]
+    for room in rooms[: number - 1]:
+        rest = rest[len(leading_lines(rest, room)) :].removeprefix("\n")
+    line = page.text.count("\n", 0, len(page.text) - len(rest)) + 1
+    text = leading_lines(rest, rooms[number - 1]) if number < len(rooms) else rest
+    return Section(page.name, f"{page.title}, piece {number}, from line {line}", text, page.rest) if text else None
 
 
 def _says_something(text: str) -> bool:

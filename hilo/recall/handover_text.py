@@ -1,0 +1,43 @@
+"""Telling a handover's open work from the rest, whether a model, a rule or a person wrote it."""
+
+import re
+
+_OPEN_WORDS = r"(?:still )?(?:open|next|to.?do|pending|unfinished|remaining|blocked|in progress|objective)\b"
+_DONE_WORDS = r"(?:done|finished|completed)\b"
+_OPEN, _DONE = (re.compile(rf"\W*{words}", re.IGNORECASE) for words in (_OPEN_WORDS, _DONE_WORDS))
+_HEADING = re.compile(rf"(#{{1,6}}) .*|\*\*[^*]{{1,40}}\*\*:?\s*$|(?:{_OPEN_WORDS}|{_DONE_WORDS})[\w ]{{0,20}}:", re.I)
+_NOTHING = re.compile(r"\W*(?:(?:nothing|none|n/a|no open \w+)(?: is)?(?: open| left| pending| yet)?\W*)?", re.I)
+_BELOW_HEADINGS = 7
+
+
+def open_first(text: str) -> str:
+    blocks = sorted(_blocks(text), key=lambda block: not _OPEN.match(block[0]))
+    return "\n".join("\n".join(block).strip("\n") for block in blocks)
+
+
+def first_open_item(text: str) -> str:
+    """Empty if nothing is open. Where no heading says what is open, whatever is not called done is."""
+    blocks = _blocks(text)
+    labelled = [block for block in blocks if _OPEN.match(block[0]) and _HEADING.match(block[0])]
+    for first, *rest in labelled or [block for block in blocks if not _DONE.match(block[0])]:
+        if heading := _HEADING.match(first):
+            # `## Next: the invoices` is a heading and an item.
+            first = first.partition(":")[2] if heading[1] else first[heading.end() :]
+        if item := next((line for line in (first, *rest) if not _NOTHING.fullmatch(line)), None):
+            return item.strip("-*# \t")
+    return ""
+
+
+def _blocks(text: str) -> list[list[str]]:
+    """The lines under each heading. An open or a done block keeps its subheadings."""
+    blocks, depth, in_code = list[list[str]](), _BELOW_HEADINGS, False
+    for line in text.strip().split("\n"):
+        in_code ^= line.lstrip().startswith(("```", "~~~"))
+        heading = None if in_code else _HEADING.match(line)
+        its_depth = len(heading[1]) if heading and heading[1] else _BELOW_HEADINGS
+        is_label = bool(_OPEN.match(line) or _DONE.match(line))
+        if not blocks or (heading and (is_label or its_depth <= depth)):
+            blocks.append([])
+            depth = its_depth if is_label else _BELOW_HEADINGS
+        blocks[-1].append(line)
+    return blocks
