@@ -3,10 +3,13 @@ UV := .tools/bin/uv
 BIN := .venv/bin
 CONNECTION ?= extractive
 
+# Tests start many processes, and each would compile Hilo again.
+unexport PYTHONDONTWRITEBYTECODE
+
 CLAUDE_CODE_VERSION := 2.1.358
 CLIENTS := .cache/clients
 
-.PHONY: clients setup demo test lint smoke eval bench
+.PHONY: clients setup demo test lint smoke eval bench reference
 
 setup: .venv/.synced
 
@@ -47,3 +50,6 @@ eval: setup
 # BENCH names the benchmarks to run. LOCOMO and FAQ are paths to outside data; see docs/performance.md.
 bench: setup
 	$(BIN)/python -m tests.bench $(BENCH)
+
+reference: setup
+	$(BIN)/python -m tests.docs.reference

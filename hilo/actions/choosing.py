@@ -9,7 +9,7 @@ from hilo.memory.agent import Agent
 
 
 def choose_agent(home: Home, name: str | None, folder: str | None = None) -> Agent:
-    """The named agent, else HILO_AGENT, else the one connected to the folder (by default this one), else the only one."""
+    """The named agent, else HILO_AGENT, else the one connected to the folder (or to this one), else the only one."""
     if name is not None or (name := os.environ.get("HILO_AGENT") or None):
         return Agent.load(home, name)
     names = home.agent_names()

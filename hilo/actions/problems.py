@@ -9,7 +9,7 @@ from hilo.actions import backup
 from hilo.actions.daemon_state import DaemonState
 from hilo.actions.index import last_failure
 from hilo.actions.recovery_advice import next_step_for
-from hilo.actions.sources import list_sources
+from hilo.actions.sources import standing_sources
 from hilo.consolidate import runs
 from hilo.consolidate.halts import Halt
 from hilo.consolidate.runs import Run
@@ -34,7 +34,7 @@ class Problem:
 def agent_problems(db: Database, agent: Agent, daemon_running: bool) -> list[Problem]:
     return [
         *_run_problems(db, agent, resumes=daemon_running and not agent.settings.paused),
-        *_source_problems(agent),
+        *_source_problems(db, agent),
         *_index_problems(db, agent),
         *_backlog_problems(db, agent),
     ]
@@ -80,8 +80,8 @@ def _worth_waiting_for(run: Run) -> bool:
     return run.halt is Halt.UNAVAILABLE and (run.halted_at or "") > clock.stamp(clock.now() - _OUTAGE_PATIENCE)
 
 
-def _source_problems(agent: Agent) -> Iterator[Problem]:
-    standing = [problem for source in list_sources(agent) for problem in source.problems]
+def _source_problems(db: Database, agent: Agent) -> Iterator[Problem]:
+    standing = [problem for source in standing_sources(db, agent) for problem in source.problems]
     if standing:
         more = f" ({len(standing) - 1} more.)" if len(standing) > 1 else ""
         yield Problem("capture", standing[0] + more, f"hilo source list -a {agent.name}", standing[0])

@@ -67,7 +67,11 @@ def add_source(
 def list_sources(agent: Agent) -> list[Source]:
     """Each with its standing problems. Reads no transcript."""
     with database.connect(agent.home) as db:
-        return list(map(_as_it_stands, sources.of_agent(db, agent.name)))
+        return standing_sources(db, agent)
+
+
+def standing_sources(db: Database, agent: Agent) -> list[Source]:
+    return list(map(_as_it_stands, sources.of_agent(db, agent.name)))
 
 
 def pause_source(agent: Agent, which: Which = None) -> list[Source]:

@@ -6,31 +6,13 @@ from typing import Annotated
 
 import typer
 
-from hilo.cli import (
-    agents,
-    backup,
-    connect,
-    consolidate,
-    daemon,
-    demo,
-    forgetting,
-    handovers,
-    history,
-    identity,
-    keys,
-    runs,
-    scan,
-    search,
-    session,
-    setup,
-    sources,
-    status,
-)
+from hilo.cli.commands import LazyGroup
 from hilo.cli.common import HomeOption
 from hilo.cli.output import say
 from hilo.errors import HiloError, UsageError
 
 app = typer.Typer(
+    cls=LazyGroup,
     help="Long-term memory for AI agents that their owner can read, trust and undo.",
     epilog="Exit codes: 0 done (warnings included), 1 failed, 2 wrong usage, 3 paused by a token cap or usage limit.",
     no_args_is_help=True,
@@ -58,35 +40,6 @@ def _root(
 ) -> None:
     if home:
         os.environ["HILO_HOME"] = str(home)
-
-
-app.command("init")(setup.init_command)
-app.command("demo")(demo.demo_command)
-app.add_typer(agents.app, name="agent")
-app.add_typer(sources.app, name="source")
-app.add_typer(connect.app)
-app.command("capture")(sources.capture_command)
-app.add_typer(setup.config_app, name="config")
-app.command("consolidate")(consolidate.consolidate_command)
-app.command("backfill")(consolidate.backfill_command)
-app.add_typer(runs.app, name="run")
-app.command("index")(search.index_command)
-app.command("search")(search.search_command)
-app.command("read")(search.read_command)
-app.command("mcp")(search.mcp_command)
-app.command("status")(status.status_command)
-app.command("report")(status.report_command)
-app.command("usage")(status.usage_command)
-app.add_typer(daemon.app, name="daemon")
-app.command("doctor")(daemon.doctor_command)
-app.add_typer(keys.app, name="key")
-app.command("scan")(scan.scan_command)
-app.add_typer(session.app)
-app.add_typer(handovers.app, name="handover")
-app.add_typer(identity.app, name="identity")
-app.add_typer(history.app)
-app.add_typer(forgetting.app)
-app.add_typer(backup.app)
 
 
 def main(arguments: list[str] | None = None) -> None:

@@ -13,7 +13,10 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 from hilo.errors import HiloError, UsageError
 from hilo.home.files import read_text
 
+MAX_SETTINGS_CHARS = 200_000
 _UNSET = ("", "~", "null")
+# Many times as fast, which a status of fifty agents notices. Edits need the other's positions in characters.
+_FAST_LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 
 
 class Settings(BaseModel):
@@ -39,7 +42,7 @@ def parsed(kind: type[S], text: str, file: Path) -> S:
 
 def written_values(text: str, file: Path) -> dict[str, object]:
     """What the file says, unchecked."""
-    return {key: _plain(value) for key, (_, value) in _entries(text, file).items()}
+    return {key: _plain(value) for key, (_, value) in _entries(text, file, _FAST_LOADER).items()}
 
 
 def render(settings: Settings) -> str:
@@ -78,10 +81,12 @@ def _parsed(kind: type[Settings], text: str, file: Path) -> Settings:
         raise HiloError(f"{file}: {problem}.", "Correct it in that file.") from None
 
 
-def _entries(text: str, file: Path) -> dict[str, tuple[yaml.Node, yaml.Node]]:
+def _entries(text: str, file: Path, loader: Any = yaml.BaseLoader) -> dict[str, tuple[yaml.Node, yaml.Node]]:
+    if len(text) > MAX_SETTINGS_CHARS:
+        raise HiloError(f"{file} is above {MAX_SETTINGS_CHARS:,} characters.", "Keep only settings in it.")
     try:
         # Values stay text until pydantic reads them: YAML's own guesses turn 12:30 into 750.
-        document = yaml.compose(text, yaml.BaseLoader)
+        document = yaml.compose(text, loader)
     except (yaml.YAMLError, RecursionError) as error:
         mark = getattr(error, "problem_mark", None)
         where = f"{file}:{mark.line + 1}" if mark else str(file)

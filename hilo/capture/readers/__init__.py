@@ -1,22 +1,17 @@
-"""One reader for each harness."""
+"""One reader for each harness, imported when it is needed."""
 
-from collections.abc import Callable
+from pkgutil import resolve_name
 from zoneinfo import ZoneInfo
 
 from hilo.capture.reader import Reader
-from hilo.capture.readers.claude_code import ClaudeCodeReader
-from hilo.capture.readers.codex import CodexReader
-from hilo.capture.readers.hermes import HermesReader
-from hilo.capture.readers.jsonl import JsonlReader
-from hilo.capture.readers.openclaw import OpenClawReader
 from hilo.errors import UsageError
 
-_READERS: dict[str, Callable[[ZoneInfo], Reader]] = {
-    "claude-code": ClaudeCodeReader,
-    "codex": CodexReader,
-    "openclaw": OpenClawReader,
-    "hermes": HermesReader,
-    "jsonl": JsonlReader,
+_READERS = {
+    "claude-code": "claude_code:ClaudeCodeReader",
+    "codex": "codex:CodexReader",
+    "openclaw": "openclaw:OpenClawReader",
+    "hermes": "hermes:HermesReader",
+    "jsonl": "jsonl:JsonlReader",
 }
 
 
@@ -24,4 +19,5 @@ def reader_for(harness: str, zone: ZoneInfo) -> Reader:
     """`zone` is for times that a host wrote without one."""
     if harness not in _READERS:
         raise UsageError(f"There is no harness named {harness!r}.", f"Use one of {', '.join(_READERS)}.")
-    return _READERS[harness](zone)
+    reader: Reader = resolve_name(f"{__name__}.{_READERS[harness]}")(zone)
+    return reader

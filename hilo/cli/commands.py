@@ -1,0 +1,75 @@
+"""Where each command lives. Only the one that is run gets imported, which keeps every start quick."""
+
+from collections.abc import Iterator, Mapping
+from functools import cache
+from pkgutil import resolve_name
+from typing import Any
+
+import typer
+from typer.core import TyperGroup
+
+# In the order of `hilo --help`. A place is a function, a named group, or an unnamed one that holds the command.
+_PLACES = {
+    "init": "setup:init_command",
+    "demo": "demo:demo_command",
+    "agent": "agents:app",
+    "connect": "connect:app",
+    "disconnect": "connect:app",
+    "source": "sources:app",
+    "config": "setup:config_app",
+    "key": "keys:app",
+    "capture": "sources:capture_command",
+    "consolidate": "consolidate:consolidate_command",
+    "index": "search:index_command",
+    "search": "search:search_command",
+    "read": "search:read_command",
+    "mcp": "search:mcp_command",
+    "daemon": "daemon:app",
+    "status": "status:status_command",
+    "report": "status:report_command",
+    "usage": "status:usage_command",
+    "doctor": "daemon:doctor_command",
+    "run": "runs:app",
+    "backfill": "consolidate:backfill_command",
+    "context": "session:app",
+    "recall": "session:app",
+    "chat": "session:app",
+    "handover": "handovers:app",
+    "identity": "identity:app",
+    "log": "history:app",
+    "diff": "history:app",
+    "undo": "history:app",
+    "why": "history:app",
+    "forget": "forgetting:app",
+    "unforget": "forgetting:app",
+    "purge": "forgetting:app",
+    "scan": "scan:scan_command",
+    "backup": "backup:app",
+    "restore": "backup:app",
+}
+
+
+class _Commands(Mapping[str, Any]):
+    def __getitem__(self, name: str) -> Any:
+        return _built(name)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(_PLACES)
+
+    def __len__(self) -> int:
+        return len(_PLACES)
+
+
+class LazyGroup(TyperGroup):
+    def __init__(self, **options: Any) -> None:
+        super().__init__(**options | {"commands": _Commands()})
+
+
+@cache
+def _built(name: str) -> Any:
+    found, holder = resolve_name(f"hilo.cli.{_PLACES[name]}"), typer.Typer(rich_markup_mode=None)
+    if isinstance(found, typer.Typer):
+        holder.add_typer(found, name=name if isinstance(found.info.help, str) else None)
+    else:
+        holder.command(name)(found)
+    return typer.main.get_group(holder).commands[name]
