@@ -10,6 +10,10 @@ def count(number: int, noun: str) -> str:
     return f"{number:,} {noun if number == 1 else plural}"
 
 
+def place(path: str, start_line: int, end_line: int) -> str:
+    return f"{path}:{start_line}" + (f"-{end_line}" if end_line != start_line else "")
+
+
 def age(moment: datetime | str) -> str:
     """How long ago, such as `3 hours`."""
     seconds = max(0, int((clock.now() - _moment(moment)).total_seconds()))

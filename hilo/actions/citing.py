@@ -1,11 +1,13 @@
 """How a hit is cited, to people and to agents alike."""
 
-import re
 from collections import Counter
 
 from hilo.actions.read import Excerpt
 from hilo.actions.stamps import StampedHit
 from hilo.search.results import Hit
+from hilo.words import place
+
+__all__ = ["SOURCE_LABELS", "citation", "place", "provenance_header"]
 
 SOURCE_LABELS = {
     "owner": "said by the owner",
@@ -16,16 +18,6 @@ SOURCE_LABELS = {
     "unverified": "no verified source",
     "unknown": "source unknown",
 }
-_TAG_OPENING = re.compile(r"<(?=/?[A-Za-z])")
-
-
-def as_data(remembered: str) -> str:
-    """Text that cannot open or close a tag in an agent's prompt. `a < b` and `&&` stay as they are."""
-    return _TAG_OPENING.sub("&lt;", remembered)
-
-
-def place(path: str, start_line: int, end_line: int) -> str:
-    return f"{path}:{start_line}" + (f"-{end_line}" if end_line != start_line else "")
 
 
 def citation(hit: Hit) -> str:

@@ -62,7 +62,7 @@ def restore(
     target = Home.locate(home)
 
     def agree(found: "Restored") -> None:
-        loss = "All since then is undone, forgetting and purging too; the present home is kept aside."
+        loss = "All since then is undone, forgetting too, but purged text stays out; the present home is kept aside."
         confirm(f"Replace {target.root} with {_described(found)}? {loss}", yes)
 
     file = None if archive == "-" else Path(archive).expanduser()

@@ -6,6 +6,7 @@ from functools import cached_property
 
 from hilo.consolidate.phrases import Matcher
 from hilo.home.database import Database
+from hilo.memory.purged import Purged
 
 MARK = "[forgotten]"
 
@@ -67,3 +68,13 @@ class Forgotten:
     @cached_property
     def _matcher(self) -> Matcher:
         return Matcher(self._general)
+
+
+def mask_forgotten(db: Database, tree_id: str, text: str, message: int | None = None, start: int = 0) -> str:
+    """A stored message from `start` on, as an agent may be shown it. `message` is its `seq`."""
+    return Forgotten.load(db, tree_id).masked(text, message, start)
+
+
+def cleared_handover(db: Database, tree_id: str, text: str) -> str:
+    """A new handover without forgotten sentences or purged text."""
+    return Forgotten.load(db, tree_id).cut(Purged.load(db).scrub(text))

@@ -14,6 +14,7 @@ from hilo.consolidate.cutting import Span
 from hilo.consolidate.forgotten import Forgotten
 from hilo.consolidate.runs import BatchRecord, Run
 from hilo.home.database import Database, transaction
+from hilo.memory import purged
 from hilo.memory.agent import Agent
 
 
@@ -80,6 +81,7 @@ def spans_of(db: Database, batch_id: str) -> list[Span]:
 
 def assemble(db: Database, agent: str, batch_id: str, spans: list[Span], zone: ZoneInfo) -> Batch:
     """The batch as a connection gets it, with each conversation's latest handover and forgotten words masked."""
+    purged.require_finished(db)  # until then the notes, which a model reads too, may hold the text
     if forgotten := Forgotten.load(db, f"agents/{agent}"):
         db.execute("UPDATE batches SET masked_through = ? WHERE id = ?", (forgotten.newest, batch_id))
     uses = Counter(message_id for message_id, _ in {(span.message.id, span.message.seq) for span in spans})

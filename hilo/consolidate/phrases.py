@@ -90,10 +90,10 @@ class Matcher:
         """A note without the sentences that match, and those sentences. Everything else keeps its bytes."""
         if self._first_words.isdisjoint(key(text)):
             return text, []
-        kept, removed = [lines.bom_of(text)], []
+        kept, removed = [lines.bom_of(text)], list[str]()
         for block in _blocks(text.removeprefix(kept[0])):
             lead, body, end = _parts(block)
-            spans, staying, leaving = self.spans(body), [], []
+            spans, staying, leaving = self.spans(body), list[str](), list[str]()
             for start, stop in [(0, len(body))] if body.startswith("|") else _sentences(body):
                 sentence = body[start:stop]
                 found = any(start < span[1] and span[0] < stop for span in spans)

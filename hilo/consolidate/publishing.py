@@ -16,6 +16,7 @@ from hilo.home.database import Database, transaction
 from hilo.memory import history, revisions
 from hilo.memory.agent import Agent
 from hilo.memory.history import Change, Draft
+from hilo.memory.purged import Purged
 from hilo.memory.tree import Tree
 
 AUTHOR = "consolidation"
@@ -23,6 +24,11 @@ AUTHOR = "consolidation"
 
 def publish(db: Database, agent: Agent, batch_id: str, proposal: Proposal, findings: Sequence[Finding]) -> None:
     """Leaves the batch pending, to be done again, if its connection read words that have been forgotten since."""
+
+    if purged := Purged.load(db):
+        staged = [replace(it, text=purged.scrub(it.text)) for it in proposal.handovers]
+        proposal = replace(proposal, summary=purged.scrub(proposal.summary), handovers=staged)
+        findings = [replace(it, detail=purged.scrub(it.detail)) for it in findings]
 
     def mark_done(revision: int | None) -> None:
         with transaction(db):

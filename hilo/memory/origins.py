@@ -90,6 +90,14 @@ def notes_holding(db: Database, tree_id: str, line: str, written_in: Collection[
     return [path for path, revision in rows if written_in is None or revision in written_in]
 
 
+def numbers_of(tree: Tree, path: str, line: str) -> list[int]:
+    try:
+        present = (tree.read(path) or "").split("\n")
+    except HiloError:
+        return []
+    return [number for number, it in enumerate(present, 1) if wording(it) == wording(line)]
+
+
 def evidence(db: Database, origin: Origin) -> list[Source]:
     rows = db.execute(
         "SELECT DISTINCT tree, path, line, message, role, quote FROM line_sources WHERE revision = ? AND path = ?",

@@ -11,14 +11,16 @@ import secrets
 import unicodedata
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
 from itertools import accumulate, compress, count, islice
 from operator import sub
 from urllib.parse import unquote
 
+from hilo import clock
 from hilo.errors import HiloError
 from hilo.home.database import Database
+from hilo.memory.changes import Change, Draft
 
 MARK = "[purged]"
 _IGNORED = bytes(range(33)) + b"\x7f-_*`~\"'\\"
@@ -75,6 +77,13 @@ class Purged:
         )
         return cls([Fingerprint(*row) for row in rows])
 
+    def store(self, db: Database) -> None:
+        """As unfinished purges."""
+        db.executemany(
+            "INSERT INTO purges (at, length, total, salt, digest) VALUES (?, ?, ?, ?, ?)",
+            [(clock.stamp(), it.length, it.total, it.salt, it.digest) for it in self.fingerprints],
+        )
+
     def __bool__(self) -> bool:
         return bool(self.fingerprints)
 
@@ -85,7 +94,7 @@ class Purged:
         return bool(depth and _ESCAPE.search(text)) and self.is_in(_ESCAPE.sub(_unescaped, text), depth - 1)
 
     def scrub(self, text: str, mark: Callable[[str], str] = lambda found: MARK) -> str:
-        if not self.is_in(text):
+        if not (self and self.is_in(text)):
             return text
         for fingerprint in self.fingerprints:
             pieces, copied_to = [], 0
@@ -103,6 +112,21 @@ class Purged:
     def scrub_path(self, path: str) -> str:
         scrubbed, suffix = self.scrub(path), "." + path.rpartition(".")[2]
         return scrubbed + suffix if suffix in (".md", ".markdown") and not scrubbed.endswith(suffix) else scrubbed
+
+    def kept_out_of(self, draft: Draft) -> Draft:
+        """Hilo never writes purged text. A note in which a person has typed it again is theirs, and keeps it."""
+        renamed = {it.path: self.scrub_path(it.path) for it in draft.changes if it.before is None}
+
+        def cleared(change: Change) -> Change:
+            after = change.after and (change.after if self.is_in(change.before or "") else self.scrub(change.after))
+            return replace(change, path=renamed.get(change.path, change.path), after=after)
+
+        sources = [
+            replace(it, path=renamed.get(it.path, it.path), line=self.scrub(it.line), quote=self.scrub(it.quote))
+            for it in draft.sources
+        ]
+        changes = list(map(cleared, draft.changes))
+        return replace(draft, summary=self.scrub(draft.summary), changes=changes, sources=sources)
 
 
 def require_finished(db: Database) -> None:

@@ -17,6 +17,7 @@ from hilo.home.settings import node_settings
 from hilo.memory import history, lines
 from hilo.memory.history import Change, Draft, kept_text
 from hilo.memory.paths import UnsafePathError
+from hilo.memory.purged import Purged
 from hilo.memory.tree import Tree, UnreadableNoteError
 
 
@@ -38,6 +39,8 @@ def commit(
     db: Database, trees: dict[str, Tree], draft: Draft, on_record: Callable[[int], None] = lambda _: None
 ) -> int:
     """`publish` for a caller that is already `writing` and has noticed the hand edits."""
+    if purged := Purged.load(db):
+        draft = purged.kept_out_of(draft)
     merged = [_on_current_text(trees[change.tree], change) for change in draft.changes]
     with transaction(db):
         revision = history.record(db, replace(draft, changes=merged))

@@ -15,6 +15,7 @@ from hilo.actions.backup.next_steps import next_steps
 from hilo.actions.backup.snapshot import damage_of
 from hilo.actions.backup.swapping import staged
 from hilo.actions.backup.taking import first_remarks
+from hilo.actions.purge.reapplying import reapply
 from hilo.errors import HiloError
 from hilo.home import database
 from hilo.home.layout import Home
@@ -50,9 +51,11 @@ def restore(source: IO[bytes], home: Home, agree: Callable[[Restored], None], or
         manifest = _unpack(source, stage.new)
         _check_database(stage.new)
         copies, aside = [origin.resolve()] if origin and origin.is_file() else [], None
+        summary = _summary(manifest)
         if old_home.is_occupied(home):
-            agree(_summary(manifest))
+            agree(summary)
             stack.enter_context(old_home.at_rest(home))
+            summary = replace(summary, warnings=[*summary.warnings, *reapply(home, stage.new)])
             old_home.carry_over(home, stage.new)
             aside = stage.place_for_old()
             copies += [aside, *old_home.known_copies(home)]
@@ -60,7 +63,7 @@ def restore(source: IO[bytes], home: Home, agree: Callable[[Restored], None], or
             records.forget_steps(db)
             records.note_copies(db, copies)
         stage.put_in_place(aside)
-    return replace(_summary(manifest), home=home.root, old_home=aside, next_steps=next_steps(home, manifest))
+    return replace(summary, home=home.root, old_home=aside, next_steps=next_steps(home, manifest))
 
 
 def _unpack(source: IO[bytes], new: Home) -> Manifest:

@@ -1,0 +1,50 @@
+"""Purging a tree's derived files. A full-text index keeps deleted words, so the snapshot is built anew."""
+
+import shutil
+import sqlite3
+from contextlib import closing, suppress
+
+from hilo.actions.index import refresh_after_run
+from hilo.errors import HiloError
+from hilo.home import locks
+from hilo.home.layout import Home
+from hilo.index.snapshot import Snapshot, snapshot_file
+from hilo.index.staging import Staging
+from hilo.index.vectors import reuse, unembedded
+from hilo.index.writer import update_notes
+from hilo.memory.agent import Agent
+from hilo.memory.tree import Tree
+
+
+def renew(tree: Tree) -> None:
+    """Only the vectors of text that the notes still hold carry over. No embedder is called."""
+    if not tree.runtime.is_dir():
+        return
+    with locks.hold(lock := tree.runtime / "index.lock", f"indexing {tree.id}", wait=600):
+        previous = Snapshot.open(tree)  # it stays readable once it has no name
+        for entry in set(tree.runtime.iterdir()) - {lock}:
+            if entry.is_dir() and not entry.is_symlink():
+                shutil.rmtree(entry)
+            else:
+                entry.unlink(missing_ok=True)
+        if previous is None:
+            return
+        with closing(previous), closing(Staging(tree, from_snapshot=False)) as staging:
+            notes = tree.list().notes
+            update_notes(staging.db, tree, set(notes), notes)
+            with suppress(sqlite3.DatabaseError):  # a damaged snapshot only costs its vectors
+                reuse(staging.db, previous.db, unembedded(staging.db))
+            staging.publish(previous.about.model)
+
+
+def embed_again(home: Home, changed: list[str]) -> list[str]:
+    """Give the changed passages their vectors. Returns warnings."""
+    warnings = []
+    for name in home.agent_names():
+        try:
+            agent = Agent.load(home, name)
+        except HiloError:
+            continue  # its settings have an alert of their own
+        if snapshot_file(agent.tree).exists() and any(it.startswith(f"{agent.tree.id}/") for it in changed):
+            warnings += refresh_after_run(agent)
+    return warnings

@@ -1,0 +1,130 @@
+"""The steps of a purge. It is recorded first and marked finished last, and each step between can be repeated."""
+
+import sqlite3
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, field, replace
+
+from hilo.actions.backup.contents import tree_ids
+from hilo.actions.purge import elsewhere, files, indexes, rows
+from hilo.actions.purge.names import Names
+from hilo.errors import HiloError, UsageError
+from hilo.home import database, locks
+from hilo.home.database import Database, transaction
+from hilo.home.layout import Home
+from hilo.memory import history, revisions
+from hilo.memory.changes import PURGE, Draft
+from hilo.memory.purged import MARK, Fingerprint, Purged, fold
+from hilo.memory.tree import Tree
+
+MAX_BYTES = 100_000
+MAX_TEXTS = 100
+# Anything shorter turns up by chance inside other words.
+_FEWEST_BYTES = 6
+_RUN_WAIT_SECONDS = 5
+
+
+@dataclass(frozen=True)
+class Purging:
+    """Places and counts, never the text."""
+
+    files: list[str]  # within the home, with the first line that holds it
+    records: dict[str, int]  # rows, by table
+    reworded: list[str]  # lines that cite the text and say it in other words
+    remains: list[str]  # what holds it and is the owner's to change
+    backups: list[str] = field(default_factory=list)
+    transcripts: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+
+
+def purge(
+    home: Home, texts: Sequence[str], *, dry_run: bool = False, approve: Callable[[Purging], None] = lambda found: None
+) -> Purging:
+    """From every agent. A text that the home does not hold yet is still kept out of later captures."""
+    wanted = _fingerprinted(texts)
+    with database.connect(home) as db:
+        found = _survey(home, db, wanted)
+        if dry_run:
+            return _with_copies(home, db, wanted, found)
+        approve(found)
+        return _completed(home, db, wanted)
+
+
+def finish(home: Home) -> Purging:
+    """Complete a purge that was cut off. It needs no text."""
+    with database.connect(home) as db:
+        if not Purged.load(db, unfinished_only=True):
+            raise HiloError("No purge is unfinished.", "Give `hilo purge` a text on standard input.")
+        return _completed(home, db, Purged([]))
+
+
+def apply(home: Home, db: Database, new: Purged) -> tuple[Purging, Purged]:
+    """Carry out these purges and the unfinished ones. Returns what was done, and all that was purged."""
+    with _at_rest(home, db) as trees:
+        wanted = Purged([*Purged.load(db, unfinished_only=True).fingerprints, *new.fingerprints])
+        for tree in trees.values():
+            history.notice_hand_edits(db, tree)
+        found, names = _survey(home, db, wanted), Names(db, wanted)
+        with transaction(db):
+            new.store(db)
+            touched = rows.scrub(db, wanted, names)
+        files.scrub(home, wanted, names)
+        for tree in trees.values():
+            # History and files were scrubbed alike. They differ only where history had a mask for the text.
+            history.notice_hand_edits(db, tree, PURGE)
+            if tree.id in touched or any(place.startswith(f"{tree.id}/") for place in found.files):
+                revisions.commit(db, trees, Draft(PURGE, "Purged a text, also from history.", [], owner=tree.id))
+            indexes.renew(tree)
+        # Even with secure_delete, a page keeps stale copies of rows that have moved.
+        db.execute("VACUUM")
+        db.execute("UPDATE purges SET finished = 1")
+    return found, wanted
+
+
+def _completed(home: Home, db: Database, new: Purged) -> Purging:
+    try:
+        done, wanted = apply(home, db, new)
+    except (HiloError, OSError, sqlite3.OperationalError) as error:
+        if not Purged.load(db, unfinished_only=True):
+            raise
+        cause = error.cause if isinstance(error, HiloError) else f"{getattr(error, 'strerror', error)}."
+        raise HiloError(f"The purge is unfinished. {cause}", "Mend that, then run `hilo purge --finish`.") from error
+    return _with_copies(home, db, wanted, replace(done, warnings=indexes.embed_again(home, done.files)))
+
+
+def _fingerprinted(texts: Sequence[str]) -> Purged:
+    folded = list(dict.fromkeys(filter(None, map(fold, texts))))
+    if not folded:
+        raise UsageError("No text was given.", "Type it at the prompt, or use `hilo purge --yes < FILE`.")
+    if len(folded) > MAX_TEXTS:
+        raise UsageError(f"That is more than {MAX_TEXTS} texts.", "Purge fewer at a time.")
+    if any(len(it) < _FEWEST_BYTES or it in fold(MARK) or fold(MARK) in it for it in folded):
+        raise UsageError(
+            f"A text needs at least {_FEWEST_BYTES} letters or digits, and cannot be or hold the mark {MARK}.",
+            "Give it with a word or two of what stands around it.",
+        )
+    # The longest first, or one that holds a shorter one would be left in pieces.
+    return Purged([Fingerprint.of(it) for it in sorted(folded, key=len, reverse=True)])
+
+
+def _survey(home: Home, db: Database, wanted: Purged) -> Purging:
+    changeable, remains = files.survey(home, wanted)
+    remains += rows.remains(db, wanted)
+    return Purging(changeable, rows.counts(db, wanted), rows.reworded(home, db, wanted), remains)
+
+
+def _with_copies(home: Home, db: Database, wanted: Purged, found: Purging) -> Purging:
+    return replace(found, backups=elsewhere.backups(home), transcripts=elsewhere.transcripts(home, db, wanted))
+
+
+@contextmanager
+def _at_rest(home: Home, db: Database) -> Iterator[dict[str, Tree]]:
+    """Keep out whatever may have the text in memory and write it later, locking in the order that the others do."""
+    with ExitStack() as stack:
+        stack.enter_context(locks.hold(home.lock_file("backup"), "taking a backup", wait=600))
+        stack.enter_context(locks.hold(home.lock_file("agents"), "adding or removing an agent"))
+        for name in home.agent_names():
+            stack.enter_context(locks.hold(home.run_lock(name), f"consolidating {name}", _RUN_WAIT_SECONDS))
+        for name in home.agent_names():
+            stack.enter_context(locks.hold(home.lock_file(f"capture-{name}"), f"capturing for {name}", wait=600))
+        yield stack.enter_context(revisions.writing(home, db, tree_ids(home)))
