@@ -1,4 +1,4 @@
-"""A sentence-transformers model in ONNX form, run on this machine."""
+"""A sentence-transformers model, fetched once and run on this machine."""
 
 import json
 import os
@@ -13,17 +13,18 @@ from hilo.errors import HiloError
 
 if TYPE_CHECKING:
     import numpy as np
-    from fastembed import TextEmbedding
     from numpy.typing import NDArray
 
+    from hilo.index.encoder import Encoder
+
 # Best first: quantised weights are a quarter of the size and over twice as fast.
-_WEIGHTS = ("onnx/model_quantized.onnx", "onnx/model_quint8_avx2.onnx", "onnx/model.onnx", "model.onnx")
+_ONNX = ("onnx/model_quantized.onnx", "onnx/model_quint8_avx2.onnx", "onnx/model.onnx", "model.onnx")
+_WEIGHTS = (*_ONNX, "model.safetensors")
 _POOLING = "1_Pooling/config.json"
-_SMALL_FILES = ("config.json", "tokenizer.json", "tokenizer_config.json", "special_tokens_map.json", _POOLING)
-_BATCH = 16
+_SMALL_FILES = ("config.json", "tokenizer.json", _POOLING)
 
 _loading = threading.Lock()
-_loaded: dict[Path, "TextEmbedding"] = {}
+_loaded: dict[Path, "Encoder"] = {}
 
 
 def model_cache() -> Path:
@@ -46,11 +47,9 @@ class LocalEmbedder:
             self._download()
 
     def embed(self, texts: Sequence[str]) -> "NDArray[np.float32]":
-        import numpy as np
-
         model = self._model()
         try:
-            return np.array(list(model.embed(texts, batch_size=_BATCH)), dtype=np.float32)
+            return model.encode(texts)
         except Exception as error:  # onnxruntime's errors share no narrower base
             raise self._broken(error) from None
 
@@ -67,49 +66,41 @@ class LocalEmbedder:
     def _download(self) -> None:
         from huggingface_hub import hf_hub_download, list_repo_files
 
+        from hilo.index.bert import is_bert
+
         try:
             offered = list_repo_files(self.name)
-            weights = [name for name in _WEIGHTS if name in offered][:1]
-            if weights:
+            for name in (name for name in _SMALL_FILES if name in offered):
+                hf_hub_download(self.name, name, local_dir=self.folder)
+            runs_as_bert = "config.json" in offered and is_bert(json.loads((self.folder / "config.json").read_bytes()))
+            if weights := next((name for name in (_WEIGHTS if runs_as_bert else _ONNX) if name in offered), None):
                 print(f"Downloading the embedding model {self.name} to {self.folder}", file=sys.stderr)
-                # The weights come last, so a folder that has them is complete.
-                for name in [name for name in _SMALL_FILES if name in offered] + weights:
-                    hf_hub_download(self.name, name, local_dir=self.folder)
+                hf_hub_download(self.name, weights, local_dir=self.folder)  # last, so a folder with them is complete
         except Exception as error:  # the hub passes on the errors of its HTTP client and of the disk
             raise HiloError(
                 f"Cannot download the embedding model {self.name}: {_first_line(error)}.",
                 "Check the network and the embedder_model setting, then run `hilo index`; or set semantic=false.",
             ) from None
         if not weights:
-            raise HiloError(f"{self.name} has no ONNX weights.", "Set embedder_model to a model that has them.")
+            raise HiloError(
+                f"{self.name} has no ONNX weights and is no BERT model.", "Set embedder_model to another model."
+            )
 
-    def _model(self) -> "TextEmbedding":
+    def _model(self) -> "Encoder":
         with _loading:
             if (folder := self.folder) not in _loaded:
                 _loaded[folder] = self._load()
             return _loaded[folder]
 
-    def _load(self) -> "TextEmbedding":
+    def _load(self) -> "Encoder":
         if (weights := self._weights()) is None:
             if self._is_folder:
-                raise HiloError(f"{self.folder} holds no ONNX model.", "Correct the embedder_model setting.")
+                raise HiloError(f"{self.folder} holds no model weights.", "Correct the embedder_model setting.")
             raise HiloError(f"The embedding model {self.name} is not downloaded.", "Run `hilo index`.")
-        from fastembed import TextEmbedding
-        from fastembed.common.model_description import ModelSource, PoolingType
+        from hilo.index.encoder import Encoder
 
-        # fastembed refuses a name twice, and its own entries point at other repositories.
-        alias = f"hilo/{os.urandom(8).hex()}"
         try:
-            pooling = json.loads((self.folder / _POOLING).read_bytes()) if (self.folder / _POOLING).exists() else {}
-            TextEmbedding.add_custom_model(
-                alias,
-                pooling=PoolingType.CLS if pooling.get("pooling_mode_cls_token") else PoolingType.MEAN,
-                normalization=True,
-                sources=ModelSource(hf=alias),
-                dim=json.loads((self.folder / "config.json").read_bytes())["hidden_size"],
-                model_file=weights,
-            )
-            return TextEmbedding(alias, str(self.folder), specific_model_path=str(self.folder), local_files_only=True)
+            return Encoder(self.folder, self.folder / weights, self.folder / _POOLING)
         except Exception as error:
             raise self._broken(error) from None
 
