@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 from hilo import clock
 from hilo.capture import routing, workspaces
-from hilo.consolidate.handovers import Handover
+from hilo.consolidate.forgotten import cleared_handover
+from hilo.consolidate.handovers import Handover, latest
 from hilo.consolidate.verify import MAX_HANDOVER_CHARS
 from hilo.errors import HiloError, UsageError
 from hilo.home import database
@@ -28,30 +29,32 @@ def compose(objective: str, state: str, next_action: str, sources: Sequence[str]
 def write_handover(agent: Agent, text: str, conversation: str | None, folder: str) -> Handover:
     """In effect at once. With no conversation it is the workspace's current task, which replaces the last one."""
     text, workspace = plain(text.encode(errors="replace").decode()).strip(), workspaces.locate(folder).workspace
-    if not text or len(text) > MAX_HANDOVER_CHARS or len(conversation or "") > _MAX_NAME_CHARS:
-        raise UsageError(
-            f"A handover has 1 to {MAX_HANDOVER_CHARS:,} characters, and a short name.", "Nothing was saved."
-        )
-    if found := find_credentials(f"{text}\n{conversation}", agent.tree.cleared_findings):
+    if not text or len(text) > MAX_HANDOVER_CHARS:
+        raise UsageError(f"A handover has 1 to {MAX_HANDOVER_CHARS:,} characters.", "Nothing was saved.")
+    cleared, name = agent.tree.cleared_findings, conversation or f"task:{workspace}"
+    if conversation and not (len(name) <= _MAX_NAME_CHARS and name.isprintable() and agent.tree.masked(name) == name):
+        raise UsageError("That cannot be a conversation's name.", "Use one short line with no credential in it.")
+    if found := find_credentials(text, cleared):
         raise HiloError(f"Line {found[0].line} of the handover holds a credential.", "Say where it is kept instead.")
     with database.connect(agent.home) as db:
-        chat = routing.chat_session(db, conversation or "")
-        name = chat.conversation if chat else conversation or f"task:{workspace}"
-        return _put(db, agent, Handover(name, workspace, text, False, clock.stamp()))
+        # A session that is still running knows what its owner has since had forgotten or purged.
+        text = cleared_handover(db, agent.tree.id, text).strip()
+        for chat in routing.chat_sessions(db).values():
+            if chat.agent == agent.name and name in (chat.session, chat.conversation.removeprefix("chat:")):
+                name = chat.conversation
+        return _put(db, agent, name, workspace, text)
 
 
 def close_handover(agent: Agent, conversation: str | None, folder: str) -> Handover:
     """New sessions are no longer given it."""
     shown = show_handover(agent, conversation, folder)
     with database.connect(agent.home) as db:
-        return _put(
-            db, agent, Handover(shown.conversation, shown.workspace, "", True, max(clock.stamp(), shown.through))
-        )
+        return _put(db, agent, shown.conversation, shown.workspace, "")
 
 
 def list_handovers(agent: Agent, closed_too: bool = False) -> list[Handover]:
     with database.connect(agent.home) as db:
-        return [it for it in open_work.current(db, agent.name) if closed_too or not it.closed]
+        return [it for it in open_work.current(db, agent.name) if closed_too or open_work.is_open(it)]
 
 
 def show_handover(agent: Agent, conversation: str | None, folder: str) -> Handover:
@@ -71,7 +74,10 @@ def show_handover(agent: Agent, conversation: str | None, folder: str) -> Handov
     return found[0]
 
 
-def _put(db: Database, agent: Agent, handover: Handover) -> Handover:
+def _put(db: Database, agent: Agent, conversation: str, workspace: str | None, text: str) -> Handover:
+    """With no text it is closed. It outranks the last one even if a host's clock dated that ahead of ours."""
+    last = latest(db, agent.name, conversation)
+    handover = Handover(conversation, workspace, text, not text, max(clock.stamp(), last.through if last else ""))
     db.execute(
         "INSERT INTO handovers (agent, conversation, workspace, text, closed, through, state)"
         " VALUES (?, ?, ?, ?, ?, ?, 'live')",

@@ -1,0 +1,160 @@
+"""Per-prompt recall: what its menu holds, when it stays quiet, and how long the whole hook process takes.
+
+The developer notes, their prompts and the unrelated prompts are model-written and model-labelled.
+"""
+
+import compileall
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, contextmanager
+from pathlib import Path
+from statistics import mean, median
+
+from hilo.actions import recall
+from hilo.actions.context import PARTS
+from hilo.actions.daemon_state import daemon_state
+from hilo.actions.handovers import write_handover
+from hilo.actions.setup import init_home
+from hilo.home import database
+from hilo.home.layout import Home
+from hilo.index.indexer import refresh
+from tests.bench import engines, locomo, synthetic
+from tests.bench.recall import Question, QuestionSet
+from tests.bench.speed import percentiles
+from tests.support.daemons import eventually
+from tests.support.homes import make_agent, write_notes
+
+LABELLED = Path(__file__).with_name("labelled")
+HOOK = Path(sys.executable).with_name("hilo-hook")
+PASSAGES, PROMPTS, ALONE = 10_000, 200, 20
+# People do not prompt back to back, and a turn is recorded after its answer.
+PAUSE_SECONDS = 0.05
+
+
+def labelled(name):
+    return [json.loads(line) for line in (LABELLED / f"{name}.jsonl").read_text(encoding="utf-8").splitlines()]
+
+
+def developer_set():
+    notes, questions = {}, []
+    for row in labelled("developer_notes"):
+        lines = notes.setdefault(row["path"], [f"# {Path(row['path']).stem.capitalize()}", ""])
+        lines.append(f"- {row['fact']}")
+        questions += [Question(prompt, [{(row["path"], len(lines))}]) for prompt in row["prompts"]]
+    return QuestionSet("developer", {path: "\n".join(lines) + "\n" for path, lines in notes.items()}, questions)
+
+
+@contextmanager
+def agent_with(notes):
+    with tempfile.TemporaryDirectory() as folder:
+        init_home(home := Home.locate(Path(folder, "home")))
+        agent = make_agent(home, paused=True)
+        write_notes(agent.tree, notes)
+        refresh(agent.tree, engines.EMBEDDER)
+        yield agent
+
+
+def rates(agent, questions, unrelated, by_meaning):
+    """For each question whether its menu holds evidence, and for each unrelated prompt whether it is empty."""
+    with database.connect(agent.home) as db, closing(recall.searcher_for_prompts(agent, by_meaning)) as searcher:
+
+        def shown(prompt):
+            menu = recall.menu_for(db, agent, lambda: searcher, prompt, None)
+            assert menu.mode in (None, "hybrid" if by_meaning else "keyword"), menu.notice
+            hits = [entry.hit for entry in menu.entries if entry.shown]
+            return {(hit.path, line) for hit in hits for line in range(hit.start_line, hit.end_line + 1)}
+
+        held = [bool(shown(question.query) & set().union(*question.evidence)) for question in questions]
+        return held, [not shown(prompt) for prompt in unrelated]
+
+
+def menus():
+    unrelated = [row["text"] for row in labelled("unrelated_prompts")]
+    notes, developer = locomo.question_sets("notes"), developer_set()
+    rows = {
+        "LoCoMo notes, tuning half": [(it, it.questions, unrelated[::2]) for it in notes[: locomo.TUNED_ON]],
+        "LoCoMo notes, held-out half": [(it, it.questions, unrelated[1::2]) for it in notes[locomo.TUNED_ON :]],
+        "LoCoMo notes, all": [(it, it.questions, unrelated) for it in notes],
+        "Developer notes, tuning half": [(developer, developer.questions[::2], unrelated[::2])],
+        "Developer notes, held-out half": [(developer, developer.questions[1::2], unrelated[1::2])],
+    }
+    print("| notes | questions | hybrid: evidence | quiet | keywords: evidence | quiet |\n|---|---|---|---|---|---|")
+    for name, cases in rows.items():
+        columns = [[], [], [], []]
+        for question_set, questions, prompts in cases:
+            with agent_with(question_set.notes) as agent:
+                found = (*rates(agent, questions, prompts, True), *rates(agent, questions, prompts, False))
+            columns = [column + more for column, more in zip(columns, found, strict=True)]
+        print(f"| {name} | {len(columns[0]):,} | {' | '.join(f'{mean(it):.3f}' for it in columns)} |", flush=True)
+
+
+def timed(command, **payload):
+    start = time.perf_counter()
+    output = subprocess.run(command, input=json.dumps(payload), text=True, capture_output=True, check=True).stdout
+    return time.perf_counter() - start, output
+
+
+def hook(agent, *arguments, **payload):
+    return timed([HOOK, *arguments, "--agent", agent.name, "--home", agent.home.root], cwd="/work", **payload)
+
+
+def prompts(agent, queries):
+    """Each in a session of its own, so that none is quiet for being a repeat; in turn with a bare interpreter."""
+    bare, taken, answered = [], [], 0
+    for query in queries:
+        bare.append(timed([sys.executable, "-c", "pass"])[0])
+        seconds, output = hook(agent, "prompt", session_id=str(time.time()), prompt=query)
+        taken.append(seconds)
+        answered += bool(output)
+        time.sleep(PAUSE_SECONDS)
+    yield "`python -c pass`, p50 / p95", percentiles(bare)
+    yield "`hilo-hook prompt`, p50 / p95", percentiles(taken)
+    yield "Ratio at p50", f"{median(taken) / median(bare):.1f}"
+    yield "Slowest prompt", f"{max(taken) * 1000:.0f} ms"
+    yield "Prompts that got a menu", f"{answered} of {len(queries)}"
+
+
+def starts(agent):
+    """All parts at once, as a host runs them."""
+    taken, whole = [], 0
+    for _ in range(ALONE):
+        with ThreadPoolExecutor(len(PARTS)) as pool:
+            seconds, outputs = zip(*pool.map(lambda it: hook(agent, "session-start", "--part", it), PARTS), strict=True)
+        taken.append(max(seconds))
+        whole += not any("did not load in time" in output for output in outputs)
+        time.sleep(0.5)
+    yield "Session start, all parts at once, p50 / p95", percentiles(taken)
+    yield "Starts with every part in time", f"{whole} of {ALONE}"
+
+
+def timings():
+    compileall.compile_dir(engines.ROOT / "hilo", quiet=1)  # as an installed package is
+    notes, queries = synthetic.notes_and_queries(PASSAGES, PROMPTS)
+    with agent_with(notes | {"MEMORY.md": "# Memory\n\n- [Subject 0](area-0/subject-0.md)\n"}) as agent:
+        (agent.tree.root / "PROFILE.md").write_text("# Profile\n\n- Answer briefly.\n")
+        write_handover(agent, "## Open\n- Finish the import.", None, "/work")
+        down = {**dict(prompts(agent, queries[:ALONE])), **dict(starts(agent))}
+        command = [sys.executable, "-m", "hilo", "daemon", "run", "--home", agent.home.root]
+        with subprocess.Popen(command, stderr=subprocess.DEVNULL) as daemon:
+            try:
+                eventually(lambda: daemon_state(agent.home).running)
+                hook(agent, "session-start")
+                time.sleep(10)  # for the daemon's first backup and index check
+                up = {**dict(prompts(agent, queries)), **dict(starts(agent))}
+            finally:
+                daemon.terminate()
+    print(f"\n| {PASSAGES:,} passages, load {os.getloadavg()[0]:.1f} | daemon up | daemon down |\n|---|---|---|")
+    for row in up:
+        print(f"| {row} | {up[row]} | {down[row]} |")
+
+
+def main():
+    """ONLY=menus or ONLY=timings runs one half."""
+    for half in (menus, timings):
+        if os.environ.get("ONLY", half.__name__) == half.__name__:
+            half()
