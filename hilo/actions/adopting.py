@@ -19,8 +19,8 @@ _ROOT_FILES = {
 _NOT_MEMORY = {"node_modules", "__pycache__"}
 
 
-def copy_in(source: Path, agent_folder: Path) -> tuple[int, list[str]]:
-    """Returns how many files were copied, and what was left behind."""
+def copy_in(source: Path, agent_folder: Path, as_notes: bool = False) -> tuple[int, list[str]]:
+    """Returns how many files were copied, and what was left behind. `as_notes` puts them all under memory/."""
     source = source.expanduser().resolve()
     if not source.is_dir():
         raise HiloError(f"{source} is not a folder.", "Give --adopt the folder that holds the notes.")
@@ -35,7 +35,7 @@ def copy_in(source: Path, agent_folder: Path) -> tuple[int, list[str]]:
     if not any(is_markdown(file.name) for file in files):
         raise HiloError(f"{source} holds no markdown files.", "Give --adopt the folder that holds the notes.")
 
-    places = _places(files)
+    places = {file: "memory" / file for file in files} if as_notes else _places(files)
     left += (file for file in files if file not in places)
     for file, place in places.items():
         make_folder((agent_folder / place).parent)

@@ -105,13 +105,14 @@ def _fill_from_template(tree: Tree, name: str) -> None:
 
 def _forget(db: database.Database, name: str) -> None:
     """Also before a name is used again: a folder deleted by hand must not pass its messages to a new agent."""
-    from hilo.capture import sources
+    from hilo.capture import routing, sources
     from hilo.consolidate import progress
     from hilo.recall import turns
 
     with database.transaction(db):
         progress.forget_agent(db, name)
         sources.forget_agent(db, name)
+        routing.forget_agent(db, name)
         turns.forget_agent(db, name)
         history.forget_tree(db, f"agents/{name}")
         db.execute("DELETE FROM index_failures WHERE agent = ?", (name,))

@@ -91,10 +91,11 @@ def _ensure_source(db: Database, agent: Agent) -> None:
 
 
 def _arguments(agent: Agent, opening: Opening) -> list[str]:
-    command, *arguments = host_commands.mcp_command(agent.home, agent.name)
+    command, *arguments = host_commands.mcp_command(agent.home, "--agent", agent.name)
+    flags = ("--agent", agent.name, f"--conversation={opening.session.conversation}")
     servers = {host_commands.MCP_SERVER: {"command": command, "args": arguments, "alwaysLoad": True}}
     settings = {
-        "hooks": host_commands.claude_code_hooks(agent.home, agent.name, opening.session.conversation),
+        "hooks": host_commands.hook_groups(agent.home, *flags, more_parts=["carried"]),
         "permissions": {"allow": [f"mcp__{host_commands.MCP_SERVER}"]},
     }
     return [

@@ -21,6 +21,16 @@ def choose_agent(home: Home, name: str | None, folder: str | None = None) -> Age
     raise UsageError(f"There are several agents ({listed}).", "Choose one with --agent NAME or HILO_AGENT.")
 
 
+def connected_agent(home: Home, harness: str, folder: str, session: str, wait: float = 60) -> Agent | None:
+    """The one that `hilo connect` put in charge there. Nothing else counts, or it would serve what another captures."""
+    from hilo.capture import routing
+    from hilo.home import database
+
+    with database.connect(Home.open(home.root), wait) as db:
+        name = routing.agent_for(db, harness, folder, session)
+    return Agent.load(home, name) if name else None
+
+
 def _connected_to(home: Home, folder: str) -> set[str]:
     """Those with the narrowest connection there; different harnesses may have different ones."""
     from hilo.capture import routing, workspaces

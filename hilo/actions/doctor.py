@@ -8,6 +8,7 @@ from functools import partial
 from typing import TypeVar
 
 from hilo.actions import delivery, overlaps
+from hilo.actions.connect.checking import check_hosts
 from hilo.actions.daemon_state import daemon_state
 from hilo.actions.problems import agent_problems, node_problems
 from hilo.actions.scan import scan
@@ -66,9 +67,8 @@ def _of_agent(home: Home, name: str) -> list[Check]:
         agent = Agent.load(home, name)
     except HiloError as error:
         return [Check(name, "settings", "failed", str(error))]
-    return _run(
-        name, agent, {"sources": _sources, "connection": _connection, "runs": _runs, "notes": _notes, "search": _search}
-    )
+    chain = {"sources": _sources, "connection": _connection, "runs": _runs, "notes": _notes, "search": _search}
+    return _run(name, agent, chain | {"hosts": check_hosts})
 
 
 def _run(subject: str, thing: T, checkers: dict[str, Callable[[T], Results]]) -> list[Check]:

@@ -20,20 +20,21 @@ class HookInput:
 
 
 def parse(harness: str, payload: bytes) -> HookInput:
-    """Claude Code's shape. Whatever is missing or malformed counts as empty."""
+    """Claude Code's shape, which all but Hermes share. Whatever is missing or malformed counts as empty."""
     try:
         fields = json.loads(payload)
     except (ValueError, RecursionError):
         fields = {}
-    return HookInput(
-        _text(fields, "session_id"), _text(fields, "cwd"), _text(fields, "prompt"), _text(fields, "source")
-    )
+    session, folder = _text(fields, "session_id"), _text(fields, "cwd")
+    if harness == "hermes" and isinstance(fields, dict) and isinstance(extra := fields.get("extra"), dict):
+        return HookInput(session, folder, _text(extra, "user_message"), "", extra.get("is_first_turn") is True)
+    return HookInput(session, folder, _text(fields, "prompt"), _text(fields, "source"))
 
 
 def render(harness: str, event: str, text: str) -> str:
     if text and harness == "codex":
         return json.dumps({"hookSpecificOutput": {"hookEventName": _EVENT_NAMES[event], "additionalContext": text}})
-    return text
+    return json.dumps({"context": text}) if text and harness == "hermes" else text
 
 
 def _text(fields: Any, key: str) -> str:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from hilo import clock
 from hilo.actions import context, hook_dialects
-from hilo.actions.choosing import choose_agent
+from hilo.actions.choosing import choose_agent, connected_agent
 from hilo.actions.hook_dialects import HookInput
 from hilo.capture import routing, workspaces
 from hilo.errors import HiloError
@@ -15,7 +15,8 @@ from hilo.home import database
 from hilo.home.layout import Home
 from hilo.memory.agent import Agent
 from hilo.recall import turns
-from hilo.recall.framing import framed
+from hilo.recall.framing import framed, length
+from hilo.recall.sections import SMALLEST_LIMIT
 
 if TYPE_CHECKING:
     from hilo.search.searcher import Searcher
@@ -48,18 +49,25 @@ class _Call:
 def answer(home: Home, arguments: Sequence[str], payload: bytes, helpers: Helpers, send: Callable[[str], None]) -> None:
     """`send` is called once, as early as can be. If it raises, the host has gone, and nothing counts as shown."""
     event, flags = arguments[0], dict(zip(arguments[1::2], arguments[2::2], strict=False))
-    harness = flags.get("--harness", "claude-code")
+    harness = flags.get("--connected") or flags.get("--harness", "claude-code")
     said, part = hook_dialects.parse(harness, payload), flags.get("--part")
-    folder = flags.get("--folder") or said.folder or flags.get("--cwd", "")
+    # Another host that was started from within Claude Code inherits that one's project folder.
+    folder = (harness == "claude-code" and flags.get("--folder")) or said.folder or flags.get("--cwd", "")
 
     def reply(text: str) -> None:
         send(hook_dialects.render(harness, event, text))
 
     try:
-        agent = choose_agent(home, flags.get("--agent"), folder)
+        if "--connected" in flags:
+            agent = connected_agent(home, harness, folder, said.session, _DATABASE_WAIT)
+        else:
+            agent = choose_agent(home, flags.get("--agent"), folder)
     except HiloError as error:
         warns = event == "session-start" and part in (None, "handover")
         reply(framed(context.warning_line(str(error), "hilo doctor")) if warns else "")
+        return
+    if not agent:
+        send("")
         return
     call = _Call(agent, harness, said, folder, part, flags.get("--conversation"), helpers)
     if event == "prompt":
@@ -85,7 +93,7 @@ def _prompt(call: _Call, reply: Callable[[str], None]) -> None:
             reply("")
             return
         menu = recall.menu_for(db, agent, lambda: call.helpers.searcher(agent), said.prompt, said.session)
-        opening = _whole_context(call, said.session) if said.opens_session else ""
+        opening = _opening(call, context.PART_LENGTH - length(menu.text) - 1) if said.opens_session else ""
         reply("\n".join(filter(None, (opening, menu.text))))
         if said.session and agent.settings.recall:
             db.execute("PRAGMA busy_timeout = 5000")
@@ -112,6 +120,11 @@ def _session_start(call: _Call, reply: Callable[[str], None]) -> None:
             if call.said.source != "resume":
                 _forget_shown(call)
             call.helpers.warm_up(agent)
+
+
+def _opening(call: _Call, room: int) -> str:
+    """For a host that takes the session's context with its first prompt, under one cap."""
+    return context.context(call.agent, _session(call, call.said.session), total=max(room, SMALLEST_LIMIT)).text
 
 
 def _whole_context(call: _Call, conversation: str) -> str:

@@ -2,6 +2,7 @@
 
 import shlex
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -9,32 +10,31 @@ from hilo.home.layout import Home
 
 MCP_SERVER = "hilo"
 _MODULES = {"hilo": "hilo", "hilo-hook": "hilo.harness.hook"}
-_HOOK_TIMEOUT_SECONDS = 5
+HOOK_TIMEOUT_SECONDS = 3
 
 
-def mcp_command(home: Home, agent: str) -> list[str]:
-    return [*_program("hilo"), "mcp", "--agent", agent, "--home", str(home.root)]
+def mcp_command(home: Home, *flags: str) -> list[str]:
+    return [*_program("hilo"), "mcp", *flags, "--home", str(home.root)]
 
 
-def hook_command(home: Home, agent: str, event: str, *flags: str) -> list[str]:
-    return [*_program("hilo-hook"), event, "--agent", agent, "--home", str(home.root), *flags]
+def hook_command(home: Home, event: str, *flags: str) -> list[str]:
+    return [*_program("hilo-hook"), event, *flags, "--home", str(home.root)]
 
 
-def claude_code_hooks(home: Home, agent: str, conversation: str | None = None) -> dict[str, list[dict[str, Any]]]:
-    """The value of `hooks` in Claude Code's settings."""
+def hook_groups(home: Home, *flags: str, more_parts: Sequence[str] = ()) -> dict[str, list[dict[str, Any]]]:
+    """The value of `hooks` in the settings of Claude Code and Codex."""
     from hilo.actions.context import PARTS
 
-    chat = [f"--conversation={conversation}"] if conversation else []
     calls: dict[str, list[tuple[str, ...]]] = {
-        "SessionStart": [("session-start", "--part", part) for part in [*PARTS, *(["carried"] if chat else [])]],
+        "SessionStart": [("session-start", "--part", part) for part in [*PARTS, *more_parts]],
         "UserPromptSubmit": [("prompt",)],
         "PreCompact": [("pre-compact",)],
         "SessionEnd": [("session-end",)],
     }
 
-    def hook(event: str, *flags: str) -> dict[str, Any]:
-        command = shlex.join(hook_command(home, agent, event, *flags, *chat))
-        return {"type": "command", "command": command, "timeout": _HOOK_TIMEOUT_SECONDS}
+    def hook(*call: str) -> dict[str, Any]:
+        command = shlex.join(hook_command(home, *call, *flags))
+        return {"type": "command", "command": command, "timeout": HOOK_TIMEOUT_SECONDS}
 
     return {name: [{"hooks": [hook(*call) for call in its_calls]}] for name, its_calls in calls.items()}
 

@@ -10,7 +10,7 @@ from itertools import combinations
 from pathlib import Path
 from typing import Any
 
-from hilo.capture import sources
+from hilo.capture import routing, sources
 from hilo.capture.sources import Source
 from hilo.errors import HiloError
 from hilo.home import database
@@ -25,17 +25,20 @@ _DOUBLE = "so facts may be kept, paid for and shown twice"
 def find(home: Home) -> list[str]:
     with database.connect(home) as db:
         active = [(name, it) for name in home.agent_names() for it in sources.of_agent(db, name) if not it.paused]
+        connected = {(it.agent, it.harness, it.project) for it in routing.connected(db)}
     projects = {source.path for _, source in active if source.harness == "claude-code"}
     configs = {folder.parent for path in projects for folder in (path, *path.parents) if folder.name == "projects"}
     return [
-        *_shared_sources(active),
+        *_shared_sources(active, connected),
         *(it for config in sorted(configs) for it in _in_claude_code(config)),
         *_in_cron(),
     ]
 
 
-def _shared_sources(active: list[tuple[str, Source]]) -> Iterator[str]:
+def _shared_sources(active: list[tuple[str, Source]], connected: set[tuple[str, str, Path | None]]) -> Iterator[str]:
     for (name, source), (other_name, other) in combinations(active, 2):
+        if {(name, source.harness, source.project), (other_name, other.harness, other.project)} <= connected:
+            continue  # of two connections, only the narrower captures
         if name != other_name and _nested(source.path, other.path) and _share_folders(source, other):
             yield f"{name} and {other_name} both take {source.path}, {_DOUBLE}. Limit one with --project or --exclude."
 

@@ -165,7 +165,7 @@ def _next_command(agent: AgentStatus, daemon_running: bool) -> str | None:
     if agent.problems:
         return agent.problems[0].command
     if not agent.sources:
-        return f"hilo source add claude-code ~/.claude/projects {flag}"
+        return f"hilo connect claude-code {flag}"
     if agent.run and agent.run.outcome == "working":
         return None
     if agent.schedule_state != "active" and (agent.pending_messages or not agent.last_outcome):

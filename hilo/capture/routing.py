@@ -5,8 +5,10 @@ from datetime import datetime
 from pathlib import Path
 
 from hilo import clock
-from hilo.capture.workspaces import Place
+from hilo.capture.workspaces import Place, locate
 from hilo.home.database import Database, transaction
+
+_THERE = "harness = ? AND project IS ? AND ended_at IS NULL"
 
 
 @dataclass(frozen=True)
@@ -15,6 +17,8 @@ class Connected:
     harness: str
     project: Path | None
     ended_at: datetime | None = None
+    moved_to: Path | None = None
+    source: int | None = None
 
     def covers(self, place: Place | None) -> bool:
         return self.project is None or (place is not None and place.is_within(self.project))
@@ -32,32 +36,39 @@ class ChatSession:
 def connected(db: Database, *, ended_too: bool = False) -> list[Connected]:
     """The narrowest first; of equals, the one that ended first."""
     rows = db.execute(
-        "SELECT agent, harness, project, ended_at FROM connected WHERE ended_at IS NULL OR ?"
+        "SELECT agent, harness, project, ended_at, moved_to, source FROM connected WHERE ended_at IS NULL OR ?"
         " ORDER BY length(project) DESC, ended_at NULLS LAST, id",
         (ended_too,),
     )
     return [
-        Connected(agent, harness, Path(project) if project else None, datetime.fromisoformat(ended) if ended else None)
-        for agent, harness, project, ended in rows
+        Connected(agent, harness, _path(project), ended and datetime.fromisoformat(ended), _path(moved_to), source)
+        for agent, harness, project, ended, moved_to, source in rows
     ]
 
 
-def connect(db: Database, agent: str, harness: str, project: Path | None) -> None:
+def agent_for(db: Database, harness: str, folder: str, session: str) -> str | None:
+    """Who serves a session that starts there."""
+    if chat := chat_session(db, session):
+        return chat.agent or None
+    place = locate(folder) if folder else None
+    return next((it.agent for it in connected(db) if it.harness == harness and it.covers(place)), None)
+
+
+def connect(db: Database, new: Connected) -> None:
     """It takes over from whichever agent had that place."""
+    row = (new.moved_to and str(new.moved_to), new.agent, new.harness, new.project and str(new.project))
     with transaction(db):
-        if Connected(agent, harness, project) not in connected(db):
-            disconnect(db, harness, project)
-            db.execute(
-                "INSERT INTO connected (agent, harness, project) VALUES (?, ?, ?)",
-                (agent, harness, project and str(project)),
-            )
+        if not db.execute(f"UPDATE connected SET moved_to = ? WHERE agent = ? AND {_THERE}", row).rowcount:
+            disconnect(db, new.harness, new.project)
+            db.execute("INSERT INTO connected (moved_to, agent, harness, project) VALUES (?, ?, ?, ?)", row)
+
+
+def own_source(db: Database, harness: str, project: Path | None, source: int) -> None:
+    db.execute(f"UPDATE connected SET source = ? WHERE {_THERE}", (source, harness, project and str(project)))
 
 
 def disconnect(db: Database, harness: str, project: Path | None) -> None:
-    db.execute(
-        "UPDATE connected SET ended_at = ? WHERE harness = ? AND project IS ? AND ended_at IS NULL",
-        (clock.stamp(), harness, project and str(project)),
-    )
+    db.execute(f"UPDATE connected SET ended_at = ? WHERE {_THERE}", (clock.stamp(), harness, project and str(project)))
 
 
 def gives_way(every: list[Connected], agent: str, harness: str, place: Place | None, at: datetime) -> bool:
@@ -93,3 +104,7 @@ def forget_agent(db: Database, agent: str) -> None:
         "UPDATE connected SET agent = '', ended_at = coalesce(ended_at, ?) WHERE agent = ?", (clock.stamp(), agent)
     )
     db.execute("UPDATE chat_sessions SET agent = '' WHERE agent = ?", (agent,))
+
+
+def _path(stored: str | None) -> Path | None:
+    return Path(stored) if stored else None

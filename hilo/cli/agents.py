@@ -44,7 +44,7 @@ def add(
     say(f"Added {name} at {added.folder}.")
     if adopt:
         say(f"Copied {count(added.files_adopted, 'file')} from {adopt}, which is left as it was.")
-    say(f"Next: hilo source add claude-code ~/.claude/projects -a {name}", "dim")
+    say(f"Next: hilo connect claude-code -a {name}", "dim")
 
 
 @app.command("list")

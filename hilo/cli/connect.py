@@ -1,5 +1,161 @@
 """`hilo connect` and `hilo disconnect`."""
 
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
 import typer
 
+from hilo.cli.common import AgentOption, HomeOption, JsonOption, YesOption, ask_first, in_terminal, load_agent
+from hilo.cli.diffs import DryRunOption, print_unified
+from hilo.cli.output import print_json, say, warn
+from hilo.errors import HiloError
+from hilo.home.layout import Home
+from hilo.words import count
+
+if TYPE_CHECKING:
+    from hilo.actions.connect.connecting import Made, Plan
+    from hilo.memory.agent import Agent
+
 app = typer.Typer()
+
+HarnessArgument = Annotated[str, typer.Argument(help="claude-code, codex, openclaw or hermes.")]
+ProjectOption = Annotated[
+    Path | None, typer.Option(metavar="DIR", help="Only sessions in this folder, below it, or in its worktrees.")
+]
+
+
+@app.command()
+def connect(
+    harness: HarnessArgument,
+    project: ProjectOption = None,
+    since: Annotated[
+        str, typer.Option(metavar="WHEN", help="How far back to capture: an age, a date, or all.")
+    ] = "14d",
+    adopt: Annotated[
+        bool | None, typer.Option("--adopt/--no-adopt", help="Copy in Claude Code's auto-memory. Default: ask.")
+    ] = None,
+    dry_run: DryRunOption = False,
+    agent: AgentOption = None,
+    home: HomeOption = None,
+    yes: YesOption = False,
+    as_json: JsonOption = False,
+) -> None:
+    """Give a harness's sessions this agent's memory: its transcripts as a source, the MCP server and the hooks."""
+    from hilo.actions.connect import auto_memory, connecting
+
+    chosen = load_agent(home, agent)
+    plan = connecting.plan_connect(chosen, harness, project)
+    where = _where(plan)
+    if rival := plan.present and plan.present.agent != chosen.name and plan.present.agent:
+        plan.warnings.append(f"{where} is connected to {rival} now. {chosen.name} takes over; {rival} keeps its notes.")
+    _show(plan, as_json)
+    made, adopted = None, 0
+    if not dry_run:
+        if plan.edits or rival or not plan.present:
+            ask_first(f"This connects {where} to {chosen.name}.", yes)
+        made = connecting.connect(chosen, harness, project, since)
+        if plan.auto_memory and (_offer(plan.auto_memory, chosen, yes) if adopt is None else adopt):
+            adopted, left = auto_memory.adopt(chosen, plan.auto_memory)
+            warn(left)
+    if as_json:
+        source = made and made.source and made.source.source.id
+        print_json(_described(plan, made) | {"agent": chosen.name, "source": source, "files_adopted": adopted})
+    elif made:
+        _report(plan, made, chosen, adopted)
+    else:
+        say(f"This would connect {where} to {chosen.name}. Nothing was changed.")
+
+
+@app.command()
+def disconnect(
+    harness: Annotated[str | None, typer.Argument(help="Default: the only one that is connected.")] = None,
+    project: ProjectOption = None,
+    dry_run: DryRunOption = False,
+    agent: AgentOption = None,
+    home: HomeOption = None,
+    yes: YesOption = False,
+    as_json: JsonOption = False,
+) -> None:
+    """Take out what `connect` added. The notes and the captured messages stay."""
+    from hilo.actions.connect import connecting
+
+    opened = Home.open(home)
+    if not harness:
+        harness, project = connecting.only_connection(opened, agent, project)
+    plan = connecting.plan_disconnect(opened, harness, project)
+    where, present = _where(plan), plan.present
+    if agent and present and present.agent != agent:
+        raise HiloError(f"{where} is connected to {present.agent}, not {agent}.", "Leave out --agent to disconnect it.")
+    _show(plan, as_json)
+    made = None
+    if not dry_run and (present or plan.edits):
+        ask_first(f"This disconnects {where}.", yes)
+        made = connecting.disconnect(opened, harness, project)
+    if as_json:
+        print_json(_described(plan, made) | {"agent": present and present.agent})
+    elif not (present or plan.edits):
+        say(f"{where} is not connected, so nothing changed.")
+    elif made:
+        say(f"Disconnected {where}. The notes and the captured messages stay.", "green")
+        _say_backup(made)
+        for command in made.still_captured:
+            say(f"A source that you added still captures it; `{command}` stops that.")
+    else:
+        say(f"This would disconnect {where}. Nothing was changed.")
+
+
+def _where(plan: "Plan") -> str:
+    return f"{plan.host.title} in {plan.project}" if plan.project else plan.host.title
+
+
+def _show(plan: "Plan", as_json: bool) -> None:
+    # With --json the diff is in the result, but a person who is about to be asked needs it now.
+    if not as_json or in_terminal():
+        for edit in plan.edits:
+            print_unified(edit.diff, err=as_json)
+        warn(plan.warnings)
+
+
+def _offer(folders: list[Path], agent: "Agent", yes: bool) -> bool:
+    if yes or not in_terminal():
+        return False
+    for folder in folders:
+        say(f"  {folder}", err=True)
+    return typer.confirm(f"Claude Code keeps auto-memory there. Copy it into {agent.name}'s notes?", err=True)
+
+
+def _described(plan: "Plan", made: "Made | None") -> dict[str, object]:
+    return {
+        "harness": plan.host.name,
+        "project": plan.project,
+        "applied": made is not None,
+        "changes": [{"file": edit.file, "diff": edit.diff} for edit in plan.edits],
+        "backup": made and made.backup,
+        "auto_memory": plan.auto_memory,
+        "warnings": plan.warnings,
+    }
+
+
+def _report(plan: "Plan", made: "Made", agent: "Agent", adopted: int) -> None:
+    from hilo.actions.daemon_state import daemon_state
+
+    is_new = plan.edits or made.source or not plan.present or plan.present.agent != agent.name
+    say(f"{_where(plan)} is {'now' if is_new else 'already'} connected to {agent.name}.", "green")
+    _say_backup(made)
+    if added := made.source:
+        say(f"To capture: {count(added.taken.messages, 'message')} in {count(added.taken.conversations, 'session')}.")
+        if added.older.messages:
+            say(f"Left out {count(added.older.messages, 'older message')}; `hilo backfill --since all` takes them.")
+    if adopted:
+        say(f"Copied {count(adopted, 'file')} of auto-memory. Claude Code's own is as it was, and still on.")
+    elif plan.auto_memory:
+        say(f"Claude Code has auto-memory in {count(len(plan.auto_memory), 'folder')}; --adopt copies it in.")
+    if is_new:
+        say(plan.host.next_step)
+    if not daemon_state(agent.home).running:
+        say("Next: hilo daemon install", "dim")
+
+
+def _say_backup(made: "Made") -> None:
+    if made.backup:
+        say(f"The files as they were: {made.backup}")

@@ -1,11 +1,14 @@
 """`hilo search`, `read`, `index` and `mcp`."""
 
+import os
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from hilo.cli.common import AgentOption, HomeOption, JsonOption, YesOption, ask_first, load_agent
 from hilo.cli.output import print_json, progress, say, warn
+from hilo.home.layout import Home
 from hilo.words import count
 
 if TYPE_CHECKING:
@@ -88,10 +91,28 @@ def index_command(
         raise typer.Exit(1)
 
 
-def mcp_command(agent: AgentOption = None, home: HomeOption = None) -> None:
+def mcp_command(
+    connected: Annotated[
+        str | None,
+        typer.Option(metavar="HARNESS", help="Serve the agent that `hilo connect` gave this folder, if any."),
+    ] = None,
+    agent: AgentOption = None,
+    home: HomeOption = None,
+) -> None:
     """Serve one agent's memory over MCP on stdio."""
-    chosen = load_agent(home, agent)
+    from hilo.actions.choosing import connected_agent
 
-    from hilo.mcp.server import serve
+    if connected:
+        # Another host that was started from within Claude Code inherits these.
+        given = os.environ if connected == "claude-code" else {}
+        folder, session = given.get("CLAUDE_PROJECT_DIR") or str(Path.cwd()), given.get("CLAUDE_CODE_SESSION_ID", "")
+        chosen = connected_agent(Home.open(home), connected, folder, session)
+    else:
+        chosen = load_agent(home, agent)
 
-    serve(chosen.home, chosen.name)
+    from hilo.mcp.server import serve, serve_nothing
+
+    if chosen:
+        serve(chosen.home, chosen.name)
+    else:
+        serve_nothing()

@@ -13,8 +13,9 @@ import time
 USAGE = """\
 Usage: hilo-hook session-start|prompt|pre-compact|session-end [--agent NAME] [--home DIR] [--harness NAME] [--part PART]
 
+With --connected HARNESS in place of --agent, it serves whichever agent `hilo connect` gave the session's folder.
 Reads the host's hook JSON on stdin, prints what its model should see, and always exits 0."""
-_FLAGS = ("--agent", "--home", "--harness", "--part", "--conversation")
+_FLAGS = ("--agent", "--home", "--harness", "--connected", "--part", "--conversation")
 _MOST_INPUT_BYTES = 3_000_000
 # Seconds from our start. The rest of the second is the interpreter's own.
 _INPUT_BY, _DAEMON_BY, _ALL_BY = 0.2, 0.4, 0.85

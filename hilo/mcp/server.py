@@ -35,6 +35,11 @@ def serve(home: Home, name: str) -> None:
         build_server(home, name, warm).run()
 
 
+def serve_nothing() -> None:
+    """For a folder that is connected to no agent. The host would report a server that ends as broken."""
+    MCPServer("hilo", log_level="WARNING").run()
+
+
 def build_server(home: Home, name: str, warm: WarmSearchers) -> MCPServer:
     instructions = read_text(Path(__file__).with_name("instructions.md"))
     server = MCPServer("hilo", instructions=instructions, log_level="WARNING")

@@ -57,8 +57,7 @@ def query_of(prompt: str) -> str:
 
 def choose(query: str, hits: Sequence[Hit], settings: AgentSettings, turns_ago: Mapping[str, int]) -> list[Entry]:
     """An entry that was shown lately keeps its place, or each prompt on a topic would bring weaker ones."""
-    facts = [hit for hit in hits if not _is_always_loaded(hit.path)]
-    evidence = Evidence(query, facts, settings.recall_min_similarity)
+    evidence = Evidence(query, settings.recall_min_similarity)
     entries, placed = [], set[str]()
     for hit in hits:
         strong, reason = evidence.weigh(hit)

@@ -5,7 +5,11 @@ CREATE TABLE connected (
     agent TEXT NOT NULL,
     harness TEXT NOT NULL,
     project TEXT,
-    ended_at TEXT
+    ended_at TEXT,
+    -- The host's folder, where its variable had moved it. The daemon's environment may not say.
+    moved_to TEXT,
+    -- The source that `connect` added, and so the one that `disconnect` removes.
+    source INTEGER
 );
 
 -- The host's sessions that `hilo chat` started. Those of one conversation follow each other.

@@ -1,0 +1,165 @@
+"""Planning and making a connection, and ending one."""
+
+import os
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from hilo.actions import sources
+from hilo.actions.capture import capture
+from hilo.actions.connect import auto_memory, host_files
+from hilo.actions.connect.formats import JSON5
+from hilo.actions.connect.host_files import Edit, HostFile, SettingsFile
+from hilo.actions.connect.hosts import Host, host_named
+from hilo.actions.sources import AddedSource
+from hilo.capture import routing
+from hilo.capture.routing import Connected
+from hilo.capture.sources import Source
+from hilo.errors import HiloError, UsageError
+from hilo.home import database, locks
+from hilo.home.files import make_folder
+from hilo.home.layout import Home
+from hilo.memory.agent import Agent
+
+
+@dataclass(frozen=True)
+class Plan:
+    host: Host
+    project: Path | None
+    edits: list[Edit]
+    # Who has that place now.
+    present: Connected | None
+    warnings: list[str] = field(default_factory=list)
+    auto_memory: list[Path] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Made:
+    backup: Path | None
+    # None where the agent already had a source there.
+    source: AddedSource | None = None
+    # After a disconnection, the commands that would remove the owner's own sources for that place.
+    still_captured: list[str] = field(default_factory=list)
+
+
+def plan_connect(agent: Agent, harness: str, project: Path | None) -> Plan:
+    host, project = host_named(harness), _project(project)
+    if project and not host.has_projects:
+        raise UsageError(f"{host.title} is connected as a whole.", "Leave out --project.")
+    if project and not project.is_dir():
+        raise HiloError(f"There is no folder at {project}.", "Give --project the folder where you start the host.")
+    files, every = host.files_at(agent.home, host.moved_to()), _connections(agent.home, host)
+    edits, present = _changes(files, lambda it: it.connecting()), _at(every, project)
+    adoptable = []
+    if host.name == "claude-code" and isinstance(settings := files[0], SettingsFile):
+        others = [it.project for it in every if it.project and it.agent != agent.name]
+        not_in = [*others, *_exclusions(agent, host)]
+        adoptable = auto_memory.adoptable(agent, settings.file.parent, settings.document(), project, not_in)
+    return Plan(host, project, edits, present, list(_doubts(agent, host, files, edits)), adoptable)
+
+
+def connect(agent: Agent, harness: str, project: Path | None, since: str = "14d") -> Made:
+    sources.parse_since(since, agent.settings.zone)
+    with locks.hold(agent.home.lock_file("connect"), "connecting a host"):
+        # Planned again: a running host rewrites its files while the owner reads the diff.
+        plan = plan_connect(agent, harness, project)
+        host, present, moved_to = plan.host, plan.present, plan.host.moved_to()
+        backup = host_files.apply(agent.home, plan.edits)
+        if present and present.agent != agent.name:
+            _end(agent.home, present)
+        with database.connect(agent.home) as db:
+            routing.connect(db, Connected(agent.name, host.name, plan.project, moved_to=moved_to))
+        make_folder(transcripts := host.folder(moved_to) / host.transcripts)
+        if any(it.project == plan.project and transcripts.resolve().is_relative_to(it.path) for it in _of(agent, host)):
+            return Made(backup)
+        exclude = _exclusions(agent, host)
+        added = sources.add_source(agent, host.name, transcripts, project=plan.project, exclude=exclude, since=since)
+        with database.connect(agent.home) as db:
+            routing.own_source(db, host.name, plan.project, added.source.id)
+        return Made(backup, added)
+
+
+def plan_disconnect(home: Home, harness: str, project: Path | None) -> Plan:
+    host, project = host_named(harness), _project(project)
+    every = _connections(home, host)
+    present = _at(every, project)
+    if others := [it for it in every if it is not present]:
+        if not present:
+            places = ", ".join(f"--project {it.project}" if it.project else "no --project" for it in others)
+            raise HiloError(f"{host.title} is not connected there.", f"Run it with {places}.")
+        if any(it.moved_to == present.moved_to for it in others):
+            return Plan(host, project, [], present)
+    files = host.files_at(home, present.moved_to if present else host.moved_to())
+    return Plan(host, project, _changes(files[::-1], lambda it: it.disconnecting(home)), present)
+
+
+def disconnect(home: Home, harness: str, project: Path | None) -> Made:
+    with locks.hold(home.lock_file("connect"), "connecting a host"):
+        plan = plan_disconnect(home, harness, project)
+        backup = host_files.apply(home, plan.edits)
+        if not plan.present:
+            return Made(backup)
+        _end(home, plan.present)
+        if (name := plan.present.agent) not in home.agent_names():
+            return Made(backup)
+        left = (it for it in _of(Agent.load(home, name), plan.host) if it.project == plan.project)
+        return Made(backup, still_captured=[f"hilo source remove {it.id} -a {name}" for it in left])
+
+
+def only_connection(home: Home, agent: str | None, project: Path | None) -> tuple[str, Path | None]:
+    with database.connect(home) as db:
+        every = routing.connected(db)
+    fitting = [it for it in every if agent in (None, it.agent) and _project(project) in (None, it.project)]
+    if len(fitting) == 1:
+        return fitting[0].harness, fitting[0].project
+    listed = "; ".join(f"{it.harness} --project {it.project}" if it.project else it.harness for it in every)
+    raise UsageError("Name the harness to disconnect.", f"Connected: {listed or 'none'}.")
+
+
+def _end(home: Home, connection: Connected) -> None:
+    """What was said up to now is captured first. A source that the owner added stays."""
+    if connection.agent in home.agent_names():
+        agent = Agent.load(home, connection.agent)
+        if any(source.id == connection.source for source in sources.list_sources(agent)):
+            capture(agent)
+            sources.remove_source(agent, connection.source)
+    with database.connect(home) as db:
+        routing.disconnect(db, connection.harness, connection.project)
+
+
+def _doubts(agent: Agent, host: Host, files: list[HostFile], edits: list[Edit]) -> Iterator[str]:
+    if not (folder := host.folder(host.moved_to())).exists():
+        yield f"There is no {folder} yet. If {host.title} keeps its files elsewhere, set {host.variable}."
+    for file in (it for it in files if isinstance(it, SettingsFile)):
+        if file.document().get("disableAllHooks") is True:
+            yield f"{file.file} has disableAllHooks, so sessions get Hilo's tools but no context or recall."
+        if file.format is JSON5 and any(it.file == file.file and it.before for it in edits):
+            yield f"{file.file} is written back as plain JSON. Its comments stay only in the backup."
+    if any(source.paused for source in _of(agent, host)):
+        yield f"A {host.name} source of {agent.name} is paused. `hilo source resume` goes on."
+
+
+def _changes(files: list[HostFile], edit_of: Callable[[HostFile], Edit]) -> list[Edit]:
+    return [edit for edit in map(edit_of, files) if edit.before != edit.after]
+
+
+def _connections(home: Home, host: Host) -> list[Connected]:
+    with database.connect(home) as db:
+        return [it for it in routing.connected(db) if it.harness == host.name]
+
+
+def _at(every: list[Connected], project: Path | None) -> Connected | None:
+    return next((it for it in every if it.project == project), None)
+
+
+def _of(agent: Agent, host: Host) -> list[Source]:
+    return [source for source in sources.list_sources(agent) if source.harness == host.name]
+
+
+def _exclusions(agent: Agent, host: Host) -> list[Path]:
+    """A new source must not take what the owner has kept out of another."""
+    return [folder for source in _of(agent, host) for folder in source.exclude]
+
+
+def _project(folder: Path | None) -> Path | None:
+    return folder and Path(os.path.realpath(folder.expanduser()))

@@ -1,0 +1,105 @@
+"""Hilo's entries in a host's settings. Putting them in and taking them out touches nothing else."""
+
+import re
+from collections.abc import Mapping, MutableMapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+Document = MutableMapping[str, Any]
+_OUR_HOOK = re.compile(r"\bhilo-hook\b|\bhilo\.harness\.hook\b")
+
+
+class ShapeError(ValueError):
+    """The file parses, but holds another kind of value where an entry belongs."""
+
+
+@dataclass(frozen=True)
+class Key:
+    """A key that is wholly ours."""
+
+    keys: tuple[str, ...]
+    value: Mapping[str, Any]
+
+    def is_in(self, document: Document) -> bool:
+        return _at(document, self.keys) is not None
+
+    def put(self, document: Document) -> None:
+        ours = _made(document, self.keys, {})
+        # What the owner has added beside ours, such as `env`, stays.
+        ours.update({key: value for key, value in self.value.items() if ours.get(key) != value})
+
+    def take(self, document: Document) -> None:
+        if self.is_in(document):
+            _drop(document, self.keys)
+
+
+@dataclass(frozen=True)
+class Items:
+    """Our items in a list that we share."""
+
+    keys: tuple[str, ...]
+    items: Sequence[Any]
+    # For a list that would shut out everything else if we began it.
+    only_if_in_use: bool = False
+
+    def is_in(self, document: Document) -> bool:
+        found = _at(document, self.keys)
+        return isinstance(found, list) and any(map(self._holds_ours, found))
+
+    def put(self, document: Document) -> None:
+        if self.only_if_in_use and not _at(document, self.keys):
+            return
+        shared = _made(document, self.keys, [])
+        if list(filter(self._holds_ours, shared)) != list(self.items):
+            self._strip(shared)
+            shared.extend(self.items)
+
+    def take(self, document: Document) -> None:
+        if self.is_in(document):
+            self._strip(shared := _at(document, self.keys))
+            if not shared:
+                _drop(document, self.keys)
+
+    def _holds_ours(self, item: Any) -> bool:
+        if not isinstance(item, Mapping):
+            return item in self.items
+        return bool(_OUR_HOOK.search(str(item.get("command")))) or any(map(self._holds_ours, _group(item)))
+
+    def _strip(self, shared: list[Any]) -> None:
+        for place in reversed([place for place, item in enumerate(shared) if self._holds_ours(item)]):
+            self._strip(group := _group(shared[place]))
+            if not group:
+                del shared[place]
+
+
+Entry = Key | Items
+
+
+def _group(item: Any) -> list[Any]:
+    """The owner may have put a hook of their own into our group."""
+    hooks = item.get("hooks") if isinstance(item, Mapping) else None
+    return hooks if isinstance(hooks, list) else []
+
+
+def _at(document: Any, keys: Sequence[str]) -> Any:
+    for key in keys:
+        document = document.get(key) if isinstance(document, Mapping) else None
+    return document
+
+
+def _made(document: Any, keys: tuple[str, ...], empty: list[Any] | dict[str, Any]) -> Any:
+    for depth, key in enumerate(keys, 1):
+        wanted = empty if depth == len(keys) else {}
+        if document.get(key) is None:
+            document[key] = wanted
+        if not isinstance(document := document[key], type(wanted)):
+            raise ShapeError(f"{'.'.join(keys[:depth])} is not a {'list' if wanted == [] else 'mapping'}")
+    return document
+
+
+def _drop(document: Document, keys: Sequence[str]) -> None:
+    """With the mappings that this leaves empty."""
+    parent = _at(document, keys[:-1])
+    del parent[keys[-1]]
+    if not parent and len(keys) > 1:
+        _drop(document, keys[:-1])

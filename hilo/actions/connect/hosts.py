@@ -1,0 +1,157 @@
+"""Where each host keeps its files, and what Hilo puts into them.
+
+The entries name no agent. They go once into the user's own settings, and each session's folder picks the agent. A
+host does not read a project's settings from all of its subfolders, so entries kept there would miss sessions.
+"""
+
+import os
+import shlex
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from hilo.actions.connect.entries import Items, Key
+from hilo.actions.connect.formats import JSON, JSON5, TOML, YAML
+from hilo.actions.connect.host_files import HostFile, OwnFile, SettingsFile
+from hilo.actions.host_commands import HOOK_TIMEOUT_SECONDS, MCP_SERVER, hook_command, hook_groups, mcp_command
+from hilo.errors import UsageError
+from hilo.home.files import read_text
+from hilo.home.layout import Home
+
+# In tokens. Codex's default would cut a full part short.
+_CODEX_CONTEXT_LIMIT = 10_000
+
+
+@dataclass(frozen=True)
+class Host:
+    name: str
+    title: str
+    # The variable that moves the host's folder, and where that is without it.
+    variable: str
+    default: str
+    transcripts: str
+    files: Callable[[Home, Path, bool], list[HostFile]]
+    has_projects: bool
+    next_step: str
+
+    def moved_to(self) -> Path | None:
+        return Path(folder).expanduser().absolute() if (folder := os.environ.get(self.variable)) else None
+
+    def folder(self, moved_to: Path | None) -> Path:
+        return moved_to or Path.home() / self.default
+
+    def files_at(self, home: Home, moved_to: Path | None) -> list[HostFile]:
+        return self.files(home, self.folder(moved_to), moved_to is not None)
+
+
+def host_named(name: str) -> Host:
+    name = name.strip().lower().replace("_", "-").replace(" ", "-")
+    if name not in HOSTS:
+        raise UsageError(
+            f"Hilo cannot connect to {name[:40]!r}.",
+            f"Use one of {', '.join(HOSTS)}. For any other host, see `hilo source add jsonl` and `hilo context`.",
+        )
+    return HOSTS[name]
+
+
+def _server(home: Home, harness: str, **more: Any) -> Mapping[str, Any]:
+    command, *arguments = mcp_command(home, "--connected", harness)
+    return {"command": command, "args": arguments, **more}
+
+
+def _claude_code(home: Home, folder: Path, is_moved: bool) -> list[HostFile]:
+    groups = hook_groups(home, "--connected", "claude-code")
+    hooks = [Items(("hooks", event), its_groups) for event, its_groups in groups.items()]
+    server = Key(("mcpServers", MCP_SERVER), {"type": "stdio", **_server(home, "claude-code", alwaysLoad=True)})
+    return [
+        SettingsFile(folder / "settings.json", JSON, [*hooks, Items(("permissions", "allow"), [f"mcp__{MCP_SERVER}"])]),
+        SettingsFile((folder if is_moved else folder.parent) / ".claude.json", JSON, [server]),
+    ]
+
+
+def _codex(home: Home, folder: Path, _: bool) -> list[HostFile]:
+    groups = hook_groups(home, "--connected", "codex")
+    for hook in (*groups["SessionStart"][0]["hooks"], *groups["UserPromptSubmit"][0]["hooks"]):
+        hook["additionalContextLimit"] = _CODEX_CONTEXT_LIMIT
+    server = _server(home, "codex", default_tools_approval_mode="approve")
+    return [
+        SettingsFile(folder / "hooks.json", JSON, [Items(("hooks", event), its) for event, its in groups.items()]),
+        SettingsFile(folder / "config.toml", TOML, [Key(("mcp_servers", MCP_SERVER), server)]),
+    ]
+
+
+def _hermes(home: Home, folder: Path, _: bool) -> list[HostFile]:
+    def hook(name: str, event: str) -> Items:
+        command = shlex.join(hook_command(home, event, "--connected", "hermes"))
+        return Items(("hooks", name), [{"command": command, "timeout": HOOK_TIMEOUT_SECONDS}])
+
+    server = Key(("mcp_servers", MCP_SERVER), _server(home, "hermes"))
+    hooks = (hook("pre_llm_call", "prompt"), hook("on_session_end", "session-end"))
+    return [SettingsFile(folder / "config.yaml", YAML, [server, *hooks])]
+
+
+def _openclaw(home: Home, folder: Path, _: bool) -> list[HostFile]:
+    program, *arguments = hook_command(home, "EVENT", "--connected", "openclaw")
+    plugin = {
+        "enabled": True,
+        "hooks": {"allowConversationAccess": True},
+        "config": {"command": [program, *arguments]},
+    }
+    entries: list[Key | Items] = [
+        Key(("mcp", "servers", MCP_SERVER), _server(home, "openclaw")),
+        Key(("plugins", "entries", "hilo"), plugin),
+        Items(("plugins", "allow"), ["hilo"], only_if_in_use=True),
+    ]
+    shipped = sorted(Path(__file__).with_name("openclaw_plugin").iterdir())
+    return [
+        *(OwnFile(folder / "extensions" / "hilo" / file.name, read_text(file)) for file in shipped),
+        SettingsFile(folder / "openclaw.json", JSON5, entries),
+    ]
+
+
+HOSTS = {
+    host.name: host
+    for host in (
+        Host(
+            "claude-code",
+            "Claude Code",
+            "CLAUDE_CONFIG_DIR",
+            ".claude",
+            "projects",
+            _claude_code,
+            has_projects=True,
+            next_step="Sessions that start from now on have the memory.",
+        ),
+        Host(
+            "codex",
+            "Codex",
+            "CODEX_HOME",
+            ".codex",
+            "",
+            _codex,
+            has_projects=True,
+            next_step="Codex skips hooks that you have not approved: start it and trust Hilo's under /hooks.",
+        ),
+        Host(
+            "openclaw",
+            "OpenClaw",
+            "OPENCLAW_STATE_DIR",
+            ".openclaw",
+            "",
+            _openclaw,
+            has_projects=False,
+            next_step="Restart OpenClaw's gateway. Everyone who can write to it can then draw on this memory.",
+        ),
+        Host(
+            "hermes",
+            "Hermes",
+            "HERMES_HOME",
+            ".hermes",
+            "",
+            _hermes,
+            has_projects=False,
+            next_step="Hermes skips hooks that you have not approved: start it once in a terminal and allow both.",
+        ),
+    )
+}
