@@ -6,10 +6,10 @@ CONNECTION ?= extractive
 # Tests start many processes, and each would compile Hilo again.
 unexport PYTHONDONTWRITEBYTECODE
 
-CLAUDE_CODE_VERSION := 2.1.358
+NPM_INSTALL := npm install --no-audit --no-fund --loglevel=error --save-exact --prefix
 CLIENTS := .cache/clients
 
-.PHONY: clients setup demo test lint smoke eval bench reference
+.PHONY: clients more-clients setup demo test stress lint smoke eval bench reference
 
 setup: .venv/.synced
 
@@ -25,12 +25,17 @@ demo: setup
 	$(BIN)/hilo demo
 
 # The real clients that tests drive. Without npm those tests skip, unless HILO_REQUIRE_CLIENTS is set.
-clients: $(CLIENTS)/.claude-code-$(CLAUDE_CODE_VERSION)
+clients: $(CLIENTS)/.installed
 
-$(CLIENTS)/.claude-code-$(CLAUDE_CODE_VERSION):
-	@if npm install --prefix $(CLIENTS) --no-audit --no-fund --loglevel=error --save-exact \
-		@anthropic-ai/claude-code@$(CLAUDE_CODE_VERSION); then rm -f $(CLIENTS)/.claude-code-* && touch $@; \
-	else echo "npm could not install Claude Code, so its tests cannot run."; test -z "$$HILO_REQUIRE_CLIENTS"; fi
+$(CLIENTS)/.installed: Makefile
+	@if $(NPM_INSTALL) $(CLIENTS) @anthropic-ai/claude-code@2.1.358 @openai/codex@0.177.3; then touch $@; \
+	else echo "npm could not install Claude Code and Codex, so their tests cannot run."; test -z "$$HILO_REQUIRE_CLIENTS"; fi
+
+# These are large, so their tests run only after this target. OpenClaw needs Node 24 or later on PATH.
+more-clients: $(UV)
+	$(UV) venv --quiet --clear $(CLIENTS)/hermes
+	$(UV) pip install --quiet --python $(CLIENTS)/hermes 'hermes-agent[mcp]==0.19.0'
+	$(NPM_INSTALL) $(CLIENTS)/openclaw --ignore-scripts openclaw@2026.9.6
 
 test: setup clients
 	$(BIN)/pytest -q -n 2

@@ -62,7 +62,8 @@ class _Commands(Mapping[str, Any]):
 
 class LazyGroup(TyperGroup):
     def __init__(self, **options: Any) -> None:
-        super().__init__(**options | {"commands": _Commands()})
+        options["commands"] = _Commands()
+        super().__init__(**options)
 
 
 @cache

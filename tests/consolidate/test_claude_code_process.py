@@ -18,7 +18,7 @@ from hilo.consolidate.connections.claude_code import session
 from hilo.consolidate.halts import Halt
 from tests.support.conversations import say
 from tests.support.homes import make_agent
-from tests.support.real_claude import put_on_path
+from tests.support.real_clients import put_on_path
 
 INIT = {"type": "system", "subtype": "init", "tools": [f"mcp__hilo__{name}" for name in tools.TOOLS]}
 BEGUN = {"type": "stream_event", "event": {"type": "message_start", "message": {"usage": {"input_tokens": 5000}}}}

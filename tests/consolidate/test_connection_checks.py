@@ -12,7 +12,7 @@ from tests.support.anthropic_server import failure
 from tests.support.homes import make_agent
 from tests.support.loopback import Response
 from tests.support.openai_server import OpenAIServer
-from tests.support.real_claude import put_on_path
+from tests.support.real_clients import put_on_path
 
 
 @pytest.fixture

@@ -36,7 +36,7 @@ def adoptable(
 
 def adopt(agent: Agent, folders: Iterable[Path]) -> tuple[int, list[str]]:
     """With bytes and names unchanged, as one revision. Returns how many files were copied, and what was not."""
-    staging, copied, warnings = agent.tree.root / ".adopting", 0, []
+    staging, copied, warnings = agent.tree.root / ".adopting", 0, list[str]()
     with database.connect(agent.home) as db, revisions.writing(agent.home, db, [agent.tree.id]):
         history.notice_hand_edits(db, agent.tree)
         try:

@@ -65,7 +65,7 @@ def _yaml(original: str) -> Any:
 
 
 def _load_yaml(text: str) -> Any:
-    from ruamel.yaml import YAMLError
+    from ruamel.yaml.error import YAMLError
 
     try:
         document = _yaml(text).load(text)

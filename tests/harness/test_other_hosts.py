@@ -1,0 +1,114 @@
+"""The real Codex, Hermes and OpenClaw: each is given context, recall and tools, and none of that is captured."""
+
+import json
+
+import pytest
+
+from hilo.actions.handovers import write_handover
+from hilo.home import database
+from tests.support.cli import hilo
+from tests.support.homes import write_notes
+from tests.support.loopback import Loopback, Response
+from tests.support.nights import sent_to
+from tests.support.real_clients import CLIENTS, RealClient
+
+QUESTION = "Who is my accountant these days?"
+ARGUMENTS = json.dumps({"query": "van"})
+SEARCH = "workspace_memory_search"
+
+
+@pytest.fixture(autouse=True)
+def memory(agent, tmp_path):
+    write_notes(agent.tree, {"a.md": "- My accountant these days is Priya.\n", "b.md": "- The van is turquoise.\n"})
+    write_notes(agent.tree, {"MEMORY.md": "".join(f"- [Subject {n}](subject-{n}.md): 数据库 🎉\n" for n in range(190))})
+    write_handover(agent, "## Open\n- Ring Mara.", None, str(tmp_path / "project"))
+
+
+def stream(*events):
+    return Response("".join(f"data: {it if isinstance(it, str) else json.dumps(it)}\n\n" for it in events))
+
+
+def responses_api(request):
+    if any(it.get("type") == "function_call_output" for it in request.body["input"]):
+        item = {
+            "type": "message",
+            "id": "m1",
+            "role": "assistant",
+            "content": [{"type": "output_text", "text": "Fine."}],
+        }
+    else:
+        item = {
+            "type": "function_call",
+            "call_id": "c1",
+            "namespace": "mcp__hilo",
+            "name": SEARCH,
+            "arguments": ARGUMENTS,
+        }
+    return stream(
+        {"type": "response.output_item.done", "item": item}, {"type": "response.completed", "response": {"id": "r"}}
+    )
+
+
+def chat_api(request):
+    names = [it["function"]["name"] for it in request.body.get("tools", ()) if SEARCH in it["function"]["name"]]
+    message, reason = {"role": "assistant", "content": "Fine."}, "stop"
+    if names and not any(it["role"] == "tool" for it in request.body["messages"]):
+        call = {"index": 0, "id": "c1", "type": "function", "function": {"name": names[0], "arguments": ARGUMENTS}}
+        message, reason = {"role": "assistant", "tool_calls": [call]}, "tool_calls"
+    choice = {"index": 0, "finish_reason": reason}
+    if request.body.get("stream"):
+        return stream({"id": "r", "model": "mock", "choices": [choice | {"delta": message}]}, "[DONE]")
+    return Response({"id": "r", "model": "mock", "choices": [choice | {"message": message}]})
+
+
+def check(agent, server, ran):
+    assert ran.returncode == 0, ran.stdout + ran.stderr
+    sent = sent_to(server)
+    assert [it for it in ("Ring Mara", "Priya", "turquoise", "subject-100.md") if it not in sent] == [], ran.stderr
+    hilo("capture")
+    with database.connect(agent.home) as db:
+        assert [text for (text,) in db.execute("SELECT text FROM messages ORDER BY at")] == [QUESTION, "Fine."]
+
+
+def test_codex(agent, node, tmp_path, monkeypatch):
+    program = CLIENTS / "node_modules" / ".bin" / "codex"
+    with Loopback(responses_api) as server, RealClient(program, "CODEX_HOME", tmp_path, monkeypatch, server) as codex:
+        monkeypatch.setenv("DUMMY_KEY", "dummy")
+        (codex.config / "config.toml").write_text(
+            'model = "mock"\nmodel_provider = "mock"\n[model_providers.mock]\nname = "mock"\n'
+            f'base_url = "{server.url}/v1"\nenv_key = "DUMMY_KEY"\nwire_api = "responses"\n'
+        )
+        hilo("connect", "codex", "--project", codex.project)
+        node.start()
+        # The flag stands in for the owner's approval under /hooks, which needs a terminal.
+        ran = codex.run("exec", "--skip-git-repo-check", "--dangerously-bypass-hook-trust", QUESTION)
+        check(agent, server, ran)
+        assert all(f"subject-{n}.md" in sent_to(server) for n in range(190))
+
+
+def test_hermes(agent, node, tmp_path, monkeypatch):
+    program = CLIENTS / "hermes" / "bin" / "hermes"
+    with (
+        Loopback(chat_api) as server,
+        RealClient(program, "HERMES_HOME", tmp_path, monkeypatch, server, True) as hermes,
+    ):
+        (hermes.config / "config.yaml").write_text(
+            f"model:\n  default: mock\n  provider: custom\n  base_url: {server.url}/v1\n  api_key: dummy\n"
+            "  context_length: 200000\n"
+        )
+        hilo("connect", "hermes")
+        node.start()
+        check(agent, server, hermes.run("chat", "--accept-hooks", "-Q", "-q", QUESTION))
+
+
+def test_openclaw(agent, node, tmp_path, monkeypatch):
+    program, variable = CLIENTS / "openclaw" / "node_modules" / ".bin" / "openclaw", "OPENCLAW_STATE_DIR"
+    with Loopback(chat_api) as server, RealClient(program, variable, tmp_path, monkeypatch, server, True) as openclaw:
+        model = {"id": "mock", "name": "mock", "contextWindow": 200_000}
+        provider = {"baseUrl": f"{server.url}/v1", "apiKey": "dummy", "api": "openai-completions", "models": [model]}
+        defaults = {"model": {"primary": "mock/mock"}, "workspace": str(openclaw.project)}
+        settings = {"models": {"providers": {"mock": provider}}, "agents": {"defaults": defaults}}
+        (openclaw.config / "openclaw.json").write_text(json.dumps(settings))
+        hilo("connect", "openclaw")
+        node.start()
+        check(agent, server, openclaw.run("agent", "--local", "--agent", "main", "--message", QUESTION))
