@@ -101,7 +101,8 @@ def agent_of(home: Home, target: str) -> str | None:
     with database.connect(home) as db:
         row = db.execute(
             "SELECT tree FROM revision_files WHERE revision = :number"
-            " UNION ALL SELECT owner FROM revisions WHERE id = :number UNION ALL SELECT agent FROM runs WHERE id = :run",
+            " UNION ALL SELECT owner FROM revisions WHERE id = :number"
+            " UNION ALL SELECT agent FROM runs WHERE id = :run",
             {"number": _number(target), "run": target.strip().lower() if target.isascii() else None},
         ).fetchone()
     return str(row[0]).removeprefix("agents/") if row else None

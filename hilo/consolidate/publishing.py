@@ -92,7 +92,8 @@ def _said_again(db: Database, agent: Agent, batch_id: str) -> Iterator[Finding]:
     """Tell the owner, who may think that saying it again was enough."""
     said = [span for span in freezing.spans_of(db, batch_id) if span.message.role == "user"]
     forgettings = db.execute(
-        "SELECT forgettings.id, at FROM forgettings JOIN revisions ON revisions.id = revision WHERE tree = ? AND active",
+        "SELECT forgettings.id, at FROM forgettings JOIN revisions ON revisions.id = revision"
+        " WHERE tree = ? AND active",
         (agent.tree.id,),
     )
     for number, at in forgettings.fetchall():

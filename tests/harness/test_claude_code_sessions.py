@@ -10,6 +10,7 @@ from hilo.actions.handovers import write_handover
 from hilo.home import database
 from tests.support.anthropic_server import AnthropicServer, Reply
 from tests.support.cli import hilo
+from tests.support.daemons import eventually
 from tests.support.homes import make_agent, write_notes
 from tests.support.nights import sent_to
 from tests.support.real_claude import RealClaude
@@ -41,10 +42,12 @@ def said_to(agent):
 
 
 def test_a_fact_from_one_session_reaches_the_next_and_is_not_captured_again(agent, client, node):
+    hilo("agent", "set", "scout", "semantic=true")
     hilo("connect", "claude-code")
     node.start()
     session(client, f"{FACT} {TASK}")
     hilo("consolidate")
+    eventually(lambda: hilo("search", "accountant", "--json").json["mode"] == "hybrid")
     session(client, QUESTION, Reply([(SEARCH, {"query": "accountant"})]))
 
     first = client.server.requests[0].body

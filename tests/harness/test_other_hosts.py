@@ -1,6 +1,7 @@
 """The real Codex, Hermes and OpenClaw: each is given context, recall and tools, and none of that is captured."""
 
 import json
+import time
 
 import pytest
 
@@ -29,21 +30,14 @@ def stream(*events):
 
 
 def responses_api(request):
-    if any(it.get("type") == "function_call_output" for it in request.body["input"]):
-        item = {
-            "type": "message",
-            "id": "m1",
-            "role": "assistant",
-            "content": [{"type": "output_text", "text": "Fine."}],
-        }
+    """Codex does not wait for MCP servers, so the model plays for time until the tools are listed."""
+    if any(it.get("call_id") == "search" for it in request.body["input"]):
+        item = {"type": "message", "role": "assistant", "content": [{"type": "output_text", "text": "Fine."}]}
     else:
-        item = {
-            "type": "function_call",
-            "call_id": "c1",
-            "namespace": "mcp__hilo",
-            "name": SEARCH,
-            "arguments": ARGUMENTS,
-        }
+        listed = any(tool.get("name") == "mcp__hilo" for tool in request.body["tools"])
+        time.sleep(0 if listed else 0.3)
+        item = {"type": "function_call", "namespace": "mcp__hilo", "name": SEARCH, "arguments": ARGUMENTS}
+        item["call_id"] = "search" if listed else f"early{len(request.body['input'])}"
     return stream(
         {"type": "response.output_item.done", "item": item}, {"type": "response.completed", "response": {"id": "r"}}
     )

@@ -1,7 +1,10 @@
 """`hilo forget` and `unforget`."""
 
+from datetime import timedelta
+
 import pytest
 
+from hilo import clock
 from hilo.consolidate.forgotten import cleared_handover, mask_forgotten
 from tests.support.anthropic_server import failure, faithful
 from tests.support.cli import hilo
@@ -45,17 +48,17 @@ def test_rebuilding_the_index_and_pending_input_does_not_teach_it_again(agent, c
     hilo("consolidate", code=1)
     assert hilo("forget", FACT, "--json").json["waiting_messages"] == 1
     hilo("index", "--rebuild")
-    hilo("run", "rebuild", "--yes")
     claude.default = faithful
     claude.requests.clear()
-    hilo("consolidate")
+    hilo("run", "rebuild", "--yes")
     assert "Fernet" not in sent_to(claude)
     assert "printer" in str(notes_of(agent.tree))
     assert not shown_anywhere(agent)
 
 
-def test_a_model_that_writes_it_anyway_is_overruled_and_the_owner_told(agent, claude, run):
+def test_a_model_that_writes_it_anyway_is_overruled_and_the_owner_told(agent, claude, run, set_clock):
     hilo("forget", FACT)
+    set_clock(clock.now() + timedelta(days=1))
     again = night(agent, claude, FACT, {"net.md": f"- {FACT}\n- Cables are grey.\n"}, FACT)
     assert agent.tree.read("net.md") == "- Cables are grey.\n"
     assert not shown_anywhere(agent)

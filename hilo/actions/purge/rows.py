@@ -74,6 +74,7 @@ def scrub(db: Database, purged: Purged, names: Names) -> set[str]:
     trees = {tree for (tree,) in db.execute(rewritten)}
     for row, _, _ in _overlapping_quotes(db, purged):
         db.execute("UPDATE line_sources SET quote = ? WHERE rowid = ? AND NOT holds(quote)", (MARK, row))
+    _scrub_across_phrases(db, purged)
     for table, columns in _scrubbed_columns(db):
         values = ", ".join(f"\"{it}\" = scrubbed('{table}', '{it}', \"{it}\")" for it in columns)
         db.execute(f"UPDATE OR REPLACE {table} SET {values} WHERE {_holding(table, columns)}")
@@ -82,6 +83,18 @@ def scrub(db: Database, purged: Purged, names: Names) -> set[str]:
     for tree in trees:
         history.retrace(db, tree)
     return trees
+
+
+def _scrub_across_phrases(db: Database, purged: Purged) -> None:
+    """A forgotten passage is stored sentence by sentence, and the text may run from one into the next."""
+    for (forgetting,) in db.execute("SELECT id FROM forgettings").fetchall():
+        query = "SELECT rowid, text FROM forgotten_phrases WHERE forgetting = ? ORDER BY rowid"
+        phrases = db.execute(query, (forgetting,)).fetchall()
+        joined = "\n".join(text.replace("\n", " ") for _, text in phrases)
+        scrubbed = purged.scrub(joined, lambda found: "\n".join(MARK for _ in found.split("\n")))
+        if scrubbed != joined:
+            rows = zip(scrubbed.split("\n"), (row for row, _ in phrases), strict=True)
+            db.executemany("UPDATE forgotten_phrases SET text = ? WHERE rowid = ?", rows)
 
 
 def _overlapping_quotes(db: Database, purged: Purged) -> list[tuple[int, str, str]]:
