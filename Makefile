@@ -40,6 +40,9 @@ more-clients: $(UV)
 test: setup clients
 	$(BIN)/pytest -q -n 2
 
+stress: setup
+	STRESS=1 $(BIN)/pytest -q -n 2 -rP tests/proof
+
 lint: setup
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .

@@ -81,3 +81,12 @@ def test_a_note_cannot_forge_a_tag(home):
 
 def test_an_unknown_agent_gets_no_server(agent):
     assert "no agent named 'ghost'" in hilo("mcp", "--agent", "ghost", code=1).err
+
+
+def test_a_handover_passes_to_the_next_session_at_once(agent):
+    assert call(agent, "handover", objective="Move the table").is_error
+    assert not call(agent, "handover", objective="Move the table", next_action="Copy rows").is_error
+    assert "Copy rows" in hilo("context").out
+    assert "Move the table" in call(agent, "handover", action="list").content[0].text
+    call(agent, "handover", action="close")
+    assert call(agent, "handover", action="list").content[0].text == "None is open."

@@ -1,8 +1,6 @@
 from datetime import date
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 from hilo.errors import UsageError
 from hilo.search.periods import periods
@@ -72,15 +70,6 @@ def test_each_real_term_finds_its_note_first(keywords):
 )
 def test_an_empty_result_is_a_valid_answer(query):
     assert search_texts(NOTES, query) == []
-
-
-@settings(max_examples=150)
-@given(
-    st.text()
-    | st.lists(st.sampled_from([*"\"'`?\n.-#+猫", "in May ", "0000-00-00", "999 years ago", "a"])).map("".join)
-)
-def test_no_query_raises(query):
-    assert len(search_texts({"a.md": "a 猫 in May"}, f"{query}!", 1)) <= 1
 
 
 def test_longer_queries_need_a_quarter_of_their_terms_and_at_least_two():

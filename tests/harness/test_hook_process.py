@@ -1,0 +1,82 @@
+"""`hilo-hook` exits 0, whatever is broken."""
+
+import os
+import signal
+import socket
+import threading
+
+import pytest
+
+from tests.support.cli import hilo
+from tests.support.conversations import say
+from tests.support.daemons import eventually
+from tests.support.homes import write_notes
+from tests.support.hooks import hook_process
+
+EVENTS = ("session-start", "prompt", "pre-compact", "session-end")
+PROMPT = "Which bank holds the shop account?"
+
+
+@pytest.fixture(autouse=True)
+def notes(agent):
+    write_notes(agent.tree, {"a.md": "- The shop account is at Tidewater bank.\n"})
+
+
+def eventually_recalls(*flags):
+    assert eventually(lambda: "Tidewater" in hook_process("prompt", "--agent", "scout", *flags, prompt=PROMPT))
+
+
+def test_with_no_daemon_keywords_answer_and_an_unknown_flag_is_passed_over():
+    eventually_recalls("--from-the-future", "1")
+
+
+def test_with_a_daemon_that_hangs(node):
+    node.start()
+    os.kill(node.process.pid, signal.SIGSTOP)
+    try:
+        for event in EVENTS:
+            hook_process(event, "--agent", "scout", prompt=PROMPT)
+    finally:
+        os.kill(node.process.pid, signal.SIGCONT)
+    eventually_recalls()
+
+
+def test_half_an_answer_from_a_dying_daemon_is_not_shown(home, monkeypatch):
+    def die_midway():
+        with server.accept()[0] as link:
+            link.sendall(b"<hilo-memory>half")
+
+    monkeypatch.chdir(home.root)
+    with socket.create_server(home.socket_file.name, family=socket.AF_UNIX) as server:
+        threading.Thread(target=die_midway, daemon=True).start()
+        assert "half" not in hook_process("prompt", "--agent", "scout", prompt=PROMPT)
+    eventually_recalls()
+
+
+@pytest.mark.parametrize("stdin", [b"", b"\xff{", b'{"prompt": [1], "session_id": {}}'])
+def test_input_that_makes_no_sense(stdin):
+    assert hook_process("prompt", "--agent", "scout", stdin=stdin) == ""
+
+
+def test_corrupt_settings_give_one_warning_at_the_start_and_nothing_else(agent):
+    (agent.tree.root / "agent.yaml").write_text("batch_limit: [")
+    assert [hook_process(event, "--agent", "scout", prompt=PROMPT) for event in EVENTS[1:]] == ["", "", ""]
+    assert eventually(lambda: "agent.yaml" in hook_process("session-start", "--agent", "scout"))
+
+
+def test_a_locked_database(db):
+    db.execute("BEGIN EXCLUSIVE")
+    assert hook_process("prompt", "--agent", "scout", prompt=PROMPT) == ""
+
+
+def test_an_unknown_agent_or_home_gets_nothing(tmp_path):
+    assert hook_process("prompt", "--agent", "ghost", prompt=PROMPT) == ""
+    assert hook_process("prompt", "--agent", "scout", "--home", tmp_path / "none", prompt=PROMPT) == ""
+    assert not (tmp_path / "none").exists()
+
+
+@pytest.mark.parametrize("event", ["pre-compact", "session-end"])
+def test_a_capture_outlives_the_hook(agent, event):
+    say(agent, "Order flour.")
+    hook_process(event, "--agent", "scout", session_id="s1")
+    assert eventually(lambda: hilo("status", "--json", code=None).json["agents"][0]["pending_messages"]) == 1

@@ -1,0 +1,27 @@
+"""Calling a hook as a host does."""
+
+import json
+import subprocess
+import sys
+
+from hilo.actions import hooks
+from hilo.actions.capture import capture
+from hilo.actions.recall import searcher_for_prompts
+
+
+def hook_process(*arguments, stdin=b"", **payload):
+    """The real program. On a busy machine it may give up and say nothing, as it should."""
+    command = [sys.executable, "-m", "hilo.harness.hook", *arguments]
+    given = json.dumps(payload).encode() if payload else stdin
+    ran = subprocess.run(command, input=given, capture_output=True, timeout=60, check=False)
+    assert (ran.returncode, ran.stderr) == (0, b"")
+    return ran.stdout.decode()
+
+
+def hook(agent, event, *flags, session_id="s1", **payload):
+    """A hook's answer, with no limit on its time."""
+    replies, given = [], json.dumps(payload | {"session_id": session_id}).encode()
+    helpers = hooks.Helpers(searcher_for_prompts, capture)
+    hooks.answer(agent.home, [event, "--agent", agent.name, *flags], given, helpers, replies.append)
+    (reply,) = replies
+    return reply
