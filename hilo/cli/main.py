@@ -1,5 +1,7 @@
 """The `hilo` command."""
 
+import atexit
+import gc
 import os
 import sys
 from typing import Annotated
@@ -43,6 +45,8 @@ def _root(
 
 
 def main(arguments: list[str] | None = None) -> None:
+    # Collecting every imported module at exit would take a sixth of a short command's time.
+    atexit.register(gc.freeze)
     try:
         app(arguments, prog_name="hilo")
     except HiloError as error:

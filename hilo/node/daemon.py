@@ -31,7 +31,7 @@ from hilo.node.watching import Watcher
 
 log = logging.getLogger(__name__)
 
-TICK_SECONDS = 4
+TICK_SECONDS = 8
 RESCAN_SECONDS = 300
 _ALERT_SECONDS = 60
 _EDIT_SETTLE_SECONDS = 1

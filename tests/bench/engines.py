@@ -11,6 +11,8 @@ import time
 from contextlib import closing
 from pathlib import Path
 
+from huggingface_hub import hf_hub_download
+
 from hilo.home.settings import LOCAL_EMBEDDER_MODEL
 from hilo.index.indexer import refresh
 from hilo.index.local_embedder import LocalEmbedder
@@ -75,6 +77,9 @@ def bare_fts5(tree, queries, limit):
 
 def memsearch(tree, queries, limit, **options):
     EMBEDDER.prepare()
+    for name in ("tokenizer_config.json", "special_tokens_map.json"):  # fastembed needs these too
+        if not (EMBEDDER.folder / name).exists():
+            hf_hub_download(EMBEDDER.name, name, local_dir=EMBEDDER.folder)
     with tempfile.TemporaryDirectory() as scratch:
         job = {"notes": str(tree.memory), "model": str(EMBEDDER.folder), "queries": queries, "limit": limit}
         Path(scratch, "job.json").write_text(json.dumps(job | {"options": options}))

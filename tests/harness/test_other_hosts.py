@@ -44,10 +44,14 @@ def responses_api(request):
 
 
 def chat_api(request):
-    names = [it["function"]["name"] for it in request.body.get("tools", ()) if SEARCH in it["function"]["name"]]
+    names = [it["function"]["name"] for it in request.body.get("tools", ())]
+    functions = [{"name": name, "arguments": ARGUMENTS} for name in names if SEARCH in name]
+    if "tool_call" in names:  # OpenClaw's way to the tools that it only names
+        arguments = {"id": f"hilo__{SEARCH}", "args": json.loads(ARGUMENTS)}
+        functions.append({"name": "tool_call", "arguments": json.dumps(arguments)})
     message, reason = {"role": "assistant", "content": "Fine."}, "stop"
-    if names and not any(it["role"] == "tool" for it in request.body["messages"]):
-        call = {"index": 0, "id": "c1", "type": "function", "function": {"name": names[0], "arguments": ARGUMENTS}}
+    if functions and not any(it["role"] == "tool" for it in request.body["messages"]):
+        call = {"index": 0, "id": "c1", "type": "function", "function": functions[0]}
         message, reason = {"role": "assistant", "tool_calls": [call]}, "tool_calls"
     choice = {"index": 0, "finish_reason": reason}
     if request.body.get("stream"):

@@ -23,7 +23,7 @@ FIRST_NIGHT = ("My accountant is Priya Raman.", "I prefer short answers.")
 SECOND_NIGHT = (
     "Remember that the kiln key hangs in the shed.",
     "We decided to use Postgres.",
-    "I prefer metric units.",
+    "I prefer metric.",
 )
 
 
