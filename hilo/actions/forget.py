@@ -78,6 +78,8 @@ def _plan(db: Database, agent: Agent, target: str) -> tuple[Forgetting, Draft, l
     if not (changes or cells or waiting):
         raise _no_match(notes, target)
     warnings = [*problems, *(warning for change in changes for warning in _credential_warnings(tree, change))]
+    if banned and not (banned[0].path or banned[0].message or phrases.names_a_fact(banned[0].text)):
+        warnings.append("So few words are masked in every later message too. To forget one fact, name its line.")
     shown = list({phrases.key(it.text): it.text for it in reversed(banned) if not it.path}.values())[::-1]
     preview = Forgetting([log.described(change) for change in changes], len(cells), waiting, shown, warnings)
     return preview, Draft(FORGET, f"Forgot {tree.masked(target)[:200]}", changes, cells=cells, owner=tree.id), banned
@@ -100,7 +102,10 @@ def _of_place(
         gone = "".join(every[first - 1 : last])
         if not gone.strip():
             raise HiloError(f"{path}:{first} is blank.", f"`hilo read {path}` shows the note.")
-        edited[path] = bom + "".join(every[: first - 1] + every[last:])
+        below, parents = next(filter(str.strip, every[last:]), ""), ""
+        for line in reversed(every[first - 1 : last]):
+            parents = phrases.stand_in(line, parents or below) + parents
+        edited[path] = bom + "".join([*every[: first - 1], parents, *every[last:]])
     return edited, [_phrase(sentence, path) for sentence in phrases.sentences(gone)]
 
 

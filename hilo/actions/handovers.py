@@ -14,6 +14,8 @@ from hilo.memory.agent import Agent
 from hilo.memory.credentials import find_credentials
 from hilo.memory.tree import plain
 from hilo.recall import open_work
+from hilo.recall.framing import one_line
+from hilo.recall.handover_text import first_open_item
 
 _MAX_NAME_CHARS = 1_000
 
@@ -43,6 +45,22 @@ def write_handover(agent: Agent, text: str, conversation: str | None, folder: st
             if chat.agent == agent.name and name in (chat.session, chat.conversation.removeprefix("chat:")):
                 name = chat.conversation
         return _put(db, agent, name, workspace, text)
+
+
+def remarks_on(agent: Agent, given: str, written: Handover) -> list[str]:
+    """What the writer of a handover would not expect."""
+    remarks = []
+    if written.text.split() != plain(given.encode(errors="replace").decode()).split():
+        remarks.append("Words that the owner has had forgotten or purged were left out.")
+    with database.connect(agent.home) as db:
+        earlier = db.execute(
+            "SELECT text FROM handovers WHERE agent = ? AND conversation = ? AND state = 'live'"
+            " ORDER BY through DESC, id DESC LIMIT 1 OFFSET 1",
+            (agent.name, written.conversation),
+        ).fetchone()
+    if earlier and (item := one_line(first_open_item(earlier["text"]), 100)):
+        remarks.append(f"It replaces an open one ({item}). To keep several, give each a conversation name.")
+    return remarks
 
 
 def close_handover(agent: Agent, conversation: str | None, folder: str) -> Handover:

@@ -17,7 +17,7 @@ from hilo.memory.changes import ADOPTION, FORGET, HAND_EDIT, PURGE, TEMPLATE, UN
 
 _BEGINNING = "It is how the agent began. `hilo forget PATH` removes a note."
 _NOT_UNDONE = {
-    FORGET: "`hilo unforget` restores what was forgotten, and `hilo undo RUN` takes back a run.",
+    FORGET: "`hilo unforget` restores what was forgotten, and `hilo undo RUN` takes back a run of `hilo run list`.",
     UNFORGET: "`hilo forget` forgets it again, and `hilo undo RUN` takes back a run.",
     PURGE: "Purged text is gone for good. `hilo undo RUN` takes back a run.",
     ADOPTION: _BEGINNING,

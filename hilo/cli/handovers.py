@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from hilo.cli.common import AgentOption, HomeOption, JsonOption, command_group, load_agent, piped_text
-from hilo.cli.output import print_json, print_table, say
+from hilo.cli.output import print_json, print_table, say, warn
 from hilo.words import ago
 
 app = command_group("Pass the current task to another session or harness.")
@@ -28,12 +28,14 @@ def write(
     as_json: JsonOption = False,
 ) -> None:
     """Write a handover from these options, or from markdown on stdin. The next session here starts with it."""
-    from hilo.actions.handovers import compose, write_handover
+    from hilo.actions.handovers import compose, remarks_on, write_handover
     from hilo.recall.open_work import is_open
 
     from_options = objective or state or next_action or source or sys.stdin.isatty()
     text = compose(objective, state, next_action, source or ()) if from_options else piped_text()
-    written = write_handover(load_agent(home, agent), text, conversation, str(Path.cwd()))
+    chosen = load_agent(home, agent)
+    written = write_handover(chosen, text, conversation, str(Path.cwd()))
+    warn(remarks_on(chosen, text, written))
     if as_json:
         print_json(written)
     else:

@@ -51,6 +51,10 @@ def main(arguments: list[str] | None = None) -> None:
         app(arguments, prog_name="hilo")
     except HiloError as error:
         _fail(str(error), 2 if isinstance(error, UsageError) else 1)
+    except UnicodeEncodeError as error:
+        if error.encoding != "utf-8":
+            raise
+        _fail("An argument is not UTF-8 text. Check the terminal's encoding, and type it again.", 2)
     except OSError as error:
         place = f" ({error.filename})" if error.filename else ""
         _fail(f"{error.strerror or error}{place}. Check the path, its permissions and the disk's free space.", 1)

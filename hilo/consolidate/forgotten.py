@@ -4,11 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from hilo.consolidate.phrases import Matcher
+from hilo.consolidate.phrases import MARK, Matcher
 from hilo.home.database import Database
 from hilo.memory.purged import Purged
-
-MARK = "[forgotten]"
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,7 @@ from hilo.index.words import stem, words
 from hilo.memory import lines
 from hilo.search.terms import content_words
 
+MARK = "[forgotten]"
 Key = tuple[str, ...]
 Span = tuple[int, int]
 
@@ -18,6 +19,7 @@ _DATE = r"\d{4}-\d\d-\d\d"
 _LEAD = re.compile(rf"\s*(?:(?:[-*+>]|\d{{1,9}}[.)]|#{{1,6}})\s+)*(?:\[[ xX]\]\s+)?(?:[*(\[]*{_DATE}[*)\]:\s–—-]*\s)?")
 _DATE_AT_END = re.compile(rf"[(\[]{_DATE}[)\]]\W*$")
 _OPENS_BLOCK = re.compile(r"\s*(?:[-*+]|\d{1,9}[.)])\s")
+_HEADING = re.compile(r" {0,3}(#{1,6})\s")
 _STANDS_ALONE = re.compile(r"\s*(?:$|#{1,6}\s|\||```|~~~|---)")
 _GAP = re.compile(
     r"(?<=[.!?;])(?<!\b[A-Za-z]\.)(?<!\b[A-Z][a-z]\.)(?<!\bMrs\.)[\"”’)*]*\s+|(?<=[。！？])\s*| (?=\(replaces )"
@@ -40,7 +42,8 @@ def statement(line: str) -> str:
 
 def names_a_fact(text: str) -> bool:
     """Whether the same words elsewhere would be about the same thing. "Status: done" would not."""
-    return len(key(text)) > _FEW_WORDS and len(content_words(text)) > 1
+    content = len(content_words(text))
+    return len(words(text)) > _FEW_WORDS and (content > 1 or (content > 0 and len(key(text)) > _FEW_WORDS))
 
 
 def resembles(text: str, other: str) -> bool:
@@ -90,8 +93,8 @@ class Matcher:
         """A note without the sentences that match, and those sentences. Everything else keeps its bytes."""
         if self._first_words.isdisjoint(key(text)):
             return text, []
-        kept, removed = [lines.bom_of(text)], list[str]()
-        for block in _blocks(text.removeprefix(kept[0])):
+        bom, kept, removed, below = lines.bom_of(text), list[str](), list[str](), ""
+        for block in reversed(list(_blocks(text.removeprefix(bom)))):
             lead, body, end = _parts(block)
             spans, staying, leaving = self.spans(body), list[str](), list[str]()
             for start, stop in [(0, len(body))] if body.startswith("|") else _sentences(body):
@@ -103,13 +106,28 @@ class Matcher:
                 kept.append(block)
             elif key(rest := "".join(staying)):
                 kept.append(lead + rest.rstrip().removesuffix(";") + end)
-            removed += map(statement, leaving)
-        return "".join(kept), removed
+            else:
+                kept.append(stand_in(block, below))
+            below = kept[-1] if kept[-1].strip() else below
+            removed += map(statement, reversed(leaving))
+        return bom + "".join(reversed(kept)), removed[::-1]
+
+
+def stand_in(block: str, below: str) -> str:
+    """What stays of a heading or list item that goes. With nothing, the lines under it would join the one before."""
+    if not below.strip():
+        return ""
+    if heading := _HEADING.match(block):
+        is_parent = not (following := _HEADING.match(below)) or len(following[1]) > len(heading[1])
+    else:
+        is_parent = bool(_OPENS_BLOCK.match(block)) and _indent(below) > _indent(block)
+    lead, _, end = _parts(block)
+    return lead + MARK + end if is_parent else ""
 
 
 def sentences(text: str) -> list[str]:
-    """The statements of some lines of a note, headings aside."""
-    bodies = (_parts(block)[1] for block in _blocks(text) if not block.lstrip().startswith("#"))
+    """The statements of some lines of a note, headings and comments aside."""
+    bodies = (_parts(block)[1] for block in _blocks(text) if not block.lstrip().startswith(("#", "<!--")))
     pieces = (body[start:stop] for body in bodies for start, stop in _sentences(body))
     return [said for said in map(statement, pieces) if key(said)]
 
@@ -128,6 +146,10 @@ def _blocks(text: str) -> Iterator[str]:
             block = []
         block.append(line)
     yield "".join(block)
+
+
+def _indent(block: str) -> int:
+    return len(expanded := block.expandtabs(4)) - len(expanded.lstrip())
 
 
 def _parts(block: str) -> tuple[str, str, str]:

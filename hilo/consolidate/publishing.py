@@ -98,7 +98,7 @@ def _said_again(db: Database, agent: Agent, batch_id: str) -> Iterator[Finding]:
     )
     for number, at in forgettings.fetchall():
         if _holds(Forgotten.only(db, number), [span for span in said if clock.stamp(span.message.at) > at]):
-            advice = f"`hilo unforget {number}` restores them."
+            advice = f"To allow them, run `hilo unforget {number}`; `hilo undo RUN --requeue` then has them read again."
             yield warning("claims", f"Forgotten words were said again, and were not saved. {advice}")
 
 

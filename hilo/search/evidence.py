@@ -26,7 +26,6 @@ class Evidence:
     subject: Mask  # it opens with a word of the query
     in_period: Mask
     near_period: Mask
-    holds_a_term: Mask
     admitted: Mask
     holders: dict[Term, Places]  # for each term that counts as a match, in order
 
@@ -67,7 +66,6 @@ def gather(corpus: Corpus, query: Query) -> Evidence:
         subject=subject,
         in_period=in_period,
         near_period=near_period,
-        holds_a_term=some,
         # With a passage that has enough come the reply, if it asks something, and neighbours that have a term.
         admitted=enough | corpus.previous(enough & corpus.asks) | (corpus.around(enough) & some),
         holders={term: holders[term] for term in query.labels},

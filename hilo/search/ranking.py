@@ -14,8 +14,8 @@ from hilo.search.query import Query
 from hilo.search.results import Hit
 from hilo.search.segment import Floats, Places
 
-STRONG_COSINE = 0.4  # admits a passage that shares no word with the query
-_FAIR_COSINE = 0.3  # admits one that shares a word, though too few
+STRONG_COSINE = 0.3  # admits a passage that shares no word with the query
+_GOOD_MATCH_COSINE = 0.4
 _SPARE_FINALISTS = 15
 _SIGNPOST_SHARE = 0.5
 
@@ -29,7 +29,7 @@ def rank(
     score, admitted = _by_words(corpus, evidence), evidence.admitted
     if cosines is not None:
         score += _by_meaning(corpus, evidence, cosines)
-        admitted = admitted | (cosines >= STRONG_COSINE) | ((cosines >= _FAIR_COSINE) & evidence.holds_a_term)
+        admitted = admitted | (cosines >= STRONG_COSINE)
 
     places = np.flatnonzero(admitted & corpus.within(scope))
     scores = np.maximum(score[places], 0.001) * np.where(corpus.signpost[places], _SIGNPOST_SHARE, 1)
@@ -61,7 +61,7 @@ def _by_words(corpus: Corpus, evidence: Evidence) -> Floats:
 def _by_meaning(corpus: Corpus, evidence: Evidence, cosines: Floats) -> Floats:
     if (unknown := np.isnan(cosines)).any():
         # Text too fresh to have a vector is taken to mean what its words say, or it could never come first.
-        best = max(STRONG_COSINE, cosines[~unknown].max(initial=0))
+        best = max(_GOOD_MATCH_COSINE, cosines[~unknown].max(initial=0))
         cosines = np.where(unknown, best * (0.25 + 0.75 * evidence.own), cosines)
     cosines = cosines * corpus.live
     best_of_section = np.maximum.reduceat(cosines, corpus.section_starts)[corpus.section]

@@ -202,3 +202,20 @@ def test_doctor_sees_entries_that_are_gone_from_a_moved_folder(agent, monkeypatc
 def test_bad_requests_change_nothing(agent, arguments, code, cause):
     assert cause in hilo("connect", *arguments, code=code).err
     assert [it.name for it in Path.home().iterdir()] == [".hilo"]
+
+
+def test_the_owners_own_server_of_that_name_comes_back(agent):
+    config = saved(".codex/config.toml", text := '[mcp_servers.hilo]\ncommand = "mine"\n')
+    hilo("connect", "codex")
+    hilo("disconnect")
+    assert config.read_text() == text
+
+
+@pytest.mark.parametrize(
+    ("settings", "named"),
+    [({"permissions": {"deny": ["mcp__hilo"]}}, "permissions.deny"), ({"disableAllHooks": True}, "disableAllHooks")],
+)
+def test_settings_that_override_ours_are_named(agent, settings, named):
+    saved(".claude/settings.json", json.dumps(settings))
+    assert named in hilo("connect", "claude-code").err
+    assert named in hilo("doctor", code=None).out

@@ -105,3 +105,7 @@ def test_a_written_handover_is_in_effect_until_it_is_closed(agent):
     hilo("handover", "close")
     assert "Copy rows" not in hilo("context").out
     assert hilo("handover", "list", "--json").json["handovers"] == []
+
+
+def test_an_argument_that_is_not_text(agent):
+    assert "not UTF-8" in hilo("context", "--conversation", "a\udcff", code=2).err

@@ -126,6 +126,10 @@ def test_a_note_goes_with_its_entry_in_the_contents_page(agent):
             "Fernet",
             "| a | b |\n|---|---|\n| tea | free |\n",
         ),
+        ("## Jo\n- Tea.\n## Zed Quill\n\n- Sued.\n", "Zed Quill", "## Jo\n- Tea.\n## [forgotten]\n\n- Sued.\n"),
+        ("## Zed\n- Zed is sued.\n## Jo\n- Tea.\n", "Zed", "## Jo\n- Tea.\n"),
+        ("- Jo\n- Zed\r\n\t- Sued.\n", "Zed", "- Jo\n- [forgotten]\r\n\t- Sued.\n"),
+        ("## Jo\n## Zed\n- Old.\n- Sued.\n", "a.md:2-3", "## Jo\n## [forgotten]\n- Sued.\n"),
         ("- 周五把数据库迁移到新机房。\n- Tea.\n", "数据库迁移", "- Tea.\n"),
     ],
 )
@@ -141,6 +145,35 @@ def test_a_short_line_is_forgotten_only_in_its_own_note(agent):
     write_notes(agent.tree, {"a.md": "Status: done\n", "b.md": "Status: done\n"})
     hilo("forget", "a.md:1")
     assert notes_of(agent.tree) == {"a.md": b"", "b.md": b"Status: done\n"}
+
+
+@pytest.mark.parametrize("fact", ["My ex is Ann.", "I have gout."])
+def test_a_short_fact_leaves_the_handover_too(agent, claude, fact):
+    night(agent, claude, fact, {"a.md": f"- {fact}\n"}, f"- Order chairs.\n- Tell Bob that {fact}")
+    assert hilo("forget", "a.md:1", "--json").json["phrases"] == [fact]
+    assert live_handover(agent).text.strip() == "- Order chairs."
+
+
+def test_a_forgotten_word_leaves_no_maimed_fact_and_the_advice_restores_it(home, set_clock):
+    agent = make_agent(home, connection="extractive", semantic=False)
+    write_notes(agent.tree, {"a.md": "- The shop uses Postgres.\n"})
+    assert "every later message" in hilo("forget", "Postgres").err
+    set_clock(clock.now() + timedelta(days=1))
+    say(agent, "We decided to move the analytics database to Postgres 17, because it is faster.")
+    result = hilo("consolidate", "--json").json
+    assert "--requeue" in result["warnings"][0]
+    assert "analytics" not in str(notes_of(agent.tree))
+    hilo("unforget")
+    hilo("undo", result["run"], "--requeue")
+    hilo("consolidate")
+    assert "analytics database to Postgres 17" in str(notes_of(agent.tree))
+
+
+def test_the_writer_of_a_handover_is_told_what_was_left_out_and_replaced(agent, run):
+    hilo("forget", FACT)
+    assert hilo("handover", "write", stdin="\ufeff- Buy desks.\r\n").err == ""
+    told = hilo("handover", "write", stdin=f"- Buy lamps. {FACT}").err
+    assert "were left out" in told and "replaces an open one (Buy desks.)" in told
 
 
 def test_another_agent_keeps_it(home, agent, run):

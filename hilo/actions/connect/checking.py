@@ -1,9 +1,12 @@
 """Whether a connected host still has Hilo's entries."""
 
+import re
 import shlex
 from collections.abc import Iterator
 
+from hilo.actions.connect.host_files import HostFile, SettingsFile
 from hilo.actions.connect.hosts import HOSTS
+from hilo.actions.host_commands import MCP_SERVER
 from hilo.capture import routing
 from hilo.home import database
 from hilo.memory.agent import Agent
@@ -22,5 +25,17 @@ def check_hosts(agent: Agent) -> Iterator[tuple[str, str]]:
             yield "failed", f"Hilo's entries are gone from {missing[0]}. Run `{again}`."
         elif stale := [edit.file for it in files if (edit := it.connecting()).before != edit.after]:
             yield "warning", f"Hilo's entries in {stale[0]} were edited or name another install. Run `{again}`."
+        elif obstacle := next(obstacles(files), None):
+            yield "warning", obstacle
         else:
             yield "ok", f"{host.title} has Hilo's tools and hooks, for {connection.project or 'every folder'}."
+
+
+def obstacles(files: list[HostFile]) -> Iterator[str]:
+    """The owner's own settings that override ours."""
+    for file, settings in ((it.file, it.document()) for it in files if isinstance(it, SettingsFile)):
+        if settings.get("disableAllHooks") is True:
+            yield f"{file} has disableAllHooks, so sessions get Hilo's tools but no context or recall."
+        permissions = settings.get("permissions")
+        if isinstance(permissions, dict) and re.search(rf"'mcp__{MCP_SERVER}('|__)", str(permissions.get("deny"))):
+            yield f"{file} names Hilo's tools under permissions.deny, so sessions cannot call them."

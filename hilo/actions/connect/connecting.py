@@ -8,6 +8,7 @@ from pathlib import Path
 from hilo.actions import sources
 from hilo.actions.capture import capture
 from hilo.actions.connect import auto_memory, host_files
+from hilo.actions.connect.checking import obstacles
 from hilo.actions.connect.formats import JSON5
 from hilo.actions.connect.host_files import Edit, HostFile, SettingsFile
 from hilo.actions.connect.hosts import Host, host_named
@@ -130,9 +131,8 @@ def _end(home: Home, connection: Connected) -> None:
 def _doubts(agent: Agent, host: Host, files: list[HostFile], edits: list[Edit]) -> Iterator[str]:
     if not (folder := host.folder(host.moved_to())).exists():
         yield f"There is no {folder} yet. If {host.title} keeps its files elsewhere, set {host.variable}."
+    yield from obstacles(files)
     for file in (it for it in files if isinstance(it, SettingsFile)):
-        if file.document().get("disableAllHooks") is True:
-            yield f"{file.file} has disableAllHooks, so sessions get Hilo's tools but no context or recall."
         if file.format is JSON5 and any(it.file == file.file and it.before for it in edits):
             yield f"{file.file} is written back as plain JSON. Its comments stay only in the backup."
     if any(source.paused for source in _of(agent, host)):

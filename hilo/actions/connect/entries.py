@@ -21,7 +21,8 @@ class Key:
     value: Mapping[str, Any]
 
     def is_in(self, document: Document) -> bool:
-        return _at(document, self.keys) is not None
+        """The owner's own entry of that name, from before `connect`, lacks our flag."""
+        return "--connected" in str(_at(document, self.keys))
 
     def put(self, document: Document) -> None:
         ours = _made(document, self.keys, {})

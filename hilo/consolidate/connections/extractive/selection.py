@@ -18,7 +18,7 @@ _COMMAND = re.compile(r"\s*/(?:learn|remember|memori[sz]e)\b:?\s*", re.IGNORECAS
 _OTHER_COMMAND = re.compile(
     r"\s*(?:/[a-z][\w:-]*(?:\s|$)|!|\[cron:|\[The same [\d,]+ characters|Base directory for this skill)"
 )
-_UNSAVABLE = re.compile(r"\[redacted|\[(?:Image|Pasted text) #", re.IGNORECASE)
+_UNSAVABLE = re.compile(r"\[redacted|\[(?:forgotten|purged)\]|\[(?:Image|Pasted text) #", re.IGNORECASE)
 _LEANS_BACK = (
     rf"{POINTER}|(?:otherwise|always$|never$|ever$|the reason|reason:|because|mainly|mostly|except|unless|not |too "
     r"|last time|same )"
