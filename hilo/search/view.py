@@ -43,7 +43,7 @@ class View:
 
     @property
     def problems(self) -> list[str]:
-        return (self._listing.problems if self._listing else []) + (self._corpus.problems if self._corpus else [])
+        return [problem for it in (self._listing, self._corpus) if it is not None for problem in it.problems]
 
     def current(self, look: bool = True) -> Corpus:
         """Without `look`, as it was last seen."""

@@ -27,8 +27,8 @@ def still_learns(agent):
 
 def test_a_note_that_is_too_large(agent):
     write_notes(agent.tree, {"huge.md": "word " * (MAX_NOTE_BYTES // 5 + 1)})
-    assert "huge.md is above 5,000,000 bytes" in still_learns(agent)
     assert "huge.md is above" in hilo("search", "word", "--json").json["notice"]
+    assert "huge.md is above 5,000,000 bytes" in still_learns(agent)
 
 
 @pytest.mark.parametrize("opening", ["> ", "- ", "[", "*a ", "<b>"])
