@@ -22,12 +22,12 @@ def notes(agent):
     write_notes(agent.tree, {"a.md": "- The shop account is at Tidewater bank.\n"})
 
 
-def eventually_recalls(*flags):
-    assert eventually(lambda: "Tidewater" in hook_process("prompt", "--agent", "scout", *flags, prompt=PROMPT))
+def recalled(*flags):
+    return hook_process("prompt", "--agent", "scout", *flags, prompt=PROMPT)
 
 
 def test_with_no_daemon_keywords_answer_and_an_unknown_flag_is_passed_over():
-    eventually_recalls("--from-the-future", "1")
+    assert "Tidewater" in recalled("--from-the-future", "1")
 
 
 def test_with_a_daemon_that_hangs(node):
@@ -35,10 +35,10 @@ def test_with_a_daemon_that_hangs(node):
     os.kill(node.process.pid, signal.SIGSTOP)
     try:
         for event in EVENTS:
-            hook_process(event, "--agent", "scout", prompt=PROMPT)
+            hook_process(event, "--agent", "scout", patient=False, prompt=PROMPT)
+        assert "Tidewater" in recalled()
     finally:
         os.kill(node.process.pid, signal.SIGCONT)
-    eventually_recalls()
 
 
 def test_half_an_answer_from_a_dying_daemon_is_not_shown(home, monkeypatch):
@@ -49,8 +49,8 @@ def test_half_an_answer_from_a_dying_daemon_is_not_shown(home, monkeypatch):
     monkeypatch.chdir(home.root)
     with socket.create_server(home.socket_file.name, family=socket.AF_UNIX) as server:
         threading.Thread(target=die_midway, daemon=True).start()
-        assert "half" not in hook_process("prompt", "--agent", "scout", prompt=PROMPT)
-    eventually_recalls()
+        shown = recalled()
+    assert ("half" in shown, "Tidewater" in shown) == (False, True)
 
 
 @pytest.mark.parametrize("stdin", [b"", b"\xff{", b'{"prompt": [1], "session_id": {}}'])
@@ -61,7 +61,7 @@ def test_input_that_makes_no_sense(stdin):
 def test_corrupt_settings_give_one_warning_at_the_start_and_nothing_else(agent):
     (agent.tree.root / "agent.yaml").write_text("batch_limit: [")
     assert [hook_process(event, "--agent", "scout", prompt=PROMPT) for event in EVENTS[1:]] == ["", "", ""]
-    assert eventually(lambda: "agent.yaml" in hook_process("session-start", "--agent", "scout"))
+    assert "agent.yaml" in hook_process("session-start", "--agent", "scout")
 
 
 def test_a_locked_database(db):

@@ -45,8 +45,8 @@ def test_it_opens_whole_and_goes_on_working(tmp_path, fixture, from_backup):
 
     hilo("agent", "set", "scout", "connection=extractive")
     hilo("source", "remove")
-    say(Agent.load(home, "scout"), f"My plumber is {PURGED}.")
-    assert hilo("consolidate", "--json").json["pending_messages"] == 1  # the frozen run comes first
+    say(Agent.load(home, "scout"), f"My dentist is {PURGED}.", "My plumber is Marek.")
+    assert hilo("consolidate", "--json").json["pending_messages"] == 2  # the frozen run comes first
     hilo("consolidate")
     hilo("unforget")
     assert all(word in str(written(home.root)) for word in ("kiln", "plumber", "Fernet", "turquoise"))

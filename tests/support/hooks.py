@@ -8,10 +8,12 @@ from hilo.actions import hooks
 from hilo.actions.capture import capture
 from hilo.actions.recall import searcher_for_prompts
 
+PATIENT_HOOK = "from hilo.harness import hook; hook._ALL_BY = 50; hook.main()"
 
-def hook_process(*arguments, stdin=b"", **payload):
-    """The real program. On a busy machine it may give up and say nothing, as it should."""
-    command = [sys.executable, "-m", "hilo.harness.hook", *arguments]
+
+def hook_process(*arguments, stdin=b"", patient=True, **payload):
+    """The real program. Unless it is patient, a busy machine makes it give up and say nothing, as it should."""
+    command = [sys.executable, *(("-c", PATIENT_HOOK) if patient else ("-m", "hilo.harness.hook")), *arguments]
     given = json.dumps(payload).encode() if payload else stdin
     ran = subprocess.run(command, input=given, capture_output=True, timeout=60, check=False)
     assert (ran.returncode, ran.stderr) == (0, b"")

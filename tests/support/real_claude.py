@@ -16,6 +16,9 @@ class RealClaude(RealClient):
         super().__enter__()
         self._monkeypatch.setenv("ANTHROPIC_BASE_URL", self.server.url)
         self._monkeypatch.setenv("CLAUDE_CODE_OAUTH_TOKEN", LOGIN)
+        # On a busy machine it would start without a server that is still loading.
+        self._monkeypatch.setenv("MCP_CONNECT_TIMEOUT_MS", "60000")
+        self._monkeypatch.setenv("CLAUDE_CODE_MCP_STARTUP_WAIT_MS", "60000")
         return self
 
     def write_settings(self, settings):

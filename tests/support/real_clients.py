@@ -22,6 +22,7 @@ CLIENTS = Path(__file__).parents[2] / ".cache" / "clients"
 # Read on import: tests clear every HILO_ variable.
 _REQUIRED = bool(os.environ.get("HILO_REQUIRE_CLIENTS"))
 _KEPT = ("PATH", "HOME", "HILO_HOME", "HILO_MODEL_CACHE", "TZ", "COLUMNS", "PYTEST_CURRENT_TEST")
+_OF_THE_NODE = ("PYTHONPATH", "CLOCK_SHIFT_FILE")
 _QUIET = (
     "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC",
     "DISABLE_TELEMETRY",
@@ -78,7 +79,7 @@ class RealClient:
         scratch = self._stack.enter_context(tempfile.TemporaryDirectory(prefix="hilo-client-"))
         self.config.mkdir()
         self.project.mkdir()
-        for name in set(os.environ).difference(_KEPT):
+        for name in set(os.environ).difference(_KEPT, _OF_THE_NODE):
             self._monkeypatch.delenv(name)
         variables = dict.fromkeys(_QUIET, "1") | dict.fromkeys(
             ("TMPDIR", "CLAUDE_CODE_TMPDIR", "XDG_RUNTIME_DIR"), scratch

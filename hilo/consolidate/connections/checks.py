@@ -8,6 +8,7 @@ import time
 from collections.abc import Callable
 from concurrent.futures import Future
 from difflib import get_close_matches
+from importlib import import_module
 
 from hilo.consolidate.connections import http_failures
 from hilo.errors import HiloError
@@ -23,17 +24,18 @@ def check_connection(agent: Agent) -> str:
     """One line on what was verified and what could not be. Raises HiloError, with the fix, if it cannot work."""
     match agent.settings.connection:
         case "claude-api":
-            return _in_time(_claude_api, agent)
+            return _in_time(_claude_api, agent, "anthropic")
         case "claude-code":
             return _claude_code(agent)
         case "openai-chat":
-            return _in_time(_openai_chat, agent)
+            return _in_time(_openai_chat, agent, "openai")
         case "extractive":
             return "extractive needs no model, key or network."
 
 
-def _in_time(check: Callable[[Agent], str], agent: Agent) -> str:
+def _in_time(check: Callable[[Agent], str], agent: Agent, sdk: str) -> str:
     """An SDK's timeout starts again with every byte and leaves out name lookup, so the deadline is kept here."""
+    import_module(sdk)  # it can take seconds, which are not the server's
     answer: Future[str] = Future()
 
     def run() -> None:
