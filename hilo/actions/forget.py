@@ -78,7 +78,7 @@ def _plan(db: Database, agent: Agent, target: str) -> tuple[Forgetting, Draft, l
     if not (changes or cells or waiting):
         raise _no_match(notes, target)
     warnings = [*problems, *(warning for change in changes for warning in _credential_warnings(tree, change))]
-    if banned and not (banned[0].path or banned[0].message or phrases.names_a_fact(banned[0].text)):
+    if any(not (it.path or it.message or phrases.names_a_fact(it.text)) for it in banned):
         warnings.append("So few words are masked in every later message too. To forget one fact, name its line.")
     shown = list({phrases.key(it.text): it.text for it in reversed(banned) if not it.path}.values())[::-1]
     preview = Forgetting([log.described(change) for change in changes], len(cells), waiting, shown, warnings)

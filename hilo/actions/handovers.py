@@ -14,8 +14,6 @@ from hilo.memory.agent import Agent
 from hilo.memory.credentials import find_credentials
 from hilo.memory.tree import plain
 from hilo.recall import open_work
-from hilo.recall.framing import one_line
-from hilo.recall.handover_text import first_open_item
 
 _MAX_NAME_CHARS = 1_000
 
@@ -28,8 +26,11 @@ def compose(objective: str, state: str, next_action: str, sources: Sequence[str]
     return "\n".join(f"## {title}\n{text}" for title, text in parts.items() if text)
 
 
-def write_handover(agent: Agent, text: str, conversation: str | None, folder: str) -> Handover:
-    """In effect at once. With no conversation it is the workspace's current task, which replaces the last one."""
+def write_handover(agent: Agent, text: str, conversation: str | None, folder: str) -> tuple[Handover, list[str]]:
+    """In effect at once. With no conversation it is the workspace's current task, which replaces the last one.
+
+    It comes with remarks on what its writer would not expect.
+    """
     text, workspace = plain(text.encode(errors="replace").decode()).strip(), workspaces.locate(folder).workspace
     if not text or len(text) > MAX_HANDOVER_CHARS:
         raise UsageError(f"A handover has 1 to {MAX_HANDOVER_CHARS:,} characters.", "Nothing was saved.")
@@ -40,27 +41,16 @@ def write_handover(agent: Agent, text: str, conversation: str | None, folder: st
         raise HiloError(f"Line {found[0].line} of the handover holds a credential.", "Say where it is kept instead.")
     with database.connect(agent.home) as db:
         # A session that is still running knows what its owner has since had forgotten or purged.
-        text = cleared_handover(db, agent.tree.id, text).strip()
+        kept = cleared_handover(db, agent.tree.id, text).strip()
         for chat in routing.chat_sessions(db).values():
             if chat.agent == agent.name and name in (chat.session, chat.conversation.removeprefix("chat:")):
                 name = chat.conversation
-        return _put(db, agent, name, workspace, text)
-
-
-def remarks_on(agent: Agent, given: str, written: Handover) -> list[str]:
-    """What the writer of a handover would not expect."""
-    remarks = []
-    if written.text.split() != plain(given.encode(errors="replace").decode()).split():
-        remarks.append("Words that the owner has had forgotten or purged were left out.")
-    with database.connect(agent.home) as db:
-        earlier = db.execute(
-            "SELECT text FROM handovers WHERE agent = ? AND conversation = ? AND state = 'live'"
-            " ORDER BY through DESC, id DESC LIMIT 1 OFFSET 1",
-            (agent.name, written.conversation),
-        ).fetchone()
-    if earlier and (item := one_line(first_open_item(earlier["text"]), 100)):
-        remarks.append(f"It replaces an open one ({item}). To keep several, give each a conversation name.")
-    return remarks
+        remarks = []
+        if kept.split() != text.split():
+            remarks.append("Words that the owner has had forgotten or purged were left out.")
+        if (earlier := latest(db, agent.name, name)) and (item := open_work.gist(earlier)):
+            remarks.append(f"It replaces an open one ({item}). To keep several, give each a conversation name.")
+        return _put(db, agent, name, workspace, kept), remarks
 
 
 def close_handover(agent: Agent, conversation: str | None, folder: str) -> Handover:

@@ -28,14 +28,13 @@ def write(
     as_json: JsonOption = False,
 ) -> None:
     """Write a handover from these options, or from markdown on stdin. The next session here starts with it."""
-    from hilo.actions.handovers import compose, remarks_on, write_handover
+    from hilo.actions.handovers import compose, write_handover
     from hilo.recall.open_work import is_open
 
     from_options = objective or state or next_action or source or sys.stdin.isatty()
     text = compose(objective, state, next_action, source or ()) if from_options else piped_text()
-    chosen = load_agent(home, agent)
-    written = write_handover(chosen, text, conversation, str(Path.cwd()))
-    warn(remarks_on(chosen, text, written))
+    written, remarks = write_handover(load_agent(home, agent), text, conversation, str(Path.cwd()))
+    warn(remarks)
     if as_json:
         print_json(written)
     else:

@@ -14,9 +14,10 @@ _LISTED = 30
 
 
 def write(agent: Agent, text: str, conversation: str | None) -> str:
-    written = handovers.write_handover(agent, text, conversation or os.environ.get("CLAUDE_CODE_SESSION_ID"), _folder())
+    conversation = conversation or os.environ.get("CLAUDE_CODE_SESSION_ID")
+    written, remarks = handovers.write_handover(agent, text, conversation, _folder())
     saved = f"Saved as {written.conversation}. The next session in this workspace starts with it."
-    return as_data(" ".join([saved, *handovers.remarks_on(agent, text, written)]))
+    return as_data(" ".join([saved, *remarks]))
 
 
 def close(agent: Agent, conversation: str | None) -> str:
