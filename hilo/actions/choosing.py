@@ -21,6 +21,23 @@ def choose_agent(home: Home, name: str | None, folder: str | None = None) -> Age
     raise UsageError(f"There are several agents ({listed}).", "Choose one with --agent NAME or HILO_AGENT.")
 
 
+def choose_audience(agent: Agent, workspace: str | None, user: str | None, folder: str | None = None) -> Agent:
+    """With the named workspace and user, else HILO_WORKSPACE and HILO_USER, else the folder's and the setting's."""
+    from hilo.capture.audience import seen_from
+
+    if workspace and (workspace in (".", "..") or "/" in workspace):
+        workspace = str(Path(workspace).expanduser().absolute())
+    chosen = seen_from(
+        agent,
+        workspace or os.environ.get("HILO_WORKSPACE") or folder or str(Path.cwd()),
+        user or os.environ.get("HILO_USER") or None,
+    )
+    for scope, name in (("workspace", workspace), ("user", user)):
+        if name and scope not in chosen.trees:
+            raise HiloError(f"{agent.name} has no {scope} {name[:200]!r}.", f"See `hilo {scope} list`.")
+    return chosen
+
+
 def connected_agent(home: Home, harness: str, folder: str, session: str, wait: float = 60) -> Agent | None:
     """The one that `hilo connect` put in charge there. Nothing else counts, or it would serve what another captures."""
     from hilo.capture import routing

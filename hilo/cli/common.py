@@ -30,6 +30,15 @@ AgentOption = Annotated[
         "--agent", "-a", help="The agent. Default: HILO_AGENT, this folder's, or the only one.", show_default=False
     ),
 ]
+WorkspaceOption = Annotated[
+    str | None,
+    typer.Option("--workspace", help="The workspace. Default: HILO_WORKSPACE, else this folder's.", show_default=False),
+]
+UserOption = Annotated[
+    str | None,
+    typer.Option("--user", help="The user. Default: HILO_USER, else the agent's `user` setting.", show_default=False),
+]
+TreeOption = Annotated[str | None, typer.Option("--tree", help="agent, workspace or user.", show_default=False)]
 HarnessOption = Annotated[
     str | None, typer.Option(help="As for this harness, which may have its own identity mode.", callback=_known_harness)
 ]
@@ -45,6 +54,20 @@ def load_agent(home: Path | None, name: str | None) -> "Agent":
     from hilo.actions.choosing import choose_agent
 
     return choose_agent(Home.open(home), name)
+
+
+def load_audience(home: Path | None, name: str | None, workspace: str | None, user: str | None) -> "Agent":
+    """The agent, with the shared trees that it sees here."""
+    from hilo.actions.choosing import choose_audience
+
+    return choose_audience(load_agent(home, name), workspace, user)
+
+
+def load_tree(
+    home: Path | None, name: str | None, workspace: str | None, user: str | None, tree: str | None
+) -> "Agent":
+    """The agent, acting on one tree."""
+    return load_audience(home, name, workspace, user).within(tree or "agent")
 
 
 def in_terminal() -> bool:

@@ -1,9 +1,13 @@
-"""An agent: a name, its settings and its tree."""
+"""An agent: a name, its settings and its trees."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from pathlib import Path
 
 from hilo.home.layout import Home
 from hilo.home.settings import AgentSettings, NodeSettings, agent_settings, node_settings
+from hilo.home.shares import load_shares
+from hilo.memory import scopes
+from hilo.memory.scopes import Scope
 from hilo.memory.tree import Tree
 
 
@@ -13,11 +17,39 @@ class Agent:
     name: str
     settings: AgentSettings
     node: NodeSettings
+    # The tree that it acts on: its own, unless `within` chose another.
     tree: Tree
+    # The workspace's and the user's, where the host's configuration names them.
+    shared: tuple[Tree, ...] = ()
 
     @classmethod
     def load(cls, home: Home, name: str) -> "Agent":
-        """The agent as its saved settings stand now."""
+        """The agent as its saved settings stand now. It sees no shared tree."""
         node = node_settings(home)
         tree = Tree(home.agent_folder(name), frozenset(node.cleared_findings))
         return cls(home, name, agent_settings(home, name), node, tree)
+
+    @property
+    def own_tree(self) -> Tree:
+        return self.tree_at(self.home.agents_folder / self.name)
+
+    @property
+    def trees(self) -> dict[Scope, Tree]:
+        return {tree.scope: tree for tree in (self.tree, *self.shared)}
+
+    @property
+    def tree_ids(self) -> list[str]:
+        return [tree.id for tree in (self.tree, *self.shared)]
+
+    def within(self, scope: str) -> "Agent":
+        """The same agent, acting on that tree alone."""
+        if not (tree := self.trees.get(scopes.checked(scope))):
+            raise scopes.UnavailableError(scopes.checked(scope))
+        return replace(self, tree=tree, shared=())
+
+    def enrolments(self) -> list[Tree]:
+        """Every shared tree that it may use, in whichever project and with whichever user."""
+        return [self.tree_at(share.root) for share in load_shares(self.home).of_agent(self.name)]
+
+    def tree_at(self, root: Path) -> Tree:
+        return replace(self.tree, root=root)

@@ -10,6 +10,9 @@ UNDO = "undo"
 FORGET = "forget"
 UNFORGET = "unforget"
 PURGE = "purge"
+# Who asked to have something remembered or revised.
+OWNER = "owner"
+AGENT = "agent"
 
 
 @dataclass(frozen=True)

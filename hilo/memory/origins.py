@@ -7,13 +7,25 @@ from dataclasses import dataclass
 
 from hilo.errors import HiloError
 from hilo.home.database import Database
-from hilo.memory.changes import ADOPTION, FORGET, HAND_EDIT, PURGE, TEMPLATE, UNDO, UNFORGET, Change, Source
+from hilo.memory.changes import (
+    ADOPTION,
+    AGENT,
+    FORGET,
+    HAND_EDIT,
+    OWNER,
+    PURGE,
+    TEMPLATE,
+    UNDO,
+    UNFORGET,
+    Change,
+    Source,
+)
 from hilo.memory.tree import Tree, plain
 
 UNKNOWN, UNVERIFIED, HAND = "unknown", "unverified", "hand"
 # From the least attested to the most.
 SOURCES = (UNKNOWN, UNVERIFIED, "agent", "template", "adopted", HAND, "owner")
-_BY_AUTHOR = {HAND_EDIT: HAND, ADOPTION: "adopted", TEMPLATE: "template"}
+_BY_AUTHOR = {HAND_EDIT: HAND, ADOPTION: "adopted", TEMPLATE: "template", OWNER: "owner", AGENT: "agent"}
 _BY_ROLE = {"user": "owner", "assistant": "agent"}
 _MARKER = re.compile(r"\s*(?:[-*+]|\d{1,9}[.)])\s")
 _COLUMNS = "revision, source, first_path, first_digest"

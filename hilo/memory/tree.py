@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from hilo.errors import HiloError
-from hilo.memory import paths
+from hilo.memory import paths, scopes
 
 MAX_NOTE_BYTES = 5_000_000
 CONTENTS_PAGE = "MEMORY.md"
@@ -37,6 +37,10 @@ class Tree:
     def id(self) -> str:
         """The folder within its home, such as `agents/scout`; it survives moving the home."""
         return f"{self.root.parent.name}/{self.root.name}"
+
+    @property
+    def scope(self) -> scopes.Scope:
+        return scopes.of_tree(self.root.parent.name)
 
     @property
     def memory(self) -> Path:

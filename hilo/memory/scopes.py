@@ -1,0 +1,48 @@
+"""The three kinds of tree, and how a place in a shared one is written: `workspace:shop.md:3`."""
+
+from typing import Literal, get_args
+
+from hilo.errors import HiloError, UsageError
+
+Scope = Literal["agent", "workspace", "user"]
+SCOPES: tuple[Scope, ...] = get_args(Scope)
+FOLDERS: dict[Scope, str] = {"agent": "agents", "workspace": "workspaces", "user": "users"}
+
+_BY_FOLDER = {folder: scope for scope, folder in FOLDERS.items()}
+
+
+class UnavailableError(HiloError):
+    def __init__(self, scope: str) -> None:
+        if scope == "user":
+            cause = "No user who has authorised this agent is known here, so there is no user memory."
+            next_step = "Do not save the fact anywhere else. The owner sets users up with `hilo user add`."
+        else:
+            cause = "This agent is enrolled in no workspace here, so there is no workspace memory."
+            next_step = "The owner sets one up with `hilo workspace add`."
+        super().__init__(cause, next_step)
+
+
+def of_tree(tree_id: str) -> Scope:
+    return _BY_FOLDER.get(tree_id.partition("/")[0], "agent")
+
+
+def checked(name: str) -> Scope:
+    for scope in SCOPES:
+        if scope == name.strip().lower():
+            return scope
+    raise UsageError(f"There is no tree {name[:40]!r}.", "Use agent, workspace or user.")
+
+
+def labelled(scope: str, path: str) -> str:
+    return path if scope == "agent" else f"{scope}:{path}"
+
+
+def unlabelled(place: str, tree: str | None = None) -> tuple[Scope, str]:
+    """The tree that a place names, by its label or by `tree` beside it, and the rest of the place."""
+    label, colon, rest = place.partition(":")
+    # "user: prefers tea" is a sentence.
+    if not (colon and label in SCOPES[1:] and rest[:1].strip()):
+        return checked(tree or "agent"), place
+    if tree and checked(tree) not in ("agent", label):
+        raise UsageError(f"{place[:80]!r} is not in the {tree} tree.", "Give the label or the tree, not both.")
+    return checked(label), rest
