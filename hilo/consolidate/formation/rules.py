@@ -1,0 +1,53 @@
+"""The decision, taken locally.
+
+What rests on the extractive rules is imported on first use: that connection imports this module, and "ok, go on"
+should not wait for a grammar.
+"""
+
+from typing import TYPE_CHECKING
+
+from hilo.consolidate.formation.decision import Decision, Save
+from hilo.consolidate.formation.recalling import is_small_talk, may_need_memory
+from hilo.memory.scopes import Scope
+
+if TYPE_CHECKING:
+    from hilo.consolidate.connections.extractive.selection import Statement
+
+MAX_JUDGED_CHARS = 4_000
+
+
+def decide(prompt: str) -> Decision:
+    text = ends_of(prompt)
+    if is_small_talk(text):
+        return Decision("none", recall=False, by="rules")
+    return Decision(_where_to_save(text), may_need_memory(text), by="rules")
+
+
+def scope_of(statement: "Statement", message: str = "") -> Scope:
+    """The one tree that may hold all of it. `message` is what it was taken from, which may call it private."""
+    found = {scope for scope, _ in by_scope(statement, message)}
+    return found.pop() if len(found) == 1 else "agent"
+
+
+def by_scope(statement: "Statement", message: str = "") -> list[tuple[Scope, "Statement"]]:
+    """Its parts, word for word and in order, each with its tree."""
+    from hilo.consolidate.formation.splitting import parts
+
+    return parts(statement, message)
+
+
+def ends_of(prompt: str) -> str:
+    """What is typed around a long paste stands at its start or its end."""
+    if len(prompt) <= MAX_JUDGED_CHARS:
+        return prompt
+    head, tail = prompt[: MAX_JUDGED_CHARS // 2], prompt[-MAX_JUDGED_CHARS // 2 :]
+    # A line that was cut could pass for a sentence.
+    head, tail = head.rpartition("\n")[0] or head, tail.partition("\n")[2] or tail
+    return f"{head}\n\n{tail}"
+
+
+def _where_to_save(text: str) -> Save:
+    from hilo.consolidate.formation.saving import worth_saving
+
+    found = {scope for statement in worth_saving(text) for scope, _ in by_scope(statement, text)}
+    return "mixed" if len(found) > 1 else found.pop() if found else "none"
