@@ -36,11 +36,11 @@ def by_scope(statement: "Statement", message: str = "") -> list[tuple[Scope, "St
     return parts(statement, message)
 
 
-def ends_of(prompt: str) -> str:
+def ends_of(prompt: str, limit: int = MAX_JUDGED_CHARS) -> str:
     """What is typed around a long paste stands at its start or its end."""
-    if len(prompt) <= MAX_JUDGED_CHARS:
+    if len(prompt) <= limit:
         return prompt
-    head, tail = prompt[: MAX_JUDGED_CHARS // 2], prompt[-MAX_JUDGED_CHARS // 2 :]
+    head, tail = prompt[: limit // 2], prompt[-limit // 2 :]
     # A line that was cut could pass for a sentence.
     head, tail = head.rpartition("\n")[0] or head, tail.partition("\n")[2] or tail
     return f"{head}\n\n{tail}"

@@ -37,7 +37,8 @@ _THIS_TASK = any_of("""^next (?:up|step), ^(?:let us )?use (?:\\S+ ){1,4}for thi
     (?:have|got) (?:\\w+ ){1,3}here, i am (?:an idiot|a bit)""")
 # Where a reason or an aside begins inside a request: "find a hotel, seeing as I use a wheelchair".
 _ASIDE = re.compile(
-    r"(?i)[(),:?]| [-—–] |\b(?:since|because|cause|cuz|bc|given(?: that)?|seeing as|considering|now that|as(?= i| we))\b"
+    r"(?i)[(),:?]| [-—–] "
+    r"|\b(?:since|because|(?<!root )(?<!the )cause|cuz|bc|given(?: that)?|seeing as|considering|now that|as(?= i| we))\b"
 )
 _ABOUT_ME = any_of("""i am (?:an? (?!bit|little|lot|idiot|moron|dummy)\\w+|from|based|\\d\\d|left.handed|new to|not a
     \\w+ person), i (?:live|grew up|teach|study|always|never|usually|only (?:use|eat|speak)), i work
@@ -58,7 +59,7 @@ _PRACTICE = any_of("""we (?:always|never|only|do not (?:use|allow|support|do)|us
     (?:repo|project|codebase|team) (?:\\S+ ){1,4}(?:is|are|means?|use|go|must), ^(?!it |th\\w+ |i )(?:\\w+
     ){1,3}(?:follows?|lives? in|belongs? in|stands for), ^i (?:have )?(?:renamed|migrated) (?:the|our) \\S+ \\w+ to""")
 _EACH_TIME = r"(?:when|after|before) you (?:\w+ ){1,2}(?:an?|any\w*|something) "
-_CAUSE = r"(?:the )?root cause (?:is|was) \w+ \w+"
+_CAUSE = r"(?:the )?root cause (?:is|was) \w"
 
 
 def worth_saving(prompt: str) -> list[Statement]:
@@ -68,11 +69,12 @@ def worth_saving(prompt: str) -> list[Statement]:
     if len(typed) > 2 * _SENTENCES_AT_EACH_END:
         typed = [*typed[:_SENTENCES_AT_EACH_END], *typed[-_SENTENCES_AT_EACH_END:]]
         prompt = "\n".join(typed)
-    found = [it for it in statements(prompt) if it.kind is Kind.REQUEST or not has(_THIS_TASK, plain(it.text))]
+    found = statements(prompt)
     if starts(r"\s*(?:/[a-z][\w:-]*(?:\s|$)|!)", prompt):
         return found
     left = [it for it in typed if len(it) <= MAX_SENTENCE_CHARS and not any(bare(it) in kept.text for kept in found)]
     found += [statement for sentence in left for statement in _in_passing(sentence)]
+    found = [it for it in found if it.kind is Kind.REQUEST or not has(_THIS_TASK, plain(it.text))]
     return found or [Statement(Kind.FACT, bare(it)) for it in left if _is_confided(left) or _only_informs(it, left)]
 
 
@@ -111,7 +113,7 @@ def _in_passing(sentence: str) -> Iterator[Statement]:
 
 def _hinted(aside: str) -> Kind | None:
     text = " ".join(clause.text for clause in clauses_of(aside))
-    if has(rf"{DOUBT}|{HEARSAY}", text):
+    if has(rf"{DOUBT}|{HEARSAY}", text) and not starts(ROLE, text):
         return None
     if starts(_CAUSE, text):
         return Kind.LESSON

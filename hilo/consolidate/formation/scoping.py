@@ -15,13 +15,13 @@ PRIVATE = any_of("""(?<!difference )between (?:us|ourselves|you and me|you and i
 ROLE = any_of("""you (?:are|will be) (?:now |only |just )?(?:my|our|the (?!best|man|worst|one)\\w+|called|named|in
     charge), you are (?:responsible|here to), you are an? (?!life|star|genius|liar)(?:\\w+
     ){0,2}\\w+(?:er|or|ant|ist|ach), your (?:\\w+ )?(?:job|role|name|purpose|responsibilit\\w+|remit|persona\\w*|focus)
-    (?:\\w+ ){0,3}(?:is|are|will), (?:call|calling|name|naming) you, you (?:only )?(?:own|report to|look after), ^you
-    (?:only )?handle, (?:act|serve) as (?:my|our), (?:note|reminder) (?:to|for) yourself, (?:think of|consider) yourself
-    (?:as|my|our|the)""")
+    (?:\\w+ ){0,3}(?:is|are|will|should), (?:call|calling|name|naming) you, you (?:only )?(?:own|report to|look after),
+    ^you (?:only )?handle, (?:act|serve) as (?:my|our), (?:note|reminder) (?:to|for) yourself, (?:think of|consider)
+    yourself (?:as|my|our|the)""")
 _CONDUCT = any_of("""you, your, yourself, (?<!one to )(?<!person to )ask, asking, confirm(?:ing)?, check (?:in )?with
     me, tell me, let me know, show me, warn me, ping me, remind me, apologi\\w+, repl(?:y|ies), answers?, answering,
     respond, responses, tone, explain\\w*, summar\\w+, my (?:approval|permission|ok|go.ahead|say.so), unless i, when i
-    (?:say|ask), whenever i, ^stop \\w+ing, talk(?:ing)? to me""")
+    (?:say|ask), whenever i, ^stop \\w+ing, talk(?:ing)? to me, ^be (?:more |less )?\\w+""")
 _ANYONE = r"\b(?:you (?:have|need|must|can not)\b.*\b(?:or|otherwise|first|before|to)|(?:if|unless|when) you)\b"
 _HERE = any_of("""(?:this|the|our) (?:\\w+ )?(?:repo|repository|monorepo|project|codebase|workspace), (?:this|our|my)
     (?:team|service|app), (?:team|project|repo) (?:rule|convention|policy|decision)s?, (?:all|every) agents?,
@@ -74,7 +74,7 @@ def sign_of(sentence: str) -> Scope | None:
         return "workspace"
     if about_work and (starts(_WORKED_ON, text) or starts(_MY_WORK, text)) and not has(r"\b(?:job|company)\b", text):
         return "workspace"
-    if starts(r"i will\b", text):
+    if starts(r"i (?:will|can(?! not| only))\b", text):
         return "agent"
     if mine or has(_FOR_ME, text) or starts(UNSAID_I, text):
         return "user"

@@ -46,7 +46,8 @@ WORK = _words("""project repo repository monorepo codebase code org client custo
     maven vite webpack pytest jest vitest playwright eslint prettier ruff mypy sentry datadog grafana pagerduty
     salesforce hubspot shopify ios android metrics pm upload integer boolean mb gb iso regex linting formatting styling
     naming refactor rollout outage postmortem tenant admin devops engineering marketing onboarding codegen packaging
-    hosting storage caching pagination encoding localhost launch saas b2b latency uptime revenue""")
+    hosting storage caching pagination encoding localhost launch saas b2b latency uptime revenue validation finance
+    procurement""")
 # One of these proves nothing: a child has a class and a test too.
 WORKADAY = _words("""company team contract deadline ticket doc policy approval app service table column index queue
     worker job build environment flag secret container pod bucket region port host domain gateway token main master
