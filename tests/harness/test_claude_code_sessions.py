@@ -64,7 +64,7 @@ def test_a_fact_from_one_session_reaches_the_next_and_is_not_captured_again(agen
     assert said_to(agent) == [f"{FACT} {TASK}", "Fine.", QUESTION, "Fine."]
 
 
-def test_long_pages_arrive_whole_or_pointed_to(agent, client, node):
+def test_learn_arrives_with_long_pages_whole_or_pointed_to(agent, client, node):
     page = "".join(f"- [Subject {n}](area/subject-{n}.md): {'about this and that ' * 3}\n" for n in range(230))
     write_notes(agent.tree, {"MEMORY.md": page})
     write_handover(
@@ -72,7 +72,10 @@ def test_long_pages_arrive_whole_or_pointed_to(agent, client, node):
     )
     hilo("connect", "claude-code")
     node.start()
-    sent = session(client, "Hello")
+    sent = session(client, "/learn the van is turquoise")
+    assert "The text, if any: the van is turquoise" in sent
+    assert "workspace_memory_remember(text, kind, tree, profile)" in sent
+    assert said_to(agent) == ["/learn the van is turquoise", "Fine."]
     assert [line for line in page.splitlines() if line.strip() not in sent] == []
     assert sent.index("Ring Mara") < sent.index("A finished step") < sent.index("Cut short. The rest: workspace_memory")
     assert "persisted-output" not in sent

@@ -59,13 +59,13 @@ def chat_api(request):
     return Response({"id": "r", "model": "mock", "choices": [choice | {"message": message}]})
 
 
-def check(agent, server, ran):
+def check(agent, server, ran, prompt=QUESTION):
     assert ran.returncode == 0, ran.stdout + ran.stderr
     sent = sent_to(server)
     assert [it for it in ("Ring Mara", "Priya", "turquoise", "subject-100.md") if it not in sent] == [], ran.stderr
     hilo("capture")
     with database.connect(agent.home) as db:
-        assert [text for (text,) in db.execute("SELECT text FROM messages ORDER BY at")] == [QUESTION, "Fine."]
+        assert [text for (text,) in db.execute("SELECT text FROM messages ORDER BY at")] == [prompt, "Fine."]
 
 
 def test_codex(agent, node, tmp_path, monkeypatch):
@@ -79,8 +79,9 @@ def test_codex(agent, node, tmp_path, monkeypatch):
         hilo("connect", "codex", "--project", codex.project)
         node.start()
         # The flag stands in for the owner's approval under /hooks, which needs a terminal.
-        ran = codex.run("exec", "--skip-git-repo-check", "--dangerously-bypass-hook-trust", QUESTION)
-        check(agent, server, ran)
+        ran = codex.run("exec", "--skip-git-repo-check", "--dangerously-bypass-hook-trust", f"{QUESTION} $learn")
+        check(agent, server, ran, f"{QUESTION} $learn")
+        assert "workspace_memory_remember(text, kind, tree, profile)" in sent_to(server)
         assert all(f"subject-{n}.md" in sent_to(server) for n in range(190))
 
 
@@ -97,6 +98,7 @@ def test_hermes(agent, node, tmp_path, monkeypatch):
         hilo("connect", "hermes")
         node.start()
         check(agent, server, hermes.run("chat", "--accept-hooks", "-Q", "-q", QUESTION))
+        assert "remember: Save the given text" in sent_to(server)
 
 
 def test_openclaw(agent, node, tmp_path, monkeypatch):
@@ -110,3 +112,4 @@ def test_openclaw(agent, node, tmp_path, monkeypatch):
         hilo("connect", "openclaw")
         node.start()
         check(agent, server, openclaw.run("agent", "--local", "--agent", "main", "--message", QUESTION))
+        assert "skills/remember/SKILL.md" in sent_to(server)

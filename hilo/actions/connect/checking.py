@@ -20,15 +20,18 @@ def check_hosts(agent: Agent) -> Iterator[tuple[str, str]]:
     for connection in ours:
         host, place = HOSTS[connection.harness], ["--project", str(connection.project)] if connection.project else []
         again = shlex.join(["hilo", "connect", host.name, *place, "-a", agent.name])
-        files = host.files_at(agent.home, connection.moved_to)
+        files, learn = host.files_at(agent.home, connection.moved_to), host.learn_at(connection.moved_to)
         if missing := [it.file for it in files if not it.is_connected()]:
             yield "failed", f"Hilo's entries are gone from {missing[0]}. Run `{again}`."
         elif stale := [edit.file for it in files if (edit := it.connecting()).before != edit.after]:
             yield "warning", f"Hilo's entries in {stale[0]} were edited or name another install. Run `{again}`."
         elif obstacle := next(obstacles(files), None):
             yield "warning", obstacle
+        elif (edit := learn.connecting()).before != edit.after:
+            yield "warning", f"{host.title}'s {learn.name} is missing or from another Hilo. Run `{again}`."
         else:
-            yield "ok", f"{host.title} has Hilo's tools and hooks, for {connection.project or 'every folder'}."
+            well = f"{host.title} has Hilo's tools and hooks, for {connection.project or 'every folder'}."
+            yield "ok", f"{well} {learn.notice() or ''}".rstrip()
 
 
 def obstacles(files: list[HostFile]) -> Iterator[str]:

@@ -12,6 +12,7 @@ from hilo.actions.connect.checking import obstacles
 from hilo.actions.connect.formats import JSON5
 from hilo.actions.connect.host_files import Edit, HostFile, SettingsFile
 from hilo.actions.connect.hosts import Host, host_named
+from hilo.actions.connect.learn import LearnCommand
 from hilo.actions.sources import AddedSource
 from hilo.capture import routing
 from hilo.capture.routing import Connected
@@ -50,7 +51,7 @@ def plan_connect(agent: Agent, harness: str, project: Path | None) -> Plan:
     if project and not project.is_dir():
         raise HiloError(f"There is no folder at {project}.", "Give --project the folder where you start the host.")
     files, every = host.files_at(agent.home, host.moved_to()), _connections(agent.home, host)
-    edits, present = _changes(files, lambda it: it.connecting()), _at(every, project)
+    edits, present = _changes([*files, host.learn_at(host.moved_to())], lambda it: it.connecting()), _at(every, project)
     adoptable = []
     if host.name == "claude-code" and isinstance(settings := files[0], SettingsFile):
         others = [it.project for it in every if it.project and it.agent != agent.name]
@@ -90,8 +91,10 @@ def plan_disconnect(home: Home, harness: str, project: Path | None) -> Plan:
             raise HiloError(f"{host.title} is not connected there.", f"Run it with {places}.")
         if any(it.moved_to == present.moved_to for it in others):
             return Plan(host, project, [], present)
-    files = host.files_at(home, present.moved_to if present else host.moved_to())
-    return Plan(host, project, _changes(files[::-1], lambda it: it.disconnecting(home)), present)
+    moved_to = present.moved_to if present else host.moved_to()
+    files, learn = host.files_at(home, moved_to), host.learn_at(moved_to)
+    edits = _changes([learn, *files[::-1]], lambda it: it.disconnecting(home))
+    return Plan(host, project, edits, present, [notice] if present and (notice := learn.notice()) else [])
 
 
 def disconnect(home: Home, harness: str, project: Path | None) -> Made:
@@ -132,6 +135,8 @@ def _doubts(agent: Agent, host: Host, files: list[HostFile], edits: list[Edit]) 
     if not (folder := host.folder(host.moved_to())).exists():
         yield f"There is no {folder} yet. If {host.title} keeps its files elsewhere, set {host.variable}."
     yield from obstacles(files)
+    if notice := host.learn_at(host.moved_to()).notice():
+        yield notice
     for file in (it for it in files if isinstance(it, SettingsFile)):
         if file.format is JSON5 and any(it.file == file.file and it.before for it in edits):
             yield f"{file.file} is written back as plain JSON. Its comments stay only in the backup."
@@ -139,7 +144,7 @@ def _doubts(agent: Agent, host: Host, files: list[HostFile], edits: list[Edit]) 
         yield f"A {host.name} source of {agent.name} is paused. `hilo source resume` goes on."
 
 
-def _changes(files: list[HostFile], edit_of: Callable[[HostFile], Edit]) -> list[Edit]:
+def _changes(files: list[HostFile | LearnCommand], edit_of: Callable[[HostFile | LearnCommand], Edit]) -> list[Edit]:
     return [edit for edit in map(edit_of, files) if edit.before != edit.after]
 
 

@@ -39,21 +39,21 @@ class SettingsFile:
     entries: Sequence[Entry]
 
     def document(self) -> Document:
-        return self._parsed(_text_of(self.file))
+        return self._parsed(text_of(self.file))
 
     def is_connected(self) -> bool:
-        return self._holds_ours(_text_of(self.file))
+        return self._holds_ours(text_of(self.file))
 
     def connecting(self) -> Edit:
-        return self._with_ours(_text_of(self.file))
+        return self._with_ours(text_of(self.file))
 
     def disconnecting(self, home: Home) -> Edit:
-        document = self._parsed(before := _text_of(self.file))
+        document = self._parsed(before := text_of(self.file))
         for entry in self.entries:
             entry.take(document)
         if (edit := self._edit(before, document)).after != before:
             backups = sorted(_backups(home).glob(f"*/{_backup_name(self.file)}"), reverse=True)
-            original = next((it for it in map(_text_of, backups) if not self._holds_ours(it)), None)
+            original = next((it for it in map(text_of, backups) if not self._holds_ours(it)), None)
             # If only we have changed it since, the owner gets their own bytes back, or no file where there was none.
             if self._with_ours(original).after == before:
                 return Edit(self.file, before, original)
@@ -99,10 +99,10 @@ class OwnFile:
         return self.file.is_file()
 
     def connecting(self) -> Edit:
-        return Edit(self.file, _text_of(self.file), self.text)
+        return Edit(self.file, text_of(self.file), self.text)
 
     def disconnecting(self, home: Home) -> Edit:
-        return Edit(self.file, _text_of(self.file), None)
+        return Edit(self.file, text_of(self.file), None)
 
 
 HostFile = SettingsFile | OwnFile
@@ -120,14 +120,14 @@ def apply(home: Home, edits: Sequence[Edit]) -> Path | None:
             done.append(edit)
     except (HiloError, OSError):
         for edit in done:
-            _write(Edit(edit.file, _text_of(edit.file), edit.before))
+            _write(Edit(edit.file, text_of(edit.file), edit.before))
         raise
     return folder if folder.exists() else None
 
 
 def _write(edit: Edit) -> None:
     def still_as_read() -> None:
-        if _text_of(edit.file) != edit.before:
+        if text_of(edit.file) != edit.before:
             raise HiloError(f"{edit.file} has just been changed by another program.", "Run this again.")
 
     # Through a link, which is how dotfiles are often kept.
@@ -140,7 +140,7 @@ def _write(edit: Edit) -> None:
         write_atomically(file, edit.after.encode(errors="backslashreplace"), still_as_read)
 
 
-def _text_of(file: Path) -> str | None:
+def text_of(file: Path) -> str | None:
     try:
         if file.stat().st_size > MAX_BYTES:
             raise HiloError(f"{file} is above {MAX_BYTES:,} bytes.", _LEFT_ALONE)

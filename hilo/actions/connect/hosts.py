@@ -14,6 +14,7 @@ from typing import Any
 from hilo.actions.connect.entries import Items, Key
 from hilo.actions.connect.formats import JSON, JSON5, TOML, YAML
 from hilo.actions.connect.host_files import HostFile, OwnFile, SettingsFile
+from hilo.actions.connect.learn import LearnCommand, claude_command, skill
 from hilo.actions.host_commands import HOOK_TIMEOUT_SECONDS, MCP_SERVER, hook_command, hook_groups, mcp_command
 from hilo.errors import UsageError
 from hilo.home.files import read_text
@@ -21,6 +22,8 @@ from hilo.home.layout import Home
 
 # In tokens. Codex's default would cut a full part short.
 _CODEX_CONTEXT_LIMIT = 10_000
+# Hermes and OpenClaw have a /learn built in, which writes skills.
+_BESIDE_THEIR_LEARN = "/remember"
 
 
 @dataclass(frozen=True)
@@ -32,6 +35,7 @@ class Host:
     default: str
     transcripts: str
     files: Callable[[Home, Path, bool], list[HostFile]]
+    learn: Callable[[Path], LearnCommand]
     has_projects: bool
     next_step: str
 
@@ -43,6 +47,9 @@ class Host:
 
     def files_at(self, home: Home, moved_to: Path | None) -> list[HostFile]:
         return self.files(home, self.folder(moved_to), moved_to is not None)
+
+    def learn_at(self, moved_to: Path | None) -> LearnCommand:
+        return self.learn(self.folder(moved_to))
 
 
 def host_named(name: str) -> Host:
@@ -120,6 +127,7 @@ HOSTS = {
             ".claude",
             "projects",
             _claude_code,
+            claude_command,
             has_projects=True,
             next_step="Sessions that start from now on have the memory.",
         ),
@@ -130,6 +138,7 @@ HOSTS = {
             ".codex",
             "",
             _codex,
+            lambda folder: skill("$learn", folder, Path.home() / ".agents"),
             has_projects=True,
             next_step="Codex skips hooks that you have not approved: start it and trust Hilo's under /hooks.",
         ),
@@ -140,6 +149,7 @@ HOSTS = {
             ".openclaw",
             "",
             _openclaw,
+            lambda folder: skill(_BESIDE_THEIR_LEARN, folder, Path.home() / ".agents"),
             has_projects=False,
             next_step="Restart OpenClaw's gateway. Everyone who can write to it can then draw on this memory.",
         ),
@@ -150,6 +160,7 @@ HOSTS = {
             ".hermes",
             "",
             _hermes,
+            lambda folder: skill(_BESIDE_THEIR_LEARN, folder),
             has_projects=False,
             next_step="Hermes skips hooks that you have not approved: start it once in a terminal and allow both.",
         ),
