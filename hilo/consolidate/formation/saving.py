@@ -38,7 +38,8 @@ _THIS_TASK = any_of("""^next (?:up|step), ^(?:let us )?use (?:\\S+ ){1,4}for thi
 # Where a reason or an aside begins inside a request: "find a hotel, seeing as I use a wheelchair".
 _ASIDE = re.compile(
     r"(?i)[(),:?]| [-—–] "
-    r"|\b(?:since|because|(?<!root )(?<!the )cause|cuz|bc|given(?: that)?|seeing as|considering|now that|as(?= i| we))\b"
+    r"|\b(?:since|because|(?<!root )(?<!the )cause|cuz|bc|given(?: that)?|seeing as"
+    r"|considering|now that|as(?= i| we))\b"
 )
 _ABOUT_ME = any_of("""i am (?:an? (?!bit|little|lot|idiot|moron|dummy)\\w+|from|based|\\d\\d|left.handed|new to|not a
     \\w+ person), i (?:live|grew up|teach|study|always|never|usually|only (?:use|eat|speak)), i work
