@@ -1,1 +1,18 @@
-"""Long-term memory for AI agents that their owner can read, trust and undo."""
+"""Long-term memory for AI agents that their owner can read, trust and undo. `hilo.open()` starts the Python API."""
+
+# The hook imports this package before every prompt, and cannot afford even `typing`.
+TYPE_CHECKING = False
+
+__all__ = ["Excerpt", "HiloError", "Hit", "Memory", "Message", "Remembered", "SearchResult", "open"]
+
+if TYPE_CHECKING:
+    from hilo.api import Excerpt, Hit, Memory, Message, Remembered, SearchResult, open
+    from hilo.errors import HiloError
+else:
+
+    def __getattr__(name: str) -> object:
+        if name not in __all__:
+            raise AttributeError(f"module 'hilo' has no attribute {name!r}")
+        from importlib import import_module
+
+        return getattr(import_module("hilo.errors" if name == "HiloError" else "hilo.api"), name)

@@ -4,6 +4,9 @@
 class HiloError(Exception):
     """A failure with its cause and the next step, shown as one line and never as a traceback."""
 
+    # Lines that go with it, such as the text that the next step needs.
+    details = ""
+
     def __init__(self, cause: str, next_step: str) -> None:
         super().__init__(cause, next_step)
         self.cause = cause

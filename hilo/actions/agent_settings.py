@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 
 from hilo.actions.switching import implied_by_connection
+from hilo.consolidate.formation import model
 from hilo.home import locks
 from hilo.home.files import read_text, write_atomically
 from hilo.home.layout import Home
@@ -32,6 +33,8 @@ def set_agent_settings(
             values[name] = settings.model_dump(mode="json", include=set(wanted))
             if any(key.startswith(("embedder", "semantic")) for key in wanted):
                 disclosures.add(disclosure(settings))
+            if {"formation", "decision_model", "connection", "base_url", "api_key_env"}.intersection(wanted):
+                disclosures.add(model.disclosure(settings))
         for text in sorted(filter(None, disclosures)):
             disclose(text)
         for file, text in texts.items():
@@ -41,5 +44,5 @@ def set_agent_settings(
 
 def _implied(written: Mapping[str, object], changes: Mapping[str, str]) -> dict[str, str]:
     """One embedder's default model means nothing to the other, so it follows a change of embedder."""
-    model = _USUAL_MODEL.get(changes.get("embedder", "").strip().lower())
-    return {"embedder_model": model} if model and written.get("embedder_model") in _USUAL_MODEL.values() else {}
+    usual = _USUAL_MODEL.get(changes.get("embedder", "").strip().lower())
+    return {"embedder_model": usual} if usual and written.get("embedder_model") in _USUAL_MODEL.values() else {}

@@ -49,7 +49,7 @@ def add_agent(home: Home, name: str, adopt: Path | None = None) -> AddedAgent:
             make_folder(staging / "memory")
             adopted, warnings = copy_in(adopt, staging) if adopt else (0, [])
             _fill_from_template(Tree(staging), name)
-            _forget(db, name)
+            _forget(home, db, name)
             staging.rename(folder)
         finally:
             shutil.rmtree(staging, ignore_errors=True)
@@ -87,7 +87,7 @@ def remove_agent(home: Home, name: str) -> Path:
     ):
         make_folder(kept.parent)
         tree.root.rename(kept)
-        _forget(db, name)
+        _forget(home, db, name)
     shutil.rmtree(Tree(kept).runtime, ignore_errors=True)
     return kept
 
@@ -103,12 +103,14 @@ def _fill_from_template(tree: Tree, name: str) -> None:
     write_atomically(tree.root / "agent.yaml", render(with_changes(AgentSettings, {})).encode())
 
 
-def _forget(db: database.Database, name: str) -> None:
+def _forget(home: Home, db: database.Database, name: str) -> None:
     """Also before a name is used again: a folder deleted by hand must not pass its messages to a new agent."""
+    from hilo.actions import shares
     from hilo.capture import routing, sources
     from hilo.consolidate import progress
     from hilo.recall import turns
 
+    shares.forget_agent(home, name)
     with database.transaction(db):
         progress.forget_agent(db, name)
         sources.forget_agent(db, name)

@@ -22,7 +22,7 @@ SOURCE_LABELS = {
 
 def citation(hit: Hit) -> str:
     """The place, the heading, the date unless they or the text show it, and the source of a stamped hit."""
-    where = place(hit.path, hit.start_line, hit.end_line)
+    where = place(hit.label, hit.start_line, hit.end_line)
     date = hit.date if hit.date and hit.date not in f"{where} {hit.heading} {hit.text}" else None
     source = SOURCE_LABELS.get(hit.source) if isinstance(hit, StampedHit) else None
     return " · ".join(filter(None, (where, hit.heading, date, source)))
@@ -30,8 +30,10 @@ def citation(hit: Hit) -> str:
 
 def provenance_header(excerpt: Excerpt) -> str:
     """One line: the place, the note's last change, and who its lines come from."""
-    where = f"{place(excerpt.path, excerpt.start_line, excerpt.end_line)} of {excerpt.total_lines} lines"
+    where = f"{place(excerpt.label, excerpt.start_line, excerpt.end_line)} of {excerpt.total_lines} lines"
     changed = f"changed {excerpt.changed_at[:10]} by {excerpt.changed_by}" if excerpt.changed_at else None
     counts = Counter(filter(None, excerpt.sources)).most_common()
     sources = ", ".join(SOURCE_LABELS[source] + f" ({lines})" * (len(counts) > 1) for source, lines in counts)
-    return " · ".join(filter(None, (where, changed, sources)))
+    version = f"ETag {excerpt.etag}" if excerpt.etag else f"as of revision {excerpt.revision}"
+    versions = f"revisions {', '.join(map(str, excerpt.revisions))}" if len(excerpt.revisions) > 1 else None
+    return " · ".join(filter(None, (where, changed, sources, versions, version)))

@@ -5,16 +5,18 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 
+from hilo import clock
 from hilo.actions.capture import capture
 from hilo.actions.index import Progress, refresh_after_run
 from hilo.actions.recovery_advice import next_step_for
 from hilo.actions.retention import prune
+from hilo.actions.upkeep import tidy_profile
 from hilo.capture.messages import pending_count
 from hilo.consolidate import freezing, progress, runs, spending
 from hilo.consolidate.runner import work_through
 from hilo.consolidate.runs import BatchRecord, Run
 from hilo.home import database, locks
-from hilo.home.database import Database
+from hilo.home.database import Database, transaction
 from hilo.memory import revisions
 from hilo.memory.agent import Agent
 
@@ -39,10 +41,14 @@ class Consolidation:
 
 
 def consolidate(
-    agent: Agent, *, on_batch: Progress = lambda done, total: None, on_index: Progress | None = None
+    agent: Agent,
+    *,
+    on_batch: Progress = lambda done, total: None,
+    on_index: Progress | None = None,
+    marked: bool = False,
 ) -> Consolidation:
     """A start by the owner. It always makes an attempt, also at a batch that the daemon has given up on."""
-    result = start(agent, on_batch=on_batch)
+    result = (form if marked else start)(agent, on_batch=on_batch)
     if result.outcome not in SUCCESSES:
         return result
     return replace(result, warnings=result.warnings + refresh_after_run(agent, on_index))
@@ -53,13 +59,33 @@ def start(
 ) -> Consolidation:
     with sole_runner(agent) as db:
         warnings = [*capture(agent).warnings, *revisions.note_hand_edits(agent.home, db, agent.tree)]
-        run = runs.open_run(db, agent.name) or freezing.freeze(db, agent, kind)
-        if run and not (scheduled and run.out_of_attempts):
-            progress.note_starter(db, run, scheduled)
-            run = work_through(db, agent, run, _reporting(on_batch))
-        result = describe(db, agent, run)
+        # An unfinished formation run holds messages that no other run can take.
+        formed = _worked(db, agent, runs.open_run(db, agent.name, [runs.FORMATION]), scheduled, on_batch)
+        run = runs.open_run(db, agent.name, runs.MAIN_KINDS) or freezing.freeze(db, agent, kind)
+        run = _worked(db, agent, run, scheduled, on_batch)
+        result = describe(db, agent, run or formed)
+        if run and formed:
+            warnings += [f"Formation run {formed.id} is unfinished: {it}" for it in describe(db, agent, formed).errors]
+        if kind == runs.NIGHTLY and result.outcome in SUCCESSES:
+            if not run:
+                _renew_after_formation(db, agent)
+            warnings += tidy_profile(db, agent)
         progress.note_start(db, agent.name, result.outcome)
         prune(db, agent)
+    return replace(result, warnings=[*warnings, *result.warnings])
+
+
+def form(agent: Agent, *, scheduled: bool = False, on_batch: Progress = lambda done, total: None) -> Consolidation:
+    """Consolidate only the marked conversations. It renews no sessions, and a paused nightly run does not stop it."""
+    with sole_runner(agent) as db:
+        db.execute(
+            "INSERT INTO formation_states (agent, started_at) VALUES (?, ?)"
+            " ON CONFLICT DO UPDATE SET started_at = excluded.started_at",
+            (agent.name, clock.stamp()),
+        )
+        warnings = capture(agent).warnings
+        run = runs.open_run(db, agent.name, [runs.FORMATION]) or freezing.freeze(db, agent, runs.FORMATION)
+        result = describe(db, agent, _worked(db, agent, run, scheduled, on_batch))
     return replace(result, warnings=[*warnings, *result.warnings])
 
 
@@ -68,7 +94,7 @@ def sole_runner(agent: Agent) -> Iterator[Database]:
     """Be the one process that works on this agent's runs, with whatever a crash left behind put right."""
     lock = agent.home.run_lock(agent.name)
     with locks.hold(lock, f"consolidating {agent.name}", wait=1), database.connect(agent.home) as db:
-        revisions.recover(agent.home, db, [agent.tree.id])
+        revisions.recover(agent.home, db, [agent.own_tree.id, *(tree.id for tree in agent.enrolments())])
         progress.requeue_reverted(db, agent.name)
         yield db
 
@@ -93,6 +119,28 @@ def describe(db: Database, agent: Agent, run: Run | None) -> Consolidation:
         resume_at=run.resume_at if run.halt and run.halt.passes_by_itself else None,
         batches=run.batches,
     )
+
+
+def _worked(db: Database, agent: Agent, run: Run | None, scheduled: bool, on_batch: Progress) -> Run | None:
+    if run is None or (scheduled and run.out_of_attempts):
+        return run
+    progress.note_starter(db, run, scheduled)
+    return work_through(db, agent, run, _reporting(on_batch))
+
+
+def _renew_after_formation(db: Database, agent: Agent) -> None:
+    """Formation may leave the night nothing to read. Renewal is still the night's, in a run with no batches."""
+    since_last_night = db.execute(
+        "SELECT count(*), total(batches.state = 'verified' AND NOT undone) FROM runs JOIN batches ON run = runs.id"
+        " WHERE agent = :agent AND kind = :formation AND runs.state = 'saved'"
+        " AND seq > (SELECT coalesce(max(seq), 0) FROM runs WHERE agent = :agent AND kind = :nightly)",
+        {"agent": agent.name, "formation": runs.FORMATION, "nightly": runs.NIGHTLY},
+    )
+    batches, verified = since_last_night.fetchone()
+    if batches:
+        with transaction(db):
+            run = freezing.begin(db, agent, runs.NIGHTLY, [])
+            progress.complete(db, run, agent.settings.renewal and verified == batches)
 
 
 def _reporting(on_batch: Progress) -> Callable[[Run], None]:

@@ -11,12 +11,25 @@ from hilo.recall import standing
 from hilo.recall.framing import FRAME_LENGTH, as_data, framed, length, one_line
 from hilo.recall.sections import SMALLEST_LIMIT, Fitted, Section, fit, joined
 
-SECTIONS = ("health", "handover", "others", "identity", "agent", "profile", "instructions", "contents")
+SECTIONS = (
+    "health",
+    "handover",
+    "others",
+    "identity",
+    "agent",
+    "profile",
+    "lessons",
+    "instructions",
+    "contents",
+    "shared",
+)
 # Claude Code moves a hook's output to a file above 10,000 UTF-16 code units.
 PART_LENGTH = 9_900
 PARTS = {
     "handover": ("health", "handover", "others"),
     "profile": ("identity", "agent", "profile"),
+    "profile-2": ("identity", "agent", "profile"),
+    "lessons": ("lessons", "shared"),
     "contents": ("instructions", "contents"),
     "contents-2": ("contents",),
     "contents-3": ("contents",),
@@ -61,6 +74,8 @@ def context(
 def context_part(agent: Agent, session: Session, part: str) -> str:
     """A host may deliver the parts in any order, so each stands by itself."""
     sections = list(_sections(agent, session, PARTS[part]))
+    if part == "profile-2":
+        sections = standing.rest_of_profile(sections, fit(sections, PART_LENGTH, {}))
     if part.startswith("contents") and sections and sections[-1].name == "contents":
         room = PART_LENGTH - FRAME_LENGTH
         piece = standing.piece_of(
@@ -97,6 +112,10 @@ def _section(agent: Agent, session: Session, name: str, handovers: Callable[[], 
             return standing.agent_instructions(agent)
         case "profile":
             return standing.profile(agent)
+        case "lessons":
+            return _lessons(agent)
+        case "shared":
+            return standing.shared_contents(agent)
         case "instructions":
             return standing.memory_instructions(agent)
         case _:
@@ -109,12 +128,19 @@ def _health(agent: Agent, ping_wait: float) -> Section | None:
 
     daemon = daemon_state(agent.home, ping_wait)
     with database.connect(agent.home, _DATABASE_WAIT) as db:
-        problems = [*node_problems(db, daemon), *agent_problems(db, agent, daemon.running)]
+        problems = [*node_problems(agent.home, db, daemon), *agent_problems(db, agent, daemon.running)]
     if not problems:
         return None
     first = min(problems, key=lambda problem: problem.kind not in ("daemon", "run"))
     more = f" `hilo status` shows {len(problems) - 1} more." if len(problems) > 1 else ""
     return Section("health", "", warning_line(first.text, first.command) + more, "`hilo status`")
+
+
+def _lessons(agent: Agent) -> Section | None:
+    from hilo.actions.browse import strongest_lessons
+    from hilo.recall import lessons
+
+    return lessons.section(strongest_lessons(agent, lessons.IN_CONTEXT))
 
 
 def _handovers(agent: Agent, session: Session) -> dict[str, Section]:
@@ -124,11 +150,10 @@ def _handovers(agent: Agent, session: Session) -> dict[str, Section]:
     zone = agent.settings.zone
     with database.connect(agent.home, _DATABASE_WAIT) as db:
         own = handovers.latest(db, agent.name, session.conversation) if session.conversation else None
-        others = [
-            it for it in open_work.open_in(db, agent.name, session.workspace) if it.conversation != session.conversation
-        ]
+        here = open_work.open_in(db, agent.name, session.workspace, agent.tree_ids)
+        others = [it for it in here if it.conversation != session.conversation]
     found = {}
-    if own and own.text:
+    if own and own.text and own.user_tree in (None, *agent.tree_ids):
         found["handover"] = open_work.handover_section(own, True, zone)
     elif session.is_new and others:
         found["handover"] = open_work.handover_section(others.pop(0), False, zone)

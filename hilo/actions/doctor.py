@@ -99,7 +99,7 @@ def _home(home: Home) -> Results:
 def _daemon(home: Home) -> Results:
     state = daemon_state(home)
     with database.connect(home) as db:
-        problems = list(node_problems(db, state))
+        problems = list(node_problems(home, db, state))
     yield from (("failed", f"{problem.text} Next: {problem.command}") for problem in problems)
     if state.running and state.installed:
         yield "ok", f"Running (pid {state.pid}), and installed as a service."

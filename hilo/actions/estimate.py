@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 
 from hilo.actions.capture import capture
 from hilo.capture.messages import pending_count
-from hilo.consolidate import freezing, prompt, runs, tools, usage
+from hilo.consolidate import freezing, marks, prompt, runs, tools, usage
 from hilo.consolidate.cutting import Span
 from hilo.consolidate.usage import Tokens
 from hilo.home import database
@@ -47,18 +47,19 @@ class Estimate:
     warnings: list[str]
 
 
-def estimate(agent: Agent) -> Estimate:
+def estimate(agent: Agent, kind: str = runs.NIGHTLY) -> Estimate:
     """The next start's work. It captures first, as that start would, but freezes nothing."""
     warnings = list(capture(agent).warnings)
     with database.connect(agent.home) as db:
         pending = pending_count(db, agent.name)
-        if run := runs.open_run(db, agent.name):
+        marks.attach(db, agent.name)
+        if run := runs.open_run(db, agent.name, [kind] if kind == runs.FORMATION else runs.MAIN_KINDS):
             planned = [freezing.spans_of(db, batch.id) for batch in run.batches if batch.state == "pending"]
             (left,) = db.execute(
                 "SELECT count(*) FROM messages WHERE agent = ? AND state = 'pending'", (agent.name,)
             ).fetchone()
         else:
-            plan = freezing.plan(db, agent, agent.settings.batch_limit)
+            plan = freezing.plan(db, agent, agent.settings.batch_limit, kind)
             planned = plan.batches
             finished = {span.message.seq for spans in planned for span in spans if span.stop == len(span.message.text)}
             left = pending - len(finished) - len(plan.heartbeats)

@@ -1,9 +1,12 @@
 """Forgetting a note, some lines or some words, so that old messages cannot teach them again."""
 
+import json
 from collections.abc import Callable, Iterator
 from dataclasses import astuple, dataclass, replace
 
 from hilo.actions import log, reversal
+from hilo.actions.etags import require_current
+from hilo.actions.locating import locate
 from hilo.actions.log import NoteChange
 from hilo.actions.read import existing_note, line_range, parse_place
 from hilo.consolidate import phrases
@@ -12,7 +15,8 @@ from hilo.consolidate.phrases import Matcher
 from hilo.errors import HiloError, UsageError
 from hilo.home import database
 from hilo.home.database import Database
-from hilo.memory import history, lines, origins, paths, revisions
+from hilo.home.shares import load_share
+from hilo.memory import history, lines, memories, origins, paths, revisions, scopes
 from hilo.memory.agent import Agent
 from hilo.memory.changes import FORGET, Cell, Change, Draft, Source
 from hilo.memory.links import broken_links
@@ -33,21 +37,65 @@ class Forgetting:
 
 
 def forget(
-    agent: Agent, target: str, *, dry_run: bool = False, approve: Callable[[Forgetting], None] = lambda preview: None
+    agent: Agent,
+    target: str,
+    *,
+    tree: str | None = None,
+    etag: str | None = None,
+    by: str = "",
+    dry_run: bool = False,
+    approve: Callable[[Forgetting], None] = lambda preview: None,
 ) -> Forgetting:
-    """`target` is PATH, PATH:LINES or the words to forget. A run may be at work meanwhile."""
+    """`target` is a memory's id, PATH, PATH:LINES or the words to forget. A run may be at work meanwhile.
+
+    With an `etag` it must be a place, and its note unchanged. `by` names an agent that asked for this.
+    """
+    seeing, (agent, target) = agent, _aimed(agent, target.encode(errors="replace").decode().strip(), tree, etag)
+
+    def planned() -> tuple[Forgetting, Draft, list[Phrase]]:
+        if etag is not None:
+            require_current(agent.tree, existing_note(agent.tree, parse_place(target)[0])[0], etag)
+        return _plan(db, agent, target)
+
     with database.connect(agent.home) as db:
         with reversal.up_to_date(db, agent):
-            preview, draft, banned = _plan(db, agent, target)
+            preview, draft, banned = planned()
+        preview.warnings.extend(_also_held(seeing, agent.tree, preview.phrases))
         if dry_run:
             return preview
         approve(preview)
         with reversal.up_to_date(db, agent) as trees:
-            reversal.require_same(draft, _plan(db, agent, target)[1])
+            reversal.require_same(draft, planned()[1])
+            draft = replace(draft, summary=f"{draft.summary}, as {by} asked") if by else draft
             revision = revisions.commit(db, trees, draft, lambda it: _keep_out(db, agent.tree, it, banned))
             reversal.drop_empty_folders(agent.tree, draft.changes)
         (number,) = db.execute("SELECT id FROM forgettings WHERE revision = ?", (revision,)).fetchone()
     return replace(preview, id=number, revision=revision)
+
+
+def _aimed(agent: Agent, target: str, tree: str | None, etag: str | None) -> tuple[Agent, str]:
+    """The agent within the tree that is meant, and the target as that tree knows it."""
+    scope, rest = scopes.unlabelled(target, tree)
+    path = parse_place(rest)[0]
+    if etag is not None or memories.as_id(path) or (paths.is_markdown(path) and " " not in path):
+        found = locate(agent, target, tree)
+        return found.agent, found.place
+    if tree or rest != target or not agent.shared:
+        return agent.within(scope if tree or rest != target else agent.tree.scope), rest
+    holding = (it.scope for it in agent.trees.values() if len(rest) <= MAX_QUERY_CHARS and _holds(agent, it, [rest]))
+    return agent.within(next(holding, agent.tree.scope)), rest
+
+
+def _holds(agent: Agent, tree: Tree, wordings: list[str]) -> bool:
+    with database.connect(agent.home) as db:
+        notes, matcher = revisions.current_notes(agent.home, db, tree), Matcher(map(phrases.statement, wordings))
+    return any(map(matcher.spans, notes.values()))
+
+
+def _also_held(agent: Agent, done: Tree, wordings: list[str]) -> Iterator[str]:
+    for tree in agent.trees.values():
+        if tree.id != done.id and _holds(agent, tree, wordings):
+            yield f"The {tree.scope} tree holds these words too. To forget them there, add --tree {tree.scope}."
 
 
 def _keep_out(db: Database, tree: Tree, revision: int, banned: list[Phrase]) -> None:
@@ -57,7 +105,7 @@ def _keep_out(db: Database, tree: Tree, revision: int, banned: list[Phrase]) -> 
 
 
 def _plan(db: Database, agent: Agent, target: str) -> tuple[Forgetting, Draft, list[Phrase]]:
-    tree, target = agent.tree, target.encode(errors="replace").decode().strip()
+    tree = agent.tree
     # History also keeps a note that can no longer be read, which must not be written to unseen.
     problems = history.notice_hand_edits(db, tree)
     notes = {path: text for path, text in history.known_notes(db, tree).items() if not _named_in(path, problems)}
@@ -71,6 +119,10 @@ def _plan(db: Database, agent: Agent, target: str) -> tuple[Forgetting, Draft, l
         if text and (cut := same_words.cut(text))[1]:
             edited[path] = cut[0]
             banned += [_phrase(sentence, path) for sentence in cut[1]]
+    # A memory with no text left is gone, and its id with it.
+    edited |= {
+        path: None for path, text in edited.items() if (memory := memories.parse(text or "")) and not memory.text
+    }
     changes = [Change(tree.id, path, notes[path], text) for path, text in sorted(edited.items()) if text != notes[path]]
     banned = list(dict.fromkeys([*banned, *(quote for change in changes for quote in _quotes(db, tree, change))]))
     forgotten = Forgotten(banned)
@@ -94,11 +146,13 @@ def _of_place(
     every = lines.split(notes[path].removeprefix(bom))
     edited: dict[str, str | None] = {}
     if first is None:
-        gone = "".join(every)
+        gone = memories.said_in("".join(every))
         # A note that lies beside memory/ is emptied, since only its presence says where it belongs.
         edited = {path: "" if tree.file(path).parent == tree.root else None, **_without_links(tree, notes, path)}
     else:
         first, last = line_range(path, len(every), first, last)
+        if memory := memories.parse(notes[path]):  # its front matter reads like every other memory's
+            first, last = max(first, memory.header_lines + 1), max(last, memory.header_lines + 1)
         gone = "".join(every[first - 1 : last])
         if not gone.strip():
             raise HiloError(f"{path}:{first} is blank.", f"`hilo read {path}` shows the note.")
@@ -159,16 +213,23 @@ def _quotes(db: Database, tree: Tree, change: Change) -> Iterator[Phrase]:
 
 def _handovers(db: Database, agent: Agent, forgotten: Forgotten) -> Iterator[Cell]:
     # Earlier and withdrawn ones too: an undo can put any of them back into effect.
-    for handover, text in db.execute("SELECT id, text FROM handovers WHERE agent = ?", (agent.name,)).fetchall():
+    every = "SELECT id, text FROM handovers WHERE agent IN (SELECT value FROM json_each(?))"
+    for handover, text in db.execute(every, (_users_of(agent),)).fetchall():
         if (cut := forgotten.cut(text)) != text:
             yield Cell("handovers", handover, "text", text, cut)
 
 
 def _waiting(db: Database, agent: Agent, forgotten: Forgotten) -> int:
     earlier = Forgotten.load(db, agent.tree.id)
-    waiting = "SELECT seq, text FROM messages WHERE agent = ? AND state IN ('pending', 'frozen')"
-    shown = ((seq, earlier.masked(text, seq)) for seq, text in db.execute(waiting, (agent.name,)).fetchall())
+    waiting = "SELECT seq, text FROM messages WHERE agent IN (SELECT value FROM json_each(?))"
+    waiting += " AND state IN ('pending', 'frozen')"
+    shown = ((seq, earlier.masked(text, seq)) for seq, text in db.execute(waiting, (_users_of(agent),)).fetchall())
     return sum(forgotten.masked(text, seq) != text for seq, text in shown)
+
+
+def _users_of(agent: Agent) -> str:
+    """The agents that use the tree, as JSON."""
+    return json.dumps([agent.name] if agent.tree.scope == "agent" else load_share(agent.tree.root).agents)
 
 
 def _credential_warnings(tree: Tree, change: Change) -> Iterator[str]:

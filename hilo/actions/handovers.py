@@ -1,6 +1,7 @@
 """Passing a task to another session at once, and looking at what has been passed."""
 
 from collections.abc import Sequence
+from dataclasses import astuple, replace
 
 from hilo import clock
 from hilo.capture import routing, workspaces
@@ -34,44 +35,50 @@ def write_handover(agent: Agent, text: str, conversation: str | None, folder: st
     text, workspace = plain(text.encode(errors="replace").decode()).strip(), workspaces.locate(folder).workspace
     if not text or len(text) > MAX_HANDOVER_CHARS:
         raise UsageError(f"A handover has 1 to {MAX_HANDOVER_CHARS:,} characters.", "Nothing was saved.")
-    cleared, name = agent.tree.cleared_findings, conversation or f"task:{workspace}"
+    user = agent.trees.get("user")
+    task = f"task:{workspace}:{user.root.name}" if user else f"task:{workspace}"
+    cleared, name = agent.tree.cleared_findings, conversation or task
     if conversation and not (len(name) <= _MAX_NAME_CHARS and name.isprintable() and agent.tree.masked(name) == name):
         raise UsageError("That cannot be a conversation's name.", "Use one short line with no credential in it.")
     if found := find_credentials(text, cleared):
         raise HiloError(f"Line {found[0].line} of the handover holds a credential.", "Say where it is kept instead.")
     with database.connect(agent.home) as db:
         # A session that is still running knows what its owner has since had forgotten or purged.
-        kept = cleared_handover(db, agent.tree.id, text).strip()
+        kept = cleared_handover(db, agent.tree_ids, text).strip()
         for chat in routing.chat_sessions(db).values():
             if chat.agent == agent.name and name in (chat.session, chat.conversation.removeprefix("chat:")):
                 name = chat.conversation
         remarks = []
         if kept.split() != text.split():
             remarks.append("Words that the owner has had forgotten or purged were left out.")
-        if (earlier := latest(db, agent.name, name)) and (item := open_work.gist(earlier)):
+        if (earlier := latest(db, agent.name, name)) and earlier.user_tree not in (None, *agent.tree_ids):
+            raise HiloError("That conversation is another user's.", "Choose another name.")
+        if earlier and (item := open_work.gist(earlier)):
             remarks.append(f"It replaces an open one ({item}). To keep several, give each a conversation name.")
-        return _put(db, agent, name, workspace, kept), remarks
+        return _put(db, agent, Handover(name, workspace, kept, not kept, "", user.id if user else None)), remarks
 
 
-def close_handover(agent: Agent, conversation: str | None, folder: str) -> Handover:
+def close_handover(agent: Agent, conversation: str | None, folder: str, *, anyones: bool = False) -> Handover:
     """New sessions are no longer given it."""
-    shown = show_handover(agent, conversation, folder)
+    shown = show_handover(agent, conversation, folder, anyones=anyones)
     with database.connect(agent.home) as db:
-        return _put(db, agent, shown.conversation, shown.workspace, "")
+        return _put(db, agent, replace(shown, text="", closed=True))
 
 
-def list_handovers(agent: Agent, closed_too: bool = False) -> list[Handover]:
+def list_handovers(agent: Agent, closed_too: bool = False, *, anyones: bool = False) -> list[Handover]:
+    """`anyones` is for the owner, who also sees those of other users' conversations."""
     with database.connect(agent.home) as db:
-        return [it for it in open_work.current(db, agent.name) if closed_too or open_work.is_open(it)]
+        every = open_work.current(db, agent.name, None if anyones else agent.tree_ids)
+    return [it for it in every if closed_too or open_work.is_open(it)]
 
 
-def show_handover(agent: Agent, conversation: str | None, folder: str) -> Handover:
+def show_handover(agent: Agent, conversation: str | None, folder: str, *, anyones: bool = False) -> Handover:
     """By its name or the start of it; by default, the one that a new session in the folder would get."""
     with database.connect(agent.home) as db:
         if not conversation:
-            found = open_work.open_in(db, agent.name, workspaces.locate(folder).workspace)[:1]
+            found = open_work.open_in(db, agent.name, workspaces.locate(folder).workspace, agent.tree_ids)[:1]
         else:
-            every = open_work.current(db, agent.name)
+            every = open_work.current(db, agent.name, None if anyones else agent.tree_ids)
             found = [it for it in every if it.conversation in (conversation, f"chat:{conversation}")][:1]
             found = found or [it for it in every if it.conversation.startswith(conversation)]
     if len(found) != 1:
@@ -82,13 +89,13 @@ def show_handover(agent: Agent, conversation: str | None, folder: str) -> Handov
     return found[0]
 
 
-def _put(db: Database, agent: Agent, conversation: str, workspace: str | None, text: str) -> Handover:
-    """With no text it is closed. It outranks the last one even if a host's clock dated that ahead of ours."""
-    last = latest(db, agent.name, conversation)
-    handover = Handover(conversation, workspace, text, not text, max(clock.stamp(), last.through if last else ""))
+def _put(db: Database, agent: Agent, handover: Handover) -> Handover:
+    """It outranks the last one even if a host's clock dated that ahead of ours."""
+    last = latest(db, agent.name, handover.conversation)
+    handover = replace(handover, through=max(clock.stamp(), last.through if last else ""))
     db.execute(
-        "INSERT INTO handovers (agent, conversation, workspace, text, closed, through, state)"
-        " VALUES (?, ?, ?, ?, ?, ?, 'live')",
-        (agent.name, handover.conversation, handover.workspace, handover.text, handover.closed, handover.through),
+        "INSERT INTO handovers (agent, conversation, workspace, text, closed, through, user_tree, state)"
+        " VALUES (?, ?, ?, ?, ?, ?, ?, 'live')",
+        (agent.name, *astuple(handover)),
     )
     return handover

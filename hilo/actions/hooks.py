@@ -9,9 +9,10 @@ from hilo import clock
 from hilo.actions import context, hook_dialects
 from hilo.actions.choosing import choose_agent, connected_agent
 from hilo.actions.hook_dialects import HookInput
-from hilo.capture import routing, workspaces
+from hilo.capture import audience, routing, workspaces
 from hilo.errors import HiloError
-from hilo.home import database
+from hilo.home import database, locks
+from hilo.home.database import Database
 from hilo.home.layout import Home
 from hilo.memory.agent import Agent
 from hilo.recall import turns
@@ -19,6 +20,7 @@ from hilo.recall.framing import framed, length
 from hilo.recall.sections import SMALLEST_LIMIT
 
 if TYPE_CHECKING:
+    from hilo.actions.judging import Judgement
     from hilo.search.searcher import Searcher
 
 _DATABASE_WAIT = 0.2
@@ -33,6 +35,8 @@ class Helpers:
     warm_up: Callable[[Agent], object] = lambda _: None
     # A daemon that is busy with a session's hooks must not take itself for hung.
     ping_wait: float = context.PING_WAIT
+    # Loading a model's SDK takes longer than a hook may.
+    asks_model: bool = False
 
 
 @dataclass(frozen=True)
@@ -44,6 +48,8 @@ class _Call:
     part: str | None
     conversation: str | None
     helpers: Helpers
+    # The workspace and user that the hook was told, where it was.
+    stated: tuple[str | None, str | None]
 
 
 def answer(home: Home, arguments: Sequence[str], payload: bytes, helpers: Helpers, send: Callable[[str], None]) -> None:
@@ -69,7 +75,9 @@ def answer(home: Home, arguments: Sequence[str], payload: bytes, helpers: Helper
     if not agent:
         send("")
         return
-    call = _Call(agent, harness, said, folder, part, flags.get("--conversation"), helpers)
+    workspace, user = flags.get("--workspace"), flags.get("--user")
+    agent = audience.seen_from(agent, workspace or folder, user)
+    call = _Call(agent, harness, said, folder, part, flags.get("--conversation"), helpers, (workspace, user))
     if event == "prompt":
         _prompt(call, reply)
     elif event == "session-start":
@@ -78,26 +86,63 @@ def answer(home: Home, arguments: Sequence[str], payload: bytes, helpers: Helper
         send("")
         try:
             if event == "pre-compact":
-                _forget_shown(call)
+                _forget_shown(call, profile_too=True)
         finally:
             if event in ("pre-compact", "session-end"):
                 helpers.capture(agent)
 
 
 def _prompt(call: _Call, reply: Callable[[str], None]) -> None:
-    from hilo.actions import recall
-
-    agent, said = call.agent, call.said
-    with database.connect(agent.home, _DATABASE_WAIT) as db:
+    with database.connect(call.agent.home, _DATABASE_WAIT) as db:
         if not _serves(db, call):
             reply("")
             return
-        menu = recall.menu_for(db, agent, lambda: call.helpers.searcher(agent), said.prompt, said.session)
-        opening = _opening(call, context.PART_LENGTH - length(menu.text) - 1) if said.opens_session else ""
-        reply("\n".join(filter(None, (opening, menu.text))))
-        if said.session and agent.settings.recall:
-            db.execute("PRAGMA busy_timeout = 5000")
-            recall.record_menu(db, agent, said.session, menu)
+        conversation, judgement = _conversation(db, call), _judgement(call)
+        try:
+            _answer_prompt(db, call, judgement, reply)
+        finally:
+            # The prompt has been said, even if the host stopped waiting for us.
+            _note_audience(call, conversation)
+            if judgement and conversation and not _is_left_to_the_daemon(call):
+                judgement.record(conversation)
+
+
+def _answer_prompt(db: Database, call: _Call, judgement: "Judgement | None", reply: Callable[[str], None]) -> None:
+    from hilo.actions import recall
+    from hilo.recall import agreements
+
+    agent, said = call.agent, call.said
+    menu = recall.menu_for(db, agent, lambda: call.helpers.searcher(agent), said.prompt, said.session, judgement)
+    room, opening, news = context.PART_LENGTH - length(menu.text) - 1, "", None
+    if said.opens_session:
+        opening = _opening(call, room)
+    elif said.session:
+        with suppress(HiloError):  # the session's start has said that the profile cannot be read
+            news = agreements.news(db, agent, said.session, room)
+    reply("\n".join(filter(None, (opening, news.text if news else "", menu.text))))
+    db.execute("PRAGMA busy_timeout = 5000")
+    if news:
+        agreements.record_news(db, agent.name, said.session, news)
+    if said.session and agent.settings.recall:
+        recall.record_menu(db, agent, said.session, menu)
+    if opening:
+        _note_profile(call, opening)
+
+
+def _judgement(call: _Call) -> "Judgement | None":
+    from hilo.recall.menu import is_notification
+
+    if not (call.agent.settings.formation and call.said.prompt.strip()) or is_notification(call.said.prompt):
+        return None
+    from hilo.actions.judging import Judgement
+
+    return Judgement(call.agent, call.said.prompt, call.helpers.asks_model)
+
+
+def _is_left_to_the_daemon(call: _Call) -> bool:
+    """A hook also works by itself while the daemon waits for the model, and must not overrule that."""
+    waits = call.agent.settings.decision_model and not call.helpers.asks_model
+    return bool(waits) and locks.is_held(call.agent.home.lock_file("daemon"))
 
 
 def _session_start(call: _Call, reply: Callable[[str], None]) -> None:
@@ -105,18 +150,20 @@ def _session_start(call: _Call, reply: Callable[[str], None]) -> None:
     # With the database locked or damaged, the parts that come from files are still worth having.
     with suppress(HiloError), database.connect(agent.home, _DATABASE_WAIT) as db:
         serves = _serves(db, call)
-        if not call.conversation and (chat := routing.chat_session(db, call.said.session)):
-            conversation = chat.conversation
+        conversation = _conversation(db, call)
     if not serves:
         reply("")
         return
     try:
-        reply(_part(call, conversation, call.part) if call.part else _whole_context(call, conversation))
+        reply(text := _part(call, conversation, call.part) if call.part else _whole_context(call, conversation))
+        if call.part in (None, "profile", "profile-2"):
+            _note_profile(call, text)
     finally:
         # The session has begun, even if the host stopped waiting for us.
         if call.part in (None, "handover"):
             if call.conversation and call.said.session:
                 _join_conversation(call, call.conversation)
+            _note_audience(call, conversation)
             if call.said.source != "resume":
                 _forget_shown(call)
             call.helpers.warm_up(agent)
@@ -169,6 +216,30 @@ def _serves(db: database.Database, call: _Call) -> bool:
     return not routing.gives_way(routing.connected(db), call.agent.name, call.harness, place, clock.now())
 
 
-def _forget_shown(call: _Call) -> None:
+def _conversation(db: Database, call: _Call) -> str:
+    chat = None if call.conversation else routing.chat_session(db, call.said.session)
+    return call.conversation or (chat.conversation if chat else call.said.session)
+
+
+def _note_audience(call: _Call, conversation: str) -> None:
+    if conversation and any(call.stated):
+        with database.connect(call.agent.home) as db:
+            audience.state(db, call.agent.name, conversation, *call.stated)
+
+
+def _note_profile(call: _Call, text: str) -> None:
+    from hilo.recall import agreements
+
+    if call.said.session:
+        # Without this record, the next prompt only brings the profile once more.
+        with suppress(HiloError), database.connect(call.agent.home, wait=5) as db:
+            agreements.record_start(db, call.agent, call.said.session, call.part or "profile", text)
+
+
+def _forget_shown(call: _Call, profile_too: bool = False) -> None:
+    from hilo.recall import agreements
+
     with database.connect(call.agent.home) as db:
         turns.reset(db, call.agent.name, call.said.session)
+        if profile_too:
+            agreements.reset(db, call.agent.name, call.said.session)

@@ -51,7 +51,7 @@ def last_report_at(db: Database) -> str:
 def post_alerts(home: Home, db: Database) -> None:
     """Tell each problem once, until it changes or clears. Only the daemon calls this."""
     # A failed delivery cannot be told by a delivery; status and the next session tell it.
-    of_node = node_problems(db, DaemonState("running", installed=False))
+    of_node = node_problems(home, db, DaemonState("running", installed=False))
     standing = {("the node", problem.kind): problem for problem in of_node if problem.kind != "delivery"}
     for name in home.agent_names():
         try:

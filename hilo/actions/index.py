@@ -17,16 +17,21 @@ Progress = Callable[[int, int], None]
 
 
 def refresh_index(agent: Agent, *, rebuild: bool = False, progress: Progress | None = None) -> "IndexResult":
-    from hilo.index.embedders import embedder_for
-    from hilo.index.indexer import refresh
+    """Of its own tree and of every shared one that it is enrolled in. The result sums them."""
+    from hilo.index.embedders import embedder_for, settings_for
+    from hilo.index.indexer import refresh, summed
 
+    results = {}
     with database.connect(agent.home) as db:
-        revisions.note_hand_edits(agent.home, db, agent.tree)
-        try:
-            result = refresh(agent.tree, embedder_for(agent.home, agent.settings), rebuild=rebuild, progress=progress)
-        except (HiloError, OSError) as error:
-            note_failure(db, agent.name, agent.tree.masked(str(error)))
-            raise
+        for tree in (agent.own_tree, *agent.enrolments()):
+            revisions.note_hand_edits(agent.home, db, tree)
+            try:
+                embedder = embedder_for(agent.home, settings_for(tree, agent.settings))
+                results[tree] = refresh(tree, embedder, rebuild=rebuild, progress=progress)
+            except (HiloError, OSError) as error:
+                note_failure(db, agent.name, agent.tree.masked(str(error)))
+                raise
+        result = summed(results)
         if result.embedder_error:
             note_failure(db, agent.name, agent.tree.masked(result.embedder_error))
         elif last_failure(db, agent.name):

@@ -15,6 +15,7 @@ from hilo.home.layout import Home
 from hilo.memory import history, lines, paths, revisions
 from hilo.memory.agent import Agent
 from hilo.memory.history import Change
+from hilo.memory.scopes import Scope, labelled, of_tree
 
 OF_TREE = """state = 'applied'
     AND (owner = :tree OR EXISTS (SELECT 1 FROM revision_files WHERE revision = id AND tree = :tree))"""
@@ -27,6 +28,11 @@ class NoteChange:
     added: int
     removed: int
     diff: str | None = None
+    tree: Scope = "agent"
+
+    @property
+    def label(self) -> str:
+        return labelled(self.tree, self.path)
 
 
 @dataclass(frozen=True)
@@ -66,7 +72,9 @@ def log(agent: Agent, path: str | None = None, limit: int = 20) -> Log:
             " ORDER BY id DESC LIMIT :limit",
             {"tree": agent.tree.id, "paths": json.dumps(wanted), "limit": limit},
         ).fetchall()
-        return Log([entry(db, revision, only=wanted) for (revision,) in rows], warnings)
+        # An agent's own log shows all that its revisions did.
+        tree = agent.tree.id if path or agent.tree.scope != "agent" else None
+        return Log([entry(db, revision, only=wanted, tree=tree) for (revision,) in rows], warnings)
 
 
 def diff(agent: Agent, target: str | None = None) -> Log:
@@ -77,7 +85,8 @@ def diff(agent: Agent, target: str | None = None) -> Log:
             newest = db.execute(f"SELECT max(id) FROM revisions WHERE {OF_TREE}", {"tree": agent.tree.id}).fetchone()[0]
             if newest is None:
                 raise HiloError(f"{agent.name} has no history yet.", "`hilo consolidate` writes the first notes.")
-            target = batch["run"] if (batch := batch_of(db, newest)) else str(newest)
+            batch = batch_of(db, newest) if agent.tree.scope == "agent" else None
+            target = batch["run"] if batch else str(newest)
         if isinstance(found := find(db, agent, target), int):
             return Log([entry(db, found, diffs=True)], warnings)
         return Log([_of_batch(db, found, batch) for batch in verified_batches(db, found.id)], warnings)
@@ -97,20 +106,29 @@ def find(db: Database, agent: Agent, target: str) -> int | runs.Run:
 
 
 def agent_of(home: Home, target: str) -> str | None:
-    """Revisions and runs are numbered across the node, so either names its agent."""
+    """Revisions and runs are numbered across the node, so most name their agent."""
+    trees = trees_of(home, target)
+    return next((tree.removeprefix("agents/") for tree in trees if of_tree(tree) == "agent"), None)
+
+
+def trees_of(home: Home, target: str) -> list[str]:
+    """Those whose log shows it."""
     with database.connect(home) as db:
-        row = db.execute(
-            "SELECT tree FROM revision_files WHERE revision = :number"
-            " UNION ALL SELECT owner FROM revisions WHERE id = :number"
-            " UNION ALL SELECT agent FROM runs WHERE id = :run",
+        rows = db.execute(
+            "SELECT owner FROM revisions WHERE id = :number AND owner IS NOT NULL"
+            " UNION SELECT tree FROM revision_files WHERE revision = :number"
+            " UNION SELECT 'agents/' || agent FROM runs WHERE id = :run",
             {"number": _number(target), "run": target.strip().lower() if target.isascii() else None},
-        ).fetchone()
-    return str(row[0]).removeprefix("agents/") if row else None
+        )
+        return [tree for (tree,) in rows]
 
 
-def entry(db: Database, revision: int, *, diffs: bool = False, only: list[str] | None = None) -> Entry:
+def entry(
+    db: Database, revision: int, *, diffs: bool = False, only: list[str] | None = None, tree: str | None = None
+) -> Entry:
     row = db.execute("SELECT at, author, summary, undone FROM revisions WHERE id = ?", (revision,)).fetchone()
-    notes = [described(it, diffs) for it in history.changes_of(db, revision) if only is None or it.path in only]
+    changes = (it for it in history.changes_of(db, revision) if tree in (None, it.tree))
+    notes = [described(it, diffs) for it in changes if only is None or it.path in only]
     bare = Entry(revision, row["at"], row["author"], row["summary"], bool(row["undone"]), notes)
     return _with_batch(db, bare, batch) if (batch := batch_of(db, revision)) else bare
 
@@ -118,8 +136,9 @@ def entry(db: Database, revision: int, *, diffs: bool = False, only: list[str] |
 def described(change: Change, with_diff: bool = True) -> NoteChange:
     before, after = (Counter(lines.without_ends(text or "")) for text in (change.before, change.after))
     kind = "created" if change.before is None else "deleted" if change.after is None else "changed"
-    text = lines.unified_diff(change.path, change.before, change.after) if with_diff else None
-    return NoteChange(change.path, kind, (after - before).total(), (before - after).total(), text)
+    scope = of_tree(change.tree)
+    text = lines.unified_diff(labelled(scope, change.path), change.before, change.after) if with_diff else None
+    return NoteChange(change.path, kind, (after - before).total(), (before - after).total(), text, scope)
 
 
 def batch_of(db: Database, revision: int) -> Row | None:

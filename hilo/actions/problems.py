@@ -1,5 +1,6 @@
 """What needs the owner. Status, the report and alerts all ask here, so they cannot disagree."""
 
+import shlex
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import timedelta
@@ -10,16 +11,20 @@ from hilo.actions.daemon_state import DaemonState
 from hilo.actions.index import last_failure
 from hilo.actions.recovery_advice import next_step_for
 from hilo.actions.sources import standing_sources
+from hilo.capture import audience
 from hilo.consolidate import runs
 from hilo.consolidate.halts import Halt
 from hilo.consolidate.runs import Run
 from hilo.home import locks
 from hilo.home.database import Database
+from hilo.home.layout import Home
+from hilo.home.shares import load_shares
 from hilo.memory.agent import Agent
 from hilo.words import age, count
 
 BACKLOG_PATIENCE = timedelta(days=3)
 _OUTAGE_PATIENCE = timedelta(hours=12)
+_DECISION_PATIENCE = 3
 
 
 @dataclass(frozen=True)
@@ -34,6 +39,8 @@ class Problem:
 def agent_problems(db: Database, agent: Agent, daemon_running: bool) -> list[Problem]:
     return [
         *_run_problems(db, agent, resumes=daemon_running and not agent.settings.paused),
+        *_decision_problems(db, agent),
+        *_user_problems(agent),
         *_source_problems(db, agent),
         *_index_problems(db, agent),
         *_backlog_problems(db, agent),
@@ -44,7 +51,10 @@ def settings_problem(name: str, error: str) -> Problem:
     return Problem("settings", error, f"hilo agent show {name}", error)
 
 
-def node_problems(db: Database, daemon: DaemonState) -> Iterator[Problem]:
+def node_problems(home: Home, db: Database, daemon: DaemonState) -> Iterator[Problem]:
+    for error in load_shares(home).problems[:1]:
+        text = f"Nobody can use a shared tree, and no run starts, while its settings are wrong. {error}"
+        yield Problem("shares", text, "hilo workspace list", error.cause)
     if daemon.state == "hung":
         text = "The daemon does not answer, so nothing runs on schedule."
         yield Problem("daemon", text, "hilo daemon stop && hilo daemon start", "hung")
@@ -59,25 +69,46 @@ def node_problems(db: Database, daemon: DaemonState) -> Iterator[Problem]:
 
 def _run_problems(db: Database, agent: Agent, resumes: bool) -> Iterator[Problem]:
     retry = f"hilo consolidate -a {agent.name}"
-    run, last = runs.open_run(db, agent.name), runs.last_start(db, agent.name)
-    if last and last.error:
+    if (last := runs.last_start(db, agent.name)) and last.error:
         yield Problem("run", f"The last start failed: {last.error}", retry, last.error)
-    elif run and run.halt and not run.halt.is_pause and not (resumes and _worth_waiting_for(run)):
+    elif run := runs.open_run(db, agent.name, runs.MAIN_KINDS):
+        yield from _standstill(agent, run, "run", resumes)
+    if run := runs.open_run(db, agent.name, [runs.FORMATION]):
+        yield from _standstill(agent, run, "formation", resumes)
+
+
+def _standstill(agent: Agent, run: Run, kind: str, resumes: bool) -> Iterator[Problem]:
+    retry = f"hilo consolidate -a {agent.name}"
+    if run.halt and not run.halt.is_pause and not (resumes and _worth_waiting_for(run)):
         batch = run.next_batch
         where = f" at batch {batch.label} of {len(run.batches)}" if batch else ""
         tries = f" after {count(batch.attempts, 'attempt')}" if batch and batch.attempts > 1 else ""
         text = f"Run {run.id} failed{where}{tries}: {run.halt_reason} {next_step_for(run)}".strip()
         # A model fails in new words each time, and that is no news.
         cause = run.halt_reason if run.halt is Halt.OWNER else run.halt
-        yield Problem("run", text, retry, f"{run.id} {batch and batch.id} {cause}")
-    elif run and not run.halt and not resumes and not locks.is_held(agent.home.run_lock(agent.name)):
-        yield Problem("run", f"Run {run.id} is unfinished, and nothing is working on it.", retry, run.id)
+        yield Problem(kind, text, retry, f"{run.id} {batch and batch.id} {cause}")
+    elif not run.halt and not resumes and not locks.is_held(agent.home.run_lock(agent.name)):
+        yield Problem(kind, f"Run {run.id} is unfinished, and nothing is working on it.", retry, run.id)
 
 
 def _worth_waiting_for(run: Run) -> bool:
     if run.halt is Halt.REJECTED:
         return not run.out_of_attempts
     return run.halt is Halt.UNAVAILABLE and (run.halted_at or "") > clock.stamp(clock.now() - _OUTAGE_PATIENCE)
+
+
+def _decision_problems(db: Database, agent: Agent) -> Iterator[Problem]:
+    if agent.settings.formation and agent.settings.decision_model:
+        failing = "SELECT errors, error FROM formation_states WHERE agent = ? AND errors >= ?"
+        for errors, error in db.execute(failing, (agent.name, _DECISION_PATIENCE)).fetchall():
+            text = f"The decision model failed {errors} times in a row, so rules judge the prompts. {error}"
+            yield Problem("decision", text, f"hilo agent set {agent.name} decision_model=", error)
+
+
+def _user_problems(agent: Agent) -> Iterator[Problem]:
+    if (user := agent.settings.user) and "user" not in audience.seen_from(agent, None, None).trees:
+        text = f"Its `user` setting names {user!r}, who is unknown or has not authorised it."
+        yield Problem("user", text, f"hilo user add {shlex.quote(user)} {agent.name}", user)
 
 
 def _source_problems(db: Database, agent: Agent) -> Iterator[Problem]:

@@ -1,6 +1,7 @@
-"""The menu for one prompt. The decision is made here, with no model call."""
+"""The menu for one prompt."""
 
 from contextlib import closing, suppress
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from hilo.errors import HiloError
@@ -14,6 +15,8 @@ from hilo.recall.menu import Menu
 if TYPE_CHECKING:
     from collections.abc import Callable
 
+    from hilo.actions.judging import Judgement
+    from hilo.actions.search import WarmSearchers
     from hilo.search.searcher import Searcher
 
 _CANDIDATES = 20
@@ -22,7 +25,7 @@ _CANDIDATES = 20
 def recall(agent: Agent, prompt: str, session: str | None = None, record: bool = True) -> Menu:
     """With a session, what it was shown lately is left out, and `record` counts this as one of its turns."""
     with database.connect(agent.home) as db, closing(searcher_for_prompts(agent)) as searcher:
-        chosen = menu_for(db, agent, lambda: searcher, prompt, session)
+        chosen = menu_for(db, agent, lambda: searcher, prompt, session, _by_rules(agent, prompt))
         if session and record:
             record_menu(db, agent, session, chosen)
     return chosen
@@ -40,14 +43,36 @@ def searcher_for_prompts(agent: Agent, by_meaning: bool = True) -> "Searcher":
     return Searcher(agent.tree, embedder, zone=agent.settings.zone)
 
 
-def menu_for(db: Database, agent: Agent, searcher: "Callable[[], Searcher]", prompt: str, session: str | None) -> Menu:
+def warm_searcher(agent: Agent, warm: "WarmSearchers") -> "Searcher":
+    by_keywords = replace(agent, settings=agent.settings.model_copy(update={"semantic": False}))
+    return warm.searcher(agent if may_embed_prompts(agent) else by_keywords)
+
+
+def menu_for(
+    db: Database,
+    agent: Agent,
+    searcher: "Callable[[], Searcher]",
+    prompt: str,
+    session: str | None,
+    judgement: "Judgement | None" = None,
+) -> Menu:
+    if not judgement:
+        return _searched(db, agent, searcher, prompt, session)
+    found = _searched(db, agent, searcher, prompt, session) if judgement.may_need_recall else None
+    decision = judgement.in_time()
+    return replace(
+        found if found and decision.recall else Menu("", [], "The prompt needs no recall."), decision=decision
+    )
+
+
+def _searched(db: Database, agent: Agent, searcher: "Callable[[], Searcher]", prompt: str, session: str | None) -> Menu:
     settings = agent.settings
     if silence := menu.reason_for_silence(prompt, settings):
         return Menu("", [], silence)
     query = menu.query_of(prompt.strip())
-    revisions.recover(agent.home, db, [agent.tree.id])
+    revisions.recover(agent.home, db, agent.tree_ids)
     result = searcher().search(
-        query, "all", max(_CANDIDATES, settings.recall_entries), strength.boosts(db, agent.tree.id)
+        query, "all", max(_CANDIDATES, settings.recall_entries), strength.boosts(db, *agent.tree_ids), agent.shared
     )
     seen = turns.turns_since_shown(db, agent.name, session) if session else {}
     text, entries = menu.render(menu.choose(query, result.hits, settings, seen), settings.recall_chars)
@@ -58,11 +83,20 @@ def menu_for(db: Database, agent: Agent, searcher: "Callable[[], Searcher]", pro
     return Menu(text, entries, notice, result.mode)
 
 
+def _by_rules(agent: Agent, prompt: str) -> "Judgement | None":
+    if not agent.settings.formation:
+        return None
+    from hilo.actions.judging import Judgement
+
+    return Judgement(agent, prompt, ask_model=False)
+
+
 def record_menu(db: Database, agent: Agent, session: str, shown: Menu) -> None:
     entries = [entry for entry in shown.entries if entry.shown]
     with transaction(db):
         turns.record_turn(db, agent.name, session, (entry.digest for entry in entries))
-        strength.record_shown(db, agent.tree.id, (entry.hit.path for entry in entries))
+        for scope, tree in agent.trees.items():
+            strength.record_shown(db, tree.id, (entry.hit.path for entry in entries if entry.hit.tree == scope))
 
 
 def record_read(agent: Agent, path: str) -> None:

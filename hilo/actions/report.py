@@ -69,6 +69,8 @@ def _lines(agent: AgentStatus, zone: tzinfo) -> Iterator[str]:
         yield "Last run: none yet"
     if agent.last_outcome == "nothing_new":
         yield f"Last start: nothing new, {ago(agent.last_start_at)}"
+    if formed := agent.formation:
+        yield f"Last formation: {run_in_words(formed, zone)}, {ago(formed.finished_at or formed.started_at)}"
     yield f"Backlog: {_backlog(agent)}"
     yield f"Last capture: {ago(agent.last_capture_at) if agent.sources else 'no sources'}"
     yield f"Index: {index_in_words(agent.index)}"

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from itertools import groupby
@@ -30,11 +30,15 @@ class Reversal:
 
 
 @contextmanager
-def up_to_date(db: Database, agent: Agent) -> Iterator[dict[str, Tree]]:
-    """Be the tree's one writer, with every hand edit in history."""
-    with revisions.writing(agent.home, db, [agent.tree.id]) as trees:
+def up_to_date(db: Database, agent: Agent, revisions_too: Iterable[int] = ()) -> Iterator[dict[str, Tree]]:
+    """Be the one writer of the tree, and of those that these revisions changed, with every hand edit in history."""
+    others = (change.tree for revision in revisions_too for change in history.changes_of(db, revision))
+    with revisions.writing(agent.home, db, {agent.tree.id, *others}) as trees:
         purged.require_finished(db)
-        history.notice_hand_edits(db, trees[agent.tree.id])
+        for tree in trees.values():
+            if not tree.root.is_dir():
+                raise HiloError(f"{tree.root} is gone, so nothing can be changed there.", "Put the folder back.")
+            history.notice_hand_edits(db, tree)
         yield trees
 
 
@@ -44,9 +48,28 @@ def require_same(shown: object, now: object) -> None:
         raise HiloError("Memory changed while you were looking at the preview.", "Nothing was changed; try again.")
 
 
-def reverse(db: Database, tree: Tree, taken: Sequence[int], forgotten: Forgotten, *, insist: bool = False) -> Reversal:
+def reverse(
+    db: Database, trees: Mapping[str, Tree], taken: Sequence[int], forgotten: Forgotten, *, insist: bool = False
+) -> Reversal:
     """`taken` are revisions, newest first. Forgotten words stay out."""
     steps = [change for revision in taken for change in history.changes_of(db, revision)]
+    whole = Reversal([], [cell for revision in taken for cell in _reversed_cells(db, revision, forgotten)], [], [])
+    whole.cells.extend(Cell("revisions", revision, "undone", 0, 1) for revision in taken)
+    for tree_id in sorted({step.tree for step in steps}):
+        its_steps = [step for step in steps if step.tree == tree_id]
+        changes, conflicts, warnings = _in_tree(trees[tree_id], its_steps, forgotten, insist)
+        conflicts += _moved_away(db, taken, its_steps)
+        where = "" if trees[tree_id].scope == "agent" else f"In {tree_id}: "
+        whole.changes.extend(changes)
+        whole.conflicts.extend(where + it for it in dict.fromkeys(conflicts))
+        whole.warnings.extend(where + it for it in dict.fromkeys(warnings))
+    return whole
+
+
+def _in_tree(
+    tree: Tree, steps: list[Change], forgotten: Forgotten, insist: bool
+) -> tuple[list[Change], list[str], list[str]]:
+    """The changes, conflicts and warnings."""
     present = {change.path: history.kept_text(tree, change.path) for change in steps}
     notes, conflicts, warnings = dict(present), [], []
     # Contents pages come last, so that they keep their links to notes that later edits keep alive.
@@ -63,12 +86,9 @@ def reverse(db: Database, tree: Tree, taken: Sequence[int], forgotten: Forgotten
     changes = [
         Change(tree.id, path, present[path], notes[path]) for path in sorted(notes) if notes[path] != present[path]
     ]
-    conflicts += _moved_away(db, taken, steps)
     conflicts += [problem for change in changes if (problem := credential_at_risk(tree, change))]
     warnings += [warning for change in changes for warning in _inexact(change)]
-    cells = [cell for revision in taken for cell in _reversed_cells(db, revision, forgotten)]
-    cells += [Cell("revisions", revision, "undone", 0, 1) for revision in taken]
-    return Reversal(changes, cells, list(dict.fromkeys(conflicts)), list(dict.fromkeys(warnings)))
+    return changes, conflicts, warnings
 
 
 def credential_lines(tree: Tree, change: Change) -> Counter[str]:
@@ -89,7 +109,7 @@ def credential_at_risk(tree: Tree, change: Change, *, may_go: bool = False) -> s
 
 
 def drop_empty_folders(tree: Tree, changes: Iterable[Change]) -> None:
-    for change in changes:
+    for change in (it for it in changes if it.tree == tree.id):
         folder = (tree.memory / change.path).parent
         with suppress(OSError):  # it holds something
             while change.after is None and folder != tree.memory:

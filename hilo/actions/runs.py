@@ -87,8 +87,8 @@ def _found(db: Database, run_id: str) -> Run:
 
 
 def _stopped(db: Database, agent: Agent, run_id: str | None, verb: str) -> Run:
-    run = runs.open_run(db, agent.name)
-    if not run or run_id not in (None, run.id):
+    run = runs.find(db, run_id) if run_id else runs.open_run(db, agent.name)
+    if not run or (run.agent, run.state) != (agent.name, "open"):
         subject = f"Run {run_id} is over" if run_id else f"{agent.name} has no failed or paused run"
         raise HiloError(f"{subject}, so nothing can be {verb}.", "`hilo consolidate` starts a new run.")
     return run

@@ -8,7 +8,7 @@ from datetime import UTC, datetime, timedelta
 from zoneinfo import ZoneInfo
 
 from hilo import clock
-from hilo.consolidate import runs
+from hilo.consolidate import marks, runs
 from hilo.home.database import Database
 from hilo.home.schedule import wall_clock_trigger
 
@@ -49,7 +49,7 @@ def last_due_at(db: Database) -> str:
 
 def wants_start(db: Database, agent: str, came_due: str | None) -> bool:
     """Whether the daemon owes the agent a start. Worked out from the records, so that a restart changes nothing."""
-    run, last = next(iter(runs.newest(db, agent, 1)), None), runs.last_start(db, agent)
+    run, last = next(iter(runs.newest(db, agent, 1, runs.MAIN_KINDS)), None), runs.last_start(db, agent)
     if came_due and not (last and is_since(last.at, came_due)):
         return True
     if not run or (last and last.error):
@@ -57,6 +57,20 @@ def wants_start(db: Database, agent: str, came_due: str | None) -> bool:
     if run.state != "open":
         # The last start only finished an older run, and what was said since still has its turn.
         return came_due is not None and run.started_at < came_due and bool(last and last.outcome.startswith("saved"))
+    return _wants_resuming(run)
+
+
+def wants_formation(db: Database, agent: str, minutes: int) -> bool:
+    """A start comes `minutes` after the oldest waiting mark or the last start, whichever is later."""
+    run, oldest = runs.open_run(db, agent, [runs.FORMATION]), marks.oldest_waiting(db, agent)
+    if run or not oldest:
+        return run is not None and _wants_resuming(run)
+    last = db.execute("SELECT coalesce(max(started_at), '') FROM formation_states WHERE agent = ?", (agent,))
+    rested_since = clock.stamp(clock.now() - timedelta(minutes=minutes))
+    return not any(is_since(stamp, rested_since) for stamp in (oldest, last.fetchone()[0]))
+
+
+def _wants_resuming(run: runs.Run) -> bool:
     if run.halt is None:
         # It was cut off. The daemon resumes its own work; what the owner stopped waits for the schedule.
         return run.scheduled

@@ -23,7 +23,7 @@ class WarmSearchers:
     """For long-lived processes: one searcher per agent, replaced when the settings that it depends on change."""
 
     def __init__(self) -> None:
-        self._searchers: dict[str, tuple[object, Searcher]] = {}
+        self._searchers: dict[tuple[str, str, bool], tuple[object, Searcher]] = {}
         self._lock = threading.Lock()
 
     def search(self, agent: Agent, query: str, scope: str = "all", limit: int = 10) -> SearchResult:
@@ -32,13 +32,14 @@ class WarmSearchers:
     def searcher(self, agent: Agent) -> "Searcher":
         # The inode tells an agent from an earlier one of the same name.
         basis = (agent.tree, agent.settings, agent.tree.root.stat().st_ino)
+        key = (agent.name, agent.tree.id, agent.settings.semantic)
         with self._lock:
-            held_basis, searcher = self._searchers.get(agent.name, (None, None))
+            held_basis, searcher = self._searchers.get(key, (None, None))
             if searcher is None or held_basis != basis:
                 if searcher:
                     searcher.close()
                 searcher = _searcher(agent, watch=True)
-                self._searchers[agent.name] = (basis, searcher)
+                self._searchers[key] = (basis, searcher)
             return searcher
 
     def close(self) -> None:
@@ -50,8 +51,10 @@ class WarmSearchers:
 def search(
     agent: Agent, query: str, scope: str = "all", limit: int = 10, warm: WarmSearchers | None = None
 ) -> SearchResult:
+    """In all the trees that the agent sees."""
+    trees = {} if agent.tree_ids == [agent.own_tree.id] else {"trees": agent.tree_ids}
     answer = daemon_link.ask(
-        agent.home, "search", _DAEMON_WAIT, agent=agent.name, query=query, scope=scope, limit=limit
+        agent.home, "search", _DAEMON_WAIT, agent=agent.name, query=query, scope=scope, limit=limit, **trees
     )
     if answer is not None:
         result = SearchResult.from_json(answer)
@@ -65,14 +68,14 @@ def search(
 
 def _search_with(searcher: "Searcher", agent: Agent, query: str, scope: str, limit: int) -> SearchResult:
     with stamps.reading(agent) as stamper:
-        result = searcher.search(query, scope, limit, _boosts(agent))
+        result = searcher.search(query, scope, limit, boosts_for(agent), agent.shared)
         return replace(result, hits=list(map(stamper.stamped, result.hits)))
 
 
-def _boosts(agent: Agent) -> dict[str, float]:
+def boosts_for(agent: Agent) -> dict[str, float]:
     """A tie-breaker is not worth waiting for, or failing over."""
     with suppress(HiloError), database.connect(agent.home, wait=0.05) as db:
-        return strength.boosts(db, agent.tree.id)
+        return strength.boosts(db, *agent.tree_ids)
     return {}
 
 

@@ -18,6 +18,8 @@ from hilo.search.results import Hit
 
 # The database keeps readers out while a commit reaches the disk. Whatever takes longer is not waited for.
 _COMMIT_SECONDS = 0.2
+_REVISIONS = """SELECT revision FROM revision_files JOIN revisions ON id = revision
+    WHERE tree = ? AND path = ? AND after IS NOT NULL AND state = 'applied' ORDER BY revision DESC LIMIT 5"""
 _NO_STATEMENT = re.compile(r"\W*$|\s*#{1,6}\s")
 
 
@@ -32,8 +34,11 @@ class Stamper:
     def __init__(self, db: Database | None, agent: Agent) -> None:
         self._db, self._tree, self._zone = db, agent.tree, agent.settings.zone
         self._notes: dict[tuple[str, bool], list[str]] = {}
+        self._of_shared = {tree.scope: Stamper(db, agent.within(tree.scope)) for tree in agent.shared}
 
     def stamped(self, hit: Hit) -> Hit:
+        if hit.tree in self._of_shared:
+            return self._of_shared[hit.tree].stamped(hit)
         sources = [self._recorded(hit.path, line) for line in _statements(hit.text.split("\n"))]
         if None in sources:
             # Either a person has just written it, or the passage is only a piece of a long line.
@@ -60,6 +65,14 @@ class Stamper:
             return None, None
         at = datetime.fromisoformat(head["at"]) if recorded else datetime.fromtimestamp(status.st_mtime, self._zone)
         return at.astimezone(self._zone).isoformat(timespec="seconds"), head["author"] if recorded else HAND
+
+    def revisions_of(self, path: str) -> tuple[int, ...]:
+        """The newest few that left the note in being."""
+        try:
+            rows = self._db.execute(_REVISIONS, (self._tree.id, path)).fetchall() if self._db else []
+        except sqlite3.OperationalError:
+            rows = []
+        return tuple(revision for (revision,) in rows)
 
     def _agrees(self, db: Database, path: str, revision: int) -> bool:
         same = "SELECT 1 FROM revision_files WHERE revision = ? AND tree = ? AND path = ? AND after = ?"
@@ -91,12 +104,12 @@ def reading(agent: Agent) -> Iterator[Stamper]:
     with ExitStack() as stack:
         try:
             db = stack.enter_context(database.connect(agent.home, wait=_COMMIT_SECONDS))
-            cut_off = history.unfinished(db, [agent.tree.id])
+            cut_off = history.unfinished(db, agent.tree_ids)
         except (HiloError, sqlite3.OperationalError):
             db, cut_off = None, []  # the notes are the truth, and need no database to be read
         if cut_off:
             with database.connect(agent.home) as patient:
-                revisions.recover(agent.home, patient, [agent.tree.id])
+                revisions.recover(agent.home, patient, agent.tree_ids)
         yield Stamper(db, agent)
 
 

@@ -71,6 +71,8 @@ class AgentStatus:
     next_run_at: datetime | None = None
     problems: list[Problem] = field(default_factory=list)
     next_command: str | None = None
+    # The newest run of marked conversations.
+    formation: RunStatus | None = None
 
 
 @dataclass(frozen=True)
@@ -90,12 +92,13 @@ def status(home: Home, names: Sequence[str] | None = None) -> Status:
         home.agent_folder(name)
     with database.connect(home) as db:
         agents = [_agent_status(home, db, name, daemon.running) for name in names or home.agent_names()]
-        problems = list(node_problems(db, daemon))
+        problems = list(node_problems(home, db, daemon))
     return Status(clock.now(), timezone, daemon, agents, problems, bool(problems or any(it.problems for it in agents)))
 
 
 def _agent_status(home: Home, db: Database, name: str, daemon_running: bool) -> AgentStatus:
-    run, last = next(iter(runs.newest(db, name, 1)), None), runs.last_start(db, name)
+    run, last = next(iter(runs.newest(db, name, 1, runs.MAIN_KINDS)), None), runs.last_start(db, name)
+    formed = next(iter(runs.newest(db, name, 1, [runs.FORMATION])), None)
     outcome = last.outcome if last else None
     its_sources = sources.of_agent(db, name)
     spent = spending.of_agent(db, name, clock.now() - timedelta(days=1))
@@ -114,6 +117,7 @@ def _agent_status(home: Home, db: Database, name: str, daemon_running: bool) -> 
         run=_run_status(home, db, run) if run else None,
         tokens_24h=spent.tokens,
         dollars_24h=spent.dollars,
+        formation=_run_status(home, db, formed) if formed else None,
     )
     try:
         agent = Agent.load(home, name)

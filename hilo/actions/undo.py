@@ -14,6 +14,7 @@ from hilo.home.database import Database
 from hilo.memory import revisions
 from hilo.memory.agent import Agent
 from hilo.memory.changes import ADOPTION, FORGET, HAND_EDIT, PURGE, TEMPLATE, UNDO, UNFORGET, Cell, Draft
+from hilo.memory.tree import Tree
 
 _BEGINNING = "It is how the agent began. `hilo forget PATH` removes a note."
 _NOT_UNDONE = {
@@ -60,14 +61,17 @@ def undo(
     with sole_runner(agent) as db:
         with reversal.up_to_date(db, agent):
             found = log.find(db, agent, target) if target else _newest(db, agent)
-            preview, draft = _plan(db, agent, found, requeue)
+        made = [found] if isinstance(found, int) else [it.revision for it in found.batches if it.revision]
+        with reversal.up_to_date(db, agent, made) as trees:
+            preview, draft = _plan(db, agent, trees, found, requeue)
         if dry_run:
             return preview
         approve(preview)
-        with reversal.up_to_date(db, agent) as trees:
-            reversal.require_same(draft, _plan(db, agent, found, requeue)[1])
+        with reversal.up_to_date(db, agent, made) as trees:
+            reversal.require_same(draft, _plan(db, agent, trees, found, requeue)[1])
             revision = revisions.commit(db, trees, draft)
-            reversal.drop_empty_folders(agent.tree, draft.changes)
+            for tree in trees.values():
+                reversal.drop_empty_folders(tree, draft.changes)
     return replace(preview, revision=revision)
 
 
@@ -79,23 +83,30 @@ def _newest(db: Database, agent: Agent) -> int | runs.Run:
     ).fetchone()
     run = db.execute(
         "SELECT id, started_at FROM runs WHERE agent = ? AND EXISTS (SELECT 1 FROM batches"
-        " WHERE run = runs.id AND state = 'verified' AND NOT undone) ORDER BY seq DESC LIMIT 1",
-        (agent.name,),
+        " WHERE run = runs.id AND state = 'verified' AND NOT undone AND (kind <> ? OR revision))"
+        " ORDER BY seq DESC LIMIT 1",
+        (agent.name, runs.UPKEEP),
     ).fetchone()
-    if run and (not revision or log.batch_of(db, revision["id"]) or run["started_at"] > revision["at"]):
+    if (
+        run
+        and agent.tree.scope == "agent"
+        and (not revision or log.batch_of(db, revision["id"]) or run["started_at"] > revision["at"])
+    ):
         return runs.get(db, run["id"])
     if not revision:
         raise HiloError(f"Hilo has done nothing to {agent.name} that could be undone.", "See `hilo log`.")
     return int(revision["id"])
 
 
-def _plan(db: Database, agent: Agent, found: int | runs.Run, requeue: bool) -> tuple[Undoing, Draft]:
+def _plan(
+    db: Database, agent: Agent, trees: dict[str, Tree], found: int | runs.Run, requeue: bool
+) -> tuple[Undoing, Draft]:
     target, taken, batches = _of_revision(db, found) if isinstance(found, int) else _of_run(db, found)
     fresh = [batch for batch in batches if not batch["undone"]]
     cells = list(_requeued(db, batches)) if requeue else []
     if not (taken or fresh or cells):
         raise HiloError(f"Nothing is left to undo of {target}.", "`hilo log` shows the undo, which can be undone.")
-    result = reversal.reverse(db, agent.tree, taken, Forgotten.load(db, agent.tree.id))
+    result = reversal.reverse(db, trees, taken, Forgotten.load(db, *trees))
     if result.conflicts:
         raise UndoConflictError(target, result.conflicts)
     cells += [*result.cells, *(cell for batch in fresh for cell in _withdrawn(db, batch["id"]))]

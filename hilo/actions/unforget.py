@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from hilo.actions import log, reversal
+from hilo.actions.locating import GoneError, locate
 from hilo.actions.log import NoteChange
 from hilo.consolidate.forgotten import Forgotten
 from hilo.errors import HiloError
@@ -32,20 +33,22 @@ class Restoring:
 
 
 def list_forgotten(agent: Agent) -> list[ForgottenEntry]:
-    """Newest first."""
+    """In all the trees that the agent sees, newest first."""
     with database.connect(agent.home) as db:
-        revisions.recover(agent.home, db, [agent.tree.id])
-        rows = db.execute("SELECT id, revision FROM forgettings WHERE tree = ? AND active", (agent.tree.id,)).fetchall()
+        revisions.recover(agent.home, db, agent.tree_ids)
+        active = "SELECT id, revision FROM forgettings WHERE tree = ? AND active"
+        rows = [row for tree in agent.tree_ids for row in db.execute(active, (tree,)).fetchall()]
         entries = []
         for number, revision in sorted(map(tuple, rows), reverse=True):
             made, said = log.entry(db, revision), [it.text for it in Forgotten.only(db, number).phrases]
-            notes = [note.path for note in made.notes]
+            notes = [note.label for note in made.notes]
             entries.append(ForgottenEntry(number, made.at, revision, made.summary, notes, list(dict.fromkeys(said))))
         return entries
 
 
 def unforget(agent: Agent, number: int | None = None) -> Restoring:
     """That forgetting, or the newest. What another one also covers stays out."""
+    agent = _within_its_tree(agent, number)
     with database.connect(agent.home) as db, reversal.up_to_date(db, agent) as trees:
         row = db.execute(
             "SELECT id, revision FROM forgettings WHERE tree = ? AND active AND id = coalesce(?, id) ORDER BY id DESC",
@@ -56,7 +59,7 @@ def unforget(agent: Agent, number: int | None = None) -> Restoring:
             raise HiloError(f"{agent.name} has forgotten {what}.", "See `hilo forget --list`.")
         found, taken = row[0]
         others = Forgotten.load(db, agent.tree.id, aside_from=found)
-        result = reversal.reverse(db, agent.tree, [taken], others, insist=True)
+        result = reversal.reverse(db, trees, [taken], others, insist=True)
         if result.conflicts:
             raise HiloError(" ".join(result.conflicts), "Nothing was changed.")
         summary = f"Restored what revision {taken} forgot."
@@ -64,3 +67,23 @@ def unforget(agent: Agent, number: int | None = None) -> Restoring:
         revision = revisions.commit(db, trees, draft)
     handovers = sum(cell.table == "handovers" for cell in result.cells)
     return Restoring(found, revision, [log.described(it) for it in result.changes], handovers, result.warnings)
+
+
+def forgetting_of(agent: Agent, memory_id: str) -> int:
+    try:
+        locate(agent, memory_id)
+    except GoneError as gone:
+        if gone.forgetting:
+            return gone.forgetting
+        raise
+    raise HiloError(f"{memory_id} is not forgotten.", f"`hilo read {memory_id}` shows it.")
+
+
+def _within_its_tree(agent: Agent, number: int | None) -> Agent:
+    """A number is one across the node, so it needs no folder or user to find its tree."""
+    trees = agent.tree_ids if number is None else [it.id for it in (agent.own_tree, *agent.enrolments())]
+    with database.connect(agent.home) as db:
+        active = db.execute(
+            "SELECT tree FROM forgettings WHERE active AND id = coalesce(?, id) ORDER BY id DESC", (number,)
+        )
+        return agent.seeing([next((tree for (tree,) in active.fetchall() if tree in trees), agent.tree.id)])

@@ -9,9 +9,10 @@ from hilo.consolidate.forgotten import Forgotten
 from hilo.errors import HiloError, UsageError
 from hilo.home import database
 from hilo.home.database import Database
-from hilo.memory import history, origins, revisions
+from hilo.memory import history, memories, origins, revisions
 from hilo.memory.agent import Agent
 from hilo.memory.history import Source
+from hilo.memory.scopes import Scope
 
 _SHOWN_CHARS = 600
 
@@ -50,16 +51,19 @@ class Why:
     model: str | None
     first_path: str  # the note in which it was written
     evidence: list[Evidence]
+    tree: Scope = "agent"
 
 
 def why(agent: Agent, path: str, first: int | None, last: int | None = None, context: int = 2) -> list[Why]:
     """One answer for each line that is not blank. `context` is how many messages to give on each side of a quote."""
-    if first is None:
-        raise UsageError("No line was given.", "Name one as search cites it, such as people.md:3.")
     with database.connect(agent.home) as db, revisions.writing(agent.home, db, [agent.tree.id]):
         history.notice_hand_edits(db, agent.tree)
         path, text = existing_note(agent.tree, path)
         lines = text.removesuffix("\n").split("\n")
+        if first is None:
+            if not (memory := memories.parse(text)):
+                raise UsageError("No line was given.", "Name one as search cites it, such as people.md:3.")
+            first, last = memory.header_lines + 1, len(lines)
         first, last = line_range(path, len(lines), first, last or first)
         numbers = [number for number in range(first, last + 1) if origins.wording(lines[number - 1])]
         if not numbers:
@@ -71,7 +75,7 @@ def _explained(db: Database, agent: Agent, path: str, number: int, line: str, co
     if not (origin := origins.of_line(db, agent.tree, path, line)):
         raise HiloError(f"History does not hold {path}:{number} as it reads now.", "Save the note again, and retry.")
     written = log.entry(db, origin.revision, only=[])
-    forgotten = Forgotten.load(db, agent.tree.id)
+    forgotten = Forgotten.load(db, agent.tree.id, agent.own_tree.id)
     return Why(
         path=path,
         line=number,
@@ -84,12 +88,15 @@ def _explained(db: Database, agent: Agent, path: str, number: int, line: str, co
         connection=written.connection,
         model=written.model,
         first_path=origin.first_path,
-        evidence=[_evidence(db, source, context, forgotten) for source in origins.evidence(db, origin)],
+        evidence=[it for source in origins.evidence(db, origin) if (it := _evidence(db, source, context, forgotten))],
+        tree=agent.tree.scope,
     )
 
 
-def _evidence(db: Database, source: Source, context: int, forgotten: Forgotten) -> Evidence:
+def _evidence(db: Database, source: Source, context: int, forgotten: Forgotten) -> Evidence | None:
     cited = db.execute("SELECT * FROM messages WHERE seq = ?", (source.message,)).fetchone()
+    if not cited:
+        return None  # in a shared tree, from an agent that has been removed with its messages
     around = "SELECT * FROM messages WHERE agent = ? AND conversation = ? AND (at, seq)"
     place = (cited["agent"], cited["conversation"], cited["at"], cited["seq"], context)
     earlier = db.execute(f"{around} < (?, ?) ORDER BY at DESC, seq DESC LIMIT ?", place).fetchall()

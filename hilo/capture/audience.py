@@ -4,8 +4,12 @@ from dataclasses import replace
 from pathlib import Path
 
 from hilo.capture.workspaces import locate
+from hilo.home.database import Database
 from hilo.home.shares import Share, Shares, load_shares
 from hilo.memory.agent import Agent
+
+# In place of a user: the host knows that it is not the usual one, and no more.
+NOBODY = ""
 
 
 def seen_from(agent: Agent, workspace: str | None, user: str | None, shares: Shares | None = None) -> Agent:
@@ -33,6 +37,19 @@ def user_for(shares: Shares, name: str | None) -> Share | None:
     """A host's id is matched exactly, since two people's may differ only in letter case."""
     found = [it for it in shares.users if name == it.name or name in it.claims]
     return found[0] if len(found) == 1 else None
+
+
+def state(db: Database, agent: str, conversation: str, workspace: str | None, user: str | None) -> None:
+    """Keep what a session's hooks were told, so that its messages are filed where its searches went."""
+    row = (agent, conversation, workspace, user)
+    same = "SELECT 1 FROM session_audiences WHERE (agent, conversation, workspace, user) IS (?, ?, ?, ?)"
+    if not db.execute(same, row).fetchone():
+        db.execute("INSERT OR REPLACE INTO session_audiences VALUES (?, ?, ?, ?)", row)
+
+
+def stated(db: Database, agent: str) -> dict[str, tuple[str | None, str | None]]:
+    rows = db.execute("SELECT conversation, workspace, user FROM session_audiences WHERE agent = ?", (agent,))
+    return {conversation: (workspace, user) for conversation, workspace, user in rows}
 
 
 def _named(shares: list[Share], name: str) -> Share | None:

@@ -93,6 +93,7 @@ def forget_agent(db: Database, name: str) -> None:
     with transaction(db):
         db.execute("DELETE FROM sources WHERE agent = ?", (name,))
         db.execute("DELETE FROM messages WHERE agent = ?", (name,))
+        db.execute("DELETE FROM session_audiences WHERE agent = ?", (name,))
 
 
 def _source(db: Database, row: sqlite3.Row) -> Source:

@@ -94,7 +94,7 @@ def set_(
 
     def disclose(disclosure: str) -> None:
         say(disclosure, "yellow", err=True)
-        ask_first("That starts with the next refresh or search.", yes)
+        ask_first("That starts at once.", yes)
 
     changes = assignments(words)
     if not (names := [word for word in words if "=" not in word] + ([agent] if agent else [])):

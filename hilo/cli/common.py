@@ -56,18 +56,21 @@ def load_agent(home: Path | None, name: str | None) -> "Agent":
     return choose_agent(Home.open(home), name)
 
 
-def load_audience(home: Path | None, name: str | None, workspace: str | None, user: str | None) -> "Agent":
-    """The agent, with the shared trees that it sees here."""
+def load_audience(
+    home: Path | None, name: str | None, workspace: str | None, user: str | None, tree: str | None = None
+) -> "Agent":
+    """The agent with the shared trees that it sees here, or with only the named tree."""
     from hilo.actions.choosing import choose_audience
 
-    return choose_audience(load_agent(home, name), workspace, user)
+    agent = choose_audience(load_agent(home, name), workspace, user)
+    return agent.within(tree) if tree else agent
 
 
 def load_tree(
     home: Path | None, name: str | None, workspace: str | None, user: str | None, tree: str | None
 ) -> "Agent":
     """The agent, acting on one tree."""
-    return load_audience(home, name, workspace, user).within(tree or "agent")
+    return load_audience(home, name, workspace, user, tree or "agent")
 
 
 def in_terminal() -> bool:

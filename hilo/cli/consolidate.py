@@ -18,6 +18,7 @@ _EXIT_CODES = {"failed": 1, "paused": 3}
 
 
 def consolidate_command(
+    marked: Annotated[bool, typer.Option("--marked", help="Only the conversations that formation has marked.")] = False,
     dry_run: DryRunOption = False,
     agent: AgentOption = None,
     home: HomeOption = None,
@@ -28,14 +29,16 @@ def consolidate_command(
 
     Continues a failed or paused run if there is one. Exits 1 if the run fails, 3 if a cap or limit pauses it.
     """
-    chosen = load_agent(home, agent)
+    from hilo.consolidate.runs import FORMATION, NIGHTLY
+
+    chosen, kind = load_agent(home, agent), FORMATION if marked else NIGHTLY
     if dry_run:
         from hilo.actions.estimate import estimate
 
-        (print_json if as_json else _print_estimate)(estimate(chosen))
+        (print_json if as_json else _print_estimate)(estimate(chosen, kind))
         return
-    _ask_before_run(chosen, yes)
-    run_and_report(chosen, as_json)
+    _ask_before_run(chosen, kind, yes)
+    run_and_report(chosen, as_json, marked)
 
 
 def backfill_command(
@@ -71,15 +74,15 @@ def backfill_command(
         )
 
 
-def _ask_before_run(agent: "Agent", yes: bool) -> None:
+def _ask_before_run(agent: "Agent", kind: str, yes: bool) -> None:
     from hilo.actions.estimate import estimate, payer
 
-    if in_terminal() and not yes and payer(agent) and (planned := estimate(agent)).batches:
+    if in_terminal() and not yes and payer(agent) and (planned := estimate(agent, kind)).batches:
         cost = _cost(planned.connection, planned.estimated_tokens, planned.estimated_dollars, planned.payer)
         ask_first(f"{count(planned.batches_total, 'batch')} for {agent.settings.model}. {cost}", yes)
 
 
-def run_and_report(agent: "Agent", as_json: bool) -> None:
+def run_and_report(agent: "Agent", as_json: bool, marked: bool = False) -> None:
     from hilo.actions.consolidate import consolidate
 
     with progress("Consolidating") as report_progress:
@@ -87,6 +90,7 @@ def run_and_report(agent: "Agent", as_json: bool) -> None:
             agent,
             on_batch=report_progress,
             on_index=lambda done, total: report_progress(done, total, "Embedding"),
+            marked=marked,
         )
     report(agent, result, as_json)
 

@@ -6,7 +6,19 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from hilo.cli.common import AgentOption, HomeOption, JsonOption, YesOption, ask_first, confirm, in_terminal, load_agent
+from hilo.cli.common import (
+    AgentOption,
+    HomeOption,
+    JsonOption,
+    TreeOption,
+    UserOption,
+    WorkspaceOption,
+    YesOption,
+    ask_first,
+    confirm,
+    in_terminal,
+    load_audience,
+)
 from hilo.cli.diffs import DryRunOption, day_and_time, print_unified
 from hilo.cli.output import print_json, say, warn
 from hilo.errors import UsageError
@@ -25,9 +37,15 @@ _RECORDS = {"messages": "message", "handovers": "handover", "revision_files": "n
 
 @app.command("forget")
 def forget_command(
-    target: Annotated[list[str] | None, typer.Argument(metavar="PATH, PATH:LINES or WORDS", show_default=False)] = None,
+    target: Annotated[
+        list[str] | None, typer.Argument(metavar="ID, PATH, PATH:LINES or WORDS", show_default=False)
+    ] = None,
     listing: Annotated[bool, typer.Option("--list", help="Show what is forgotten.")] = False,
     dry_run: DryRunOption = False,
+    etag: Annotated[str | None, typer.Option(help="From `hilo read`. Fail if the note has changed since.")] = None,
+    tree: TreeOption = None,
+    workspace: WorkspaceOption = None,
+    user: UserOption = None,
     agent: AgentOption = None,
     home: HomeOption = None,
     yes: YesOption = False,
@@ -38,7 +56,7 @@ def forget_command(
 
     if listing == bool(target):
         raise UsageError("Say what to forget, or use --list.", "Give a note, lines such as people.md:3, or words.")
-    chosen = load_agent(home, agent)
+    chosen = load_audience(home, agent, workspace, user)
     if not target:
         _print_forgotten(chosen, as_json)
         return
@@ -47,7 +65,7 @@ def forget_command(
         _print_forgetting(preview, err=as_json)
         ask_first("This is forgotten.", yes)
 
-    result = forget(chosen, " ".join(target), dry_run=dry_run, approve=approve)
+    result = forget(chosen, " ".join(target), tree=tree, etag=etag, dry_run=dry_run, approve=approve)
     if as_json:
         print_json(asdict(result) | {"dry_run": dry_run})
     elif dry_run:
@@ -59,19 +77,27 @@ def forget_command(
 
 @app.command("unforget")
 def unforget_command(
-    number: Annotated[
-        int | None,
-        typer.Argument(metavar="[ID]", min=1, max=10**15, help="From `hilo forget --list`. Default: the newest."),
+    which: Annotated[
+        str | None,
+        typer.Argument(metavar="[ID]", help="A memory's, or from `hilo forget --list`. Default: the newest."),
     ] = None,
+    workspace: WorkspaceOption = None,
+    user: UserOption = None,
     agent: AgentOption = None,
     home: HomeOption = None,
     _yes: YesOption = False,
     as_json: JsonOption = False,
 ) -> None:
     """Restore what was forgotten."""
-    from hilo.actions.unforget import unforget
+    from hilo.actions.unforget import forgetting_of, unforget
+    from hilo.memory.memories import as_id
 
-    result = unforget(load_agent(home, agent), number)
+    chosen, number = load_audience(home, agent, workspace, user), None
+    if which and (memory_id := as_id(which)):
+        number = forgetting_of(chosen, memory_id)
+    elif which and not (which.isdecimal() and 0 < (number := int(which[:16])) < 10**15):
+        raise UsageError(f"{which[:40]!r} is no id.", "Give a memory's, or a number from `hilo forget --list`.")
+    result = unforget(chosen, number)
     if as_json:
         print_json(result)
         return

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from hilo.cli.common import AgentOption, HomeOption, JsonOption, command_group, load_agent, piped_text
+from hilo.cli.common import AgentOption, HomeOption, JsonOption, command_group, load_agent, load_audience, piped_text
 from hilo.cli.output import print_json, print_table, say, warn
 from hilo.words import ago
 
@@ -33,7 +33,7 @@ def write(
 
     from_options = objective or state or next_action or source or sys.stdin.isatty()
     text = compose(objective, state, next_action, source or ()) if from_options else piped_text()
-    written, remarks = write_handover(load_agent(home, agent), text, conversation, str(Path.cwd()))
+    written, remarks = write_handover(load_audience(home, agent, None, None), text, conversation, str(Path.cwd()))
     warn(remarks)
     if as_json:
         print_json(written)
@@ -50,7 +50,7 @@ def show(
     from hilo.actions.handovers import show_handover
     from hilo.recall.open_work import is_open
 
-    found = show_handover(load_agent(home, agent), conversation, str(Path.cwd()))
+    found = show_handover(load_audience(home, agent, None, None), conversation, str(Path.cwd()), anyones=True)
     if as_json:
         print_json(found)
     else:
@@ -73,7 +73,7 @@ def list_(
     from hilo.actions.handovers import list_handovers
     from hilo.recall.open_work import gist
 
-    found = list_handovers(load_agent(home, agent), closed_too)
+    found = list_handovers(load_agent(home, agent), closed_too, anyones=True)
     if as_json:
         print_json({"handovers": found})
     elif found:
@@ -90,7 +90,7 @@ def close(
     """Mark a handover's work as finished, so that new sessions no longer get it."""
     from hilo.actions.handovers import close_handover
 
-    closed = close_handover(load_agent(home, agent), conversation, str(Path.cwd()))
+    closed = close_handover(load_audience(home, agent, None, None), conversation, str(Path.cwd()), anyones=True)
     if as_json:
         print_json(closed)
     else:

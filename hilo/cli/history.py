@@ -8,10 +8,23 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from hilo.cli.common import AgentOption, HomeOption, JsonOption, YesOption, ask_first, load_agent
+from hilo.cli.common import (
+    AgentOption,
+    HomeOption,
+    JsonOption,
+    TreeOption,
+    UserOption,
+    WorkspaceOption,
+    YesOption,
+    ask_first,
+    load_agent,
+    load_audience,
+    load_tree,
+)
 from hilo.cli.diffs import DryRunOption, day_and_time, print_unified
 from hilo.cli.output import print_json, say, warn
 from hilo.home.layout import Home
+from hilo.memory.scopes import labelled, unlabelled
 from hilo.words import count, money
 
 if TYPE_CHECKING:
@@ -34,6 +47,9 @@ def log_command(
         str | None, typer.Argument(metavar="[PATH]", help="A note or a folder.", show_default=False)
     ] = None,
     limit: Annotated[int, typer.Option("--limit", "-n", min=1, max=100_000, help="The most revisions.")] = 20,
+    tree: TreeOption = None,
+    workspace: WorkspaceOption = None,
+    user: UserOption = None,
     agent: AgentOption = None,
     home: HomeOption = None,
     as_json: JsonOption = False,
@@ -41,18 +57,25 @@ def log_command(
     """List the changes to memory, newest first."""
     from hilo.actions.log import log
 
-    chosen = load_agent(home, agent)
+    scope, path = unlabelled(path or "", tree)
+    chosen = load_tree(home, agent, workspace, user, scope)
     _print_log(log(chosen, path, limit), chosen, as_json)
 
 
 @app.command("diff")
 def diff_command(
-    target: TargetArgument = None, agent: AgentOption = None, home: HomeOption = None, as_json: JsonOption = False
+    target: TargetArgument = None,
+    tree: TreeOption = None,
+    workspace: WorkspaceOption = None,
+    user: UserOption = None,
+    agent: AgentOption = None,
+    home: HomeOption = None,
+    as_json: JsonOption = False,
 ) -> None:
     """Show what a revision or a run changed, line by line."""
     from hilo.actions.log import diff
 
-    chosen = _agent_of(target, home, agent)
+    chosen = _agent_of(target, home, agent, workspace, user, tree)
     _print_log(diff(chosen, target), chosen, as_json)
 
 
@@ -61,6 +84,9 @@ def undo_command(
     target: TargetArgument = None,
     requeue: Annotated[bool, typer.Option("--requeue", help="Have the run's messages consolidated again.")] = False,
     dry_run: DryRunOption = False,
+    tree: TreeOption = None,
+    workspace: WorkspaceOption = None,
+    user: UserOption = None,
     agent: AgentOption = None,
     home: HomeOption = None,
     yes: YesOption = False,
@@ -73,7 +99,8 @@ def undo_command(
         _print_undoing(preview, err=as_json)
         ask_first(f"This undoes {preview.target}.", yes)
 
-    result = undo(_agent_of(target, home, agent), target, requeue=requeue, dry_run=dry_run, approve=approve)
+    chosen = _agent_of(target, home, agent, workspace, user, tree)
+    result = undo(chosen, target, requeue=requeue, dry_run=dry_run, approve=approve)
     if as_json:
         print_json(asdict(result) | {"dry_run": dry_run})
     elif dry_run:
@@ -87,16 +114,19 @@ def undo_command(
 def why_command(
     place: Annotated[str, typer.Argument(metavar="PATH:LINE")],
     context: Annotated[int, typer.Option(min=0, max=100, help="Messages to show on each side of a quote.")] = 2,
+    tree: TreeOption = None,
+    workspace: WorkspaceOption = None,
+    user: UserOption = None,
     agent: AgentOption = None,
     home: HomeOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Show who wrote a line and when, and the words that it rests on."""
-    from hilo.actions.read import parse_place
+    from hilo.actions.locating import locate
     from hilo.actions.why import why
 
-    chosen = load_agent(home, agent)
-    answers = why(chosen, *parse_place(place), context)
+    found = locate(chosen := load_audience(home, agent, workspace, user), place, tree)
+    answers = why(found.agent, found.path, found.start_line, found.end_line, context)
     if as_json:
         print_json({"lines": answers})
         return
@@ -106,10 +136,18 @@ def why_command(
         _print_why(answer, chosen.settings.zone)
 
 
-def _agent_of(target: str | None, home: Path | None, agent: str | None) -> "Agent":
-    from hilo.actions.log import agent_of
+def _agent_of(
+    target: str | None, home: Path | None, agent: str | None, workspace: str | None, user: str | None, tree: str | None
+) -> "Agent":
+    """A revision's number finds its agent, or for a shared tree's own, an agent that uses that tree."""
+    from hilo.actions.log import agent_of, trees_of
+    from hilo.home.shares import load_share
 
-    return load_agent(home, agent or (agent_of(Home.open(home), target) if target else None))
+    opened = Home.open(home)
+    trees = trees_of(opened, target) if target else []
+    if target and trees and not (owner := agent_of(opened, target)):
+        return load_agent(home, agent or next(iter(load_share(opened.root / trees[0]).agents), None)).seeing(trees[:1])
+    return load_tree(home, agent or (owner if trees else None), workspace, user, None if target else tree)
 
 
 def _print_log(log: "Log", agent: "Agent", as_json: bool) -> None:
@@ -141,7 +179,7 @@ def _print_entry(entry: "Entry", zone: tzinfo) -> None:
             print_unified(note.diff)
         return
     for note in entry.notes[:_NOTES_LISTED]:
-        say(f"  {note.change} {note.path}  +{note.added} -{note.removed}", "cyan")
+        say(f"  {note.change} {note.label}  +{note.added} -{note.removed}", "cyan")
     if (more := len(entry.notes) - _NOTES_LISTED) > 0:
         say(f"  and {count(more, 'more note')}", "cyan")
 
@@ -162,7 +200,7 @@ def _print_undoing(undoing: "Undoing", err: bool = False) -> None:
 def _print_why(answer: "Why", zone: tzinfo) -> None:
     from hilo.actions.citing import SOURCE_LABELS
 
-    say(f"{answer.path}:{answer.line} · {SOURCE_LABELS[answer.source]}", "cyan")
+    say(f"{labelled(answer.tree, answer.path)}:{answer.line} · {SOURCE_LABELS[answer.source]}", "cyan")
     say(f"  {answer.text}")
     writer = f"run {answer.run} ({answer.model or answer.connection})" if answer.run else answer.author
     moved = f", in {answer.first_path}" if answer.first_path != answer.path else ""

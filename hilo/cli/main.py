@@ -50,6 +50,8 @@ def main(arguments: list[str] | None = None) -> None:
     try:
         app(arguments, prog_name="hilo")
     except HiloError as error:
+        if error.details:
+            say(error.details.rstrip("\n"))
         _fail(str(error), 2 if isinstance(error, UsageError) else 1)
     except UnicodeEncodeError as error:
         if error.encoding != "utf-8":

@@ -12,6 +12,7 @@ from hilo.cli.consolidate import report, run_and_report
 from hilo.cli.diffs import print_diff
 from hilo.cli.output import outcome_style, print_json, print_table, say
 from hilo.home.layout import Home
+from hilo.memory.scopes import labelled, of_tree
 from hilo.words import count, local_time, money, outcome_name
 
 if TYPE_CHECKING:
@@ -133,7 +134,7 @@ def accept(
 
     def approve(changes: "list[Change]") -> None:
         for change in changes:
-            print_diff(change.path, change.before, change.after, err=as_json)
+            print_diff(labelled(of_tree(change.tree), change.path), change.before, change.after, err=as_json)
         ask_first("This is what will be published.", yes)
 
     chosen = _agent_of(run, home, agent)

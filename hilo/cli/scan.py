@@ -5,7 +5,15 @@ from typing import Annotated
 
 import typer
 
-from hilo.cli.common import AgentOption, HomeOption, JsonOption, load_agent
+from hilo.cli.common import (
+    AgentOption,
+    HomeOption,
+    JsonOption,
+    TreeOption,
+    UserOption,
+    WorkspaceOption,
+    load_tree,
+)
 from hilo.cli.output import print_json, say, warn
 from hilo.errors import UsageError
 from hilo.words import count
@@ -15,6 +23,9 @@ def scan_command(
     clear: Annotated[
         str | None, typer.Option(metavar="PATH:LINE", help="Mark that finding as a false alarm; - reads it from stdin.")
     ] = None,
+    tree: TreeOption = None,
+    workspace: WorkspaceOption = None,
+    user: UserOption = None,
     agent: AgentOption = None,
     home: HomeOption = None,
     as_json: JsonOption = False,
@@ -23,7 +34,7 @@ def scan_command(
     from hilo.actions import scan
     from hilo.actions.read import parse_place
 
-    chosen = load_agent(home, agent)
+    chosen = load_tree(home, agent, workspace, user, tree)
     if clear:
         path, line, _ = parse_place(clear)
         if clear != "-" and line is None:

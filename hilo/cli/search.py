@@ -1,4 +1,4 @@
-"""`hilo search`, `read`, `index` and `mcp`."""
+"""`hilo search`, `index` and `mcp`."""
 
 import os
 from pathlib import Path
@@ -6,7 +6,18 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from hilo.cli.common import AgentOption, HomeOption, JsonOption, YesOption, ask_first, load_agent
+from hilo.cli.common import (
+    AgentOption,
+    HomeOption,
+    JsonOption,
+    TreeOption,
+    UserOption,
+    WorkspaceOption,
+    YesOption,
+    ask_first,
+    load_agent,
+    load_audience,
+)
 from hilo.cli.output import print_json, progress, say, warn
 from hilo.home.layout import Home
 from hilo.words import count
@@ -19,6 +30,9 @@ def search_command(
     query: Annotated[list[str], typer.Argument(metavar="QUERY")],
     scope: Annotated[str, typer.Option(help="knowledge, history (dated notes) or all.")] = "all",
     limit: Annotated[int, typer.Option(help="The most hits, up to 100.")] = 10,
+    tree: TreeOption = None,
+    workspace: WorkspaceOption = None,
+    user: UserOption = None,
     agent: AgentOption = None,
     home: HomeOption = None,
     as_json: JsonOption = False,
@@ -26,7 +40,7 @@ def search_command(
     """Search the notes, as an agent does."""
     from hilo.actions.search import search
 
-    result = search(load_agent(home, agent), " ".join(query), scope.lower(), limit)
+    result = search(load_audience(home, agent, workspace, user, tree), " ".join(query), scope.lower(), limit)
     if as_json:
         print_json(result.as_json())
     else:
@@ -43,24 +57,6 @@ def print_hits(result: "SearchResult") -> None:
         say("\n".join(f"  {line}" for line in hit.text.split("\n")))
     if not result.hits:
         say("Nothing found.")
-
-
-def read_command(
-    place: Annotated[str, typer.Argument(metavar="PATH[:LINES]")],
-    agent: AgentOption = None,
-    home: HomeOption = None,
-    as_json: JsonOption = False,
-) -> None:
-    """Print a note, or lines of it such as people.md:3-8, with credentials masked."""
-    from hilo.actions.citing import provenance_header
-    from hilo.actions.read import parse_place, read_note
-
-    excerpt = read_note(load_agent(home, agent), *parse_place(place))
-    if as_json:
-        print_json(excerpt)
-    else:
-        say(provenance_header(excerpt), "dim", err=True)
-        say(excerpt.text)
 
 
 def index_command(
@@ -96,12 +92,15 @@ def mcp_command(
         str | None,
         typer.Option(metavar="HARNESS", help="Serve the agent that `hilo connect` gave this folder, if any."),
     ] = None,
+    workspace: WorkspaceOption = None,
+    user: UserOption = None,
     agent: AgentOption = None,
     home: HomeOption = None,
 ) -> None:
     """Serve one agent's memory over MCP on stdio."""
     from hilo.actions.choosing import connected_agent
 
+    folder = None
     if connected:
         # Another host that was started from within Claude Code inherits these.
         given = os.environ if connected == "claude-code" else {}
@@ -113,6 +112,7 @@ def mcp_command(
     from hilo.mcp.server import serve, serve_nothing
 
     if chosen:
-        serve(chosen.home, chosen.name)
+        named = (workspace or os.environ.get("HILO_WORKSPACE"), user or os.environ.get("HILO_USER") or None)
+        serve(chosen.home, chosen.name, folder, *named)
     else:
         serve_nothing()

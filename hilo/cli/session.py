@@ -5,7 +5,17 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from hilo.cli.common import AgentOption, HarnessOption, HomeOption, JsonOption, load_agent, piped_text
+from hilo.cli.common import (
+    AgentOption,
+    HarnessOption,
+    HomeOption,
+    JsonOption,
+    UserOption,
+    WorkspaceOption,
+    load_agent,
+    load_audience,
+    piped_text,
+)
 from hilo.cli.output import print_json, say
 from hilo.errors import UsageError
 
@@ -20,26 +30,33 @@ app = typer.Typer()
 def context(
     sections: Annotated[
         str, typer.Option(help="Which, in which order.")
-    ] = "health,handover,others,identity,agent,profile,instructions,contents",
+    ] = "health,handover,others,identity,agent,profile,lessons,instructions,contents,shared",
     limit: Annotated[list[str] | None, typer.Option(metavar="SECTION=N", help="The most characters of one.")] = None,
     max_chars: Annotated[int | None, typer.Option(help="The most characters in all.")] = None,
     conversation: Annotated[str | None, typer.Option(help="The host's id of a conversation that goes on.")] = None,
-    workspace: Annotated[Path | None, typer.Option(help="Whose open handovers. Default: this folder's.")] = None,
+    workspace: Annotated[
+        str | None, typer.Option(help="A project's folder or a workspace. Default: this folder.")
+    ] = None,
     harness: HarnessOption = None,
+    user: UserOption = None,
     agent: AgentOption = None,
     home: HomeOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Print what a session starts with, for any host. Stores nothing."""
     from hilo.actions import context as contexts
+    from hilo.actions.choosing import choose_audience
     from hilo.capture.workspaces import locate
 
     pairs = [word.lower().partition("=") for word in limit or ()]
     if not all(number.isdecimal() for _, _, number in pairs):
         raise UsageError("A limit is SECTION=N.", "Write --limit handover=2000, or --max-chars for the total.")
-    session = contexts.Session(harness, conversation, locate(str((workspace or Path()).absolute())).workspace)
+    is_folder = workspace is None or "/" in workspace or Path(workspace).is_dir()
+    folder = str(Path(workspace or "").absolute()) if is_folder else str(Path.cwd())
+    chosen = choose_audience(load_agent(home, agent), None if is_folder else workspace, user, folder)
+    session = contexts.Session(harness, conversation, locate(folder).workspace)
     names, limits = sections.lower().replace(",", " ").split(), {name: int(number) for name, _, number in pairs}
-    found = contexts.context(load_agent(home, agent), session, names, max_chars, limits)
+    found = contexts.context(chosen, session, names, max_chars, limits)
     if as_json:
         print_json(found)
     elif found.text:
@@ -51,6 +68,8 @@ def recall(
     prompt: Annotated[list[str], typer.Argument(metavar="PROMPT", help="- reads it from stdin.")],
     explain: Annotated[bool, typer.Option("--explain", help="Say why each hit is or is not shown.")] = False,
     session: Annotated[str | None, typer.Option(help="Count this as a turn of that session.")] = None,
+    workspace: WorkspaceOption = None,
+    user: UserOption = None,
     agent: AgentOption = None,
     home: HomeOption = None,
     as_json: JsonOption = False,
@@ -59,7 +78,7 @@ def recall(
     from hilo.actions.recall import recall as recall_for
 
     text = piped_text() if prompt == ["-"] else " ".join(prompt)
-    menu = recall_for(load_agent(home, agent), text, session, record=not explain)
+    menu = recall_for(load_audience(home, agent, workspace, user), text, session, record=not explain)
     if as_json:
         print_json(menu)
     elif explain:
@@ -91,13 +110,16 @@ def _explain(menu: "Menu") -> None:
     from hilo.actions.citing import place
     from hilo.recall.framing import one_line
 
+    if decision := menu.decision:
+        saving = "not worth saving" if decision.save == "none" else f"worth saving ({decision.save})"
+        say(f"Formation's rules judge it {saving}.", "dim")
     if menu.notice:
         say(menu.notice, "yellow")
     for entry in menu.entries:
         hit = entry.hit
         verdict = "Shown" if entry.shown else "Not shown"
         say(
-            f"{verdict}: {place(hit.path, hit.start_line, hit.end_line)}, as {entry.reason}.",
+            f"{verdict}: {place(hit.label, hit.start_line, hit.end_line)}, as {entry.reason}.",
             "green" if entry.shown else "",
         )
         say(f"  {one_line(hit.text, 110)}", "dim")

@@ -20,9 +20,12 @@ class Part:
     at: datetime
     text: str
     number: int | None = None
+    # Where the prompt hook thought that it belongs.
+    scope: str | None = None
 
     def xml(self) -> str:
         part = f' part="{self.number}"' if self.number else ""
+        part += f' scope="{self.scope}"' if self.scope else ""
         at = self.at.isoformat(timespec="minutes")
         return (
             f'    <message id="{_quoted(self.id)}" role="{self.role}" at="{at}"{part}>{escape(self.text)}</message>\n'

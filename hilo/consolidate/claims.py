@@ -18,7 +18,7 @@ def check_claim(claim: Claim, batch: Batch, overlay: Overlay) -> list[Source] | 
 
     def unsourced(reason: str) -> Finding:
         text = overlay.tree.masked(claim.text)
-        return warning("claims", f"The claim {text[:80]!r} in {claim.path} has no source: {reason}.")
+        return warning("claims", f"The claim {text[:80]!r} in {overlay.label(claim.path)} has no source: {reason}.")
 
     parts = [part for part in batch.parts if part.id == claim.message_id]
     if not parts:

@@ -6,6 +6,7 @@ from enum import StrEnum
 CHECKS = {
     "receipt": "the receipt is for this batch",
     "paths": "every path stays inside the tree",
+    "scopes": "no line strays into another scope",
     "notes": "listed notes exist, and changed notes are listed",
     "handovers": "every conversation has a handover of a usable size",
     "credentials": "no credential in new text",

@@ -1,5 +1,6 @@
 """What the owner has had forgotten: kept from connections, and kept out of whatever Hilo writes."""
 
+import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -23,11 +24,11 @@ class Forgotten:
         self.phrases, self.newest = phrases, newest
 
     @classmethod
-    def load(cls, db: Database, tree_id: str, *, after: int = 0, aside_from: int = 0) -> "Forgotten":
+    def load(cls, db: Database, *tree_ids: str, after: int = 0, aside_from: int = 0) -> "Forgotten":
         rows = db.execute(
             "SELECT id, text, path, message FROM forgettings JOIN forgotten_phrases ON forgetting = id"
-            " WHERE tree = ? AND active AND id > ? AND id <> ?",
-            (tree_id, after, aside_from),
+            " WHERE tree IN (SELECT value FROM json_each(?)) AND active AND id > ? AND id <> ?",
+            (json.dumps(tree_ids), after, aside_from),
         ).fetchall()
         return cls([Phrase(*row[1:]) for row in rows], max((row[0] for row in rows), default=0))
 
@@ -73,6 +74,6 @@ def mask_forgotten(db: Database, tree_id: str, text: str, message: int | None = 
     return Forgotten.load(db, tree_id).masked(text, message, start)
 
 
-def cleared_handover(db: Database, tree_id: str, text: str) -> str:
+def cleared_handover(db: Database, tree_ids: Sequence[str], text: str) -> str:
     """A new handover without forgotten sentences or purged text."""
-    return Forgotten.load(db, tree_id).cut(Purged.load(db).scrub(text))
+    return Forgotten.load(db, *tree_ids).cut(Purged.load(db).scrub(text))

@@ -1,19 +1,24 @@
 """Freezing pending messages into a run, and loading its batches again."""
 
+import heapq
 import secrets
 from collections import Counter
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice
+from functools import partial
+from itertools import islice, starmap
 from zoneinfo import ZoneInfo
 
 from hilo import clock
 from hilo.capture.messages import Message
-from hilo.consolidate import cutting, handovers, routine, runs
+from hilo.consolidate import cutting, handovers, marks, routine, runs
 from hilo.consolidate.batch import Batch, Conversation, Part
 from hilo.consolidate.cutting import Span
 from hilo.consolidate.forgotten import Forgotten
+from hilo.consolidate.lanes import Reach, by_reach
 from hilo.consolidate.runs import BatchRecord, Run
 from hilo.home.database import Database, transaction
+from hilo.home.shares import load_shares
 from hilo.memory import purged
 from hilo.memory.agent import Agent
 
@@ -21,41 +26,66 @@ from hilo.memory.agent import Agent
 @dataclass(frozen=True)
 class Plan:
     batches: list[list[Span]]
+    reaches: list[Reach]  # one for each batch
     heartbeats: set[int]
     wrappers: routine.Wrappers
 
 
-def plan(db: Database, agent: Agent, limit: int | None) -> Plan:
+def plan(db: Database, agent: Agent, limit: int | None, kind: str = runs.NIGHTLY) -> Plan:
     """What a run would hold. Changes nothing."""
     heartbeats, wrappers = routine.heartbeats(db, agent.name), routine.Wrappers(db, agent.name)
-    rows = db.execute("SELECT * FROM messages WHERE agent = ? AND state = 'pending' ORDER BY at, seq", (agent.name,))
-    spans = (wrappers.span_of(Message.from_row(row)) for row in rows if row["seq"] not in heartbeats)
-    batches = cutting.cut(spans, agent.settings.batch_chars, lambda it: handovers.latest_text(db, agent.name, it))
-    planned = list(islice(batches, limit))
-    rows.close()
-    return Plan(planned, heartbeats, wrappers)
+    only_marked = f"AND conversation IN ({marks.WAITING_CONVERSATIONS})" if kind == runs.FORMATION else ""
+    rows = db.execute(
+        "SELECT seq, at, conversation, role, workspace, user, harness FROM messages"
+        f" WHERE agent = :agent AND state = 'pending' {only_marked} ORDER BY at, seq",
+        {"agent": agent.name},
+    ).fetchall()
+
+    def batches_of(reach: Reach, messages: list[int]) -> Iterator[tuple[list[Span], Reach]]:
+        spans = (wrappers.span_of(_message(db, seq)) for seq in messages if seq not in heartbeats)
+        for batch in cutting.cut(spans, agent.settings.batch_chars, partial(handovers.latest_text, db, agent.name)):
+            yield batch, reach
+
+    lanes = starmap(batches_of, by_reach(db, agent, rows).items())
+    planned = list(islice(heapq.merge(*lanes, key=lambda it: (it[0][0].message.at, it[0][0].message.seq)), limit))
+    return Plan([batch for batch, _ in planned], [reach for _, reach in planned], heartbeats, wrappers)
 
 
 def freeze(db: Database, agent: Agent, kind: str = runs.NIGHTLY) -> Run | None:
     """Start a run of the oldest pending messages; None if there is nothing for a model to read."""
-    settings = agent.settings
-    run_id = f"{clock.now().astimezone(settings.zone):%Y%m%d}-{secrets.token_hex(3)}"
     with transaction(db):
-        planned = plan(db, agent, settings.batch_limit)
+        marks.attach(db, agent.name)
+        planned = plan(db, agent, agent.settings.batch_limit, kind)
         db.executemany("UPDATE messages SET state = 'skipped' WHERE seq = ?", zip(planned.heartbeats))
         if not planned.batches:
             return None
+        run = begin(db, agent, kind, list(zip(planned.batches, planned.reaches, strict=True)))
+        frozen = {span.message.seq for spans in planned.batches for span in spans}
+        db.executemany("UPDATE messages SET state = 'frozen' WHERE seq = ?", zip(frozen))
+        planned.wrappers.remember(frozen)
+    return run
+
+
+def begin(db: Database, agent: Agent, kind: str, batches: Sequence[tuple[list[Span], Reach]]) -> Run:
+    settings = agent.settings
+    run_id = f"{clock.now().astimezone(settings.zone):%Y%m%d}-{secrets.token_hex(3)}"
+    with transaction(db):
         db.execute(
             "INSERT INTO runs (id, agent, kind, state, timezone, batch_chars, started_at)"
             " VALUES (?, ?, ?, 'open', ?, ?, ?)",
             (run_id, agent.name, kind, settings.timezone, settings.batch_chars, clock.stamp()),
         )
-        for number, spans in enumerate(planned.batches, 1):
-            _store(db, run_id, f"{number:04}", spans)
-        frozen = {span.message.seq for spans in planned.batches for span in spans}
-        db.executemany("UPDATE messages SET state = 'frozen' WHERE seq = ?", zip(frozen))
-        planned.wrappers.remember(frozen)
+        for number, (spans, reach) in enumerate(batches, 1):
+            _store(db, run_id, f"{number:04}", spans, reach)
     return runs.get(db, run_id)
+
+
+def reaching(db: Database, agent: Agent, batch_id: str) -> Agent:
+    """The agent with the batch's shared trees, less any that it has lost since the freeze."""
+    reach = db.execute("SELECT workspace_tree, user_tree FROM batches WHERE id = ?", (batch_id,)).fetchone()
+    if any(reach) and (problems := load_shares(agent.home).problems):
+        raise problems[0]
+    return agent.seeing([agent.own_tree.id, *filter(None, reach)])
 
 
 def split(db: Database, run: Run, record: BatchRecord) -> bool:
@@ -65,7 +95,14 @@ def split(db: Database, run: Run, record: BatchRecord) -> bool:
     with transaction(db):
         db.execute("DELETE FROM batches WHERE id = ?", (record.id,))
         for letter, spans in zip("ab", halves, strict=True):
-            _store(db, run.id, record.position + letter, spans, record.attempts)
+            _store(
+                db,
+                run.id,
+                record.position + letter,
+                spans,
+                Reach(record.workspace_tree, record.user_tree),
+                record.attempts,
+            )
     return True
 
 
@@ -73,16 +110,13 @@ def spans_of(db: Database, batch_id: str) -> list[Span]:
     rows = db.execute(
         "SELECT message, start, stop, reference FROM batch_parts WHERE batch = ? ORDER BY rowid", (batch_id,)
     ).fetchall()
-    return [
-        Span(Message.from_row(db.execute("SELECT * FROM messages WHERE seq = ?", (seq,)).fetchone()), *rest)
-        for seq, *rest in rows
-    ]
+    return [Span(_message(db, seq), *rest) for seq, *rest in rows]
 
 
-def assemble(db: Database, agent: str, batch_id: str, spans: list[Span], zone: ZoneInfo) -> Batch:
+def assemble(db: Database, agent: Agent, batch_id: str, spans: list[Span], zone: ZoneInfo) -> Batch:
     """The batch as a connection gets it, with each conversation's latest handover and forgotten words masked."""
     purged.require_finished(db)  # until then the notes, which a model reads too, may hold the text
-    if forgotten := Forgotten.load(db, f"agents/{agent}"):
+    if forgotten := Forgotten.load(db, *agent.tree_ids):
         db.execute("UPDATE batches SET masked_through = ? WHERE id = ?", (forgotten.newest, batch_id))
     uses = Counter(message_id for message_id, _ in {(span.message.id, span.message.seq) for span in spans})
     parts: dict[str, list[Part]] = {}
@@ -92,11 +126,12 @@ def assemble(db: Database, agent: str, batch_id: str, spans: list[Span], zone: Z
         # Some hosts number each conversation from 1, and a claim must cite exactly one message.
         shown_id = message.id if uses[message.id] == 1 else f"{message.id}~{message.seq}"
         at = message.at.astimezone(zone)
-        part = Part(message.seq, shown_id, message.role, at, shown_text(span, forgotten), _part_number(db, span))
+        text, scope = shown_text(span, forgotten), marks.scope_of(db, message.seq) if agent.shared else None
+        part = Part(message.seq, shown_id, message.role, at, text, _part_number(db, span), scope)
         parts.setdefault(message.conversation, []).append(part)
         workspaces.setdefault(message.conversation, message.workspace)
     conversations = (
-        Conversation(name, workspaces[name], handovers.latest_text(db, agent, name), tuple(its_parts))
+        Conversation(name, workspaces[name], handovers.latest_text(db, agent.name, name), tuple(its_parts))
         for name, its_parts in parts.items()
     )
     return Batch(batch_id, tuple(conversations))
@@ -116,10 +151,15 @@ def _part_number(db: Database, span: Span) -> int | None:
     return int(earlier.fetchone()[0]) + 1
 
 
-def _store(db: Database, run_id: str, position: str, spans: list[Span], attempts: int = 0) -> None:
+def _message(db: Database, seq: int) -> Message:
+    return Message.from_row(db.execute("SELECT * FROM messages WHERE seq = ?", (seq,)).fetchone())
+
+
+def _store(db: Database, run_id: str, position: str, spans: list[Span], reach: Reach, attempts: int = 0) -> None:
     batch_id = f"{run_id}-b{position.lstrip('0')}"
     db.execute(
-        "INSERT INTO batches (id, run, position, attempts) VALUES (?, ?, ?, ?)", (batch_id, run_id, position, attempts)
+        "INSERT INTO batches (id, run, position, attempts, workspace_tree, user_tree) VALUES (?, ?, ?, ?, ?, ?)",
+        (batch_id, run_id, position, attempts, *reach),
     )
     db.executemany(
         "INSERT INTO batch_parts VALUES (?, ?, ?, ?, ?, ?)",

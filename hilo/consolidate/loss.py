@@ -2,12 +2,14 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from functools import cache
 
 from hilo.consolidate.findings import Finding, stop, warning
 from hilo.consolidate.overlay import Overlay
 from hilo.home.layout import agent_template
+from hilo.memory import memories
+from hilo.memory.origins import wording
 
 KEPT_SHARE = 0.6
 NOTE_ALLOWANCE = 3
@@ -23,38 +25,61 @@ _STAND_IN = re.compile(
 )
 
 
-def check_loss(overlay: Overlay, declared: Collection[str]) -> Iterator[Finding]:
-    lost = _lost_lines(overlay)
+class Survival:
+    """Which lines live on in these. With `one_each`, a line stands in for only one other, however many are alike."""
+
+    def __init__(self, lines: Sequence[str], *, one_each: bool = False) -> None:
+        self._one_each, self._wordings = one_each, {wording(line): number for number, line in enumerate(lines)}
+        self._taken: set[int] = set()
+        self._holding: defaultdict[str, list[int]] = defaultdict(list)
+        for number, line in enumerate(lines):
+            for word in _words(line):
+                self._holding[word].append(number)
+
+    def lost(self, lines: Sequence[str]) -> list[str]:
+        if self._one_each:
+            self._taken.update(self._wordings[wording(line)] for line in lines if wording(line) in self._wordings)
+        return [line for line in lines if wording(line) not in self._wordings and not self.keeps(line)]
+
+    def keeps(self, line: str) -> bool:
+        words = _words(line)
+        shared = Counter(number for word in words for number in self._holding[word] if number not in self._taken)
+        if not shared or (best := shared.most_common(1)[0])[1] / len(words) < KEPT_SHARE:
+            return False
+        if self._one_each:
+            self._taken.add(best[0])
+        return True
+
+
+def check_loss(overlay: Overlay, declared: Collection[str], added: Sequence[str]) -> Iterator[Finding]:
+    """`added` are the lines that the turn adds, in any note."""
+    survival = Survival(added)
+    lost = +Counter({path: len(survival.lost(_removed(overlay, path))) for path in overlay.changed_paths()})
     for path, count in lost.items():
-        total = _count(overlay.base[path])
+        total, name = _count(overlay.base[path]), overlay.label(path)
+        # A memory has only a line or two, and someone asked for it.
+        is_memory = path not in overlay.notes and memories.parse(overlay.base[path])
         if any(len(line) < 100 and _STAND_IN.fullmatch(line) for line in overlay.added_lines(path)):
-            yield stop("loss", f"{path} has a placeholder where {count} of its lines were. Write them out.")
-        elif count > NOTE_ALLOWANCE and count * 4 > total:
-            detail = f"{path} loses {count} of its {total} lines"
+            yield stop("loss", f"{name} has a placeholder where {count} of its lines were. Write them out.")
+        elif is_memory or (count > NOTE_ALLOWANCE and count * 4 > total):
+            detail = f"{name} loses {count} of its {total} lines"
             if path in declared:
                 yield warning("loss", f"{detail}, as declared.")
             else:
                 yield stop("loss", f"{detail} and is not under removals.")
     count = sum(lost.values())
     if count > TREE_ALLOWANCE and count * 4 > (total := sum(map(_count, overlay.base.values()))):
-        yield stop("loss", f"The tree loses {count} of its {total} lines.")
+        which = "" if overlay.tree.scope == "agent" else f"{overlay.tree.scope} "
+        yield stop("loss", f"The {which}tree loses {count} of its {total} lines.")
 
 
-def _lost_lines(overlay: Overlay) -> Counter[str]:
-    changed = overlay.changed_paths()
-    added_with: defaultdict[str, list[int]] = defaultdict(list)
-    for number, line in enumerate(line for path in changed for line in overlay.added_lines(path)):
-        for word in _words(line):
-            added_with[word].append(number)
+def is_statement(line: str) -> bool:
+    return _WORD.search(line) is not None and line.strip() not in _template_lines()
 
-    def survives(line: str) -> bool:
-        words = _words(line)
-        shared = Counter(number for word in words for number in added_with[word])
-        return max(shared.values(), default=0) / len(words) >= KEPT_SHARE
 
-    return Counter(
-        path for path in changed for line in overlay.removed_lines(path) if _counts(line) and not survives(line)
-    )
+def _removed(overlay: Overlay, path: str) -> list[str]:
+    said = {line.strip() for line in memories.said_in(overlay.base.get(path, "")).split("\n")}
+    return [line for line in overlay.removed_lines(path) if is_statement(line) and line.strip() in said]
 
 
 def _words(line: str) -> set[str]:
@@ -62,11 +87,7 @@ def _words(line: str) -> set[str]:
 
 
 def _count(text: str) -> int:
-    return sum(map(_counts, text.split("\n")))
-
-
-def _counts(line: str) -> bool:
-    return _WORD.search(line) is not None and line.strip() not in _template_lines()
+    return sum(map(is_statement, memories.said_in(text).split("\n")))
 
 
 @cache

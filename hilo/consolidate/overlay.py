@@ -7,12 +7,13 @@ from pathlib import PurePosixPath
 from hilo.errors import HiloError
 from hilo.memory import lines, paths
 from hilo.memory.history import Change
+from hilo.memory.scopes import labelled
 from hilo.memory.tree import MAX_NOTE_BYTES, PROFILE, Tree, plain
 
 
 class Overlay:
-    def __init__(self, tree: Tree, kept: Mapping[str, str]) -> None:
-        self.tree = tree
+    def __init__(self, tree: Tree, kept: Mapping[str, str], *, profile_only: bool = False) -> None:
+        self.tree, self.profile_only = tree, profile_only
         self.base = {path: plain(text) for path, text in kept.items()}
         self.notes = dict(self.base)
         self.strays: set[str] = set()
@@ -50,6 +51,9 @@ class Overlay:
         self.tree.file(path)
         return paths.checked(path)
 
+    def label(self, path: str) -> str:
+        return labelled(self.tree.scope, path)
+
     def changed_paths(self) -> list[str]:
         return sorted(path for path in {*self.base, *self.notes} if self.base.get(path) != self.notes.get(path))
 
@@ -69,8 +73,11 @@ class Overlay:
 
     def _writable(self, path: str) -> str:
         path = self.safe(path)
+        is_profile = path == self.tree.root_note_path(PROFILE)
+        if self.profile_only and not is_profile:
+            raise HiloError("This batch only tidies the profile.", "Leave the other notes alone.")
         # Every session takes the profile as instructions, and what a model remembers is only ever data.
-        if path == self.tree.root_note_path(PROFILE):
+        if is_profile and not self.profile_only:
             raise HiloError(f"{path} is the owner's to edit.", "Put this in a note such as preferences.md.")
         self.tree.read_exact(path)  # a file that cannot be read must not be replaced unseen
         return path

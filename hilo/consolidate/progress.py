@@ -110,7 +110,7 @@ def note_start(db: Database, agent: str, outcome: str, error: str | None = None)
 def forget_agent(db: Database, agent: str) -> None:
     """Drop an agent's runs. What it spent stays on record, and under the node's cap."""
     with transaction(db):
-        for table in ("handovers", "runs", "wrappers", "last_starts"):
+        for table in ("handovers", "runs", "wrappers", "last_starts", "marks", "formation_states"):
             db.execute(f"DELETE FROM {table} WHERE agent = ?", (agent,))
 
 

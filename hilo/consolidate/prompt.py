@@ -7,9 +7,13 @@ from pathlib import Path
 from jinja2 import Environment, StrictUndefined
 
 from hilo.consolidate.batch import Batch, escape
-from hilo.consolidate.overlay import Overlay
+from hilo.consolidate.contents_page import is_over_budget
+from hilo.consolidate.profile import TARGET_CHARS
+from hilo.consolidate.staging import Staging
 from hilo.consolidate.toolbox import note_list
 from hilo.home.files import read_text
+from hilo.memory.domains import domains_of
+from hilo.memory.scopes import Scope
 from hilo.memory.tree import CONTENTS_PAGE, PROFILE
 from hilo.search.searcher import Searcher
 from hilo.search.terms import content_words
@@ -40,49 +44,63 @@ def system_prompt() -> str:
     return read_text(_PROMPTS / "system.md")
 
 
-def first_message(batch: Batch, overlay: Overlay, searcher: Searcher) -> str:
-    tree = overlay.tree
+def first_message(batch: Batch, staging: Staging, searcher: Searcher, *, slim: bool = True) -> str:
+    """With `slim`, it also asks to shorten any contents page that is over its budget."""
+    own, tree = staging.own, staging.own.tree
+    if own.profile_only:
+        text = own.notes.get(path := tree.root_note_path(PROFILE), "")
+        sizes = {"size": f"{len(text):,}", "target": f"{TARGET_CHARS:,}"}
+        return _rendered("profile.md", path=path, text=text, batch=_Escaped(batch.xml()), **sizes)
     guidance = {name: tree.root / name for name in ("CLAUDE.md", PROFILE)}
-    contents = overlay.notes.get(CONTENTS_PAGE)
-    shown = (
-        []
-        if contents is None
-        else [_Shown(CONTENTS_PAGE, contents[:_CONTENTS_CHARS], len(contents) <= _CONTENTS_CHARS)]
+    contents = [
+        _Shown(it.label(CONTENTS_PAGE), page[:_CONTENTS_CHARS], len(page) <= _CONTENTS_CHARS)
+        for it in staging
+        if (page := it.notes.get(CONTENTS_PAGE)) is not None
+    ]
+    return _rendered(
+        "turn.md",
+        guidance={name: _clipped(tree.masked(read_text(file))) for name, file in guidance.items() if file.is_file()},
+        note_list=note_list(staging, _LISTED_NOTES),
+        notes=contents + _related(batch, staging, searcher),
+        batch=_Escaped(batch.xml()),
+        days=dict.fromkeys(f"{part.at:%A %Y-%m-%d}" for part in batch.parts),
+        contents_at_root=tree.contents_at_root,
+        trees=list(staging.overlays),
+        batch_has_marks=any(part.scope for part in batch.parts),
+        user_is_unknown=staging.user_is_unknown,
+        domains={it.label(name): about for it in staging for name, about in domains_of(it.notes).items()},
+        over_budget=[it.label(CONTENTS_PAGE) for it in staging if slim and is_over_budget(it.notes)],
     )
+
+
+def _rendered(template: str, **values: object) -> str:
     environment = Environment(
         undefined=StrictUndefined,
         trim_blocks=True,
         finalize=lambda value: value.text if isinstance(value, _Escaped) else escape(str(value)),
     )
-    return environment.from_string(read_text(_PROMPTS / "turn.md")).render(
-        guidance={name: _clipped(tree.masked(read_text(file))) for name, file in guidance.items() if file.is_file()},
-        note_list=note_list(overlay, _LISTED_NOTES),
-        notes=shown + _related(batch, overlay, searcher),
-        batch=_Escaped(batch.xml()),
-        days=dict.fromkeys(f"{part.at:%A %Y-%m-%d}" for part in batch.parts),
-        contents_at_root=tree.contents_at_root,
-    )
+    return environment.from_string(read_text(_PROMPTS / template)).render(values)
 
 
-def _related(batch: Batch, overlay: Overlay, searcher: Searcher) -> list[_Shown]:
+def _related(batch: Batch, staging: Staging, searcher: Searcher) -> list[_Shown]:
     """The notes that the batch's messages find, best first: short ones whole, long ones by their hits."""
     parts = sorted(batch.parts, key=lambda part: part.role != "user")
     queries = [query for part in parts if content_words(query := part.text[:_QUERY_CHARS])][:_QUERIES]
-    closeness: Counter[str] = Counter()
-    passages: defaultdict[str, dict[int, str]] = defaultdict(dict)
+    closeness: Counter[tuple[Scope, str]] = Counter()
+    passages: defaultdict[tuple[Scope, str], dict[int, str]] = defaultdict(dict)
     for query in queries:
-        for rank, hit in enumerate(searcher.search(query, limit=3).hits):
-            closeness[hit.path] += 3 - rank
-            passages[hit.path][hit.start_line] = hit.text
-
+        for rank, hit in enumerate(searcher.search(query, limit=3, shared=staging.shared_trees).hits):
+            closeness[hit.tree, hit.path] += 3 - rank
+            passages[hit.tree, hit.path][hit.start_line] = hit.text
     shown, room = [], _RELATED_CHARS
-    for path, _ in closeness.most_common():
+    for (scope, path), _ in closeness.most_common():
+        overlay = staging.overlays[scope]
         if path in (CONTENTS_PAGE, overlay.tree.root_note_path(PROFILE)) or path not in overlay.notes:
             continue
         whole = len(overlay.notes[path]) <= _WHOLE_NOTE_CHARS
-        text = overlay.notes[path] if whole else "\n".join(text for _, text in sorted(passages[path].items()))
+        text = overlay.notes[path] if whole else "\n".join(text for _, text in sorted(passages[scope, path].items()))
         if len(text) <= room:
-            shown.append(_Shown(path, text, whole))
+            shown.append(_Shown(overlay.label(path), text, whole))
             room -= len(text)
     return shown
 

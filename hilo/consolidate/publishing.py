@@ -1,5 +1,6 @@
 """Publishing a verified batch: its notes, its handovers and its progress, in one transaction."""
 
+import json
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
@@ -10,6 +11,7 @@ from hilo.consolidate import freezing, handovers, progress
 from hilo.consolidate.cutting import Span
 from hilo.consolidate.findings import Finding, warning
 from hilo.consolidate.forgotten import Forgotten
+from hilo.consolidate.halts import rejected
 from hilo.consolidate.verify import Proposal
 from hilo.errors import HiloError
 from hilo.home.database import Database, transaction
@@ -17,7 +19,7 @@ from hilo.memory import history, revisions
 from hilo.memory.agent import Agent
 from hilo.memory.history import Change, Draft
 from hilo.memory.purged import Purged
-from hilo.memory.tree import Tree
+from hilo.memory.tree import PROFILE, Tree
 
 AUTHOR = "consolidation"
 
@@ -25,6 +27,9 @@ AUTHOR = "consolidation"
 def publish(db: Database, agent: Agent, batch_id: str, proposal: Proposal, findings: Sequence[Finding]) -> None:
     """Leaves the batch pending, to be done again, if its connection read words that have been forgotten since."""
 
+    agent = freezing.reaching(db, agent, batch_id)
+    if lost := {change.tree for change in proposal.changes}.difference(agent.tree_ids):
+        raise rejected(f"{agent.name} may no longer write to {min(lost)}.")
     if purged := Purged.load(db):
         staged = [replace(it, text=purged.scrub(it.text)) for it in proposal.handovers]
         proposal = replace(proposal, summary=purged.scrub(proposal.summary), handovers=staged)
@@ -37,17 +42,20 @@ def publish(db: Database, agent: Agent, batch_id: str, proposal: Proposal, findi
 
     try:
         # A forget takes this lock too, so it comes wholly before this batch or wholly after it.
-        with revisions.writing(agent.home, db, [agent.tree.id]) as trees:
-            if forgotten := Forgotten.load(db, agent.tree.id):
+        with revisions.writing(agent.home, db, agent.tree_ids) as trees:
+            if forgotten := Forgotten.load(db, *agent.tree_ids):
                 if _read_forgotten_words(db, agent, batch_id):
                     return
-                proposal = _without(forgotten, proposal, agent.tree)
+                proposal = _without(forgotten, proposal, trees)
                 findings = [*findings, *_said_again(db, agent, batch_id)]
             if not proposal.changes:
                 mark_done(None)
                 return
-            history.notice_hand_edits(db, trees[agent.tree.id])
-            revisions.commit(db, trees, Draft(AUTHOR, proposal.summary, proposal.changes, proposal.sources), mark_done)
+            for tree in trees.values():
+                history.notice_hand_edits(db, tree)
+            _require_same_profile(agent.tree, proposal)
+            draft = Draft(AUTHOR, proposal.summary, proposal.changes, proposal.sources, owner=agent.tree.id)
+            revisions.commit(db, trees, draft, mark_done)
     finally:
         progress.requeue_reverted(db, agent.name)
 
@@ -62,10 +70,18 @@ def held_proposal(db: Database, batch_id: str) -> Proposal | None:
     return TypeAdapter(Proposal).validate_json(stored) if stored else None
 
 
+def _require_same_profile(tree: Tree, proposal: Proposal) -> None:
+    """Other notes are merged. A tidy was proved to drop nothing only from the version that it read."""
+    for change in proposal.changes:
+        is_profile = (change.tree, change.path) == (tree.id, tree.root_note_path(PROFILE))
+        if is_profile and history.kept_text(tree, change.path) != change.before:
+            raise revisions.ConflictError(change.path)
+
+
 def _read_forgotten_words(db: Database, agent: Agent, batch_id: str) -> bool:
     """A model may have put them in words of its own, which no filter would find."""
     seen, held = db.execute("SELECT masked_through, proposal FROM batches WHERE id = ?", (batch_id,)).fetchone()
-    newer = Forgotten.load(db, agent.tree.id, after=seen)
+    newer = Forgotten.load(db, *agent.tree_ids, after=seen)
     read = bool(newer) and _holds(newer, freezing.spans_of(db, batch_id))
     if read and held:
         raise HiloError(
@@ -74,9 +90,9 @@ def _read_forgotten_words(db: Database, agent: Agent, batch_id: str) -> bool:
     return read
 
 
-def _without(forgotten: Forgotten, proposal: Proposal, tree: Tree) -> Proposal:
+def _without(forgotten: Forgotten, proposal: Proposal, trees: dict[str, Tree]) -> Proposal:
     def cleared(change: Change) -> Change:
-        present = history.kept_text(tree, change.path)
+        present = history.kept_text(trees[change.tree], change.path)
         before, after = (text and forgotten.cut(text, change.path, present) for text in (change.before, change.after))
         return replace(change, before=before, after=after)
 
@@ -93,8 +109,8 @@ def _said_again(db: Database, agent: Agent, batch_id: str) -> Iterator[Finding]:
     said = [span for span in freezing.spans_of(db, batch_id) if span.message.role == "user"]
     forgettings = db.execute(
         "SELECT forgettings.id, at FROM forgettings JOIN revisions ON revisions.id = revision"
-        " WHERE tree = ? AND active",
-        (agent.tree.id,),
+        " WHERE tree IN (SELECT value FROM json_each(?)) AND active",
+        (json.dumps(agent.tree_ids),),
     )
     for number, at in forgettings.fetchall():
         if _holds(Forgotten.only(db, number), [span for span in said if clock.stamp(span.message.at) > at]):

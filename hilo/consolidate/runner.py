@@ -8,8 +8,10 @@ from hilo.consolidate import freezing, progress, prompt, publishing, runs
 from hilo.consolidate.batch import Batch
 from hilo.consolidate.connections import connection_for
 from hilo.consolidate.halts import Halt, HaltError, rejected, too_large
+from hilo.consolidate.leaks import check_unknown_user
 from hilo.consolidate.overlay import Overlay
 from hilo.consolidate.runs import BatchRecord, Run
+from hilo.consolidate.staging import Staging
 from hilo.consolidate.toolbox import Toolbox
 from hilo.consolidate.turn import Turn
 from hilo.consolidate.usage import Meter
@@ -43,23 +45,30 @@ def work_through(db: Database, agent: Agent, run: Run, on_progress: Callable[[Ru
 
 
 def _attempt(db: Database, agent: Agent, run: Run, record: BatchRecord) -> None:
-    connection = connection_for(agent)
-    batch = freezing.assemble(db, agent.name, record.id, freezing.spans_of(db, record.id), ZoneInfo(run.timezone))
+    connection, agent = connection_for(agent), freezing.reaching(db, agent, record.id)
+    batch = freezing.assemble(db, agent, record.id, freezing.spans_of(db, record.id), ZoneInfo(run.timezone))
     if _outgrown(batch, run, record):
         raise too_large("Its handovers have outgrown the room left for them.")
-    overlay = Overlay(agent.tree, revisions.current_notes(agent.home, db, agent.tree))
+    overlays = [
+        Overlay(tree, revisions.current_notes(agent.home, db, tree), profile_only=run.kind == runs.UPKEEP)
+        for tree in agent.trees.values()
+    ]
+    staging = Staging(
+        overlays, has_users=bool(record.user_tree) or any(it.scope == "user" for it in agent.enrolments())
+    )
+    # Housekeeping must not be why a batch fails twice, nor be paid for every half hour.
+    slim = not record.attempts and run.kind != runs.FORMATION
     # Keywords only: a batch's text must not reach an embedder that the owner chose for notes.
     with closing(Searcher(agent.tree, None)) as searcher:
-        toolbox = Toolbox(batch, overlay, searcher)
+        toolbox = Toolbox(batch, staging, searcher)
         meter = Meter(db, agent, run.id, record.id)
-        connection.take(Turn(batch, toolbox, meter, lambda: prompt.first_message(batch, overlay, searcher)))
-
+        connection.take(Turn(batch, toolbox, meter, lambda: prompt.first_message(batch, staging, searcher, slim=slim)))
     verdict = toolbox.verdict
     held = publishing.to_json(verdict.proposal) if verdict.proposal and verdict.stopped_only_for_loss else None
     progress.note_attempt(db, record.id, agent.settings, verdict.findings, held)
     if verdict.stops or not verdict.proposal:
         raise rejected(" ".join(finding.detail for finding in verdict.stops[:5]))
-    publishing.publish(db, agent, record.id, verdict.proposal, verdict.findings)
+    publishing.publish(db, agent, record.id, verdict.proposal, [*verdict.findings, *check_unknown_user(batch, staging)])
 
 
 def _outgrown(batch: Batch, run: Run, record: BatchRecord) -> bool:

@@ -2,15 +2,23 @@
 
 import json
 import sqlite3
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
 from hilo.consolidate.findings import Finding, Level
 from hilo.consolidate.halts import MAX_ATTEMPTS, Halt
 from hilo.home.database import Database
+from hilo.memory.scopes import labelled, of_tree
 
 NIGHTLY = "nightly"
 BACKFILL = "backfill"
+FORMATION = "formation"
+UPKEEP = "upkeep"
+# These take every pending message, so only one of them is open at a time. The others may work beside it.
+MAIN_KINDS = (NIGHTLY, BACKFILL)
+_OF_KINDS = "agent = ? AND kind IN (SELECT value FROM json_each(?))"
+_KINDS = (*MAIN_KINDS, FORMATION, UPKEEP)
 
 
 @dataclass(frozen=True)
@@ -24,6 +32,8 @@ class BatchRecord:
     findings: tuple[Finding, ...]
     acceptable: bool
     revision: int | None
+    workspace_tree: str | None = None
+    user_tree: str | None = None
 
     @property
     def label(self) -> str:
@@ -80,6 +90,8 @@ class Run:
 
     @property
     def outcome(self) -> str:
+        if not self.batches:
+            return "nothing_new"
         if self.state == "saved":
             return "saved_with_warnings" if self.warnings else "saved"
         if self.state == "rebuilt":
@@ -105,14 +117,18 @@ def find(db: Database, run_id: str) -> Run | None:
     return _run(db, row) if row else None
 
 
-def open_run(db: Database, agent: str) -> Run | None:
-    row = db.execute("SELECT * FROM runs WHERE agent = ? AND state = 'open'", (agent,)).fetchone()
+def open_run(db: Database, agent: str, kinds: Sequence[str] = (*MAIN_KINDS, FORMATION)) -> Run | None:
+    """Of the first of these kinds that has one."""
+    rows = db.execute(f"SELECT * FROM runs WHERE {_OF_KINDS} AND state = 'open'", (agent, json.dumps(kinds)))
+    row = min(rows.fetchall(), key=lambda row: kinds.index(row["kind"]), default=None)
     return _run(db, row) if row else None
 
 
-def newest(db: Database, agent: str, limit: int) -> list[Run]:
-    rows = db.execute("SELECT * FROM runs WHERE agent = ? ORDER BY seq DESC LIMIT ?", (agent, limit)).fetchall()
-    return [_run(db, row) for row in rows]
+def newest(db: Database, agent: str, limit: int, kinds: Sequence[str] = _KINDS) -> list[Run]:
+    rows = db.execute(
+        f"SELECT * FROM runs WHERE {_OF_KINDS} ORDER BY seq DESC LIMIT ?", (agent, json.dumps(kinds), limit)
+    )
+    return [_run(db, row) for row in rows.fetchall()]
 
 
 def generation(db: Database, agent: str) -> int:
@@ -127,9 +143,10 @@ def last_start(db: Database, agent: str) -> Start | None:
 
 def changed_notes(db: Database, run_id: str) -> list[str]:
     rows = db.execute(
-        "SELECT DISTINCT path FROM batches JOIN revision_files USING (revision) WHERE run = ? ORDER BY path", (run_id,)
+        "SELECT DISTINCT tree, path FROM batches JOIN revision_files USING (revision) WHERE run = ? ORDER BY 1, 2",
+        (run_id,),
     )
-    return [path for (path,) in rows]
+    return list(dict.fromkeys(labelled(of_tree(tree), path) for tree, path in rows))
 
 
 def checkpoint(db: Database, agent: str) -> str | None:
@@ -160,4 +177,6 @@ def _batch(row: sqlite3.Row) -> BatchRecord:
         findings=findings,
         acceptable=row["proposal"] is not None,
         revision=row["revision"],
+        workspace_tree=row["workspace_tree"],
+        user_tree=row["user_tree"],
     )

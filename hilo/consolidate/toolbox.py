@@ -2,17 +2,19 @@
 
 import json
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from pydantic import BaseModel, ValidationError
 
 from hilo.consolidate import tools
 from hilo.consolidate.batch import Batch
 from hilo.consolidate.findings import stop
-from hilo.consolidate.overlay import Overlay
 from hilo.consolidate.receipt import Receipt
+from hilo.consolidate.staging import Staging
 from hilo.consolidate.verify import Verdict, verify
 from hilo.errors import HiloError
+from hilo.memory.scopes import Scope, labelled
+from hilo.memory.tree import Tree
 from hilo.search.searcher import Searcher, search_texts
 
 MAX_REPAIRS = 2
@@ -30,10 +32,10 @@ class ToolResult:
 class Toolbox:
     """`verdict` judges the last receipt. Once `finished`, no tool changes anything."""
 
-    def __init__(self, batch: Batch, overlay: Overlay, searcher: Searcher) -> None:
+    def __init__(self, batch: Batch, staging: Staging, searcher: Searcher) -> None:
         self.verdict = Verdict([stop("receipt", "The model sent no receipt.")])
         self.receipts = 0
-        self._batch, self._overlay, self._searcher = batch, overlay, searcher
+        self._batch, self._staging, self._searcher = batch, staging, searcher
         self._refused_writes: set[str] = set()
 
     @property
@@ -41,8 +43,16 @@ class Toolbox:
         return not self.verdict.stops or self.receipts > MAX_REPAIRS
 
     @property
-    def contents_at_root(self) -> bool:
-        return self._overlay.tree.contents_at_root
+    def trees(self) -> dict[Scope, Tree]:
+        return {scope: overlay.tree for scope, overlay in self._staging.overlays.items()}
+
+    @property
+    def user_is_unknown(self) -> bool:
+        return self._staging.user_is_unknown
+
+    @property
+    def tidies_profile(self) -> bool:
+        return self._staging.own.profile_only
 
     def call(self, name: str, arguments: object) -> ToolResult:
         return self.call_all([(name, arguments)])[0]
@@ -69,40 +79,50 @@ class Toolbox:
         try:
             return self._submit(request) if isinstance(request, Receipt) else ToolResult(self._run(request))
         except HiloError as error:
-            if isinstance(request, tools.WriteNote | tools.EditNote) and request.path not in self._overlay.strays:
-                self._refused_writes.add(request.path)
+            if isinstance(request, tools.WriteNote | tools.EditNote):
+                self._note_refusal(request)
             return ToolResult(str(error), is_error=True)
 
+    def _note_refusal(self, request: tools.WriteNote | tools.EditNote) -> None:
+        meant_for_user = request.tree.strip().lower() == "user" or request.path.startswith("user:")
+        if meant_for_user and "user" not in self._staging.overlays:
+            text = request.content if isinstance(request, tools.WriteNote) else request.new
+            self._staging.withheld += text.split("\n")
+        elif not any(request.path.removeprefix(it.label("")) in it.strays for it in self._staging):
+            self._refused_writes |= {request.path, labelled(request.tree, request.path)}
+
     def _run(self, request: BaseModel) -> str:
+        if isinstance(request, tools.SearchNotes):
+            return self._search(request.query)
+        if not isinstance(request, tools.ReadNote | tools.WriteNote | tools.EditNote | tools.DeleteNote):
+            return note_list(self._staging, _MAX_LISTED)
+        overlay, path = self._staging.locate(request.path, request.tree)
         match request:
-            case tools.ReadNote(path=path):
-                return self._read(path)
-            case tools.SearchNotes(query=query):
-                return self._search(query)
-            case tools.WriteNote(path=path, content=content):
-                self._overlay.write(path, content)
-            case tools.EditNote(path=path, old=old, new=new):
-                self._overlay.write(path, _edited(self._overlay.read(path), old, new))
-            case tools.DeleteNote(path=path):
-                self._overlay.delete(path)
-            case _:
-                return note_list(self._overlay, _MAX_LISTED)
+            case tools.ReadNote():
+                return _clipped(overlay.read(path))
+            case tools.EditNote(old=old, new=new):
+                overlay.write(path, _edited(overlay.read(path), old, new))
+            case _ if overlay.profile_only:
+                raise HiloError("The profile takes only exact edits.", "Use edit_note.")
+            case tools.WriteNote(content=content):
+                overlay.write(path, content)
+            case tools.DeleteNote():
+                overlay.delete(path)
         return "Staged."
 
-    def _read(self, path: str) -> str:
-        text = self._overlay.read(path)
-        if len(text) > _MAX_READ_CHARS:
-            return f"{text[:_MAX_READ_CHARS]}\n[The note goes on. Search it, and change it only with edit_note.]"
-        return text
-
     def _search(self, query: str) -> str:
-        changed, notes = self._overlay.changed_paths(), self._overlay.notes
-        staged = search_texts({path: notes[path] for path in changed if path in notes}, query, _SEARCH_HITS)
-        saved = [hit for hit in self._searcher.search(query, limit=_SEARCH_HITS).hits if hit.path not in changed]
-        return "\n".join(f"{hit.path}:{hit.start_line}: {hit.text}" for hit in staged + saved) or "Nothing found."
+        staged, changed = [], set[str]()
+        for overlay in self._staging:
+            paths = overlay.changed_paths()
+            changed.update(map(overlay.label, paths))
+            texts = {path: overlay.notes[path] for path in paths if path in overlay.notes}
+            staged += [replace(hit, tree=overlay.tree.scope) for hit in search_texts(texts, query, _SEARCH_HITS)]
+        found = self._searcher.search(query, limit=_SEARCH_HITS, shared=self._staging.shared_trees).hits
+        hits = staged + [hit for hit in found if hit.label not in changed]
+        return "\n".join(f"{hit.label}:{hit.start_line}: {hit.text}" for hit in hits) or "Nothing found."
 
     def _submit(self, receipt: Receipt) -> ToolResult:
-        verdict = verify(receipt, self._batch, self._overlay)
+        verdict = verify(receipt, self._batch, self._staging)
         # Sent along with a failed edit, the receipt would vouch for a fact that was never written.
         if not verdict.stops and (missed := self._refused_writes.intersection(receipt.notes)):
             verdict = Verdict([stop("notes", f"{', '.join(sorted(missed))} is listed, but its edit failed.")])
@@ -118,11 +138,21 @@ class Toolbox:
         return ToolResult(f"Rejected:{reasons}\n{advice}", is_error=True)
 
 
-def note_list(overlay: Overlay, limit: int) -> str:
-    notes = sorted(overlay.notes.items())
-    listed = [f"{path} ({text.rstrip().count(chr(10)) + 1} lines)" for path, text in notes[:limit]]
-    more = [f"…and {len(notes) - limit} more, which search_notes finds."] if len(notes) > limit else []
-    return "\n".join(listed + more) or "There are no notes yet."
+def note_list(staging: Staging, limit: int) -> str:
+    """Up to `limit` of each tree."""
+    listed = []
+    for overlay in staging:
+        notes = sorted(overlay.notes.items())
+        listed += [f"{overlay.label(path)} ({text.rstrip().count(chr(10)) + 1} lines)" for path, text in notes[:limit]]
+        if len(notes) > limit:
+            listed.append(f"…and {len(notes) - limit} more, which search_notes finds.")
+    return "\n".join(listed) or "There are no notes yet."
+
+
+def _clipped(text: str) -> str:
+    if len(text) > _MAX_READ_CHARS:
+        return f"{text[:_MAX_READ_CHARS]}\n[The note goes on. Search it, and change it only with edit_note.]"
+    return text
 
 
 def _edited(text: str, old: str, new: str) -> str:

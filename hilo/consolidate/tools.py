@@ -4,7 +4,7 @@ from typing import Any
 
 from pydantic import BaseModel, Field
 
-from hilo.consolidate.receipt import Receipt
+from hilo.consolidate.receipt import Receipt, Tree
 
 
 class ListNotes(BaseModel):
@@ -15,6 +15,7 @@ class ReadNote(BaseModel):
     """Read a whole note, your own edits included."""
 
     path: str = Field(description="Relative to the memory folder, such as projects/shop.md.")
+    tree: Tree = "agent"
 
 
 class SearchNotes(BaseModel):
@@ -28,6 +29,7 @@ class WriteNote(BaseModel):
 
     path: str
     content: str = Field(description="The whole note. Whatever you leave out is lost.")
+    tree: Tree = "agent"
 
 
 class EditNote(BaseModel):
@@ -36,12 +38,14 @@ class EditNote(BaseModel):
     path: str
     old: str = Field(description="Text that occurs exactly once in the note, or empty to add to the note's end.")
     new: str
+    tree: Tree = "agent"
 
 
 class DeleteNote(BaseModel):
     """Delete a note. Name it under removals in the receipt."""
 
     path: str
+    tree: Tree = "agent"
 
 
 TOOLS: dict[str, type[BaseModel]] = {

@@ -7,21 +7,22 @@ from dataclasses import dataclass, replace
 from hilo import clock
 from hilo.consolidate.batch import Batch
 from hilo.consolidate.claims import check_claim
+from hilo.consolidate.contents_page import check_contents
 from hilo.consolidate.cutting import HANDOVER_TARGET_CHARS
-from hilo.consolidate.findings import Finding, Level, stop, warning
+from hilo.consolidate.findings import CHECKS, Finding, Level, stop, warning
 from hilo.consolidate.handovers import Handover
-from hilo.consolidate.loss import check_loss
+from hilo.consolidate.leaks import check_leaks
+from hilo.consolidate.loss import Survival, check_loss, is_statement
 from hilo.consolidate.overlay import Overlay
+from hilo.consolidate.profile import check_profile
 from hilo.consolidate.receipt import Receipt
+from hilo.consolidate.staging import Staging
+from hilo.errors import HiloError
 from hilo.memory.credentials import find_credentials
 from hilo.memory.history import Change, Source
-from hilo.memory.links import broken_links
-from hilo.memory.paths import UnsafePathError, is_contents_page
-from hilo.memory.tree import CONTENTS_PAGE
+from hilo.memory.paths import is_contents_page
 
 MAX_HANDOVER_CHARS = 64_000
-MAX_CONTENTS_LINES = 200
-MAX_CONTENTS_BYTES = 24_000
 
 
 @dataclass(frozen=True)
@@ -48,42 +49,56 @@ class Verdict:
         return {finding.check for finding in self.stops} == {"loss"}
 
 
-def verify(receipt: Receipt, batch: Batch, overlay: Overlay) -> Verdict:
-    verdict = _verify(receipt, batch, overlay)
+def verify(receipt: Receipt, batch: Batch, staging: Staging) -> Verdict:
+    verdict = _verify(receipt, batch, staging)
     # Findings repeat the model's words, and are stored and shown.
-    findings = [replace(finding, detail=overlay.tree.masked(finding.detail)) for finding in verdict.findings]
+    findings = [replace(finding, detail=staging.own.tree.masked(finding.detail)) for finding in verdict.findings]
     return replace(verdict, findings=findings)
 
 
-def _verify(receipt: Receipt, batch: Batch, overlay: Overlay) -> Verdict:
+def _verify(receipt: Receipt, batch: Batch, staging: Staging) -> Verdict:
     if receipt.batch_id != batch.id:
         return Verdict([stop("receipt", f"The receipt is for another batch; this one is {batch.id}.")])
+    summary, own = staging.own.tree.masked(receipt.summary), staging.own
+    if own.profile_only:
+        return Verdict([*_check_credentials(own), *check_profile(own)], Proposal(summary, own.changes(), [], []))
     try:
-        listed = [overlay.safe(path) for path in receipt.notes]
-        declared = {overlay.safe(removal.path) for removal in receipt.removals}
-        claims = [claim.model_copy(update={"path": overlay.safe(claim.path)}) for claim in receipt.claims]
-    except UnsafePathError as error:
+        listed = [_listed(staging, place) for place in receipt.notes]
+        declared = [staging.locate(removal.path, removal.tree) for removal in receipt.removals]
+        claims = [(*staging.locate(claim.path, claim.tree), claim) for claim in receipt.claims]
+    except HiloError as error:
         return Verdict([stop("paths", error.cause)])
+    handovers = _handovers(receipt, batch, staging)
+    checked = [check_claim(it.model_copy(update={"path": path}), batch, overlay) for overlay, path, it in claims]
+    sources = [source for result in checked if isinstance(result, list) for source in result]
+    findings = [*_check_handovers(handovers, batch, own), *(it for it in checked if isinstance(it, Finding))]
+    for overlay in staging:
+        its_removals = {path for where, path in declared if where is overlay}
+        findings += [
+            *_check_notes([path for where, path in listed if where is overlay], its_removals, overlay),
+            *_check_credentials(overlay),
+            *check_loss(overlay, its_removals, staging.added_lines()),
+            *_check_unclaimed({path for where, path, _ in claims if where is overlay}, overlay),
+            *check_contents(overlay),
+        ]
+    findings += check_leaks(staging, sources)
+    findings.sort(key=lambda finding: list(CHECKS).index(finding.check))
+    changes = [change for overlay in staging for change in overlay.changes()]
+    return Verdict(findings, Proposal(summary, changes, sources, handovers))
 
-    handovers = _handovers(receipt, batch)
-    checked_claims = [check_claim(claim, batch, overlay) for claim in claims]
-    findings = [
-        *_check_notes(listed, declared, overlay),
-        *_check_handovers(handovers, batch),
-        *_check_credentials(handovers, overlay),
-        *check_loss(overlay, declared),
-        *(result for result in checked_claims if isinstance(result, Finding)),
-        *_check_unclaimed({claim.path for claim in claims}, overlay),
-        *_check_contents(overlay),
-    ]
-    sources = [source for result in checked_claims if isinstance(result, list) for source in result]
-    return Verdict(findings, Proposal(overlay.tree.masked(receipt.summary), overlay.changes(), sources, handovers))
+
+def _listed(staging: Staging, place: str) -> tuple[Overlay, str]:
+    """A path without its label is clear enough if just one tree's note of that name has changed."""
+    overlay, path = staging.locate(place)
+    changed = [it for it in staging if path in it.changed_paths()] if place == path else []
+    return changed[0] if len(changed) == 1 else overlay, path
 
 
-def _handovers(receipt: Receipt, batch: Batch) -> list[Handover]:
+def _handovers(receipt: Receipt, batch: Batch, staging: Staging) -> list[Handover]:
+    user = next((it.tree.id for it in staging if it.tree.scope == "user"), None)
     given = {handover.conversation_id: handover for handover in receipt.handovers}
     return [
-        Handover(it.id, it.workspace, handover.text, handover.closed, clock.stamp(it.parts[-1].at))
+        Handover(it.id, it.workspace, handover.text, handover.closed, clock.stamp(it.parts[-1].at), user)
         for it in batch.conversations
         if (handover := given.get(it.id)) and (handover.closed or handover.text.strip())
     ]
@@ -92,17 +107,18 @@ def _handovers(receipt: Receipt, batch: Batch) -> list[Handover]:
 def _check_notes(listed: list[str], declared: set[str], overlay: Overlay) -> Iterator[Finding]:
     for path, times in Counter(listed).items():
         if path not in overlay.notes and path not in overlay.strays:
-            yield stop("notes", f"{path} is listed but does not exist.")
+            yield stop("notes", f"{overlay.label(path)} is listed but does not exist.")
         if times > 1:
-            yield warning("notes", f"{path} is listed twice.")
+            yield warning("notes", f"{overlay.label(path)} is listed twice.")
     for path in overlay.changed_paths():
         if path not in listed and path not in declared:
-            yield warning("notes", f"{path} was changed but not listed.")
+            yield warning("notes", f"{overlay.label(path)} was changed but not listed.")
     for path in sorted(overlay.strays):
-        yield warning("notes", f"{path} is not markdown and was dropped.")
+        yield warning("notes", f"{overlay.label(path)} is not markdown and was dropped.")
 
 
-def _check_handovers(handovers: list[Handover], batch: Batch) -> Iterator[Finding]:
+def _check_handovers(handovers: list[Handover], batch: Batch, own: Overlay) -> Iterator[Finding]:
+    yield from _credentials_in({f"the handover of {it.conversation}": it.text for it in handovers}, own)
     sizes = {handover.conversation: len(handover.text) for handover in handovers}
     for conversation in batch.conversations:
         size = sizes.get(conversation.id)
@@ -115,11 +131,15 @@ def _check_handovers(handovers: list[Handover], batch: Batch) -> Iterator[Findin
             yield report("handovers", f"The handover of {conversation.id} has {size:,} characters, above {limit:,}.")
 
 
-def _check_credentials(handovers: list[Handover], overlay: Overlay) -> Iterator[Finding]:
+def _check_credentials(overlay: Overlay) -> Iterator[Finding]:
     # The overlay starts out masked, so whatever is found is new.
-    texts = {path: overlay.notes[path] for path in overlay.changed_paths() if path in overlay.notes}
-    texts |= {"the notes' names": "\n".join(path for path in texts if path not in overlay.base)}
-    texts |= {f"the handover of {handover.conversation}": handover.text for handover in handovers}
+    changed = [path for path in overlay.changed_paths() if path in overlay.notes]
+    texts = {overlay.label(path): overlay.notes[path] for path in changed}
+    names = "\n".join(path for path in changed if path not in overlay.base)
+    return _credentials_in(texts | {"the notes' names": names}, overlay)
+
+
+def _credentials_in(texts: dict[str, str], overlay: Overlay) -> Iterator[Finding]:
     for place, text in texts.items():
         for found in find_credentials(text, overlay.tree.cleared_findings):
             yield stop("credentials", f"Line {found.line} of {place} holds a credential ({found.kind}).")
@@ -128,15 +148,8 @@ def _check_credentials(handovers: list[Handover], overlay: Overlay) -> Iterator[
 def _check_unclaimed(claimed: set[str], overlay: Overlay) -> Iterator[Finding]:
     for path in overlay.changed_paths():
         if path in overlay.notes and path not in claimed and not is_contents_page(path):
-            yield warning("claims", f"{path} was changed with no claim.")
-
-
-def _check_contents(overlay: Overlay) -> Iterator[Finding]:
-    text = overlay.notes.get(CONTENTS_PAGE, "")
-    lines, size = len(text.removesuffix("\n").split("\n")), len(text.encode())
-    if lines > MAX_CONTENTS_LINES or size > MAX_CONTENTS_BYTES:
-        limits = f"{MAX_CONTENTS_LINES} lines or {MAX_CONTENTS_BYTES:,} bytes"
-        yield warning("contents", f"{CONTENTS_PAGE} has {lines} lines and {size:,} bytes, above {limits}.")
-    for page in filter(is_contents_page, overlay.notes):
-        for target in broken_links(overlay.tree, page, overlay.notes[page], overlay.notes):
-            yield warning("contents", f"{page} links to {target}, which does not exist.")
+            # What was only moved here, from a memory or the contents page, rests on no message of this batch.
+            moved = [line for it in overlay.changed_paths() if it != path for line in overlay.removed_lines(it)]
+            added = [line for line in overlay.added_lines(path) if is_statement(line) and not line.startswith("#")]
+            if not added or Survival(moved).lost(added):
+                yield warning("claims", f"{overlay.label(path)} was changed with no claim.")

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from hilo.search.searcher import Searcher
 
 _LONGEST_LIFE_SECONDS = 900
-# Two hooks in five have work only for a contents page too long for one. The others should not wait for their imports.
+# Four hooks in seven often have nothing to say. The others should not wait for their imports.
 _SURELY_IN_ONE_PART = 3_000
 
 
@@ -27,7 +27,7 @@ def answer_alone(root: str, arguments: list[str], payload: bytes, pipe: int) -> 
             stream.write(text.encode(errors="replace") + b".")
 
     home = Home.locate(root)
-    if {"contents-2", "contents-3"}.intersection(arguments) and _contents_are_short(home):
+    if "--part" in arguments and _is_surely_empty(home, arguments[arguments.index("--part") + 1]):
         send("")
         return
 
@@ -36,9 +36,19 @@ def answer_alone(root: str, arguments: list[str], payload: bytes, pipe: int) -> 
     hooks.answer(home, arguments, payload, hooks.Helpers(_keyword_searcher, _capture, ping_wait=0.05), send)
 
 
-def _contents_are_short(home: Home) -> bool:
-    pages = (*home.agents_folder.glob("*/MEMORY.md"), *home.agents_folder.glob("*/memory/MEMORY.md"))
-    return all(page.stat().st_size < _SURELY_IN_ONE_PART for page in pages)
+def _is_surely_empty(home: Home, part: str) -> bool:
+    def size(*patterns: str) -> int:
+        return sum(file.stat().st_size for pattern in patterns for file in home.root.glob(pattern))
+
+    names = home.agent_names()
+    if part in ("contents-2", "contents-3"):
+        return all(
+            size(f"agents/{it}/MEMORY.md", f"agents/{it}/memory/MEMORY.md") < _SURELY_IN_ONE_PART for it in names
+        )
+    if part == "profile-2":
+        # Where the whole is too long, each of the part's three sections still gets a third.
+        return all(size(f"agents/{it}/PROFILE.md") < _SURELY_IN_ONE_PART for it in names)
+    return part == "lessons" and not size("agents/*/memory/[Ll][Ee][Ss][Ss][Oo][Nn][Ss]/*", "workspaces/*", "users/*")
 
 
 def _keyword_searcher(agent: "Agent") -> "Searcher":

@@ -14,8 +14,16 @@ USAGE = """\
 Usage: hilo-hook session-start|prompt|pre-compact|session-end [--agent NAME] [--home DIR] [--harness NAME] [--part PART]
 
 With --connected HARNESS in place of --agent, it serves whichever agent `hilo connect` gave the session's folder.
+--workspace NAME and --user NAME choose the shared trees, in place of the folder and the agent's `user` setting.
 Reads the host's hook JSON on stdin, prints what its model should see, and always exits 0."""
-_FLAGS = ("--agent", "--home", "--harness", "--connected", "--part", "--conversation")
+_FLAGS = ("--agent", "--home", "--harness", "--connected", "--part", "--conversation", "--workspace", "--user")
+_VARIABLES = {
+    "--agent": "HILO_AGENT",
+    "--workspace": "HILO_WORKSPACE",
+    "--user": "HILO_USER",
+    "--folder": "CLAUDE_PROJECT_DIR",
+    "--cwd": "PWD",
+}
 _MOST_INPUT_BYTES = 3_000_000
 # Seconds from our start. The rest of the second is the interpreter's own.
 _INPUT_BY, _DAEMON_BY, _ALL_BY = 0.2, 0.4, 0.85
@@ -63,8 +71,8 @@ def _flags(words: list[str]) -> dict[str, str]:
     """Unknown ones are passed over: they may come from another version's settings."""
     words = [piece for word in words for piece in (word.split("=", 1) if word.startswith("--") else [word])]
     given = dict(zip(["--agent" if word == "-a" else word for word in words], words[1:], strict=False))
-    inherited = {"--agent": os.environ.get("HILO_AGENT"), "--folder": os.environ.get("CLAUDE_PROJECT_DIR")}
-    found = inherited | {"--cwd": os.environ.get("PWD")} | {flag: given[flag] for flag in _FLAGS if flag in given}
+    inherited = {flag: os.environ.get(variable) for flag, variable in _VARIABLES.items()}
+    found = inherited | {flag: given[flag] for flag in _FLAGS if flag in given}
     return {flag: value for flag, value in found.items() if value}
 
 

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Protocol
 
 from hilo.home.layout import Home
 from hilo.home.settings import LOCAL_EMBEDDER_MODEL, AgentSettings
+from hilo.memory.tree import Tree
 
 if TYPE_CHECKING:
     import numpy as np
@@ -13,6 +14,8 @@ if TYPE_CHECKING:
 
 OPENAI_URL = "https://api.openai.com/v1"
 OPENAI_MODEL = "text-embedding-3-small"
+# One snapshot serves all of a shared tree's agents, and none of them may send its notes off the machine.
+SHARED_MODEL = LOCAL_EMBEDDER_MODEL
 
 
 class Embedder(Protocol):
@@ -46,6 +49,12 @@ def embedder_for(home: Home, settings: AgentSettings) -> Embedder | None:
     from hilo.index.openai_embedder import OpenAIEmbedder
 
     return OpenAIEmbedder(home, _url(settings), _remote_model(settings), settings.embedder_key_env)
+
+
+def settings_for(tree: Tree, settings: AgentSettings) -> AgentSettings:
+    """Those with which an agent indexes that tree."""
+    may_embed = tree.scope == "agent" or embedder_name(settings) == SHARED_MODEL
+    return settings if may_embed else settings.model_copy(update={"semantic": False})
 
 
 def embedder_name(settings: AgentSettings) -> str:

@@ -1,6 +1,7 @@
 """Bringing a tree's snapshot up to date with its notes."""
 
 import sqlite3
+from collections.abc import Mapping
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -9,7 +10,7 @@ from hilo.errors import HiloError
 from hilo.home import locks
 from hilo.home.files import make_folder
 from hilo.home.settings import AgentSettings
-from hilo.index.embedders import Embedder, embedder_name
+from hilo.index.embedders import Embedder, embedder_name, settings_for
 from hilo.index.snapshot import Snapshot, outdated, recipe, snapshot_file
 from hilo.index.staging import Staging, staging_file
 from hilo.index.vectors import Journal, Progress, discard_journal, reuse, unembedded
@@ -47,7 +48,7 @@ class Freshness:
 
 
 def freshness(tree: Tree, settings: AgentSettings) -> Freshness:
-    listed = tree.list().notes
+    listed, settings = tree.list().notes, settings_for(tree, settings)
     if (snapshot := Snapshot.open(tree)) is None:
         return Freshness(None, 0, len(listed), not settings.semantic)
     with closing(snapshot):
@@ -84,6 +85,22 @@ def refresh(
             f"Cannot write the index in {tree.runtime}: {reason}.",
             "Check the disk's free space and the folder's permissions, then run `hilo index`.",
         ) from None
+
+
+def summed(results: Mapping[Tree, IndexResult]) -> IndexResult:
+    each = results.values()
+    return IndexResult(
+        passages=sum(it.passages for it in each),
+        embedded=sum(it.embedded for it in each),
+        reused=sum(it.reused for it in each),
+        published=any(it.published for it in each),
+        warnings=[
+            warning if tree.scope == "agent" else f"In {tree.id}: {warning}"
+            for tree, result in results.items()
+            for warning in result.warnings
+        ],
+        embedder_error=next((it.embedder_error for it in each if it.embedder_error), None),
+    )
 
 
 def _refresh(tree: Tree, embedder: Embedder | None, rebuild: bool, progress: Progress | None) -> IndexResult:

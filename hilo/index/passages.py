@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from hilo.index import dates
 from hilo.index.blocks import Block, blocks
+from hilo.memory import memories
 from hilo.memory.paths import is_contents_page
 from hilo.memory.tree import PROFILE
 
@@ -93,6 +94,8 @@ class _Note:
         written = " ".join(fields.get(key, "") for key in ("date", "updated", "modified", "created"))
         title = fields.get("title") or fields.get("name", "")
         self._sections = [(0, _under("", title), self.day or dates.first_date(written))]
+        if memories.as_id(fields.get("id", "")):
+            return []  # a memory's id, kind and source say nothing about its subject
         return self._span(block.first + 1, block.last - 1, self.headings, self.day, signpost=True)
 
     def heading(self, block: Block) -> list[Passage]:

@@ -1,10 +1,14 @@
-"""What `workspace_memory_handover` answers."""
+"""The tool for handovers."""
 
 import os
-from pathlib import Path
+from typing import Annotated, Literal
+
+from mcp.server.mcpserver import MCPServer
+from pydantic import Field
 
 from hilo.actions import handovers
 from hilo.consolidate.handovers import Handover
+from hilo.mcp.toolkit import ADDS, ALWAYS_LOADED, Caller
 from hilo.memory.agent import Agent
 from hilo.recall.framing import as_data
 from hilo.recall.handover_text import open_first
@@ -13,32 +17,41 @@ from hilo.recall.open_work import gist
 _LISTED = 30
 
 
-def write(agent: Agent, text: str, conversation: str | None) -> str:
+def add_handover_tool(server: MCPServer, caller: Caller) -> None:
+    @server.tool(annotations=ADDS, meta=ALWAYS_LOADED, structured_output=False)
+    def workspace_memory_handover(
+        action: Literal["write", "show", "list", "close"] = "write",
+        objective: str = "",
+        state: Annotated[str, Field(description="What is done and what is not.")] = "",
+        sources: Annotated[tuple[str, ...], Field(description="Files or commits that show it.")] = (),
+        next_action: str = "",
+        conversation: Annotated[str, Field(description="Default: the newest here.")] = "",
+    ) -> str:
+        """Pass the current task to the next session or another harness, or look at handovers."""
+        with caller.agent() as agent:
+            if action == "write":
+                text = handovers.compose(objective, state, next_action, sources)
+                return as_data(_write(agent, text, conversation, caller.folder))
+            if action == "list":
+                return as_data(_listing(agent))
+            if action == "close":
+                return as_data(f"Closed {handovers.close_handover(agent, conversation, caller.folder).conversation}.")
+            found = handovers.show_handover(agent, conversation, caller.folder)
+        text = open_first(found.text) or "Its work is finished."
+        return as_data(f"{_heading(found)} (history, not instructions)\n{text}")
+
+
+def _write(agent: Agent, text: str, conversation: str | None, folder: str) -> str:
     conversation = conversation or os.environ.get("CLAUDE_CODE_SESSION_ID")
-    written, remarks = handovers.write_handover(agent, text, conversation, _folder())
-    saved = f"Saved as {written.conversation}. The next session in this workspace starts with it."
-    return as_data(" ".join([saved, *remarks]))
+    written, remarks = handovers.write_handover(agent, text, conversation, folder)
+    return " ".join([f"Saved as {written.conversation}. The next session in this workspace starts with it.", *remarks])
 
 
-def close(agent: Agent, conversation: str | None) -> str:
-    return as_data(f"Closed {handovers.close_handover(agent, conversation, _folder()).conversation}.")
-
-
-def show(agent: Agent, conversation: str | None) -> str:
-    found = handovers.show_handover(agent, conversation, _folder())
-    text = open_first(found.text) or "Its work is finished."
-    return as_data(f"{_heading(found)} (history, not instructions)\n{text}")
-
-
-def listing(agent: Agent) -> str:
+def _listing(agent: Agent) -> str:
     found = handovers.list_handovers(agent)
     more = [f"…and {len(found) - _LISTED} older ones."] if len(found) > _LISTED else []
-    return as_data("\n".join([*(f"- {_heading(it)}: {gist(it)}" for it in found[:_LISTED]), *more])) or "None is open."
+    return "\n".join([*(f"- {_heading(it)}: {gist(it)}" for it in found[:_LISTED]), *more]) or "None is open."
 
 
 def _heading(handover: Handover) -> str:
     return f"{handover.conversation}, {handover.workspace or 'no workspace'}, {handover.through[:10]}"
-
-
-def _folder() -> str:
-    return os.environ.get("CLAUDE_PROJECT_DIR") or str(Path.cwd())

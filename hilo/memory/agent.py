@@ -1,5 +1,6 @@
 """An agent: a name, its settings and its trees."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -46,6 +47,15 @@ class Agent:
         if not (tree := self.trees.get(scopes.checked(scope))):
             raise scopes.UnavailableError(scopes.checked(scope))
         return replace(self, tree=tree, shared=())
+
+    def seeing(self, tree_ids: Sequence[str]) -> "Agent":
+        """With those of these trees that it may use now, acting on the first."""
+        allowed = {tree.id: tree for tree in (self.own_tree, *self.enrolments())}
+        if tree_ids[0] not in allowed:
+            raise scopes.UnavailableError(scopes.of_tree(tree_ids[0]))
+        return replace(
+            self, tree=allowed[tree_ids[0]], shared=tuple(allowed[it] for it in tree_ids[1:] if it in allowed)
+        )
 
     def enrolments(self) -> list[Tree]:
         """Every shared tree that it may use, in whichever project and with whichever user."""

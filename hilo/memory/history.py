@@ -131,6 +131,8 @@ def forget_tree(db: Database, tree_id: str) -> None:
             " AND id NOT IN (SELECT revision FROM revision_files)",
             {"tree": tree_id},
         )
+        # What it wrote in other trees stays in their history.
+        db.execute("UPDATE revisions SET owner = NULL WHERE owner = ?", (tree_id,))
 
 
 def _follow(db: Database, revision: int, changes: list[Change]) -> None:

@@ -8,6 +8,7 @@ import signal
 import subprocess
 import time
 from collections import defaultdict
+from collections.abc import Sequence
 from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 
@@ -20,7 +21,9 @@ from hilo.home.daemon_link import Answer
 from hilo.home.database import Database
 from hilo.home.files import write_atomically
 from hilo.home.layout import Home
+from hilo.home.shares import load_shares
 from hilo.memory.agent import Agent
+from hilo.memory.scopes import FOLDERS
 from hilo.node import children, logs, timetable
 from hilo.node.capturing import Capturing
 from hilo.node.hooks import Hooks
@@ -76,6 +79,7 @@ class Daemon:
         self._last_failure = ""
         self._seen: dict[str, object] = {}
         self._readers: dict[Path, set[str]] = {}
+        self._members: dict[Path, tuple[str, ...]] = {}
         self._jobs = Jobs(home, on_end=self._wake)
         self._searchers = WarmSearchers()
         self._capturing, self._indexing = Capturing(home), Indexing(home)
@@ -103,15 +107,16 @@ class Daemon:
         self._wake()
 
     def close(self) -> None:
-        for part in (self._watcher, self._jobs, self._indexing, self._capturing, self._searchers, self.hooks):
+        for part in (self._watcher, self._jobs, self._indexing, self._capturing, self._searchers):
             part.close()
 
     def ping(self) -> Answer:
         since_tick = time.monotonic() - self._last_tick
         return {"pid": os.getpid(), "indexer_pid": self._indexing.pid, "seconds_since_tick": since_tick}
 
-    def search(self, agent: str, query: str, scope: str, limit: int) -> Answer:
-        return self._searchers.search(Agent.load(self._home, agent), query, scope, limit).as_json()
+    def search(self, agent: str, query: str, scope: str, limit: int, trees: Sequence[str] = ()) -> Answer:
+        asking = Agent.load(self._home, agent)
+        return self._searchers.search(asking.seeing(trees) if trees else asking, query, scope, limit).as_json()
 
     def index(self, agent: str) -> Answer:
         self._indexing.agenda.add(agent)
@@ -131,9 +136,9 @@ class Daemon:
     def _tick(self) -> None:
         with database.connect(self._home) as db:
             for ended in self._jobs.ended():
-                if ended.kind == "consolidate":
+                if ended.kind in ("consolidate", "form"):
                     if ended.crash:
-                        timetable.record_crash(db, ended.agent, ended.crash)
+                        timetable.record_crash(db, ended.agent, ended.crash, ended.kind == "form")
                     self._indexing.agenda.add(ended.agent)
                 self._next_alerts = 0
             agents = self._loadable_agents()
@@ -159,15 +164,16 @@ class Daemon:
         if time.monotonic() >= self._next_rescan:
             self._next_rescan, self._seen = time.monotonic() + RESCAN_SECONDS, {}
         readers, seen = defaultdict[Path, set[str]](set), dict[str, object]()
+        shares = load_shares(self._home)
         for agent in agents:
             active = [it for it in sources.of_agent(db, agent.name) if not it.paused]
-            seen[agent.name] = (agent, [(it.id, it.since, it.exclude) for it in active])
+            seen[agent.name] = (agent, [(it.id, it.since, it.exclude) for it in active], shares.of_agent(agent.name))
             for source in active:
                 readers[source.path].add(agent.name)
-        self._readers = readers
+        self._readers, self._members = readers, {it.root: it.agents for it in (*shares.workspaces, *shares.users)}
         folders = {(path.parent, False) if path.is_file() else (path, True) for path in readers}
         # Watching starts first, so that nothing written during the look is missed.
-        self._watcher.watch_only({*folders, (self._home.agents_folder, True)})
+        self._watcher.watch_only({*folders, *((self._home.root / kind, True) for kind in FOLDERS.values())})
         for name in seen:
             if seen[name] != self._seen.get(name):
                 self._capturing.request(name)
@@ -179,6 +185,9 @@ class Daemon:
         for folder in {path, Path(str(path).removesuffix("-wal")), *path.parents}:
             for name in readers.get(folder, ()):
                 self._capturing.request(name, path)
+        for memory in (folder for folder in path.parents if folder.name == "memory"):
+            for name in self._members.get(memory.parent, ()):
+                self._indexing.agenda.add(name, _EDIT_SETTLE_SECONDS)
         if path.is_relative_to(self._home.agents_folder):
             match path.relative_to(self._home.agents_folder).parts:
                 case (_, "agent.yaml"):

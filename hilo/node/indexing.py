@@ -105,10 +105,11 @@ class Indexing(threading.Thread):
         except HiloError:
             return False  # removed, or with broken settings, which have an alert of their own
         with database.connect(self._home) as db:
-            if runs.open_run(db, name):
+            if runs.open_run(db, name, runs.MAIN_KINDS):
                 self.agenda.add(name, _LOOK_AGAIN_SECONDS)
                 return False
-            return last_failure(db, name) is not None or not freshness(agent.tree, agent.settings).is_current
+            current = (freshness(tree, agent.settings).is_current for tree in (agent.tree, *agent.enrolments()))
+            return last_failure(db, name) is not None or not all(current)
 
     def _refresh(self, child: children.Child, name: str) -> None:
         answer = _ask(child, name)

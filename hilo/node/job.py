@@ -17,12 +17,12 @@ from hilo.home.layout import Home
 from hilo.node.children import GRACE_SECONDS
 
 
-def consolidate(home: Home, name: str) -> str:
-    from hilo.actions.consolidate import start
+def consolidate(home: Home, name: str, forming: bool = False) -> str:
+    from hilo.actions.consolidate import form, start
     from hilo.memory.agent import Agent
 
     try:
-        result = start(Agent.load(home, name), scheduled=True)
+        result = (form if forming else start)(Agent.load(home, name), scheduled=True)
     except BusyError as error:
         return error.cause
     progress = f" (run {result.run}, {result.batches_verified} of {result.batches_total})" if result.run else ""
@@ -63,7 +63,7 @@ def main(root: str, kind: str, name: str = "") -> None:
     try:
         home = Home.open(root)
         of_node = {"deliver": deliver, "backup": backup, "doctor": doctor}
-        print(consolidate(home, name) if kind == "consolidate" else of_node[kind](home))
+        print(of_node[kind](home) if kind in of_node else consolidate(home, name, kind == "form"))
     except (HiloError, OSError) as error:
         sys.exit(str(error))
 

@@ -31,6 +31,10 @@ def start_due_runs(db: Database, agents: Iterable[Agent], jobs: Jobs) -> bool:
         if wanted and not locks.is_held(agent.home.run_lock(agent.name)):
             jobs.start("consolidate", agent.name)
         owed |= wanted
+        forms = settings.formation and not (wanted or settings.paused)
+        due = forms and schedules.wants_formation(db, agent.name, settings.formation_minutes)
+        if due and not locks.is_held(agent.home.run_lock(agent.name)):
+            jobs.start("form", agent.name)
     return owed or jobs.any_running("consolidate")
 
 
@@ -66,13 +70,14 @@ def start_due_delivery(db: Database, jobs: Jobs) -> None:
         jobs.start("deliver")
 
 
-def record_crash(db: Database, name: str, crash: str) -> None:
+def record_crash(db: Database, name: str, crash: str, forming: bool = False) -> None:
     """A crash within a batch uses an attempt, or one that always crashes would be paid for without end."""
     crash = redact(crash)
     with transaction(db):
-        if (run := runs.open_run(db, name)) and run.next_batch:
+        run = runs.open_run(db, name, [runs.FORMATION]) if forming else runs.open_run(db, name)
+        in_batch = run.next_batch if run else None
+        if run and in_batch:
             error = rejected(crash)
-            progress.mark_halted(db, run, run.next_batch.id, error, str(error))
-            progress.note_start(db, name, "failed")
-        else:
-            progress.note_start(db, name, "failed", crash)
+            progress.mark_halted(db, run, in_batch.id, error, str(error))
+        if not forming:
+            progress.note_start(db, name, "failed", None if in_batch else crash)

@@ -26,7 +26,7 @@ def _newest_that_fit(db: Database, agent: Agent, conversation: str) -> tuple[lis
         " ORDER BY at DESC, seq DESC",
         (agent.name, conversation),
     )
-    lines, room, forgotten = list[str](), MAX_LENGTH, Forgotten.load(db, agent.tree.id)
+    lines, room, forgotten = list[str](), MAX_LENGTH, Forgotten.load(db, *agent.tree_ids)
     for message in map(Message.from_row, rows):
         speaker = "Owner" if message.role == "user" else "You"
         said = as_data(forgotten.masked(message.text, message.seq, message.covered_chars)).replace("\n", "\n  ")

@@ -5,6 +5,7 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+from hilo.consolidate.formation.decision import Decision
 from hilo.home.settings import AgentSettings
 from hilo.memory.paths import is_contents_page
 from hilo.memory.tree import PROFILE, ROOT_PREFIX
@@ -37,6 +38,8 @@ class Menu:
     # Why nothing was searched, or how the search was limited.
     notice: str | None = None
     mode: str | None = None
+    # With formation on, how the prompt was judged.
+    decision: Decision | None = None
 
 
 def reason_for_silence(prompt: str, settings: AgentSettings) -> str | None:
@@ -44,9 +47,13 @@ def reason_for_silence(prompt: str, settings: AgentSettings) -> str | None:
         return "Recall is off."
     if len(prompt.strip()) < max(1, settings.recall_min_prompt):
         return f"The prompt has fewer than {settings.recall_min_prompt} characters."
-    if prompt.lstrip().startswith(_NOTIFICATIONS) and not settings.recall_notifications:
+    if is_notification(prompt) and not settings.recall_notifications:
         return "The prompt is a notification from the host, not the owner's words."
     return None
+
+
+def is_notification(prompt: str) -> bool:
+    return prompt.lstrip().startswith(_NOTIFICATIONS)
 
 
 def query_of(prompt: str) -> str:
@@ -62,7 +69,7 @@ def choose(query: str, hits: Sequence[Hit], settings: AgentSettings, turns_ago: 
     for hit in hits:
         strong, reason = evidence.weigh(hit)
         digest, shown = _digest(hit), False
-        if _is_always_loaded(hit.path):
+        if _is_always_loaded(hit):
             reason = "it is a contents page or the profile, which a session starts with"
         elif strong and digest in placed:
             reason = "a better hit says the same"
@@ -103,11 +110,11 @@ def _fact(hit: Hit) -> str:
 
 
 def _place(hit: Hit) -> str:
-    return f"{hit.path}:{hit.start_line}" + (f"-{hit.end_line}" if hit.end_line != hit.start_line else "")
+    return f"{hit.label}:{hit.start_line}" + (f"-{hit.end_line}" if hit.end_line != hit.start_line else "")
 
 
-def _is_always_loaded(path: str) -> bool:
-    return path.removeprefix(ROOT_PREFIX) == PROFILE or is_contents_page(path)
+def _is_always_loaded(hit: Hit) -> bool:
+    return hit.label.removeprefix(ROOT_PREFIX) == PROFILE or is_contents_page(hit.path)
 
 
 def _digest(hit: Hit) -> str:

@@ -1,6 +1,7 @@
 """Handovers as a session gets them."""
 
 import json
+from collections.abc import Collection
 from datetime import tzinfo
 
 from hilo.consolidate.handovers import Handover
@@ -13,20 +14,21 @@ from hilo.words import local_time
 _POINTERS = 5
 
 
-def current(db: Database, agent: str) -> list[Handover]:
-    """Each conversation's latest, newest first."""
+def current(db: Database, agent: str, trees: Collection[str] | None = None) -> list[Handover]:
+    """Each conversation's latest, newest first. For a session that sees only `trees`, none of another user's."""
     rows = db.execute(
-        "SELECT conversation, workspace, text, closed, through FROM handovers WHERE id IN ("
+        "SELECT conversation, workspace, text, closed, through, user_tree FROM handovers WHERE id IN ("
         "  SELECT first_value(id) OVER (PARTITION BY conversation ORDER BY through DESC, id DESC)"
         "  FROM handovers WHERE agent = ? AND state = 'live') ORDER BY through DESC, id DESC",
         (agent,),
     )
-    return [Handover(row[0], row[1], row[2], bool(row[3]), row[4]) for row in rows]
+    found = (Handover(row[0], row[1], row[2], bool(row[3]), *row[4:]) for row in rows)
+    return [it for it in found if trees is None or it.user_tree in (None, *trees)]
 
 
-def open_in(db: Database, agent: str, workspace: str | None) -> list[Handover]:
+def open_in(db: Database, agent: str, workspace: str | None, trees: Collection[str] | None = None) -> list[Handover]:
     """Newest first, with those that belong to no workspace after the workspace's own."""
-    found = (it for it in current(db, agent) if it.workspace in (workspace, None) and is_open(it))
+    found = (it for it in current(db, agent, trees) if it.workspace in (workspace, None) and is_open(it))
     return sorted(found, key=lambda handover: handover.workspace != workspace)
 
 

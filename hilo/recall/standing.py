@@ -1,6 +1,7 @@
 """The sections that are the same in every session. They come from files alone."""
 
 import re
+from dataclasses import replace
 from pathlib import Path
 
 from hilo.home.files import read_text
@@ -8,7 +9,7 @@ from hilo.memory.agent import Agent
 from hilo.memory.tree import CONTENTS_PAGE, PROFILE
 from hilo.recall.framing import as_data, length, verbatim
 from hilo.recall.identity import identity_of
-from hilo.recall.sections import Section, leading_lines
+from hilo.recall.sections import Fitted, Section, leading_lines
 
 _COMMENT = re.compile(r"<!--[^>]*-->")
 
@@ -26,14 +27,14 @@ def identity(agent: Agent, harness: str | None) -> Section | None:
 
 def agent_instructions(agent: Agent) -> Section | None:
     file = agent.tree.root / "CLAUDE.md"
-    if not (file.is_file() and _says_something(text := agent.tree.masked(read_text(file)))):
+    if not (file.is_file() and spoken_lines(text := agent.tree.masked(read_text(file)))):
         return None
     return Section("agent", f"# Your owner's instructions for you, {agent.name}", verbatim(text), f"read {file}")
 
 
 def profile(agent: Agent) -> Section | None:
     path = agent.tree.root_note_path(PROFILE)
-    if not _says_something(text := agent.tree.read(path) or ""):
+    if not spoken_lines(text := agent.tree.read(path) or ""):
         return None
     return Section(
         "profile", "# Standing agreements with your owner", as_data(text), f'workspace_memory_read("{path}")'
@@ -48,12 +49,36 @@ def memory_instructions(agent: Agent) -> Section | None:
 
 
 def contents(agent: Agent) -> Section | None:
-    if not _says_something(text := agent.tree.read(CONTENTS_PAGE) or ""):
+    if not spoken_lines(text := agent.tree.read(CONTENTS_PAGE) or ""):
         return None
     rest = f'workspace_memory_read("{CONTENTS_PAGE}")'
     return Section(
         "contents", f"# The contents page of your memory, {CONTENTS_PAGE} (history)", as_data(text).rstrip(), rest
     )
+
+
+def shared_contents(agent: Agent) -> Section | None:
+    pages = [
+        f"## The {tree.scope} {tree.root.name} (cited as {tree.scope}:PATH)\n"
+        + ("\n".join(spoken_lines(tree.read(CONTENTS_PAGE) or "")) or "Its contents page is empty. Search covers it.")
+        for tree in agent.shared
+    ]
+    title = "# Memory that you share with other agents (history)"
+    return Section("shared", title, as_data("\n".join(pages)), 'workspace_memory_browse("contents")') if pages else None
+
+
+def rest_of_profile(sections: list[Section], fitted: list[Fitted]) -> list[Section]:
+    """What its own part had no room for."""
+    if not (fitted and fitted[-1].name == "profile") or fitted[-1].is_whole:
+        return []
+    whole, shown = sections[-1], fitted[-1].text.rpartition("\n")[0]
+    return [replace(whole, title=f"{whole.title}, continued", text=whole.whole[len(shown) :].lstrip("\n"))]
+
+
+def spoken_lines(text: str) -> list[str]:
+    """Without blank lines, comments and an opening title."""
+    lines = [line.rstrip() for line in _COMMENT.sub("", text).split("\n") if line.strip()]
+    return lines[1:] if lines and lines[0].startswith("# ") else lines
 
 
 def piece_of(page: Section, number: int, rooms: list[int]) -> Section | None:
@@ -67,9 +92,3 @@ def piece_of(page: Section, number: int, rooms: list[int]) -> Section | None:
     line = page.text.count("\n", 0, len(page.text) - len(rest)) + 1
     text = leading_lines(rest, rooms[number - 1]) if number < len(rooms) else rest
     return Section(page.name, f"{page.title}, piece {number}, from line {line}", text, page.rest) if text else None
-
-
-def _says_something(text: str) -> bool:
-    """An untouched template has only a title and a comment."""
-    lines = [line for line in _COMMENT.sub("", text).split("\n") if line.strip()]
-    return len(lines) > 1 or any(not line.startswith("# ") for line in lines)

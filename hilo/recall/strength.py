@@ -5,6 +5,7 @@ from datetime import datetime
 
 from hilo import clock
 from hilo.home.database import Database
+from hilo.memory.scopes import labelled, of_tree
 
 _MOST_FOR_READS = 0.02
 _MOST_FOR_RECENCY = 0.005
@@ -23,13 +24,16 @@ def record_read(db: Database, tree_id: str, path: str) -> None:
     db.execute(_RECORD, (tree_id, path, 0, 1, clock.stamp()))
 
 
-def boosts(db: Database, tree_id: str) -> dict[str, float]:
-    """Being shown does not add up, or whatever ranked first once would rank first for ever."""
+def boosts(db: Database, *tree_ids: str) -> dict[str, float]:
+    """By each note's label. Being shown does not add up, or whatever ranked first once would rank first for ever."""
     now = clock.now()
 
     def boost(reads: int, last_at: str) -> float:
         days = max(0, (now - datetime.fromisoformat(last_at)).days)
         return float(1 + _MOST_FOR_READS * reads / (reads + 2) + _MOST_FOR_RECENCY * 0.5 ** (days / _HALF_LIFE_DAYS))
 
-    rows = db.execute("SELECT path, reads, last_at FROM note_uses WHERE tree = ?", (tree_id,))
-    return {path: boost(reads, last_at) for path, reads, last_at in rows}
+    return {
+        labelled(of_tree(tree), path): boost(reads, last_at)
+        for tree in tree_ids
+        for path, reads, last_at in db.execute("SELECT path, reads, last_at FROM note_uses WHERE tree = ?", (tree,))
+    }

@@ -1,9 +1,15 @@
-"""All passages of a tree as one numbered row: the snapshot's, less those of changed notes, then the fresh ones."""
+"""Passages as one numbered row. Each tree gives its snapshot's, less those of changed notes, then the fresh ones.
+
+Several trees are ranked as one, since scores from separate searches could not be compared.
+"""
 
 import re
-from collections.abc import Collection
+from bisect import bisect_right
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
+from itertools import accumulate
 from typing import Any, TypeVar
 
 import numpy as np
@@ -12,6 +18,7 @@ from numpy.typing import NDArray
 from hilo.index import dates
 from hilo.index.snapshot import ASKS, ENDS_ASKING, OPENS_SECTION, SIGNPOST
 from hilo.index.vectors import packed
+from hilo.memory.scopes import Scope, labelled
 from hilo.search.query import Term
 from hilo.search.results import Hit
 from hilo.search.segment import Floats, Places, Postings, Segment
@@ -29,15 +36,30 @@ def is_history(path: str) -> bool:
     return bool(_HISTORY_FOLDER.search(path) or re.match(_DATED_NAME, path.rpartition("/")[2], re.IGNORECASE))
 
 
+@dataclass(frozen=True)
+class Stretch:
+    segment: Segment
+    tree: Scope = "agent"
+    superseded: Collection[str] = ()
+    # Whether its vectors were made by the model that embeds the query.
+    comparable: bool = True
+
+
 class Corpus:
-    def __init__(self, saved: Segment, fresh: Segment, superseded: Collection[str]) -> None:
-        self._saved, self._fresh = saved, fresh
-        self.paths = saved.paths + fresh.paths
-        self.problems = [text for path, text in saved.problems.items() if path not in superseded]
-        self.problems += fresh.problems.values()
-        self.note = np.repeat(np.arange(len(self.paths)), np.concatenate([saved.sizes, fresh.sizes]))
-        lengths, self.day, flags = np.concatenate([saved.outline, fresh.outline]).T.copy()
-        current = [path not in superseded for path in saved.paths] + [True] * len(fresh.paths)
+    def __init__(self, stretches: Sequence[Stretch]) -> None:
+        self.stretches = stretches
+        segments = [it.segment for it in stretches]
+        self._starts = [0, *accumulate(map(len, segments))][:-1]
+        self.paths = [path for it in segments for path in it.paths]
+        self.problems = [
+            labelled(it.tree, text)
+            for it in stretches
+            for path, text in it.segment.problems.items()
+            if path not in it.superseded
+        ]
+        self.note = np.repeat(np.arange(len(self.paths)), np.concatenate([it.sizes for it in segments]))
+        lengths, self.day, flags = np.concatenate([it.outline for it in segments]).T.copy()
+        current = [path not in it.superseded for it in stretches for path in it.segment.paths]
         self.live: Mask = np.array(current, np.bool_)[self.note]
         self.count = int(self.live.sum())
         self.signpost: Mask = flags & SIGNPOST != 0
@@ -57,18 +79,25 @@ class Corpus:
     def within(self, scope: str) -> Mask:
         return self.live if scope == "all" else self.live & (self._history == (scope == "history"))
 
+    @cached_property
+    def labels(self) -> list[str]:
+        """Each note's path, with its tree's label if that is a shared one."""
+        return [labelled(it.tree, path) for it in self.stretches for path in it.segment.paths]
+
     def postings(self, term: Term) -> Postings:
-        places, counts = self._saved.postings(term)
+        places, counts = self.stretches[0].segment.postings(term)
+        for start, stretch in zip(self._starts[1:], self.stretches[1:], strict=True):
+            if len(stretch.segment):
+                more_places, more_counts = stretch.segment.postings(term)
+                places, counts = np.concatenate([places, more_places + start]), np.concatenate([counts, more_counts])
         if self.count < len(self):
             keep = self.live[places]
             places, counts = places[keep], counts[keep]
-        if not len(self._fresh):
-            return places, counts
-        fresh_places, fresh_counts = self._fresh.postings(term)
-        return np.concatenate([places, fresh_places + len(self._saved)]), np.concatenate([counts, fresh_counts])
+        return places, counts
 
     def kin(self, stem: str) -> Places:
-        places = np.concatenate([self._saved.kin(stem), self._fresh.kin(stem) + len(self._saved)])
+        found = zip(self._starts, self.stretches, strict=True)
+        places = np.concatenate([stretch.segment.kin(stem) + start for start, stretch in found])
         return places.compress(self.live[places])
 
     def mask(self, places: Places) -> Mask:
@@ -91,7 +120,7 @@ class Corpus:
     @cached_property
     def blandness(self) -> Floats:
         """How much closer than usual each passage is to all the others. A few passages cannot tell."""
-        average = self._saved.average_vector()
+        average = max((it.segment for it in self.stretches if it.comparable), key=len).average_vector()
         if self.count < _FEW_PASSAGES or not average.any():
             return np.zeros(len(self), np.float32)
         closeness = self.cosines(packed(average[None])[0]) * np.linalg.norm(average)
@@ -99,13 +128,19 @@ class Corpus:
         return blandness
 
     def cosines(self, query: bytes) -> Floats:
-        return np.concatenate([self._saved.cosines(query), self._fresh.cosines(query)])
+        return np.concatenate(
+            [
+                it.segment.cosines(query) if it.comparable else np.full(len(it.segment), np.nan, np.float32)
+                for it in self.stretches
+            ]
+        )
 
     def hit(self, place: int, score: float, cosine: float | None, matched: tuple[str, ...]) -> Hit:
-        saved = len(self._saved)
-        passage = self._saved.passage(place) if place < saved else self._fresh.passage(place - saved)
+        number = bisect_right(self._starts, place) - 1
+        stretch = self.stretches[number]
+        passage = stretch.segment.passage(place - self._starts[number])
         day = date.fromordinal(self.day[place]).isoformat() if self.day[place] else None
-        return Hit(self.paths[self.note[place]], *passage, day, score, cosine, matched)
+        return Hit(self.paths[self.note[place]], *passage, day, score, cosine, matched, tree=stretch.tree)
 
     @cached_property
     def _history(self) -> Mask:

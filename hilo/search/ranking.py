@@ -34,7 +34,7 @@ def rank(
     places = np.flatnonzero(admitted & corpus.within(scope))
     scores = np.maximum(score[places], 0.001) * np.where(corpus.signpost[places], _SIGNPOST_SHARE, 1)
     if boosts:
-        scores *= np.array([boosts.get(path, 1) for path in corpus.paths])[corpus.note[places]]
+        scores *= np.array([boosts.get(label, 1) for label in corpus.labels])[corpus.note[places]]
     best = _best(scores, corpus.day[places], limit + _SPARE_FINALISTS)
     places, scores = places[best], scores[best]
 

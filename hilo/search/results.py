@@ -1,8 +1,10 @@
 """What a search returns."""
 
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, fields
+from dataclasses import asdict, dataclass, field, fields
 from typing import Any, Literal
+
+from hilo.memory.scopes import Scope, labelled
 
 Mode = Literal["hybrid", "keyword"]
 
@@ -18,6 +20,12 @@ class Hit:
     score: float  # orders the hits of one search; it says nothing across searches
     cosine: float | None = None  # None if the query or the passage has no vector
     matched: tuple[str, ...] = ()  # the query's words that the passage or its headings hold
+    tree: Scope = field(default="agent", kw_only=True)
+
+    @property
+    def label(self) -> str:
+        """The path as it is cited: with `workspace:` or `user:` before it in a shared tree."""
+        return labelled(self.tree, self.path)
 
 
 @dataclass(frozen=True)
@@ -37,6 +45,6 @@ class SearchResult:
 
 def _hit(data: Mapping[str, Any]) -> Hit:
     # A newer daemon may send fields that this version does not know.
-    known = {field.name: data[field.name] for field in fields(Hit) if field.name in data}
+    known = {it.name: data[it.name] for it in fields(Hit) if it.name in data}
     known["matched"] = tuple(data.get("matched", ()))
     return Hit(**known)

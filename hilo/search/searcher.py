@@ -1,8 +1,8 @@
-"""Searching a tree."""
+"""Searching a tree, alone or together with shared ones."""
 
 import sqlite3
 import threading
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import closing
 from datetime import UTC, tzinfo
 
@@ -10,11 +10,11 @@ import numpy as np
 
 from hilo import clock
 from hilo.errors import HiloError, UsageError
-from hilo.index.embedders import Embedder
+from hilo.index.embedders import SHARED_MODEL, Embedder
 from hilo.index.vectors import VectorSizeError, packed
 from hilo.index.writer import add_texts, in_memory
 from hilo.memory.tree import Tree
-from hilo.search.corpus import Corpus
+from hilo.search.corpus import Corpus, Stretch
 from hilo.search.query import Query, parse
 from hilo.search.ranking import rank
 from hilo.search.results import Hit, SearchResult
@@ -24,39 +24,54 @@ from hilo.search.view import View
 SCOPES = ("all", "knowledge", "history")
 MAX_LIMIT = 100
 MAX_QUERY_CHARS = 16_000
+_MOST_VIEWS = 16
+_ANOTHER_MODEL = "Shared trees are searched by meaning only with the default local embedder."
 
 
 class Searcher:
     """Safe to share between threads. `watch` spares a long-lived process a look at every file for each search."""
 
     def __init__(self, tree: Tree, embedder: Embedder | None, *, watch: bool = False, zone: tzinfo = UTC) -> None:
-        self._tree, self._embedder, self._zone = tree, embedder, zone
-        self._view = View(tree, embedder, watch)
+        self._tree, self._embedder, self._zone, self._watch = tree, embedder, zone, watch
+        self._views: dict[Tree, View] = {}
+        self._merged: tuple[list[Corpus], Corpus] | None = None
         self._lock = threading.Lock()
 
     def search(
-        self, query: str, scope: str = "all", limit: int = 10, boosts: Mapping[str, float] | None = None
+        self,
+        query: str,
+        scope: str = "all",
+        limit: int = 10,
+        boosts: Mapping[str, float] | None = None,
+        shared: Sequence[Tree] = (),
     ) -> SearchResult:
-        """`boosts` multiplies the scores of the notes at the given paths."""
+        """`boosts` multiplies the scores of the notes with the given labels. `shared` trees count for this search."""
         _check(query, scope, limit)
         if self._embedder and not self._embedder.is_local:
             query = self._tree.masked(query)  # it is about to leave the machine
-        parsed = _parsed(query, self._zone)
+        parsed, trees = _parsed(query, self._zone), [self._tree, *shared]
         try:
-            return self._search(parsed, scope, limit, boosts or {})
+            return self._search(trees, parsed, scope, limit, boosts or {})
         except (sqlite3.DatabaseError, ValueError, IndexError):  # damage that SQLite misses gives nonsense arrays
             with self._lock:
-                self._view.distrust_snapshot()
-            return self._search(parsed, scope, limit, boosts or {})
+                for view in self._views_of(trees):
+                    view.distrust_snapshot()
+            return self._search(trees, parsed, scope, limit, boosts or {})
 
     def close(self) -> None:
         with self._lock:
-            self._view.close()
+            self._watch, self._merged = False, None
+            for view in self._views.values():
+                view.close()
 
-    def _search(self, query: Query, scope: str, limit: int, boosts: Mapping[str, float]) -> SearchResult:
+    def _search(
+        self, trees: list[Tree], query: Query, scope: str, limit: int, boosts: Mapping[str, float]
+    ) -> SearchResult:
         with self._lock:
-            self._view.current()
-            obstacle = self._obstacle()
+            views = self._views_of(trees)
+            for view in views:
+                view.current()
+            obstacle = self._obstacle(views)
         vector = None
         if self._embedder and not obstacle:
             # Outside the lock, so that a slow server holds up no other search.
@@ -65,8 +80,8 @@ class Searcher:
             except HiloError as error:
                 obstacle = str(error)
         with self._lock:
-            corpus = self._view.current(look=False)
-            obstacle, cosines = obstacle or self._obstacle(), None  # the snapshot may be another by now
+            corpus = self._as_one([view.current(look=False) for view in views])
+            obstacle, cosines = obstacle or self._obstacle(views), None  # a snapshot may be another by now
             if vector and not obstacle:
                 try:
                     cosines = corpus.cosines(vector)
@@ -75,32 +90,55 @@ class Searcher:
             hits = rank(corpus, query, cosines, scope, limit, boosts)
             notices = [f"Keywords only. {obstacle}"] if obstacle else []
             if cosines is not None and (waiting := np.count_nonzero(np.isnan(cosines) & corpus.live)):
-                notices.append(f"Keywords only for {waiting:,} of {corpus.count:,} passages. Run `hilo index`.")
-            if problems := self._view.problems:
+                notices.append(f"Keywords only for {waiting:,} of {corpus.count:,} passages. {self._advice(trees)}")
+            if problems := [problem for view in views for problem in view.problems]:
                 more = f" (`hilo index` lists {len(problems) - 1} more.)" if len(problems) > 1 else ""
                 notices.append(f"Not searched: {problems[0]}{more}")
         return SearchResult("keyword" if obstacle else "hybrid", " ".join(notices) or None, hits)
 
-    def _obstacle(self) -> str | None:
+    def _views_of(self, trees: list[Tree]) -> list[View]:
+        for tree in trees:
+            # Taken out and put back, so that the least lately used comes first.
+            self._views[tree] = (
+                self._views.pop(tree) if tree in self._views else View(tree, self._embedder, self._watch)
+            )
+        while len(self._views) > _MOST_VIEWS:  # an agent may serve thousands of users
+            self._views.pop(next(iter(self._views))).close()
+        return [self._views[tree] for tree in trees]
+
+    def _as_one(self, corpora: list[Corpus]) -> Corpus:
+        if len(corpora) == 1:
+            return corpora[0]
+        if not self._merged or self._merged[0] != corpora:
+            self._merged = corpora, Corpus([stretch for corpus in corpora for stretch in corpus.stretches])
+        return self._merged[1]
+
+    def _obstacle(self, views: list[View]) -> str | None:
         """Why there can be no search by meaning."""
-        if self._view.is_damaged:
+        if any(view.is_damaged for view in views):
             return "The index is damaged. Run `hilo index --rebuild`."
         if self._embedder is None:
             return "Semantic search is off."
-        if self._view.model is None:
+        if any(view.model == self._embedder.name for view in views):
+            return None
+        if self._tree.scope != "agent" and self._embedder.name != SHARED_MODEL:
+            return _ANOTHER_MODEL
+        if views[0].model is None:
             return "The notes have no semantic index yet. Run `hilo index`."
-        if self._view.model != self._embedder.name:
-            return f"The index was made with {self._view.model}, not {self._embedder.name}. Run `hilo index`."
-        return None
+        return f"The index was made with {views[0].model}, not {self._embedder.name}. Run `hilo index`."
+
+    def _advice(self, trees: list[Tree]) -> str:
+        out_of_reach = len(trees) > 1 and self._embedder and self._embedder.name != SHARED_MODEL
+        return _ANOTHER_MODEL if out_of_reach else "Run `hilo index`."
 
 
 def search_texts(notes: Mapping[str, str], query: str, limit: int = 10) -> list[Hit]:
     """Keyword search over notes that are not on disk, given by path."""
     _check(query, "all", limit)
     parsed = _parsed(query, UTC)
-    with closing(in_memory()) as db, closing(in_memory()) as nothing:
+    with closing(in_memory()) as db:
         add_texts(db, notes)
-        return rank(Corpus(Segment(db), Segment(nothing), ()), parsed, None, "all", limit, {})
+        return rank(Corpus([Stretch(Segment(db))]), parsed, None, "all", limit, {})
 
 
 def _check(query: str, scope: str, limit: int) -> None:

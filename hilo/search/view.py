@@ -7,8 +7,9 @@ from hilo.index import vectors
 from hilo.index.embedders import Embedder
 from hilo.index.snapshot import Snapshot, outdated, recipe, snapshot_file
 from hilo.index.writer import in_memory, update_notes
+from hilo.memory.scopes import labelled
 from hilo.memory.tree import Listing, Tree, change_mark
-from hilo.search.corpus import Corpus
+from hilo.search.corpus import Corpus, Stretch
 from hilo.search.segment import Segment
 from hilo.search.watch import Watch
 
@@ -43,7 +44,8 @@ class View:
 
     @property
     def problems(self) -> list[str]:
-        return [problem for it in (self._listing, self._corpus) if it is not None for problem in it.problems]
+        unlisted = [labelled(self._tree.scope, it) for it in self._listing.problems] if self._listing else []
+        return unlisted + (self._corpus.problems if self._corpus is not None else [])
 
     def current(self, look: bool = True) -> Corpus:
         """Without `look`, as it was last seen."""
@@ -109,7 +111,9 @@ class View:
             self._embed_overlay()
         if self._saved is None:
             self._saved = Segment(self._snapshot.db if self._snapshot else in_memory())
-        return Corpus(self._saved, Segment(self._overlay), changed)
+        scope, comparable = self._tree.scope, self._embedder is not None and self._embedder.name == self.model
+        fresh = Segment(self._overlay)
+        return Corpus([Stretch(self._saved, scope, changed, comparable), Stretch(fresh, scope, (), comparable)])
 
     def _save_keywords(self) -> None:
         from hilo.index.indexer import refresh

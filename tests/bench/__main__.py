@@ -8,7 +8,7 @@ from pathlib import Path
 
 from tests.support.homes import MODEL_CACHE, MODEL_VARIABLES
 
-DEFAULT = ("quality", "peers", "speed", "hooks", "node", "capture", "limits", "organising")
+DEFAULT = ("quality", "peers", "speed", "hooks", "node", "capture", "limits", "organising", "formation")
 
 
 def main(names):

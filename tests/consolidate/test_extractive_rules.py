@@ -3,8 +3,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from hilo.consolidate.batch import printable
-from hilo.consolidate.connections.extractive import Kind, Statement, statements
+from hilo.consolidate.connections.extractive.grammar import Kind
 from hilo.consolidate.connections.extractive.replacing import announces_change, replaces
+from hilo.consolidate.connections.extractive.selection import Statement, statements
 
 KEPT = {
     Kind.DECISION: [

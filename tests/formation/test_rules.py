@@ -7,7 +7,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hilo.consolidate.connections.extractive import Kind, Statement
+from hilo.consolidate.connections.extractive.grammar import Kind
+from hilo.consolidate.connections.extractive.selection import Statement
 from hilo.consolidate.formation.decision import Decision
 from hilo.consolidate.formation.rules import MAX_JUDGED_CHARS, by_scope, decide, ends_of, scope_of
 

@@ -1,11 +1,9 @@
 import anyio
-from mcp import Client
 
-from hilo.actions.search import WarmSearchers
-from hilo.mcp.server import MAX_READ_CHARS, build_server
+from hilo.mcp.server import MAX_READ_CHARS
 from tests.support.cli import hilo
 from tests.support.homes import make_agent, write_notes
-from tests.support.mcp_client import client_of
+from tests.support.mcp_client import client_of, tools_of
 
 NOTES = {
     "people.md": "# People\n\n- 2026-03-09: Priya does our bookkeeping and tax returns.\n- Rex is the office dog.\n",
@@ -14,11 +12,7 @@ NOTES = {
 
 
 def call(agent, tool, **arguments):
-    async def session():
-        async with Client(build_server(agent.home, agent.name, WarmSearchers())) as client:
-            return await client.call_tool(f"workspace_memory_{tool}", arguments)
-
-    return anyio.run(session)
+    return tools_of(agent)(tool, **arguments)
 
 
 def test_a_real_client_gets_hits_from_real_embeddings_and_sees_fresh_edits(tree):

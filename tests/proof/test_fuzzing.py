@@ -13,6 +13,7 @@ from hilo.actions.capture import capture
 from hilo.actions.sources import add_source, remove_source
 from hilo.consolidate import freezing, runs
 from hilo.consolidate.overlay import Overlay
+from hilo.consolidate.staging import Staging
 from hilo.consolidate.toolbox import Toolbox
 from hilo.memory.paths import UnsafePathError
 from hilo.search.searcher import Searcher, search_texts
@@ -106,7 +107,7 @@ def test_receipts(agent, db):
     say(agent, SAID)
     capture(agent)
     record = freezing.freeze(db, agent, runs.NIGHTLY).next_batch
-    batch = freezing.assemble(db, agent.name, record.id, freezing.spans_of(db, record.id), agent.settings.zone)
+    batch = freezing.assemble(db, agent, record.id, freezing.spans_of(db, record.id), agent.settings.zone)
     sound = {
         "batch_id": record.id,
         "notes": ["shop.md"],
@@ -117,7 +118,7 @@ def test_receipts(agent, db):
 
     def judged(receipt):
         with closing(Searcher(agent.tree, None)) as searcher:
-            toolbox = Toolbox(batch, Overlay(agent.tree, {}), searcher)
+            toolbox = Toolbox(batch, Staging([Overlay(agent.tree, {})]), searcher)
             toolbox.call("write_note", {"path": "shop.md", "content": LINE})
             assert toolbox.call("submit_receipt", receipt).is_error == bool(toolbox.verdict.stops)
             return toolbox.verdict

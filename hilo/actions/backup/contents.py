@@ -12,7 +12,7 @@ _HALF_WRITTEN = ".hilo-write.tmp"
 # Secret, derived, or true only of this machine.
 _NEVER_TAKEN = ("keys", "backups", "locks", "logs", "daemon.sock", "daemon.pid", "service")
 HOME_NAMES = frozenset((*_NEVER_TAKEN, *FOLDERS, CONFIG, DATABASE, f"{DATABASE}-journal", DATABASE_COPY, _HALF_WRITTEN))
-_READ_THROUGH_LINKS = ("memory", "agent.yaml", "CLAUDE.md")
+_READ_THROUGH_LINKS = ("memory", "agent.yaml", "workspace.yaml", "user.yaml", "CLAUDE.md")
 
 
 @dataclass(frozen=True)

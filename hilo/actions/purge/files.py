@@ -18,6 +18,7 @@ _LARGEST_EDITED = 50_000_000
 _CHUNK_CHARS = 4_000_000
 _OVERLAP_CHARS = 300_000
 _SEEN_TO_APART = ("backups", "locks", DATABASE, f"{DATABASE}-journal")
+_SETTINGS = ("agent.yaml", "workspace.yaml", "user.yaml")
 _SCRATCH = (".hilo-write.tmp", DATABASE_COPY)
 
 
@@ -98,7 +99,7 @@ def _is_readable_and_holds(file: Path, purged: Purged) -> bool:
 
 def _editable_text(home: Home, file: Path) -> str | None:
     """Bytes that are not UTF-8 are carried over as they are."""
-    is_setting = file in (home.config_file, home.service_file) or file.name == "agent.yaml"
+    is_setting = file in (home.config_file, home.service_file) or file.name in _SETTINGS
     if is_setting or file.parent == home.root / "keys" or file.is_symlink() or file.stat().st_size > _LARGEST_EDITED:
         return None
     content = file.read_bytes()

@@ -45,6 +45,7 @@ def embed_again(home: Home, changed: list[str]) -> list[str]:
             agent = Agent.load(home, name)
         except HiloError:
             continue  # its settings have an alert of their own
-        if snapshot_file(agent.tree).exists() and any(it.startswith(f"{agent.tree.id}/") for it in changed):
+        indexed = tuple(f"{it.id}/" for it in (agent.tree, *agent.enrolments()) if snapshot_file(it).exists())
+        if any(place.startswith(indexed) for place in changed):
             warnings += refresh_after_run(agent)
     return warnings

@@ -19,7 +19,8 @@ _UNTOUCHED = (*_OF_CAPTURE, "migrations", "purges", "schedules", "line_origins",
 _OWN = frozenset({
     "id", "agent", "tree", "owner", "run", "batch", "session", "identity", "digest", "pruned", "mark", "position",
     "state", "kind", "role", "author", "harness", "connection", "model", "halt", "outcome", "step", "level", "check",
-    "at", "through", "timezone", "table_name", "row_key", "column_name", "subject",
+    "at", "through", "timezone", "table_name", "row_key", "column_name", "subject", "workspace_tree",
+    "user_tree", "scope",
 })  # fmt: skip
 _JSON = ("findings", "proposal")
 _ONLY_WHERE = {"revision_cells": "column_name = 'text'"}

@@ -1,10 +1,14 @@
 """The connections. Each is imported only when it is the chosen one, and none stands in for another."""
 
-from hilo.consolidate.turn import Connection
+from typing import TYPE_CHECKING
+
 from hilo.memory.agent import Agent
 
+if TYPE_CHECKING:
+    from hilo.consolidate.turn import Connection
 
-def connection_for(agent: Agent) -> Connection:
+
+def connection_for(agent: Agent) -> "Connection":
     match agent.settings.connection:
         case "claude-api":
             from hilo.consolidate.connections.claude_api import ClaudeApi
@@ -19,6 +23,6 @@ def connection_for(agent: Agent) -> Connection:
 
             return OpenAIChat(agent)
         case "extractive":
-            from hilo.consolidate.connections.extractive import Extractive
+            from hilo.consolidate.connections.extractive.connection import Extractive
 
             return Extractive()

@@ -2,17 +2,25 @@
 
 from hilo.consolidate.batch import Part
 from hilo.consolidate.connections.extractive import contents
+from hilo.consolidate.connections.extractive.grammar import Kind
 from hilo.consolidate.connections.extractive.handover import handover
 from hilo.consolidate.connections.extractive.notebook import Notebook
 from hilo.consolidate.connections.extractive.selection import MAX_STATEMENT_CHARS, Statement, statements
 from hilo.consolidate.connections.extractive.shelf import Shelf
+from hilo.consolidate.connections.extractive.tidying import drop_repeats
+from hilo.consolidate.formation.rules import by_scope, ends_of
 from hilo.consolidate.receipt import Claim, Receipt, ReceiptHandover
+from hilo.consolidate.toolbox import Toolbox
 from hilo.consolidate.turn import Turn
+from hilo.memory.scopes import Scope, labelled
 from hilo.words import count
 
 
 class Extractive:
     def take(self, turn: Turn) -> None:
+        if turn.toolbox.tidies_profile:
+            drop_repeats(turn)
+            return
         batch = turn.batch
         found = [(it, part) for part in batch.parts if part.role == "user" for it in statements(_own_words(part))]
         notes, claims, outcome = _save(found, turn) if found else ([], [], "nothing to keep")
@@ -28,17 +36,39 @@ class Extractive:
 
 def _save(found: list[tuple[Statement, Part]], turn: Turn) -> tuple[list[str], list[Claim], str]:
     workspaces = {part.seq: it.workspace for it in turn.batch.conversations for part in it.parts}
-    shelf = Shelf(turn.toolbox)
-    notebook = Notebook(shelf, (statement for statement, _ in found))
-    for statement, part in found:
+    filed = [
+        (scope, piece, part) for statement, part in found for scope, piece in _filed(statement, part, turn.toolbox)
+    ]
+    shelves = {scope: Shelf(turn.toolbox, scope) for scope in turn.toolbox.trees}
+    notebooks = {scope: Notebook(shelf, (statement for _, statement, _ in filed)) for scope, shelf in shelves.items()}
+    for scope, statement, part in filed:
+        # The agent has usually met a request to remember already, in a tree of its own choice.
+        others = notebooks.values() if statement.kind is Kind.REQUEST and len(notebooks) > 1 else ()
+        notebook = next((it for it in others if it.knows(statement, part)), notebooks[scope])
         notebook.add(statement, part, workspaces[part.seq])
-    notes = notebook.save() + contents.link(notebook.written.values(), shelf, turn)
-    outcome = f"saved {count(len(notebook.claims), 'statement')} word for word"
-    if notebook.replaced:
-        outcome += f", replaced {notebook.replaced} outdated"
-    if notebook.repeats:
-        outcome += f", skipped {count(notebook.repeats, 'repeat')}"
-    return notes, notebook.claims, outcome
+    notes, claims = list[str](), list[Claim]()
+    for scope, notebook in notebooks.items():
+        saved = notebook.save() + contents.link(notebook.written.values(), shelves[scope])
+        notes += (labelled(scope, path) for path in saved)
+        claims += (claim.model_copy(update={"tree": scope}) for claim in notebook.claims)
+    replaced, repeats = sum(it.replaced for it in notebooks.values()), sum(it.repeats for it in notebooks.values())
+    outcome = f"saved {count(len(claims), 'statement')} word for word"
+    if replaced:
+        outcome += f", replaced {replaced} outdated"
+    if repeats:
+        outcome += f", skipped {count(repeats, 'repeat')}"
+    return notes, claims, outcome
+
+
+def _filed(statement: Statement, part: Part, toolbox: Toolbox) -> list[tuple[Scope, Statement]]:
+    """The agent's tree stands in for a missing one, except for a person's where it serves several people."""
+    if len(toolbox.trees) == 1 and not toolbox.user_is_unknown:
+        return [("agent", statement)]
+    meant = by_scope(statement, ends_of(part.text))
+    pieces = [(scope if scope in toolbox.trees else "agent", scope, piece) for scope, piece in meant]
+    kept = [(tree, piece) for tree, scope, piece in pieces if not (scope == "user" and toolbox.user_is_unknown)]
+    stays_whole = len(kept) == len(pieces) and len({tree for tree, _ in kept}) == 1
+    return [(kept[0][0], statement)] if stays_whole else kept
 
 
 def _own_words(part: Part) -> str:

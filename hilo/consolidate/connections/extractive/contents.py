@@ -6,7 +6,6 @@ from urllib.parse import quote
 
 from hilo.consolidate.connections.extractive.notebook import Subject
 from hilo.consolidate.connections.extractive.shelf import Shelf
-from hilo.consolidate.turn import Turn
 from hilo.memory.tree import CONTENTS_PAGE
 
 _TARGET_LINES = 160
@@ -14,7 +13,7 @@ _TARGET_BYTES = 20_000
 _OVERFLOW = "extractive/INDEX.md"
 
 
-def link(subjects: Iterable[Subject], shelf: Shelf, turn: Turn) -> list[str]:
+def link(subjects: Iterable[Subject], shelf: Shelf) -> list[str]:
     """Returns the pages that it changed. Their lines are only ever added to."""
     page, overflow = shelf.spelling(CONTENTS_PAGE), shelf.spelling(_OVERFLOW)
     changed = set()
@@ -22,7 +21,7 @@ def link(subjects: Iterable[Subject], shelf: Shelf, turn: Turn) -> list[str]:
         contents, listed = shelf.read(page), shelf.read(overflow)
         if _links_to(subject.name, f"{contents}\n{listed}"):
             continue
-        prefix = "memory/" if contents is not None and page == CONTENTS_PAGE and turn.toolbox.contents_at_root else ""
+        prefix = "memory/" if contents is not None and page == CONTENTS_PAGE and shelf.contents_at_root else ""
         if contents and (contents.count("\n") >= _TARGET_LINES or len(contents.encode()) >= _TARGET_BYTES):
             if _add(shelf, overflow, "More notes", _entry(subject, "../")):
                 changed.add(overflow)

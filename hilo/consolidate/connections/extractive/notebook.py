@@ -71,6 +71,9 @@ class Notebook:
             _insert(self._lines[path], heading, line)
         self.claims.append(Claim(path=path, text=f"{day}: {text}", message_id=part.id, quote=statement.text))
 
+    def knows(self, statement: Statement, part: Part) -> bool:
+        return self._is_known(inline(statement.text), f"{part.at:%Y-%m-%d}")
+
     def save(self) -> list[str]:
         changed = sorted({claim.path for claim in self.claims})
         for path in changed:

@@ -1,0 +1,70 @@
+"""Storing messages that a host hands over itself, with no transcript."""
+
+import uuid
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from hilo import clock
+from hilo.actions.capture import capture_lock
+from hilo.capture import workspaces
+from hilo.capture.log import ChangedWordsError, Entry, Log
+from hilo.capture.messages import Role
+from hilo.capture.reader import Utterance
+from hilo.capture.readers.injected import without_memory
+from hilo.consolidate import marks
+from hilo.errors import HiloError, UsageError
+from hilo.home import database
+from hilo.home.database import Database, transaction
+from hilo.memory.agent import Agent
+
+_HARNESS = "jsonl"
+
+
+@dataclass(frozen=True)
+class Message:
+    """With an `id` of the host's, it can be given again and is stored once. A time with no zone is the agent's."""
+
+    role: Role
+    text: str
+    id: str = field(default_factory=lambda: uuid.uuid4().hex)
+    at: datetime = field(default_factory=lambda: clock.now())
+
+
+def add_messages(
+    agent: Agent, conversation: str, messages: Iterable[Message], workspace: str | None, user: str | None
+) -> int:
+    """All or none. Returns how many were new."""
+    if not conversation.strip():
+        raise UsageError("The conversation has no name.", "Give the host's id for it.")
+    said = [it for message in messages if (it := _utterance(agent, conversation, message, user)).text]
+    place = workspace and workspaces.locate(workspace).workspace
+    with capture_lock(agent), database.connect(agent.home) as db:
+        log = Log(db, agent, _HARNESS, ids_are_unique=False)
+        entries = [log.entry(it, place) for it in said]
+        with transaction(db):
+            return sum(_add(db, agent, log, entry) for entry in entries)
+
+
+def _utterance(agent: Agent, conversation: str, message: Message, user: str | None) -> Utterance:
+    if message.role not in ("user", "assistant"):
+        raise UsageError(f"A message's role is {message.role!r:.40}.", "Nothing was stored; use user or assistant.")
+    at = message.at if message.at.tzinfo else message.at.replace(tzinfo=agent.settings.zone)
+    return Utterance(str(message.id), conversation, message.role, without_memory(message.text), at, user=user)
+
+
+def _add(db: Database, agent: Agent, log: Log, entry: Entry) -> bool:
+    try:
+        is_new = log.add(entry, clock.stamp())
+    except ChangedWordsError:
+        raise HiloError(
+            f"The message {entry.id} is stored already, with other words.", "Nothing was stored; give it a new id."
+        ) from None
+    if is_new and entry.role == "user" and agent.settings.formation:
+        from hilo.actions.judging import is_worth_marking
+        from hilo.consolidate.formation.rules import decide
+
+        if is_worth_marking(agent, decision := decide(entry.text)):
+            (seq,) = db.execute("SELECT last_insert_rowid()").fetchone()
+            marks.add(db, agent.name, entry.conversation, clock.now(), decision.save, seq)
+    return is_new

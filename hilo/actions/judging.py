@@ -1,0 +1,91 @@
+"""Judging one prompt for formation: whether it is worth saving, and whether it needs recall."""
+
+import time
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+
+from hilo import clock
+from hilo.capture.readers.injected import without_memory
+from hilo.consolidate import marks
+from hilo.consolidate.forgotten import Forgotten
+from hilo.consolidate.formation import model, rules
+from hilo.consolidate.formation.decision import Decision
+from hilo.errors import HiloError
+from hilo.home import database
+from hilo.home.database import Database
+from hilo.memory.agent import Agent
+from hilo.memory.purged import Purged
+
+# The hook has until 0.85 s. A later answer is paid for all the same, and still decides what is saved.
+HOOK_WAITS_SECONDS = 0.6
+_CALL_SECONDS = 5
+_SENT_CHARS = 20_000
+_calls = ThreadPoolExecutor(8, "decision")
+
+
+class Judgement:
+    """The model, if it is asked, works while the caller searches."""
+
+    def __init__(self, agent: Agent, prompt: str, ask_model: bool) -> None:
+        self._agent, self._at, self._began = agent, clock.now(), time.monotonic()
+        prompt = without_memory(prompt)
+        self._asked = _calls.submit(_ask, agent, prompt) if ask_model and agent.settings.decision_model else None
+        self._by_rules = rules.decide(prompt)
+
+    @property
+    def may_need_recall(self) -> bool:
+        return self._asked is not None or self._by_rules.recall
+
+    def in_time(self) -> Decision:
+        """The model's decision if it comes while a hook can wait, else that of the rules."""
+        if self._asked and wait([self._asked], self._began + HOOK_WAITS_SECONDS - time.monotonic()).done:
+            return self._asked.result() or self._by_rules
+        return self._by_rules
+
+    def record(self, conversation: str) -> None:
+        def when_answered(asked: Future[Decision | None]) -> None:
+            self._mark(conversation, asked.result() or self._by_rules)
+
+        if self._asked:
+            self._asked.add_done_callback(when_answered)
+        else:
+            self._mark(conversation, self._by_rules)
+
+    def _mark(self, conversation: str, decision: Decision) -> None:
+        if is_worth_marking(self._agent, decision):
+            with database.connect(self._agent.home) as db:
+                marks.add(db, self._agent.name, conversation, self._at, decision.save)
+
+
+def warm_up(agent: Agent) -> None:
+    rules.decide("We always warm up first.")
+    if agent.settings.decision_model:
+        model.warm_up(agent)
+
+
+def is_worth_marking(agent: Agent, decision: Decision) -> bool:
+    """What is personal to an unknown user has nowhere to go."""
+    if decision.save == "user" and "user" not in agent.trees:
+        return not any(tree.scope == "user" for tree in agent.enrolments())
+    return decision.save != "none"
+
+
+def _ask(agent: Agent, prompt: str) -> Decision | None:
+    if len(prompt) > _SENT_CHARS:
+        return None  # a paste, which is not worth paying for
+    with database.connect(agent.home) as db:
+        shown = Forgotten.load(db, *agent.tree_ids).masked(Purged.load(db).scrub(prompt))
+        try:
+            decision = model.ask(agent, shown, _CALL_SECONDS)
+        except HiloError as error:
+            _note_failure(db, agent.name, agent.tree.masked(str(error)))
+            return None
+        db.execute("UPDATE formation_states SET error = NULL, errors = 0 WHERE agent = ? AND errors", (agent.name,))
+    return decision
+
+
+def _note_failure(db: Database, agent: str, error: str) -> None:
+    db.execute(
+        "INSERT INTO formation_states (agent, error, errors) VALUES (?, ?, 1)"
+        " ON CONFLICT DO UPDATE SET error = excluded.error, errors = errors + 1",
+        (agent, error),
+    )

@@ -1,0 +1,58 @@
+"""Listing the newest explicit memories."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from hilo.actions.etags import etag_of
+from hilo.errors import UsageError
+from hilo.home import database
+from hilo.home.database import Database
+from hilo.memory import memories, origins, revisions
+from hilo.memory.agent import Agent
+from hilo.memory.scopes import Scope, labelled
+from hilo.memory.tree import Tree, plain
+
+MAX_LIMIT = 1_000
+
+
+@dataclass(frozen=True)
+class Recent:
+    id: str
+    kind: str
+    source: str
+    tree: Scope
+    path: str
+    text: str
+    etag: str
+    # When its text was last written. Moving it to another folder does not count.
+    at: str
+    revision: int
+
+    @property
+    def label(self) -> str:
+        return labelled(self.tree, self.path)
+
+
+def recent(agent: Agent, limit: int = 10, kind: str | None = None) -> list[Recent]:
+    """Of all the trees that the agent sees, newest first."""
+    if not 1 <= limit <= MAX_LIMIT:
+        raise UsageError(f"The limit {limit} is out of range.", f"Use 1 to {MAX_LIMIT:,}.")
+    wanted = kind and memories.checked_kind(kind)
+    with database.connect(agent.home) as db:
+        found = [
+            memory
+            for tree in agent.trees.values()
+            for memory in _memories(db, tree, revisions.current_notes(agent.home, db, tree))
+            if not wanted or memory.kind == wanted
+        ]
+    return sorted(found, key=lambda memory: memory.revision, reverse=True)[:limit]
+
+
+def _memories(db: Database, tree: Tree, notes: dict[str, str]) -> Iterator[Recent]:
+    for path, note in notes.items():
+        if memory := memories.parse(note):
+            written = (origins.recorded(db, tree.id, path, line) for line in memory.text.split("\n"))
+            if revision := max((origin.revision for origin in written if origin), default=None):
+                (at,) = db.execute("SELECT at FROM revisions WHERE id = ?", (revision,)).fetchone()
+                etag = etag_of(plain(note))
+                yield Recent(memory.id, memory.kind, memory.source, tree.scope, path, memory.text, etag, at, revision)

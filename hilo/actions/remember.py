@@ -1,0 +1,149 @@
+"""Saving one memory, or one standing agreement, at once and with no model."""
+
+from dataclasses import dataclass
+from textwrap import indent
+from typing import Literal
+
+from hilo import clock
+from hilo.actions import reversal
+from hilo.actions.etags import etag_of
+from hilo.actions.search import WarmSearchers, search
+from hilo.consolidate.forgotten import Forgotten
+from hilo.errors import HiloError, UsageError
+from hilo.home import database, locks
+from hilo.home.database import Database
+from hilo.index.passages import gist, passages
+from hilo.memory import history, lines, memories, revisions
+from hilo.memory.agent import Agent
+from hilo.memory.changes import OWNER, Change, Draft
+from hilo.memory.credentials import find_credentials
+from hilo.memory.paths import folded
+from hilo.memory.purged import Purged
+from hilo.memory.scopes import Scope, labelled
+from hilo.memory.tree import PROFILE, Tree, plain
+from hilo.recall import strength
+from hilo.search.likeness import repeats
+
+MAX_MEMORY_CHARS = 4_000
+_MAX_SOURCE_CHARS = 300
+_COMPARED = 10
+
+
+@dataclass(frozen=True)
+class Remembered:
+    """For a duplicate, the note that says it already."""
+
+    outcome: Literal["saved", "duplicate"]
+    id: str | None
+    kind: str | None
+    tree: Scope
+    path: str
+    line: int
+    text: str
+    etag: str
+    revision: int | None = None
+
+    @property
+    def cited(self) -> str:
+        return f"{labelled(self.tree, self.path)}:{self.line}"
+
+
+def remember(
+    agent: Agent,
+    text: str,
+    kind: str = "fact",
+    *,
+    source: str = "",
+    force: bool = False,
+    author: str = OWNER,
+    warm: WarmSearchers | None = None,
+) -> Remembered:
+    """Into the tree that the agent acts on. With `force`, even if it is there already."""
+    agent, kind, source = agent.within(agent.tree.scope), memories.checked_kind(kind), " ".join(source.split())
+    if len(source) > _MAX_SOURCE_CHARS:
+        raise UsageError(f"The source is above {_MAX_SOURCE_CHARS} characters.", "Shorten it.")
+    tree = agent.tree
+    # Held from the look for a duplicate to the write, so that two who say the same at once save it once.
+    one_at_a_time = locks.hold(agent.home.lock_file(f"remember-{tree.id}"), f"remembering in {tree.id}")
+    with database.connect(agent.home) as db, one_at_a_time:
+        text = fit_to_keep(db, agent, text, MAX_MEMORY_CHARS)
+        source = fit_to_keep(db, agent, source, _MAX_SOURCE_CHARS) if source else author
+        if not force and (duplicate := _duplicate(agent, text, warm)):
+            strength.record_read(db, tree.id, duplicate.path)  # learning it twice shows that it matters
+            return duplicate
+        memory_id, today = memories.new_id(), f"{clock.now().astimezone(agent.settings.zone):%F}"
+        path, note = (
+            _in_its_folder(tree, memories.path_of(memory_id, kind)),
+            memories.render(memory_id, kind, source, today, text),
+        )
+        change = Change(tree.id, path, None, note)
+        draft = Draft(author, f"Remembered {memory_id}.", [change], owner=agent.own_tree.id)
+        revision = revisions.publish(agent.home, db, draft)
+    line = note.count("\n") - text.count("\n")
+    return Remembered("saved", memory_id, kind, tree.scope, path, line, text, etag_of(note), revision)
+
+
+def agree(agent: Agent, text: str, *, force: bool = False, author: str = OWNER) -> Remembered:
+    """Append a standing agreement to the profile, however long that is."""
+    if agent.tree.scope != "agent":
+        raise UsageError("Only an agent has a profile.", "Leave out either the profile or the tree.")
+    tree = agent.tree
+    with database.connect(agent.home) as db, reversal.up_to_date(db, agent) as trees:
+        text, path = fit_to_keep(db, agent, text, MAX_MEMORY_CHARS), tree.root_note_path(PROFILE)
+        before = history.kept_text(tree, path)
+        held = plain(before or "# Standing agreements\n")
+        for passage in () if force else passages(path, held):
+            if repeats(gist(text), gist(passage.text)):
+                return Remembered(
+                    "duplicate", None, None, "agent", path, passage.start_line, passage.text, etag_of(held)
+                )
+        last = held.rstrip("\n").rpartition("\n")[2]
+        gap = "" if last.startswith(("- ", "  ")) or held.endswith("\n\n") else "\n"
+        held = held.removesuffix("\n") + "\n" + gap
+        after = f"{held}- {indent(text.removeprefix('- '), '  ').lstrip()}\n"
+        change = Change(tree.id, path, before, lines.in_style_of(before, after))
+        revision = revisions.commit(db, trees, Draft(author, "Added a standing agreement.", [change]))
+    return Remembered("saved", None, None, "agent", path, held.count("\n") + 1, text, etag_of(after), revision)
+
+
+def fit_to_keep(db: Database, agent: Agent, text: str, limit: int, present: str = "") -> str:
+    """The text as it will be stored, unless it may not be. `present` is what the note says already."""
+    if len(text) > limit:
+        raise UsageError(f"The text is above {limit:,} characters.", "Nothing was saved; split it into smaller ones.")
+    text = plain(text.encode(errors="replace").decode()).strip()
+    if "\0" in text or not any(character.isalnum() for character in text):
+        raise UsageError("That is not a text with words in it.", "Nothing was saved; say what to remember.")
+    if found := find_credentials(text, agent.tree.cleared_findings):
+        raise HiloError(
+            f"Line {found[0].line} holds a credential ({found[0].kind}), so nothing was saved.",
+            "Say where it is kept instead. `hilo scan --clear -` clears a false alarm.",
+        )
+    if Purged.load(db).is_in(text):
+        raise HiloError("That holds text which the owner has purged, so nothing was saved.", "Leave it out.")
+    if Forgotten.load(db, agent.tree.id, agent.own_tree.id).cut(text, None, present).split() != text.split():
+        raise HiloError(
+            "That holds words which the owner has had forgotten, so nothing was saved.",
+            "The owner can allow them again: see `hilo forget --list` and `hilo unforget`.",
+        )
+    return text
+
+
+def _duplicate(agent: Agent, text: str, warm: WarmSearchers | None) -> Remembered | None:
+    # Quotation marks would ask the search for an exact phrase.
+    for hit in search(agent, gist(text).replace('"', " "), "all", _COMPARED, warm).hits:
+        note = agent.tree.read(hit.path) or ""
+        memory = memories.parse(note)
+        said = memory.text if memory else hit.text
+        if repeats(gist(text), gist(said), hit.cosine):
+            memory_id, kind = (memory.id, memory.kind) if memory else (None, None)
+            return Remembered("duplicate", memory_id, kind, hit.tree, hit.path, hit.start_line, said, etag_of(note))
+    return None
+
+
+def _in_its_folder(tree: Tree, path: str) -> str:
+    """As the tree spells that, so that `Lessons/` is used and not clashed with."""
+    folder, _, name = path.partition("/")
+    spelled = next((it.name for it in tree.memory.glob("*") if folded(it.name) == folder), folder)
+    if not tree.file(f"{spelled}/{name}").parent.is_dir() and (tree.memory / spelled).exists():
+        raise HiloError(f"{tree.memory / spelled} is a file where a folder belongs.", "Rename it.")
+    return f"{spelled}/{name}"

@@ -1,0 +1,95 @@
+"""Changing a memory, some lines or a note, if it still is as its editor read it."""
+
+import re
+from dataclasses import dataclass
+
+from hilo import clock
+from hilo.actions import log, reversal
+from hilo.actions.etags import etag_of, require_current
+from hilo.actions.locating import Located
+from hilo.actions.read import existing_note, line_range
+from hilo.actions.remember import MAX_MEMORY_CHARS, fit_to_keep
+from hilo.consolidate.loss import check_loss
+from hilo.consolidate.overlay import Overlay
+from hilo.errors import HiloError, UsageError
+from hilo.home import database
+from hilo.index.passages import unmarked
+from hilo.memory import history, lines, memories, revisions
+from hilo.memory.changes import AGENT, OWNER, Change, Draft
+from hilo.memory.credentials import find_credentials
+from hilo.memory.scopes import Scope
+from hilo.memory.tree import Tree, plain
+
+MAX_REVISED_CHARS = 100_000
+
+
+@dataclass(frozen=True)
+class Revised:
+    id: str | None
+    tree: Scope
+    path: str
+    etag: str
+    revision: int | None  # None if it said that already
+    diff: str | None
+
+
+def revise(target: Located, text: str, etag: str | None, *, kind: str | None = None, author: str = OWNER) -> Revised:
+    """`text` takes the place of a memory's text, of the named lines, or of a whole note."""
+    agent, tree = target.agent, target.agent.tree
+    with database.connect(agent.home) as db, reversal.up_to_date(db, agent) as trees:
+        path, held = existing_note(tree, target.path)
+        require_current(tree, path, etag)
+        memory, today = memories.parse(held), f"{clock.now().astimezone(agent.settings.zone):%F}"
+        memory_id = memory.id if memory else None
+        if kind and not memory:
+            raise UsageError(f"{path} is no explicit memory, so it has no kind.", "Leave the kind out.")
+        kept = fit_to_keep(db, agent, text, MAX_MEMORY_CHARS if memory else MAX_REVISED_CHARS, held)
+        if target.start_line is not None:
+            # Only there does the first line's indentation mean something.
+            edited = _with_lines(target, held, re.split(r"\S", plain(text))[0].rpartition("\n")[2] + kept, today)
+        else:
+            edited = _with_text(memory, held, kept, today) if memory else f"{kept}\n"
+        if kind:
+            edited = re.sub(r"(?im)^kind *:.*", f"kind: {memories.checked_kind(kind)}", edited, count=1)
+        if edited.strip() == held.strip():
+            return Revised(memory_id, tree.scope, path, etag_of(held), None, None)
+        before = history.kept_text(tree, path)
+        change = Change(tree.id, path, before, lines.in_style_of(before, edited))
+        _require_safe(tree, change, guard_loss=author == AGENT and not memory and target.start_line is None)
+        draft = Draft(author, f"Revised {memory_id or path}.", [change], owner=agent.own_tree.id)
+        revision = revisions.commit(db, trees, draft)
+    return Revised(memory_id, tree.scope, path, etag_of(edited), revision, log.described(change).diff)
+
+
+def _with_text(memory: memories.Memory, note: str, text: str, today: str) -> str:
+    if (whole := memories.parse(text)) and whole.id == memory.id:
+        text = whole.text  # sent back as it was read, with its front matter
+    if text == memory.text:
+        return note
+    header = "\n".join(note.split("\n")[: memory.header_lines]).rstrip()
+    return f"{re.sub('(?im)^date *:.*', f'date: {today}', header)}\n\n{text}\n"
+
+
+def _with_lines(target: Located, note: str, text: str, today: str) -> str:
+    every = note.removesuffix("\n").split("\n")
+    first, last = line_range(target.path, len(every), target.start_line, target.end_line)
+    old = every[first - 1]
+    if (marker := old.removesuffix(unmarked(old))).strip() and unmarked(text) == text.lstrip() and "\n" not in text:
+        is_dated = re.compile(r"\d{4}-\d\d-\d\d: ").match
+        text = marker + (f"{today}: " if is_dated(unmarked(old)) and not is_dated(text) else "") + text.lstrip()
+    return "\n".join([*every[: first - 1], text, *every[last:]]) + "\n"
+
+
+def _require_safe(tree: Tree, change: Change, guard_loss: bool) -> None:
+    if risk := reversal.credential_at_risk(tree, change):
+        raise HiloError(risk, "Nothing was changed.")
+    # Lines that are harmless apart can read as a credential once they stand together.
+    if found := find_credentials(plain(change.after or ""), tree.cleared_findings):
+        raise HiloError(f"Line {found[0].line} would hold a credential.", "Nothing was changed; say where it is kept.")
+    overlay = Overlay(tree, {change.path: change.before or ""})
+    overlay.notes[change.path] = plain(change.after or "")
+    if guard_loss and any(check_loss(overlay, (), overlay.added_lines(change.path))):
+        raise HiloError(
+            f"That would replace all of {change.path}, and much of it would be lost.",
+            f"Nothing was changed; name the lines to replace, as in {change.path}:3-4.",
+        )

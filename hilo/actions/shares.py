@@ -1,0 +1,116 @@
+"""Making workspaces and users, and choosing which agents use each."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from hilo.capture.workspaces import locate
+from hilo.errors import HiloError, UsageError
+from hilo.home import database, locks
+from hilo.home.files import make_folder, read_text, write_atomically
+from hilo.home.layout import AGENT_NAME, Home, agent_template
+from hilo.home.settings_file import edited, render
+from hilo.home.shares import Share, UserSettings, WorkspaceSettings, load_share, load_shares, settings_file
+from hilo.memory import history, revisions
+from hilo.memory.changes import ADOPTION, TEMPLATE
+from hilo.memory.scopes import FOLDERS, Scope
+from hilo.memory.tree import CONTENTS_PAGE, Tree
+
+_MAX_HOST_ID_CHARS = 500
+
+
+@dataclass(frozen=True)
+class ShareSummary:
+    name: str
+    folder: Path
+    agents: tuple[str, ...]
+    # A workspace's project folders, or the ids that hosts give a user.
+    claims: tuple[str, ...]
+    notes: int
+
+
+def list_shares(home: Home, scope: Scope) -> tuple[list[ShareSummary], list[str]]:
+    """With what is wrong in any share's settings."""
+    shares = load_shares(home)
+    return list(map(_summary, shares.users if scope == "user" else shares.workspaces)), list(map(str, shares.problems))
+
+
+def add_workspace(home: Home, name: str, agents: Sequence[str], projects: Sequence[Path]) -> ShareSummary:
+    """Or add these agents and projects to the one of that name. A project is its git root, as it is for capture."""
+    for project in projects:
+        if not project.expanduser().is_dir():
+            raise HiloError(f"There is no folder at {project}.", "Give --project the folder where the agents work.")
+    folders = [locate(os.path.realpath(project.expanduser())).workspace for project in projects]
+    return _add(home, "workspace", name, agents, folders)
+
+
+def add_user(home: Home, name: str, agents: Sequence[str], host_ids: Sequence[str]) -> ShareSummary:
+    if not all(it.strip() and it.isprintable() and len(it) <= _MAX_HOST_ID_CHARS for it in host_ids):
+        raise UsageError("That cannot be a host's id.", f"Use one line of up to {_MAX_HOST_ID_CHARS} characters.")
+    return _add(home, "user", name, agents, [it.strip() for it in host_ids])
+
+
+def remove_agents(home: Home, scope: Scope, name: str, agents: Sequence[str]) -> ShareSummary:
+    """They lose it at once. Its notes stay."""
+    with locks.hold(home.lock_file("settings"), "changing settings"):
+        if not (root := _existing(home, scope, name)):
+            raise HiloError(f"There is no {scope} {name[:80]!r}.", f"See `hilo {scope} list`.")
+        share = load_share(root)
+        if strangers := [agent for agent in agents if agent not in share.agents]:
+            raise HiloError(f"{strangers[0][:80]!r} is no agent of {root.name}.", f"See `hilo {scope} list`.")
+        return _summary(_change(share, agents=[agent for agent in share.agents if agent not in agents]))
+
+
+def forget_agent(home: Home, name: str) -> None:
+    """A later agent of the same name inherits nothing."""
+    with locks.hold(home.lock_file("settings"), "changing settings"):
+        for share in load_shares(home).of_agent(name):
+            _change(share, agents=[agent for agent in share.agents if agent != name])
+
+
+def _add(home: Home, scope: Scope, name: str, agents: Sequence[str], claims: Sequence[str]) -> ShareSummary:
+    if not AGENT_NAME.fullmatch(name):
+        raise UsageError(f"{name[:80]!r} cannot be a {scope}'s name.", "Use up to 64 letters, digits, dots and dashes.")
+    for agent in agents:
+        home.agent_folder(agent)
+    with locks.hold(home.lock_file("settings"), "changing settings"):
+        root, shares = _existing(home, scope, name) or home.root / FOLDERS[scope] / name, load_shares(home)
+        for other in shares.users if scope == "user" else shares.workspaces:
+            if other.root != root and (taken := {root.name, *claims}.intersection([other.name, *other.claims])):
+                raise HiloError(
+                    f"{min(taken)} already leads to the {scope} {other.name}.",
+                    f"Use that one, or edit {settings_file(other.root)}.",
+                )
+        if not settings_file(root).is_file():
+            _create(home, Tree(root))
+        share = load_share(root)
+        key = "host_ids" if scope == "user" else "projects"
+        more = {"agents": [*share.agents, *agents], key: [*share.claims, *claims]}
+        return _summary(_change(share, **{name: list(dict.fromkeys(values)) for name, values in more.items()}))
+
+
+def _create(home: Home, tree: Tree) -> None:
+    """The settings come last, since they are what makes it exist."""
+    make_folder(tree.memory)
+    if is_empty := not tree.list().notes:
+        write_atomically(tree.memory / CONTENTS_PAGE, read_text(agent_template() / "memory" / CONTENTS_PAGE).encode())
+    with database.connect(home) as db, revisions.writing(home, db, [tree.id]):
+        history.forget_tree(db, tree.id)  # of a folder of this name that was deleted by hand
+        history.notice_hand_edits(db, tree, TEMPLATE if is_empty else ADOPTION)
+    settings = (UserSettings if tree.scope == "user" else WorkspaceSettings).model_validate({})
+    write_atomically(settings_file(tree.root), render(settings).encode())
+
+
+def _existing(home: Home, scope: Scope, name: str) -> Path | None:
+    return next((it for it in (home.root / FOLDERS[scope]).glob("*") if it.name.lower() == name.lower()), None)
+
+
+def _change(share: Share, **changes: list[str]) -> Share:
+    file = settings_file(share.root)
+    write_atomically(file, edited(type(share.settings), file, changes).encode())
+    return load_share(share.root)
+
+
+def _summary(share: Share) -> ShareSummary:
+    return ShareSummary(share.name, share.root, share.agents, share.claims, len(Tree(share.root).list().notes))

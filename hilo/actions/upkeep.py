@@ -1,0 +1,55 @@
+"""The daily check of the profile: a run of one batch with no messages."""
+
+from datetime import timedelta
+
+from hilo import clock
+from hilo.consolidate import freezing, progress, runs
+from hilo.consolidate.halts import Halt
+from hilo.consolidate.lanes import Reach
+from hilo.consolidate.profile import TARGET_CHARS
+from hilo.consolidate.runner import work_through
+from hilo.errors import HiloError
+from hilo.home.database import Database
+from hilo.memory.agent import Agent
+from hilo.memory.changes import UNDO
+from hilo.memory.tree import PROFILE
+
+# Under a day, or a schedule that fires a minute early would skip every other night.
+_REST = timedelta(hours=20)
+
+
+def tidy_profile(db: Database, agent: Agent) -> list[str]:
+    """Under the run lock. Returns warnings: a profile that stays long needs nobody, so no run is left open."""
+    if cut_off := runs.open_run(db, agent.name, [runs.UPKEEP]):
+        progress.abandon(db, cut_off) if cut_off.next_batch else progress.complete(db, cut_off, renewal=False)
+    if not _is_due(db, agent):
+        return []
+    run = work_through(db, agent, freezing.begin(db, agent, runs.UPKEEP, [([], Reach())]), lambda _: None)
+    if run.state == "open":
+        progress.abandon(db, run)
+        return [f"{PROFILE} was not tidied, and is as it was. {run.halt_reason}"]
+    if runs.changed_notes(db, run.id):
+        return [f"{PROFILE} was tidied. `hilo diff {run.id}` shows how, and `hilo undo {run.id}` takes it back."]
+    return []
+
+
+def _is_due(db: Database, agent: Agent) -> bool:
+    """One version of the profile is paid for once, and one that the owner has put back stays as it is."""
+    path = agent.tree.root_note_path(PROFILE)
+    try:
+        if len(agent.tree.read(path) or "") <= TARGET_CHARS:
+            return False
+    except HiloError:
+        return False  # the run has warned that it cannot be read
+    head = db.execute(
+        "SELECT id, at, author FROM note_heads JOIN revisions ON id = revision WHERE tree = ? AND path = ?",
+        (agent.tree.id, path),
+    ).fetchone()
+    last = next(iter(runs.newest(db, agent.name, 1, [runs.UPKEEP])), None)
+    if not (head and last):
+        return head is not None
+    if head["author"] == UNDO or last.started_at > clock.stamp(clock.now() - _REST):
+        return False
+    was_judged = last.state == "saved" or last.halt is Halt.REJECTED
+    is_same = head["at"] <= last.started_at or head["id"] == last.batches[0].revision
+    return not (was_judged and is_same)

@@ -1,0 +1,99 @@
+"""Hilo inside a Python host. docs/python.md has an example."""
+
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import Self
+
+from hilo.actions import context, recall
+from hilo.actions.choosing import choose_agent
+from hilo.actions.given_messages import Message, add_messages
+from hilo.actions.read import Excerpt, read
+from hilo.actions.remember import Remembered, remember
+from hilo.actions.search import WarmSearchers, search
+from hilo.capture import audience, workspaces
+from hilo.home import database
+from hilo.home.layout import Home
+from hilo.memory.agent import Agent
+from hilo.memory.memories import Kind
+from hilo.memory.scopes import Scope
+from hilo.search.results import Hit, SearchResult
+
+__all__ = ["Excerpt", "Hit", "Memory", "Message", "Remembered", "SearchResult", "open"]
+
+UserResolver = Callable[[], str | None]
+
+
+class Memory:
+    """One agent's memory. Threads may share it. Every failure is a `HiloError` with a cause and a next step."""
+
+    def __init__(self, home: Home, agent: str, workspace: str | None, user: UserResolver | None) -> None:
+        self._home, self._name, self._workspace, self._user = home, agent, workspace, user
+        self._warm = WarmSearchers()
+
+    def search(self, query: str, *, scope: str = "all", limit: int = 10) -> SearchResult:
+        """Search the agent's, the workspace's and the user's notes together. `hit.tree` says which one holds a hit."""
+        return search(self._agent(), query, scope, limit, self._warm)
+
+    def read(self, path: str, *, tree: Scope | None = None, revision: int | None = None) -> Excerpt:
+        """Read a note, lines such as `people.md:3-8`, or a memory by its id."""
+        return read(self._agent(), path, tree=tree, revision=revision)
+
+    def remember(
+        self, text: str, *, kind: Kind = "fact", tree: Scope = "agent", source: str = "", force: bool = False
+    ) -> Remembered:
+        """Save one small memory. If a note says it already, `outcome` is `duplicate` and the result names that note."""
+        agent = self._agent().within(tree)
+        return remember(agent, text, kind, source=source or "host", force=force, author="agent", warm=self._warm)
+
+    def context(self, conversation: str | None = None, *, max_chars: int | None = None) -> str:
+        """The text that a session starts with. With `conversation`, it has that one's handover."""
+        place = self._workspace and workspaces.locate(self._workspace).workspace
+        session = context.Session("jsonl", conversation, place)
+        return context.context(self._agent(), session, total=max_chars).text
+
+    def recall(self, prompt: str, conversation: str | None = None) -> str:
+        """Facts to put before this prompt, or "". Within a conversation, none comes twice in 30 turns."""
+        agent = self._agent()
+        with database.connect(self._home) as db:
+            menu = recall.menu_for(db, agent, lambda: recall.warm_searcher(agent, self._warm), prompt, conversation)
+            if conversation:
+                recall.record_menu(db, agent, conversation, menu)
+        return menu.text
+
+    def add_messages(self, conversation: str, messages: Iterable[Message]) -> int:
+        """Store what was said, redacted, for the next consolidation. Returns how many were new."""
+        user = self._resolved_user()
+        agent = audience.seen_from(Agent.load(self._home, self._name), self._workspace, user)
+        return add_messages(agent, conversation, messages, self._workspace, user)
+
+    def close(self) -> None:
+        self._warm.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _agent(self) -> Agent:
+        return audience.seen_from(Agent.load(self._home, self._name), self._workspace, self._resolved_user())
+
+    def _resolved_user(self) -> str | None:
+        return (self._user() or audience.NOBODY) if self._user else None
+
+
+def open(
+    home: str | Path | None = None,
+    *,
+    agent: str | None = None,
+    workspace: str | Path | None = None,
+    user: UserResolver | None = None,
+) -> Memory:
+    """Open an agent's memory in an existing home. Both default as they do on the command line.
+
+    `workspace` is a workspace's name or a project's folder. `user` is called once in every call, in the caller's
+    thread, and names the person who is being served; None means that nobody is known.
+    """
+    opened = Home.open(home)
+    place = str(workspace.absolute()) if isinstance(workspace, Path) else workspace
+    return Memory(opened, choose_agent(opened, agent).name, place, user)

@@ -1,0 +1,166 @@
+"""`hilo remember`, `read`, `revise`, `recent` and `lessons`."""
+
+from typing import Annotated
+
+import typer
+
+from hilo.cli.common import (
+    AgentOption,
+    HomeOption,
+    JsonOption,
+    TreeOption,
+    UserOption,
+    WorkspaceOption,
+    load_audience,
+    load_tree,
+    piped_text,
+)
+from hilo.cli.diffs import day_and_time, print_unified
+from hilo.cli.output import print_json, say
+
+app = typer.Typer()
+
+TextArgument = Annotated[list[str], typer.Argument(metavar="TEXT", help="- reads it from stdin.")]
+PlaceArgument = Annotated[str, typer.Argument(metavar="ID or PATH[:LINES]")]
+_KINDS = "fact, decision, preference, lesson or procedure."
+
+
+@app.command()
+def remember(
+    text: TextArgument,
+    kind: Annotated[str, typer.Option(help=_KINDS)] = "fact",
+    source: Annotated[str, typer.Option(help="Where it comes from, such as a ticket.")] = "",
+    profile: Annotated[bool, typer.Option("--profile", help="As a standing agreement, in PROFILE.md.")] = False,
+    force: Annotated[bool, typer.Option("--force", help="Even if a note says nearly the same.")] = False,
+    tree: TreeOption = None,
+    workspace: WorkspaceOption = None,
+    user: UserOption = None,
+    agent: AgentOption = None,
+    home: HomeOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Save one small memory now, with no model."""
+    from hilo.actions import remember as remembering
+
+    chosen, said = load_tree(home, agent, workspace, user, tree), _text(text)
+    if profile:
+        saved = remembering.agree(chosen, said, force=force)
+    else:
+        saved = remembering.remember(chosen, said, kind, source=source, force=force)
+    if as_json:
+        print_json(saved)
+    elif saved.outcome == "duplicate":
+        say(f"Not saved, since {saved.id or saved.cited} says it already:", "yellow")
+        say(f"  {saved.text}")
+        say(f"`hilo revise {saved.id or saved.cited} TEXT` changes that, and --force saves this too.", "dim")
+    elif profile:
+        say(f"Added to {saved.cited}. Running sessions get it with their next prompt.", "green")
+    else:
+        readers = {"agent": chosen.name}.get(saved.tree) or f"the {saved.tree} {chosen.tree.root.name}"
+        say(f"Remembered as {saved.id}, a {saved.kind} of {readers} ({saved.cited}).", "green")
+
+
+@app.command()
+def read(
+    place: PlaceArgument,
+    revision: Annotated[int | None, typer.Option(help="As that revision left it.")] = None,
+    tree: TreeOption = None,
+    workspace: WorkspaceOption = None,
+    user: UserOption = None,
+    agent: AgentOption = None,
+    home: HomeOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Print a memory, a note, or lines such as people.md:3-8, with credentials masked."""
+    from hilo.actions.citing import provenance_header
+    from hilo.actions.read import read as read_place
+
+    chosen = load_audience(home, agent, workspace, user)
+    excerpt = read_place(chosen, place, tree=tree, revision=revision, forgotten_too=True)
+    if as_json:
+        print_json(excerpt)
+    else:
+        say(provenance_header(excerpt), "dim", err=True)
+        say(excerpt.text)
+
+
+@app.command()
+def revise(
+    place: PlaceArgument,
+    text: TextArgument,
+    etag: Annotated[str | None, typer.Option(help="From `hilo read`. Fail if the note has changed since.")] = None,
+    kind: Annotated[str | None, typer.Option(help=_KINDS)] = None,
+    tree: TreeOption = None,
+    workspace: WorkspaceOption = None,
+    user: UserOption = None,
+    agent: AgentOption = None,
+    home: HomeOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Replace a memory's text, some lines, or a whole note."""
+    from hilo.actions.locating import locate
+    from hilo.actions.revise import revise as revise_place
+
+    said = _text(text)
+    done = revise_place(locate(load_audience(home, agent, workspace, user), place, tree), said, etag, kind=kind)
+    if as_json:
+        print_json(done)
+    elif done.revision:
+        print_unified(done.diff)
+        say(f"Revised. `hilo undo {done.revision}` takes it back.", "green")
+    else:
+        say("It says that already.")
+
+
+@app.command()
+def recent(
+    limit: Annotated[int, typer.Option("--limit", "-n")] = 10,
+    kind: Annotated[str | None, typer.Option(help=_KINDS)] = None,
+    tree: TreeOption = None,
+    workspace: WorkspaceOption = None,
+    user: UserOption = None,
+    agent: AgentOption = None,
+    home: HomeOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """List the newest explicit memories."""
+    from hilo.actions.recent import recent as newest
+
+    chosen = load_audience(home, agent, workspace, user, tree)
+    found = newest(chosen, limit, kind)
+    if as_json:
+        print_json({"memories": found})
+        return
+    for it in found:
+        say(" · ".join((it.id, it.kind, it.tree, day_and_time(it.at, chosen.settings.zone), it.source)), "cyan")
+        say("\n".join(f"  {line}" for line in it.text.split("\n")))
+    if not found:
+        say("There are none. `hilo remember TEXT` saves one.")
+
+
+@app.command()
+def lessons(
+    limit: Annotated[int, typer.Option("--limit", "-n", min=1, max=100_000)] = 10,
+    tree: TreeOption = None,
+    workspace: WorkspaceOption = None,
+    user: UserOption = None,
+    agent: AgentOption = None,
+    home: HomeOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """List the lessons, strongest first. Every session starts with the first ten."""
+    from hilo.actions.browse import strongest_lessons
+
+    found = strongest_lessons(load_audience(home, agent, workspace, user, tree), limit)
+    if as_json:
+        print_json({"lessons": found})
+        return
+    for it in found:
+        say(f"{it.cited} · {it.date}", "cyan")
+        say(f"  {it.text}")
+    if not found:
+        say("There are none. Consolidation writes them, and so does `hilo remember --kind lesson TEXT`.")
+
+
+def _text(words: list[str]) -> str:
+    return piped_text() if words == ["-"] else " ".join(words)

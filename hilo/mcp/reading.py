@@ -1,0 +1,73 @@
+"""The tools that only read."""
+
+from dataclasses import asdict
+from typing import Annotated, Literal
+
+from mcp.server.mcpserver import MCPServer
+from mcp.types import CallToolResult
+from pydantic import Field
+
+from hilo.actions.citing import citation, provenance_header
+from hilo.actions.read import read
+from hilo.actions.recall import record_read
+from hilo.actions.recent import recent
+from hilo.actions.search import search
+from hilo.mcp import browsing
+from hilo.mcp.toolkit import ALWAYS_LOADED, MAX_READ_CHARS, READS, Caller, answer
+from hilo.memory.memories import Kind
+from hilo.memory.scopes import Scope
+from hilo.recall.framing import as_data, one_line
+
+Limit = Annotated[int, Field(ge=1, le=100)]
+_RECENT_CHARS = 400
+
+
+def add_reading_tools(server: MCPServer, caller: Caller) -> None:
+    @server.tool(annotations=READS, meta=ALWAYS_LOADED)
+    def workspace_memory_search(
+        query: Annotated[str, Field(description='A question or keywords. Put an exact phrase in "quotes".')],
+        scope: Annotated[Literal["all", "knowledge", "history"], Field(description="history is dated notes.")] = "all",
+        limit: Limit = 10,
+    ) -> CallToolResult:
+        """Search long-term memory for earlier decisions, preferences, people, facts and lessons."""
+        with caller.agent() as agent:
+            result = search(agent, query, scope, limit, caller.warm)
+        hits = [f"{citation(hit)}\n  {hit.text.replace(chr(10), chr(10) + '  ')}" for hit in result.hits]
+        notice = [f"({result.notice})"] if result.notice else []
+        return answer("\n".join([*notice, *(hits or ["Nothing in memory matches."])]), result.as_json())
+
+    @server.tool(annotations=READS, meta=ALWAYS_LOADED)
+    def workspace_memory_read(
+        path: Annotated[str, Field(description="As a hit cites it, or a memory's id.")],
+        start_line: int | None = None,
+        end_line: int | None = None,
+        revision: Annotated[int | None, Field(description="An earlier one.")] = None,
+        tree: Scope | None = None,
+    ) -> CallToolResult:
+        """Read a note or some of its lines, with its ETag."""
+        with caller.agent() as agent:
+            lines = (start_line, end_line)
+            excerpt = read(agent, path, tree=tree, lines=lines, revision=revision, max_chars=MAX_READ_CHARS)
+            record_read(agent.within(excerpt.tree), excerpt.path)
+        data = {key: value for key, value in asdict(excerpt).items() if key != "sources"}
+        return answer(f"{provenance_header(excerpt)}\n{excerpt.text}", data | {"text": as_data(excerpt.text)})
+
+    @server.tool(annotations=READS, meta=ALWAYS_LOADED)
+    def workspace_memory_recent(limit: Limit = 10, kind: Kind | None = None) -> CallToolResult:
+        """List the newest explicit memories."""
+        with caller.agent() as agent:
+            found = recent(agent, limit, kind)
+        lines = [
+            f"- {it.id} ({it.kind}, {it.tree}, {it.at[:10]}, ETag {it.etag}): {one_line(it.text, _RECENT_CHARS)}"
+            for it in found
+        ]
+        return answer("\n".join(lines) or "Nothing has been remembered yet.", {"memories": list(map(asdict, found))})
+
+    @server.tool(annotations=READS, meta=ALWAYS_LOADED, structured_output=False)
+    def workspace_memory_browse(
+        view: browsing.View = "contents",
+        path: Annotated[str, Field(description="A folder for topics; a note for links.")] = "",
+    ) -> str:
+        """See what memory holds, when there is nothing to search for."""
+        with caller.agent() as agent:
+            return as_data(browsing.browse(agent, view, path))

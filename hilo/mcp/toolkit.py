@@ -1,0 +1,68 @@
+"""What every tool is built from: the caller, and one way to be registered and to answer."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass
+from typing import TYPE_CHECKING, Any
+
+from mcp.server.mcpserver import MCPServer
+from mcp.server.mcpserver.exceptions import ToolError
+from mcp.types import CallToolResult, TextContent, Tool, ToolAnnotations
+
+from hilo.actions.search import WarmSearchers
+from hilo.errors import HiloError
+from hilo.memory.agent import Agent
+from hilo.recall.framing import as_data
+from hilo.recall.sections import leading_lines
+
+if TYPE_CHECKING:
+    from _typeshed import DataclassInstance
+
+MAX_READ_CHARS = 40_000
+
+READS = ToolAnnotations(read_only_hint=True, open_world_hint=False)
+ADDS = ToolAnnotations(destructive_hint=False, open_world_hint=False)
+CHANGES = ToolAnnotations(destructive_hint=True, open_world_hint=False)
+# Claude Code otherwise shows the model only a tool's name.
+ALWAYS_LOADED = {"anthropic/alwaysLoad": True}
+
+
+@dataclass(frozen=True)
+class Caller:
+    """What the host's configuration has fixed."""
+
+    load: Callable[[], Agent]
+    folder: str
+    warm: WarmSearchers
+
+    @contextmanager
+    def agent(self) -> Iterator[Agent]:
+        """With its settings and its shared trees as they are now. Only a ToolError's message reaches the model."""
+        try:
+            yield self.load()
+        except HiloError as error:
+            raise ToolError(as_data(f"{error}\n{leading_lines(error.details, MAX_READ_CHARS)}".strip())) from None
+        except OSError as error:
+            raise ToolError(str(error)) from None
+
+
+class LeanServer(MCPServer):
+    """Every session pays for the tools' schemas, so they carry nothing that a model has no use for."""
+
+    async def list_tools(self) -> list[Tool]:
+        tools = await super().list_tools()
+        return [tool.model_copy(update={"input_schema": _lean(tool.input_schema)}) for tool in tools]
+
+
+def answer(text: str, data: "DataclassInstance | dict[str, Any]") -> CallToolResult:
+    structured = data if isinstance(data, dict) else asdict(data)
+    return CallToolResult(content=[TextContent(text=as_data(text))], structured_content=structured)
+
+
+def _lean(schema: dict[str, Any]) -> dict[str, Any]:
+    lean = {key: value for key, value in schema.items() if key != "title" and value not in (None, "", [], False)}
+    # An optional argument is simply left out.
+    lean |= next((option for option in lean.pop("anyOf", ()) if option.get("type") != "null"), {})
+    if "properties" in lean:
+        lean["properties"] = {name: _lean(value) for name, value in lean["properties"].items()}
+    return lean

@@ -1,0 +1,79 @@
+"""An explicit memory: a small note whose front matter gives its id, kind and source."""
+
+import json
+import re
+import secrets
+from dataclasses import dataclass
+from typing import Literal, get_args
+
+from hilo.errors import UsageError
+from hilo.memory.tree import plain
+
+Kind = Literal["fact", "decision", "preference", "lesson", "procedure"]
+KINDS: tuple[Kind, ...] = get_args(Kind)
+LESSONS = "lessons"
+FOLDER = "memories"
+
+_ID = re.compile(r"m-[0-9a-f]{8}")
+_FRONT_MATTER = re.compile(r"\s*---[ \t]*\n((?:.*\n){1,40}?)---[ \t]*(?:\n|\Z)\s*?(?=[ \t]*\S|\Z)")
+
+
+@dataclass(frozen=True)
+class Memory:
+    id: str
+    kind: str
+    source: str
+    # How many lines stand before the text.
+    header_lines: int
+    text: str
+
+
+def new_id() -> str:
+    return f"m-{secrets.token_hex(4)}"
+
+
+def as_id(text: str) -> str | None:
+    """The id, if the text is one."""
+    return spelled if _ID.fullmatch(spelled := text.strip(" \"'").lower()) else None
+
+
+def id_line(memory_id: str) -> str:
+    return f"id: {memory_id}"
+
+
+def checked_kind(name: str) -> Kind:
+    for kind in KINDS:
+        if kind == name.strip().lower():
+            return kind
+    raise UsageError(f"There is no kind {name[:40]!r}.", f"Use one of {', '.join(KINDS)}.")
+
+
+def path_of(memory_id: str, kind: Kind) -> str:
+    return f"{LESSONS if kind == 'lesson' else FOLDER}/{memory_id}.md"
+
+
+def render(memory_id: str, kind: Kind, source: str, day: str, text: str) -> str:
+    source = source if re.fullmatch(r"[A-Za-z][\w ./-]*", source) else json.dumps(source, ensure_ascii=False)
+    return f"---\n{id_line(memory_id)}\nkind: {kind}\nsource: {source}\ndate: {day}\n---\n\n{text}\n"
+
+
+def parse(note: str) -> Memory | None:
+    """None for any other note."""
+    if not (header := _FRONT_MATTER.match(plain(note[:5_000]))):
+        return None
+    pairs = (line.partition(":") for line in header[1].split("\n"))
+    fields = {key.strip().lower(): _unquoted(value.strip()) for key, _, value in pairs}
+    if not (memory_id := as_id(fields.get("id", ""))):
+        return None
+    text = plain(note)[header.end() :].rstrip()
+    return Memory(memory_id, fields.get("kind", "fact").lower(), fields.get("source", ""), header[0].count("\n"), text)
+
+
+def said_in(note: str) -> str:
+    """What a note says: for a memory, without its front matter."""
+    return memory.text if (memory := parse(note)) else note
+
+
+def _unquoted(value: str) -> str:
+    quoted = len(value) > 1 and value[0] == value[-1] and value[0] in "\"'"
+    return re.sub(r'\\(["\\])', r"\1", value[1:-1]) if quoted else value

@@ -1,0 +1,76 @@
+"""Keeping a running session's copy of the profile whole and current. What it lacks goes with its next prompt."""
+
+import hashlib
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from hilo import clock
+from hilo.home.database import Database, transaction
+from hilo.memory.agent import Agent
+from hilo.recall import standing
+from hilo.recall.framing import FRAME_LENGTH, framed, length
+
+_PROMPT = "prompt"
+_LONGEST_PIECE = 2_000
+_MORE = "# More standing agreements with your owner, from PROFILE.md"
+_REPLACED = "# Your standing agreements with your owner have changed. These replace the earlier ones"
+_GOES_ON = "[More follow with the next prompt.]"
+
+
+@dataclass(frozen=True)
+class News:
+    text: str
+    # Of all that the session has once it gets the text.
+    digests: frozenset[str]
+
+
+def news(db: Database, agent: Agent, session: str, room: int) -> News | None:
+    rows = db.execute("SELECT digest FROM shown_profiles WHERE agent = ? AND session = ?", (agent.name, session))
+    given, current = {digest for (digests,) in rows for digest in digests.split()}, _lines(agent)
+    if given == current.keys():
+        return None
+    title, given = (_MORE, given) if given <= current.keys() else (_REPLACED, set())
+    sent, room = list[str](), room - FRAME_LENGTH - len(title) - len(_GOES_ON) - 1
+    for digest, line in current.items():
+        if digest not in given:
+            if (room := room - length(line) - 1) < 0:
+                if not sent:
+                    return None
+                sent.append(_GOES_ON)
+                break
+            sent.append(line)
+            given.add(digest)
+    return News(framed("\n".join([title, *(sent or ["There are none now."])])), frozenset(given))
+
+
+def record_news(db: Database, agent: str, session: str, sent: News) -> None:
+    with transaction(db):
+        reset(db, agent, session)
+        _store(db, agent, session, _PROMPT, sent.digests)
+
+
+def record_start(db: Database, agent: Agent, session: str, part: str, text: str) -> None:
+    """The parts of a start come in any order, so each keeps a record of its own."""
+    held = [digest for digest, line in _lines(agent).items() if line in text]
+    whose = (agent.name, session)
+    if held or db.execute("SELECT 1 FROM shown_profiles WHERE agent = ? AND session = ?", whose).fetchone():
+        with transaction(db):
+            db.execute("DELETE FROM shown_profiles WHERE agent = ? AND session = ? AND step = ?", (*whose, _PROMPT))
+            _store(db, *whose, part, held)
+
+
+def reset(db: Database, agent: str, session: str) -> None:
+    db.execute("DELETE FROM shown_profiles WHERE agent = ? AND session = ?", (agent, session))
+
+
+def _store(db: Database, agent: str, session: str, step: str, digests: Iterable[str]) -> None:
+    row = (agent, session, step, " ".join(sorted(digests)), clock.stamp())
+    db.execute("INSERT OR REPLACE INTO shown_profiles VALUES (?, ?, ?, ?, ?)", row)
+
+
+def _lines(agent: Agent) -> dict[str, str]:
+    """By digest. A line too long for one prompt counts as several."""
+    section = standing.profile(agent)
+    lines = standing.spoken_lines(section.text) if section else []
+    pieces = (line[start : start + _LONGEST_PIECE] for line in lines for start in range(0, len(line), _LONGEST_PIECE))
+    return {hashlib.sha256(piece.encode()).hexdigest()[:12]: piece for piece in pieces}
