@@ -9,7 +9,7 @@ from urllib.parse import unquote
 
 ELSEWHERE = re.compile(r"[A-Za-z][\w+.-]*:|[/~#]")
 _MAY_LINK = re.compile(r"\]\(|\]:|\[\[|(?i:href|src)=")
-_WIKI = re.compile(rb"(?<!\\)\[\[[ \t]*([^\[\]|#\r\n]+)[^\[\]\r\n]{0,1000}\]\](?!\()")
+_WIKI = re.compile(rb"(?<!\\)\[\[[ \t]*+([^\[\]|#\r\n]++)[^\[\]\r\n]*+\]\](?!\()")
 _DESTINATION = re.compile(rb"[ \t]*(?:\r?\n[ \t>]*)?(?:<((?:\\.|[^>\\])*)>|(\S*))")
 _LABEL = re.compile(rb"\s*\[(?:\\.|[^\]\\])*\]:", re.DOTALL)
 _ATTRIBUTE = re.compile(rb"""<!--.*?(?:-->|\Z)|\s(?:href|src)=(["'])([^"'<>\n]*)\1""", re.IGNORECASE | re.DOTALL)
