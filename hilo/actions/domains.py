@@ -13,10 +13,11 @@ from hilo.memory import history, paths, revisions
 from hilo.memory.agent import Agent
 from hilo.memory.changes import OWNER, Change, Draft
 from hilo.memory.domains import INDEX_PAGE, description_in, domains_of, is_domain_page, with_description
+from hilo.memory.memories import FOLDER as MEMORIES
+from hilo.memory.memories import LESSONS
 from hilo.memory.tree import ROOT_PREFIX, Tree, UnreadableNoteError
 
 MAX_DESCRIPTION_CHARS = 500
-LESSONS, MEMORIES = "lessons", "memories"
 
 
 @dataclass(frozen=True)

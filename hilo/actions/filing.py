@@ -8,12 +8,11 @@ from hilo.errors import HiloError
 from hilo.home.database import Database
 from hilo.memory import history, revisions
 from hilo.memory.agent import Agent
-from hilo.memory.changes import Draft
+from hilo.memory.changes import CLASSIFY, Draft
 from hilo.memory.purged import Purged
 from hilo.search.fitting import Subject
 from hilo.words import count
 
-AUTHOR = "classify"
 CHUNK = 200
 
 
@@ -76,7 +75,7 @@ class Filing:
         changed = self._notes | {change.path: change.after for change in plan.changes}
         self._notes = {path: text for path, text in changed.items() if text is not None}
         summary = f"Filed {count(len(plan.moves), 'note')} and mended {count(plan.links_mended, 'link')}."
-        return Draft(AUTHOR, summary, plan.changes, owner=self._agent.own_tree.id)
+        return Draft(CLASSIFY, summary, plan.changes, owner=self._agent.own_tree.id)
 
 
 def readable_notes(db: Database, agent: Agent) -> tuple[dict[str, str], list[str]]:

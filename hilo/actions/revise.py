@@ -43,6 +43,8 @@ def revise(target: Located, text: str, etag: str | None, *, kind: str | None = N
         memory_id = memory.id if memory else None
         if kind and not memory:
             raise UsageError(f"{path} is no explicit memory, so it has no kind.", "Leave the kind out.")
+        if author == AGENT and "&lt;" not in held:
+            text = text.replace("&lt;", "<")  # as it was shown the note
         kept = fit_to_keep(db, agent, text, MAX_MEMORY_CHARS if memory else MAX_REVISED_CHARS, held)
         if target.start_line is not None:
             # Only there does the first line's indentation mean something.

@@ -10,6 +10,7 @@ UNDO = "undo"
 FORGET = "forget"
 UNFORGET = "unforget"
 PURGE = "purge"
+CLASSIFY = "classify"
 # Who asked to have something remembered or revised.
 OWNER = "owner"
 AGENT = "agent"

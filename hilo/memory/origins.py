@@ -10,6 +10,7 @@ from hilo.home.database import Database
 from hilo.memory.changes import (
     ADOPTION,
     AGENT,
+    CLASSIFY,
     FORGET,
     HAND_EDIT,
     OWNER,
@@ -20,6 +21,7 @@ from hilo.memory.changes import (
     Change,
     Source,
 )
+from hilo.memory.link_syntax import links_in, rewritten
 from hilo.memory.tree import Tree, plain
 
 UNKNOWN, UNVERIFIED, HAND = "unknown", "unverified", "hand"
@@ -81,12 +83,15 @@ def follow(db: Database, revision: int, author: str, changes: Sequence[Change], 
     )
     rows = []
     for change, removed, added in differences:
+        unmended = _before_mending(change, differences) if author == CLASSIFY else {}
         for line in added:
             key, origin = digest(line), None
             if source := cited.get((change.tree, change.path, key)):
                 origin = Origin(revision, source, change.path, key)
             elif author not in (ADOPTION, TEMPLATE):
                 was = digest(_uncut(line, removed)) if author in (FORGET, PURGE) else key
+                if unmended and line not in unmended.values():
+                    was = digest(unmended.get(_without_folders(line), line))
                 origin = _left_behind(db, change.tree, change.path, was, author, revision)
             origin = origin or Origin(revision, _BY_AUTHOR.get(author, UNVERIFIED), change.path, key)
             rows.append((change.tree, key, change.path, *vars(origin).values()))
@@ -125,6 +130,18 @@ def difference(change: Change) -> tuple[list[str], list[str]]:
     )
     removed = [line for key, line in before.items() if key and key not in after]
     return removed, [line for key, line in after.items() if key and key not in before]
+
+
+def _before_mending(change: Change, differences: list[tuple[Change, list[str], list[str]]]) -> dict[str, str]:
+    """Filing keeps file names, and changes nothing in a line but the folders in its links."""
+    name = change.path.rpartition("/")[2]
+    gone = (line for it, removed, _ in differences if it.path.rpartition("/")[2] == name for line in removed)
+    return {_without_folders(line): line for line in gone}
+
+
+def _without_folders(line: str) -> str:
+    line = wording(line)
+    return rewritten(line, ((link, link.target.rstrip("/").rpartition("/")[2]) for link in links_in(line)))
 
 
 def _uncut(line: str, removed: list[str]) -> str:

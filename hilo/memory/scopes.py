@@ -18,7 +18,9 @@ class UnavailableError(HiloError):
             next_step = "Do not save the fact anywhere else. The owner sets users up with `hilo user add`."
         else:
             cause = "This agent is enrolled in no workspace here, so there is no workspace memory."
-            next_step = "The owner sets one up with `hilo workspace add`."
+            next_step = (
+                "Work in one of its projects (`hilo workspace list`), or have the owner run `hilo workspace add`."
+            )
         super().__init__(cause, next_step)
 
 

@@ -212,3 +212,11 @@ def test_recent_is_newest_first_and_undo_takes_a_memory_back(agent):
     hilo("undo")
     assert "was removed" in hilo("read", second["id"], code=1).err
     assert "no memory" in hilo("read", "m-00000000", code=1).err
+
+
+def test_text_that_an_agent_was_shown_escaped_is_saved_plain(agent):
+    memory, call = saved("Wrap rows in <tr>."), tools_of(agent)
+    shown = call("read", path=memory["id"]).structured_content["text"]
+    assert "&lt;tr>" in shown
+    call("revise", path=memory["id"], text=shown.replace("rows", "all rows"), etag=memory["etag"])
+    assert found("rows") == ["Wrap all rows in <tr>."]

@@ -14,6 +14,7 @@ from tests.support.homes import make_agent, write_notes
 from tests.support.hooks import hook, hook_process
 from tests.support.mcp_client import client_of, tools_of
 from tests.support.nights import files_holding
+from tests.support.turns import notes_of
 
 FACTS = {
     "workspace": "The kiosk deploys on Tuesdays.",
@@ -185,3 +186,16 @@ def test_bad_set_up_is_refused(home, shop):
     assert sorted(it.name for it in (home.root / "workspaces").iterdir()) == ["lab", "shop"]
     make_agent(home, user="nobody")
     assert "hilo user add nobody scout" in hilo("status", code=1).out
+
+
+def test_filing_a_shared_tree_keeps_ids_and_sources_and_is_undone_there(home, agent, shop):
+    here, tree = (*HERE, "--tree", "workspace"), Tree(home.root / "workspaces/shop")
+    memory = hilo("remember", "Invoices and billing go out on the 3rd.", *here, "--json").json
+    write_notes(tree, {"daily/a.md": f"- See [this](../{memory['path']}).\n"})
+    hilo("domain", "add", "money", "Invoices and billing", *here)
+    before = notes_of(tree)
+    hilo("classify", *here)
+    assert hilo("read", memory["id"], *HERE, "--json").json["path"].startswith("money/")
+    assert "money/" in (why := hilo("why", "daily/a.md:1", *here).out) and "written by hand" in why
+    hilo("undo", "-a", "scout")
+    assert (notes_of(tree), notes_of(agent.tree)) == (before, {})
