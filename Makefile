@@ -7,9 +7,10 @@ CONNECTION ?= extractive
 unexport PYTHONDONTWRITEBYTECODE
 
 NPM_INSTALL := npm install --no-audit --no-fund --loglevel=error --save-exact --prefix
+AS_ROOT := $(if $(filter 0,$(shell id -u)),,sudo)
 CLIENTS := .cache/clients
 
-.PHONY: clients more-clients setup demo test stress lint smoke eval bench reference
+.PHONY: browser clients more-clients setup demo test stress lint smoke eval bench reference screenshot
 
 setup: .venv/.synced
 
@@ -30,6 +31,11 @@ clients: $(CLIENTS)/.installed
 $(CLIENTS)/.installed: Makefile
 	@if $(NPM_INSTALL) $(CLIENTS) @anthropic-ai/claude-code@2.1.358 @openai/codex@0.177.3; then touch $@; \
 	else echo "npm could not install Claude Code and Codex, so their tests cannot run."; test -z "$$HILO_REQUIRE_CLIENTS"; fi
+
+# The console's test drives the system's Chromium, and skips without one. This installs Debian's.
+browser:
+	@command -v chromium || command -v chromium-browser || command -v google-chrome || \
+	{ $(AS_ROOT) apt-get update -qq && $(AS_ROOT) apt-get install -qq -y --no-install-recommends chromium >/dev/null; }
 
 # These are large, so their tests run only after this target. OpenClaw needs Node 24 or later on PATH.
 more-clients: $(UV)
@@ -61,3 +67,6 @@ bench: setup
 
 reference: setup
 	$(BIN)/python -m tests.docs.reference
+
+screenshot: setup
+	$(BIN)/python -m tests.docs.screenshot

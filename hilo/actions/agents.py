@@ -118,4 +118,5 @@ def _forget(home: Home, db: database.Database, name: str) -> None:
         turns.forget_agent(db, name)
         history.forget_tree(db, f"agents/{name}")
         db.execute("DELETE FROM index_failures WHERE agent = ?", (name,))
+        db.execute("DELETE FROM figures WHERE agent = ?", (name,))
         db.execute("DELETE FROM schedules WHERE job = ?", (name,))

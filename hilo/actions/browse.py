@@ -31,14 +31,14 @@ def strongest_lessons(agent: Agent, limit: int) -> list[Lesson]:
     return lessons.strongest(agent, boosts_for(agent), limit)
 
 
-def topics(agent: Agent, folder: str = "", limit: int = 100) -> tuple[list[Topic], int]:
+def topics(agent: Agent, folder: str = "", limit: int = 100, contents_too: bool = False) -> tuple[list[Topic], int]:
     """The first notes with their titles, and how many there are. Without a folder, small memories come last."""
     start = f"{paths.folded(paths.checked(folder))}/" if folder.strip("/ ") else ""
     found = [
         (tree, path)
         for tree in agent.trees.values()
         for path in sorted(tree.list().notes)
-        if paths.folded(path).startswith(start) and not paths.is_contents_page(path)
+        if paths.folded(path).startswith(start) and (contents_too or not paths.is_contents_page(path))
     ]
     found.sort(key=lambda note: note[1].startswith((f"{memories.FOLDER}/", "daily/")))
     return [Topic(tree.scope, path, _title(tree, path)) for tree, path in found[:limit]], len(found)

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from hilo.actions import reversal
-from hilo.actions.domains import LESSONS, MEMORIES, takes_notes
+from hilo.actions.domains import takes_notes
 from hilo.actions.filing import Filing, Move, readable_notes
 from hilo.errors import HiloError
 from hilo.home import database
@@ -13,6 +13,8 @@ from hilo.index.local_embedder import LocalEmbedder
 from hilo.memory import paths
 from hilo.memory.agent import Agent
 from hilo.memory.domains import domains_of
+from hilo.memory.memories import FOLDER as MEMORIES
+from hilo.memory.memories import LESSONS
 from hilo.memory.tree import PROFILE, ROOT_PREFIX
 from hilo.search.corpus import is_history
 from hilo.search.fitting import Fitter, Subject

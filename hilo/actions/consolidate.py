@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime
 
 from hilo import clock
+from hilo.actions import figures
 from hilo.actions.capture import capture
 from hilo.actions.index import Progress, refresh_after_run
 from hilo.actions.recovery_advice import next_step_for
@@ -70,7 +71,10 @@ def start(
             if not run:
                 _renew_after_formation(db, agent)
             warnings += tidy_profile(db, agent)
-        progress.note_start(db, agent.name, result.outcome)
+        size = figures.measure(db, agent)
+        with transaction(db):
+            progress.note_start(db, agent.name, result.outcome)
+            figures.record(db, agent.name, size)
         prune(db, agent)
     return replace(result, warnings=[*warnings, *result.warnings])
 

@@ -14,6 +14,7 @@ from hilo.home import database
 from hilo.home.keys import api_key
 from hilo.home.settings import on_this_machine
 from hilo.memory.agent import Agent
+from hilo.words import money
 
 # Assumed, since a model decides both: it reads once and then writes, and sees this much of the notes.
 _ROUND_TRIPS = 2
@@ -103,6 +104,15 @@ def payer(agent: Agent) -> str | None:
             return None
         case _:
             return f"the account of the key in {settings.api_key_env}" + (f" at {server}" if server else "")
+
+
+def cost_in_words(connection: str, tokens: int, dollars: float | None, payer: str | None) -> str:
+    if connection == "extractive":
+        return f"The extractive connection costs nothing; a model would use about {tokens:,} tokens."
+    if not payer:
+        return f"About {tokens:,} tokens, which no account pays for."
+    price = "at a price that Hilo does not know" if dollars is None else f"roughly {money(dollars)}"
+    return f"About {tokens:,} tokens, {price}, paid by {payer}."
 
 
 def _planned(agent: Agent, spans: list[Span]) -> PlannedBatch:

@@ -32,6 +32,11 @@ def show_run(agent: Agent, run_id: str | None) -> tuple[Run, Consolidation]:
         return found[0], describe(db, agent, found[0])
 
 
+def stopped_run(agent: Agent, run_id: str | None) -> Run:
+    with database.connect(agent.home) as db:
+        return _stopped(db, agent, run_id, "rebuilt or skipped")
+
+
 def rebuild_run(agent: Agent, run_id: str | None, approve: Callable[[Run], None]) -> Run:
     """Give up the unfinished run, so that the next start freezes its messages afresh. Notes and snapshots stay."""
     with sole_runner(agent) as db:

@@ -75,6 +75,10 @@ def undo(
     return replace(preview, revision=revision)
 
 
+def can_undo(author: str) -> bool:
+    return author not in _NOT_UNDONE
+
+
 def _newest(db: Database, agent: Agent) -> int | runs.Run:
     revision = db.execute(
         f"SELECT id, at FROM revisions WHERE {log.OF_TREE} AND NOT undone"

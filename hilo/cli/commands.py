@@ -56,6 +56,7 @@ _PLACES = {
     "scan": "scan:scan_command",
     "backup": "backup:app",
     "restore": "backup:app",
+    "ui": "console:ui_command",
 }
 
 

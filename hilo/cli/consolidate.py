@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from hilo.actions.estimate import cost_in_words, estimate, payer
 from hilo.cli.common import AgentOption, HomeOption, JsonOption, YesOption, ask_first, in_terminal, load_agent
 from hilo.cli.output import outcome_style, print_json, print_table, progress, say, warn
 from hilo.words import count, local_time, money, outcome_name
@@ -33,8 +34,6 @@ def consolidate_command(
 
     chosen, kind = load_agent(home, agent), FORMATION if marked else NIGHTLY
     if dry_run:
-        from hilo.actions.estimate import estimate
-
         (print_json if as_json else _print_estimate)(estimate(chosen, kind))
         return
     _ask_before_run(chosen, kind, yes)
@@ -58,7 +57,7 @@ def backfill_command(
     work = (
         f"{count(planned.older_messages, 'older message')}, {planned.redone_messages:,} to redo and "
         f"{planned.pending_messages:,} pending make about {count(planned.batches_total, 'batch')}. "
-        + _cost(planned.connection, planned.estimated_tokens, planned.estimated_dollars, planned.payer)
+        + cost_in_words(planned.connection, planned.estimated_tokens, planned.estimated_dollars, planned.payer)
     )
     if dry_run:
         print_json(planned) if as_json else say(work)
@@ -75,10 +74,8 @@ def backfill_command(
 
 
 def _ask_before_run(agent: "Agent", kind: str, yes: bool) -> None:
-    from hilo.actions.estimate import estimate, payer
-
     if in_terminal() and not yes and payer(agent) and (planned := estimate(agent, kind)).batches:
-        cost = _cost(planned.connection, planned.estimated_tokens, planned.estimated_dollars, planned.payer)
+        cost = cost_in_words(planned.connection, planned.estimated_tokens, planned.estimated_dollars, planned.payer)
         ask_first(f"{count(planned.batches_total, 'batch')} for {agent.settings.model}. {cost}", yes)
 
 
@@ -150,15 +147,6 @@ def _print_estimate(planned: "Estimate") -> None:
         for number, it in enumerate(planned.batches, 1)
     )
     print_table(("Batch", "From", "To", "Conversations", "Messages", "Characters", "Estimated tokens"), rows)
-    say(f"\n{_cost(planned.connection, planned.estimated_tokens, planned.estimated_dollars, planned.payer)}")
+    say(f"\n{cost_in_words(planned.connection, planned.estimated_tokens, planned.estimated_dollars, planned.payer)}")
     if planned.left_pending:
         say(f"{count(planned.left_pending, 'message')} would stay pending for another run.")
-
-
-def _cost(connection: str, tokens: int, dollars: float | None, payer: str | None) -> str:
-    if connection == "extractive":
-        return f"The extractive connection costs nothing; a model would use about {tokens:,} tokens."
-    if not payer:
-        return f"About {tokens:,} tokens, which no account pays for."
-    price = "at a price that Hilo does not know" if dollars is None else f"roughly {money(dollars)}"
-    return f"About {tokens:,} tokens, {price}, paid by {payer}."

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from hilo.consolidate.findings import Finding, stop, warning
 from hilo.consolidate.loss import Survival, is_statement
 from hilo.consolidate.overlay import Overlay
-from hilo.memory.links import broken_links, linked_notes
+from hilo.memory.links import Resolver, broken_links, linked_notes
 from hilo.memory.paths import is_contents_page
 from hilo.memory.tree import CONTENTS_PAGE, Tree
 
@@ -47,10 +47,10 @@ def _check_slimming(overlay: Overlay) -> Iterator[Finding]:
 
 def _reachable(tree: Tree, notes: Mapping[str, str]) -> set[str]:
     found = {CONTENTS_PAGE}.intersection(notes)
-    waiting = list(found)
+    waiting, resolver = list(found), Resolver(tree, notes)
     while waiting:
         path = waiting.pop()
-        waiting += (new := linked_notes(tree, path, notes[path], notes) - found)
+        waiting += (new := resolver.linked(path, notes[path]) - found)
         found |= new
     return found
 

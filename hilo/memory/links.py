@@ -1,18 +1,14 @@
 """The links between notes."""
 
 import os
-import re
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from functools import cached_property
-from pathlib import PurePosixPath
-from urllib.parse import unquote
 
-from hilo.memory.link_syntax import ELSEWHERE, Link, links_in
+from hilo.memory.link_syntax import Link, links_in
 from hilo.memory.paths import folded, is_markdown
 from hilo.memory.tree import ROOT_NOTES, ROOT_PREFIX, Tree
 
-_WIKI_LINK = re.compile(r"\[\[([^\[\]|#\n]+)[^\[\]\n]*\]\]")
 _SUFFIXES = ("", ".md", ".markdown")
 
 
@@ -38,6 +34,10 @@ class Resolver:
             return self._at(self.place(path, link))
         name = link.target.removeprefix("/")
         return self._at(f"{self._memory}/{name}") or self._at(self.place(path, link)) or self._ending_in(name)
+
+    def linked(self, path: str, text: str) -> set[str]:
+        """The other notes that a text at this path links to."""
+        return {note for link in links_in(text) if (note := self.note(path, link)) and note != path}
 
     def is_broken(self, path: str, link: Link) -> bool:
         if self.note(path, link) or (not is_markdown(link.target) and os.path.lexists(self.place(path, link))):
@@ -76,41 +76,14 @@ class Resolver:
 
 
 def linked_notes(tree: Tree, path: str, text: str, notes: Collection[str]) -> set[str]:
-    """The other notes that a text at this path links to."""
-    resolver = Resolver(tree, {*notes, path})
-    return {note for link in links_in(text) if (note := resolver.note(path, link)) and note != path}
+    return Resolver(tree, {*notes, path}).linked(path, text)
 
 
 def broken_links(tree: Tree, path: str, text: str, notes: Collection[str]) -> list[str]:
     """The targets in one note that lead nowhere, if the tree held exactly these notes."""
-    broken = []
-    for target, is_wiki in _targets(text):
-        file = os.path.normpath(tree.file(path).parent / target)
-        in_memory = os.path.relpath(file, tree.memory)
-        if is_wiki:
-            found = any(_has_name(note, target) for note in notes)
-        elif in_memory.startswith("../"):
-            found = os.path.lexists(file)
-        elif is_markdown(in_memory):
-            found = in_memory in notes
-        else:
-            found = os.path.lexists(file) or any(note.startswith((f"{in_memory}/", f"{in_memory}.")) for note in notes)
-        if not found:
-            broken.append(target)
-    return broken
+    resolver = Resolver(tree, notes)
 
+    def is_folder(link: Link) -> bool:
+        return any(resolver.file(note).startswith(f"{resolver.place(path, link)}/") for note in notes)
 
-def _targets(text: str) -> Iterator[tuple[str, bool]]:
-    from markdown_it import MarkdownIt
-
-    for block in MarkdownIt().parse(text):
-        for token in block.children or ():
-            if token.type == "text":
-                yield from ((name.strip(), True) for name in _WIKI_LINK.findall(token.content))
-            elif token.type == "link_open" and not ELSEWHERE.match(href := str(token.attrs["href"])):
-                yield unquote(href.partition("#")[0]), False
-
-
-def _has_name(note: str, name: str) -> bool:
-    spellings = (note, str(PurePosixPath(note).with_suffix("")))
-    return any(f"/{folded(spelling)}".endswith(f"/{folded(name)}") for spelling in spellings)
+    return [link.target for link in links_in(text) if resolver.is_broken(path, link) and not is_folder(link)]

@@ -51,6 +51,11 @@ def digest(line: str) -> int:
     return int.from_bytes(hashlib.blake2b(wording(line).encode(), digest_size=8).digest(), signed=True)
 
 
+def source_by(author_or_role: str) -> str:
+    """Of a line that such a revision wrote with no quote, or that such a speaker said."""
+    return (_BY_AUTHOR | _BY_ROLE).get(author_or_role, UNVERIFIED)
+
+
 def recorded(db: Database, tree_id: str, path: str, line: str) -> Origin | None:
     row = db.execute(
         f"SELECT {_COLUMNS} FROM line_origins WHERE tree = ? AND digest = ? AND path = ? AND removed_in IS NULL",

@@ -54,6 +54,10 @@ def strongest(agent: Agent, boosts: Mapping[str, float], limit: int) -> list[Les
     return [replace(it, text=text) for it in found[:limit] if (text := texts.get((it.tree, it.path, it.start_line)))]
 
 
+def count_in(tree: Tree) -> int:
+    return sum(len(_lessons_in(tree, path, 1, masked=False)) for path in _paths(tree))
+
+
 def section(lessons: list[Lesson]) -> Section | None:
     lines = (as_data(f"- {it.date}: {one_line(it.text, _LINE_CHARS)} ({it.cited})") for it in lessons)
     title = "# Lessons from earlier work (history)"

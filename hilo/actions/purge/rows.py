@@ -14,7 +14,7 @@ from hilo.memory.tree import Tree
 
 # Where transcripts lie and how far they are read. Changing these would stop or misdirect capture.
 _OF_CAPTURE = ("sources", "cursors", "connected")
-_UNTOUCHED = (*_OF_CAPTURE, "migrations", "purges", "schedules", "line_origins", "backup_copies", "outbox")
+_UNTOUCHED = (*_OF_CAPTURE, "migrations", "purges", "schedules", "line_origins", "backup_copies", "outbox", "figures")
 # Columns and JSON keys that hold Hilo's own keys, states and times. A text is in these only by chance.
 _OWN = frozenset({
     "id", "agent", "tree", "owner", "run", "batch", "session", "identity", "digest", "pruned", "mark", "position",

@@ -1,0 +1,82 @@
+"""The figures behind the console's charts."""
+
+from dataclasses import dataclass
+from datetime import date, timedelta
+
+from hilo import clock
+from hilo.consolidate import runs, spending
+from hilo.consolidate.usage import midnight
+from hilo.home import database
+from hilo.home.database import Database
+from hilo.memory import history
+from hilo.memory.agent import Agent
+from hilo.memory.links import Resolver
+from hilo.memory.paths import is_contents_page
+from hilo.memory.scopes import labelled
+from hilo.memory.tree import PROFILE, plain
+from hilo.recall import lessons
+
+
+@dataclass(frozen=True)
+class Size:
+    day: date
+    notes: int
+    lessons: int
+    links: int
+
+
+@dataclass(frozen=True)
+class Use:
+    label: str
+    shown: int
+    reads: int
+
+
+def measure(db: Database, agent: Agent) -> Size:
+    """From history, which a start has just brought up to the files."""
+    notes = history.known_notes(db, agent.tree)
+    resolver = Resolver(agent.tree, notes)
+    return Size(
+        day=clock.now().astimezone(agent.settings.zone).date(),
+        notes=sum(not is_contents_page(path) and not path.endswith(PROFILE) for path in notes),
+        lessons=lessons.count_in(agent.tree),
+        links=sum(len(resolver.linked(path, plain(text))) for path, text in notes.items()),
+    )
+
+
+def record(db: Database, agent: str, size: Size) -> None:
+    row = (agent, str(size.day), size.notes, size.lessons, size.links)
+    db.execute("INSERT OR REPLACE INTO figures VALUES (?, ?, ?, ?, ?)", row)
+
+
+def growth(agent: Agent, days: int) -> list[Size]:
+    """Oldest first. A day with no start has no figure."""
+    since = clock.now().astimezone(agent.settings.zone).date() - timedelta(days)
+    with database.connect(agent.home) as db:
+        rows = db.execute("SELECT * FROM figures WHERE agent = ? AND day > ? ORDER BY day", (agent.name, str(since)))
+        return [Size(date.fromisoformat(row["day"]), row["notes"], row["lessons"], row["links"]) for row in rows]
+
+
+def uses(agent: Agent) -> list[Use]:
+    """Of the notes that recall has shown and that still exist, the most shown first."""
+    found: list[Use] = []
+    with database.connect(agent.home) as db:
+        for tree in (agent.own_tree, *agent.enrolments()):
+            notes = tree.list().notes
+            rows = db.execute("SELECT path, shown, reads FROM note_uses WHERE tree = ? AND shown", (tree.id,))
+            found += (Use(labelled(tree.scope, path), shown, reads) for path, shown, reads in rows if path in notes)
+    return sorted(found, key=lambda use: (-use.shown, use.label))
+
+
+def daily_tokens(agent: Agent, days: int) -> dict[date, int]:
+    """By the agent's own days, as its cap is. Oldest first, today last."""
+    zone = agent.settings.zone
+    with database.connect(agent.home) as db:
+        spent = spending.by_day(db, midnight(zone, 1 - days), zone)
+    every = (midnight(zone, offset).date() for offset in range(1 - days, 1))
+    return {day: spent[day, agent.name].tokens if (day, agent.name) in spent else 0 for day in every}
+
+
+def last_night(agent: Agent) -> runs.Run | None:
+    with database.connect(agent.home) as db:
+        return next(iter(runs.newest(db, agent.name, 1, [runs.NIGHTLY])), None)

@@ -1,0 +1,53 @@
+"""What the owner can have done to an agent from afar: in the console, or from the main node."""
+
+from dataclasses import dataclass
+from typing import Literal, get_args
+
+from hilo.errors import HiloError, UsageError
+from hilo.memory.agent import Agent
+from hilo.words import count, outcome_name
+
+Operation = Literal["consolidate", "index", "rebuild", "skip"]
+TITLES: dict[Operation, str] = {
+    "consolidate": "Consolidate now",
+    "index": "Index now",
+    "rebuild": "Rebuild pending input",
+    "skip": "Skip the failed batch",
+}
+
+
+@dataclass(frozen=True)
+class Outcome:
+    ok: bool
+    text: str
+    run: str | None = None
+
+
+def checked(name: str) -> Operation:
+    operations: tuple[Operation, ...] = get_args(Operation)
+    for operation in operations:
+        if operation == name.strip().lower():
+            return operation
+    raise UsageError(f"There is no operation {name[:40]!r}.", f"Use one of {', '.join(operations)}.")
+
+
+def perform(agent: Agent, operation: Operation, run: str | None = None, batch: int | None = None) -> Outcome:
+    """With the agent's saved settings. `run` and the number of its verified batches say what the owner looked at."""
+    from hilo.actions import consolidate, index, runs
+
+    try:
+        if operation == "index":
+            indexed = index.refresh_index(agent)
+            said = f"Indexed {count(indexed.passages, 'passage')}, {indexed.embedded:,} newly embedded."
+            return Outcome(not indexed.embedder_error, " ".join([said, *indexed.warnings[:3]]))
+        if operation != "consolidate" and batch not in (None, runs.show_run(agent, run)[0].batches_verified):
+            raise HiloError("The run has moved on since you looked at it.", "Nothing was changed; look again.")
+        if operation == "rebuild":
+            runs.rebuild_run(agent, run, lambda _: None)
+        done = runs.skip_batch(agent, run, lambda _: None) if operation == "skip" else consolidate.consolidate(agent)
+    except (HiloError, OSError) as error:
+        return Outcome(False, agent.tree.masked(str(error)))
+    if not done.run:
+        return Outcome(True, "Nothing new to consolidate.")
+    said = f"{outcome_name(done.outcome)}: {done.batches_verified} of {count(done.batches_total, 'batch')} verified."
+    return Outcome(not done.errors, " ".join([said, *done.errors]), done.run)

@@ -1,0 +1,70 @@
+"""The fleet: the report's table, the inbox, and the report's settings."""
+
+from zoneinfo import ZoneInfo
+
+from starlette.responses import Response
+
+from hilo.actions import delivery, inbox
+from hilo.actions.setup import set_node_settings
+from hilo.actions.status import status
+from hilo.errors import HiloError, UsageError
+from hilo.home.settings import node_settings
+from hilo.web import forms
+from hilo.web.forms import REPORT_FIELDS
+from hilo.web.visit import Visit, route
+from hilo.words import count
+
+_INBOX_ENTRIES = 60
+
+
+def fleet(visit: Visit) -> Response:
+    now, wanted = status(visit.home), visit.given("q").strip().lower()
+    agents = sorted((it for it in now.agents if wanted in it.name.lower()), key=lambda it: not it.problems)
+    return visit.page("fleet", now=now, agents=agents, zone=ZoneInfo(now.timezone), wanted=wanted)
+
+
+def reports(visit: Visit) -> Response:
+    settings, error = node_settings(visit.home), None
+    values = was = forms.values_of(settings, REPORT_FIELDS)
+    if visit.is_post:
+        values, was = forms.entered(visit, REPORT_FIELDS), forms.shown_before(visit, REPORT_FIELDS)
+        try:
+            changes = forms.changed(values, was) | _targets(visit)
+            set_node_settings(visit.home, changes)
+            return visit.redirect("/inbox", "Saved." if changes else "Nothing was changed.")
+        except UsageError as refusal:
+            error = refusal
+    return visit.page(
+        "inbox",
+        400 if error else 200,
+        error=error,
+        entries=inbox.entries(visit.home, _INBOX_ENTRIES),
+        zone=settings.zone,
+        fields=REPORT_FIELDS,
+        values=values,
+        was=was,
+        # A target's address may hold its token.
+        targets=[f"{it.partition('://')[0]}://…" if "://" in it else it for it in settings.notify],
+    )
+
+
+def send_report(visit: Visit) -> Response:
+    if not visit.is_post:
+        return visit.redirect("/inbox")
+    inbox.post_report(visit.home)
+    sent, failures = delivery.deliver(visit.home)
+    if failures:
+        raise HiloError(" ".join(failures), "The report is in the inbox, and the daemon tries again.")
+    return visit.redirect("/inbox", f"Put the report in the inbox, and sent {count(sent, 'message')}.")
+
+
+def _targets(visit: Visit) -> dict[str, object]:
+    present, added = node_settings(visit.home).notify, visit.given("notify").split()
+    for number, target in enumerate(added, len(present) + 1):
+        if delivery.target_problem(visit.home, number, target):
+            raise UsageError("The new target is no apprise URL, nor the name of a stored key.", "Nothing was changed.")
+    kept = () if visit.given("clear_notify") else present
+    return {"notify": list(dict.fromkeys([*kept, *added]))} if added or kept != present else {}
+
+
+ROUTES = [route("/", fleet), route("/inbox", reports, posts=True), route("/inbox/send", send_report, posts=True)]

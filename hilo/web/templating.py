@@ -1,0 +1,51 @@
+"""The templates. Everything in them is escaped, except what `prose` has made."""
+
+import re
+from pathlib import Path
+from urllib.parse import quote, urlencode
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from markupsafe import Markup, escape
+
+from hilo import words
+from hilo.actions import report
+from hilo.actions.citing import SOURCE_LABELS
+
+_TONES = {
+    "good": ("saved", "current", "verified", "passed", "active", "owner"),
+    "bad": ("failed", "stop", "unavailable"),
+    "wary": ("saved_with_warnings", "paused", "unfinished", "stale", "warning", "skipped", "unverified", "unknown"),
+}
+
+
+def link(path: str, anchor: str = "", /, **query: object) -> str:
+    given = urlencode({key: value for key, value in query.items() if value}, doseq=True, errors="replace")
+    return quote(path) + (f"?{given}" if given else "") + (f"#{quote(anchor)}" if anchor else "")
+
+
+def _with_code(text: object) -> Markup:
+    """Hilo's messages set commands in backticks."""
+    return Markup(re.sub(r"`([^`\n]+)`", r"<code>\1</code>", str(escape(text))))
+
+
+TEMPLATES = Environment(
+    loader=FileSystemLoader(Path(__file__).with_name("templates")),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    auto_reload=False,
+)
+TEMPLATES.globals |= {"link": link, "report": report, "count": words.count, "place": words.place}
+TEMPLATES.filters |= {
+    "ago": words.ago,
+    "age": words.age,
+    "brief": words.short_age,
+    "local": words.local_time,
+    "money": words.money,
+    "outcome": words.outcome_name,
+    "number": lambda number: "unknown" if number is None else f"{number:,}",
+    "code": _with_code,
+    "tone": lambda state: next((tone for tone, states in _TONES.items() if state in states), "plain"),
+    "source": lambda source: SOURCE_LABELS.get(source, source),
+}
