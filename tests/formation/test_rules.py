@@ -57,12 +57,38 @@ SAVES = {
 }
 
 
+KINDS = {
+    "a habit in any verb": ("user", "i dictate everything, anyway fix the import"),
+    "a self-description with no subject": ("user", "emacs user here, how do i set up the lsp"),
+    "a span of life with no subject": ("user", "been vegetarian since uni. ideas?"),
+    "a constraint inside a task": ("workspace", "can't upgrade numpy, the gpu image pins it at 1.24"),
+    "a ban with no verb": ("workspace", "no default exports here, named only. fix that file"),
+    "a rule with no technical word": ("workspace", "Any expense above $750 needs sign-off from Marguerite."),
+    "a you that is not about conduct": ("workspace", "we dropped IE support last year so you can use grid"),
+    "a duty handed over": ("agent", "i'm making you the note taker for our standups"),
+    "a recurring errand": ("agent", "every morning send me a digest of my unread mail"),
+    "a habit after a role": ("mixed", "You're my travel planner from now on. I fly out of Denver."),
+    "a trade after a role": ("mixed", "you handle bookings. we're closed sundays"),
+    "a confidence after a fact": ("mixed", "payroll runs on the 25th. keep this to yourself: i'm getting a raise"),
+    "a reminder for this task": ("none", "don't forget to bump the version when you're done here"),
+    "remember as a question": ("none", "remember the bug we had with the websocket? is this the same"),
+    "a choice between drafts": ("none", "i prefer the second version you showed, apply that one"),
+    "a symptom": ("none", "only the first row gets saved. bug?"),
+    "quoted words": ("none", 'put "# NOTE: always returns a copy" above that function'),
+}
+
+
 def said(text):
     return Statement(Kind.FACT, text)
 
 
 @pytest.mark.parametrize(("save", "prompt"), [(save, it) for save, prompts in SAVES.items() for it in prompts])
 def test_where_a_prompt_is_saved(save, prompt):
+    assert decide(prompt).save == save
+
+
+@pytest.mark.parametrize(("save", "prompt"), KINDS.values(), ids=KINDS)
+def test_a_kind_of_wording(save, prompt):
     assert decide(prompt).save == save
 
 
@@ -110,6 +136,11 @@ def test_memory_may_help(prompt):
         "Tom's phone number is in contacts.txt.",
         "We deploy from main, but keep that between us.",
         "We deploy from the staging branch and I feel awful about it.",
+        "Leo has a test every Friday.",
+        "The spare key is always under the mat.",
+        "We shop at Aldi every Saturday.",
+        "Tom is a patient at the clinic.",
+        "The backend intern is being let go.",
     ],
 )
 def test_what_is_personal_or_private_is_not_for_the_workspace(text):

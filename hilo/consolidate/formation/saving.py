@@ -16,16 +16,19 @@ from hilo.consolidate.connections.extractive.vocabulary import (
     DOUBT,
     HEARSAY,
     MOMENT,
+    ORDER,
     PASSING,
     PAST,
     POINTER,
+    RECURRING,
+    SCOPE,
     STANDING,
     TROUBLE,
     any_of,
 )
-from hilo.consolidate.formation.scoping import PRIVATE, ROLE, UNSAID_I, sign_of
+from hilo.consolidate.formation.scoping import PRIVATE, ROLE, sign_of
 from hilo.consolidate.formation.splitting import bare, pieces
-from hilo.consolidate.formation.topics import KIN, LIFE, SENSITIVE, mentions
+from hilo.consolidate.formation.topics import ABOUT_ME, HABIT, HOLDS, KIN, LIFE, PRACTICE, SENSITIVE, UNSAID_I, mentions
 
 # Each costs a few milliseconds, and the hook has a second for everything.
 _SENTENCES_AT_EACH_END = 12
@@ -34,32 +37,37 @@ _DECLINES = (
     r" (?:any of )?(?:this|that|it)\b"
 )
 _THIS_TASK = any_of("""^next (?:up|step), ^(?:let us )?use (?:\\S+ ){1,4}for this\\W*$, option \\w\\W*$, you click,
-    (?:have|got) (?:\\w+ ){1,3}here, i am (?:an idiot|a bit)""")
+    (?:have|got) (?:\\w+ ){1,3}here, i am (?:an idiot|a bit), ^next one, i (?:prefer|like) the
+    (?:first|second|third|other|last)""")
+_SYMPTOM = any_of("nothing happens, (?:no|not a) (?:clue|idea) why, still (?:has|have|is) not")
+_PUZZLED = any_of("""bug(?=\\?), take a look, (?:dig|look) into (?:it|this|that), investigate, can you
+    (?:look|check)\\W*$, any idea why""")
+# "Remember to" sets a task and "remember that place?" asks, unless something makes it last.
+_NOT_TO_KEEP = r"(?:remember|do not forget) to |(?:do you )?remember (?:the|that|my|our) [^.?:]*\?"
 # Where a reason or an aside begins inside a request: "find a hotel, seeing as I use a wheelchair".
 _ASIDE = re.compile(
     r"(?i)[(),:?]| [-—–] "
-    r"|\b(?:since|because|(?<!root )(?<!the )cause|cuz|bc|given(?: that)?|seeing as"
-    r"|considering|now that|as(?= i| we))\b"
+    r"|\b(?:since(?= (?:i|i'?m|we|my|our|the|it)\b)|because|(?<!root )(?<!the )cause|cuz|bc|given(?: that)?|seeing as"
+    r"|considering|now that|as(?= i| we)|so(?! much| many| far)|but|and(?= i\b| i'?m\b| we\b))\b"
 )
-_ABOUT_ME = any_of("""i am (?:an? (?!bit|little|lot|idiot|moron|dummy)\\w+|from|based|\\d\\d|left.handed|new to|not a
-    \\w+ person), i (?:live|grew up|teach|study|always|never|usually|only (?:use|eat|speak)), i work
-    (?:as|at|for|in|from|nights|remotely), i (?:just |recently )?(?:moved to|started (?:a new|working|at)|got (?:a new
-    job|promoted|engaged)|retired), my (?:name|pronouns|time ?zone|\\w+ language) (?:is|are), i have been (?:an?|\\w+ing
-    \\w+ for \\w+ years), i do not (?:eat|drink|drive|speak|own), ^as an? (?:\\w+ ){1,5}(?:i|who), i (?:can not
-    stand|hate(?! this| that| it| to)), (?:always|never) (?:schedule|book)""")
-_STATES = r"\b(?:is|are|am|has|have|was|turns|starts|goes|loves|hates|likes|can not|does not|do not|takes?|got)\b"
+_QUOTATION = re.compile(r'"[^"]{1,600}"|“[^“”]{1,600}”')
+_STATES = any_of("""\\w+'s, is, are, am, has, have, was, turns, starts, goes, loves, hates, likes, only, drinks, eats,
+    lives, works, can not, does not, do not, takes?, got""")
 _CONDUCT = any_of("""you (?:should|must|are to) (?:always|never|only|not), you (?:are not allowed|have (?:my
     )?permission), you keep \\S+ing, i (?:want|need|expect|would like) you to (?:always|never|stop|be|act|only|push
     back|challenge), (?:stop|quit) (?:being|\\w+ing (?:me|every\\w*|so|all)), be (?:more|less) \\w+ with me,
     (?:whenever|any ?time|each time) (?:i|you) (?:ask|say|give|send|share|pitch|finish|make|write|change|are), when you
     (?:talk|speak|reply|answer|respond)""")
-_PRACTICE = any_of("""we (?:always|never|only|do not (?:use|allow|support|do)|use|deploy|follow|require|target), we
-    (?:have |are )?(?:decided|agreed|sticking with|going with|switched|standardi[sz]ed), (?:convention|policy|style
-    guide|house style|rule) (?:is|here|says), (?:is|are) (?:deprecated|owned by|off.limits|the source of
-    truth|auto.?generated|read.only), (?:is|are) (?:always|never) (?!\\w+ing)\\w+, ^(?:in|for) (?:this|our)
-    (?:repo|project|codebase|team) (?:\\S+ ){1,4}(?:is|are|means?|use|go|must), ^(?!it |th\\w+ |i )(?:\\w+
-    ){1,3}(?:follows?|lives? in|belongs? in|stands for), ^i (?:have )?(?:renamed|migrated) (?:the|our) \\S+ \\w+ to""")
-_EACH_TIME = r"(?:when|after|before) you (?:\w+ ){1,2}(?:an?|any\w*|something) "
+_EACH_TIME = (
+    r"(?:when|after|before) you (?:\w+ ){1,2}(?:an?|any\w*|something) |(?:every|each) \w+,? \w+ me "
+    r"|(?:when|if) you (?:are (?:unsure|not sure|stuck|wrong)|do not know|disagree)"
+)
+# A subject that is neither a speaker, a thing in view nor the start of an order or a question.
+_A_SUBJECT = (
+    rf"(?!(?!they live){POINTER}|(?:i|you|my|if|when|wh\w+|how|let|can|need|want)\b"
+    rf"|{ORDER} (?:the|a|an|me|it|th\w+|all|my)\b)"
+)
+_FOR_ANYONE = r"no (?:\w+ ){1,2}\w+s(?: here| allowed|$)|you (?:need (?:the|an?) .+|have) to (?!\w+ (?:it|th\w+)\b)"
 _CAUSE = r"(?:the )?root cause (?:is|was) \w"
 
 
@@ -75,41 +83,59 @@ def worth_saving(prompt: str) -> list[Statement]:
         return found
     left = [it for it in typed if len(it) <= MAX_SENTENCE_CHARS and not any(bare(it) in kept.text for kept in found)]
     found += [statement for sentence in left for statement in _in_passing(sentence)]
-    found = [it for it in found if it.kind is Kind.REQUEST or not has(_THIS_TASK, plain(it.text))]
-    return found or [Statement(Kind.FACT, bare(it)) for it in left if _is_confided(left) or _only_informs(it, left)]
+    found = [it for it in found if not _is_for_this_task(it, prompt)]
+    if not found and _is_confided(left):
+        return [Statement(Kind.FACT, bare(it)) for it in left]
+    # Someone who has begun to tell things goes on telling, so the other sentences need less to show for it.
+    rest = [it for it in left if not any(kept.text in it for kept in found)]
+    return found + [Statement(Kind.FACT, bare(it)) for it in rest if _only_informs(it, [it] if found else left)]
+
+
+def _is_for_this_task(statement: Statement, prompt: str) -> bool:
+    text = plain(statement.text)
+    if statement.kind is Kind.REQUEST:
+        return starts(_NOT_TO_KEEP, text) and not has(rf"{RECURRING}|{STANDING}|{SCOPE}|\w+ing\b(?!.*\?)", text)
+    if has(rf"{_THIS_TASK}|{_SYMPTOM}", text) or starts(_NOT_TO_KEEP, text):
+        return True
+    # Beside a plea to look into it, how a thing behaves is the fault and not the rule.
+    return has(_PUZZLED, plain(prompt)) and not has(r"\b(?:i|my|we|our|you|your|must|never|always)\b", text)
 
 
 def _is_confided(said: list[str]) -> bool:
     """A plea for privacy says that its neighbour matters, whatever that is."""
-    return any(has(PRIVATE, plain(it)) and not is_question(it) for it in said) and len(" ".join(said).split()) > 6
+    return any(has(PRIVATE, plain(it)) and not is_question(it) for it in said) and len(" ".join(said).split()) > 5
 
 
 def _only_informs(sentence: str, said: list[str]) -> bool:
     """People who ask for nothing and report no trouble are telling how things stand in their project."""
     text = ", ".join(clause.text for clause in clauses_of(sentence))
-    if len(said) > 3 or len(text.split()) < 4 or starts(rf"{POINTER}|{PAST}|i\b|we (?:should|need)", text):
+    if len(said) > 3 or len(text.split()) < 3 or starts(rf"{POINTER}|{PAST}|i\b|we (?:should|need)", text):
         return False
     passing = rf"{MOMENT}|{TROUBLE}|{DOUBT}|{PASSING}|\b(?:still|looks?|seems?|should|not \w+ing|thanks?|just \w+ed)\b"
     if any(is_request(it) or has(passing, plain(it)) for it in said):
         return False
-    return has(r"\b(?:is|are|we|you (?:need|have) to|must)\b", text) and sign_of(sentence) == "workspace"
+    return has(r"\w's |, not |\b(?:is|are|we|you (?:need|have) to|must)\b", text) and sign_of(sentence) == "workspace"
 
 
 def _in_passing(sentence: str) -> Iterator[Statement]:
     """What a question or a request tells on the way, and statements that the extractor is not sure enough of."""
-    if has(r"^\W*(?:if|what if|suppose|imagine|pretend|let us say|hypothetically)\b", plain(sentence)):
+    if has(r"^\W*(?:if(?! you)|what if|suppose|imagine|pretend|let us say|hypothetically)\b", plain(sentence)):
         return
-    if starts(_EACH_TIME, plain(sentence)) and not is_question(sentence):
+    if starts(_EACH_TIME, plain(sentence)) and "?" not in sentence:
         yield Statement(Kind.PREFERENCE, bare(sentence))
         return
     asks = is_request(sentence)
     for piece in pieces(sentence):
-        if has(PRIVATE, plain(piece)) and not asks and len(piece.split()) > 6:
+        if has(PRIVATE, plain(piece)) and (not asks or starts(PRIVATE, plain(piece))) and len(piece.split()) > 4:
             yield Statement(Kind.FACT, bare(piece))
             continue
-        for aside in filter(None, map(bare, _ASIDE.split(piece))):
-            if kind := _hinted(aside) or (asks and not has(MOMENT, plain(aside)) and kind_of(aside)):
-                yield Statement(kind, aside)
+        asides = [it for it in map(bare, _ASIDE.split(_QUOTATION.sub("x_x", piece))) if it]
+        for aside in asides:
+            may_tell = asks and aside != sentence.strip(" ?") and not has(MOMENT, plain(aside))
+            if kind := _hinted(aside) or (may_tell and sign_of(aside) and kind_of(aside)):
+                # Cut from its reason, "so reviews go to Tom" would lose what makes it personal.
+                whole = not asks or "x_x" in aside or mentions(SENSITIVE, plain(piece))
+                yield Statement(kind, bare(piece) if whole else aside)
 
 
 def _hinted(aside: str) -> Kind | None:
@@ -118,7 +144,7 @@ def _hinted(aside: str) -> Kind | None:
         return None
     if starts(_CAUSE, text):
         return Kind.LESSON
-    if has(r"\bmy (?:\w+ )?\w+ [A-Z][a-z]|\bmy \d+.(?:year|month)", aside) and mentions(KIN, text):
+    if has(r"\bmy (?:\w+ )?\w+ [A-Z][a-z]|\bmy \d+.(?:year|month)|^our \w+$", aside) and mentions(KIN, text):
         return Kind.FACT
     if is_question(aside):
         return None
@@ -126,6 +152,16 @@ def _hinted(aside: str) -> Kind | None:
         return Kind.PREFERENCE
     if has(rf"{MOMENT}|{TROUBLE}", text):
         return None
+    if starts(HABIT, text) or _is_general(text):
+        return Kind.FACT
     about_life = any(mentions(topic, text) for topic in (KIN, LIFE, SENSITIVE))
     told = about_life and starts(r"(?:i|my|we|our)\b", text) and has(_STATES, text)
-    return Kind.FACT if told or starts(UNSAID_I, text) or has(rf"{_ABOUT_ME}|{_PRACTICE}", text) else None
+    describes_self = starts(UNSAID_I, text) or starts(UNSAID_I, plain(aside))
+    return Kind.FACT if told or describes_self or has(rf"{ABOUT_ME}|{PRACTICE}", text) else None
+
+
+def _is_general(text: str) -> bool:
+    """Whether it says how things always are at work: "the staging box reboots nightly"."""
+    lasts = has(rf"{RECURRING}|{SCOPE}", text) and len(text.split()) > 3 and not starts(ORDER, text)
+    holds = starts(_FOR_ANYONE, text) or (starts(_A_SUBJECT, text) and (lasts or has(HOLDS, text)))
+    return holds and sign_of(text) == "workspace"
