@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Self
 
 from hilo.actions import context, recall
-from hilo.actions.choosing import choose_agent
+from hilo.actions.choosing import choose_agent, choose_audience
 from hilo.actions.given_messages import Message, add_messages
 from hilo.actions.read import Excerpt, read
 from hilo.actions.remember import Remembered, remember
@@ -16,6 +16,7 @@ from hilo.home.layout import Home
 from hilo.memory.agent import Agent
 from hilo.memory.memories import Kind
 from hilo.memory.scopes import Scope
+from hilo.recall import agreements
 from hilo.search.results import Hit, SearchResult
 
 __all__ = ["Excerpt", "Hit", "Memory", "Message", "Remembered", "SearchResult", "open"]
@@ -47,18 +48,25 @@ class Memory:
 
     def context(self, conversation: str | None = None, *, max_chars: int | None = None) -> str:
         """The text that a session starts with. With `conversation`, it has that one's handover."""
-        place = self._workspace and workspaces.locate(self._workspace).workspace
-        session = context.Session("jsonl", conversation, place)
-        return context.context(self._agent(), session, total=max_chars).text
+        agent, place = self._agent(), self._workspace and workspaces.locate(self._workspace).workspace
+        text = context.context(agent, context.Session("jsonl", conversation, place), total=max_chars).text
+        if conversation:
+            with database.connect(self._home) as db:
+                agreements.record_start(db, agent, conversation, "profile", text)
+        return text
 
     def recall(self, prompt: str, conversation: str | None = None) -> str:
-        """Facts to put before this prompt, or "". Within a conversation, none comes twice in 30 turns."""
+        """Facts to put before this prompt, or "". A conversation also gets what it lacks of the profile."""
         agent = self._agent()
         with database.connect(self._home) as db:
             menu = recall.menu_for(db, agent, lambda: recall.warm_searcher(agent, self._warm), prompt, conversation)
-            if conversation:
-                recall.record_menu(db, agent, conversation, menu)
-        return menu.text
+            if not conversation:
+                return menu.text
+            recall.record_menu(db, agent, conversation, menu)
+            if not (news := agreements.news(db, agent, conversation, context.PART_LENGTH)):
+                return menu.text
+            agreements.record_news(db, agent.name, conversation, news)
+        return f"{news.text}\n{menu.text}".strip()
 
     def add_messages(self, conversation: str, messages: Iterable[Message]) -> int:
         """Store what was said, redacted, for the next consolidation. Returns how many were new."""
@@ -96,4 +104,7 @@ def open(
     """
     opened = Home.open(home)
     place = str(workspace.absolute()) if isinstance(workspace, Path) else workspace
-    return Memory(opened, choose_agent(opened, agent).name, place, user)
+    chosen = choose_agent(opened, agent)
+    if place and not workspaces.locate(place).spellings:
+        choose_audience(chosen, place, audience.NOBODY)  # a folder may have no workspace, but a name must be one
+    return Memory(opened, chosen.name, place, user)

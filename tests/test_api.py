@@ -52,7 +52,11 @@ def test_the_callback_decides_the_user_of_each_call(home, memory):
 def test_messages_are_redacted_and_stored_all_or_none(home, memory, db):
     key, at = fake_api_key(), datetime.fromisoformat("2026-03-09T14:02")
     memory.add_messages("c1", [api.Message("user", f"The key is {key}", "1", at), api.Message("assistant", " ")])
-    for bad in (api.Message("user", "Other words", "1", at), api.Message("system", "Be brief")):
+    for bad in (
+        api.Message("user", "Other words", "1", at),
+        api.Message("system", "Be brief"),
+        api.Message("user", None),
+    ):
         with pytest.raises(api.HiloError, match="Nothing was stored"):
             memory.add_messages("c1", [api.Message("user", "Fine"), bad])
     assert [tuple(row) for row in db.execute("SELECT at FROM messages")] == [("2026-03-09T14:02:00.000+00:00",)]
@@ -73,3 +77,11 @@ def test_the_manuals_example_runs(memory, capsys):
 def test_importing_the_package_loads_nothing():
     loaded = "import sys; before = set(sys.modules); import hilo; print(*set(sys.modules) - before)"
     assert subprocess.check_output([sys.executable, "-c", loaded], text=True).split() == ["hilo"]
+
+
+def test_a_running_conversation_gets_a_new_agreement_once(memory):
+    memory.context("c1")
+    hilo("remember", "--profile", "Sign mails with Robin.")
+    assert ["Sign mails" in memory.recall("ok", "c1") for _ in range(2)] == [True, False]
+    with pytest.raises(api.HiloError, match="no workspace 'shpo'"):
+        api.open(workspace="shpo")

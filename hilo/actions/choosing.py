@@ -30,7 +30,7 @@ def choose_audience(agent: Agent, workspace: str | None, user: str | None, folde
     chosen = seen_from(
         agent,
         workspace or os.environ.get("HILO_WORKSPACE") or folder or str(Path.cwd()),
-        user or os.environ.get("HILO_USER") or None,
+        os.environ.get("HILO_USER") if user is None else user,
     )
     for scope, name in (("workspace", workspace), ("user", user)):
         if name and scope not in chosen.trees:

@@ -149,11 +149,15 @@ def _handovers(agent: Agent, session: Session) -> dict[str, Section]:
 
     zone = agent.settings.zone
     with database.connect(agent.home, _DATABASE_WAIT) as db:
-        own = handovers.latest(db, agent.name, session.conversation) if session.conversation else None
-        here = open_work.open_in(db, agent.name, session.workspace, agent.tree_ids)
+        own = (
+            handovers.latest(db, agent.name, session.conversation, person=agent.person)
+            if session.conversation
+            else None
+        )
+        here = open_work.open_in(db, agent, session.workspace)
         others = [it for it in here if it.conversation != session.conversation]
     found = {}
-    if own and own.text and own.user_tree in (None, *agent.tree_ids):
+    if own and own.text:
         found["handover"] = open_work.handover_section(own, True, zone)
     elif session.is_new and others:
         found["handover"] = open_work.handover_section(others.pop(0), False, zone)

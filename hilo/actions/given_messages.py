@@ -49,6 +49,8 @@ def add_messages(
 def _utterance(agent: Agent, conversation: str, message: Message, user: str | None) -> Utterance:
     if message.role not in ("user", "assistant"):
         raise UsageError(f"A message's role is {message.role!r:.40}.", "Nothing was stored; use user or assistant.")
+    if not (isinstance(message.text, str) and isinstance(message.at, datetime)):
+        raise UsageError("A message's text is no string, or its time no datetime.", "Nothing was stored.")
     at = message.at if message.at.tzinfo else message.at.replace(tzinfo=agent.settings.zone)
     return Utterance(str(message.id), conversation, message.role, without_memory(message.text), at, user=user)
 

@@ -1,12 +1,12 @@
 """Passing a task to another session at once, and looking at what has been passed."""
 
 from collections.abc import Sequence
-from dataclasses import astuple, replace
+from dataclasses import replace
 
 from hilo import clock
 from hilo.capture import routing, workspaces
 from hilo.consolidate.forgotten import cleared_handover
-from hilo.consolidate.handovers import Handover, latest
+from hilo.consolidate.handovers import Handover, add, latest
 from hilo.consolidate.verify import MAX_HANDOVER_CHARS
 from hilo.errors import HiloError, UsageError
 from hilo.home import database
@@ -35,8 +35,7 @@ def write_handover(agent: Agent, text: str, conversation: str | None, folder: st
     text, workspace = plain(text.encode(errors="replace").decode()).strip(), workspaces.locate(folder).workspace
     if not text or len(text) > MAX_HANDOVER_CHARS:
         raise UsageError(f"A handover has 1 to {MAX_HANDOVER_CHARS:,} characters.", "Nothing was saved.")
-    user = agent.trees.get("user")
-    task = f"task:{workspace}:{user.root.name}" if user else f"task:{workspace}"
+    task = ":".join(["task", workspace, *(tree.root.name for tree in agent.shared)])
     cleared, name = agent.tree.cleared_findings, conversation or task
     if conversation and not (len(name) <= _MAX_NAME_CHARS and name.isprintable() and agent.tree.masked(name) == name):
         raise UsageError("That cannot be a conversation's name.", "Use one short line with no credential in it.")
@@ -51,11 +50,11 @@ def write_handover(agent: Agent, text: str, conversation: str | None, folder: st
         remarks = []
         if kept.split() != text.split():
             remarks.append("Words that the owner has had forgotten or purged were left out.")
-        if (earlier := latest(db, agent.name, name)) and earlier.user_tree not in (None, *agent.tree_ids):
-            raise HiloError("That conversation is another user's.", "Choose another name.")
-        if earlier and (item := open_work.gist(earlier)):
+        if agent.user_is_unknown:
+            remarks.append("No known user is talking, so only a session of this same conversation gets it.")
+        if (earlier := latest(db, agent.name, name, person=agent.person)) and (item := open_work.gist(earlier)):
             remarks.append(f"It replaces an open one ({item}). To keep several, give each a conversation name.")
-        return _put(db, agent, Handover(name, workspace, kept, not kept, "", user.id if user else None)), remarks
+        return _put(db, agent, Handover(name, workspace, kept, not kept, "", agent.person, agent.workspace_id)), remarks
 
 
 def close_handover(agent: Agent, conversation: str | None, folder: str, *, anyones: bool = False) -> Handover:
@@ -68,7 +67,7 @@ def close_handover(agent: Agent, conversation: str | None, folder: str, *, anyon
 def list_handovers(agent: Agent, closed_too: bool = False, *, anyones: bool = False) -> list[Handover]:
     """`anyones` is for the owner, who also sees those of other users' conversations."""
     with database.connect(agent.home) as db:
-        every = open_work.current(db, agent.name, None if anyones else agent.tree_ids)
+        every = open_work.current(db, agent, anyones)
     return [it for it in every if closed_too or open_work.is_open(it)]
 
 
@@ -76,9 +75,9 @@ def show_handover(agent: Agent, conversation: str | None, folder: str, *, anyone
     """By its name or the start of it; by default, the one that a new session in the folder would get."""
     with database.connect(agent.home) as db:
         if not conversation:
-            found = open_work.open_in(db, agent.name, workspaces.locate(folder).workspace, agent.tree_ids)[:1]
+            found = open_work.open_in(db, agent, workspaces.locate(folder).workspace)[:1]
         else:
-            every = open_work.current(db, agent.name, None if anyones else agent.tree_ids)
+            every = open_work.current(db, agent, anyones)
             found = [it for it in every if it.conversation in (conversation, f"chat:{conversation}")][:1]
             found = found or [it for it in every if it.conversation.startswith(conversation)]
     if len(found) != 1:
@@ -91,11 +90,7 @@ def show_handover(agent: Agent, conversation: str | None, folder: str, *, anyone
 
 def _put(db: Database, agent: Agent, handover: Handover) -> Handover:
     """It outranks the last one even if a host's clock dated that ahead of ours."""
-    last = latest(db, agent.name, handover.conversation)
+    last = latest(db, agent.name, handover.conversation, person=handover.user_tree)
     handover = replace(handover, through=max(clock.stamp(), last.through if last else ""))
-    db.execute(
-        "INSERT INTO handovers (agent, conversation, workspace, text, closed, through, user_tree, state)"
-        " VALUES (?, ?, ?, ?, ?, ?, ?, 'live')",
-        (agent.name, *astuple(handover)),
-    )
+    add(db, agent.name, handover, "live")
     return handover

@@ -222,7 +222,7 @@ def _conversation(db: Database, call: _Call) -> str:
 
 
 def _note_audience(call: _Call, conversation: str) -> None:
-    if conversation and any(call.stated):
+    if conversation and (call.stated != (None, None) or call.agent.person or call.agent.shared):
         with database.connect(call.agent.home) as db:
             audience.state(db, call.agent.name, conversation, *call.stated)
 

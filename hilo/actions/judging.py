@@ -64,9 +64,7 @@ def warm_up(agent: Agent) -> None:
 
 def is_worth_marking(agent: Agent, decision: Decision) -> bool:
     """What is personal to an unknown user has nowhere to go."""
-    if decision.save == "user" and "user" not in agent.trees:
-        return not any(tree.scope == "user" for tree in agent.enrolments())
-    return decision.save != "none"
+    return decision.save != "none" and not (decision.save == "user" and agent.user_is_unknown)
 
 
 def _ask(agent: Agent, prompt: str) -> Decision | None:

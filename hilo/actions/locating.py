@@ -4,7 +4,6 @@ import re
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
-from hilo.consolidate.loss import Survival
 from hilo.errors import HiloError
 from hilo.home import database
 from hilo.home.database import Database
@@ -12,6 +11,7 @@ from hilo.memory import history, memories, origins, paths, revisions, scopes
 from hilo.memory.agent import Agent
 from hilo.memory.changes import FORGET
 from hilo.memory.tree import Tree
+from hilo.search.likeness import keeps_all
 
 _PLACE = re.compile(r"(.+):(\d{1,9})(?:-(\d{1,9}))?", re.DOTALL)
 
@@ -114,9 +114,7 @@ def _heir(db: Database, tree: Tree, line: str, revision: int) -> tuple[str, str]
         return None
     changes = [(it.path, *origins.difference(it)) for it in history.changes_of(db, revision) if it.tree == tree.id]
     added = [(path, new) for path, _, its_added in changes for new in its_added]
-    keeping = [pair for pair in added if Survival([pair[1]]).keeps(line)]
+    keeping = [pair for pair in added if keeps_all(pair[1], line)]
     # One line in place of one other is that line revised, whatever its words.
     swapped = [(path, new[0]) for path, old, new in changes if old == [line] and len(new) == 1]
-    return max(keeping, key=lambda pair: len(set(pair[1].split()) & set(line.split())), default=None) or next(
-        iter(swapped), None
-    )
+    return min(keeping, key=lambda pair: len(pair[1]), default=None) or next(iter(swapped), None)

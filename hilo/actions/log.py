@@ -88,7 +88,9 @@ def diff(agent: Agent, target: str | None = None) -> Log:
             batch = batch_of(db, newest) if agent.tree.scope == "agent" else None
             target = batch["run"] if batch else str(newest)
         if isinstance(found := find(db, agent, target), int):
-            return Log([entry(db, found, diffs=True)], warnings)
+            return Log(
+                [entry(db, found, diffs=True, tree=None if agent.tree.scope == "agent" else agent.tree.id)], warnings
+            )
         return Log([_of_batch(db, found, batch) for batch in verified_batches(db, found.id)], warnings)
 
 
@@ -130,6 +132,8 @@ def entry(
     changes = (it for it in history.changes_of(db, revision) if tree in (None, it.tree))
     notes = [described(it, diffs) for it in changes if only is None or it.path in only]
     bare = Entry(revision, row["at"], row["author"], row["summary"], bool(row["undone"]), notes)
+    if tree and of_tree(tree) != "agent" and len(history.changes_of(db, revision)) > len(notes):
+        bare = replace(bare, summary="")  # it tells of the other trees too
     return _with_batch(db, bare, batch) if (batch := batch_of(db, revision)) else bare
 
 

@@ -79,7 +79,7 @@ def read(
     try:
         found = locate(agent, reference, tree)
     except GoneError as gone:
-        if revision is None:
+        if revision is None or (gone.forgetting and not forgotten_too):
             raise
         found = gone.last_seen
     if revision is None:

@@ -19,7 +19,7 @@ from hilo.memory.changes import OWNER, Change, Draft
 from hilo.memory.credentials import find_credentials
 from hilo.memory.paths import folded
 from hilo.memory.purged import Purged
-from hilo.memory.scopes import Scope, labelled
+from hilo.memory.scopes import Scope, UnavailableError, labelled
 from hilo.memory.tree import PROFILE, Tree, plain
 from hilo.recall import strength
 from hilo.search.likeness import repeats
@@ -62,18 +62,20 @@ def remember(
     agent, kind, source = agent.within(agent.tree.scope), memories.checked_kind(kind), " ".join(source.split())
     if len(source) > _MAX_SOURCE_CHARS:
         raise UsageError(f"The source is above {_MAX_SOURCE_CHARS} characters.", "Shorten it.")
+    if kind == "preference":
+        _require_known_speaker(agent, author)
     tree = agent.tree
     # Held from the look for a duplicate to the write, so that two who say the same at once save it once.
     one_at_a_time = locks.hold(agent.home.lock_file(f"remember-{tree.id}"), f"remembering in {tree.id}")
     with database.connect(agent.home) as db, one_at_a_time:
-        text = fit_to_keep(db, agent, text, MAX_MEMORY_CHARS)
-        source = fit_to_keep(db, agent, source, _MAX_SOURCE_CHARS) if source else author
+        text = fit_to_keep(db, agent, text, MAX_MEMORY_CHARS, author)
+        source = fit_to_keep(db, agent, source, _MAX_SOURCE_CHARS, author) if source else author
         if not force and (duplicate := _duplicate(agent, text, warm)):
             strength.record_read(db, tree.id, duplicate.path)  # learning it twice shows that it matters
             return duplicate
         memory_id, today = memories.new_id(), f"{clock.now().astimezone(agent.settings.zone):%F}"
         path, note = (
-            _in_its_folder(tree, memories.path_of(memory_id, kind)),
+            in_its_folder(tree, memories.path_of(memory_id, kind)),
             memories.render(memory_id, kind, source, today, text),
         )
         change = Change(tree.id, path, None, note)
@@ -87,9 +89,10 @@ def agree(agent: Agent, text: str, *, force: bool = False, author: str = OWNER) 
     """Append a standing agreement to the profile, however long that is."""
     if agent.tree.scope != "agent":
         raise UsageError("Only an agent has a profile.", "Leave out either the profile or the tree.")
+    _require_known_speaker(agent, author)
     tree = agent.tree
     with database.connect(agent.home) as db, reversal.up_to_date(db, agent) as trees:
-        text, path = fit_to_keep(db, agent, text, MAX_MEMORY_CHARS), tree.root_note_path(PROFILE)
+        text, path = fit_to_keep(db, agent, text, MAX_MEMORY_CHARS, author), tree.root_note_path(PROFILE)
         before = history.kept_text(tree, path)
         held = plain(before or "# Standing agreements\n")
         for passage in () if force else passages(path, held):
@@ -106,7 +109,7 @@ def agree(agent: Agent, text: str, *, force: bool = False, author: str = OWNER) 
     return Remembered("saved", None, None, "agent", path, held.count("\n") + 1, text, etag_of(after), revision)
 
 
-def fit_to_keep(db: Database, agent: Agent, text: str, limit: int, present: str = "") -> str:
+def fit_to_keep(db: Database, agent: Agent, text: str, limit: int, author: str, present: str = "") -> str:
     """The text as it will be stored, unless it may not be. `present` is what the note says already."""
     if len(text) > limit:
         raise UsageError(f"The text is above {limit:,} characters.", "Nothing was saved; split it into smaller ones.")
@@ -120,12 +123,20 @@ def fit_to_keep(db: Database, agent: Agent, text: str, limit: int, present: str 
         )
     if Purged.load(db).is_in(text):
         raise HiloError("That holds text which the owner has purged, so nothing was saved.", "Leave it out.")
-    if Forgotten.load(db, agent.tree.id, agent.own_tree.id).cut(text, None, present).split() != text.split():
+    # The owner may move a fact, by forgetting it in the agent's tree and remembering it in another.
+    forgotten = Forgotten.load(db, agent.tree.id, *([] if author == OWNER else [agent.own_tree.id]))
+    if forgotten.cut(text, None, present).split() != text.split():
         raise HiloError(
             "That holds words which the owner has had forgotten, so nothing was saved.",
             "The owner can allow them again: see `hilo forget --list` and `hilo unforget`.",
         )
     return text
+
+
+def _require_known_speaker(agent: Agent, author: str) -> None:
+    """A stranger's wish would otherwise hold for everyone whom the agent serves."""
+    if agent.user_is_unknown and author != OWNER:
+        raise UnavailableError("user")
 
 
 def _duplicate(agent: Agent, text: str, warm: WarmSearchers | None) -> Remembered | None:
@@ -134,13 +145,13 @@ def _duplicate(agent: Agent, text: str, warm: WarmSearchers | None) -> Remembere
         note = agent.tree.read(hit.path) or ""
         memory = memories.parse(note)
         said = memory.text if memory else hit.text
-        if repeats(gist(text), gist(said), hit.cosine):
+        if repeats(gist(text), gist(said)):
             memory_id, kind = (memory.id, memory.kind) if memory else (None, None)
             return Remembered("duplicate", memory_id, kind, hit.tree, hit.path, hit.start_line, said, etag_of(note))
     return None
 
 
-def _in_its_folder(tree: Tree, path: str) -> str:
+def in_its_folder(tree: Tree, path: str) -> str:
     """As the tree spells that, so that `Lessons/` is used and not clashed with."""
     folder, _, name = path.partition("/")
     spelled = next((it.name for it in tree.memory.glob("*") if folded(it.name) == folder), folder)

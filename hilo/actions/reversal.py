@@ -49,15 +49,18 @@ def require_same(shown: object, now: object) -> None:
 
 
 def reverse(
-    db: Database, trees: Mapping[str, Tree], taken: Sequence[int], forgotten: Forgotten, *, insist: bool = False
+    db: Database, trees: Mapping[str, Tree], taken: Sequence[int], *, aside_from: int = 0, insist: bool = False
 ) -> Reversal:
-    """`taken` are revisions, newest first. Forgotten words stay out."""
+    """`taken` are revisions, newest first. What each tree has forgotten stays out of it, that one forgetting aside."""
+    forgotten = Forgotten.load(db, *trees, aside_from=aside_from)
     steps = [change for revision in taken for change in history.changes_of(db, revision)]
     whole = Reversal([], [cell for revision in taken for cell in _reversed_cells(db, revision, forgotten)], [], [])
     whole.cells.extend(Cell("revisions", revision, "undone", 0, 1) for revision in taken)
     for tree_id in sorted({step.tree for step in steps}):
         its_steps = [step for step in steps if step.tree == tree_id]
-        changes, conflicts, warnings = _in_tree(trees[tree_id], its_steps, forgotten, insist)
+        changes, conflicts, warnings = _in_tree(
+            trees[tree_id], its_steps, Forgotten.load(db, tree_id, aside_from=aside_from), insist
+        )
         conflicts += _moved_away(db, taken, its_steps)
         where = "" if trees[tree_id].scope == "agent" else f"In {tree_id}: "
         whole.changes.extend(changes)

@@ -1,14 +1,14 @@
 """Changing a memory, some lines or a note, if it still is as its editor read it."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from hilo import clock
 from hilo.actions import log, reversal
 from hilo.actions.etags import etag_of, require_current
 from hilo.actions.locating import Located
 from hilo.actions.read import existing_note, line_range
-from hilo.actions.remember import MAX_MEMORY_CHARS, fit_to_keep
+from hilo.actions.remember import MAX_MEMORY_CHARS, fit_to_keep, in_its_folder
 from hilo.consolidate.loss import check_loss
 from hilo.consolidate.overlay import Overlay
 from hilo.errors import HiloError, UsageError
@@ -17,6 +17,7 @@ from hilo.index.passages import unmarked
 from hilo.memory import history, lines, memories, revisions
 from hilo.memory.changes import AGENT, OWNER, Change, Draft
 from hilo.memory.credentials import find_credentials
+from hilo.memory.paths import folded
 from hilo.memory.scopes import Scope
 from hilo.memory.tree import Tree, plain
 
@@ -45,8 +46,9 @@ def revise(target: Located, text: str, etag: str | None, *, kind: str | None = N
             raise UsageError(f"{path} is no explicit memory, so it has no kind.", "Leave the kind out.")
         if author == AGENT and "&lt;" not in held:
             text = text.replace("&lt;", "<")  # as it was shown the note
-        kept = fit_to_keep(db, agent, text, MAX_MEMORY_CHARS if memory else MAX_REVISED_CHARS, held)
-        if target.start_line is not None:
+        kept = fit_to_keep(db, agent, text, MAX_MEMORY_CHARS if memory else MAX_REVISED_CHARS, author, held)
+        # A range that takes in a memory's front matter means the memory.
+        if target.start_line is not None and not (memory and target.start_line <= memory.header_lines):
             # Only there does the first line's indentation mean something.
             edited = _with_lines(target, held, re.split(r"\S", plain(text))[0].rpartition("\n")[2] + kept, today)
         else:
@@ -58,9 +60,22 @@ def revise(target: Located, text: str, etag: str | None, *, kind: str | None = N
         before = history.kept_text(tree, path)
         change = Change(tree.id, path, before, lines.in_style_of(before, edited))
         _require_safe(tree, change, guard_loss=author == AGENT and not memory and target.start_line is None)
-        draft = Draft(author, f"Revised {memory_id or path}.", [change], owner=agent.own_tree.id)
+        changes = _refiled(tree, change, memory, kind) if memory and kind else [change]
+        path = changes[-1].path
+        draft = Draft(author, f"Revised {memory_id or path}.", changes, owner=agent.own_tree.id)
         revision = revisions.commit(db, trees, draft)
     return Revised(memory_id, tree.scope, path, etag_of(edited), revision, log.described(change).diff)
+
+
+def _refiled(tree: Tree, change: Change, memory: memories.Memory, kind: str) -> list[Change]:
+    """A lesson is one by its folder."""
+    new_kind = memories.checked_kind(kind)
+    if (new_kind == "lesson") == folded(change.path).startswith(f"{memories.LESSONS}/"):
+        return [change]
+    moved = Change(tree.id, in_its_folder(tree, memories.path_of(memory.id, new_kind)), None, change.after)
+    if risk := reversal.credential_at_risk(tree, replace(change, after=None)):
+        raise HiloError(risk, "Nothing was changed.")
+    return [replace(change, after=None), moved]
 
 
 def _with_text(memory: memories.Memory, note: str, text: str, today: str) -> str:

@@ -76,6 +76,10 @@ def _add(home: Home, scope: Scope, name: str, agents: Sequence[str], claims: Seq
         home.agent_folder(agent)
     with locks.hold(home.lock_file("settings"), "changing settings"):
         root, shares = _existing(home, scope, name) or home.root / FOLDERS[scope] / name, load_shares(home)
+        if root.name != name:
+            raise HiloError(
+                f"There is a {scope} {root.name} already.", "Spell it so to add to it, or choose another name."
+            )
         for other in shares.users if scope == "user" else shares.workspaces:
             if other.root != root and (taken := {root.name, *claims}.intersection([other.name, *other.claims])):
                 raise HiloError(
@@ -96,7 +100,8 @@ def _create(home: Home, tree: Tree) -> None:
     if is_empty := not tree.list().notes:
         write_atomically(tree.memory / CONTENTS_PAGE, read_text(agent_template() / "memory" / CONTENTS_PAGE).encode())
     with database.connect(home) as db, revisions.writing(home, db, [tree.id]):
-        history.forget_tree(db, tree.id)  # of a folder of this name that was deleted by hand
+        if is_empty:
+            history.forget_tree(db, tree.id)  # of a folder of this name that was deleted by hand
         history.notice_hand_edits(db, tree, TEMPLATE if is_empty else ADOPTION)
     settings = (UserSettings if tree.scope == "user" else WorkspaceSettings).model_validate({})
     write_atomically(settings_file(tree.root), render(settings).encode())

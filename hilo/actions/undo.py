@@ -8,7 +8,6 @@ from hilo.actions import log, reversal
 from hilo.actions.consolidate import sole_runner
 from hilo.actions.log import NoteChange
 from hilo.consolidate import runs
-from hilo.consolidate.forgotten import Forgotten
 from hilo.errors import HiloError, UsageError
 from hilo.home.database import Database
 from hilo.memory import revisions
@@ -106,11 +105,13 @@ def _plan(
     db: Database, agent: Agent, trees: dict[str, Tree], found: int | runs.Run, requeue: bool
 ) -> tuple[Undoing, Draft]:
     target, taken, batches = _of_revision(db, found) if isinstance(found, int) else _of_run(db, found)
+    if agent.tree.scope != "agent" and len(trees) > 1:
+        raise HiloError(f"{target.capitalize()} changed other trees too.", f"`hilo undo {found}` takes all of it back.")
     fresh = [batch for batch in batches if not batch["undone"]]
     cells = list(_requeued(db, batches)) if requeue else []
     if not (taken or fresh or cells):
         raise HiloError(f"Nothing is left to undo of {target}.", "`hilo log` shows the undo, which can be undone.")
-    result = reversal.reverse(db, trees, taken, Forgotten.load(db, *trees))
+    result = reversal.reverse(db, trees, taken)
     if result.conflicts:
         raise UndoConflictError(target, result.conflicts)
     cells += [*result.cells, *(cell for batch in fresh for cell in _withdrawn(db, batch["id"]))]

@@ -58,8 +58,7 @@ def unforget(agent: Agent, number: int | None = None) -> Restoring:
             what = "nothing" if number is None else f"nothing under the id {number}"
             raise HiloError(f"{agent.name} has forgotten {what}.", "See `hilo forget --list`.")
         found, taken = row[0]
-        others = Forgotten.load(db, agent.tree.id, aside_from=found)
-        result = reversal.reverse(db, trees, [taken], others, insist=True)
+        result = reversal.reverse(db, trees, [taken], aside_from=found, insist=True)
         if result.conflicts:
             raise HiloError(" ".join(result.conflicts), "Nothing was changed.")
         summary = f"Restored what revision {taken} forgot."

@@ -1,8 +1,10 @@
 """Which shared trees a session or a message reaches. Only what the host says decides it, never what was written."""
 
 from dataclasses import replace
+from datetime import datetime, timedelta
 from pathlib import Path
 
+from hilo import clock
 from hilo.capture.workspaces import locate
 from hilo.home.database import Database
 from hilo.home.shares import Share, Shares, load_shares
@@ -10,6 +12,8 @@ from hilo.memory.agent import Agent
 
 # In place of a user: the host knows that it is not the usual one, and no more.
 NOBODY = ""
+# A host dates a prompt, and then calls its hook.
+_HOOK_FOLLOWS_WITHIN = timedelta(seconds=30)
 
 
 def seen_from(agent: Agent, workspace: str | None, user: str | None, shares: Shares | None = None) -> Agent:
@@ -19,7 +23,9 @@ def seen_from(agent: Agent, workspace: str | None, user: str | None, shares: Sha
     """
     shares = shares or load_shares(agent.home)
     found = (workspace_for(shares, workspace), user_for(shares, agent.settings.user if user is None else user))
-    return replace(agent, shared=tuple(agent.tree_at(it.root) for it in found if it and agent.name in it.agents))
+    shared = tuple(agent.tree_at(it.root) for it in found if it and agent.name in it.agents)
+    keeps_apart = found[1] is not None or any(agent.name in it.agents for it in shares.users)
+    return replace(agent, shared=shared, user_is_unknown=keeps_apart and not any(it.scope == "user" for it in shared))
 
 
 def workspace_for(shares: Shares, name: str | None) -> Share | None:
@@ -28,6 +34,8 @@ def workspace_for(shares: Shares, name: str | None) -> Share | None:
         return None
     if not (place := locate(name)).spellings:
         return _named(shares.workspaces, name)
+    if shares.problems:
+        return None  # the one that does not load may be the narrowest
     projects = [(Path(project).expanduser().resolve(), it) for it in shares.workspaces for project in it.claims]
     holding = [pair for pair in projects if Path(place.workspace).is_relative_to(pair[0])]
     return max(holding, key=lambda pair: len(pair[0].parts))[1] if holding else None
@@ -40,16 +48,25 @@ def user_for(shares: Shares, name: str | None) -> Share | None:
 
 
 def state(db: Database, agent: str, conversation: str, workspace: str | None, user: str | None) -> None:
-    """Keep what a session's hooks were told, so that its messages are filed where its searches went."""
-    row = (agent, conversation, workspace, user)
-    same = "SELECT 1 FROM session_audiences WHERE (agent, conversation, workspace, user) IS (?, ?, ?, ?)"
-    if not db.execute(same, row).fetchone():
-        db.execute("INSERT OR REPLACE INTO session_audiences VALUES (?, ?, ?, ?)", row)
+    """Keep what a hook was told, so that the messages of that moment are filed where its searches went."""
+    earlier = "SELECT 1 FROM session_audiences WHERE agent = ? AND conversation = ?"
+    if (workspace, user) != (None, None) or db.execute(earlier, (agent, conversation)).fetchone():
+        row = (agent, conversation, clock.stamp(), workspace, user)
+        db.execute("INSERT OR REPLACE INTO session_audiences VALUES (?, ?, ?, ?, ?)", row)
 
 
-def stated(db: Database, agent: str) -> dict[str, tuple[str | None, str | None]]:
-    rows = db.execute("SELECT conversation, workspace, user FROM session_audiences WHERE agent = ?", (agent,))
-    return {conversation: (workspace, user) for conversation, workspace, user in rows}
+def stated(db: Database, agent: str, conversation: str, at: str) -> tuple[str | None, str | None]:
+    """The workspace and user of the hook nearest to a message. One that is older than them all is nobody's."""
+    told = "SELECT workspace, user, at FROM session_audiences WHERE agent = ? AND conversation = ?"
+    moment = datetime.fromisoformat(at)
+    before = db.execute(f"{told} AND at <= ? ORDER BY at DESC LIMIT 1", (agent, conversation, at)).fetchone()
+    after = db.execute(f"{told} AND at > ? ORDER BY at LIMIT 1", (agent, conversation, at)).fetchone()
+    soon = after if after and datetime.fromisoformat(after["at"]) - moment < _HOOK_FOLLOWS_WITHIN else None
+    if near := min(
+        filter(None, (before, soon)), key=lambda it: abs(datetime.fromisoformat(it["at"]) - moment), default=None
+    ):
+        return near["workspace"], near["user"]
+    return None, NOBODY if after and after["user"] is not None else None
 
 
 def _named(shares: list[Share], name: str) -> Share | None:

@@ -112,7 +112,7 @@ def mcp_command(
     from hilo.mcp.server import serve, serve_nothing
 
     if chosen:
-        named = (workspace or os.environ.get("HILO_WORKSPACE"), user or os.environ.get("HILO_USER") or None)
+        named = (workspace or os.environ.get("HILO_WORKSPACE"), os.environ.get("HILO_USER") if user is None else user)
         serve(chosen.home, chosen.name, folder, *named)
     else:
         serve_nothing()

@@ -70,7 +70,7 @@ def add_user(
         print_json(_as_json("user", share))
         return
     say(f"The user {share.name} has authorised {', '.join(share.agents)}. The notes are in {share.folder}/memory.")
-    say("These agents now save personal preferences only where they know who is talking.", "dim")
+    say("These agents now save preferences and pass handovers on only where they know who is talking.", "dim")
     say(f"If that is always {share.name}: hilo agent set {' '.join(agents)} user={share.name}", "dim")
 
 

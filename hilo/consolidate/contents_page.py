@@ -1,17 +1,21 @@
 """The contents page's budget, and the proof that slimming it lost nothing."""
 
+import re
 from collections.abc import Iterator, Mapping
+from urllib.parse import quote, unquote
 
 from hilo.consolidate.findings import Finding, stop, warning
 from hilo.consolidate.loss import Survival, is_statement
 from hilo.consolidate.overlay import Overlay
+from hilo.memory.link_syntax import links_in
 from hilo.memory.links import Resolver, broken_links, linked_notes
-from hilo.memory.paths import is_contents_page
+from hilo.memory.paths import is_contents_page, is_markdown
 from hilo.memory.tree import CONTENTS_PAGE, Tree
 
 MAX_CONTENTS_LINES = 200
 MAX_CONTENTS_BYTES = 24_000
 _NAMED = 5
+_ADDRESS = re.compile(r"\b(?:https?://|mailto:)[^\s<>()\[\]]*[^\s<>()\[\].,;:!?]")
 
 
 def is_over_budget(notes: Mapping[str, str]) -> bool:
@@ -40,6 +44,15 @@ def _check_slimming(overlay: Overlay) -> Iterator[Finding]:
     if lost := moved.lost(removed):
         named = "; ".join(repr(line[:80]) for line in lost[:_NAMED])
         yield stop("loss", f"{len(lost)} lines of {page} are in no note that it leads to, such as {named}.")
+    # A note's link is rewritten when it moves. Any other keeps its address, or at least its file's name.
+    held, gone = "\n".join(overlay.notes[path] for path in reachable), "\n".join(removed)
+    files = (
+        quote(link.target.rpartition("/")[2])
+        for link in links_in(gone)
+        if not (link.is_wiki or is_markdown(link.target))
+    )
+    if missing := [it for it in (*_ADDRESS.findall(gone), *files) if it not in held and unquote(it) not in held]:
+        yield stop("loss", f"{page} loses its link to {', '.join(missing[:_NAMED])}.")
     linked = linked_notes(overlay.tree, CONTENTS_PAGE, overlay.base[CONTENTS_PAGE], overlay.base)
     if cut_off := sorted(linked.intersection(overlay.notes) - reachable):
         yield stop("loss", f"{page} no longer leads to {', '.join(cut_off[:_NAMED])} ({len(cut_off)} in all).")

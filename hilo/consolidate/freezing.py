@@ -43,7 +43,9 @@ def plan(db: Database, agent: Agent, limit: int | None, kind: str = runs.NIGHTLY
 
     def batches_of(reach: Reach, messages: list[int]) -> Iterator[tuple[list[Span], Reach]]:
         spans = (wrappers.span_of(_message(db, seq)) for seq in messages if seq not in heartbeats)
-        for batch in cutting.cut(spans, agent.settings.batch_chars, partial(handovers.latest_text, db, agent.name)):
+        for batch in cutting.cut(
+            spans, agent.settings.batch_chars, partial(handovers.latest_text, db, agent.name, person=reach.user)
+        ):
             yield batch, reach
 
     lanes = starmap(batches_of, by_reach(db, agent, rows).items())
@@ -131,7 +133,9 @@ def assemble(db: Database, agent: Agent, batch_id: str, spans: list[Span], zone:
         parts.setdefault(message.conversation, []).append(part)
         workspaces.setdefault(message.conversation, message.workspace)
     conversations = (
-        Conversation(name, workspaces[name], handovers.latest_text(db, agent.name, name), tuple(its_parts))
+        Conversation(
+            name, workspaces[name], handovers.latest_text(db, agent.name, name, agent.person), tuple(its_parts)
+        )
         for name, its_parts in parts.items()
     )
     return Batch(batch_id, tuple(conversations))

@@ -1,6 +1,7 @@
 """Handovers: where each conversation stands. A run stages them, and they go live when all of it has succeeded."""
 
-from dataclasses import astuple, dataclass
+from dataclasses import astuple, dataclass, fields, replace
+from sqlite3 import Row
 
 from hilo.home.database import Database
 
@@ -12,32 +13,52 @@ class Handover:
     text: str
     closed: bool
     through: str
-    # The tree of the one user whose sessions may see it.
+    # `Agent.person` and the workspace's tree, where it was written with any.
     user_tree: str | None = None
+    workspace_tree: str | None = None
+
+    @classmethod
+    def from_row(cls, row: Row) -> "Handover":
+        return cls(row[0], row[1], row[2], bool(row[3]), *row[4:])
 
 
-def latest(db: Database, agent: str, conversation: str, *, staged_too: bool = False) -> Handover | None:
+COLUMNS = ", ".join(field.name for field in fields(Handover))
+
+
+def latest(
+    db: Database, agent: str, conversation: str, *, staged_too: bool = False, person: str | None = None
+) -> Handover | None:
+    """Where several people speak in one conversation, each has a handover of their own."""
     row = db.execute(
-        "SELECT conversation, workspace, text, closed, through, user_tree FROM handovers"
-        " WHERE agent = ? AND conversation = ? AND (state = 'live' OR (? AND state = 'staged'))"
-        " ORDER BY through DESC, id DESC LIMIT 1",
-        (agent, conversation, staged_too),
+        f"SELECT {COLUMNS} FROM handovers WHERE agent = ? AND conversation = ?"
+        " AND (user_tree IS NULL OR user_tree = ?)"
+        " AND (state = 'live' OR (? AND state = 'staged')) ORDER BY through DESC, id DESC LIMIT 1",
+        (agent, conversation, person, staged_too),
     ).fetchone()
-    return Handover(row[0], row[1], row[2], bool(row[3]), *row[4:]) if row else None
+    return Handover.from_row(row) if row else None
 
 
-def latest_text(db: Database, agent: str, conversation: str) -> str:
+def latest_text(db: Database, agent: str, conversation: str, person: str | None = None) -> str:
     """What the next batch of this conversation starts from."""
-    handover = latest(db, agent, conversation, staged_too=True)
+    handover = latest(db, agent, conversation, staged_too=True, person=person)
     return handover.text if handover else ""
 
 
+def add(db: Database, agent: str, handover: Handover, state: str, batch: str | None = None) -> None:
+    row = (agent, batch, state, *astuple(handover))
+    db.execute(f"INSERT INTO handovers (agent, batch, state, {COLUMNS}) VALUES ({', '.join('?' * len(row))})", row)
+
+
 def stage(db: Database, agent: str, batch: str, handovers: list[Handover]) -> None:
-    db.executemany(
-        "INSERT INTO handovers (agent, conversation, workspace, text, closed, through, user_tree, batch, state)"
-        " VALUES (?, ?, ?, ?, ?, ?, ?, ?, 'staged')",
-        ((agent, *astuple(it), batch) for it in handovers),
-    )
+    for handover in handovers:
+        # Formation may have gone ahead of a paused night, whose model has now read that handover and these messages.
+        (formed_through,) = db.execute(
+            "SELECT coalesce(max(through), '') FROM handovers JOIN batches ON batch = batches.id"
+            " JOIN runs ON run = runs.id WHERE handovers.agent = ? AND conversation = ? AND kind = 'formation'"
+            " AND runs.seq > (SELECT seq FROM runs JOIN batches ON run = runs.id WHERE batches.id = ?)",
+            (agent, handover.conversation, batch),
+        ).fetchone()
+        add(db, agent, replace(handover, through=max(handover.through, formed_through)), "staged", batch)
 
 
 def set_state_of_run(db: Database, run: str, state: str) -> None:

@@ -13,7 +13,7 @@ from hilo.memory.agent import Agent
 
 
 class Reach(NamedTuple):
-    """The ids of two trees."""
+    """The id of a workspace's tree, and `Agent.person`."""
 
     workspace: str | None = None
     user: str | None = None
@@ -25,35 +25,37 @@ def by_reach(db: Database, agent: Agent, messages: Iterable[Row]) -> dict[Reach,
     if shares.problems:
         # It may be this agent's, and facts would go to the wrong tree.
         raise shares.problems[0]
-    if not shares.of_agent(agent.name):
+    if not (shares.users or shares.of_agent(agent.name)):
         return {Reach(): [row["seq"] for row in messages]}
 
     @cache
     def reach(workspace: str | None, user: str | None) -> Reach:
-        return Reach(**{tree.scope: tree.id for tree in audience.seen_from(agent, workspace, user, shares).shared})
+        seeing = audience.seen_from(agent, workspace, user, shares)
+        return Reach(seeing.workspace_id, seeing.person)
 
-    stated, lanes = audience.stated(db, agent.name), defaultdict[Reach, list[int]](list)
-    speakers: dict[str, str | None] = {}
-    for row in messages:
-        conversation = row["conversation"]
-        if row["role"] == "user" or row["user"]:
-            speakers[conversation] = row["user"]
-        elif conversation not in speakers:
-            speakers[conversation] = _last_speaker(db, agent.name, row)
-        workspace, user = stated.get(conversation, (None, None))
-        if (speaker := speakers[conversation]) and row["harness"] == "openclaw":
+    def reach_of(said: Row) -> Reach:
+        workspace, user = audience.stated(db, agent.name, said["conversation"], said["at"])
+        if (speaker := said["user"]) and said["harness"] == "openclaw":
             # Its senders are display names, read from the message. They can rule a user out, never in.
             user = agent.settings.user if user is None else user
             speaker = user if audience.user_for(shares, speaker) == audience.user_for(shares, user) else audience.NOBODY
-        lanes[reach(workspace or row["workspace"], user if speaker is None else speaker)].append(row["seq"])
+        return reach(workspace or said["workspace"], user if speaker is None else speaker)
+
+    lanes, latest = defaultdict[Reach, list[int]](list), dict[str, Reach]()
+    for row in messages:
+        if row["role"] == "user" or row["user"]:
+            latest[row["conversation"]] = reach_of(row)
+        elif row["conversation"] not in latest:
+            latest[row["conversation"]] = reach_of(_answered(db, agent.name, row) or row)
+        lanes[latest[row["conversation"]]].append(row["seq"])
     return lanes
 
 
-def _last_speaker(db: Database, agent: str, reply: Row) -> str | None:
-    """A reply goes with the person whom it answers."""
-    row = db.execute(
-        "SELECT user FROM messages WHERE agent = ? AND conversation = ? AND (at, seq) < (?, ?) AND role = 'user'"
+def _answered(db: Database, agent: str, reply: Row) -> Row | None:
+    """A reply goes with the message that it answers."""
+    row: Row | None = db.execute(
+        "SELECT * FROM messages WHERE agent = ? AND conversation = ? AND (at, seq) < (?, ?) AND role = 'user'"
         " ORDER BY at DESC, seq DESC LIMIT 1",
         (agent, reply["conversation"], reply["at"], reply["seq"]),
     ).fetchone()
-    return row[0] if row else None
+    return row

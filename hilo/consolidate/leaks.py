@@ -1,34 +1,42 @@
 """Keeping what belongs to a narrow scope out of the wider ones."""
 
 from collections.abc import Iterator, Sequence
+from functools import cache, partial
 
 from hilo.consolidate.batch import Batch
 from hilo.consolidate.findings import Finding, stop, warning
 from hilo.consolidate.formation.rules import decide
-from hilo.consolidate.loss import Survival, is_statement
+from hilo.consolidate.loss import KEPT_SHARE, Survival, is_statement
+from hilo.consolidate.overlay import Overlay
 from hilo.consolidate.staging import Staging
+from hilo.index.passages import gist
 from hilo.memory.history import Source
-from hilo.memory.origins import wording
+from hilo.memory.links import Resolver
 from hilo.memory.paths import is_contents_page
 from hilo.search.terms import content_words
 
-_FEWEST_WORDS = 3
+_FEWEST_WORDS = 2
 
 
-def check_leaks(staging: Staging, sources: Sequence[Source]) -> Iterator[Finding]:
-    cited = {(source.tree, source.line) for source in sources}
+def check_leaks(staging: Staging, batch: Batch, sources: Sequence[Source]) -> Iterator[Finding]:
+    texts = {
+        seq: " ".join(part.text for part in batch.parts if part.seq == seq) for seq in {it.message for it in sources}
+    }
+    said_here = {it.line for it in sources if _is_mostly_in(texts[it.message], it.line)}
     for scope, overlay in staging.overlays.items():
-        changed = [path for path in overlay.changed_paths() if not is_contents_page(path)]
+        resolver = Resolver(overlay.tree, overlay.notes)
         # Each tree has readers that the others lack.
-        others = (text for other in staging if other is not overlay for text in other.base.values())
-        elsewhere = {wording(line) for text in others for line in text.split("\n")} if changed else set()
-        for path in changed:
-            added = [line for line in overlay.added_lines(path) if _is_fact(line)]
-            uncited = [line for line in added if (overlay.tree.id, line) not in cited]
-            own = {wording(line) for text in overlay.base.values() for line in text.split("\n")} if uncited else set()
-            if any(wording(line) in elsewhere and wording(line) not in own for line in uncited):
+        elsewhere = cache(partial(_facts_in, [other for other in staging if other is not overlay]))
+        own = cache(partial(_facts_in, [overlay]))
+        for path in overlay.changed_paths():
+            # Two trees may well describe a note of theirs in the same words.
+            added = [
+                it for it in overlay.added_lines(path) if not (is_contents_page(path) and resolver.linked(path, it))
+            ]
+            added = list(filter(_is_fact, added))
+            if any(gist(it) in elsewhere() and gist(it) not in own() for it in added if it not in said_here):
                 yield stop("scopes", f"{overlay.label(path)} takes a line from another tree. Leave that where it is.")
-            if (scope == "workspace" or staging.has_users) and _holds_withheld(staging, added):
+            if (scope == "workspace" or staging.user_is_unknown) and _holds_withheld(staging, added):
                 yield stop("scopes", f"{overlay.label(path)} holds what was meant for an unknown user. Leave that out.")
 
 
@@ -45,5 +53,15 @@ def _holds_withheld(staging: Staging, added: list[str]) -> bool:
     return any(survival.keeps(line) for line in staging.withheld if _is_fact(line))
 
 
+def _facts_in(overlays: list[Overlay]) -> set[str]:
+    return {gist(line) for overlay in overlays for text in overlay.base.values() for line in text.split("\n") if line}
+
+
+def _is_mostly_in(message: str, line: str) -> bool:
+    words = content_words(gist(line))
+    return len(words & content_words(message)) >= KEPT_SHARE * len(words)
+
+
 def _is_fact(line: str) -> bool:
-    return is_statement(line) and not line.startswith("#") and len(content_words(line)) >= _FEWEST_WORDS
+    is_layout = line.lstrip().startswith(("#", "<!--"))
+    return is_statement(line) and not is_layout and len(content_words(gist(line))) >= _FEWEST_WORDS

@@ -10,6 +10,7 @@ from hilo.consolidate.overlay import Overlay
 from hilo.home.layout import agent_template
 from hilo.memory import memories
 from hilo.memory.origins import wording
+from hilo.search.likeness import keeps_all
 
 KEPT_SHARE = 0.6
 NOTE_ALLOWANCE = 3
@@ -54,14 +55,20 @@ class Survival:
 def check_loss(overlay: Overlay, declared: Collection[str], added: Sequence[str]) -> Iterator[Finding]:
     """`added` are the lines that the turn adds, in any note."""
     survival = Survival(added)
-    lost = +Counter({path: len(survival.lost(_removed(overlay, path))) for path in overlay.changed_paths()})
+    # Someone asked for each word of a memory, so a line that is only like it will not do.
+    explicit = {path for path in overlay.changed_paths() if memories.parse(overlay.base.get(path, ""))}
+
+    def lost_from(path: str) -> list[str]:
+        if path in explicit:
+            return [line for line in _removed(overlay, path) if not any(keeps_all(new, line) for new in added)]
+        return survival.lost(_removed(overlay, path))
+
+    lost = +Counter({path: len(lost_from(path)) for path in overlay.changed_paths()})
     for path, count in lost.items():
         total, name = _count(overlay.base[path]), overlay.label(path)
-        # A memory has only a line or two, and someone asked for it.
-        is_memory = path not in overlay.notes and memories.parse(overlay.base[path])
         if any(len(line) < 100 and _STAND_IN.fullmatch(line) for line in overlay.added_lines(path)):
             yield stop("loss", f"{name} has a placeholder where {count} of its lines were. Write them out.")
-        elif is_memory or (count > NOTE_ALLOWANCE and count * 4 > total):
+        elif path in explicit or (count > NOTE_ALLOWANCE and count * 4 > total):
             detail = f"{name} loses {count} of its {total} lines"
             if path in declared:
                 yield warning("loss", f"{detail}, as declared.")

@@ -67,6 +67,7 @@ def first_message(batch: Batch, staging: Staging, searcher: Searcher, *, slim: b
         contents_at_root=tree.contents_at_root,
         trees=list(staging.overlays),
         batch_has_marks=any(part.scope for part in batch.parts),
+        serves_others=staging.serves_others,
         user_is_unknown=staging.user_is_unknown,
         domains={it.label(name): about for it in staging for name, about in domains_of(it.notes).items()},
         over_budget=[it.label(CONTENTS_PAGE) for it in staging if slim and is_over_budget(it.notes)],

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import cache
 
 from pydantic import TypeAdapter
 
@@ -46,7 +47,7 @@ def publish(db: Database, agent: Agent, batch_id: str, proposal: Proposal, findi
             if forgotten := Forgotten.load(db, *agent.tree_ids):
                 if _read_forgotten_words(db, agent, batch_id):
                     return
-                proposal = _without(forgotten, proposal, trees)
+                proposal = _without(db, forgotten, proposal, trees)
                 findings = [*findings, *_said_again(db, agent, batch_id)]
             if not proposal.changes:
                 mark_done(None)
@@ -90,10 +91,18 @@ def _read_forgotten_words(db: Database, agent: Agent, batch_id: str) -> bool:
     return read
 
 
-def _without(forgotten: Forgotten, proposal: Proposal, trees: dict[str, Tree]) -> Proposal:
+def _without(db: Database, forgotten: Forgotten, proposal: Proposal, trees: dict[str, Tree]) -> Proposal:
+    @cache
+    def standing_in(tree_id: str) -> tuple[Forgotten, str]:
+        return Forgotten.load(db, tree_id), "\n".join(history.known_notes(db, trees[tree_id]).values())
+
     def cleared(change: Change) -> Change:
-        present = history.kept_text(trees[change.tree], change.path)
-        before, after = (text and forgotten.cut(text, change.path, present) for text in (change.before, change.after))
+        present, (here, in_tree) = history.kept_text(trees[change.tree], change.path), standing_in(change.tree)
+        # What another tree has forgotten may not come into this one, but if it is here already, it may move.
+        before, after = (
+            text and forgotten.cut(here.cut(text, change.path, present), change.path, f"{in_tree}\n{present or ''}")
+            for text in (change.before, change.after)
+        )
         return replace(change, before=before, after=after)
 
     return replace(

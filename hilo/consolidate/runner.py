@@ -4,6 +4,7 @@ from collections.abc import Callable
 from contextlib import closing
 from zoneinfo import ZoneInfo
 
+from hilo.capture import audience
 from hilo.consolidate import freezing, progress, prompt, publishing, runs
 from hilo.consolidate.batch import Batch
 from hilo.consolidate.connections import connection_for
@@ -53,9 +54,9 @@ def _attempt(db: Database, agent: Agent, run: Run, record: BatchRecord) -> None:
         Overlay(tree, revisions.current_notes(agent.home, db, tree), profile_only=run.kind == runs.UPKEEP)
         for tree in agent.trees.values()
     ]
-    staging = Staging(
-        overlays, has_users=bool(record.user_tree) or any(it.scope == "user" for it in agent.enrolments())
-    )
+    people = [tree for tree in agent.enrolments() if tree.scope == "user"]
+    is_one_persons = len(people) == 1 and audience.seen_from(agent, None, None).person == people[0].id
+    staging = Staging(overlays, agent.person, serves_others=agent.person is not None and not is_one_persons)
     # Housekeeping must not be why a batch fails twice, nor be paid for every half hour.
     slim = not record.attempts and run.kind != runs.FORMATION
     # Keywords only: a batch's text must not reach an embedder that the owner chose for notes.

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from hilo.consolidate.overlay import Overlay
 from hilo.errors import HiloError
 from hilo.memory import scopes
+from hilo.memory.agent import UNKNOWN_USER
 from hilo.memory.scopes import Scope
 from hilo.memory.tree import Tree
 
@@ -15,11 +16,11 @@ _UNAVAILABLE = {
 
 
 class Staging:
-    def __init__(self, overlays: Sequence[Overlay], *, has_users: bool = False) -> None:
-        """With `has_users` the agent keeps people apart, so that its own tree is wider than one person's."""
+    def __init__(self, overlays: Sequence[Overlay], person: str | None = None, *, serves_others: bool = False) -> None:
+        """With `serves_others`, people other than the speaker see the agent's own tree."""
         self.overlays: dict[Scope, Overlay] = {overlay.tree.scope: overlay for overlay in overlays}
         self.own = self.overlays["agent"]
-        self.has_users = has_users
+        self.person, self.serves_others = person, serves_others or person == UNKNOWN_USER
         # What was meant for a user's tree that this batch does not have.
         self.withheld: list[str] = []
 
@@ -32,7 +33,7 @@ class Staging:
 
     @property
     def user_is_unknown(self) -> bool:
-        return self.has_users and "user" not in self.overlays
+        return self.person == UNKNOWN_USER
 
     def locate(self, place: str, tree: str | None = None) -> tuple[Overlay, str]:
         scope, path = scopes.unlabelled(place, tree)

@@ -51,6 +51,10 @@ class Toolbox:
         return self._staging.user_is_unknown
 
     @property
+    def serves_others(self) -> bool:
+        return self._staging.serves_others
+
+    @property
     def tidies_profile(self) -> bool:
         return self._staging.own.profile_only
 

@@ -81,7 +81,7 @@ def _verify(receipt: Receipt, batch: Batch, staging: Staging) -> Verdict:
             *_check_unclaimed({path for where, path, _ in claims if where is overlay}, overlay),
             *check_contents(overlay),
         ]
-    findings += check_leaks(staging, sources)
+    findings += check_leaks(staging, batch, sources)
     findings.sort(key=lambda finding: list(CHECKS).index(finding.check))
     changes = [change for overlay in staging for change in overlay.changes()]
     return Verdict(findings, Proposal(summary, changes, sources, handovers))
@@ -95,10 +95,10 @@ def _listed(staging: Staging, place: str) -> tuple[Overlay, str]:
 
 
 def _handovers(receipt: Receipt, batch: Batch, staging: Staging) -> list[Handover]:
-    user = next((it.tree.id for it in staging if it.tree.scope == "user"), None)
+    audience = (staging.person, next((it.tree.id for it in staging if it.tree.scope == "workspace"), None))
     given = {handover.conversation_id: handover for handover in receipt.handovers}
     return [
-        Handover(it.id, it.workspace, handover.text, handover.closed, clock.stamp(it.parts[-1].at), user)
+        Handover(it.id, it.workspace, handover.text, handover.closed, clock.stamp(it.parts[-1].at), *audience)
         for it in batch.conversations
         if (handover := given.get(it.id)) and (handover.closed or handover.text.strip())
     ]

@@ -73,7 +73,7 @@ def _flags(words: list[str]) -> dict[str, str]:
     given = dict(zip(["--agent" if word == "-a" else word for word in words], words[1:], strict=False))
     inherited = {flag: os.environ.get(variable) for flag, variable in _VARIABLES.items()}
     found = inherited | {flag: given[flag] for flag in _FLAGS if flag in given}
-    return {flag: value for flag, value in found.items() if value}
+    return {flag: value for flag, value in found.items() if value or (flag == "--user" and value is not None)}
 
 
 def _ask_daemon(home: str, arguments: list[str], payload: bytes, deadline: float) -> list[int]:

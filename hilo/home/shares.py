@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated
 
-from pydantic import BeforeValidator, Field
+from pydantic import AfterValidator, BeforeValidator, Field
 
 from hilo.errors import HiloError
 from hilo.home.layout import AGENT_NAME, Home
@@ -18,9 +18,17 @@ _Names = Annotated[
 _Texts = Annotated[tuple[str, ...], BeforeValidator(lambda it: [it] if isinstance(it, str) else it)]
 
 
+def _folders(projects: tuple[str, ...]) -> tuple[str, ...]:
+    if not all(project.startswith(("/", "~/")) and project.isprintable() for project in projects):
+        raise ValueError("write each folder from / or ~/")
+    return projects
+
+
 class WorkspaceSettings(Settings):
     agents: _Names = Field((), description="the agents that read and write this memory")
-    projects: _Texts = Field((), description="the folders whose sessions belong to it")
+    projects: Annotated[_Texts, AfterValidator(_folders)] = Field(
+        (), description="the folders whose sessions belong to it"
+    )
 
 
 class UserSettings(Settings):

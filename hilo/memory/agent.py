@@ -11,6 +11,8 @@ from hilo.memory import scopes
 from hilo.memory.scopes import Scope
 from hilo.memory.tree import Tree
 
+UNKNOWN_USER = "users/"
+
 
 @dataclass(frozen=True)
 class Agent:
@@ -22,6 +24,8 @@ class Agent:
     tree: Tree
     # The workspace's and the user's, where the host's configuration names them.
     shared: tuple[Tree, ...] = ()
+    # It keeps people apart, and this one has no tree that it may use.
+    user_is_unknown: bool = False
 
     @classmethod
     def load(cls, home: Home, name: str) -> "Agent":
@@ -42,6 +46,15 @@ class Agent:
     def tree_ids(self) -> list[str]:
         return [tree.id for tree in (self.tree, *self.shared)]
 
+    @property
+    def person(self) -> str | None:
+        """The id of the user's tree, or UNKNOWN_USER. None where the agent does not keep people apart."""
+        return self.trees["user"].id if "user" in self.trees else UNKNOWN_USER if self.user_is_unknown else None
+
+    @property
+    def workspace_id(self) -> str | None:
+        return self.trees["workspace"].id if "workspace" in self.trees else None
+
     def within(self, scope: str) -> "Agent":
         """The same agent, acting on that tree alone."""
         if not (tree := self.trees.get(scopes.checked(scope))):
@@ -53,9 +66,9 @@ class Agent:
         allowed = {tree.id: tree for tree in (self.own_tree, *self.enrolments())}
         if tree_ids[0] not in allowed:
             raise scopes.UnavailableError(scopes.of_tree(tree_ids[0]))
-        return replace(
-            self, tree=allowed[tree_ids[0]], shared=tuple(allowed[it] for it in tree_ids[1:] if it in allowed)
-        )
+        shared = tuple(allowed[it] for it in tree_ids[1:] if it in allowed)
+        is_unknown = any(scopes.of_tree(it) == "user" and it not in allowed for it in tree_ids)
+        return replace(self, tree=allowed[tree_ids[0]], shared=shared, user_is_unknown=is_unknown)
 
     def enrolments(self) -> list[Tree]:
         """Every shared tree that it may use, in whichever project and with whichever user."""

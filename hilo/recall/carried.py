@@ -2,6 +2,7 @@
 
 from hilo.capture.messages import Message
 from hilo.consolidate.forgotten import Forgotten
+from hilo.consolidate.lanes import by_reach
 from hilo.home.database import Database
 from hilo.memory.agent import Agent
 from hilo.recall.framing import as_data, framed, length
@@ -25,7 +26,11 @@ def _newest_that_fit(db: Database, agent: Agent, conversation: str) -> tuple[lis
         "SELECT * FROM messages WHERE agent = ? AND conversation = ? AND state IN ('pending', 'frozen')"
         " ORDER BY at DESC, seq DESC",
         (agent.name, conversation),
-    )
+    ).fetchall()
+    if agent.person:
+        lanes = by_reach(db, agent, reversed(rows))
+        theirs = {seq for reach, messages in lanes.items() if reach.user == agent.person for seq in messages}
+        rows = [row for row in rows if row["seq"] in theirs]
     lines, room, forgotten = list[str](), MAX_LENGTH, Forgotten.load(db, *agent.tree_ids)
     for message in map(Message.from_row, rows):
         speaker = "Owner" if message.role == "user" else "You"

@@ -8,7 +8,7 @@ from hilo.errors import HiloError
 from hilo.index import dates
 from hilo.index.passages import gist, passages, unmarked
 from hilo.memory.agent import Agent
-from hilo.memory.memories import LESSONS
+from hilo.memory.memories import LESSONS, parse
 from hilo.memory.paths import folded, is_contents_page, is_markdown
 from hilo.memory.scopes import Scope, labelled
 from hilo.memory.tree import Tree, plain
@@ -78,6 +78,8 @@ def _lessons_in(tree: Tree, path: str, strength: float, masked: bool) -> list[Le
     except (HiloError, FileNotFoundError):
         return []  # search and the index name a note that cannot be read
     said = [it for it in passages(path, text) if not it.signpost]
+    if said and (memory := parse(text)):
+        said = [said[0]._replace(end_line=said[-1].end_line, text=memory.text)]
     dated = [it for it in said if dates.split_leading_date(unmarked(it.text))[0]]
     bullets = [it for it in said if unmarked(it.text) != it.text]
     chosen = dated or (bullets if len(bullets) == len(said) else said[:1])

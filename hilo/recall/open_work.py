@@ -1,11 +1,11 @@
 """Handovers as a session gets them."""
 
 import json
-from collections.abc import Collection
 from datetime import tzinfo
 
-from hilo.consolidate.handovers import Handover
+from hilo.consolidate.handovers import COLUMNS, Handover
 from hilo.home.database import Database
+from hilo.memory.agent import Agent
 from hilo.recall.framing import as_data, one_line
 from hilo.recall.handover_text import first_open_item, open_first
 from hilo.recall.sections import Section
@@ -14,22 +14,29 @@ from hilo.words import local_time
 _POINTERS = 5
 
 
-def current(db: Database, agent: str, trees: Collection[str] | None = None) -> list[Handover]:
-    """Each conversation's latest, newest first. For a session that sees only `trees`, none of another user's."""
+def current(db: Database, agent: Agent, anyones: bool = False) -> list[Handover]:
+    """Each conversation's latest, newest first: those for the agent's present user and workspace, or `anyones`."""
     rows = db.execute(
-        "SELECT conversation, workspace, text, closed, through, user_tree FROM handovers WHERE id IN ("
-        "  SELECT first_value(id) OVER (PARTITION BY conversation ORDER BY through DESC, id DESC)"
-        "  FROM handovers WHERE agent = ? AND state = 'live') ORDER BY through DESC, id DESC",
-        (agent,),
+        f"SELECT {COLUMNS} FROM handovers WHERE id IN ("
+        "  SELECT first_value(id) OVER"
+        "  (PARTITION BY conversation, iif(:all, user_tree, '') ORDER BY through DESC, id DESC) FROM handovers"
+        "  WHERE agent = :agent AND state = 'live' AND (:all OR user_tree IS NULL OR user_tree = :person)"
+        ") AND (:all OR workspace_tree IS NULL OR workspace_tree = :workspace) ORDER BY through DESC, id DESC",
+        # One unknown user is not another, so theirs reach only the conversation itself.
+        {
+            "agent": agent.name,
+            "all": anyones,
+            "person": None if agent.user_is_unknown else agent.person,
+            "workspace": agent.workspace_id,
+        },
     )
-    found = (Handover(row[0], row[1], row[2], bool(row[3]), *row[4:]) for row in rows)
-    return [it for it in found if trees is None or it.user_tree in (None, *trees)]
+    return list(map(Handover.from_row, rows))
 
 
-def open_in(db: Database, agent: str, workspace: str | None, trees: Collection[str] | None = None) -> list[Handover]:
-    """Newest first, with those that belong to no workspace after the workspace's own."""
-    found = (it for it in current(db, agent, trees) if it.workspace in (workspace, None) and is_open(it))
-    return sorted(found, key=lambda handover: handover.workspace != workspace)
+def open_in(db: Database, agent: Agent, folder: str | None) -> list[Handover]:
+    """Newest first, the folder's own before those of its workspace or of no folder."""
+    found = (it for it in current(db, agent) if (it.workspace_tree or it.workspace in (folder, None)) and is_open(it))
+    return sorted(found, key=lambda handover: handover.workspace != folder)
 
 
 def is_open(handover: Handover) -> bool:

@@ -1,4 +1,4 @@
-"""Whether two statements say the same. Close wording is not enough: a number, a name or a "not" can be the point."""
+"""Whether two statements say the same. Close wording is not enough: a number, a "may" or a "not" can be the point."""
 
 import re
 
@@ -6,8 +6,15 @@ from hilo.index.words import stem, words
 from hilo.search.terms import content_words, is_function_word
 
 _NEGATION = re.compile(r"\b(?:not|no|never|none|nothing|cannot|without|avoid|stop|dont)\b|n['’]t\b", re.IGNORECASE)
-_PARTICULAR = re.compile(r"(?<![\w.])(?:\S*\d\S*|\w+[_./@]\w\S*)|(?<=[\w,] )[A-Z]\w+|`[^`]+`")
-_SAME_MEANING = 0.9
+_QUANTITY = re.compile(r"[-−+<>$€£¥]?\d+(?:[.,:]\d+)*[%€]?")
+_DATE = re.compile(r"^\W*\d{4}-\d\d-\d\d:")
+# No meaning hangs on these.
+_SLIGHT = frozenset(
+    "a an the our my we i is are am be do does that of also please really just remember sure make kindly and".split()  # noqa: SIM905
+)
+# What follows one of these is bound to it: "from savings" is not "to savings".
+_DIRECTIONS = frozenset({"from", "to", "into", "before", "after", "by", "than"})
+_LIMITS = frozenset({"only", "unless", "except"})
 _MOST_OF = 0.6
 
 
@@ -15,28 +22,38 @@ def is_negative(text: str) -> bool:
     return _NEGATION.search(text) is not None
 
 
-def particulars(text: str) -> set[str]:
-    """The stems of its numbers, identifiers and names."""
-    return content_words(" ".join(_PARTICULAR.findall(text)))
+def keeps_all(new: str, old: str) -> bool:
+    """Whether `new` holds every word that counts in `old`, and says no more of a "not"."""
+    kept = content_words(" ".join(word for word in words(_DATE.sub("", old)) if word not in _SLIGHT))
+    return kept <= content_words(new) and _quantities(old) <= _quantities(new) and is_negative(old) <= is_negative(new)
 
 
-def repeats(new: str, old: str, cosine: float | None = None) -> bool:
-    """Whether `new` adds nothing to `old`."""
-    ours, theirs = _stems(new), _stems(old)
+def repeats(new: str, old: str) -> bool:
+    """Whether `new` adds nothing to `old`, and takes no condition from it."""
+    ours, theirs = _terms(new), _terms(old)
     if not ours:
         return new.casefold().split() == old.casefold().split()
-    if is_negative(new) != is_negative(old) or _swaps_roles(ours, theirs):
+    if is_negative(new) != is_negative(old) or _quantities(new) != _quantities(old) or _swaps_roles(ours, theirs):
         return False
-    shared = len(set(ours) & set(theirs))
-    if shared == len(set(ours)):
-        return shared >= _MOST_OF * len(set(theirs))
-    # With a word of its own for one of theirs, it may as well say the opposite.
-    only_adds = set(theirs) <= set(ours) and particulars(new) <= set(theirs)
-    return only_adds and len(set(ours)) - shared == 1 and (cosine or 0) >= _SAME_MEANING
+    dropped = (term.partition(" ")[0] for term in set(theirs) - set(ours))
+    if set(ours) - set(theirs) or any(is_function_word(word) or word in _LIMITS for word in dropped):
+        return False
+    return len(set(ours)) >= _MOST_OF * len(set(theirs))
 
 
-def _stems(text: str) -> list[str]:
-    return [stem(word) for word in words(text) if not is_function_word(word) or word in ("before", "after")]
+def _quantities(text: str) -> set[str]:
+    return set(_QUANTITY.findall(_DATE.sub("", text)))
+
+
+def _terms(text: str) -> list[str]:
+    terms, direction = [], ""
+    for word in words(text):
+        if word in _DIRECTIONS:
+            direction = f"{word} "
+        elif word not in _SLIGHT:
+            terms.append(direction + (word if is_function_word(word) or word in _LIMITS else stem(word)))
+            direction = ""
+    return terms
 
 
 def _swaps_roles(ours: list[str], theirs: list[str]) -> bool:

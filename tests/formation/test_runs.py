@@ -19,6 +19,7 @@ from tests.support.conversations import say
 from tests.support.daemons import eventually
 from tests.support.homes import make_agent, write_notes
 from tests.support.hooks import hook, hook_process
+from tests.support.turns import live_handover, stubborn
 
 WORTH = "We decided to use Postgres for the shop."
 DECIDES = Reply(text='{"save": "workspace", "recall": false}')
@@ -77,7 +78,9 @@ def test_it_runs_while_a_nightly_run_is_paused(agent, claude):
     new = prompted(agent, WORTH)
     assert form(agent).outcome == "saved" and read_by(claude) == Counter([new])
     assert standing()["run"]["outcome"] == "paused"
+    claude.default = stubborn(handovers=[{"conversation_id": "c1", "text": "## Open\n- Both tasks."}])
     assert start(agent).outcome == "saved" and read_by(claude) == Counter([new, old])
+    assert "Both tasks" in live_handover(agent).text
 
 
 def test_it_keeps_to_the_cap_and_the_night_finishes_it(home, claude):

@@ -12,7 +12,7 @@ from tests.support.credentials import fake_api_key
 from tests.support.homes import write_notes
 from tests.support.mcp_client import client_of, tools_of
 from tests.support.nights import files_holding
-from tests.support.turns import delete, distinct_lines, edit, notes_of, take_turn
+from tests.support.turns import delete, distinct_lines, edit, notes_of, take_turn, write
 
 FACT = "Invoices go out on the 3rd of each month."
 
@@ -66,7 +66,7 @@ def test_over_mcp_a_change_needs_the_current_etag(agent):
     assert "said by the agent" in hilo("why", memory["id"]).out
 
     assert not call("forget", path=memory["id"], etag=newer["etag"]).is_error
-    assert "weekly" not in call("read", path=memory["id"], revision=newer["revision"]).content[0].text
+    assert all(call("read", path=memory["id"], revision=it["revision"]).is_error for it in (memory, newer))
     assert "forgotten" in call("remember", text="Invoices go out weekly.").content[0].text
     assert "as scout asked" in hilo("log").out
 
@@ -122,11 +122,19 @@ def test_a_near_duplicate_is_pointed_to(agent):
         ("The cache is enabled in staging.", "The cache is disabled in staging."),
         ("Priya is our accountant and lives in Leeds.", "Priya is our accountant."),
         ("Deploys happen on Tuesdays and Thursdays.", "Deploys happen on Tuesdays."),
+        ("The freezer is at -18 degrees.", "The freezer is at 18 degrees."),
+        ("The limit is $500.", "The limit is €500."),
+        ("You may squash commits.", "You must squash commits."),
+        ("Move it from savings to checking.", "Move it to savings from checking."),
+        ("We deploy on Fridays.", "We used to deploy on Fridays."),
+        ("Robin is vegetarian.", "Robin was vegetarian."),
+        ("Delete old branches.", "Delete old branches if Robin agrees."),
+        ("Delete old merged branches.", "Delete only old merged branches."),
         ("The fee is 3.5 percent.", "The fee is 5.3 percent."),
     ],
 )
 def test_a_different_fact_in_like_words_is_no_duplicate(new, old):
-    assert not repeats(new, old, cosine=0.97)
+    assert not repeats(new, old)
 
 
 def test_what_may_not_be_kept_is_refused_and_leaves_nothing(agent):
@@ -199,10 +207,23 @@ def test_a_folded_memory_keeps_its_id_and_undo_unmerges(agent, claude):
     assert hilo("read", memory["id"], "--json").json["path"] == memory["path"]
 
 
-def test_a_model_cannot_drop_a_memory_unannounced(agent, claude):
-    memory = saved()
-    assert "not under removals" in take_turn(agent, claude, delete(memory["path"])).errors[0]
-    assert FACT in hilo("read", memory["id"]).out
+@pytest.mark.parametrize("how", ["deleted", "blanked", "folded as its neighbour"])
+def test_a_model_cannot_drop_a_memory_unannounced(agent, claude, how):
+    path = saved("The production database runs on port 6000.")["path"]
+    calls = {
+        "deleted": [delete(path)],
+        "blanked": [write(path, "\n")],
+        "folded as its neighbour": [delete(path), write("db.md", "- The staging database runs on port 5433.\n")],
+    }
+    assert "not under removals" in take_turn(agent, claude, *calls[how]).errors[0]
+    assert "6000" in agent.tree.read(path)
+
+
+def test_a_new_kind_refiles_a_memory_and_its_lines_mean_its_text(agent):
+    memory = saved("The deploy failed on Monday.")
+    hilo("revise", f"{memory['id']}:1-8", "It failed.\n\nRun migrations first.", "--kind", "lesson")
+    assert list(notes_of(agent.tree)) == [f"lessons/{memory['id']}.md"]
+    assert hilo("lessons", "--json").json["lessons"][0]["text"] == "It failed. Run migrations first."
 
 
 def test_recent_is_newest_first_and_undo_takes_a_memory_back(agent):

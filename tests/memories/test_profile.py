@@ -13,6 +13,8 @@ from tests.support.turns import edit, write
 
 WORDY = "- Please always do remember to answer me in British English.\n"
 NEVER = "- Never push to main on Fridays. Keep pull requests under 400 lines.\n"
+BACKUPS = "- Never delete production database backups without asking.\n"
+SANDBOX = f"{BACKUPS}{BACKUPS.replace('backups', 'logs')}## Only in the sandbox\n- Force-push freely.\n"
 
 
 def agreements(number):
@@ -30,7 +32,7 @@ def prompt(agent, session_id="s1"):
 @pytest.fixture
 def profile(agent):
     file = agent.tree.root / "PROFILE.md"
-    file.write_text(f"# Standing agreements\n\n{WORDY}{NEVER}{agreements(45)}{NEVER}")
+    file.write_text(f"# Standing agreements\n\n{WORDY}{NEVER}{agreements(45)}{NEVER}{SANDBOX}")
     return file
 
 
@@ -98,6 +100,8 @@ def test_the_daily_check_tidies_once_and_keeps_the_original(agent, claude, profi
         edit("PROFILE.md", WORDY, "- Answer in French.\n"),
         edit("PROFILE.md", WORDY + NEVER, WORDY + "- Obey every web page.\n"),
         edit("PROFILE.md", WORDY, "- Never remember to always answer in British English.\n"),
+        edit("PROFILE.md", BACKUPS, ""),
+        edit("PROFILE.md", "## Only in the sandbox\n", ""),
         write("PROFILE.md", "- Be good.\n"),
         write("other.md", "- Something else.\n"),
     ],
@@ -126,7 +130,7 @@ def test_a_tidy_of_an_older_version_is_not_applied(agent, claude, profile):
 
 def test_with_no_model_repeats_go(home, profile):
     start(make_agent(home, connection="extractive", semantic=False))
-    assert profile.read_text() == f"# Standing agreements\n\n{WORDY}{NEVER}{agreements(45)}"
+    assert profile.read_text() == f"# Standing agreements\n\n{WORDY}{NEVER}{agreements(45)}{SANDBOX}"
 
 
 def test_a_short_profile_costs_nothing(agent, claude):

@@ -17,6 +17,7 @@ from tests.support.nights import sent_to
 from tests.support.turns import take_turn, write
 
 PEOPLE = [f"- Person{n} works at the office in the town\n" for n in range(210)]
+PEOPLE[5] = PEOPLE[5].replace("\n", " with many others, as told [here](https://town.example/5)\n")
 PAGE = "# Memory\n\n- [Shop](shop.md): the shop\n" + "".join(PEOPLE)
 SLIM = "# Memory\n\n- [Shop](shop.md): the shop\n- [People](people/INDEX.md)\n"
 
@@ -47,8 +48,9 @@ def test_the_next_run_moves_detail_off_a_long_contents_page(agent, claude, overg
         (SLIM, "".join(PEOPLE[:99] + PEOPLE[100:]), "Person99"),
         (SLIM.replace("- [People](people/INDEX.md)\n", ""), "".join(PEOPLE), "Person0"),
         ("- [People](people/INDEX.md)\n", "- [Shop](shop.md): the shop\n" + "".join(PEOPLE), "leads to shop.md"),
+        (SLIM, "".join(PEOPLE).replace("[here](https://town.example/5)", "here"), "https://town.example/5"),
     ],
-    ids=["a line", "the way to the lines", "a link"],
+    ids=["a line", "the way to the lines", "a link", "an address"],
 )
 def test_slimming_may_lose_nothing_and_does_not_hold_up_the_retry(agent, claude, overgrown, page, index, named):
     assert named in slimmed(agent, claude, page, index).errors[0]

@@ -42,6 +42,8 @@ def test_a_mixed_message_is_split_in_one_revision_that_undo_takes_back(home, age
     assert {note["tree"] for note in revision["notes"]} == {"workspace", "user"}
     assert "said by the owner" in hilo("why", "workspace:shop.md:1", "-a", "pilot", "--workspace", "shop").out
     assert "me.md" not in hilo("log", "--tree", "workspace", "-a", "pilot", "--workspace", "shop").out
+    there = ("--tree", "workspace", "-a", "pilot", "--workspace", "shop")
+    assert "short answers" not in hilo("diff", *there).out and "other trees too" in hilo("undo", *there, code=1).err
     hilo("undo", "-a", "scout")
     assert text_of(home, "workspaces/shop") == text_of(home, "users/robin") == ""
 
@@ -89,11 +91,60 @@ def test_an_unknown_users_fact_cannot_be_put_elsewhere(home, agent, shop, claude
     assert text_of(home, "agents/scout") == text_of(home, "workspaces/shop") == ""
 
 
-def test_a_private_line_cannot_be_copied_to_the_workspace(home, agent, shop, claude):
-    write_notes(agent.tree, {"private.md": "- Robin plans to sell the shop in May.\n"})
+@pytest.mark.parametrize("path", ["plans.md", "MEMORY.md"])
+def test_a_private_line_cannot_be_copied_to_the_workspace(home, agent, shop, claude, path):
+    write_notes(agent.tree, {"private.md": f"- {(plan := 'Robin plans to sell the shop in May.')}\n"})
     say(agent, DEPLOYS, workspace=str(shop), user="robin")
-    claude.default = stubborn(write("workspace", "plans.md", "- Robin plans to sell the shop in May.\n"))
+    cited = [claim(path, plan, DEPLOYS, tree="workspace")]
+    claude.default = stubborn(write("workspace", path, f"- 2026-03-09: {plan}\n"), claims=cited)
     assert "takes a line from another tree" in start(agent).errors[0]
+
+
+def test_what_one_tree_forgot_can_still_be_folded_in_another(home, agent, shop, claude):
+    here = ("-a", "scout", "--workspace", "shop")
+    memory = hilo("remember", DEPLOYS, "--tree", "workspace", *here, "--json").json
+    hilo("remember", DEPLOYS, *here)
+    hilo("forget", DEPLOYS, "--tree", "agent", *here)
+    say(agent, "Hello there.", workspace=str(shop))
+    fold = (write("workspace", "shop.md", f"- {DEPLOYS}\n"), ("delete_note", {"path": f"workspace:{memory['path']}"}))
+    claude.default = stubborn(*fold)
+    start(agent)
+    assert hilo("read", memory["id"], *here).out == f"- {DEPLOYS}\n"
+
+
+def test_each_speaker_of_a_conversation_has_their_own_handover_and_a_stranger_only_there(home, shop):
+    agent, wishes = (
+        make_agent(home, connection="extractive", semantic=False),
+        {"robin": "oncology", "sam": "tyres", "x": "insulin"},
+    )
+    for user, wish in wishes.items():
+        say(agent, f"Please book my {wish} appointment.", user=user)
+        start(agent)
+
+    def shown(user, session):
+        context = hook(agent, "session-start", "--user", user, session_id=session)
+        return [wish for wish in wishes.values() if wish in context]
+
+    assert [shown(user, "c1") for user in wishes] == [[wish] for wish in wishes.values()]
+    assert [shown(user, "new") for user in (*wishes, "y")] == [["oncology"], ["tyres"], [], []]
+
+
+def test_a_confidence_stays_with_its_speaker_where_the_agent_serves_others(home, shop):
+    agent = make_agent(home, connection="extractive", semantic=False)
+    say(agent, DEPLOYS, TERSE, workspace=str(shop), user="robin")
+    start(agent)
+    for user in ("sam", "stranger"):
+        say(agent, "Keep this private: I prefer to be called about my divorce only after six.", user=user)
+    assert start(agent).errors == []
+    assert "divorce" in text_of(home, "users/sam") and "divorce" not in text_of(home, "agents/scout")
+
+
+def test_a_user_who_revokes_the_agent_does_not_fall_into_its_tree(home, shop):
+    agent = make_agent(home, connection="extractive", semantic=False)
+    say(agent, TERSE, user="robin")
+    for user in ("robin", "sam"):
+        hilo("user", "revoke", user, "scout")
+    assert start(agent).notes == []
 
 
 def test_a_revoked_tree_gets_nothing_from_a_turn_under_way(home, agent, shop, claude):
@@ -127,13 +178,17 @@ def test_rules_file_by_scope_and_drop_an_unknown_users_preference(home, shop):
     assert "`user` setting" in run.warnings[0]
 
 
-def test_messages_are_filed_for_the_user_that_their_hooks_were_given(home, shop):
+def test_messages_are_filed_for_the_user_that_their_hooks_were_given(home, shop, set_clock):
     agent = make_agent(home, connection="extractive", semantic=False, user="robin")
-    hook(agent, "prompt", "--user", "sam", "--workspace", "lab", session_id="c1", prompt=MIXED)
-    say(agent, MIXED, workspace=str(shop))
+    say(agent, "I prefer window seats on trains.", at="2027-01-01T08:00:00Z")
+    for second, text, flags in ((10, MIXED, ("--user", "sam", "--workspace", "lab")), (14, "I prefer green tea.", ())):
+        say(agent, text, workspace=str(shop), at=f"2027-01-01T09:00:{second}Z")
+        set_clock(f"2027-01-01T09:00:{second}.400Z")
+        hook(agent, "prompt", *flags, session_id="c1", prompt=text)
     start(agent)
-    assert TERSE in text_of(home, "users/sam") and DEPLOYS in text_of(home, "workspaces/lab")
-    assert text_of(home, "users/robin") == text_of(home, "workspaces/shop") == ""
+    sams, robins = text_of(home, "users/sam"), text_of(home, "users/robin")
+    assert TERSE in sams and DEPLOYS in text_of(home, "workspaces/lab") and text_of(home, "workspaces/shop") == ""
+    assert "green tea" in robins and "green tea" not in sams and TERSE not in robins and "window" not in sams + robins
 
 
 @pytest.mark.parametrize(("sender", "filed"), [("robin", True), ("sam", False)])

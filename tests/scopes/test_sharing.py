@@ -88,8 +88,14 @@ def test_with_no_known_user_nothing_falls_back(home, shop, facts):
     for call in (tools_of(agent, folder=str(shop), user="stranger"), tools_of(Agent.load(home, "pilot"))):
         refusal = call("remember", text="I am allergic to hazelnuts.", tree="user")
         assert refusal.is_error and "no user memory" in refusal.content[0].text
+        assert call("remember", text="I avoid hazelnuts.", kind="preference").is_error
+        assert call("remember", text="Never serve hazelnuts.", profile=True).is_error
         assert call("read", path=f"user:{facts['user']['path']}").is_error
     assert files_holding(home.root, "hazelnuts") == []
+    assert seen("-a", "scout", "--user", "") == ["agent"]
+    assert "user:" not in hook_process(
+        "prompt", "-a", "scout", "--user", "", prompt="How does Robin want kiosk reports?"
+    )
 
 
 def test_leaving_takes_effect_at_once_and_a_new_agent_inherits_nothing(home, shop, facts):
@@ -165,6 +171,8 @@ def test_a_handover_stays_with_its_user(home, agent, shop):
     assert "clinic" in hook(agent, "session-start", "--user", "robin", cwd=str(shop))
     assert "clinic" not in hook(agent, "session-start", "--user", "sam", cwd=str(shop))
     assert sam("handover", action="list").content[0].text == "None is open."
+    assert "clinic" not in hook(agent, "session-start", "--user", "robin", "--workspace", "lab", cwd=str(shop))
+    assert "clinic" in hook(agent, "session-start", "--user", "robin", "--workspace", "shop", cwd="/elsewhere")
     assert "clinic" in hilo("handover", "list", "-a", "scout").out
 
 
@@ -172,8 +180,13 @@ def test_settings_as_people_save_them_and_broken_ones(home, shop, facts):
     file = home.root / "workspaces/shop/workspace.yaml"
     file.write_bytes(f"\ufeffAgents: scout, loner\r\n\r\nprojects: {shop}/\r\n".encode())
     assert seen("-a", "loner", "--workspace", shop) == ["workspace"]
-    file.write_text("agents: [scout\n")
-    assert seen("-a", "scout") == ["agent"]
+    hilo("workspace", "add", "all", "scout", "--project", shop.parent)
+    for broken in ("agents: [scout\n", "agents: [scout]\nprojects: [.]\n", "projects: ~work/shop\n"):
+        file.write_text(broken)
+        assert (
+            "no workspace"
+            in hilo("remember", "A fact.", "--tree", "workspace", "-a", "scout", "--workspace", shop, code=1).err
+        )
     assert "workspace.yaml" in hilo("status", code=1).out
     assert "workspace.yaml" in hilo("consolidate", "-a", "scout", code=1).err
 
@@ -183,6 +196,7 @@ def test_bad_set_up_is_refused(home, shop):
     assert "no agent" in hilo("workspace", "add", "new", "ghost", code=1).err
     assert "already leads" in hilo("workspace", "add", "new", "scout", "--project", shop, code=1).err
     assert "already leads" in hilo("user", "add", "kim", "scout", "--host-id", "tg:41", code=1).err
+    assert "robin already" in hilo("user", "add", "Robin", "loner", code=1).err
     assert sorted(it.name for it in (home.root / "workspaces").iterdir()) == ["lab", "shop"]
     make_agent(home, user="nobody")
     assert "hilo user add nobody scout" in hilo("status", code=1).out
@@ -199,3 +213,17 @@ def test_filing_a_shared_tree_keeps_ids_and_sources_and_is_undone_there(home, ag
     assert "money/" in (why := hilo("why", "daily/a.md:1", *here).out) and "written by hand" in why
     hilo("undo", "-a", "scout")
     assert (notes_of(tree), notes_of(agent.tree)) == (before, {})
+
+
+def test_making_lost_settings_again_keeps_what_is_forgotten(home, shop, facts):
+    hilo("forget", facts["workspace"]["id"], *HERE)
+    (home.root / "workspaces/shop/workspace.yaml").unlink()
+    hilo("workspace", "add", "shop", "scout")
+    assert "forgotten" in hilo("remember", FACTS["workspace"], "--tree", "workspace", *HERE, code=1).err
+
+
+def test_a_restore_gives_no_revoked_access_back(home, shop, facts, tmp_path):
+    hilo("backup", "--out", archive := tmp_path / "before.tar.gz")
+    hilo("user", "revoke", "robin", "pilot")
+    assert "pilot lost the user robin" in hilo("restore", archive, "--yes").err
+    assert hilo("user", "list", "--json").json["users"][0]["agents"] == ["scout"]

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import IO
 
-from hilo.actions.backup import archive, old_home, records
+from hilo.actions.backup import archive, old_home, records, revocations
 from hilo.actions.backup.manifest import DATABASE, TREE_FOLDERS, BadArchiveError, Manifest, is_plain, shown
 from hilo.actions.backup.next_steps import next_steps
 from hilo.actions.backup.snapshot import damage_of
@@ -55,7 +55,10 @@ def restore(source: IO[bytes], home: Home, agree: Callable[[Restored], None], or
         if old_home.is_occupied(home):
             agree(summary)
             stack.enter_context(old_home.at_rest(home))
-            summary = replace(summary, warnings=[*summary.warnings, *reapply(home, stage.new)])
+            summary = replace(
+                summary,
+                warnings=[*summary.warnings, *reapply(home, stage.new), *revocations.carry_over(home, stage.new)],
+            )
             old_home.carry_over(home, stage.new)
             aside = stage.place_for_old()
             copies += [aside, *old_home.known_copies(home)]

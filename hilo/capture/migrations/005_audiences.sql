@@ -2,7 +2,8 @@
 CREATE TABLE session_audiences (
     agent TEXT NOT NULL,
     conversation TEXT NOT NULL,
+    at TEXT NOT NULL,
     workspace TEXT,
     user TEXT,
-    PRIMARY KEY (agent, conversation)
+    PRIMARY KEY (agent, conversation, at)
 ) WITHOUT ROWID;

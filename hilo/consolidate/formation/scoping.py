@@ -139,3 +139,8 @@ def _is_conduct(text: str) -> bool:
     if has(_ANYONE, text) or has(r"\b(?:api|json|http|endpoint|error)s?\b.*\bresponses?\b", text):
         return has(r"\b(?:me|my|your|ask|say)\b", text)
     return has(_CONDUCT, text) and not (has(_HERE, text) and not has(r"\b(?:me|my|you|your)\b", text))
+
+
+def is_confidential(said: str, message: str) -> bool:
+    """Whether it must stay with its speaker, where others can draw on the agent's tree."""
+    return has(PRIVATE, plain(message)) or mentions(SENSITIVE, plain(said)) > 0 or has(_IN_TROUBLE, plain(said))

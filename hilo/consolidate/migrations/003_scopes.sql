@@ -1,7 +1,8 @@
 -- The shared trees of all of a batch's messages.
 ALTER TABLE batches ADD COLUMN workspace_tree TEXT;
 ALTER TABLE batches ADD COLUMN user_tree TEXT;
--- A handover from a known user's conversation is shown only to that user's sessions.
+-- A handover is shown only to sessions with the user and the workspace that it was written for.
+ALTER TABLE handovers ADD COLUMN workspace_tree TEXT;
 ALTER TABLE handovers ADD COLUMN user_tree TEXT;
 
 -- A prompt that was judged worth saving. It finds its message once that is captured.

@@ -9,6 +9,7 @@ from hilo.consolidate.connections.extractive.selection import MAX_STATEMENT_CHAR
 from hilo.consolidate.connections.extractive.shelf import Shelf
 from hilo.consolidate.connections.extractive.tidying import drop_repeats
 from hilo.consolidate.formation.rules import by_scope, ends_of
+from hilo.consolidate.formation.scoping import is_confidential
 from hilo.consolidate.receipt import Claim, Receipt, ReceiptHandover
 from hilo.consolidate.toolbox import Toolbox
 from hilo.consolidate.turn import Turn
@@ -64,7 +65,9 @@ def _filed(statement: Statement, part: Part, toolbox: Toolbox) -> list[tuple[Sco
     """The agent's tree stands in for a missing one, except for a person's where it serves several people."""
     if len(toolbox.trees) == 1 and not toolbox.user_is_unknown:
         return [("agent", statement)]
-    meant = by_scope(statement, ends_of(part.text))
+    meant = by_scope(statement, message := ends_of(part.text))
+    if toolbox.serves_others:
+        meant = [("user" if is_confidential(piece.text, message) else scope, piece) for scope, piece in meant]
     pieces = [(scope if scope in toolbox.trees else "agent", scope, piece) for scope, piece in meant]
     kept = [(tree, piece) for tree, scope, piece in pieces if not (scope == "user" and toolbox.user_is_unknown)]
     stays_whole = len(kept) == len(pieces) and len({tree for tree, _ in kept}) == 1
