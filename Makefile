@@ -10,7 +10,7 @@ NPM_INSTALL := npm install --no-audit --no-fund --loglevel=error --save-exact --
 AS_ROOT := $(if $(filter 0,$(shell id -u)),,sudo)
 CLIENTS := .cache/clients
 
-.PHONY: browser clients more-clients setup demo test stress lint smoke eval bench reference screenshot
+.PHONY: system-tools clients more-clients setup demo test stress lint smoke eval bench reference screenshot
 
 setup: .venv/.synced
 
@@ -32,10 +32,10 @@ $(CLIENTS)/.installed: Makefile
 	@if $(NPM_INSTALL) $(CLIENTS) @anthropic-ai/claude-code@2.1.358 @openai/codex@0.177.3; then touch $@; \
 	else echo "npm could not install Claude Code and Codex, so their tests cannot run."; test -z "$$HILO_REQUIRE_CLIENTS"; fi
 
-# The console's test drives the system's Chromium, and skips without one. This installs Debian's.
-browser:
-	@command -v chromium || command -v chromium-browser || command -v google-chrome || \
-	{ $(AS_ROOT) apt-get update -qq && $(AS_ROOT) apt-get install -qq -y --no-install-recommends chromium >/dev/null; }
+# The console's test needs Chromium, and the test of two computers needs `ip` and root. Without them they skip.
+system-tools:
+	@{ command -v ip && { command -v chromium || command -v google-chrome; }; } || \
+	{ $(AS_ROOT) apt-get update -qq && $(AS_ROOT) apt-get install -qq -y --no-install-recommends chromium iproute2 >/dev/null; }
 
 # These are large, so their tests run only after this target. OpenClaw needs Node 24 or later on PATH.
 more-clients: $(UV)

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Self
 
 from hilo.actions import context, recall
-from hilo.actions.choosing import choose_agent, choose_audience
+from hilo.actions.choosing import choose_agent, choose_audience, owned
 from hilo.actions.given_messages import Message, add_messages
 from hilo.actions.read import Excerpt, read
 from hilo.actions.remember import Remembered, remember
@@ -104,7 +104,7 @@ def open(
     """
     opened = Home.open(home)
     place = str(workspace.absolute()) if isinstance(workspace, Path) else workspace
-    chosen = choose_agent(opened, agent)
+    chosen = owned(choose_agent(opened, agent))
     if place and not workspaces.locate(place).spellings:
         choose_audience(chosen, place, audience.NOBODY)  # a folder may have no workspace, but a name must be one
     return Memory(opened, chosen.name, place, user)

@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 
 from hilo.actions.switching import implied_by_connection
 from hilo.consolidate.formation import model
+from hilo.errors import UsageError
 from hilo.home import locks
 from hilo.home.files import read_text, write_atomically
 from hilo.home.layout import Home
@@ -11,7 +12,7 @@ from hilo.home.settings import LOCAL_EMBEDDER_MODEL, OPENAI_EMBEDDER_MODEL, Agen
 from hilo.home.settings_file import edited, parsed, spelling, written_values
 from hilo.index.embedders import disclosure
 
-_USUAL_MODEL = {"local": LOCAL_EMBEDDER_MODEL, "openai": OPENAI_EMBEDDER_MODEL}
+_USUAL_MODEL = {"local": LOCAL_EMBEDDER_MODEL, "openai": OPENAI_EMBEDDER_MODEL, "main-node": OPENAI_EMBEDDER_MODEL}
 
 
 def set_agent_settings(
@@ -22,11 +23,15 @@ def set_agent_settings(
     `disclose` hears first what would start to leave the machine, and may raise to stop the change.
     """
     changes = {spelling(key): value for key, value in changes.items()}
+    if "on_main_node" in changes:
+        raise UsageError("An agent's owner does not change by a setting.", "`hilo join` makes a client of an agent.")
     with locks.hold(home.lock_file("settings"), "changing settings"):
         texts, values, disclosures = {}, {}, set[str | None]()
         for name in names:
             file = home.agent_file(name)
             written = written_values(read_text(file), file)
+            if str(written.get("on_main_node")).lower() == "true" and changes.keys() - {"timezone"}:
+                raise UsageError(f"{name} lives on the main node.", "Nothing was changed; set that there.")
             wanted = {**_implied(written, changes), **implied_by_connection(name, written, changes), **changes}
             texts[file] = edited(AgentSettings, file, wanted)
             settings = parsed(AgentSettings, texts[file], file)

@@ -1,11 +1,14 @@
 """Adding, listing and removing agents."""
 
 import shutil
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
 from hilo import clock
+from hilo.actions import failures
 from hilo.actions.adopting import copy_in
+from hilo.actions.fleet.computers import owner_of
 from hilo.errors import HiloError, UsageError
 from hilo.home import database, locks
 from hilo.home.files import make_folder, read_text, sync, write_atomically
@@ -35,7 +38,9 @@ class AgentSummary:
     error: str | None = None
 
 
-def add_agent(home: Home, name: str, adopt: Path | None = None) -> AddedAgent:
+def add_agent(
+    home: Home, name: str, adopt: Path | None = None, settings: Mapping[str, object] | None = None
+) -> AddedAgent:
     if not AGENT_NAME.fullmatch(name):
         raise UsageError(f"{name[:80]!r} cannot be an agent's name.", "Use up to 64 letters, digits, dots and dashes.")
     folder, staging = home.agents_folder / name, home.agents_folder / ".adding"
@@ -43,12 +48,14 @@ def add_agent(home: Home, name: str, adopt: Path | None = None) -> AddedAgent:
         make_folder(home.agents_folder)
         if taken := [other for other in home.agents_folder.iterdir() if other.name.lower() == name.lower()]:
             raise HiloError(f"{taken[0]} already exists.", "Choose another name, or see `hilo agent list`.")
+        if owner := owner_of(db, name):
+            raise HiloError(f"{name} is owned by the computer {owner}.", "Choose another name.")
         # Built aside and renamed into place, so that a failed copy leaves no half-made agent.
         shutil.rmtree(staging, ignore_errors=True)
         try:
             make_folder(staging / "memory")
             adopted, warnings = copy_in(adopt, staging) if adopt else (0, [])
-            _fill_from_template(Tree(staging), name)
+            _fill_from_template(Tree(staging), name, settings or {})
             _forget(home, db, name)
             staging.rename(folder)
         finally:
@@ -69,6 +76,8 @@ def list_agents(home: Home) -> list[AgentSummary]:
             settings = agent_settings(home, name)
         except HiloError as error:
             return AgentSummary(name, notes, error=str(error))
+        if settings.on_main_node:
+            return AgentSummary(name, 0, "main node", "main node")
         schedule = "paused" if settings.paused else f"{settings.schedule} {settings.timezone}"
         return AgentSummary(name, notes, settings.connection, schedule)
 
@@ -92,7 +101,7 @@ def remove_agent(home: Home, name: str) -> Path:
     return kept
 
 
-def _fill_from_template(tree: Tree, name: str) -> None:
+def _fill_from_template(tree: Tree, name: str, settings: Mapping[str, object]) -> None:
     template = agent_template()
     present = {path.lower() for path in tree.list().notes} | {file.name.lower() for file in tree.root.iterdir()}
     for file in template.rglob("*.md"):
@@ -100,7 +109,7 @@ def _fill_from_template(tree: Tree, name: str) -> None:
             text = read_text(file).replace("{{ name }}", name)
             write_atomically(tree.root / file.relative_to(template), text.encode())
     make_folder(tree.root / "identity")
-    write_atomically(tree.root / "agent.yaml", render(with_changes(AgentSettings, {})).encode())
+    write_atomically(tree.root / "agent.yaml", render(with_changes(AgentSettings, settings)).encode())
 
 
 def _forget(home: Home, db: database.Database, name: str) -> None:
@@ -118,5 +127,7 @@ def _forget(home: Home, db: database.Database, name: str) -> None:
         turns.forget_agent(db, name)
         history.forget_tree(db, f"agents/{name}")
         db.execute("DELETE FROM index_failures WHERE agent = ?", (name,))
-        db.execute("DELETE FROM figures WHERE agent = ?", (name,))
+        for table in ("figures", "computer_agents", "sent_segments", "orders"):
+            db.execute(f"DELETE FROM {table} WHERE agent = ?", (name,))
+        failures.clear(db, failures.sending(name))
         db.execute("DELETE FROM schedules WHERE job = ?", (name,))

@@ -7,8 +7,9 @@ from datetime import datetime
 from hilo import clock
 from hilo.actions.capture import capture
 from hilo.actions.consolidate import SUCCESSES, Consolidation, sole_runner, start
-from hilo.actions.estimate import cost, payer
+from hilo.actions.estimate import cost
 from hilo.actions.index import Progress, refresh_after_run
+from hilo.actions.paying import payer
 from hilo.actions.sources import estimate_since, parse_since, widen_since
 from hilo.consolidate import runs, usage
 from hilo.consolidate.batch import MAX_CONVERSATIONS

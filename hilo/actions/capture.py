@@ -7,6 +7,7 @@ from pathlib import Path
 
 from hilo.capture import sources
 from hilo.capture.intake import Intake, Tally
+from hilo.errors import HiloError
 from hilo.home import database, locks
 from hilo.memory.agent import Agent
 
@@ -29,6 +30,8 @@ def capture(agent: Agent, *, reread: bool = False, only: Collection[Path] | None
         for source in sources.of_agent(db, agent.name):
             if not source.paused:
                 Intake(db, agent, source, tally).run(reread, only)
+    if agent.settings.on_main_node:
+        tally.warnings += _send(agent)
     # Sources may overlap, and one fault deserves one warning.
     return CaptureResult(tally.messages, tally.files, list(dict.fromkeys(tally.warnings)))
 
@@ -36,3 +39,12 @@ def capture(agent: Agent, *, reread: bool = False, only: Collection[Path] | None
 def capture_lock(agent: Agent) -> AbstractContextManager[None]:
     """Held by whatever moves or resets the agent's cursors."""
     return locks.hold(agent.home.lock_file(f"capture-{agent.name}"), f"capturing for {agent.name}", _LOCK_WAIT_SECONDS)
+
+
+def _send(agent: Agent) -> list[str]:
+    from hilo.actions.fleet.segments import send
+
+    try:
+        return send(agent)
+    except HiloError as error:
+        return [f"The messages wait here. {error}"]

@@ -21,6 +21,13 @@ def choose_agent(home: Home, name: str | None, folder: str | None = None) -> Age
     raise UsageError(f"There are several agents ({listed}).", "Choose one with --agent NAME or HILO_AGENT.")
 
 
+def owned(agent: Agent) -> Agent:
+    """A client has no notes, runs or history of its own to work on."""
+    if agent.settings.on_main_node:
+        raise HiloError(f"{agent.name} lives on the main node, and this computer is its client.", "Do that there.")
+    return agent
+
+
 def choose_audience(agent: Agent, workspace: str | None, user: str | None, folder: str | None = None) -> Agent:
     """With the named workspace and user, else HILO_WORKSPACE and HILO_USER, else the folder's and the setting's."""
     from hilo.capture.audience import seen_from

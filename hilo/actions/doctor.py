@@ -13,9 +13,11 @@ from hilo.actions.daemon_state import daemon_state
 from hilo.actions.problems import agent_problems, node_problems
 from hilo.actions.scan import scan
 from hilo.actions.sources import list_sources
+from hilo.capture.messages import pending_count
 from hilo.errors import HiloError
 from hilo.home import daemon_link, database
 from hilo.home.layout import Home
+from hilo.home.main_node import API, MainNode
 from hilo.home.settings import node_settings
 from hilo.index.embedders import embedder_for
 from hilo.index.indexer import freshness
@@ -56,7 +58,9 @@ def doctor(home: Home) -> Diagnosis:
 
 
 def examine(home: Home) -> list[Check]:
-    checks = _run(_NODE, home, {"home": _home, "daemon": _daemon, "alerts": _alerts, "overlap": _overlap})
+    checks = _run(
+        _NODE, home, {"home": _home, "daemon": _daemon, "alerts": _alerts, "fleet": _fleet, "overlap": _overlap}
+    )
     # Side by side, so that a few connections that hang cost one wait.
     with ThreadPoolExecutor(8) as pool:
         return checks + [check for found in pool.map(partial(_of_agent, home), home.agent_names()) for check in found]
@@ -67,6 +71,8 @@ def _of_agent(home: Home, name: str) -> list[Check]:
         agent = Agent.load(home, name)
     except HiloError as error:
         return [Check(name, "settings", "failed", str(error))]
+    if agent.settings.on_main_node:
+        return _run(name, agent, {"sources": _sources, "main node": _client, "hosts": check_hosts})
     chain = {"sources": _sources, "connection": _connection, "runs": _runs, "notes": _notes, "search": _search}
     return _run(name, agent, chain | {"hosts": check_hosts})
 
@@ -117,6 +123,20 @@ def _alerts(home: Home) -> Results:
         yield "ok", f"{count(len(targets), 'target')} set. Nothing was sent; `hilo report --send` tries them."
     else:
         yield "ok", "They go only to the inbox. `hilo config set notify=URL` sends them to you."
+
+
+def _fleet(home: Home) -> Results:
+    if url := node_settings(home).main_node:
+        yield (
+            "ok",
+            f"The main node at {url} knows this computer as {MainNode.of(home).ask(f'{API}/me').get('computer')}.",
+        )
+
+
+def _client(agent: Agent) -> Results:
+    MainNode.of(agent.home).ask(f"{API}/agents/{agent.name}/context", {"sections": ["instructions"]})
+    with database.connect(agent.home) as db:
+        yield "ok", f"It answers for this agent. Waiting to be sent: {count(pending_count(db, agent.name), 'message')}."
 
 
 def _overlap(home: Home) -> Results:

@@ -3,16 +3,14 @@
 import json
 from dataclasses import dataclass
 from datetime import datetime
-from urllib.parse import urlsplit
 
 from hilo.actions.capture import capture
+from hilo.actions.paying import payer
 from hilo.capture.messages import pending_count
 from hilo.consolidate import freezing, marks, prompt, runs, tools, usage
 from hilo.consolidate.cutting import Span
 from hilo.consolidate.usage import Tokens
 from hilo.home import database
-from hilo.home.keys import api_key
-from hilo.home.settings import on_this_machine
 from hilo.memory.agent import Agent
 from hilo.words import money
 
@@ -87,23 +85,6 @@ def cost(agent: Agent, batches: int, text_tokens: int) -> tuple[int, float | Non
     read = text_tokens + batches * standing
     tokens = Tokens(output=batches * _REPLY_TOKENS, cache_write=read, cache_read=read * (_ROUND_TRIPS - 1))
     return tokens.total, usage.dollars(agent.settings, tokens) if payer(agent) else 0.0
-
-
-def payer(agent: Agent) -> str | None:
-    """None if the connection costs nothing."""
-    settings = agent.settings
-    server = urlsplit(settings.base_url or "").hostname
-    match settings.connection:
-        case "extractive":
-            return None
-        case "claude-code":
-            return "the account that your `claude` is logged in to"
-        case "openai-chat" if on_this_machine(settings.base_url or ""):
-            return None
-        case "openai-chat" if not api_key(agent.home, settings.api_key_env):
-            return None
-        case _:
-            return f"the account of the key in {settings.api_key_env}" + (f" at {server}" if server else "")
 
 
 def cost_in_words(connection: str, tokens: int, dollars: float | None, payer: str | None) -> str:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from typing import TYPE_CHECKING
 
 from hilo import clock
@@ -40,7 +41,7 @@ class Helpers:
 
 
 @dataclass(frozen=True)
-class _Call:
+class Call:
     agent: Agent
     harness: str
     said: HookInput
@@ -50,6 +51,8 @@ class _Call:
     helpers: Helpers
     # The workspace and user that the hook was told, where it was.
     stated: tuple[str | None, str | None]
+    # From a client, which has already worked out that the session is this agent's.
+    is_remote: bool = False
 
 
 def answer(home: Home, arguments: Sequence[str], payload: bytes, helpers: Helpers, send: Callable[[str], None]) -> None:
@@ -77,22 +80,40 @@ def answer(home: Home, arguments: Sequence[str], payload: bytes, helpers: Helper
         return
     workspace, user = flags.get("--workspace"), flags.get("--user")
     agent = audience.seen_from(agent, workspace or folder, user)
-    call = _Call(agent, harness, said, folder, part, flags.get("--conversation"), helpers, (workspace, user))
+    call = Call(agent, harness, said, folder, part, flags.get("--conversation"), helpers, (workspace, user))
+    (_relay if agent.settings.on_main_node else respond)(call, event, reply)
+
+
+def respond(call: Call, event: str, reply: Callable[[str], None]) -> None:
     if event == "prompt":
         _prompt(call, reply)
     elif event == "session-start":
         _session_start(call, reply)
     else:
-        send("")
+        reply("")
         try:
             if event == "pre-compact":
                 _forget_shown(call, profile_too=True)
         finally:
             if event in ("pre-compact", "session-end"):
-                helpers.capture(agent)
+                call.helpers.capture(call.agent)
 
 
-def _prompt(call: _Call, reply: Callable[[str], None]) -> None:
+def _relay(call: Call, event: str, reply: Callable[[str], None]) -> None:
+    from hilo.actions.fleet.asking import Remote
+    from hilo.actions.fleet.relaying import relay
+
+    ask = partial(relay, Remote(call.agent, call.folder, *call.stated), event, call.harness, call.part, call.said)
+    with database.connect(call.agent.home, _DATABASE_WAIT) as db:
+        serves = _serves(db, call)
+    reply(ask() if serves and event in ("prompt", "session-start") else "")
+    if serves and event == "pre-compact":
+        ask()
+    if event in ("pre-compact", "session-end"):
+        call.helpers.capture(call.agent)
+
+
+def _prompt(call: Call, reply: Callable[[str], None]) -> None:
     with database.connect(call.agent.home, _DATABASE_WAIT) as db:
         if not _serves(db, call):
             reply("")
@@ -107,7 +128,7 @@ def _prompt(call: _Call, reply: Callable[[str], None]) -> None:
                 judgement.record(conversation)
 
 
-def _answer_prompt(db: Database, call: _Call, judgement: "Judgement | None", reply: Callable[[str], None]) -> None:
+def _answer_prompt(db: Database, call: Call, judgement: "Judgement | None", reply: Callable[[str], None]) -> None:
     from hilo.actions import recall
     from hilo.recall import agreements
 
@@ -129,7 +150,7 @@ def _answer_prompt(db: Database, call: _Call, judgement: "Judgement | None", rep
         _note_profile(call, opening)
 
 
-def _judgement(call: _Call) -> "Judgement | None":
+def _judgement(call: Call) -> "Judgement | None":
     from hilo.recall.menu import is_notification
 
     if not (call.agent.settings.formation and call.said.prompt.strip()) or is_notification(call.said.prompt):
@@ -139,13 +160,13 @@ def _judgement(call: _Call) -> "Judgement | None":
     return Judgement(call.agent, call.said.prompt, call.helpers.asks_model)
 
 
-def _is_left_to_the_daemon(call: _Call) -> bool:
+def _is_left_to_the_daemon(call: Call) -> bool:
     """A hook also works by itself while the daemon waits for the model, and must not overrule that."""
     waits = call.agent.settings.decision_model and not call.helpers.asks_model
     return bool(waits) and locks.is_held(call.agent.home.lock_file("daemon"))
 
 
-def _session_start(call: _Call, reply: Callable[[str], None]) -> None:
+def _session_start(call: Call, reply: Callable[[str], None]) -> None:
     agent, conversation, serves = call.agent, call.conversation or call.said.session, True
     # With the database locked or damaged, the parts that come from files are still worth having.
     with suppress(HiloError), database.connect(agent.home, _DATABASE_WAIT) as db:
@@ -169,16 +190,16 @@ def _session_start(call: _Call, reply: Callable[[str], None]) -> None:
             call.helpers.warm_up(agent)
 
 
-def _opening(call: _Call, room: int) -> str:
+def _opening(call: Call, room: int) -> str:
     """For a host that takes the session's context with its first prompt, under one cap."""
     return context.context(call.agent, _session(call, call.said.session), total=max(room, SMALLEST_LIMIT)).text
 
 
-def _whole_context(call: _Call, conversation: str) -> str:
+def _whole_context(call: Call, conversation: str) -> str:
     return "\n".join(filter(None, (_part(call, conversation, part) for part in (*context.PARTS, "carried"))))
 
 
-def _part(call: _Call, conversation: str, part: str) -> str:
+def _part(call: Call, conversation: str, part: str) -> str:
     if part == "carried":
         return _carried(call.agent, conversation) if call.conversation and call.said.source == "startup" else ""
     return context.context_part(call.agent, _session(call, conversation), part) if part in context.PARTS else ""
@@ -191,7 +212,7 @@ def _carried(agent: Agent, conversation: str) -> str:
         return carried.text(db, agent, conversation)
 
 
-def _join_conversation(call: _Call, conversation: str) -> None:
+def _join_conversation(call: Call, conversation: str) -> None:
     """/clear and forks give a chat a session that `hilo chat` did not name."""
     from hilo.consolidate import runs
 
@@ -201,14 +222,14 @@ def _join_conversation(call: _Call, conversation: str) -> None:
         routing.add_chat_session(db, joined)
 
 
-def _session(call: _Call, conversation: str) -> context.Session:
+def _session(call: Call, conversation: str) -> context.Session:
     workspace = workspaces.locate(call.folder).workspace if call.folder else None
     is_new = call.said.source not in ("resume", "compact", "fork")
     return context.Session(call.harness, conversation or None, workspace, is_new, call.helpers.ping_wait)
 
 
-def _serves(db: database.Database, call: _Call) -> bool:
-    if call.conversation:
+def _serves(db: database.Database, call: Call) -> bool:
+    if call.conversation or call.is_remote:
         return True
     if chat := routing.chat_session(db, call.said.session):
         return chat.agent == call.agent.name
@@ -216,18 +237,18 @@ def _serves(db: database.Database, call: _Call) -> bool:
     return not routing.gives_way(routing.connected(db), call.agent.name, call.harness, place, clock.now())
 
 
-def _conversation(db: Database, call: _Call) -> str:
+def _conversation(db: Database, call: Call) -> str:
     chat = None if call.conversation else routing.chat_session(db, call.said.session)
     return call.conversation or (chat.conversation if chat else call.said.session)
 
 
-def _note_audience(call: _Call, conversation: str) -> None:
+def _note_audience(call: Call, conversation: str) -> None:
     if conversation and (call.stated != (None, None) or call.agent.person or call.agent.shared):
         with database.connect(call.agent.home) as db:
             audience.state(db, call.agent.name, conversation, *call.stated)
 
 
-def _note_profile(call: _Call, text: str) -> None:
+def _note_profile(call: Call, text: str) -> None:
     from hilo.recall import agreements
 
     if call.said.session:
@@ -236,7 +257,7 @@ def _note_profile(call: _Call, text: str) -> None:
             agreements.record_start(db, call.agent, call.said.session, call.part or "profile", text)
 
 
-def _forget_shown(call: _Call, profile_too: bool = False) -> None:
+def _forget_shown(call: Call, profile_too: bool = False) -> None:
     from hilo.recall import agreements
 
     with database.connect(call.agent.home) as db:

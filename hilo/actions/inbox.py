@@ -7,6 +7,7 @@ from datetime import timedelta
 from hilo import clock
 from hilo.actions import report
 from hilo.actions.daemon_state import DaemonState
+from hilo.actions.fleet import statuses
 from hilo.actions.problems import agent_problems, node_problems, settings_problem
 from hilo.actions.status import status
 from hilo.errors import HiloError
@@ -59,6 +60,9 @@ def post_alerts(home: Home, db: Database) -> None:
         except HiloError as error:
             problems = [settings_problem(name, str(error))]
         standing |= {(name, problem.kind): problem for problem in problems}
+    standing |= {("the node", problem.kind): problem for problem in statuses.computer_problems(db)}
+    for agent in filter(statuses.deserves_alert, statuses.elsewhere(db)):
+        standing |= {(f"{agent.name} on {agent.computer}", problem.kind): problem for problem in agent.problems}
     told = {(subject, kind): fingerprint for subject, kind, fingerprint in db.execute("SELECT * FROM alerts")}
     news = {key: problem for key, problem in standing.items() if told.get(key) != problem.fingerprint}
     if not news and told.keys() == standing.keys():

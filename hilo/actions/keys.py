@@ -49,10 +49,14 @@ def keep_for_service(home: Home) -> tuple[list[str], list[str]]:
 
 def _named_keys(home: Home) -> dict[str, bool]:
     """Each with whether it is certainly needed: a server of the owner's own may take none."""
-    named = dict.fromkeys(filter(VARIABLE_NAME.fullmatch, node_settings(home).notify), True)
+    named = dict.fromkeys(filter(VARIABLE_NAME.fullmatch, (node := node_settings(home)).notify), True)
+    if node.fleet_embedder_model:
+        named[node.fleet_embedder_key_env] = not node.fleet_embedder_url
     for name in home.agent_names():
         with suppress(HiloError):  # status names broken settings
             settings = agent_settings(home, name)
+            if settings.on_main_node:
+                continue
             if settings.connection in ("claude-api", "openai-chat"):
                 required = settings.connection == "claude-api" or not settings.base_url
                 named[settings.api_key_env] = named.get(settings.api_key_env, False) or required

@@ -2,11 +2,12 @@
 
 import shlex
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import timedelta
 
 from hilo import clock
-from hilo.actions import backup
+from hilo.actions import backup, failures
 from hilo.actions.daemon_state import DaemonState
 from hilo.actions.index import last_failure
 from hilo.actions.recovery_advice import next_step_for
@@ -15,9 +16,11 @@ from hilo.capture import audience
 from hilo.consolidate import runs
 from hilo.consolidate.halts import Halt
 from hilo.consolidate.runs import Run
+from hilo.errors import HiloError
 from hilo.home import locks
 from hilo.home.database import Database
 from hilo.home.layout import Home
+from hilo.home.settings import node_settings
 from hilo.home.shares import load_shares
 from hilo.memory.agent import Agent
 from hilo.words import age, count
@@ -37,6 +40,11 @@ class Problem:
 
 
 def agent_problems(db: Database, agent: Agent, daemon_running: bool) -> list[Problem]:
+    if agent.settings.on_main_node:
+        return [
+            *_source_problems(db, agent),
+            *_failure(db, failures.sending(agent.name), "Messages wait here.", "hilo computer sync"),
+        ]
     return [
         *_run_problems(db, agent, resumes=daemon_running and not agent.settings.paused),
         *_decision_problems(db, agent),
@@ -61,10 +69,21 @@ def node_problems(home: Home, db: Database, daemon: DaemonState) -> Iterator[Pro
     elif daemon.state == "died" or (daemon.installed and not daemon.running):
         how = "is installed but not running" if daemon.installed else "has died"
         yield Problem("daemon", f"The daemon {how}, so nothing runs on schedule.", "hilo daemon start", "down")
+    with suppress(HiloError):  # every command names a broken config.yaml
+        node = node_settings(home)
+        if node.listen:
+            yield from _failure(db, failures.LISTENING, "Other computers cannot reach this node.", "hilo serve")
+        if node.main_node:
+            yield from _failure(db, failures.SYNCING, "This computer is out of touch.", "hilo computer sync")
     if failure := backup.standing_failure(db):
         yield Problem("backup", failure, "hilo backup", "failing")
     if failed := db.execute("SELECT error FROM outbox WHERE error IS NOT NULL ORDER BY entry DESC").fetchone():
         yield Problem("delivery", failed[0], "hilo report --send", failed[0])
+
+
+def _failure(db: Database, subject: str, effect: str, command: str) -> Iterator[Problem]:
+    if error := failures.standing(db, subject):
+        yield Problem(subject.strip("@").partition(" ")[0], f"{effect} {error}", command, error)
 
 
 def _run_problems(db: Database, agent: Agent, resumes: bool) -> Iterator[Problem]:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from datetime import tzinfo
 from zoneinfo import ZoneInfo
 
+from hilo.actions.standing import MAIN_NODE
 from hilo.actions.status import AgentStatus, IndexStatus, RunStatus, Status
 from hilo.words import age, ago, count, local_time, money, outcome_name
 
@@ -22,8 +23,12 @@ def body(status: Status) -> str:
     zone = ZoneInfo(status.timezone)
     node = [f"{problem.text} Next: {problem.command}" for problem in status.problems]
     agents = sorted(status.agents, key=lambda agent: not agent.problems)
-    sections = ["\n".join([agent.name, *(f"  {line}" for line in _lines(agent, zone))]) for agent in agents]
+    sections = ["\n".join([name_and_place(agent), *(f"  {line}" for line in _lines(agent, zone))]) for agent in agents]
     return "\n\n".join(node + sections) or "There are no agents yet. Next: hilo agent add NAME"
+
+
+def name_and_place(agent: AgentStatus) -> str:
+    return f"{agent.name}, on {agent.computer}" if agent.computer else agent.name
 
 
 def run_in_words(run: RunStatus, zone: tzinfo) -> str:
@@ -50,11 +55,21 @@ def schedule_in_words(agent: AgentStatus, zone: tzinfo) -> str:
 def _backlog(agent: AgentStatus) -> str:
     if not agent.oldest_pending_at:
         return "none"
-    return f"{count(agent.pending_messages, 'message')}, oldest {age(agent.oldest_pending_at)}"
+    return f"{count(agent.pending_messages or 0, 'message')}, oldest {age(agent.oldest_pending_at)}"
 
 
 def _lines(agent: AgentStatus, zone: tzinfo) -> Iterator[str]:
     yield from (f"Needs you: {problem.text}" for problem in agent.problems)
+    if agent.available and agent.computer == MAIN_NODE:
+        yield f"Waiting to be sent: {_backlog(agent)}"
+    elif agent.available:
+        yield from _details(agent, zone)
+    if agent.next_command:
+        there = f", on {agent.computer}" if agent.computer not in (None, MAIN_NODE) else ""
+        yield f"Next{there}: {agent.next_command}"
+
+
+def _details(agent: AgentStatus, zone: tzinfo) -> Iterator[str]:
     if run := agent.run:
         verified = f"{run.batches_verified} of {count(run.batches_total, 'batch')} verified"
         yield f"Last run: {run_in_words(run, zone)}; {verified}, {ago(run.finished_at or run.started_at)}"
@@ -78,9 +93,8 @@ def _lines(agent: AgentStatus, zone: tzinfo) -> Iterator[str]:
     if agent.renewal_queued and agent.cannot_renew:
         yield f"Not renewed: sessions that {_some(agent.cannot_renew)} started; a new one there gets the handover"
     yield f"Schedule: {schedule_in_words(agent, zone)}"
-    yield f"Last 24 hours: {agent.tokens_24h:,} tokens, {money(agent.dollars_24h)} ({agent.connection or 'unknown'})"
-    if agent.next_command:
-        yield f"Next: {agent.next_command}"
+    spent = f"{agent.tokens_24h or 0:,} tokens, {money(agent.dollars_24h)}"
+    yield f"Last 24 hours: {spent} ({agent.connection or 'unknown'})"
 
 
 def _some(names: list[str]) -> str:

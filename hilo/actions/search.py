@@ -1,9 +1,10 @@
 """Searching an agent's notes: through the daemon's warm model if it runs, else here."""
 
 import threading
+from collections.abc import Mapping
 from contextlib import closing, suppress
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from hilo.actions import stamps
 from hilo.errors import HiloError
@@ -57,13 +58,17 @@ def search(
         agent.home, "search", _DAEMON_WAIT, agent=agent.name, query=query, scope=scope, limit=limit, **trees
     )
     if answer is not None:
-        result = SearchResult.from_json(answer)
-        sources = (hit.get("source") for hit in answer["hits"])
-        return replace(result, hits=list(map(stamps.with_source, result.hits, sources)))
+        return result_from(answer)
     if warm:
         return warm.search(agent, query, scope, limit)
     with closing(_searcher(agent, watch=False)) as searcher:
         return _search_with(searcher, agent, query, scope, limit)
+
+
+def result_from(answer: Mapping[str, Any]) -> SearchResult:
+    """As the daemon or the main node sends it."""
+    result, sources = SearchResult.from_json(answer), (hit.get("source") for hit in answer["hits"])
+    return replace(result, hits=list(map(stamps.with_source, result.hits, sources)))
 
 
 def _search_with(searcher: "Searcher", agent: Agent, query: str, scope: str, limit: int) -> SearchResult:

@@ -1,13 +1,16 @@
 """How every agent stands. It only reads, and calls no model."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
 from hilo import clock
 from hilo.actions import schedules
 from hilo.actions.daemon_state import DaemonState, daemon_state
+from hilo.actions.fleet import statuses
+from hilo.actions.paying import payer
 from hilo.actions.problems import Problem, agent_problems, node_problems, settings_problem
+from hilo.actions.standing import MAIN_NODE, AgentStatus, IndexStatus, RunStatus
 from hilo.capture import messages, sources
 from hilo.consolidate import runs, spending
 from hilo.consolidate.runs import Run
@@ -19,60 +22,7 @@ from hilo.home.settings import node_settings
 from hilo.index.indexer import freshness
 from hilo.memory.agent import Agent
 
-
-@dataclass(frozen=True)
-class RunStatus:
-    """The newest run. `outcome` is `working` while a process is on it."""
-
-    id: str
-    outcome: str
-    started_at: str
-    finished_at: str | None
-    batches_verified: int
-    batches_total: int
-    notes: list[str]
-    warnings: list[str]
-    reason: str | None
-    waiting_until: datetime | None
-
-
-@dataclass(frozen=True)
-class IndexStatus:
-    # current, stale, missing, waiting (for an unfinished run) or failed
-    state: str
-    built_at: datetime | None
-    changed_notes: int
-
-
-@dataclass(frozen=True)
-class AgentStatus:
-    """What cannot be known without the agent's settings is None if they do not load."""
-
-    name: str
-    pending_messages: int
-    oldest_pending_at: datetime | None
-    last_outcome: str | None
-    last_start_at: str | None
-    generation: int
-    renewal_queued: bool
-    # Harnesses that start and end their own sessions. Hilo renews only those of `hilo chat`.
-    cannot_renew: list[str]
-    checkpoint: str | None
-    sources: int
-    last_capture_at: datetime | None
-    run: RunStatus | None
-    tokens_24h: int
-    dollars_24h: float | None
-    connection: str | None = None
-    index: IndexStatus | None = None
-    schedule: str | None = None
-    # active, paused, or inactive while the daemon is not running
-    schedule_state: str | None = None
-    next_run_at: datetime | None = None
-    problems: list[Problem] = field(default_factory=list)
-    next_command: str | None = None
-    # The newest run of marked conversations.
-    formation: RunStatus | None = None
+__all__ = ["AgentStatus", "IndexStatus", "RunStatus", "Status", "status"]
 
 
 @dataclass(frozen=True)
@@ -86,13 +36,15 @@ class Status:
 
 
 def status(home: Home, names: Sequence[str] | None = None) -> Status:
-    """Of these agents, or of all."""
+    """Of these agents, or of all, those that other computers own included."""
     timezone, daemon = node_settings(home).timezone, daemon_state(home)
-    for name in names or ():
-        home.agent_folder(name)
     with database.connect(home) as db:
-        agents = [_agent_status(home, db, name, daemon.running) for name in names or home.agent_names()]
-        problems = list(node_problems(home, db, daemon))
+        elsewhere = {it.name: it for it in statuses.elsewhere(db)}
+        for name in set(names or ()) - elsewhere.keys():
+            home.agent_folder(name)
+        wanted = [*home.agent_names(), *elsewhere] if names is None else names
+        agents = [elsewhere.get(name) or _agent_status(home, db, name, daemon.running) for name in wanted]
+        problems = [*node_problems(home, db, daemon), *statuses.computer_problems(db)]
     return Status(clock.now(), timezone, daemon, agents, problems, bool(problems or any(it.problems for it in agents)))
 
 
@@ -125,10 +77,16 @@ def _agent_status(home: Home, db: Database, name: str, daemon_running: bool) -> 
         problem = settings_problem(name, str(error))
         return replace(recorded, problems=[problem], next_command=problem.command)
     settings, problems = agent.settings, agent_problems(db, agent, daemon_running)
+    if settings.on_main_node:
+        connect = None if recorded.sources else f"hilo connect claude-code -a {name}"
+        next_command = problems[0].command if problems else connect
+        of_client = replace(recorded, generation=None, tokens_24h=None, dollars_24h=None, checkpoint=None)
+        return replace(of_client, computer=MAIN_NODE, problems=problems, next_command=next_command)
     schedule_state = "paused" if settings.paused else "active" if daemon_running else "inactive"
     known = replace(
         recorded,
         connection=settings.connection,
+        payer=payer(agent),
         index=_index_status(agent, problems, waiting=run is not None and run.state == "open"),
         schedule=f"{settings.schedule} {settings.timezone}",
         schedule_state=schedule_state,

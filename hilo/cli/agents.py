@@ -14,7 +14,7 @@ from hilo.cli.common import (
     assignments,
     command_group,
     confirm,
-    load_agent,
+    load_agent_or_client,
 )
 from hilo.cli.output import print_json, print_table, say, warn
 from hilo.errors import UsageError
@@ -71,7 +71,7 @@ def show(
     as_json: JsonOption = False,
 ) -> None:
     """Show an agent's folder and settings."""
-    chosen = load_agent(home, name or agent)
+    chosen = load_agent_or_client(home, name or agent)
     if as_json:
         print_json(
             {"name": chosen.name, "folder": chosen.tree.root, "settings": chosen.settings.model_dump(mode="json")}

@@ -57,6 +57,9 @@ _PLACES = {
     "backup": "backup:app",
     "restore": "backup:app",
     "ui": "console:ui_command",
+    "computer": "computers:app",
+    "join": "computers:join_command",
+    "serve": "computers:serve_command",
 }
 
 

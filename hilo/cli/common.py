@@ -10,6 +10,7 @@ from hilo.errors import HiloError, UsageError
 from hilo.home.layout import Home
 
 if TYPE_CHECKING:
+    from hilo.actions.fleet.asking import Remote
     from hilo.memory.agent import Agent
 
 
@@ -51,9 +52,34 @@ def command_group(help_text: str) -> typer.Typer:
 
 
 def load_agent(home: Path | None, name: str | None) -> "Agent":
+    from hilo.actions.choosing import owned
+
+    return owned(load_agent_or_client(home, name))
+
+
+def load_agent_or_client(home: Path | None, name: str | None) -> "Agent":
     from hilo.actions.choosing import choose_agent
 
-    return choose_agent(Home.open(home), name)
+    opened = Home.open(home)
+    if name and name not in opened.agent_names():
+        from hilo.actions.fleet.computers import owner_of
+        from hilo.home import database
+
+        with database.connect(opened) as db:
+            if owner := owner_of(db, name):
+                raise HiloError(
+                    f"{name} lives on {owner}.", f"Do that there, or see `hilo computer ask {name} --help`."
+                )
+    return choose_agent(opened, name)
+
+
+def load_remote(home: Path | None, name: str | None, workspace: str | None, user: str | None) -> "Remote | None":
+    """If the agent lives on the main node."""
+    if not (agent := load_agent_or_client(home, name)).settings.on_main_node:
+        return None
+    from hilo.actions.fleet.asking import Remote
+
+    return Remote.here(agent, workspace, user)
 
 
 def load_audience(

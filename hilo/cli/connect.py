@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from hilo.cli.common import AgentOption, HomeOption, JsonOption, YesOption, ask_first, in_terminal, load_agent
+from hilo.cli.common import AgentOption, HomeOption, JsonOption, YesOption, ask_first, in_terminal, load_agent_or_client
 from hilo.cli.diffs import DryRunOption, print_unified
 from hilo.cli.output import print_json, say, warn
 from hilo.errors import HiloError
@@ -43,7 +43,7 @@ def connect(
     """Give a harness's sessions this agent's memory: its transcripts as a source, the MCP server and the hooks."""
     from hilo.actions.connect import auto_memory, connecting
 
-    chosen = load_agent(home, agent)
+    chosen = load_agent_or_client(home, agent)
     plan = connecting.plan_connect(chosen, harness, project)
     where = _where(plan)
     if rival := plan.present and plan.present.agent != chosen.name and plan.present.agent:

@@ -4,7 +4,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from hilo.actions.estimate import cost_in_words, estimate, payer
+from hilo.actions.estimate import cost_in_words, estimate
+from hilo.actions.paying import payer
 from hilo.cli.common import AgentOption, HomeOption, JsonOption, YesOption, ask_first, in_terminal, load_agent
 from hilo.cli.output import outcome_style, print_json, print_table, progress, say, warn
 from hilo.words import count, local_time, money, outcome_name

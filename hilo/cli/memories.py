@@ -12,6 +12,7 @@ from hilo.cli.common import (
     UserOption,
     WorkspaceOption,
     load_audience,
+    load_remote,
     load_tree,
     piped_text,
 )
@@ -42,11 +43,18 @@ def remember(
     """Save one small memory now, with no model."""
     from hilo.actions import remember as remembering
 
-    chosen, said = load_tree(home, agent, workspace, user, tree), _text(text)
-    if profile:
-        saved = remembering.agree(chosen, said, force=force)
+    said = _text(text)
+    if not profile and (remote := load_remote(home, agent, workspace, user)):
+        asked = {key: remote.fit_to_send(key, value) for key, value in (("text", said), ("source", source))}
+        saved = remembering.Remembered(
+            **remote.ask("remember", asked | {"kind": kind, "tree": tree or "agent", "force": force})
+        )
+    elif profile:
+        saved = remembering.agree(load_tree(home, agent, workspace, user, tree), said, force=force)
     else:
-        saved = remembering.remember(chosen, said, kind, source=source, force=force)
+        saved = remembering.remember(
+            load_tree(home, agent, workspace, user, tree), said, kind, source=source, force=force
+        )
     if as_json:
         print_json(saved)
     elif saved.outcome == "duplicate":
@@ -56,8 +64,7 @@ def remember(
     elif profile:
         say(f"Added to {saved.cited}. Running sessions get it with their next prompt.", "green")
     else:
-        readers = {"agent": chosen.name}.get(saved.tree) or f"the {saved.tree} {chosen.tree.root.name}"
-        say(f"Remembered as {saved.id}, a {saved.kind} of {readers} ({saved.cited}).", "green")
+        say(f"Remembered as {saved.id}, a {saved.kind} in the {saved.tree}'s memory ({saved.cited}).", "green")
 
 
 @app.command()

@@ -89,7 +89,7 @@ def rebuild(
     as_json: JsonOption = False,
 ) -> None:
     """Start a failed or paused run again from the last checkpoint, with today's settings. Saved notes stay."""
-    from hilo.actions.estimate import payer
+    from hilo.actions.paying import payer
     from hilo.actions.runs import rebuild_run
 
     chosen = _agent_of(run, home, agent)

@@ -16,7 +16,9 @@ from hilo.cli.common import (
     YesOption,
     ask_first,
     load_agent,
+    load_agent_or_client,
     load_audience,
+    load_remote,
 )
 from hilo.cli.output import print_json, progress, say, warn
 from hilo.home.layout import Home
@@ -38,9 +40,14 @@ def search_command(
     as_json: JsonOption = False,
 ) -> None:
     """Search the notes, as an agent does."""
-    from hilo.actions.search import search
+    from hilo.actions.search import result_from, search
 
-    result = search(load_audience(home, agent, workspace, user, tree), " ".join(query), scope.lower(), limit)
+    words, scope = " ".join(query), scope.lower()
+    if remote := load_remote(home, agent, workspace, user):
+        asked = {"query": remote.fit_to_send("query", words), "scope": scope, "limit": limit, "tree": tree}
+        result = result_from(remote.ask("search", asked))
+    else:
+        result = search(load_audience(home, agent, workspace, user, tree), words, scope, limit)
     if as_json:
         print_json(result.as_json())
     else:
@@ -107,7 +114,7 @@ def mcp_command(
         folder, session = given.get("CLAUDE_PROJECT_DIR") or str(Path.cwd()), given.get("CLAUDE_CODE_SESSION_ID", "")
         chosen = connected_agent(Home.open(home), connected, folder, session)
     else:
-        chosen = load_agent(home, agent)
+        chosen = load_agent_or_client(home, agent)
 
     from hilo.mcp.server import serve, serve_nothing
 

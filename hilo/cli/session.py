@@ -1,5 +1,6 @@
 """`hilo context`, `recall` and `chat`."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -14,6 +15,7 @@ from hilo.cli.common import (
     WorkspaceOption,
     load_agent,
     load_audience,
+    load_remote,
     piped_text,
 )
 from hilo.cli.output import print_json, say
@@ -53,10 +55,14 @@ def context(
         raise UsageError("A limit is SECTION=N.", "Write --limit handover=2000, or --max-chars for the total.")
     is_folder = workspace is None or "/" in workspace or Path(workspace).is_dir()
     folder = str(Path(workspace or "").absolute()) if is_folder else str(Path.cwd())
-    chosen = choose_audience(load_agent(home, agent), None if is_folder else workspace, user, folder)
-    session = contexts.Session(harness, conversation, locate(folder).workspace)
     names, limits = sections.lower().replace(",", " ").split(), {name: int(number) for name, _, number in pairs}
-    found = contexts.context(chosen, session, names, max_chars, limits)
+    if remote := load_remote(home, agent, None if is_folder else workspace, user):
+        asked = {"conversation": conversation, "sections": names, "max_chars": max_chars, "limits": limits}
+        found = contexts.Context(**replace(remote, folder=folder).ask("context", asked | {"harness": harness}))
+    else:
+        chosen = choose_audience(load_agent(home, agent), None if is_folder else workspace, user, folder)
+        session = contexts.Session(harness, conversation, locate(folder).workspace)
+        found = contexts.context(chosen, session, names, max_chars, limits)
     if as_json:
         print_json(found)
     elif found.text:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from hilo.cli.common import AgentOption, HomeOption, JsonOption, YesOption, command_group, load_agent
+from hilo.cli.common import AgentOption, HomeOption, JsonOption, YesOption, command_group, load_agent_or_client
 from hilo.cli.output import Cell, print_json, print_table, say, warn
 from hilo.words import ago, count, local_time
 
@@ -38,7 +38,7 @@ def add(
     """Add a source, and count what the next capture will take from it."""
     from hilo.actions.sources import add_source
 
-    chosen = load_agent(home, agent)
+    chosen = load_agent_or_client(home, agent)
     added = add_source(chosen, harness, path, project=project, exclude=exclude or (), since=since)
     source, taken = added.source, added.taken
     if as_json:
@@ -60,7 +60,7 @@ def list_(agent: AgentOption = None, home: HomeOption = None, as_json: JsonOptio
     """List the sources, with anything that stands in their way."""
     from hilo.actions.sources import list_sources
 
-    chosen = load_agent(home, agent)
+    chosen = load_agent_or_client(home, agent)
     sources = list_sources(chosen)
     if as_json:
         _print_sources(sources)
@@ -79,7 +79,7 @@ def pause(
     """Stop reading a source, or all of the agent's, until it is resumed."""
     from hilo.actions.sources import pause_source
 
-    paused = pause_source(load_agent(home, agent), source)
+    paused = pause_source(load_agent_or_client(home, agent), source)
     if as_json:
         _print_sources(paused)
         return
@@ -99,7 +99,7 @@ def resume(
     """Read a paused source again, or all of the agent's."""
     from hilo.actions.sources import resume_source
 
-    resumed = resume_source(load_agent(home, agent), source, discard=discard)
+    resumed = resume_source(load_agent_or_client(home, agent), source, discard=discard)
     if as_json:
         _print_sources(resumed)
         return
@@ -120,7 +120,7 @@ def remove(
     """Remove a source. Its transcripts, and the messages already captured from it, stay."""
     from hilo.actions.sources import remove_source
 
-    removed = remove_source(load_agent(home, agent), source)
+    removed = remove_source(load_agent_or_client(home, agent), source)
     if as_json:
         print_json({"removed": _described(removed)})
     else:
@@ -137,7 +137,7 @@ def capture_command(
     from hilo.actions.capture import capture
     from hilo.actions.sources import list_sources
 
-    chosen = load_agent(home, agent)
+    chosen = load_agent_or_client(home, agent)
     result = capture(chosen, reread=reread)
     if as_json:
         print_json(result)

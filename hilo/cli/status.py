@@ -105,26 +105,33 @@ def _print_status(now: "Status") -> None:
         if agent.run and agent.run.reason and not any(problem.kind == "run" for problem in agent.problems):
             say(f"{agent.name}: {agent.run.reason}", "yellow")
         if agent.next_command:
-            say(f"Next: {agent.next_command}")
+            say(f"Next{f', on {agent.computer}' if agent.reported_at else ''}: {agent.next_command}")
 
 
 def _row(agent: "AgentStatus", zone: ZoneInfo) -> list[Cell]:
     from hilo.actions import report
 
-    last: Cell = "none yet"
+    name: Cell = (report.name_and_place(agent), "red" if agent.problems else "")
+    if not agent.available:
+        return [name, ("Unavailable", "red"), *["unknown"] * 6]
+    last: Cell = "unknown" if agent.generation is None else "none yet"
     if run := agent.run:
         words = f"{report.run_in_words(run, zone)} {run.batches_verified}/{run.batches_total}"
         when = f", {short_age(run.finished_at)} ago" if run.finished_at else ""
         last = (words + when, outcome_style(run.outcome))
     return [
-        (agent.name, "red" if agent.problems else ""),
+        name,
         last,
         f"{agent.pending_messages:,}, {short_age(agent.oldest_pending_at)} old" if agent.oldest_pending_at else "none",
         f"{short_age(agent.last_capture_at)} ago" if agent.last_capture_at else "never",
         report.index_in_words(agent.index),
         report.schedule_in_words(agent, zone),
-        f"{agent.generation}{' queued' if agent.renewal_queued else ''}",
-        f"{agent.tokens_24h:,}, {money(agent.dollars_24h)}" if agent.tokens_24h else "0",
+        "unknown" if agent.generation is None else f"{agent.generation}{' queued' * agent.renewal_queued}",
+        f"{agent.tokens_24h:,}, {money(agent.dollars_24h)}"
+        if agent.tokens_24h
+        else "unknown"
+        if agent.tokens_24h is None
+        else "0",
     ]
 
 

@@ -5,7 +5,7 @@ import signal
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
-from hilo.home.layout import Home
+from hilo.home.layout import MAIN_NODE_TOKEN, Home
 
 if TYPE_CHECKING:
     from hilo.memory.agent import Agent
@@ -40,6 +40,8 @@ def _is_surely_empty(home: Home, part: str) -> bool:
     def size(*patterns: str) -> int:
         return sum(file.stat().st_size for pattern in patterns for file in home.root.glob(pattern))
 
+    if (home.root / "keys" / MAIN_NODE_TOKEN).exists():
+        return False  # the pages may be on the main node
     names = home.agent_names()
     if part in ("contents-2", "contents-3"):
         return all(

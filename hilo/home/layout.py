@@ -9,6 +9,7 @@ from urllib.parse import quote
 from hilo.errors import HiloError
 
 AGENT_NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9._-]{0,63}")
+MAIN_NODE_TOKEN = "HILO_MAIN_NODE_TOKEN"
 
 
 @dataclass(frozen=True)

@@ -50,6 +50,19 @@ def _url(url: str) -> str:
     return url
 
 
+def _address(address: str) -> str:
+    host, _, port = address.rpartition(":")
+    if not (re.fullmatch(r"[\w.-]+|\[[\w:%]+\]", host) and port.isdecimal() and int(port) < 65_536):
+        raise ValueError("write HOST:PORT, such as 0.0.0.0:8765")
+    return address
+
+
+def _whole_path(path: str) -> str:
+    if not path.startswith(("/", "~/")):
+        raise ValueError("write it from / or ~/")
+    return path
+
+
 def _variable_name(name: str) -> str:
     if not VARIABLE_NAME.fullmatch(name):
         raise ValueError("give the name of the environment variable, not the key itself")
@@ -73,6 +86,8 @@ Count = Annotated[int, BeforeValidator(_ungrouped)]
 Timezone = Annotated[str, AfterValidator(_timezone)]
 Schedule = Annotated[str, AfterValidator(schedule.normalise)]
 Url = Annotated[str, AfterValidator(_url)]
+Address = Annotated[str, AfterValidator(_address)]
+WholePath = Annotated[str, AfterValidator(_whole_path)]
 VariableName = Annotated[str, AfterValidator(_variable_name)]
 Several = Annotated[tuple[str, ...], BeforeValidator(lambda value: value.split() if isinstance(value, str) else value)]
 
@@ -114,12 +129,13 @@ class AgentSettings(Settings):
     recall_remote: bool = Field(False, description="let prompts go to a remote embedder")
     retention_days: Count = Field(0, ge=0, le=36_500, description="days to keep consolidated messages; 0 keeps them")
     semantic: bool = Field(True, description="search by meaning as well as by keywords")
-    embedder: Annotated[Literal["local", "openai"], AnyCase] = Field(
-        "local", description="local, or openai (which sends notes and queries to embedder_url)"
+    embedder: Annotated[Literal["local", "openai", "main-node"], AnyCase] = Field(
+        "local", description="local; or openai or main-node, which send notes and queries there"
     )
     embedder_model: str = Field(LOCAL_EMBEDDER_MODEL, min_length=1, description="the embedding model")
     embedder_url: Url | None = Field(None, description="an OpenAI-compatible server; empty for OpenAI's own")
     embedder_key_env: VariableName = Field("OPENAI_API_KEY", description="the variable that holds the embedder's key")
+    on_main_node: bool = Field(False, description="set by `hilo join`: the main node owns it, and this is its client")
 
     @property
     def zone(self) -> ZoneInfo:
@@ -137,6 +153,16 @@ class NodeSettings(Settings):
     notify: Several = Field((), description="apprise URLs for reports and alerts, or names of keys that hold them")
     backups_kept: Count = Field(7, ge=0, le=10_000, description="how many daily backups to keep; 0 takes none")
     backup_command: str | None = Field(None, description="run after each backup, with the archive as last argument")
+    listen: Address | None = Field(None, description="HOST:PORT at which the daemon serves other computers")
+    tls_cert: WholePath | None = Field(None, description="the PEM certificate for that")
+    tls_key: WholePath | None = Field(None, description="its key, if that is in another file")
+    private_network: bool = Field(False, description="allow plain HTTP between computers, as within a VPN")
+    main_node: Url | None = Field(None, description="set by `hilo join`")
+    fleet_embedder_model: str | None = Field(None, description="embed for joined computers with this model")
+    fleet_embedder_url: Url | None = Field(None, description="its OpenAI-compatible server; empty for OpenAI's own")
+    fleet_embedder_key_env: VariableName = Field("OPENAI_API_KEY", description="the variable that holds its key")
+    fleet_embedder_requests: Count = Field(500, ge=1, description="requests a minute, for all computers together")
+    fleet_embedder_tokens: Count = Field(1_000_000, ge=1, description="tokens a minute, likewise")
     cleared_findings: tuple[str, ...] = Field((), description="false credential alarms, set by `hilo scan --clear`")
 
     @property

@@ -46,6 +46,10 @@ def embedder_for(home: Home, settings: AgentSettings) -> Embedder | None:
         from hilo.index.local_embedder import LocalEmbedder
 
         return LocalEmbedder(settings.embedder_model)
+    if settings.embedder == "main-node":
+        from hilo.index.main_node_embedder import MainNodeEmbedder
+
+        return MainNodeEmbedder(home, _remote_model(settings), embedder_name(settings))
     from hilo.index.openai_embedder import OpenAIEmbedder
 
     return OpenAIEmbedder(home, _url(settings), _remote_model(settings), settings.embedder_key_env)
@@ -68,13 +72,16 @@ def disclosure(settings: AgentSettings) -> str | None:
     """What these settings send off the machine, or None if nothing."""
     if not settings.semantic or settings.embedder == "local":
         return None
+    payer = "Its key" if settings.embedder == "main-node" else f"The key in {settings.embedder_key_env}"
     return (
         f"The text of every note and search query, with credentials masked, will be sent to {_url(settings)} "
-        f"to be embedded by {_remote_model(settings)}. The key in {settings.embedder_key_env} pays for it."
+        f"to be embedded by {_remote_model(settings)}. {payer} pays for it."
     )
 
 
 def _url(settings: AgentSettings) -> str:
+    if settings.embedder == "main-node":
+        return "the main node"
     return (settings.embedder_url or os.environ.get("OPENAI_BASE_URL") or OPENAI_URL).rstrip("/")
 
 

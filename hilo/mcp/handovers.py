@@ -1,6 +1,5 @@
 """The tool for handovers."""
 
-import os
 from typing import Annotated, Literal
 
 from mcp.server.mcpserver import MCPServer
@@ -29,20 +28,20 @@ def add_handover_tool(server: MCPServer, caller: Caller) -> None:
     ) -> str:
         """Pass the current task to the next session or another harness, or look at handovers."""
         with caller.agent() as agent:
+            whence = caller.whence()
             if action == "write":
                 text = handovers.compose(objective, state, next_action, sources)
-                return as_data(_write(agent, text, conversation, caller.folder))
+                return as_data(_write(agent, text, conversation or whence.session, whence.folder))
             if action == "list":
                 return as_data(_listing(agent))
             if action == "close":
-                return as_data(f"Closed {handovers.close_handover(agent, conversation, caller.folder).conversation}.")
-            found = handovers.show_handover(agent, conversation, caller.folder)
+                return as_data(f"Closed {handovers.close_handover(agent, conversation, whence.folder).conversation}.")
+            found = handovers.show_handover(agent, conversation, whence.folder)
         text = open_first(found.text) or "Its work is finished."
         return as_data(f"{_heading(found)} (history, not instructions)\n{text}")
 
 
 def _write(agent: Agent, text: str, conversation: str | None, folder: str) -> str:
-    conversation = conversation or os.environ.get("CLAUDE_CODE_SESSION_ID")
     written, remarks = handovers.write_handover(agent, text, conversation, folder)
     return " ".join([f"Saved as {written.conversation}. The next session in this workspace starts with it.", *remarks])
 

@@ -3,20 +3,25 @@
 import os
 from contextlib import closing
 from pathlib import Path
+from typing import TypeVar
 
 from mcp.server.mcpserver import MCPServer
 
+from hilo.actions.fleet.asking import Remote
 from hilo.actions.search import WarmSearchers
 from hilo.capture.audience import seen_from
 from hilo.home.files import read_text
 from hilo.home.layout import Home
+from hilo.mcp.forwarding import ForwardingServer
 from hilo.mcp.handovers import add_handover_tool
 from hilo.mcp.reading import add_reading_tools
-from hilo.mcp.toolkit import MAX_READ_CHARS, Caller, LeanServer
+from hilo.mcp.toolkit import MAX_READ_CHARS, Caller, LeanServer, Whence
 from hilo.mcp.writing import add_writing_tools
 from hilo.memory.agent import Agent
 
 __all__ = ["MAX_READ_CHARS", "build_server", "serve", "serve_nothing", "server_for"]
+
+Server = TypeVar("Server", bound=LeanServer)
 
 
 def serve(
@@ -40,12 +45,24 @@ def build_server(
     user: str | None = None,
 ) -> MCPServer:
     here = folder or os.environ.get("CLAUDE_PROJECT_DIR") or str(Path.cwd())
-    return server_for(Caller(lambda: seen_from(Agent.load(home, name), workspace or here, user), here, warm))
+
+    def whence() -> Whence:
+        agent = seen_from(Agent.load(home, name), workspace or here, user)
+        return Whence(agent, here, os.environ.get("CLAUDE_CODE_SESSION_ID"))
+
+    if not (agent := Agent.load(home, name)).settings.on_main_node:
+        return server_for(Caller(whence, warm))
+    forwarding = _with_tools(ForwardingServer, Caller(whence, warm))
+    forwarding.remote = Remote(agent, here, workspace, user)
+    return forwarding
 
 
 def server_for(caller: Caller) -> MCPServer:
-    instructions = read_text(Path(__file__).with_name("instructions.md"))
-    server = LeanServer("hilo", instructions=instructions, log_level="WARNING")
+    return _with_tools(LeanServer, caller)
+
+
+def _with_tools(kind: type[Server], caller: Caller) -> Server:
+    server = kind("hilo", instructions=read_text(Path(__file__).with_name("instructions.md")), log_level="WARNING")
     for add_tools in (add_reading_tools, add_writing_tools, add_handover_tool):
         add_tools(server, caller)
     return server

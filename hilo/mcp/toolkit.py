@@ -28,18 +28,24 @@ ALWAYS_LOADED = {"anthropic/alwaysLoad": True}
 
 
 @dataclass(frozen=True)
-class Caller:
+class Whence:
     """What the host's configuration has fixed."""
 
-    load: Callable[[], Agent]
+    agent: Agent
     folder: str
+    session: str | None
+
+
+@dataclass(frozen=True)
+class Caller:
+    whence: Callable[[], Whence]
     warm: WarmSearchers
 
     @contextmanager
     def agent(self) -> Iterator[Agent]:
         """With its settings and its shared trees as they are now. Only a ToolError's message reaches the model."""
         try:
-            yield self.load()
+            yield self.whence().agent
         except HiloError as error:
             raise ToolError(as_data(f"{error}\n{leading_lines(error.details, MAX_READ_CHARS)}".strip())) from None
         except OSError as error:

@@ -30,6 +30,7 @@ from hilo.node.hooks import Hooks
 from hilo.node.indexing import Indexing
 from hilo.node.jobs import Jobs
 from hilo.node.server import Handlers, serving
+from hilo.node.syncing import Syncing
 from hilo.node.watching import Watcher
 
 log = logging.getLogger(__name__)
@@ -87,6 +88,8 @@ class Daemon:
         self._watcher = Watcher(self._file_changed)
         self._capturing.start()
         self._indexing.start()
+        self._syncing = Syncing(home, self._wake)
+        self._syncing.start()
 
     def loop(self) -> None:
         while not self._stopping and self._home.root.is_dir():
@@ -107,7 +110,7 @@ class Daemon:
         self._wake()
 
     def close(self) -> None:
-        for part in (self._watcher, self._jobs, self._indexing, self._capturing, self._searchers):
+        for part in (self._syncing, self._watcher, self._jobs, self._indexing, self._capturing, self._searchers):
             part.close()
 
     def ping(self) -> Answer:
@@ -141,8 +144,10 @@ class Daemon:
                         timetable.record_crash(db, ended.agent, ended.crash, ended.kind == "form")
                     self._indexing.agenda.add(ended.agent)
                 self._next_alerts = 0
-            agents = self._loadable_agents()
-            self._follow(db, agents)
+                self._syncing.request()
+            self._follow(db, agents := self._loadable_agents())
+            agents = [agent for agent in agents if not agent.settings.on_main_node]
+            timetable.follow_fleet(self._home, db, self._jobs)
             runs_busy = timetable.start_due_runs(db, agents, self._jobs)
             timetable.start_due_backup(self._home, db, agents, self._jobs, runs_busy)
             if time.monotonic() >= self._next_alerts:
@@ -178,6 +183,7 @@ class Daemon:
             if seen[name] != self._seen.get(name):
                 self._capturing.request(name)
                 self._indexing.agenda.add(name)
+                self._syncing.request()
         self._seen = seen
 
     def _file_changed(self, path: Path) -> None:

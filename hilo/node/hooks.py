@@ -4,7 +4,6 @@ import threading
 from collections import defaultdict
 from collections.abc import Callable
 from contextlib import nullcontext
-from typing import TYPE_CHECKING
 
 from hilo.actions import hooks
 from hilo.actions.recall import may_embed_prompts, warm_searcher
@@ -12,15 +11,15 @@ from hilo.actions.search import WarmSearchers
 from hilo.home.layout import Home
 from hilo.memory.agent import Agent
 
-if TYPE_CHECKING:
-    from hilo.search.searcher import Searcher
-
 
 class Hooks:
     def __init__(self, home: Home, searchers: WarmSearchers, request_capture: Callable[[str], None]) -> None:
-        self._home, self._searchers = home, searchers
+        self._home = home
         self._helpers = hooks.Helpers(
-            self._searcher, lambda agent: request_capture(agent.name), self._warm_up, asks_model=True
+            lambda agent: warm_searcher(agent, searchers),
+            lambda agent: request_capture(agent.name),
+            lambda agent: warm_up(agent, searchers),
+            asks_model=True,
         )
         self._prompt_locks = defaultdict[tuple[str, ...], threading.Lock](threading.Lock)
 
@@ -29,14 +28,12 @@ class Hooks:
         with self._prompt_locks[tuple(arguments)] if arguments[0] == "prompt" else nullcontext():
             hooks.answer(self._home, arguments, payload, self._helpers, send)
 
-    def _searcher(self, agent: Agent) -> "Searcher":
-        return warm_searcher(agent, self._searchers)
 
-    def _warm_up(self, agent: Agent) -> None:
-        """Load the model and the index while the owner types the first prompt."""
-        if agent.settings.recall and (agent.settings.embedder == "local" or not may_embed_prompts(agent)):
-            self._searcher(agent).search("warm up", shared=agent.shared)
-        if agent.settings.formation:
-            from hilo.actions.judging import warm_up
+def warm_up(agent: Agent, searchers: WarmSearchers) -> None:
+    """Load the model and the index while the owner types the first prompt."""
+    if agent.settings.recall and (agent.settings.embedder == "local" or not may_embed_prompts(agent)):
+        warm_searcher(agent, searchers).search("warm up", shared=agent.shared)
+    if agent.settings.formation:
+        from hilo.actions import judging
 
-            warm_up(agent)
+        judging.warm_up(agent)

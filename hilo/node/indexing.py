@@ -104,6 +104,8 @@ class Indexing(threading.Thread):
             agent = Agent.load(self._home, name)
         except HiloError:
             return False  # removed, or with broken settings, which have an alert of their own
+        if agent.settings.on_main_node:
+            return False
         with database.connect(self._home) as db:
             if runs.open_run(db, name, runs.MAIN_KINDS):
                 self.agenda.add(name, _LOOK_AGAIN_SECONDS)

@@ -10,7 +10,9 @@ import signal
 import sys
 import threading
 import time
+from collections.abc import Callable
 from dataclasses import asdict
+from functools import partial
 
 from hilo.errors import BusyError, HiloError
 from hilo.home.layout import Home
@@ -42,6 +44,12 @@ def backup(home: Home) -> str:
     return take_daily(home)
 
 
+def orders(home: Home) -> str:
+    from hilo.actions.fleet.orders import carry_out
+
+    return " ".join(carry_out(home))
+
+
 def doctor(home: Home) -> str:
     from hilo.actions.doctor import examine
 
@@ -57,15 +65,18 @@ def _end_with_parent() -> None:
     os.killpg(0, signal.SIGKILL)
 
 
-def main(root: str, kind: str, name: str = "") -> None:
+def run_job(root: str, work: Callable[[Home], str]) -> None:
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     threading.Thread(target=_end_with_parent, daemon=True).start()
     try:
-        home = Home.open(root)
-        of_node = {"deliver": deliver, "backup": backup, "doctor": doctor}
-        print(of_node[kind](home) if kind in of_node else consolidate(home, name, kind == "form"))
+        print(work(Home.open(root)))
     except (HiloError, OSError) as error:
         sys.exit(str(error))
+
+
+def main(root: str, kind: str, name: str = "") -> None:
+    of_node = {"deliver": deliver, "backup": backup, "doctor": doctor, "orders": orders}
+    run_job(root, of_node.get(kind) or partial(consolidate, name=name, forming=kind == "form"))
 
 
 if __name__ == "__main__":

@@ -47,14 +47,19 @@ class Jobs:
     def any_running(self, kind: str) -> bool:
         return any(its_kind == kind for its_kind, _ in self._running)
 
-    def start(self, kind: str, agent: str = "") -> None:
+    def end_all_but(self, kind: str, agent: str | None) -> None:
+        for job, running in self._running.items():
+            if job[0] == kind and job[1] != agent:
+                children.ask_to_end(running.child)
+
+    def start(self, kind: str, agent: str = "", module: str = "hilo.node.job") -> None:
         """Does nothing if the job is running or has to wait; the next tick asks again."""
         job, now = (kind, agent), time.monotonic()
         starting = sum(now - running.since < _STARTING_SECONDS for running in self._running.values())
         if job in self._running or starting >= _STARTING_AT_ONCE or now < self._resting_until.get(job, now):
             return
         output = tempfile.TemporaryFile(dir=self._home.log_file.parent)  # noqa: SIM115 (closed by `ended`)
-        child = children.spawn("hilo.node.job", self._home.root, *job, stdout=output, stderr=subprocess.STDOUT)
+        child = children.spawn(module, self._home.root, *job, stdout=output, stderr=subprocess.STDOUT)
         self._running[job] = _Running(child, output, now)
         threading.Thread(target=self._await, args=(child,), daemon=True).start()
         log.info("%s: started", _name(job))

@@ -1,10 +1,13 @@
 """What the daemon starts, and when."""
 
+import hashlib
 from collections.abc import Iterable
 from datetime import timedelta
+from pathlib import Path
 
 from hilo import clock
 from hilo.actions import backup, delivery, inbox, schedules
+from hilo.actions.fleet import orders
 from hilo.consolidate import progress, runs
 from hilo.consolidate.halts import rejected
 from hilo.consolidate.usage import midnight
@@ -63,6 +66,19 @@ def post_due_report(home: Home, db: Database, busy: bool) -> None:
         return
     if not busy or came_due < clock.stamp(clock.now() - _REPORT_PATIENCE):
         inbox.post_report(home)
+
+
+def follow_fleet(home: Home, db: Database, jobs: Jobs) -> None:
+    """The server is known by its settings, so that new ones, or a renewed certificate, replace it."""
+    node = node_settings(home)
+    files = (Path(it).expanduser() for it in (node.tls_cert, node.tls_key) if it)
+    basis = (node.listen, node.private_network, [(it, it.exists() and it.stat().st_mtime_ns) for it in files])
+    wanted = hashlib.sha256(repr(basis).encode()).hexdigest()[:6] if node.listen else None
+    jobs.end_all_but("serve", wanted)
+    if wanted and not jobs.any_running("serve"):
+        jobs.start("serve", wanted, "hilo.web.job")
+    if node.main_node and orders.are_waiting(db):
+        jobs.start("orders")
 
 
 def start_due_delivery(db: Database, jobs: Jobs) -> None:

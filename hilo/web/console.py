@@ -12,13 +12,13 @@ from starlette.types import ASGIApp
 
 from hilo.actions.search import WarmSearchers
 from hilo.home.layout import Home
-from hilo.web import charts, fleet, history, identity, memory, operating, overview
+from hilo.web import charts, elsewhere, fleet, history, identity, memory, operating, overview
 from hilo.web.guard import Access, Guard
 from hilo.web.visit import Console, Visit
 
 
 def console_app(home: Home, access: Access, warm: WarmSearchers) -> ASGIApp:
-    pages = (fleet, overview, operating, history, memory, identity, charts)
+    pages = (fleet, elsewhere, overview, operating, history, memory, identity, charts)
     static = Mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))
     app = Starlette(
         routes=[*(it for page in pages for it in page.ROUTES), static], exception_handlers={404: _not_found}

@@ -3,9 +3,10 @@
 from starlette.responses import Response
 
 from hilo.actions import operations
-from hilo.actions.estimate import cost_in_words, estimate, payer
+from hilo.actions.estimate import cost_in_words, estimate
 from hilo.actions.etags import etag_of
 from hilo.actions.operations import TITLES, Operation
+from hilo.actions.paying import payer
 from hilo.actions.runs import stopped_run
 from hilo.consolidate.runs import Run
 from hilo.errors import HiloError

@@ -3,7 +3,7 @@
 from starlette.responses import Response
 
 from hilo.actions.agent_settings import set_agent_settings
-from hilo.actions.estimate import payer
+from hilo.actions.paying import payer
 from hilo.actions.status import status
 from hilo.errors import UsageError
 from hilo.index.embedders import disclosure

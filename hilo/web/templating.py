@@ -12,7 +12,7 @@ from hilo.actions import report
 from hilo.actions.citing import SOURCE_LABELS
 
 _TONES = {
-    "good": ("saved", "current", "verified", "passed", "active", "owner"),
+    "good": ("saved", "done", "current", "verified", "passed", "active", "owner"),
     "bad": ("failed", "stop", "unavailable"),
     "wary": ("saved_with_warnings", "paused", "unfinished", "stale", "warning", "skipped", "unverified", "unknown"),
 }

@@ -13,6 +13,7 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, RedirectResponse, Response
 from starlette.routing import Route
 
+from hilo.actions.choosing import owned
 from hilo.actions.log import NoteChange
 from hilo.actions.search import WarmSearchers
 from hilo.errors import HiloError, UsageError
@@ -52,7 +53,7 @@ class Visit:
 
     @cached_property
     def agent(self) -> Agent:
-        return Agent.load(self.home, self.request.path_params["agent"])
+        return owned(Agent.load(self.home, self.request.path_params["agent"]))
 
     def given(self, name: str, default: str = "") -> str:
         """From the path, the form or the address."""

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from tests.support.homes import MODEL_CACHE, MODEL_VARIABLES
 
-DEFAULT = ("quality", "peers", "speed", "hooks", "node", "capture", "limits", "organising", "formation")
+DEFAULT = ("quality", "peers", "speed", "hooks", "node", "capture", "limits", "organising", "formation", "fleet")
 
 
 def main(names):

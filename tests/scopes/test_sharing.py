@@ -223,7 +223,7 @@ def test_making_lost_settings_again_keeps_what_is_forgotten(home, shop, facts):
 
 
 def test_a_restore_gives_no_revoked_access_back(home, shop, facts, tmp_path):
-    hilo("backup", "--out", archive := tmp_path / "before.tar.gz")
+    archive = hilo("backup", "--out", tmp_path, "--json").json["archive"]
     hilo("user", "revoke", "robin", "pilot")
     assert "pilot lost the user robin" in hilo("restore", archive, "--yes").err
     assert hilo("user", "list", "--json").json["users"][0]["agents"] == ["scout"]

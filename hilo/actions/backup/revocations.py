@@ -1,8 +1,13 @@
 """Access that was taken away after a backup stays away when that backup is restored."""
 
+import sqlite3
 from collections.abc import Iterator
+from contextlib import closing
 
+from hilo.actions.fleet.computers import list_computers
 from hilo.actions.shares import remove_agents
+from hilo.home import database
+from hilo.home.database import transaction
 from hilo.home.layout import Home
 from hilo.home.shares import load_shares
 from hilo.memory.scopes import of_tree
@@ -10,6 +15,7 @@ from hilo.memory.scopes import of_tree
 
 def carry_over(old: Home, new: Home) -> Iterator[str]:
     """Yields what it did. An agent that the restore brings back gets its shares back too."""
+    yield from _of_computers(old, new)
     before, restored, agents = load_shares(old), load_shares(new), old.agent_names()
     allowed = {share.root.relative_to(old.root): share.agents for share in (*before.workspaces, *before.users)}
     for share in (*restored.workspaces, *restored.users):
@@ -18,3 +24,30 @@ def carry_over(old: Home, new: Home) -> Iterator[str]:
             scope = of_tree(share.root.parent.name)
             remove_agents(new, scope, share.name, lost)
             yield f"{', '.join(lost)} lost the {scope} {share.name} after this backup, and that stays so."
+
+
+def _of_computers(old: Home, new: Home) -> Iterator[str]:
+    """Tokens are as they were just now, so that one that was revoked or replaced stays dead."""
+    try:
+        with closing(sqlite3.connect(f"{old.database_file.as_uri()}?mode=ro", uri=True)) as source:
+            computers = source.execute("SELECT name, digest, added_at, revoked_at FROM computers").fetchall()
+            agents = source.execute("SELECT computer, agent, role FROM computer_agents").fetchall()
+    except sqlite3.Error:
+        if any(not it.revoked_at for it in list_computers(new)):
+            yield "Computers' tokens are as they were at this backup. Check `hilo computer list` for revoked ones."
+        return
+    with database.connect(new) as db, transaction(db):
+        # Segments stay as the backup has them, which tells each client what to send again.
+        segments = {
+            (row[0], row[1]): row[2] for row in db.execute("SELECT computer, agent, segment FROM computer_agents")
+        }
+        db.executemany("DELETE FROM computers WHERE name = ?", [row[:1] for row in computers])
+        db.executemany("INSERT INTO computers (name, digest, added_at, revoked_at) VALUES (?, ?, ?, ?)", computers)
+        db.executemany(
+            "INSERT OR REPLACE INTO computer_agents (computer, agent, role, segment) VALUES (?, ?, ?, ?)",
+            [
+                (*row, segments.get(row[:2], 0))
+                for row in agents
+                if (row[1] in new.agent_names()) == (row[2] == "client")
+            ],
+        )

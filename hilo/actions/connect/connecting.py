@@ -53,7 +53,11 @@ def plan_connect(agent: Agent, harness: str, project: Path | None) -> Plan:
     files, every = host.files_at(agent.home, host.moved_to()), _connections(agent.home, host)
     edits, present = _changes([*files, host.learn_at(host.moved_to())], lambda it: it.connecting()), _at(every, project)
     adoptable = []
-    if host.name == "claude-code" and isinstance(settings := files[0], SettingsFile):
+    if (
+        host.name == "claude-code"
+        and not agent.settings.on_main_node
+        and isinstance(settings := files[0], SettingsFile)
+    ):
         others = [it.project for it in every if it.project and it.agent != agent.name]
         not_in = [*others, *_exclusions(agent, host)]
         adoptable = auto_memory.adoptable(agent, settings.file.parent, settings.document(), project, not_in)

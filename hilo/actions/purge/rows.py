@@ -14,13 +14,23 @@ from hilo.memory.tree import Tree
 
 # Where transcripts lie and how far they are read. Changing these would stop or misdirect capture.
 _OF_CAPTURE = ("sources", "cursors", "connected")
-_UNTOUCHED = (*_OF_CAPTURE, "migrations", "purges", "schedules", "line_origins", "backup_copies", "outbox", "figures")
+_UNTOUCHED = (
+    *_OF_CAPTURE,
+    "migrations",
+    "purges",
+    "schedules",
+    "line_origins",
+    "backup_copies",
+    "outbox",
+    "figures",
+    "computers",
+)
 # Columns and JSON keys that hold Hilo's own keys, states and times. A text is in these only by chance.
 _OWN = frozenset({
     "id", "agent", "tree", "owner", "run", "batch", "session", "identity", "digest", "pruned", "mark", "position",
     "state", "kind", "role", "author", "harness", "connection", "model", "halt", "outcome", "step", "level", "check",
     "at", "through", "timezone", "table_name", "row_key", "column_name", "subject", "workspace_tree",
-    "user_tree", "scope",
+    "user_tree", "scope", "computer",
 })  # fmt: skip
 _JSON = ("findings", "proposal")
 _ONLY_WHERE = {"revision_cells": "column_name = 'text'"}

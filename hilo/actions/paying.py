@@ -1,0 +1,24 @@
+"""Who pays for an agent's runs."""
+
+from urllib.parse import urlsplit
+
+from hilo.home.keys import api_key
+from hilo.home.settings import on_this_machine
+from hilo.memory.agent import Agent
+
+
+def payer(agent: Agent) -> str | None:
+    """None if the connection costs nothing."""
+    settings = agent.settings
+    server = urlsplit(settings.base_url or "").hostname
+    match settings.connection:
+        case "extractive":
+            return None
+        case "claude-code":
+            return "the account that your `claude` is logged in to"
+        case "openai-chat" if on_this_machine(settings.base_url or ""):
+            return None
+        case "openai-chat" if not api_key(agent.home, settings.api_key_env):
+            return None
+        case _:
+            return f"the account of the key in {settings.api_key_env}" + (f" at {server}" if server else "")

@@ -1,0 +1,81 @@
+"""How one agent stands, on this computer or another."""
+
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from typing import Annotated
+
+from pydantic import AfterValidator
+
+from hilo import clock
+from hilo.actions.problems import Problem
+
+MAIN_NODE = "the main node"
+
+
+def _stamp(text: str) -> str:
+    return clock.stamp(datetime.fromisoformat(text))
+
+
+# Another computer's times are checked as they come in, so that none can break the report.
+Stamp = Annotated[str, AfterValidator(_stamp)]
+AwareDatetime = Annotated[datetime, AfterValidator(lambda moment: moment.astimezone(UTC))]
+
+
+@dataclass(frozen=True)
+class RunStatus:
+    """The newest run. `outcome` is `working` while a process is on it."""
+
+    id: str
+    outcome: str
+    started_at: Stamp
+    finished_at: Stamp | None
+    batches_verified: int
+    batches_total: int
+    notes: list[str]
+    warnings: list[str]
+    reason: str | None
+    waiting_until: AwareDatetime | None
+
+
+@dataclass(frozen=True)
+class IndexStatus:
+    # current, stale, missing, waiting (for an unfinished run) or failed
+    state: str
+    built_at: AwareDatetime | None
+    changed_notes: int
+
+
+@dataclass(frozen=True)
+class AgentStatus:
+    """What cannot be known is None: without the agent's settings, or with no word from the computer that owns it."""
+
+    name: str
+    pending_messages: int | None = None
+    oldest_pending_at: AwareDatetime | None = None
+    last_outcome: str | None = None
+    last_start_at: Stamp | None = None
+    generation: int | None = None
+    renewal_queued: bool = False
+    # Harnesses that start and end their own sessions. Hilo renews only those of `hilo chat`.
+    cannot_renew: list[str] = field(default_factory=list)
+    checkpoint: str | None = None
+    sources: int | None = None
+    last_capture_at: AwareDatetime | None = None
+    run: RunStatus | None = None
+    tokens_24h: int | None = None
+    dollars_24h: float | None = None
+    connection: str | None = None
+    index: IndexStatus | None = None
+    schedule: str | None = None
+    # active, paused, or inactive while the daemon is not running
+    schedule_state: str | None = None
+    next_run_at: AwareDatetime | None = None
+    problems: list[Problem] = field(default_factory=list)
+    next_command: str | None = None
+    # The newest run of marked conversations.
+    formation: RunStatus | None = None
+    payer: str | None = None
+    # Its owner, if that is not this computer, and when that last sent this.
+    computer: str | None = None
+    reported_at: str | None = None
+    available: bool = True

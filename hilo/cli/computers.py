@@ -1,0 +1,175 @@
+"""`hilo computer`, `join` and `serve`."""
+
+import os
+import sys
+from contextlib import suppress
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from hilo.cli.common import HomeOption, JsonOption, YesOption, ask_first, command_group, in_terminal, piped_text
+from hilo.cli.output import print_json, print_table, say, warn
+from hilo.home.layout import MAIN_NODE_TOKEN, Home
+from hilo.words import ago
+
+if TYPE_CHECKING:
+    from hilo.actions.fleet.computers import Role
+
+app = command_group("Let other computers own agents or use this node's, and look after them.")
+
+PrivateOption = Annotated[bool, typer.Option("--private-network", help="Allow plain HTTP beyond this machine.")]
+
+
+@app.command()
+def add(
+    name: str,
+    agents: Annotated[list[str] | None, typer.Argument(metavar="AGENT...", show_default=False)] = None,
+    more: Annotated[list[str] | None, typer.Option("--agent", "-a", help="The same as naming it.")] = None,
+    home: HomeOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Issue a token for these agents only. The computer uses those that are here, and owns the others."""
+    from hilo.actions.fleet.computers import add_computer
+    from hilo.home.settings import node_settings
+
+    computer, token = add_computer(opened := Home.open(home), name, [*(agents or ()), *(more or ())])
+    if as_json:
+        print_json(asdict(computer) | {"token": token})
+        return
+    say(token)
+    say(f"That is the token of {computer.name}, shown only now. It {_roles(computer.agents)}.", err=True)
+    if not node_settings(opened).listen:
+        say("This node does not listen yet: set `listen` with `hilo config set`, or run `hilo serve`.", "dim", err=True)
+    say(f"Next, on {computer.name}: hilo join URL", "dim", err=True)
+
+
+@app.command("list")
+def list_(home: HomeOption = None, as_json: JsonOption = False) -> None:
+    """List the computers."""
+    from hilo.actions.fleet.computers import list_computers
+
+    found = list_computers(Home.open(home))
+    if as_json:
+        print_json({"computers": found})
+    elif found:
+        rows = (
+            (
+                it.name,
+                ", ".join(it.named("owner")),
+                ", ".join(it.named("client")),
+                "revoked" if it.revoked_at else ago(it.seen_at),
+            )
+            for it in found
+        )
+        print_table(("Computer", "Owns", "Uses", "Last seen"), rows)
+    else:
+        say("There are none. `hilo computer add NAME AGENT...` issues a token.")
+
+
+@app.command()
+def revoke(name: str, home: HomeOption = None, _yes: YesOption = False, as_json: JsonOption = False) -> None:
+    """End a computer's token at once. What it has sent stays."""
+    from hilo.actions.fleet.computers import revoke_computer
+
+    computer = revoke_computer(Home.open(home), name)
+    print_json({"revoked": computer.name}) if as_json else say(f"Revoked the token of {computer.name}.")
+
+
+@app.command()
+def ask(
+    agent: str,
+    operation: Annotated[str | None, typer.Argument(help="consolidate, index, rebuild or skip.")] = None,
+    home: HomeOption = None,
+    yes: YesOption = False,
+    as_json: JsonOption = False,
+) -> None:
+    """Have the computer that owns an agent do something. With no operation, show how the last ones went."""
+    from hilo.actions import operations
+    from hilo.actions.fleet import orders, statuses
+    from hilo.home import database
+
+    with database.connect(opened := Home.open(home)) as db:
+        standing = statuses.one_elsewhere(db, agent)
+        if operation:
+            ask_first(statuses.order_in_words(standing, wanted := operations.checked(operation)), yes)
+            statuses.order(opened, agent, wanted)
+        asked = orders.of_agent(db, agent)
+    if as_json:
+        print_json({"orders": asked})
+    elif operation:
+        say(f"Queued. {standing.computer} takes it up within a minute; `hilo computer ask {agent}` shows how it went.")
+    else:
+        print_table(
+            ("Operation", "Asked", "State", "Result"),
+            ((it.operation, ago(it.at), it.state, it.result or "") for it in asked),
+        )
+
+
+@app.command()
+def sync(home: HomeOption = None, as_json: JsonOption = False) -> None:
+    """On a joined computer: do now what its daemon does every minute, the main node's orders included."""
+    from hilo.actions.fleet import joining, orders
+
+    synced = joining.sync(opened := Home.open(home))
+    if results := orders.carry_out(opened):
+        joining.sync(opened)
+    if as_json:
+        print_json(asdict(synced) | {"orders": results})
+        return
+    warn(synced.warnings)
+    say("\n".join([*results, f"In touch with the main node. Reported: {', '.join(synced.reported) or 'no agents'}."]))
+
+
+def join_command(
+    url: str,
+    token: Annotated[
+        str | None, typer.Option(help="Default: asked for, or read from stdin.", show_default=False)
+    ] = None,
+    ca: Annotated[Path | None, typer.Option(help="The main node's certificate, if it is self-signed.")] = None,
+    private_network: PrivateOption = False,
+    home: HomeOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Enrol this computer with a main node, by a token from `hilo computer add`."""
+    from hilo.actions.fleet import joining
+
+    if not (token := token or os.environ.get(MAIN_NODE_TOKEN)):
+        asked = typer.prompt("Token (not shown)", hide_input=True, err=True) if in_terminal() else ""
+        token = asked or ("" if sys.stdin.isatty() else piped_text())
+    member = joining.join(located := Home.locate(home), url, token, ca, private_network)
+    warn(joining.sync(located).warnings)
+    if as_json:
+        print_json(member)
+        return
+    say(f"Joined as {member.computer}, which {_roles(member.agents)}.", "green")
+    say(f"Next: hilo connect claude-code -a {next(iter(member.agents), 'NAME')}, then hilo daemon install", "dim")
+
+
+def serve_command(
+    listen: Annotated[str | None, typer.Option(metavar="HOST:PORT", help="Default: the `listen` setting.")] = None,
+    tls_cert: Annotated[Path | None, typer.Option(help="Default: the setting.", show_default=False)] = None,
+    tls_key: Annotated[Path | None, typer.Option(help="Default: the setting.", show_default=False)] = None,
+    private_network: PrivateOption = False,
+    home: HomeOption = None,
+) -> None:
+    """Serve the API and MCP to other computers, in the foreground. With `listen` set, the daemon does this."""
+    from hilo.home.settings import NodeSettings, node_settings
+    from hilo.home.settings_file import with_changes
+    from hilo.web.serving import serve_fleet
+
+    files = {key: file and str(file.absolute()) for key, file in (("tls_cert", tls_cert), ("tls_key", tls_key))}
+    given = {
+        key: value for key, value in (files | {"listen": listen, "private_network": private_network}).items() if value
+    }
+    checked = with_changes(NodeSettings, given).model_dump(include=set(given))
+    with suppress(KeyboardInterrupt):
+        opened = Home.open(home)
+        serve_fleet(opened, node_settings(opened).model_copy(update=checked), lambda url: say(f"Serving at {url}"))
+
+
+def _roles(agents: "dict[str, Role]") -> str:
+    named = {role: ", ".join(name for name in agents if agents[name] == role) for role in ("owner", "client")}
+    said = (named["owner"] and f"owns {named['owner']}", named["client"] and f"uses the main node's {named['client']}")
+    return " and ".join(filter(None, said))

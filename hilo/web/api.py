@@ -1,0 +1,155 @@
+"""The JSON API for joined computers and scripts. docs/api.md describes it."""
+
+from collections.abc import Callable
+from dataclasses import asdict, dataclass
+from typing import Any, TypeVar
+
+from pydantic import BaseModel, ValidationError
+from pydantic_core import to_json
+from starlette.concurrency import run_in_threadpool
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import Response
+from starlette.routing import Route
+
+from hilo.actions import context
+from hilo.actions.fleet import embeddings, segments, statuses
+from hilo.actions.fleet.computers import Computer
+from hilo.actions.read import read
+from hilo.actions.remember import remember
+from hilo.actions.search import WarmSearchers, search
+from hilo.actions.status import status
+from hilo.errors import HiloError, UsageError
+from hilo.home.layout import Home
+from hilo.home.main_node import API
+from hilo.mcp.toolkit import Whence
+from hilo.memory.agent import Agent
+from hilo.memory.changes import AGENT
+from hilo.web.bearer import refusal, whence_of
+from hilo.web.remote_hooks import HookRequest, answer_hook
+
+Model = TypeVar("Model", bound=BaseModel)
+
+
+@dataclass(frozen=True)
+class Call:
+    home: Home
+    computer: Computer
+    request: Request
+    body: bytes
+    warm: WarmSearchers
+
+    @property
+    def whence(self) -> Whence:
+        return whence_of(self.home, self.computer, self.request)
+
+    @property
+    def agent(self) -> Agent:
+        return self.whence.agent
+
+    def parsed(self, kind: type[Model]) -> Model:
+        try:
+            return kind.model_validate_json(self.body or b"{}")
+        except ValidationError as error:
+            # The value is not repeated: it may be a credential.
+            first = error.errors()[0]
+            where = ".".join(map(str, first["loc"])) or "the body"
+            raise UsageError(f"{where[:100]} is wrong: {first['msg']}.", "See the API's page of the manual.") from None
+
+
+class _Search(BaseModel):
+    query: str
+    scope: str = "all"
+    limit: int = 10
+    tree: str | None = None
+
+
+class _Read(BaseModel):
+    path: str
+    tree: str | None = None
+    revision: int | None = None
+
+
+class _Remember(BaseModel):
+    text: str
+    kind: str = "fact"
+    tree: str = "agent"
+    source: str = ""
+    force: bool = False
+
+
+class _Context(BaseModel):
+    conversation: str | None = None
+    sections: list[str] = list(context.SECTIONS)
+    max_chars: int | None = None
+    limits: dict[str, int] = {}
+    harness: str | None = None
+
+
+def _me(call: Call) -> object:
+    return {"computer": call.computer.name, "agents": call.computer.agents}
+
+
+def _status(call: Call) -> object:
+    return {"agents": status(call.home, list(call.computer.agents)).agents}
+
+
+def _search(call: Call) -> object:
+    asked, agent = call.parsed(_Search), call.agent
+    return search(
+        agent.within(asked.tree) if asked.tree else agent, asked.query, asked.scope, asked.limit, call.warm
+    ).as_json()
+
+
+def _read(call: Call) -> object:
+    agent, asked = call.agent, call.parsed(_Read)
+    return asdict(read(agent, asked.path, tree=asked.tree, revision=asked.revision))
+
+
+def _remember(call: Call) -> object:
+    agent, asked = call.agent, call.parsed(_Remember)
+    source = asked.source or f"computer {call.computer.name}"
+    return remember(
+        agent.within(asked.tree), asked.text, asked.kind, source=source, force=asked.force, author=AGENT, warm=call.warm
+    )
+
+
+def _context(call: Call) -> object:
+    whence, asked = call.whence, call.parsed(_Context)
+    session = context.Session(asked.harness, asked.conversation, whence.folder or None)
+    return context.context(whence.agent, session, asked.sections, asked.max_chars, asked.limits)
+
+
+_POSTS: dict[str, Callable[[Call], object]] = {
+    "agents/{agent}/search": _search,
+    "agents/{agent}/read": _read,
+    "agents/{agent}/remember": _remember,
+    "agents/{agent}/context": _context,
+    "agents/{agent}/hooks": lambda call: {
+        "text": answer_hook(call.whence, call.request, call.parsed(HookRequest), call.warm)
+    },
+    "agents/{agent}/segments": lambda call: segments.receive(call.agent, call.computer, call.parsed(segments.Segment)),
+    "sync": lambda call: {"orders": statuses.receive(call.home, call.computer, call.parsed(statuses.Sync))},
+    "embeddings": lambda call: embeddings.embed(call.home, call.computer, call.parsed(embeddings.Wanted)),
+}
+
+
+def api_routes(home: Home, warm: WarmSearchers) -> list[Route]:
+    def route(path: str, method: str, handler: Callable[[Call], Any]) -> Route:
+        async def endpoint(request: Request) -> Response:
+            try:
+                call = Call(home, request.state.computer, request, await request.body(), warm)
+                return Response(to_json(await run_in_threadpool(handler, call)), media_type="application/json")
+            except HiloError as error:
+                return refusal(error)
+            except OSError as error:
+                return refusal(HiloError(f"It failed: {error.strerror}.", "Check its disk."), 503)
+            except ClientDisconnect:
+                return Response(status_code=400)  # half a request changes nothing
+
+        return Route(f"{API}/{path}", endpoint, methods=[method])
+
+    return [
+        route("me", "GET", _me),
+        route("status", "GET", _status),
+        *(route(path, "POST", it) for path, it in _POSTS.items()),
+    ]

@@ -1,0 +1,70 @@
+"""What the main node serves to other computers: /health, the JSON API and MCP."""
+
+from contextvars import ContextVar
+from functools import partial
+
+from mcp.server.streamable_http_manager import StreamableHTTPASGIApp
+from mcp.server.transport_security import TransportSecuritySettings
+from starlette.applications import Starlette
+from starlette.concurrency import run_in_threadpool
+from starlette.requests import Request
+from starlette.responses import JSONResponse, Response
+from starlette.routing import Route
+from starlette.types import ASGIApp, Receive, Scope, Send
+
+from hilo.actions.search import WarmSearchers
+from hilo.errors import HiloError
+from hilo.home import database
+from hilo.home.layout import Home
+from hilo.home.settings import node_settings
+from hilo.mcp.server import server_for
+from hilo.mcp.toolkit import Caller, Whence
+from hilo.web.api import api_routes
+from hilo.web.bearer import HEALTH, Bearer, refusal, whence_of
+
+PATHS = (HEALTH, "/api/", "/mcp")
+_whence = ContextVar[Whence]("whence")
+
+
+class _Mcp:
+    """It keeps no sessions, so each request's own token decides what that request may see."""
+
+    def __init__(self, home: Home, warm: WarmSearchers) -> None:
+        self._home, server = home, server_for(Caller(_whence.get, warm))
+        # The token does what the SDK's list of hosts would, and any name may lead here.
+        any_host = TransportSecuritySettings(enable_dns_rebinding_protection=False)
+        server.streamable_http_app(json_response=True, stateless_http=True, transport_security=any_host)
+        self.sessions = server.session_manager
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        request = Request(scope)
+        try:
+            _whence.set(await run_in_threadpool(whence_of, self._home, request.state.computer, request))
+        except HiloError as error:
+            await refusal(error)(scope, receive, send)
+        else:
+            await StreamableHTTPASGIApp(self.sessions)(scope, receive, send)
+
+
+def fleet_app(home: Home, warm: WarmSearchers) -> ASGIApp:
+    mcp = _Mcp(home, warm)
+    routes = [
+        Route(HEALTH, partial(_health, home)),
+        *(Route(path, mcp, methods=["POST"]) for path in ("/mcp", "/mcp/{agent}")),
+        *api_routes(home, warm),
+    ]
+    app = Starlette(routes=routes, lifespan=lambda _: mcp.sessions.run(), exception_handlers={404: _not_found})
+    return Bearer(app, home)
+
+
+def _health(home: Home, _: Request) -> Response:
+    try:
+        node_settings(home)
+        with database.connect(home):
+            return JSONResponse({"status": "ok"})
+    except HiloError:
+        return JSONResponse({"status": "failing"}, 503)
+
+
+def _not_found(_request: Request, _error: Exception) -> Response:
+    return refusal(HiloError("It has no such route.", "Run the same Hilo on both computers."), 404)

@@ -1,0 +1,102 @@
+"""A computer that uses an agent of the main node."""
+
+import anyio
+import pytest
+from mcp import Client
+
+from hilo.actions.fleet import segments
+from hilo.actions.search import WarmSearchers
+from hilo.mcp.server import build_server
+from tests.support.cli import hilo
+from tests.support.conversations import say, transcript_of
+from tests.support.credentials import fake_api_key
+from tests.support.hooks import hook
+from tests.support.mcp_client import tools_of
+from tests.support.nights import files_holding
+
+FACT = "We decided to deploy the kiosk on Tuesdays."
+QUESTION = "When do we deploy the kiosk?"
+
+
+def stored(db):
+    return [text for (text,) in db.execute("SELECT text FROM messages ORDER BY seq")]
+
+
+def test_a_fact_said_on_the_client_is_redacted_there_and_recalled_on_both(agent, fleet, db):
+    key, client = fake_api_key(), fleet.agent()
+    say(client, FACT, f"The key is {key}")
+    assert fleet.there("capture", "-a", "scout", "--json").json == {"messages": 2, "files": 1, "warnings": []}
+    hilo("consolidate", "-a", "scout")
+    hilo("remember", "--profile", "Answer in British English.", "-a", "scout")
+
+    assert "Tuesdays" in hook(agent, "prompt", session_id="on-main", prompt=QUESTION)
+    assert "British" in hook(client, "session-start", "--part", "profile")
+    assert "Tuesdays" in hook(client, "prompt", prompt=f"{QUESTION} {key}")
+    assert "Tuesdays" in tools_of(client)("search", query=f"deploy the kiosk {key}").content[0].text
+    assert "credential" in tools_of(client)("remember", text=f"Use {key}").content[0].text
+    assert "Tuesdays" in fleet.there("search", "kiosk", "-a", "scout").out
+    assert "decisions.md" in fleet.there("context", "-a", "scout").out
+    fleet.there("remember", "Rex is the office dog.", "-a", "scout")
+    assert "computer laptop" in hilo("recent", "-a", "scout").out
+    assert key not in "".join(fleet.bodies) and files_holding(fleet.laptop.root, key, "Tuesdays") == []
+
+
+@pytest.mark.parametrize("fault", ["refuse", "lose"])
+def test_a_retry_neither_loses_nor_doubles(fleet, db, monkeypatch, fault):
+    monkeypatch.setattr(segments, "MAX_MESSAGES", 2)
+    client, texts, faults = fleet.agent(), [f"Message {n}" for n in range(5)], iter([None, fault])
+    say(client, *texts)
+    fleet.fault = lambda path: next(faults, None)
+    assert "does not answer" in fleet.there("capture", "-a", "scout").err
+    assert fleet.there("status", "-a", "scout", "--json").json["agents"][0]["pending_messages"] == 3
+
+    transcript_of(client).unlink()
+    fleet.there("computer", "sync")
+    fleet.there("capture", "-a", "scout", "--reread")
+    assert stored(db) == texts
+    assert db.execute("SELECT segment FROM computer_agents WHERE agent = 'scout'").fetchone()[0] == 3
+
+
+def test_a_restored_main_node_gets_again_what_it_lost_and_revives_no_token(home, fleet, tmp_path):
+    client, old = fleet.agent(), hilo("computer", "add", "stolen", "scout", "--json").json
+    say(client, "One")
+    fleet.there("capture", "-a", "scout")
+    archive = hilo("backup", "--out", tmp_path, "--json").json["archive"]
+    say(client, "Two")
+    fleet.there("capture", "-a", "scout")
+    hilo("computer", "revoke", "stolen")
+    hilo("restore", archive, "--yes")
+    say(client, "Three")
+    assert "lost segments" in fleet.there("capture", "-a", "scout").err
+    fleet.there("capture", "-a", "scout")
+    assert hilo("status", "-a", "scout", "--json").json["agents"][0]["pending_messages"] == 3
+    assert "revoked" in hilo("join", fleet.url, "--token", old["token"], "--home", tmp_path / "x", code=1).err
+
+
+def test_hooks_and_tools_fail_soft(fleet):
+    client, fleet.fault = fleet.agent(), lambda path: "refuse"
+    assert hook(client, "prompt", prompt=QUESTION) == hook(client, "session-start", "--part", "profile") == ""
+    assert "no memory for now" in hook(client, "session-start", "--part", "handover")
+
+    async def session():
+        async with Client(build_server(client.home, "scout", WarmSearchers())) as mcp:
+            return (await mcp.list_tools()).tools, await mcp.call_tool("workspace_memory_search", {"query": "kiosk"})
+
+    tools, result = anyio.run(session)
+    assert len(tools) == 8 and result.is_error and "Go on without memory" in result.content[0].text
+    assert "does not answer" in fleet.there("doctor", code=1).out
+
+
+def test_the_clients_host_chooses_the_user(fleet):
+    hilo("user", "add", "robin", "scout")
+    client = fleet.agent()
+    assert not tools_of(client, user="robin")("remember", text="Robin takes oat milk.", tree="user").is_error
+    assert tools_of(client, user="sam")("search", query="oat milk").structured_content["hits"] == []
+    assert "oat milk" in hook(client, "prompt", "--user", "robin", prompt="Which milk does Robin take?")
+
+
+def test_a_client_keeps_no_memory_of_its_own(fleet):
+    for command in (("consolidate",), ("forget", "x"), ("index",), ("remember", "--profile", "x")):
+        assert "lives on the main node" in fleet.there(*command, "-a", "scout", code=1).err
+    assert "lives on the main node" in fleet.there("agent", "set", "scout", "schedule=04:00", code=2).err
+    assert "scout, on the main node" in fleet.there("report").out
