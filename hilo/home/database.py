@@ -63,10 +63,11 @@ def _missing_migrations(db: Database) -> list[str]:
 
 
 def _migrate(db: Database) -> None:
-    for name in _missing_migrations(db):
-        with db:
-            db.executescript(
-                "BEGIN IMMEDIATE; CREATE TABLE IF NOT EXISTS migrations (name TEXT PRIMARY KEY);"
-                + _migrations()[name].read_text(encoding="utf-8")
-            )
-            db.execute("INSERT INTO migrations VALUES (?)", (name,))
+    """All in one transaction, since each commit waits for the disk several times."""
+    if not (names := _missing_migrations(db)):
+        return
+    scripts = [_migrations()[name].read_text(encoding="utf-8") for name in names]
+    with db:
+        start = "BEGIN IMMEDIATE; CREATE TABLE IF NOT EXISTS migrations (name TEXT PRIMARY KEY)"
+        db.executescript("\n;".join([start, *scripts]))
+        db.executemany("INSERT INTO migrations VALUES (?)", [(name,) for name in names])

@@ -18,6 +18,20 @@ def test_a_later_migration_runs_once_and_whole(home, db, tmp_path, monkeypatch):
             assert migrated.execute("SELECT count(*) FROM more").fetchone()[0] == 1
 
 
+def test_migrations_that_are_due_together_are_applied_together(home, db, tmp_path, monkeypatch):
+    first, second = tmp_path / "002_more.sql", tmp_path / "003_most.sql"
+    known = database._migrations() | {"zzz/002_more": first, "zzz/003_most": second}
+    monkeypatch.setattr(database, "_migrations", lambda: known)
+    first.write_text("CREATE TABLE more (x) -- with no semicolon or line end")
+    second.write_text("INSERT INTO nowhere VALUES (1);")
+    with pytest.raises(HiloError), database.connect(home):
+        pass
+    assert not db.execute("SELECT 1 FROM sqlite_master WHERE name = 'more'").fetchone()
+    second.write_text("INSERT INTO more VALUES (1);")
+    with database.connect(home) as migrated:
+        assert migrated.execute("SELECT count(*) FROM more").fetchone()[0] == 1
+
+
 def test_a_newer_home_is_refused(agent, db):
     db.execute("INSERT INTO migrations VALUES ('future/001_x')")
     assert "newer Hilo" in hilo("status", code=1).err
