@@ -2,6 +2,7 @@
 
 from typing import TYPE_CHECKING
 
+from hilo.consolidate.connections import sdks
 from hilo.memory.agent import Agent
 
 if TYPE_CHECKING:
@@ -11,6 +12,10 @@ if TYPE_CHECKING:
 def connection_for(agent: Agent) -> "Connection":
     match agent.settings.connection:
         case "claude-api":
+            from hilo.consolidate.connections.claude_key import claude_key
+
+            claude_key(agent)  # refuses a missing or mangled key before the SDK is imported
+            sdks.load("anthropic")
             from hilo.consolidate.connections.claude_api import ClaudeApi
 
             return ClaudeApi(agent)
@@ -19,6 +24,7 @@ def connection_for(agent: Agent) -> "Connection":
 
             return ClaudeCode(agent)
         case "openai-chat":
+            sdks.load("openai")
             from hilo.consolidate.connections.openai_chat import OpenAIChat
 
             return OpenAIChat(agent)

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 import httpx2
 import openai
 
-from hilo.consolidate.connections import http_failures
+from hilo.consolidate.connections import http_failures, sdks
 from hilo.consolidate.halts import Halt, HaltError, rejected
 from hilo.home.keys import api_key
 from hilo.home.settings import ANTHROPIC_KEY_ENV, CHAT_EXAMPLE, CLAUDE_MODEL, on_this_machine
@@ -35,14 +35,15 @@ class ChatServer:
             raise HaltError(Halt.OWNER, f"{self._variable} holds characters that no key has.", "Paste the key again.")
 
     def client(self, seconds: float) -> openai.OpenAI:
+        # A proxy from the environment would take a local conversation off the machine.
+        trust_env = not on_this_machine(self.url)
         return openai.OpenAI(
             base_url=self.url,
             # Given none, the SDK would send whatever OPENAI_API_KEY holds.
             api_key=self.key or "none",
             timeout=httpx2.Timeout(seconds, connect=_CONNECT_SECONDS),
             max_retries=0,
-            # A proxy from the environment would take a local conversation off the machine.
-            http_client=openai.DefaultHttpxClient(trust_env=not on_this_machine(self.url)),
+            http_client=openai.DefaultHttpxClient(trust_env=trust_env, verify=sdks.tls_context(trust_env)),
         )
 
     @property

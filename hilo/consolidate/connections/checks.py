@@ -8,11 +8,10 @@ import time
 from collections.abc import Callable
 from concurrent.futures import Future
 from difflib import get_close_matches
-from importlib import import_module
 
-from hilo.consolidate.connections import http_failures
+from hilo.consolidate.connections import http_failures, sdks
+from hilo.consolidate.connections.claude_key import claude_key
 from hilo.errors import HiloError
-from hilo.home.keys import api_key
 from hilo.memory.agent import Agent
 
 # Leaves time, within ten seconds, to end a program that hangs.
@@ -24,6 +23,7 @@ def check_connection(agent: Agent) -> str:
     """One line on what was verified and what could not be. Raises HiloError, with the fix, if it cannot work."""
     match agent.settings.connection:
         case "claude-api":
+            claude_key(agent)  # refuses a missing or mangled key before the SDK is imported
             return _in_time(_claude_api, agent, "anthropic")
         case "claude-code":
             return _claude_code(agent)
@@ -35,7 +35,7 @@ def check_connection(agent: Agent) -> str:
 
 def _in_time(check: Callable[[Agent], str], agent: Agent, sdk: str) -> str:
     """An SDK's timeout starts again with every byte and leaves out name lookup, so the deadline is kept here."""
-    import_module(sdk)  # it can take seconds, which are not the server's
+    sdks.load(sdk)  # it can take seconds, which are not the server's
     answer: Future[str] = Future()
 
     def run() -> None:
@@ -57,11 +57,7 @@ def _in_time(check: Callable[[Agent], str], agent: Agent, sdk: str) -> str:
 def _claude_api(agent: Agent) -> str:
     import anthropic
 
-    from hilo.consolidate.connections.claude_api import ClaudeApi
-
-    ClaudeApi(agent)  # refuses a missing or mangled key
-    settings, variable = agent.settings, agent.settings.api_key_env
-    key = api_key(agent.home, variable) or ""
+    settings, variable, key = agent.settings, agent.settings.api_key_env, claude_key(agent)
     with anthropic.Anthropic(api_key=key, base_url=settings.base_url, max_retries=0, timeout=CHECK_SECONDS) as client:
         try:
             answer = client.models.with_raw_response.retrieve(settings.model)

@@ -8,11 +8,11 @@ import httpx2
 from anthropic.types import Message, MessageParam, ToolParam, ToolResultBlockParam, Usage
 
 from hilo.consolidate import prompt, tools
-from hilo.consolidate.connections import http_failures
-from hilo.consolidate.halts import Halt, HaltError, rejected, too_large
+from hilo.consolidate.connections import http_failures, sdks
+from hilo.consolidate.connections.claude_key import claude_key
+from hilo.consolidate.halts import HaltError, rejected, too_large
 from hilo.consolidate.turn import MAX_REPLY_TOKENS, MAX_ROUNDS, REMINDER, Turn
 from hilo.consolidate.usage import Call, Tokens, estimate_tokens
-from hilo.home.keys import api_key
 from hilo.memory.agent import Agent
 
 # An error inside a stream arrives with status 200, so its type has to stand in for the status.
@@ -28,23 +28,16 @@ _STREAM_ERROR_STATUS = {
 
 class ClaudeApi:
     def __init__(self, agent: Agent) -> None:
-        self._settings = agent.settings
-        variable = agent.settings.api_key_env
-        # Given no key, the SDK would look for other credentials and might bill another account.
-        if not (key := api_key(agent.home, variable)):
-            raise HaltError(
-                Halt.OWNER,
-                f"There is no API key in {variable}.",
-                f"Export it, or use no model with `hilo agent set {agent.name} connection=extractive`. "
-                + http_failures.KEPT,
-            )
-        if not (key.isascii() and key.isprintable()):
-            raise HaltError(Halt.OWNER, f"{variable} holds characters that no key has.", "Paste the key again.")
-        self._key = key
+        self._settings, self._key = agent.settings, claude_key(agent)
 
     def take(self, turn: Turn) -> None:
-        # The SDK's own retries would be unmetered, and obey a Retry-After of hours.
-        with anthropic.Anthropic(api_key=self._key, base_url=self._settings.base_url, max_retries=0) as client:
+        with anthropic.Anthropic(
+            api_key=self._key,
+            base_url=self._settings.base_url,
+            # The SDK's own retries would be unmetered, and obey a Retry-After of hours.
+            max_retries=0,
+            http_client=anthropic.DefaultHttpxClient(verify=sdks.tls_context()),
+        ) as client:
             self._converse(client, turn)
 
     def _converse(self, client: anthropic.Anthropic, turn: Turn) -> None:

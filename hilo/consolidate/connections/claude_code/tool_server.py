@@ -3,14 +3,13 @@
 Run as a script, with the socket's path. It imports nothing of Hilo, so that it starts quickly.
 """
 
+import gc
 import json
 import sys
 from typing import Any
 
 import anyio
-from mcp import types
-from mcp.server.lowlevel import Server
-from mcp.server.stdio import stdio_server
+import pydantic
 
 # Claude Code otherwise shows the model only a tool's name, and swaps a long note for the name of a file.
 _TOOL_META = {"anthropic/alwaysLoad": True, "anthropic/maxResultSizeChars": 500_000}
@@ -27,6 +26,16 @@ async def _ask(address: str, request: dict[str, object]) -> Any:
 
 
 async def _serve(address: str) -> None:
+    # Every turn waits for this import. Of the SDK's hundreds of models, only the few in use need their validators.
+    pydantic.BaseModel.model_config["defer_build"] = True
+    gc.disable()
+    from mcp import types
+    from mcp.server.lowlevel import Server
+    from mcp.server.stdio import stdio_server
+
+    gc.freeze()
+    gc.enable()
+
     async def list_tools(_: object, __: object) -> types.ListToolsResult:
         return types.ListToolsResult(tools=[types.Tool(**tool, _meta=_TOOL_META) for tool in await _ask(address, {})])
 

@@ -1,0 +1,36 @@
+"""The costs of starting an SDK, paid once in a process and kept small."""
+
+import gc
+import os
+import sys
+from functools import cache
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from ssl import SSLContext
+
+
+def load(module: str) -> None:
+    """Import it with the collector off. An SDK makes thousands of classes, and none of them is ever garbage."""
+    is_new, collecting = module not in sys.modules, gc.isenabled()
+    gc.disable()
+    try:
+        import_module(module)
+        if is_new:
+            gc.freeze()  # or the next collections, and the one at exit, would go through them all
+    finally:
+        if collecting:
+            gc.enable()
+
+
+def tls_context(trust_env: bool = True) -> "SSLContext":
+    """What httpx would make for each new client, by reading every trusted certificate again."""
+    return _tls_context(trust_env, os.environ.get("SSL_CERT_FILE"), os.environ.get("SSL_CERT_DIR"))
+
+
+@cache
+def _tls_context(trust_env: bool, *_chosen_certificates: str | None) -> "SSLContext":
+    import httpx2
+
+    return httpx2.create_ssl_context(trust_env=trust_env)
