@@ -1,6 +1,9 @@
 """Every test gets a temporary HOME and HILO_HOME, and no way to a live model."""
 
+import gc
+import itertools
 import os
+import shutil
 from contextlib import closing
 from datetime import datetime
 from pathlib import Path
@@ -18,9 +21,19 @@ from tests.support.homes import MODEL_CACHE, MODEL_VARIABLES, make_agent
 
 CLOSED_PORT = "http://127.0.0.1:9"
 MODEL_CLIENTS = ("claude", "codex")
+_users = itertools.count()
 
 settings.register_profile("repeatable", derandomize=True, deadline=None, database=None)
 settings.load_profile("repeatable")
+
+# With the SDKs and every test module loaded, Python's default of 700 has a worker collecting all the time.
+gc.set_threshold(50_000)
+# Tests run side by side, so numpy's threads would only spin.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
+
+def pytest_collection_finish():
+    gc.freeze()
 
 
 @pytest.fixture(scope="session")
@@ -39,7 +52,8 @@ def path_without_clients(tmp_path_factory):
 
 @pytest.fixture(autouse=True)
 def isolated(tmp_path_factory, monkeypatch, path_without_clients):
-    user = tmp_path_factory.mktemp("user")
+    # pytest's own numbering lists every earlier test's folder.
+    user = tmp_path_factory.mktemp(f"user{next(_users)}", numbered=False)
     for name in list(os.environ):
         if name.startswith((*MODEL_VARIABLES, "HILO_", "XDG_")):
             monkeypatch.delenv(name)
@@ -54,9 +68,19 @@ def isolated(tmp_path_factory, monkeypatch, path_without_clients):
     monkeypatch.setenv("OPENAI_BASE_URL", CLOSED_PORT)
 
 
+@pytest.fixture(scope="session")
+def new_database(tmp_path_factory):
+    """Copying it costs a fraction of running the migrations for each test."""
+    home = Home(tmp_path_factory.mktemp("new-home"))
+    init_home(home)
+    return home.database_file
+
+
 @pytest.fixture
-def home(isolated):
+def home(isolated, new_database):
     home = Home.locate(Path(os.environ["HILO_HOME"]))
+    home.root.mkdir(mode=0o700, exist_ok=True)
+    shutil.copy(new_database, home.database_file)
     init_home(home)
     return home
 

@@ -12,40 +12,61 @@ import pytest
 
 from hilo.actions.daemon_state import daemon_state
 from hilo.home import daemon_link
-from tests.support.anthropic_server import Reply, batch_of, failure, faithful
+from tests.support.anthropic_server import batch_of
 from tests.support.cli import hilo
 from tests.support.conversations import say, say_batches
 from tests.support.daemons import eventually, is_gone
 from tests.support.homes import make_agent, write_notes
 from tests.support.loopback import Loopback
 from tests.support.mcp_client import client_of
+from tests.support.openai_server import ChatReply, OpenAIServer, chat_batch, chat_failure, faithful_chat
 
 PROJECTS = Path(__file__).parents[1] / "fixtures/transcripts/claude-code/projects"
 EVENING, NIGHT, MORNING = "2027-01-04T22:00Z", "2027-01-05T03:00Z", "2027-01-05T07:00Z"
 
 
 @pytest.fixture
-def hanging(claude):
+def model(request):
+    """A chat server, unless a test asks for "claude", whose SDK takes each job three times as long to import."""
+    if getattr(request, "param", None) == "claude":
+        yield request.getfixturevalue("claude")
+    else:
+        with OpenAIServer() as server:
+            yield server
+
+
+@pytest.fixture
+def hanging(model):
     """Has the model hang on Topic2, once. The event is set when it does."""
-    asked, released = threading.Event(), threading.Event()
+    asked, released, faithful = threading.Event(), threading.Event(), model.default
 
     def answer(request):
-        if "Topic2" in batch_of(request).findtext(".//message") and not asked.is_set():
+        if topic(model, request) == "Topic2" and not asked.is_set():
             asked.set()
             released.wait()
         return faithful(request)
 
-    claude.default = answer
+    model.default = answer
     yield asked
     released.set()
 
 
-def topics(claude):
-    return [batch_of(request).findtext(".//message").split()[0] for request in claude.requests]
+def topic(model, request):
+    batch = chat_batch(request) if isinstance(model, OpenAIServer) else batch_of(request)
+    return batch.findtext(".//message").split()[0]
 
 
-def start_evening(node, batches, **settings):
-    agent = make_agent(node.home, batch_chars=600, semantic=False, **settings)
+def topics(model):
+    return [topic(model, request) for request in model.requests]
+
+
+def reaching(model):
+    chat = isinstance(model, OpenAIServer)
+    return {"connection": "openai-chat", "base_url": f"{model.url}/v1", "model": "small:latest"} if chat else {}
+
+
+def start_evening(node, batches, model=None, **settings):
+    agent = make_agent(node.home, batch_chars=600, semantic=False, **reaching(model), **settings)
     node.set_clock(EVENING)
     say_batches(agent, batches)
     node.start()
@@ -82,9 +103,11 @@ def test_a_night_with_no_command_typed(node, claude, tmp_path):
     assert psutil.Process(node.process.pid).net_connections("inet") == []
 
 
-@pytest.mark.parametrize("number", [signal.SIGKILL, signal.SIGTERM])
-def test_a_daemon_ended_in_a_batch_leaves_no_process_and_goes_on_from_there(node, claude, hanging, number):
-    start_evening(node, batches=3)
+@pytest.mark.parametrize(
+    ("number", "model"), [(signal.SIGKILL, "chat"), (signal.SIGTERM, "claude")], indirect=["model"]
+)
+def test_a_daemon_ended_in_a_batch_leaves_no_process_and_goes_on_from_there(node, model, hanging, number):
+    start_evening(node, batches=3, model=model)
     node.set_clock(NIGHT)
     eventually(hanging.is_set)
     children = node.children()
@@ -99,7 +122,7 @@ def test_a_daemon_ended_in_a_batch_leaves_no_process_and_goes_on_from_there(node
 
     node.start()
     eventually(lambda: node.agent().last_outcome == "saved")
-    assert topics(claude) == ["Topic1", "Topic2", "Topic2", "Topic3"]
+    assert topics(model) == ["Topic1", "Topic2", "Topic2", "Topic3"]
     assert node.query("SELECT max(attempts) FROM batches") == [(0,)]
 
 
@@ -115,9 +138,9 @@ def test_a_killed_indexer_is_restarted_and_indexes_a_hand_edit(node):
     hilo("status")
 
 
-def test_a_long_run_holds_up_only_its_own_index(node, claude, hanging):
-    agent = start_evening(node, batches=2)
-    say(make_agent(node.home, "other", semantic=False), "The van is blue.")
+def test_a_long_run_holds_up_only_its_own_index(node, model, hanging):
+    agent = start_evening(node, batches=2, model=model)
+    say(make_agent(node.home, "other", semantic=False, **reaching(model)), "The van is blue.")
     make_agent(node.home, "broken")
     node.home.agent_file("broken").write_text("paused: perhaps")
     eventually(lambda: node.agent("other").next_run_at and node.agent().index.state == "current")
@@ -129,28 +152,28 @@ def test_a_long_run_holds_up_only_its_own_index(node, claude, hanging):
     assert hilo("search", "kiosk", "-a", "scout", "--json").json["hits"][0]["path"] == "mine.md"
 
 
-def test_a_batch_that_always_fails_gets_three_attempts_and_one_alert_across_restarts(node, claude):
+def test_a_batch_that_always_fails_gets_three_attempts_and_one_alert_across_restarts(node, model):
     def answer(request):
         return (
-            Reply(stop_reason="refusal") if "Topic3" in batch_of(request).findtext(".//message") else faithful(request)
+            ChatReply(finish_reason="content_filter") if topic(model, request) == "Topic3" else faithful_chat(request)
         )
 
-    claude.default = answer
-    start_evening(node, batches=5)
+    model.default = answer
+    start_evening(node, batches=5, model=model)
     for day in range(5, 10):
         node.stop()
         node.set_clock((night := f"2027-01-0{day}T03:30") + "Z")
         node.start()
         eventually(lambda night=night: (node.agent().last_start_at or "") > night)
     eventually(lambda: node.query("SELECT 1 FROM alerts WHERE kind = 'run'"))
-    assert topics(claude) == ["Topic1", "Topic2", "Topic3", "Topic3", "Topic3"]
+    assert topics(model) == ["Topic1", "Topic2", "Topic3", "Topic3", "Topic3"]
     (alert,) = (body for (body,) in node.query("SELECT body FROM inbox WHERE kind = 'alert'") if "failed at" in body)
     assert all(command in alert for command in ("hilo consolidate", "hilo run rebuild", "hilo run skip"))
 
 
-def test_work_resumes_by_itself_when_a_limit_lifts(node, claude):
-    claude.script = [failure(429, retry_after=str(3 * 3600))]
-    start_evening(node, batches=1)
+def test_work_resumes_by_itself_when_a_limit_lifts(node, model):
+    model.script = [chat_failure(429, "Slow down.", retry_after=str(3 * 3600))]
+    start_evening(node, batches=1, model=model)
     node.set_clock(NIGHT)
     eventually(lambda: node.agent().run and node.agent().run.waiting_until)
     assert "waiting until 06:0" in hilo("status").out
@@ -160,8 +183,8 @@ def test_work_resumes_by_itself_when_a_limit_lifts(node, claude):
     assert node.query("SELECT * FROM inbox") == []
 
 
-def test_a_job_that_is_killed_uses_an_attempt_and_says_so(node, hanging):
-    start_evening(node, batches=2)
+def test_a_job_that_is_killed_uses_an_attempt_and_says_so(node, model, hanging):
+    start_evening(node, batches=2, model=model)
     node.set_clock(NIGHT)
     eventually(hanging.is_set)
     (job,) = set(node.children()) - {daemon_state(node.home).indexer_pid}

@@ -19,10 +19,12 @@ PATIENCE_SECONDS = 90
 
 def eventually(condition):
     """The condition's first true value. The limit only ends a failing test; nothing is timed."""
-    deadline = time.monotonic() + PATIENCE_SECONDS
+    deadline, pause = time.monotonic() + PATIENCE_SECONDS, 0.05
     while not (value := condition()):
         assert time.monotonic() < deadline, "it never happened"
-        time.sleep(0.05)
+        time.sleep(pause)
+        # Each look takes time from the process that is waited for.
+        pause = min(pause * 1.3, 0.25)
     return value
 
 

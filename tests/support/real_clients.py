@@ -21,7 +21,16 @@ import pytest
 CLIENTS = Path(__file__).parents[2] / ".cache" / "clients"
 # Read on import: tests clear every HILO_ variable.
 _REQUIRED = bool(os.environ.get("HILO_REQUIRE_CLIENTS"))
-_KEPT = ("PATH", "HOME", "HILO_HOME", "HILO_MODEL_CACHE", "TZ", "COLUMNS", "PYTEST_CURRENT_TEST")
+_KEPT = (
+    "PATH",
+    "HOME",
+    "HILO_HOME",
+    "HILO_MODEL_CACHE",
+    "TZ",
+    "COLUMNS",
+    "OPENBLAS_NUM_THREADS",
+    "PYTEST_CURRENT_TEST",
+)
 _OF_THE_NODE = ("PYTHONPATH", "CLOCK_SHIFT_FILE")
 _QUIET = (
     "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC",
