@@ -13,15 +13,16 @@ if TYPE_CHECKING:
 
 def load(module: str) -> None:
     """Import it with the collector off. An SDK makes thousands of classes, and none of them is ever garbage."""
-    is_new, collecting = module not in sys.modules, gc.isenabled()
+    # Only the thread that turns it off turns it on again.
+    if module in sys.modules or not gc.isenabled():
+        import_module(module)
+        return
     gc.disable()
     try:
         import_module(module)
-        if is_new:
-            gc.freeze()  # or the next collections, and the one at exit, would go through them all
+        gc.freeze()  # or the next collections, and the one at exit, would go through them all
     finally:
-        if collecting:
-            gc.enable()
+        gc.enable()
 
 
 def tls_context(trust_env: bool = True) -> "SSLContext":
