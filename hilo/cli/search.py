@@ -116,6 +116,14 @@ def mcp_command(
     else:
         chosen = load_agent_or_client(home, agent)
 
+    import pydantic
+
+    from hilo.home import sdks
+
+    # The host waits for this import. Of the SDK's hundreds of models, only the few in use need their validators.
+    pydantic.BaseModel.model_config["defer_build"] = True
+    sdks.load("mcp")
+    del pydantic.BaseModel.model_config["defer_build"]
     from hilo.mcp.server import serve, serve_nothing
 
     if chosen:

@@ -2,9 +2,10 @@
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
-from jinja2 import Environment, StrictUndefined
+from jinja2 import Environment, StrictUndefined, Template
 
 from hilo.consolidate.batch import Batch, escape
 from hilo.consolidate.contents_page import is_over_budget
@@ -75,12 +76,17 @@ def first_message(batch: Batch, staging: Staging, searcher: Searcher, *, slim: b
 
 
 def _rendered(template: str, **values: object) -> str:
+    return _compiled(template).render(values)
+
+
+@cache
+def _compiled(template: str) -> Template:
     environment = Environment(
         undefined=StrictUndefined,
         trim_blocks=True,
         finalize=lambda value: value.text if isinstance(value, _Escaped) else escape(str(value)),
     )
-    return environment.from_string(read_text(_PROMPTS / template)).render(values)
+    return environment.from_string(read_text(_PROMPTS / template))
 
 
 def _related(batch: Batch, staging: Staging, searcher: Searcher) -> list[_Shown]:

@@ -1,5 +1,6 @@
 """The maintenance tools as a model sees them. Every connection offers these and no others."""
 
+from functools import cache
 from typing import Any
 
 from pydantic import BaseModel, Field
@@ -67,6 +68,7 @@ def definitions() -> list[dict[str, Any]]:
     ]
 
 
+@cache
 def _schema(arguments: type[BaseModel]) -> dict[str, Any]:
     """Only the plainest keywords and no references: Claude rejects unusual ones, and local servers trip on them."""
     whole = arguments.model_json_schema()

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from hilo import clock
 from hilo.errors import HiloError
+from hilo.home import sdks
 from hilo.home.keys import api_key
 from hilo.home.layout import Home
 from hilo.index.embedders import OPENAI_URL
@@ -62,6 +63,7 @@ class OpenAIEmbedder:
             raise too_slow from None
 
     def _embed(self, texts: Sequence[str], seconds: float, retries: int) -> "NDArray[np.float32]":
+        sdks.load("openai")
         import numpy as np
         import openai
 
@@ -84,14 +86,16 @@ class OpenAIEmbedder:
         raise HiloError(f"{self._url} did not answer with embeddings.", "Check the embedder_url setting.")
 
     def _client(self) -> "OpenAI":
-        from openai import OpenAI
+        from openai import DefaultHttpxClient, OpenAI
 
         key = api_key(self._home, self._key_variable)
         if key is None and self._url == OPENAI_URL:
             raise HiloError("The openai embedder has no key.", f"Set {self._key_variable}, or set embedder=local.")
         key = key or "none"  # servers of one's own often need no key, but the SDK does
         if self._sdk is None or self._sdk.api_key != key:
-            self._sdk = OpenAI(api_key=key, base_url=self._url)
+            self._sdk = OpenAI(
+                api_key=key, base_url=self._url, http_client=DefaultHttpxClient(verify=sdks.tls_context())
+            )
         return self._sdk
 
     def _refused(self, status: int) -> HiloError:

@@ -4,6 +4,8 @@ A job that hangs, leaks or crashes takes nothing else with it, and its libraries
 It prints one line for the log.
 """
 
+import atexit
+import gc
 import json
 import os
 import signal
@@ -66,6 +68,7 @@ def _end_with_parent() -> None:
 
 
 def run_job(root: str, work: Callable[[Home], str]) -> None:
+    atexit.register(gc.freeze)  # spares collecting every imported module at exit
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     threading.Thread(target=_end_with_parent, daemon=True).start()
     try:

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from hilo.consolidate.connections import sdks
+from hilo.home import sdks
 from hilo.memory.agent import Agent
 
 if TYPE_CHECKING:

@@ -6,8 +6,9 @@ from collections.abc import Mapping
 import httpx2
 import openai
 
-from hilo.consolidate.connections import http_failures, sdks
+from hilo.consolidate.connections import http_failures
 from hilo.consolidate.halts import Halt, HaltError, rejected
+from hilo.home import sdks
 from hilo.home.keys import api_key
 from hilo.home.settings import ANTHROPIC_KEY_ENV, CHAT_EXAMPLE, CLAUDE_MODEL, on_this_machine
 from hilo.memory.agent import Agent

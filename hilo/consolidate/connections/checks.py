@@ -9,9 +9,10 @@ from collections.abc import Callable
 from concurrent.futures import Future
 from difflib import get_close_matches
 
-from hilo.consolidate.connections import http_failures, sdks
+from hilo.consolidate.connections import http_failures
 from hilo.consolidate.connections.claude_key import claude_key
 from hilo.errors import HiloError
+from hilo.home import sdks
 from hilo.memory.agent import Agent
 
 # Leaves time, within ten seconds, to end a program that hangs.

@@ -8,11 +8,12 @@ import httpx2
 from anthropic.types import Message, MessageParam, ToolParam, ToolResultBlockParam, Usage
 
 from hilo.consolidate import prompt, tools
-from hilo.consolidate.connections import http_failures, sdks
+from hilo.consolidate.connections import http_failures
 from hilo.consolidate.connections.claude_key import claude_key
 from hilo.consolidate.halts import HaltError, rejected, too_large
 from hilo.consolidate.turn import MAX_REPLY_TOKENS, MAX_ROUNDS, REMINDER, Turn
 from hilo.consolidate.usage import Call, Tokens, estimate_tokens
+from hilo.home import sdks
 from hilo.memory.agent import Agent
 
 # An error inside a stream arrives with status 200, so its type has to stand in for the status.

@@ -7,6 +7,7 @@ from hilo.consolidate.connections import http_failures
 from hilo.consolidate.formation.question import Question, too_late
 from hilo.consolidate.usage import Call, Tokens
 from hilo.errors import HiloError
+from hilo.home import sdks
 from hilo.home.keys import api_key
 from hilo.memory.agent import Agent
 
@@ -18,7 +19,8 @@ def send(agent: Agent, question: Question, call: Call) -> str:
         raise HiloError(f"There is no API key in {variable}.", "Export it.")
     if not (key.isascii() and key.isprintable()):
         raise HiloError(f"{variable} holds characters that no key has.", "Paste the key again.")
-    with anthropic.Anthropic(api_key=key, base_url=agent.settings.base_url, max_retries=0) as client:
+    http = anthropic.DefaultHttpxClient(verify=sdks.tls_context())
+    with anthropic.Anthropic(api_key=key, base_url=agent.settings.base_url, max_retries=0, http_client=http) as client:
         try:
             return _reply(client, agent.settings.model, question, call)
         except anthropic.APIStatusError as error:

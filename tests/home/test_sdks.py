@@ -2,7 +2,7 @@ import gc
 
 import pytest
 
-from hilo.consolidate.connections import sdks
+from hilo.home import sdks
 
 
 def test_the_collector_runs_again_after_an_import_that_fails():
