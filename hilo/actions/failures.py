@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from datetime import timedelta
 
 from hilo import clock
-from hilo.errors import HiloError
+from hilo.errors import BusyError, HiloError
 from hilo.home import database
 from hilo.home.database import Database
 from hilo.home.layout import Home
@@ -30,7 +30,7 @@ def kept(home: Home, subject: str) -> Iterator[None]:
                 "INSERT INTO failures VALUES (?, ?, ?, ?)"
                 " ON CONFLICT DO UPDATE SET error = excluded.error, passing = excluded.passing"
                 " WHERE error <> excluded.error",
-                (subject, clock.stamp(), str(error), isinstance(error, UnreachableError)),
+                (subject, clock.stamp(), str(error), isinstance(error, UnreachableError | BusyError)),
             )
         raise
     with database.connect(home) as db:

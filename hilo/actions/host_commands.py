@@ -14,11 +14,11 @@ HOOK_TIMEOUT_SECONDS = 3
 
 
 def mcp_command(home: Home, *flags: str) -> list[str]:
-    return [*_program("hilo"), "mcp", *flags, "--home", str(home.root)]
+    return [*program("hilo"), "mcp", *flags, "--home", str(home.root)]
 
 
 def hook_command(home: Home, event: str, *flags: str) -> list[str]:
-    return [*_program("hilo-hook"), event, *flags, "--home", str(home.root)]
+    return [*program("hilo-hook"), event, *flags, "--home", str(home.root)]
 
 
 def hook_groups(home: Home, *flags: str, more_parts: Sequence[str] = ()) -> dict[str, list[dict[str, Any]]]:
@@ -39,6 +39,6 @@ def hook_groups(home: Home, *flags: str, more_parts: Sequence[str] = ()) -> dict
     return {name: [{"hooks": [hook(*call) for call in its_calls]}] for name, its_calls in calls.items()}
 
 
-def _program(name: str) -> list[str]:
+def program(name: str) -> list[str]:
     script = Path(sys.executable).with_name(name)
     return [str(script)] if script.is_file() else [sys.executable, "-P", "-m", _MODULES[name]]

@@ -77,6 +77,11 @@ def post_alerts(home: Home, db: Database) -> None:
             _post(home, db, "alert", f"Hilo: {subject} you", "\n\n".join(lines))
 
 
+def post_news(home: Home, db: Database, title: str, body: str) -> None:
+    with transaction(db):
+        _post(home, db, "alert", title, body)
+
+
 def target_digest(target: str) -> str:
     return hashlib.sha256(target.encode()).hexdigest()[:16]
 

@@ -75,6 +75,8 @@ def node_problems(home: Home, db: Database, daemon: DaemonState) -> Iterator[Pro
             yield from _failure(db, failures.LISTENING, "Other computers cannot reach this node.", "hilo serve")
         if node.main_node:
             yield from _failure(db, failures.SYNCING, "This computer is out of touch.", "hilo computer sync")
+        if node.update_channel:
+            yield from _failure(db, failures.UPDATING, "Hilo is not being updated.", "hilo update")
     if failure := backup.standing_failure(db):
         yield Problem("backup", failure, "hilo backup", "failing")
     if failed := db.execute("SELECT error FROM outbox WHERE error IS NOT NULL ORDER BY entry DESC").fetchone():

@@ -60,6 +60,8 @@ _PLACES = {
     "computer": "computers:app",
     "join": "computers:join_command",
     "serve": "computers:serve_command",
+    "update": "updates:update_command",
+    "publish": "updates:publish_command",
 }
 
 

@@ -58,7 +58,10 @@ def _missing_migrations(db: Database) -> list[str]:
     started = db.execute("SELECT 1 FROM sqlite_master WHERE name = 'migrations'").fetchone()
     applied = {name for (name,) in db.execute("SELECT name FROM migrations")} if started else set()
     if applied - _migrations().keys():
-        raise HiloError("This home was written by a newer Hilo.", "Upgrade Hilo to open it.")
+        raise HiloError(
+            "This home was written by a newer Hilo.",
+            "Upgrade Hilo to open it. If you just did, restart this program or session.",
+        )
     return sorted(_migrations().keys() - applied)
 
 

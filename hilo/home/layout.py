@@ -55,6 +55,10 @@ class Home:
         return self.root / "logs" / "daemon.log"
 
     @property
+    def updates_folder(self) -> Path:
+        return self.root / "updates"
+
+    @property
     def agents_folder(self) -> Path:
         return self.root / "agents"
 

@@ -63,6 +63,16 @@ def _whole_path(path: str) -> str:
     return path
 
 
+def _place(place: str) -> str:
+    return _url(place) if "://" in place else _whole_path(place)
+
+
+def _sha256(digest: str) -> str:
+    if not re.fullmatch(r"[0-9a-fA-F]{64}", digest):
+        raise ValueError("write all 64 hexadecimal digits")
+    return digest.lower()
+
+
 def _variable_name(name: str) -> str:
     if not VARIABLE_NAME.fullmatch(name):
         raise ValueError("give the name of the environment variable, not the key itself")
@@ -87,6 +97,8 @@ Timezone = Annotated[str, AfterValidator(_timezone)]
 Schedule = Annotated[str, AfterValidator(schedule.normalise)]
 Url = Annotated[str, AfterValidator(_url)]
 Address = Annotated[str, AfterValidator(_address)]
+Place = Annotated[str, AfterValidator(_place)]
+Sha256 = Annotated[str, AfterValidator(_sha256)]
 WholePath = Annotated[str, AfterValidator(_whole_path)]
 VariableName = Annotated[str, AfterValidator(_variable_name)]
 Several = Annotated[tuple[str, ...], BeforeValidator(lambda value: value.split() if isinstance(value, str) else value)]
@@ -163,6 +175,8 @@ class NodeSettings(Settings):
     fleet_embedder_key_env: VariableName = Field("OPENAI_API_KEY", description="the variable that holds its key")
     fleet_embedder_requests: Count = Field(500, ge=1, description="requests a minute, for all computers together")
     fleet_embedder_tokens: Count = Field(1_000_000, ge=1, description="tokens a minute, likewise")
+    update_channel: Place | None = Field(None, description="URL or folder of signed releases, checked daily")
+    update_root: Sha256 | None = Field(None, description="the digest of that channel's keys, from its publisher")
     cleared_findings: tuple[str, ...] = Field((), description="false credential alarms, set by `hilo scan --clear`")
 
     @property

@@ -6,6 +6,7 @@ import os
 import queue
 import signal
 import subprocess
+import sys
 import time
 from collections import defaultdict
 from collections.abc import Sequence
@@ -24,11 +25,12 @@ from hilo.home.layout import Home
 from hilo.home.shares import load_shares
 from hilo.memory.agent import Agent
 from hilo.memory.scopes import FOLDERS
-from hilo.node import children, logs, timetable
+from hilo.node import children, control, logs, timetable
 from hilo.node.capturing import Capturing
 from hilo.node.hooks import Hooks
 from hilo.node.indexing import Indexing
 from hilo.node.jobs import Jobs
+from hilo.node.replaced import Installation
 from hilo.node.server import Handlers, serving
 from hilo.node.syncing import Syncing
 from hilo.node.watching import Watcher
@@ -65,9 +67,12 @@ def run(home: Home) -> None:
         stack.enter_context(serving(home, handlers, daemon.hooks.answer))
         write_atomically(home.pid_file, str(os.getpid()).encode())
         log.info("started, pid %d", os.getpid())
-        daemon.loop()
+        replaced = daemon.loop()
         home.pid_file.unlink(missing_ok=True)
-    log.info("stopped")
+    log.info("restarting as the newly installed version" if replaced else "stopped")
+    if replaced and not daemon.stopping:
+        # The pid stays, so a service manager sees no exit.
+        os.execv(sys.executable, control.daemon_command(home))
 
 
 class Daemon:
@@ -75,9 +80,10 @@ class Daemon:
         self._home = home
         # Unlike an Event, this may be used from a signal handler.
         self._wakings = queue.SimpleQueue[None]()
-        self._stopping = False
+        self.stopping = False
         self._last_tick = self._next_rescan = self._next_alerts = time.monotonic()
         self._last_failure = ""
+        self._installation = Installation()
         self._seen: dict[str, object] = {}
         self._readers: dict[Path, set[str]] = {}
         self._members: dict[Path, tuple[str, ...]] = {}
@@ -91,22 +97,29 @@ class Daemon:
         self._syncing = Syncing(home, self._wake)
         self._syncing.start()
 
-    def loop(self) -> None:
-        while not self._stopping and self._home.root.is_dir():
+    def loop(self) -> bool:
+        """Says whether it ended to make way for another version."""
+        while not self.stopping and self._home.root.is_dir():
+            # Once replaced, it starts nothing more, and lets what has started finish.
+            replaced = self._installation.is_replaced()
+            if replaced and not self._jobs.any_at_work() and self._installation.is_ready():
+                return True
             try:
-                self._tick()
+                if not replaced:
+                    self._tick()
                 self._last_tick, self._last_failure = time.monotonic(), ""
             except Exception as error:
                 if str(error) != self._last_failure:
                     log.error("tick failed: %s", error, exc_info=not isinstance(error, HiloError))
                 self._last_failure = str(error)
             with suppress(queue.Empty):
-                self._wakings.get(timeout=TICK_SECONDS)
+                self._wakings.get(timeout=1 if replaced else TICK_SECONDS)
                 while True:
                     self._wakings.get_nowait()
+        return False
 
     def stop(self) -> None:
-        self._stopping = True
+        self.stopping = True
         self._wake()
 
     def close(self) -> None:
@@ -150,6 +163,7 @@ class Daemon:
             timetable.follow_fleet(self._home, db, self._jobs)
             runs_busy = timetable.start_due_runs(db, agents, self._jobs)
             timetable.start_due_backup(self._home, db, agents, self._jobs, runs_busy)
+            timetable.start_due_update(self._home, db, self._jobs, runs_busy)
             if time.monotonic() >= self._next_alerts:
                 self._next_alerts = time.monotonic() + _ALERT_SECONDS
                 inbox.post_alerts(self._home, db)

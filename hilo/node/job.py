@@ -52,6 +52,15 @@ def orders(home: Home) -> str:
     return " ".join(carry_out(home))
 
 
+def update(home: Home) -> str:
+    from hilo.actions.updates import updating
+
+    try:
+        return str(updating.update(home, scheduled=True))
+    except HiloError as error:
+        return str(error)
+
+
 def doctor(home: Home) -> str:
     from hilo.actions.doctor import examine
 
@@ -78,7 +87,7 @@ def run_job(root: str, work: Callable[[Home], str]) -> None:
 
 
 def main(root: str, kind: str, name: str = "") -> None:
-    of_node = {"deliver": deliver, "backup": backup, "doctor": doctor, "orders": orders}
+    of_node = {"deliver": deliver, "backup": backup, "doctor": doctor, "orders": orders, "update": update}
     run_job(root, of_node.get(kind) or partial(consolidate, name=name, forming=kind == "form"))
 
 

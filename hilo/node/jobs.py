@@ -47,6 +47,10 @@ class Jobs:
     def any_running(self, kind: str) -> bool:
         return any(its_kind == kind for its_kind, _ in self._running)
 
+    def any_at_work(self) -> bool:
+        """The server never ends by itself."""
+        return any(kind != "serve" and it.child.returncode is None for (kind, _), it in self._running.items())
+
     def end_all_but(self, kind: str, agent: str | None) -> None:
         for job, running in self._running.items():
             if job[0] == kind and job[1] != agent:

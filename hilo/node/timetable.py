@@ -8,6 +8,7 @@ from pathlib import Path
 from hilo import clock
 from hilo.actions import backup, delivery, inbox, schedules
 from hilo.actions.fleet import orders
+from hilo.actions.updates import timing
 from hilo.consolidate import progress, runs
 from hilo.consolidate.halts import rejected
 from hilo.consolidate.usage import midnight
@@ -79,6 +80,11 @@ def follow_fleet(home: Home, db: Database, jobs: Jobs) -> None:
         jobs.start("serve", wanted, "hilo.web.job")
     if node.main_node and orders.are_waiting(db):
         jobs.start("orders")
+
+
+def start_due_update(home: Home, db: Database, jobs: Jobs, runs_busy: bool) -> None:
+    if node_settings(home).update_channel and not runs_busy and timing.is_due(db):
+        jobs.start("update")
 
 
 def start_due_delivery(db: Database, jobs: Jobs) -> None:

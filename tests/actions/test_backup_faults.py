@@ -53,7 +53,7 @@ def cut_off(work, step, fault):
         def before(real):
             return lambda *given, **named: (next(calls) == step and fault()) or real(*given, **named)
 
-        for module, name in [*STEPS, (swapping, "_exchange")]:
+        for module, name in [*STEPS, (swapping, "exchange")]:
             setattr(module, name, before(getattr(module, name)))
         work()
         return 3 if next(calls) <= step else 0

@@ -10,7 +10,7 @@ from hilo.home.layout import Home
 DATABASE_COPY = ".backup.sqlite3"
 _HALF_WRITTEN = ".hilo-write.tmp"
 # Secret, derived, or true only of this machine.
-_NEVER_TAKEN = ("keys", "backups", "locks", "logs", "daemon.sock", "daemon.pid", "service")
+_NEVER_TAKEN = ("keys", "backups", "locks", "logs", "updates", "daemon.sock", "daemon.pid", "service")
 HOME_NAMES = frozenset((*_NEVER_TAKEN, *FOLDERS, CONFIG, DATABASE, f"{DATABASE}-journal", DATABASE_COPY, _HALF_WRITTEN))
 _READ_THROUGH_LINKS = ("memory", "agent.yaml", "workspace.yaml", "user.yaml", "CLAUDE.md")
 

@@ -15,7 +15,7 @@ from hilo.home.layout import Home
 from hilo.home.settings import node_settings
 
 # What no archive holds and the new home should not lose.
-_CARRIED_OVER = ("keys", "backups", "logs", "service")
+_CARRIED_OVER = ("keys", "backups", "logs", "updates", "service")
 _LOCK_WAIT_SECONDS = 2
 
 

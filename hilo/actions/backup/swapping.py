@@ -1,11 +1,8 @@
 """Putting a folder in a home's place with one rename, so that the home is always wholly old or wholly new."""
 
-import ctypes
-import errno
 import itertools
 import os
 import shutil
-import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -14,12 +11,11 @@ from pathlib import Path
 from hilo import clock
 from hilo.errors import HiloError
 from hilo.home import locks
+from hilo.home.exchange import exchange, sync_all
 from hilo.home.files import make_folder, sync, write_atomically
 from hilo.home.layout import Home
 
-_AT_FDCWD = -100
-# RENAME_EXCHANGE on Linux, RENAME_SWAP on macOS.
-_EXCHANGE = 2
+_BY_HAND = "Move it aside yourself, restore again, and move its keys/ and backups/ over."
 _STAGE_NAMES = {"home", "swap", "lock", ".hilo-write.tmp"}
 
 
@@ -48,13 +44,10 @@ class Stage:
         return next(place for place in places if not os.path.lexists(place))
 
     def put_in_place(self, old_goes_to: Path | None) -> None:
-        for folder, _, names in os.walk(self.new.root):
-            for path in (Path(folder, name) for name in (*names, "")):
-                if path.is_dir() or (path.is_file() and not path.is_symlink()):
-                    sync(path)
+        sync_all(self.new.root)
         if old_goes_to:
             write_atomically(self._swap_note, b"%d %b" % (self.new.root.stat().st_ino, os.fsencode(old_goes_to.name)))
-            _exchange(self.new.root, self.home.root)
+            exchange(self.new.root, self.home.root, _BY_HAND)
         else:
             self.new.root.rename(self.home.root)  # fails unless the place is free or an empty folder
         sync(self.home.root.parent)
@@ -91,18 +84,3 @@ def staged(home: Home) -> Iterator[Stage]:
         finally:
             stage.clear()
             shutil.rmtree(stage.folder)
-
-
-def _exchange(new: Path, old: Path) -> None:
-    system, first, second = ctypes.CDLL(None, use_errno=True), os.fsencode(new), os.fsencode(old)
-    if sys.platform == "darwin":
-        code = system.renamex_np(first, second, _EXCHANGE) and ctypes.get_errno()
-    elif hasattr(system, "renameat2"):
-        code = system.renameat2(_AT_FDCWD, first, _AT_FDCWD, second, _EXCHANGE) and ctypes.get_errno()
-    else:
-        code = errno.ENOSYS
-    if code:
-        raise HiloError(
-            f"This system cannot swap {old} for another folder in one step: {os.strerror(code)}.",
-            "Nothing was changed. Move it aside yourself, restore again, and move its keys/ and backups/ over.",
-        )

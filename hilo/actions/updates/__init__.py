@@ -1,0 +1,1 @@
+"""Signed updates: publishing a release channel, and installing from one."""

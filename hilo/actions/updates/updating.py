@@ -1,0 +1,140 @@
+"""Updating: verify, install beside the running version, back up, try the new one, and only then swap."""
+
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, replace
+from importlib import metadata
+from pathlib import Path
+from typing import Literal
+
+from packaging.version import Version
+
+from hilo.actions import failures, inbox
+from hilo.actions.backup.taking import back_up
+from hilo.actions.updates import environment, health, timing
+from hilo.actions.updates.channel import Channel
+from hilo.errors import BusyError, HiloError
+from hilo.home import database, locks
+from hilo.home.layout import Home
+from hilo.home.main_node import UnreachableError
+from hilo.home.settings import node_settings
+
+Tell = Callable[[str], None]
+
+
+@dataclass(frozen=True)
+class Update:
+    outcome: Literal["no_channel", "current", "available", "updated"]
+    # The version that ran the check.
+    installed: str
+    offered: str | None = None
+    backup: Path | None = None
+    warnings: tuple[str, ...] = ()
+
+    def __str__(self) -> str:
+        match self.outcome:
+            case "no_channel":
+                return "No release channel is set, so nothing was contacted."
+            case "available":
+                return f"Hilo {self.offered} is available; this is {self.installed}."
+            case "updated":
+                return f"Updated Hilo from {self.installed} to {self.offered}. The backup from before is {self.backup}."
+        older = f" The channel offers the older {self.offered}." if self.offered != self.installed else ""
+        return f"Hilo {self.installed} is up to date.{older}"
+
+
+def check(home: Home) -> Update:
+    return _look(home)[0]
+
+
+def update(home: Home, tell: Tell = lambda _: None, scheduled: bool = False) -> Update:
+    with database.connect(home) as db, ExitStack() as held:
+        # If this is cut off, or finds the network or the agents not ready.
+        timing.check_again(db, timing.SOON)
+        try:
+            with failures.kept(home, failures.UPDATING), _disk_errors_explained():
+                found, channel = _look(home)
+                if channel and found.outcome == "available":
+                    found = _install(home, channel, found, held, tell, scheduled)
+        except HiloError as error:
+            if not isinstance(error, UnreachableError | BusyError):
+                timing.check_again(db, timing.DAILY)
+            raise
+        timing.check_again(db, timing.DAILY)
+        if scheduled and found.outcome == "updated":
+            inbox.post_news(home, db, f"Hilo: updated to {found.offered}", str(found))
+    return found
+
+
+def _look(home: Home) -> tuple[Update, Channel | None]:
+    node, installed = node_settings(home), metadata.version("hilo")
+    if not node.update_channel:
+        return Update("no_channel", installed), None
+    with locks.hold(home.lock_file("channel"), "reading the release channel"):
+        channel = Channel(home, node.update_channel, node.update_root)
+    offered = channel.release.version
+    return Update("available" if Version(offered) > Version(installed) else "current", installed, offered), channel
+
+
+def _install(home: Home, channel: Channel, found: Update, held: ExitStack, tell: Tell, scheduled: bool) -> Update:
+    """The locks go on `held`, so that this version can still record the outcome."""
+    version = channel.release.version
+    environment.check_updatable()
+    with database.connect(home) as db:
+        known = db.execute("SELECT refusal FROM updates WHERE refused = ?", (channel.fingerprint(),)).fetchone()
+    if known and scheduled:
+        raise _unhealthy(found, known[0])
+    stage = held.enter_context(environment.staged())
+    for wheel in environment.needed(channel.release.wheels):
+        channel.download(wheel, stage.wheels)
+    tell(f"Verified {version}. Installing it beside {found.installed}.")
+    stage.install(version)
+    held.enter_context(_between_runs(home))
+    backup = back_up(home)
+    assert backup.archive
+    tell("Backed up. Trying it on a copy of the home.")
+    if not (fault := health.fault_of(stage.python, version, backup.archive)):
+        # A hook that started the new version now could upgrade the database, and leave no way back.
+        held.enter_context(locks.hold(home.lock_file("migrate"), "upgrading the database"))
+        fault = _swap_in(stage, version)
+    if fault:
+        with database.connect(home) as db:
+            db.execute("UPDATE updates SET refused = ?, refusal = ?", (channel.fingerprint(), fault))
+        raise _unhealthy(found, fault)
+    return replace(found, outcome="updated", backup=backup.archive, warnings=tuple(backup.warnings))
+
+
+def _swap_in(stage: environment.Stage, version: str) -> str | None:
+    stage.swap()
+    fault: str | None = "interrupted"
+    try:
+        fault = health.fault_in_place(version)
+    finally:
+        if fault:
+            stage.swap()
+    return fault
+
+
+@contextmanager
+def _between_runs(home: Home) -> Iterator[None]:
+    with ExitStack() as stack:
+        for name in home.agent_names():
+            stack.enter_context(locks.hold(home.run_lock(name), f"running {name}, and updates wait for runs", wait=2))
+        yield
+
+
+@contextmanager
+def _disk_errors_explained() -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise HiloError(
+            f"The update stopped: {str(error)[:300]}.", "Check the disk's free space and permissions."
+        ) from error
+
+
+def _unhealthy(found: Update, fault: str) -> HiloError:
+    return HiloError(
+        f"Hilo {found.offered} failed its health check ({fault.rstrip('.')}), so {found.installed} stays.",
+        "Your memory was not touched. Tell the channel's publisher.",
+    )
