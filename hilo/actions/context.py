@@ -47,6 +47,8 @@ class Session:
     # A new one takes up its workspace's open work. One that goes on has only its own.
     is_new: bool = True
     ping_wait: float = PING_WAIT
+    # On a client, whose token is not for the whole node.
+    is_remote: bool = False
 
 
 @dataclass(frozen=True)
@@ -103,7 +105,7 @@ def _sections(agent: Agent, session: Session, names: Iterable[str]) -> Iterator[
 def _section(agent: Agent, session: Session, name: str, handovers: Callable[[], dict[str, Section]]) -> Section | None:
     match name:
         case "health":
-            return _health(agent, session.ping_wait)
+            return _health(agent, session)
         case "handover" | "others":
             return handovers().get(name)
         case "identity":
@@ -122,15 +124,18 @@ def _section(agent: Agent, session: Session, name: str, handovers: Callable[[], 
             return standing.contents(agent)
 
 
-def _health(agent: Agent, ping_wait: float) -> Section | None:
+def _health(agent: Agent, session: Session) -> Section | None:
     from hilo.actions.daemon_state import daemon_state
     from hilo.actions.problems import agent_problems, node_problems
 
-    daemon = daemon_state(agent.home, ping_wait)
+    daemon = daemon_state(agent.home, session.ping_wait)
     with database.connect(agent.home, _DATABASE_WAIT) as db:
         problems = [*node_problems(agent.home, db, daemon), *agent_problems(db, agent, daemon.running)]
     if not problems:
         return None
+    if session.is_remote:
+        line = warning_line("The main node needs its owner, who has to look at it there.", "hilo status")
+        return Section("health", "", line, "`hilo status`")
     first = min(problems, key=lambda problem: problem.kind not in ("daemon", "run"))
     more = f" `hilo status` shows {len(problems) - 1} more." if len(problems) > 1 else ""
     return Section("health", "", warning_line(first.text, first.command) + more, "`hilo status`")

@@ -11,7 +11,7 @@ from hilo.home.database import Database
 from hilo.home.layout import Home
 from hilo.home.main_node import UnreachableError
 
-LISTENING, SYNCING, UPDATING = "@listen", "@sync", "@update"
+LISTENING, SYNCING, ORPHANS, UPDATING = "@listen", "@sync", "@orphans", "@update"
 # A laptop is often away from its main node for a working day.
 _PATIENCE = timedelta(hours=12)
 

@@ -77,6 +77,8 @@ def daily_tokens(agent: Agent, days: int) -> dict[date, int]:
     return {day: spent[day, agent.name].tokens if (day, agent.name) in spent else 0 for day in every}
 
 
-def last_night(agent: Agent) -> runs.Run | None:
+def last_night(agent: Agent) -> tuple[runs.Run | None, bool]:
+    """With whether it was undone."""
     with database.connect(agent.home) as db:
-        return next(iter(runs.newest(db, agent.name, 1, [runs.NIGHTLY])), None)
+        run = next(iter(runs.newest(db, agent.name, 1, [runs.NIGHTLY])), None)
+        return run, run is not None and runs.is_undone(db, run.id)

@@ -106,7 +106,14 @@ def _relay(call: Call, event: str, reply: Callable[[str], None]) -> None:
     ask = partial(relay, Remote(call.agent, call.folder, *call.stated), event, call.harness, call.part, call.said)
     with database.connect(call.agent.home, _DATABASE_WAIT) as db:
         serves = _serves(db, call)
-    reply(ask() if serves and event in ("prompt", "session-start") else "")
+    answers = serves and event in ("prompt", "session-start")
+    try:
+        reply(ask() if answers else "")
+    finally:
+        # The main node may not have heard, so it is told again with the messages.
+        if answers and call.said.session and call.part in (None, "handover"):
+            with database.connect(call.agent.home) as db:
+                audience.state(db, call.agent.name, call.said.session, *call.stated)
     if serves and event == "pre-compact":
         ask()
     if event in ("pre-compact", "session-end"):
@@ -225,7 +232,9 @@ def _join_conversation(call: Call, conversation: str) -> None:
 def _session(call: Call, conversation: str) -> context.Session:
     workspace = workspaces.locate(call.folder).workspace if call.folder else None
     is_new = call.said.source not in ("resume", "compact", "fork")
-    return context.Session(call.harness, conversation or None, workspace, is_new, call.helpers.ping_wait)
+    return context.Session(
+        call.harness, conversation or None, workspace, is_new, call.helpers.ping_wait, call.is_remote
+    )
 
 
 def _serves(db: database.Database, call: Call) -> bool:

@@ -75,6 +75,7 @@ def node_problems(home: Home, db: Database, daemon: DaemonState) -> Iterator[Pro
             yield from _failure(db, failures.LISTENING, "Other computers cannot reach this node.", "hilo serve")
         if node.main_node:
             yield from _failure(db, failures.SYNCING, "This computer is out of touch.", "hilo computer sync")
+            yield from _failure(db, failures.ORPHANS, "Nothing more is remembered.", "hilo agent list")
         if node.update_channel:
             yield from _failure(db, failures.UPDATING, "Hilo is not being updated.", "hilo update")
     if failure := backup.standing_failure(db):

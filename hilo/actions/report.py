@@ -34,7 +34,7 @@ def name_and_place(agent: AgentStatus) -> str:
 def run_in_words(run: RunStatus, zone: tzinfo) -> str:
     if run.waiting_until:
         return f"{outcome_name(run.outcome)}, waiting until {local_time(run.waiting_until, zone)}"
-    return outcome_name(run.outcome)
+    return outcome_name(run.outcome) + (", then undone" if run.undone else "")
 
 
 def index_in_words(index: IndexStatus | None) -> str:

@@ -12,13 +12,19 @@ from hilo.actions.problems import Problem
 MAIN_NODE = "the main node"
 
 
+def in_utc(moment: datetime) -> datetime:
+    if not 1970 <= moment.year < 9999:
+        raise ValueError("the year is out of range")
+    return moment.astimezone(UTC)
+
+
 def _stamp(text: str) -> str:
-    return clock.stamp(datetime.fromisoformat(text))
+    return clock.stamp(in_utc(datetime.fromisoformat(text)))
 
 
 # Another computer's times are checked as they come in, so that none can break the report.
 Stamp = Annotated[str, AfterValidator(_stamp)]
-AwareDatetime = Annotated[datetime, AfterValidator(lambda moment: moment.astimezone(UTC))]
+AwareDatetime = Annotated[datetime, AfterValidator(in_utc)]
 
 
 @dataclass(frozen=True)
@@ -35,6 +41,11 @@ class RunStatus:
     warnings: list[str]
     reason: str | None
     waiting_until: AwareDatetime | None
+    undone: bool = False
+
+    @property
+    def can_be_rebuilt(self) -> bool:
+        return self.finished_at is None and self.outcome != "working"
 
 
 @dataclass(frozen=True)

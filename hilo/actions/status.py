@@ -53,6 +53,10 @@ def _agent_status(home: Home, db: Database, name: str, daemon_running: bool) -> 
     formed = next(iter(runs.newest(db, name, 1, [runs.FORMATION])), None)
     outcome = last.outcome if last else None
     its_sources = sources.of_agent(db, name)
+    clients = db.execute(
+        "SELECT status_at FROM computer_agents WHERE agent = ? AND role = 'client'", (name,)
+    ).fetchall()
+    captures = [*(it.last_capture_at for it in its_sources), *(at and datetime.fromisoformat(at) for (at,) in clients)]
     spent = spending.of_agent(db, name, clock.now() - timedelta(days=1))
     recorded = AgentStatus(
         name=name,
@@ -64,8 +68,8 @@ def _agent_status(home: Home, db: Database, name: str, daemon_running: bool) -> 
         renewal_queued=bool(run and run.renewed),
         cannot_renew=sorted({it.harness for it in its_sources if it.project != home.agents_folder / name}),
         checkpoint=runs.checkpoint(db, name),
-        sources=len(its_sources),
-        last_capture_at=max((it.last_capture_at for it in its_sources if it.last_capture_at), default=None),
+        sources=len(its_sources) + len(clients),
+        last_capture_at=max(filter(None, captures), default=None),
         run=_run_status(home, db, run) if run else None,
         tokens_24h=spent.tokens,
         dollars_24h=spent.dollars,
@@ -110,6 +114,7 @@ def _run_status(home: Home, db: Database, run: Run) -> RunStatus:
         warnings=run.warnings,
         reason=run.halt_reason if halted else None,
         waiting_until=run.retry_at if halted else None,
+        undone=runs.is_undone(db, run.id),
     )
 
 

@@ -47,12 +47,18 @@ def user_for(shares: Shares, name: str | None) -> Share | None:
     return found[0] if len(found) == 1 else None
 
 
-def state(db: Database, agent: str, conversation: str, workspace: str | None, user: str | None) -> None:
+def state(
+    db: Database, agent: str, conversation: str, workspace: str | None, user: str | None, at: datetime | None = None
+) -> None:
     """Keep what a hook was told, so that the messages of that moment are filed where its searches went."""
-    earlier = "SELECT 1 FROM session_audiences WHERE agent = ? AND conversation = ?"
-    if (workspace, user) != (None, None) or db.execute(earlier, (agent, conversation)).fetchone():
-        row = (agent, conversation, clock.stamp(), workspace, user)
+    if (workspace, user) != (None, None) or is_stated(db, agent, conversation):
+        row = (agent, conversation, clock.stamp(at), workspace, user)
         db.execute("INSERT OR REPLACE INTO session_audiences VALUES (?, ?, ?, ?, ?)", row)
+
+
+def is_stated(db: Database, agent: str, conversation: str) -> bool:
+    told = "SELECT 1 FROM session_audiences WHERE agent = ? AND conversation = ?"
+    return db.execute(told, (agent, conversation)).fetchone() is not None
 
 
 def stated(db: Database, agent: str, conversation: str, at: str) -> tuple[str | None, str | None]:

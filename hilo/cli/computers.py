@@ -9,10 +9,19 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from hilo.cli.common import HomeOption, JsonOption, YesOption, ask_first, command_group, in_terminal, piped_text
+from hilo.cli.common import (
+    HomeOption,
+    JsonOption,
+    YesOption,
+    ask_first,
+    command_group,
+    confirm,
+    in_terminal,
+    piped_text,
+)
 from hilo.cli.output import print_json, print_table, say, warn
 from hilo.home.layout import MAIN_NODE_TOKEN, Home
-from hilo.words import ago
+from hilo.words import ago, count
 
 if TYPE_CHECKING:
     from hilo.actions.fleet.computers import Role
@@ -122,6 +131,22 @@ def sync(home: HomeOption = None, as_json: JsonOption = False) -> None:
     say("\n".join([*results, f"In touch with the main node. Reported: {', '.join(synced.reported) or 'no agents'}."]))
 
 
+@app.command()
+def leave(home: HomeOption = None, yes: YesOption = False, as_json: JsonOption = False) -> None:
+    """On a joined computer: drop the token and the main node's agents. Those that it owns stay."""
+    from hilo.actions.fleet import leaving
+
+    unsent = leaving.unsent_by_client(opened := Home.open(home))
+    if waiting := sum(unsent.values()):
+        confirm(f"Leave, and drop {count(waiting, 'message')} that `hilo computer sync` has not sent?", yes)
+    leaving.leave(opened)
+    if as_json:
+        print_json({"removed": list(unsent)})
+    else:
+        say(f"Left the main node{', and removed ' + ', '.join(unsent) + ' here' if unsent else ''}.")
+        say("Next, on the main node: hilo computer revoke NAME", "dim")
+
+
 def join_command(
     url: str,
     token: Annotated[
@@ -144,7 +169,8 @@ def join_command(
         print_json(member)
         return
     say(f"Joined as {member.computer}, which {_roles(member.agents)}.", "green")
-    say(f"Next: hilo connect claude-code -a {next(iter(member.agents), 'NAME')}, then hilo daemon install", "dim")
+    first = next(iter(member.segments or member.agents), "NAME")
+    say(f"Next: hilo connect claude-code -a {first}, then hilo daemon install", "dim")
 
 
 def serve_command(

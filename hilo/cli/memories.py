@@ -47,7 +47,7 @@ def remember(
     if not profile and (remote := load_remote(home, agent, workspace, user)):
         asked = {key: remote.fit_to_send(key, value) for key, value in (("text", said), ("source", source))}
         saved = remembering.Remembered(
-            **remote.ask("remember", asked | {"kind": kind, "tree": tree or "agent", "force": force})
+            **remote.ask("remember", asked | {"kind": kind, "tree": tree or "agent", "force": force, "by": "owner"})
         )
     elif profile:
         saved = remembering.agree(load_tree(home, agent, workspace, user, tree), said, force=force)

@@ -180,3 +180,9 @@ def _batch(row: sqlite3.Row) -> BatchRecord:
         workspace_tree=row["workspace_tree"],
         user_tree=row["user_tree"],
     )
+
+
+def is_undone(db: Database, run: str) -> bool:
+    """Wholly: every batch that was saved."""
+    least = db.execute("SELECT min(undone) FROM batches WHERE run = ? AND state = 'verified'", (run,)).fetchone()
+    return bool(least[0])

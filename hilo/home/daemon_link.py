@@ -8,11 +8,15 @@ from typing import Any
 from hilo.errors import HiloError, UsageError
 from hilo.home.layout import Home
 
+MAX_REQUEST_BYTES = 4_000_000
 Answer = dict[str, Any]
 
 
 def ask(home: Home, request: str, wait: float = 2, **arguments: object) -> Answer | None:
     """The daemon's answer, or None if it is absent, hung or too old to know the request. Its refusals are raised."""
+    line = json.dumps({"request": request, **arguments}).encode() + b"\n"
+    if len(line) > MAX_REQUEST_BYTES:
+        return None
     try:
         address = home.socket_file.resolve()
         if address.stat().st_uid != os.getuid():
@@ -20,7 +24,7 @@ def ask(home: Home, request: str, wait: float = 2, **arguments: object) -> Answe
         with socket.socket(socket.AF_UNIX) as link:
             link.settimeout(wait)
             link.connect(str(address))
-            link.sendall(json.dumps({"request": request, **arguments}).encode() + b"\n")
+            link.sendall(line)
             with link.makefile("rb") as replies:
                 reply = json.loads(replies.readline())
     except (OSError, ValueError):

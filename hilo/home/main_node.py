@@ -84,8 +84,10 @@ class MainNode:
         return error
 
     def _unreachable(self) -> UnreachableError:
+        scheme = " If it has a certificate, use https://." if self.url.startswith("http://") else ""
         return UnreachableError(
-            f"The main node at {self.url} does not answer.", "Check the network, and that it runs with `listen` set."
+            f"The main node at {self.url} does not answer.",
+            f"Check the network, and that it runs with `listen` set.{scheme}",
         )
 
 

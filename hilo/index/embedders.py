@@ -72,9 +72,10 @@ def disclosure(settings: AgentSettings) -> str | None:
     """What these settings send off the machine, or None if nothing."""
     if not settings.semantic or settings.embedder == "local":
         return None
-    payer = "Its key" if settings.embedder == "main-node" else f"The key in {settings.embedder_key_env}"
+    onward = ", and on to its embedding provider," if settings.embedder == "main-node" else ""
+    payer = "The main node's key" if settings.embedder == "main-node" else f"The key in {settings.embedder_key_env}"
     return (
-        f"The text of every note and search query, with credentials masked, will be sent to {_url(settings)} "
+        f"The text of every note and search query, with credentials masked, will be sent to {_url(settings)}{onward} "
         f"to be embedded by {_remote_model(settings)}. {payer} pays for it."
     )
 

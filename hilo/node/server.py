@@ -17,12 +17,11 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from hilo.errors import HiloError, UsageError
-from hilo.home.daemon_link import Answer
+from hilo.home.daemon_link import MAX_REQUEST_BYTES, Answer
 from hilo.home.layout import Home
 
 log = logging.getLogger(__name__)
 
-MAX_REQUEST_BYTES = 4_000_000
 # macOS allows 104 bytes in a socket's path, Linux 108.
 _LONGEST_ADDRESS = 100
 

@@ -1,8 +1,9 @@
 """The JSON API for joined computers and scripts. docs/api.md describes it."""
 
+import codecs
 from collections.abc import Callable
 from dataclasses import asdict, dataclass
-from typing import Any, TypeVar
+from typing import Any, Literal, TypeVar
 
 from pydantic import BaseModel, ValidationError
 from pydantic_core import to_json
@@ -23,7 +24,7 @@ from hilo.home.layout import Home
 from hilo.home.main_node import API
 from hilo.mcp.toolkit import Whence
 from hilo.memory.agent import Agent
-from hilo.memory.changes import AGENT
+from hilo.memory.changes import AGENT, OWNER
 from hilo.web.bearer import refusal, whence_of
 from hilo.web.remote_hooks import HookRequest, answer_hook
 
@@ -48,7 +49,7 @@ class Call:
 
     def parsed(self, kind: type[Model]) -> Model:
         try:
-            return kind.model_validate_json(self.body or b"{}")
+            return kind.model_validate_json(self.body.removeprefix(codecs.BOM_UTF8) or b"{}")
         except ValidationError as error:
             # The value is not repeated: it may be a credential.
             first = error.errors()[0]
@@ -75,6 +76,7 @@ class _Remember(BaseModel):
     tree: str = "agent"
     source: str = ""
     force: bool = False
+    by: Literal["agent", "owner"] = "agent"
 
 
 class _Context(BaseModel):
@@ -86,7 +88,11 @@ class _Context(BaseModel):
 
 
 def _me(call: Call) -> object:
-    return {"computer": call.computer.name, "agents": call.computer.agents}
+    return {
+        "computer": call.computer.name,
+        "agents": call.computer.agents,
+        "segments": segments.received(call.home, call.computer),
+    }
 
 
 def _status(call: Call) -> object:
@@ -108,14 +114,21 @@ def _read(call: Call) -> object:
 def _remember(call: Call) -> object:
     agent, asked = call.agent, call.parsed(_Remember)
     source = asked.source or f"computer {call.computer.name}"
+    author = AGENT if asked.by == "agent" else OWNER
     return remember(
-        agent.within(asked.tree), asked.text, asked.kind, source=source, force=asked.force, author=AGENT, warm=call.warm
+        agent.within(asked.tree),
+        asked.text,
+        asked.kind,
+        source=source,
+        force=asked.force,
+        author=author,
+        warm=call.warm,
     )
 
 
 def _context(call: Call) -> object:
     whence, asked = call.whence, call.parsed(_Context)
-    session = context.Session(asked.harness, asked.conversation, whence.folder or None)
+    session = context.Session(asked.harness, asked.conversation, whence.folder or None, is_remote=True)
     return context.context(whence.agent, session, asked.sections, asked.max_chars, asked.limits)
 
 

@@ -25,7 +25,7 @@ def charts(visit: Visit) -> Response:
     domains = {f"{it.name}/": it.notes for it in list_domains(agent) if it.notes}
     unfiled = browse.topics(agent, limit=0)[1] - sum(domains.values()) - (agent.tree.root / PROFILE).is_file()
     parts = sorted((domains | ({"In no folder": unfiled} if unfiled else {})).items(), key=lambda it: -it[1])
-    uses, night = figures.uses(agent), figures.last_night(agent)
+    uses, (night, undone) = figures.uses(agent), figures.last_night(agent)
     return visit.page(
         "charts",
         growth={name: drawing.over_time({it.day: getattr(it, name) for it in sizes}) for name in series},
@@ -34,6 +34,7 @@ def charts(visit: Visit) -> Response:
         shown=sum(it.shown for it in uses),
         reads=sum(it.reads for it in uses),
         night=night,
+        undone=undone,
         result=show_run(agent, night.id)[1] if night else None,
         tokens=drawing.over_time(tokens, cap),
         cap=cap,

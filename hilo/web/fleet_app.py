@@ -20,9 +20,14 @@ from hilo.home.settings import node_settings
 from hilo.mcp.server import server_for
 from hilo.mcp.toolkit import Caller, Whence
 from hilo.web.api import api_routes
-from hilo.web.bearer import HEALTH, Bearer, refusal, whence_of
+from hilo.web.bearer import HEALTH, MAX_BODY_BYTES, Bearer, refusal, whence_of
 
 PATHS = (HEALTH, "/api/", "/mcp")
+_FAULTS = {
+    404: ("It has no such route.", "Run the same Hilo on both computers."),
+    405: ("That route takes another method.", "See the API's page of the manual."),
+    500: ("It failed unexpectedly.", "See its log."),
+}
 _whence = ContextVar[Whence]("whence")
 
 
@@ -33,7 +38,9 @@ class _Mcp:
         self._home, server = home, server_for(Caller(_whence.get, warm))
         # The token does what the SDK's list of hosts would, and any name may lead here.
         any_host = TransportSecuritySettings(enable_dns_rebinding_protection=False)
-        server.streamable_http_app(json_response=True, stateless_http=True, transport_security=any_host)
+        server.streamable_http_app(
+            json_response=True, stateless_http=True, transport_security=any_host, max_request_body_size=MAX_BODY_BYTES
+        )
         self.sessions = server.session_manager
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -53,7 +60,8 @@ def fleet_app(home: Home, warm: WarmSearchers) -> ASGIApp:
         *(Route(path, mcp, methods=["POST"]) for path in ("/mcp", "/mcp/{agent}")),
         *api_routes(home, warm),
     ]
-    app = Starlette(routes=routes, lifespan=lambda _: mcp.sessions.run(), exception_handlers={404: _not_found})
+    handlers = {status: partial(_refused, status) for status in _FAULTS}
+    app = Starlette(routes=routes, lifespan=lambda _: mcp.sessions.run(), exception_handlers=handlers)
     return Bearer(app, home)
 
 
@@ -66,5 +74,5 @@ def _health(home: Home, _: Request) -> Response:
         return JSONResponse({"status": "failing"}, 503)
 
 
-def _not_found(_request: Request, _error: Exception) -> Response:
-    return refusal(HiloError("It has no such route.", "Run the same Hilo on both computers."), 404)
+def _refused(status: int, _request: Request, _error: Exception) -> Response:
+    return refusal(HiloError(*_FAULTS[status]), status)

@@ -24,7 +24,11 @@ def http(fleet):
 
 def test_only_health_needs_no_token_and_a_revoked_one_is_dead(home, fleet, http):
     assert http.get("/health", headers={"Authorization": ""}).json() == {"status": "ok"}
-    assert http.get("/api/v1/me").json() == {"computer": "laptop", "agents": {"nomad": "owner", "scout": "client"}}
+    assert http.get("/api/v1/me").json() == {
+        "computer": "laptop",
+        "agents": {"nomad": "owner", "scout": "client"},
+        "segments": {"scout": 0},
+    }
     assert [it["name"] for it in http.get("/api/v1/status").json()["agents"]] == ["nomad", "scout"]
     assert http.get("/api/v1/me", headers={"Origin": "http://page.example"}).status_code == 403
     assert files_holding(home.root, fleet.token) == []
@@ -66,12 +70,24 @@ def test_a_script_remembers_reads_and_sends(http, db):
         ("agents/scout/read", b'{"path": "../agent.yaml"}', 409, "leads out"),
         ("agents/scout/segments", b'{"number": 0, "messages": []}', 400, "number"),
         ("sync", b'{"agents": [{"name": "nomad", "last_start_at": "yesterday"}]}', 400, "last_start_at"),
+        ("sync", b'{"agents": [{"name": "nomad", "last_capture_at": "0001-01-01T00:00:00+10:00"}]}', 400, "year"),
+        ("agents/scout/search", b'\xef\xbb\xbf{"query": "x", "limit": 500}', 400, "limit"),
+        ("me", b"{}", 405, "another method"),
         ("nothing", b"{}", 404, "no such route"),
     ],
 )
 def test_bad_input_gets_its_cause(http, path, body, status, cause):
     response = http.post(f"/api/v1/{path}", content=body)
     assert response.status_code == status and cause in response.json()["error"]["cause"]
+
+
+def test_an_incomplete_status_is_unavailable_and_none_floods_or_forges_the_report(http):
+    problem = {"kind": "x", "text": "Odd.\n\nghost\n" + "x" * 100_000, "command": "hilo status", "fingerprint": ""}
+    sent = {"agents": [{"name": "nomad", "oldest_pending_at": "2026-01-01T00:00:00Z"}], "problems": [problem]}
+    assert http.post("/api/v1/sync", json=sent).status_code == 200
+    assert "unavailable" in hilo("status", code=1).out
+    report = hilo("report", code=None).out
+    assert "Odd.  ghost" in report and len(report) < 5_000
 
 
 def test_a_body_past_the_limit_is_refused_unread(http):

@@ -4,6 +4,7 @@ import anyio
 import pytest
 from mcp import Client
 
+from hilo import clock
 from hilo.actions.fleet import segments
 from hilo.actions.search import WarmSearchers
 from hilo.mcp.server import build_server
@@ -37,6 +38,7 @@ def test_a_fact_said_on_the_client_is_redacted_there_and_recalled_on_both(agent,
     assert "Tuesdays" in fleet.there("search", "kiosk", "-a", "scout").out
     assert "decisions.md" in fleet.there("context", "-a", "scout").out
     fleet.there("remember", "Rex is the office dog.", "-a", "scout")
+    assert "said by the owner" in hilo("search", "Rex", "-a", "scout").out
     assert "computer laptop" in hilo("recent", "-a", "scout").out
     assert key not in "".join(fleet.bodies) and files_holding(fleet.laptop.root, key, "Tuesdays") == []
 
@@ -67,10 +69,61 @@ def test_a_restored_main_node_gets_again_what_it_lost_and_revives_no_token(home,
     hilo("computer", "revoke", "stolen")
     hilo("restore", archive, "--yes")
     say(client, "Three")
+    fleet.fault = lambda path: "lose"
+    fleet.there("capture", "-a", "scout")
+    fleet.fault = lambda path: None
     assert "lost segments" in fleet.there("capture", "-a", "scout").err
     fleet.there("capture", "-a", "scout")
     assert hilo("status", "-a", "scout", "--json").json["agents"][0]["pending_messages"] == 3
     assert "revoked" in hilo("join", fleet.url, "--token", old["token"], "--home", tmp_path / "x", code=1).err
+
+    hilo("restore", archive, "--yes")
+    assert "lost segments" in fleet.there("computer", "sync").err
+    assert hilo("status", "-a", "scout", "--json").json["agents"][0]["pending_messages"] == 3
+    assert "tokens of laptop, stolen work" in hilo("restore", archive, "--home", tmp_path / "new").err
+
+
+def test_what_a_hook_was_told_during_an_outage_decides_whose_memory_it_is(home, fleet):
+    for user in ("robin", "sam"):
+        hilo("user", "add", user, "scout")
+    hilo("agent", "set", "scout", "user=robin")
+    client, fleet.fault = fleet.agent(), lambda path: "refuse"
+    hook(client, "prompt", "--user", "sam", session_id="down", prompt="Hello")
+    say(client, "Remember that I prefer tea in the morning.", conversation="down", at=clock.stamp())
+    fleet.fault = lambda path: None
+    fleet.there("capture", "-a", "scout")
+    hilo("consolidate", "-a", "scout")
+    assert [file.relative_to(home.root).parts[1] for file in home.root.glob("*/*/memory/remember.md")] == ["sam"]
+
+
+def test_the_main_node_sees_that_a_client_works_or_has_a_problem(fleet):
+    say(client := fleet.agent(), FACT)
+    fleet.there("capture", "-a", "scout")
+    [seen] = hilo("status", "-a", "scout", "--json").json["agents"]
+    assert seen["last_capture_at"] and seen["next_command"] == "hilo consolidate -a scout"
+    transcript_of(client).parent.rename(client.home.root.parent / "moved")
+    fleet.there("capture", "-a", "scout", code=None)
+    fleet.there("computer", "sync")
+    assert "On laptop: scout: " in hilo("status", code=1).out
+
+
+def test_a_clients_session_is_not_shown_the_whole_nodes_problems(home, fleet):
+    hilo("workspace", "add", "merger", "pilot")
+    (home.root / "workspaces/merger/workspace.yaml").write_text("agents: [")
+    said = fleet.there("context", "-a", "scout").out + hook(fleet.agent(), "session-start", "--part", "handover")
+    assert said.count("The main node needs its owner") == 2 and "merger" not in said
+
+
+def test_a_token_that_drops_an_agent_is_noticed_and_leaving_is_clean(fleet):
+    token = hilo("computer", "add", "laptop", "nomad").out
+    assert "no longer for scout" in fleet.there("join", fleet.url, stdin=token).err
+    assert "no longer for scout" in fleet.there("status", code=1).out
+    say(fleet.agent(), FACT)
+    fleet.there("capture", "-a", "scout")
+    assert "drop 1 message" in fleet.there("computer", "leave", code=2).err
+    fleet.there("computer", "leave", "--yes")
+    assert [it["name"] for it in fleet.there("status", "--json").json["agents"]] == ["nomad"]
+    assert files_holding(fleet.laptop.root, token.strip()) == []
 
 
 def test_hooks_and_tools_fail_soft(fleet):

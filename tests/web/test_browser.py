@@ -55,5 +55,7 @@ def test_change_a_setting_start_a_run_read_its_diff_and_undo_it(home, agent):
         page.get_by_role("link", name="Undo").click()
         page.get_by_role("button", name="Confirm").click()
         page.get_by_text("Undid run").wait_for()
+        page.goto(f"{root}/agents/scout")
+        page.get_by_text("Saved, then undone").wait_for()
     assert notes_of(agent.tree) == {}
     assert complaints == [] and all(url.startswith(root) for url in fetched)

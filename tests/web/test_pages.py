@@ -4,6 +4,7 @@ import re
 
 from hilo.actions.consolidate import start
 from hilo.home.settings import agent_settings, node_settings
+from hilo.web.prose import as_html
 from tests.support.anthropic_server import Reply, faithful
 from tests.support.cli import hilo
 from tests.support.conversations import say
@@ -156,3 +157,10 @@ def test_charts_come_from_nightly_figures_uses_and_spending(home, console, claud
         "2027-01-03: 1,100",
     ):
         assert shown in page
+
+
+def test_a_wiki_link_leads_to_its_note(tree):
+    write_notes(tree, {"work/tax year.md": "- Due in June.\n"})
+    html = as_html(tree, "a.md", "[[tax year#due|<b>tax</b>]], [[absent]] and `[[tax year]]`", lambda it: f"/{it}")
+    assert html.startswith('<p><a href="/work/tax year.md">&lt;b&gt;tax&lt;/b&gt;</a>, <a>absent</a> and')
+    assert "<code>[[tax year]]</code>" in html

@@ -62,6 +62,8 @@ def restore(source: IO[bytes], home: Home, agree: Callable[[Restored], None], or
             old_home.carry_over(home, stage.new)
             aside = stage.place_for_old()
             copies += [aside, *old_home.known_copies(home)]
+        else:
+            summary = replace(summary, warnings=[*summary.warnings, *revocations.unchecked_tokens(stage.new)])
         with database.connect(stage.new) as db:
             records.forget_steps(db)
             records.note_copies(db, copies)

@@ -1,7 +1,7 @@
 """Access that was taken away after a backup stays away when that backup is restored."""
 
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import closing
 
 from hilo.actions.fleet.computers import list_computers
@@ -15,7 +15,7 @@ from hilo.memory.scopes import of_tree
 
 def carry_over(old: Home, new: Home) -> Iterator[str]:
     """Yields what it did. An agent that the restore brings back gets its shares back too."""
-    yield from _of_computers(old, new)
+    yield from unchecked_tokens(new, known=_of_computers(old, new))
     before, restored, agents = load_shares(old), load_shares(new), old.agent_names()
     allowed = {share.root.relative_to(old.root): share.agents for share in (*before.workspaces, *before.users)}
     for share in (*restored.workspaces, *restored.users):
@@ -26,16 +26,19 @@ def carry_over(old: Home, new: Home) -> Iterator[str]:
             yield f"{', '.join(lost)} lost the {scope} {share.name} after this backup, and that stays so."
 
 
-def _of_computers(old: Home, new: Home) -> Iterator[str]:
-    """Tokens are as they were just now, so that one that was revoked or replaced stays dead."""
+def unchecked_tokens(new: Home, known: Collection[str] = ()) -> Iterator[str]:
+    if live := [it.name for it in list_computers(new) if not it.revoked_at and it.name not in known]:
+        yield f"The tokens of {', '.join(live)} work as they did at this backup. Revoke again any that you did since."
+
+
+def _of_computers(old: Home, new: Home) -> set[str]:
+    """Tokens are as they were just now, so that one that was revoked or replaced stays dead. Returns whose."""
     try:
         with closing(sqlite3.connect(f"{old.database_file.as_uri()}?mode=ro", uri=True)) as source:
             computers = source.execute("SELECT name, digest, added_at, revoked_at FROM computers").fetchall()
             agents = source.execute("SELECT computer, agent, role FROM computer_agents").fetchall()
     except sqlite3.Error:
-        if any(not it.revoked_at for it in list_computers(new)):
-            yield "Computers' tokens are as they were at this backup. Check `hilo computer list` for revoked ones."
-        return
+        return set()
     with database.connect(new) as db, transaction(db):
         # Segments stay as the backup has them, which tells each client what to send again.
         segments = {
@@ -51,3 +54,4 @@ def _of_computers(old: Home, new: Home) -> Iterator[str]:
                 if (row[1] in new.agent_names()) == (row[2] == "client")
             ],
         )
+    return {row[0] for row in computers}

@@ -1,7 +1,6 @@
 """On a joined computer: joining, and the regular exchange with the main node."""
 
-from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TypeVar
 
@@ -10,14 +9,14 @@ from pydantic import TypeAdapter, ValidationError
 from hilo.actions import failures
 from hilo.actions.agents import add_agent
 from hilo.actions.capture import capture
-from hilo.actions.fleet import orders
+from hilo.actions.fleet import orders, segments
 from hilo.actions.fleet.computers import Role
+from hilo.actions.fleet.leaving import unsent_by_client
 from hilo.actions.fleet.orders import Order
 from hilo.actions.fleet.statuses import Sync
 from hilo.actions.keys import set_key
 from hilo.actions.setup import init_home, set_node_settings
 from hilo.actions.status import status
-from hilo.capture.messages import pending_count
 from hilo.errors import HiloError, UsageError
 from hilo.home import database
 from hilo.home.files import read_text, write_atomically
@@ -34,6 +33,8 @@ T = TypeVar("T")
 class Membership:
     computer: str
     agents: dict[str, Role]
+    # The last that the main node has, for each agent that this computer uses.
+    segments: dict[str, int]
 
 
 @dataclass(frozen=True)
@@ -73,18 +74,45 @@ def sync(home: Home) -> Synced:
     """Send what waits and how the owned agents stand, and fetch the main node's orders."""
     main, warnings = MainNode.of(home), list[str]()
     with failures.kept(home, failures.SYNCING), database.connect(home) as db:
-        member, here = _membership(main), home.agent_names()
+        # Read first, so that a segment that is confirmed meanwhile does not look lost.
+        confirmed = segments.confirmed(db)
+        member, clients = _membership(main), unsent_by_client(home)
         failures.clear(db, failures.SYNCING)  # or it would report that it cannot report
-        for name in (it for it, role in member.agents.items() if role == "client" and it in here):
-            with suppress(HiloError):  # status names broken settings
-                warnings += capture(Agent.load(home, name), only=()).warnings if pending_count(db, name) else []
-        owned = [name for name, role in member.agents.items() if role == "owner" and name in here]
-        now, held = status(home, owned), orders.held_here(db)
-        body = Sync(agents=[it for it in now.agents if not it.computer], problems=now.problems, orders=held)
+        used = [name for name in clients if name in member.segments]
+        for name in used:
+            if member.segments[name] < confirmed.get(name, 0):
+                warnings.append(segments.start_over(Agent.load(home, name), member.segments[name]))
+                warnings += capture(Agent.load(home, name)).warnings
+            elif clients[name]:
+                warnings += capture(Agent.load(home, name), only=()).warnings
+        warnings += _note_orphans(home, sorted(clients.keys() - used))
+        owned = [name for name in home.agent_names() if member.agents.get(name) == "owner" and name not in clients]
+        now, held = status(home, [*owned, *used]), orders.held_here(db)
+        of_clients = [
+            replace(problem, kind=f"{problem.kind} for {it.name}", text=f"{it.name}: {problem.text}")
+            for it in now.agents
+            if it.name in used
+            for problem in it.problems
+        ]
+        own = [it for it in now.agents if not it.computer]
+        body = Sync(agents=own, problems=[*now.problems, *of_clients], orders=held)
         answer = main.ask(f"{API}/sync", body.model_dump(mode="json"))
         new = _parsed(list[Order], answer.get("orders"))
         orders.take(db, held, [it for it in new if it.agent in owned])
     return Synced(owned, warnings)
+
+
+def _note_orphans(home: Home, names: list[str]) -> list[str]:
+    try:
+        with failures.kept(home, failures.ORPHANS):
+            if names:
+                raise HiloError(
+                    f"This computer's token is no longer for {', '.join(names)}.",
+                    "Join with one that is, or remove that agent here.",
+                )
+    except HiloError as error:
+        return [str(error)]
+    return []
 
 
 def _membership(main: MainNode) -> Membership:

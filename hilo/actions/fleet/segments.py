@@ -5,6 +5,7 @@ that log moves only when the main node has confirmed a segment. The main node kn
 segment whose confirmation was lost can simply come again.
 """
 
+from contextlib import AbstractContextManager
 from sqlite3 import Row
 from typing import Annotated
 
@@ -14,6 +15,8 @@ from hilo import clock
 from hilo.actions import failures
 from hilo.actions.capture import capture_lock
 from hilo.actions.fleet.computers import Computer
+from hilo.actions.standing import in_utc
+from hilo.capture import audience
 from hilo.capture.cleaning import digest
 from hilo.capture.log import ChangedWordsError, Log
 from hilo.capture.messages import Role
@@ -22,6 +25,7 @@ from hilo.capture.readers import reader_for
 from hilo.errors import HiloError
 from hilo.home import database, locks
 from hilo.home.database import Database, transaction
+from hilo.home.layout import Home
 from hilo.home.main_node import API, MainNode
 from hilo.memory.agent import Agent
 
@@ -30,6 +34,7 @@ _SEGMENT_CHARS = 1_000_000
 _SEND_SECONDS = 60
 
 _Name = Annotated[str, Field(min_length=1, max_length=1_000)]
+_User = Annotated[str, Field(max_length=1_000)]
 
 
 class SentMessage(BaseModel):
@@ -38,10 +43,12 @@ class SentMessage(BaseModel):
     id: _Name
     conversation: _Name
     role: Role
-    text: str
-    at: Annotated[AwareDatetime, AfterValidator(lambda at: at.astimezone(clock.now().tzinfo))]
+    text: Annotated[str, Field(min_length=1)]
+    at: Annotated[AwareDatetime, AfterValidator(in_utc)]
     workspace: _Name | None = None
-    user: Annotated[str, Field(max_length=1_000)] | None = None
+    user: _User | None = None
+    # The workspace and user that the session's hooks were told at that time.
+    stated: tuple[_User | None, _User | None] | None = None
 
 
 class Segment(BaseModel):
@@ -79,34 +86,64 @@ def receive(agent: Agent, computer: Computer, segment: Segment) -> Confirmation:
                     stored += log.add(entry, clock.stamp())
                 except ChangedWordsError:
                     warnings.append(f"The main node has the message {entry.id} with other words, and keeps those.")
-            db.execute(f"UPDATE computer_agents SET segment = ? WHERE {place}", (segment.number, *whose))
+            for it in segment.messages:
+                if it.stated:
+                    audience.state(db, agent.name, it.conversation, *it.stated, it.at)
+            # A gap stays in sight until the client has seen it, since this answer may be lost too.
+            reached = segment.number if segment.number <= previous + 1 else previous
+            db.execute(
+                f"UPDATE computer_agents SET segment = ?, status_at = ? WHERE {place}", (reached, clock.stamp(), *whose)
+            )
     return Confirmation(number=segment.number, previous=previous, stored=stored, warnings=warnings)
+
+
+def received(home: Home, computer: Computer) -> dict[str, int]:
+    """On the main node: the last segment of each agent that the computer uses."""
+    with database.connect(home) as db:
+        rows = db.execute(
+            "SELECT agent, segment FROM computer_agents WHERE computer = ? AND role = 'client'", (computer.name,)
+        )
+        return dict(rows.fetchall())
 
 
 def send(agent: Agent) -> list[str]:
     """On a client: all that waits. Returns warnings."""
     home, warnings = agent.home, list[str]()
-    one_sender = locks.hold(home.lock_file(f"send-{agent.name}"), f"sending for {agent.name}", 2 * _SEND_SECONDS)
-    with one_sender, failures.kept(home, failures.sending(agent.name)), database.connect(home) as db:
+    with _one_sender(agent), failures.kept(home, failures.sending(agent.name)), database.connect(home) as db:
         while rows := _waiting(db, agent.name):
-            (last,) = db.execute(
-                "SELECT coalesce(max(segment), 0) FROM sent_segments WHERE agent = ?", (agent.name,)
-            ).fetchone()
-            body = {
-                "number": last + 1,
-                "messages": [{key: row[key] for key in SentMessage.model_fields} for row in rows],
-            }
+            last = confirmed(db).get(agent.name, 0)
+            body = {"number": last + 1, "messages": [_as_sent(db, row) for row in rows]}
             answer = MainNode.of(home).ask(f"{API}/agents/{agent.name}/segments", body, _SEND_SECONDS)
             if answer.get("number") != last + 1:
                 raise HiloError("The main node did not confirm the segment.", "Run the same Hilo on both.")
-            _confirmed(db, agent, last + 1, rows)
             warnings += answer["warnings"]
             if answer["previous"] < last:
-                _start_over(db, agent)
-                warnings.append(
-                    "The main node has lost segments, as after a restore. The transcripts will be sent again."
-                )
+                # These rows still wait, and go again under the main node's numbering.
+                warnings.append(_start_over(db, agent, answer["previous"]))
+            else:
+                _confirm(db, agent, last + 1, rows)
     return warnings
+
+
+def confirmed(db: Database) -> dict[str, int]:
+    """On a client: each agent's last confirmed segment."""
+    return dict(db.execute("SELECT agent, segment FROM sent_segments").fetchall())
+
+
+def start_over(agent: Agent, main_has: int) -> str:
+    """On a client that has nothing to send, and has learned of the loss in another way. Returns a warning."""
+    with _one_sender(agent), database.connect(agent.home) as db:
+        return _start_over(db, agent, main_has)
+
+
+def _one_sender(agent: Agent) -> AbstractContextManager[None]:
+    return locks.hold(agent.home.lock_file(f"send-{agent.name}"), f"sending for {agent.name}", 2 * _SEND_SECONDS)
+
+
+def _as_sent(db: Database, row: Row) -> dict[str, object]:
+    whose = (row["agent"], row["conversation"])
+    stated = audience.stated(db, *whose, row["at"]) if audience.is_stated(db, *whose) else None
+    return {key: stated if key == "stated" else row[key] for key in SentMessage.model_fields}
 
 
 def _waiting(db: Database, agent: str) -> list[Row]:
@@ -119,7 +156,7 @@ def _waiting(db: Database, agent: str) -> list[Row]:
     return rows
 
 
-def _confirmed(db: Database, agent: Agent, number: int, rows: list[Row]) -> None:
+def _confirm(db: Database, agent: Agent, number: int, rows: list[Row]) -> None:
     """Only a digest stays here, which keeps a reread from sending the message again."""
     sent = ((digest(row["text"]), row["seq"]) for row in rows)
     with transaction(db):
@@ -127,7 +164,9 @@ def _confirmed(db: Database, agent: Agent, number: int, rows: list[Row]) -> None
         db.execute("INSERT OR REPLACE INTO sent_segments VALUES (?, ?)", (agent.name, number))
 
 
-def _start_over(db: Database, agent: Agent) -> None:
+def _start_over(db: Database, agent: Agent, main_has: int) -> str:
     with capture_lock(agent), transaction(db):
         db.execute("DELETE FROM messages WHERE agent = ? AND state = 'covered'", (agent.name,))
         db.execute("DELETE FROM cursors WHERE source IN (SELECT id FROM sources WHERE agent = ?)", (agent.name,))
+        db.execute("INSERT OR REPLACE INTO sent_segments VALUES (?, ?)", (agent.name, main_has))
+    return "The main node has lost segments, as after a restore. The transcripts will be sent again."

@@ -1,12 +1,13 @@
 """On the main node: how the agents of other computers stand. Stale or missing status is unavailable."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from datetime import timedelta
 from functools import cache
 from sqlite3 import Row
 
-from pydantic import BaseModel, TypeAdapter, ValidationError
+from pydantic import BaseModel, TypeAdapter, ValidationError, model_validator
 
 from hilo import clock
 from hilo.actions.fleet import orders
@@ -26,6 +27,7 @@ FRESH_FOR = timedelta(minutes=5)
 # Laptops sleep. The report says so at once, and an alert only after this long.
 _ALERT_AFTER = timedelta(days=1)
 UNAVAILABLE = "unavailable"
+_MOST_CHARS, _MOST_PROBLEMS = 2_000, 20
 _OWNED = """SELECT name, agent, status, status_at, added_at FROM computer_agents JOIN computers ON name = computer
     WHERE role = 'owner' AND agent = coalesce(?, agent) ORDER BY agent"""
 
@@ -34,6 +36,20 @@ class Sync(BaseModel):
     agents: list[AgentStatus]
     problems: list[Problem] = []
     orders: list[Order] = []
+
+    @model_validator(mode="before")
+    @classmethod
+    def _fit_for_a_report(cls, sent: object) -> object:
+        return _in_short_lines(sent)
+
+
+def _in_short_lines(sent: object, key: str = "") -> object:
+    """So that one computer's words can neither flood the report nor pass for another agent's block."""
+    if isinstance(sent, dict):
+        return {name: _in_short_lines(value, name) for name, value in sent.items()}
+    if isinstance(sent, list):
+        return [_in_short_lines(it) for it in (sent[:_MOST_PROBLEMS] if key == "problems" else sent)]
+    return " ".join(sent[:_MOST_CHARS].splitlines()) if isinstance(sent, str) else sent
 
 
 def receive(home: Home, computer: Computer, sync: Sync) -> list[Order]:
@@ -64,8 +80,7 @@ def one_elsewhere(db: Database, agent: str) -> AgentStatus:
 
 def computer_problems(db: Database) -> Iterator[Problem]:
     rows = db.execute(
-        "SELECT name, problems FROM computers WHERE problems <> '[]'"
-        " AND name IN (SELECT computer FROM computer_agents WHERE status_at >= ?)",
+        "SELECT name, problems FROM computers WHERE problems <> '[]' AND revoked_at IS NULL AND seen_at >= ?",
         (clock.stamp(clock.now() - FRESH_FOR),),
     )
     for name, problems in rows.fetchall():
@@ -84,7 +99,7 @@ def order(home: Home, name: str, operation: Operation) -> Order:
         if not agent.available:
             raise HiloError(agent.problems[0].text, "Nothing was queued; try again when it reports.")
         run = agent.run if operation in ("rebuild", "skip") else None
-        if operation in ("rebuild", "skip") and not (run and run.outcome in ("failed", "paused", "unfinished")):
+        if operation in ("rebuild", "skip") and not (run and run.can_be_rebuilt):
             raise HiloError(f"{name} has no failed or paused run.", "Nothing was queued.")
         at = (run.id, run.batches_verified) if run else (None, None)
         return orders.queue(db, agent.computer or "", name, operation, *at)
@@ -104,10 +119,12 @@ def _status(row: Row, fresh_since: str) -> AgentStatus:
         return _unavailable(row, f"{computer} has sent no status for {age(at)}.", "hilo daemon start")
     if row["status"] is None:
         return _unavailable(row, f"{computer} has no agent of this name.", f"hilo agent add {row['agent']}")
-    try:
-        return replace(_adapter().validate_json(row["status"]), computer=computer, reported_at=at)
-    except ValidationError:
-        return _unavailable(row, f"The status from {computer} cannot be read.", "hilo computer sync")
+    with suppress(ValidationError):
+        sent = _adapter().validate_json(row["status"])
+        # Only broken settings, which are a problem, leave the index unknown.
+        if None not in (sent.pending_messages, sent.generation) and (sent.index or sent.problems):
+            return replace(sent, computer=computer, reported_at=at)
+    return _unavailable(row, f"The status from {computer} cannot be read.", "hilo computer sync")
 
 
 def _unavailable(row: Row, why: str, command: str) -> AgentStatus:

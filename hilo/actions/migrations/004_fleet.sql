@@ -16,6 +16,7 @@ CREATE TABLE computer_agents (
     role TEXT NOT NULL CHECK (role IN ('client', 'owner')),
     segment INTEGER NOT NULL DEFAULT 0,
     status TEXT,
+    -- When its last status, or a client's last segment, came.
     status_at TEXT,
     PRIMARY KEY (computer, agent)
 );
