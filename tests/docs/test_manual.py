@@ -34,7 +34,7 @@ def test_links_lead_somewhere(page):
 def test_commands_and_their_options_exist(page):
     known = dict(reference.commands())
     groups = {words.rpartition(" ")[0] for words in known}
-    for line in re.findall(r"(?m)(?:^|`|\$ |&& |\| )(hilo [a-z][^`\n&|#]*)", page.read_text()):
+    for line in re.findall(r"(?m)(?:^ *|`|\$ |&& |\| )(hilo [a-z][^`\n&|#]*)", page.read_text()):
         words, *_ = [it for it in known if f"{line} ".startswith(f"{it} ")] or [None]
         assert words or line.strip() in groups, line
         if words:
