@@ -26,15 +26,18 @@ def kept(home: Home, subject: str) -> Iterator[None]:
         yield
     except HiloError as error:
         with database.connect(home) as db:
-            db.execute(
-                "INSERT INTO failures VALUES (?, ?, ?, ?)"
-                " ON CONFLICT DO UPDATE SET error = excluded.error, passing = excluded.passing"
-                " WHERE error <> excluded.error",
-                (subject, clock.stamp(), str(error), isinstance(error, UnreachableError | BusyError)),
-            )
+            note(db, subject, str(error), passing=isinstance(error, UnreachableError | BusyError))
         raise
     with database.connect(home) as db:
         clear(db, subject)
+
+
+def note(db: Database, subject: str, error: str, passing: bool = False) -> None:
+    db.execute(
+        "INSERT INTO failures VALUES (?, ?, ?, ?)"
+        " ON CONFLICT DO UPDATE SET error = excluded.error, passing = excluded.passing WHERE error <> excluded.error",
+        (subject, clock.stamp(), error, passing),
+    )
 
 
 def clear(db: Database, subject: str) -> None:

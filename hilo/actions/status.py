@@ -70,10 +70,10 @@ def _agent_status(home: Home, db: Database, name: str, daemon_running: bool) -> 
         checkpoint=runs.checkpoint(db, name),
         sources=len(its_sources) + len(clients),
         last_capture_at=max(filter(None, captures), default=None),
-        run=_run_status(home, db, run) if run else None,
+        run=_run_status(home, db, run, daemon_running) if run else None,
         tokens_24h=spent.tokens,
         dollars_24h=spent.dollars,
-        formation=_run_status(home, db, formed) if formed else None,
+        formation=_run_status(home, db, formed, daemon_running) if formed else None,
     )
     try:
         agent = Agent.load(home, name)
@@ -100,7 +100,7 @@ def _agent_status(home: Home, db: Database, name: str, daemon_running: bool) -> 
     return replace(known, next_command=_next_command(known, daemon_running))
 
 
-def _run_status(home: Home, db: Database, run: Run) -> RunStatus:
+def _run_status(home: Home, db: Database, run: Run, daemon_running: bool) -> RunStatus:
     working = run.state == "open" and locks.is_held(home.run_lock(run.agent))
     halted = run.state == "open" and not working and run.halt is not None
     return RunStatus(
@@ -113,7 +113,8 @@ def _run_status(home: Home, db: Database, run: Run) -> RunStatus:
         notes=runs.changed_notes(db, run.id),
         warnings=run.warnings,
         reason=run.halt_reason if halted else None,
-        waiting_until=run.retry_at if halted else None,
+        # A pause ends by itself, but only the daemon retries a failure.
+        waiting_until=run.retry_at if halted and (daemon_running or run.outcome != "failed") else None,
         undone=runs.is_undone(db, run.id),
     )
 

@@ -91,6 +91,7 @@ def set_(
 ) -> None:
     """Change only these settings of only these agents. An empty value restores the default."""
     from hilo.actions.agent_settings import set_agent_settings
+    from hilo.home.settings_file import as_written
 
     def disclose(disclosure: str) -> None:
         say(disclosure, "yellow", err=True)
@@ -104,7 +105,7 @@ def set_(
         print_json({"changed": changed})
         return
     for name, values in changed.items():
-        say(f"{name}: {', '.join(f'{key} = {value}' for key, value in values.items())}")
+        say(f"{name}: {', '.join(f'{key} = {as_written(value)}' for key, value in values.items())}")
 
 
 @app.command()

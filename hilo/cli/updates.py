@@ -1,6 +1,8 @@
 """`hilo update` and `publish`."""
 
 import shlex
+import signal
+import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -25,6 +27,9 @@ def update_command(
     if self_test:
         _self_test(opened, as_json)
         return
+    for number in (signal.SIGTERM, signal.SIGHUP):
+        # As an exception, which lets a swap that is not yet checked go back.
+        signal.signal(number, lambda received, _: sys.exit(128 + received))
     found = updating.check(opened) if check else updating.update(opened, lambda step: say(step, "dim", err=True))
     if as_json:
         print_json(found)
@@ -42,7 +47,7 @@ def update_command(
 
 def publish_command(
     folder: Path,
-    wheels: Annotated[list[Path], typer.Argument(metavar="WHEEL...", help="Hilo's, and those of new libraries.")],
+    wheels: Annotated[list[Path], typer.Argument(metavar="WHEEL...", help="Hilo's, and libraries' that users lack.")],
     keys: Annotated[Path, typer.Option(help="The folder of signing keys, which are made at first use.")],
     days: Annotated[int, typer.Option(min=1, max=3650, help="How long the signatures last.")] = 30,
     as_json: JsonOption = False,

@@ -26,7 +26,7 @@ class Settings(BaseModel):
         """Each setting's key, value and meaning."""
         fields = type(self).model_fields
         values = self.model_dump(mode="json")
-        return [(key, _scalar(value), fields[key].description or "") for key, value in values.items()]
+        return [(key, as_written(value), fields[key].description or "") for key, value in values.items()]
 
 
 S = TypeVar("S", bound=Settings)
@@ -66,9 +66,9 @@ def edited(kind: type[Settings], file: Path, changes: Mapping[str, object]) -> s
         if found := _entries(text, file).get(key):
             start, end = found[0].start_mark.index, found[1].end_mark.index
             spanned = text[start:end]
-            text = f"{text[:start]}{key}: {_scalar(wanted[key])}{spanned[len(spanned.rstrip()) :]}{text[end:]}"
+            text = f"{text[:start]}{key}: {as_written(wanted[key])}{spanned[len(spanned.rstrip()) :]}{text[end:]}"
         else:
-            text = f"{text.rstrip()}\n{key}: {_scalar(wanted[key])}\n"
+            text = f"{text.rstrip()}\n{key}: {as_written(wanted[key])}\n"
     _parsed(kind, text, file)
     return text
 
@@ -128,6 +128,6 @@ def spelling(key: str) -> str:
     return key.strip().lower().replace("-", "_")
 
 
-def _scalar(value: Any) -> str:
+def as_written(value: Any) -> str:
     plain = isinstance(value, str) and yaml.safe_dump(value) == f"{value}\n...\n" and ":" not in value
     return value if plain else json.dumps(value, ensure_ascii=False)

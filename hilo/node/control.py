@@ -10,7 +10,8 @@ from contextlib import suppress
 
 from hilo.actions.daemon_state import DaemonState, daemon_state
 from hilo.errors import HiloError
-from hilo.home import locks
+from hilo.home import daemon_link, locks
+from hilo.home.daemon_link import Answer
 from hilo.home.layout import Home
 from hilo.node.children import GRACE_SECONDS, python_command
 
@@ -43,6 +44,17 @@ def start_detached(home: Home) -> DaemonState:
 def await_running(home: Home) -> DaemonState:
     _wait_for(lambda: daemon_state(home).running, _START_SECONDS)
     return daemon_state(home)
+
+
+def await_tick(home: Home) -> None:
+    """A daemon may answer, and yet fail at every look at its schedule."""
+
+    def ping() -> Answer:
+        return daemon_link.ask(home, "ping") or {}
+
+    _wait_for(lambda: any(map(ping().get, ("has_ticked", "failure"))), _START_SECONDS)
+    if not (answer := ping()).get("has_ticked"):
+        raise HiloError(f"It does no work: {answer.get('failure') or 'no answer'}.", f"See {home.log_file}.")
 
 
 def stop(home: Home) -> bool:

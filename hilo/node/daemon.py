@@ -13,7 +13,7 @@ from collections.abc import Sequence
 from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 
-from hilo.actions import inbox
+from hilo.actions import failures, inbox
 from hilo.actions.search import WarmSearchers
 from hilo.capture import sources
 from hilo.errors import BusyError, HiloError
@@ -82,7 +82,7 @@ class Daemon:
         self._wakings = queue.SimpleQueue[None]()
         self.stopping = False
         self._last_tick = self._next_rescan = self._next_alerts = time.monotonic()
-        self._last_failure = ""
+        self._last_failure, self._has_ticked = "", False
         self._installation = Installation()
         self._seen: dict[str, object] = {}
         self._readers: dict[Path, set[str]] = {}
@@ -103,11 +103,12 @@ class Daemon:
             # Once replaced, it starts nothing more, and lets what has started finish.
             replaced = self._installation.is_replaced()
             if replaced and not self._jobs.any_at_work() and self._installation.is_ready():
+                list(self._jobs.ended())  # for the log; the database may be the new version's by now
                 return True
             try:
                 if not replaced:
                     self._tick()
-                self._last_tick, self._last_failure = time.monotonic(), ""
+                self._last_tick, self._last_failure, self._has_ticked = time.monotonic(), "", True
             except Exception as error:
                 if str(error) != self._last_failure:
                     log.error("tick failed: %s", error, exc_info=not isinstance(error, HiloError))
@@ -127,8 +128,13 @@ class Daemon:
             part.close()
 
     def ping(self) -> Answer:
-        since_tick = time.monotonic() - self._last_tick
-        return {"pid": os.getpid(), "indexer_pid": self._indexing.pid, "seconds_since_tick": since_tick}
+        return {
+            "pid": os.getpid(),
+            "indexer_pid": self._indexing.pid,
+            "seconds_since_tick": time.monotonic() - self._last_tick,
+            "has_ticked": self._has_ticked,
+            "failure": self._last_failure,
+        }
 
     def search(self, agent: str, query: str, scope: str, limit: int, trees: Sequence[str] = ()) -> Answer:
         asking = Agent.load(self._home, agent)
@@ -151,24 +157,35 @@ class Daemon:
 
     def _tick(self) -> None:
         with database.connect(self._home) as db:
-            for ended in self._jobs.ended():
-                if ended.kind in ("consolidate", "form"):
-                    if ended.crash:
-                        timetable.record_crash(db, ended.agent, ended.crash, ended.kind == "form")
-                    self._indexing.agenda.add(ended.agent)
-                self._next_alerts = 0
-                self._syncing.request()
-            self._follow(db, agents := self._loadable_agents())
-            agents = [agent for agent in agents if not agent.settings.on_main_node]
-            timetable.follow_fleet(self._home, db, self._jobs)
-            runs_busy = timetable.start_due_runs(db, agents, self._jobs)
-            timetable.start_due_backup(self._home, db, agents, self._jobs, runs_busy)
-            timetable.start_due_update(self._home, db, self._jobs, runs_busy)
-            if time.monotonic() >= self._next_alerts:
-                self._next_alerts = time.monotonic() + _ALERT_SECONDS
-                inbox.post_alerts(self._home, db)
-            timetable.post_due_report(self._home, db, runs_busy or self._indexing.busy)
-            timetable.start_due_delivery(db, self._jobs)
+            try:
+                self._collect_jobs(db)
+                self._start_what_is_due(db)
+            finally:
+                # Even if the rest is broken, since a new release may be what mends it.
+                timetable.start_due_update(self._home, db, self._jobs)
+
+    def _collect_jobs(self, db: Database) -> None:
+        for ended in self._jobs.ended():
+            if ended.kind in ("consolidate", "form"):
+                if ended.crash:
+                    timetable.record_crash(db, ended.agent, ended.crash, ended.kind == "form")
+                self._indexing.agenda.add(ended.agent)
+            elif ended.kind == "update" and ended.crash:
+                failures.note(db, failures.UPDATING, ended.crash)
+            self._next_alerts = 0
+            self._syncing.request()
+
+    def _start_what_is_due(self, db: Database) -> None:
+        self._follow(db, agents := self._loadable_agents())
+        agents = [agent for agent in agents if not agent.settings.on_main_node]
+        timetable.follow_fleet(self._home, db, self._jobs)
+        runs_busy = timetable.start_due_runs(db, agents, self._jobs)
+        timetable.start_due_backup(self._home, db, agents, self._jobs, runs_busy)
+        if time.monotonic() >= self._next_alerts:
+            self._next_alerts = time.monotonic() + _ALERT_SECONDS
+            inbox.post_alerts(self._home, db)
+        timetable.post_due_report(self._home, db, runs_busy or self._indexing.busy)
+        timetable.start_due_delivery(db, self._jobs)
 
     def _loadable_agents(self) -> list[Agent]:
         agents = []

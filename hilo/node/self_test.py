@@ -6,6 +6,7 @@ from contextlib import closing
 from functools import partial
 from importlib import import_module, metadata
 
+from hilo.actions.agents import add_agent
 from hilo.actions.backup.snapshot import damage_of
 from hilo.actions.setup import init_home
 from hilo.actions.status import status
@@ -60,10 +61,12 @@ def _search(home: Home, name: str) -> None:
 
 
 def _start_daemon() -> None:
-    """In an empty home: in the given one it would start runs and send alerts."""
+    """In a new home: in the given one it would start runs and send alerts."""
     with scratch_folder() as scratch:
         init_home(empty := Home(scratch))
+        add_agent(empty, "trial", settings={"paused": True, "semantic": False, "connection": "extractive"})
         try:
             control.start_detached(empty)
+            control.await_tick(empty)
         finally:
             control.stop(empty)

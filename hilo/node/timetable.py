@@ -82,8 +82,8 @@ def follow_fleet(home: Home, db: Database, jobs: Jobs) -> None:
         jobs.start("orders")
 
 
-def start_due_update(home: Home, db: Database, jobs: Jobs, runs_busy: bool) -> None:
-    if node_settings(home).update_channel and not runs_busy and timing.is_due(db):
+def start_due_update(home: Home, db: Database, jobs: Jobs) -> None:
+    if node_settings(home).update_channel and not jobs.any_running("consolidate") and timing.is_due(db):
         jobs.start("update")
 
 

@@ -124,12 +124,15 @@ class Searcher:
         if self._tree.scope != "agent" and self._embedder.name != SHARED_MODEL:
             return _ANOTHER_MODEL
         if views[0].model is None:
-            return "The notes have no semantic index yet. Run `hilo index`."
-        return f"The index was made with {views[0].model}, not {self._embedder.name}. Run `hilo index`."
+            return f"The notes have no semantic index yet. {self._run_index()}"
+        return f"The index was made with {views[0].model}, not {self._embedder.name}. {self._run_index()}"
 
     def _advice(self, trees: list[Tree]) -> str:
         out_of_reach = len(trees) > 1 and self._embedder and self._embedder.name != SHARED_MODEL
-        return _ANOTHER_MODEL if out_of_reach else "Run `hilo index`."
+        return _ANOTHER_MODEL if out_of_reach else self._run_index()
+
+    def _run_index(self) -> str:
+        return f"Run `hilo index -a {self._tree.root.name}`." if self._tree.scope == "agent" else "Run `hilo index`."
 
 
 def search_texts(notes: Mapping[str, str], query: str, limit: int = 10) -> list[Hit]:

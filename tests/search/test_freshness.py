@@ -68,7 +68,10 @@ def test_folders_that_move_or_are_replaced(searcher, tree):
 def test_a_fresh_note_without_a_vector_can_come_first(searcher, tree):
     write_notes(tree, {"c.md": "- tea with milk in Quito"})
     result = searcher.search("tea Quito")
-    assert (result.hits[0].path, result.notice) == ("c.md", "Keywords only for 1 of 4 passages. Run `hilo index`.")
+    assert (result.hits[0].path, result.notice) == (
+        "c.md",
+        "Keywords only for 1 of 4 passages. Run `hilo index -a scout`.",
+    )
 
 
 def test_a_credential_in_a_query_is_not_sent(searcher, server):
@@ -115,7 +118,7 @@ def test_a_large_tree_without_an_index_is_read_once(tree, embedder, settings, se
     assert not freshness(tree, settings).exists
     result = Searcher(tree, embedder).search("77")
     assert (result.mode, len(result.hits)) == ("keyword", 1)
-    assert "Run `hilo index`" in result.notice
+    assert "Run `hilo index -a scout`" in result.notice
     assert (freshness(tree, settings).changed_notes, server.keys) == (0, [])
 
 

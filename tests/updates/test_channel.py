@@ -4,11 +4,14 @@ import shlex
 import shutil
 import socket
 from datetime import timedelta
+from http.server import SimpleHTTPRequestHandler
 
 import pytest
 
 from hilo import clock
 from hilo.actions.updates import timing
+from hilo.actions.updates.environment import Stage
+from hilo.errors import HiloError
 from tests.support.cli import hilo
 from tests.support.releases import VERSION, edit_json, wheel
 
@@ -108,7 +111,12 @@ def test_the_release_key_is_replaced_with_the_root_key_alone(channel, release, t
     offline.rename(channel.keys / "root.pem")
     channel.publish(release("99.0"))
     assert offered() == ("available", "99.0")
-    hilo("publish", channel.folder, release("100.0"), "--keys", stolen)
+    forging = ("publish", channel.folder, release("100.0"), "--keys", stolen)
+    assert "was replaced since" in hilo(*forging, code=2).err
+    (channel.folder / "metadata" / "2.root.json").rename(stolen / "2.root.json")
+    assert "a key that was replaced" in hilo(*forging, code=1).err
+    (stolen / "2.root.json").unlink()
+    hilo(*forging)
     assert "does not match what was signed" in hilo("update", code=1).err
 
 
@@ -118,6 +126,9 @@ def test_publishing_refuses_what_would_break_a_channel(channel, release, tmp_pat
     (fake := tmp_path / "hilo-99.0-py3-none-any.whl").write_text("not a zip")
     for arguments, cause in [
         ((fake, "--keys", channel.keys), "is not a wheel"),
+        ((release("2.1").rename(tmp_path / "hilo-2.1-py3-none-any (1).whl"), "--keys", channel.keys), "in its name"),
+        ((release("2.2").rename(tmp_path / "hilo-2.3-py3-none-any.whl"), "--keys", channel.keys), "holds hilo 2.2"),
+        ((wheel(tmp_path, "hilo", "3", {}, [f"x @ {channel.url}/x.whl"]), "--keys", channel.keys), "x from a URL"),
         ((wheel(tmp_path, "other", "1", {}), "--keys", channel.keys), "these have none"),
         ((release("1.0"), release("2.0"), "--keys", channel.keys), "these have 1.0, 2.0"),
         ((release("1.0"), "--keys", channel.folder / "keys"), "keys would be published"),
@@ -125,6 +136,22 @@ def test_publishing_refuses_what_would_break_a_channel(channel, release, tmp_pat
     ]:
         assert cause in hilo("publish", channel.folder, *arguments, code=2).err
     assert sorted(channel.folder.rglob("*")) == before
+
+
+def test_a_download_that_breaks_off_is_an_outage(channel, release, monkeypatch):
+    channel.publish(release("99.0"))
+    channel.follow()
+    monkeypatch.setattr(SimpleHTTPRequestHandler, "copyfile", lambda _, source, out: out.write(source.read(20)))
+    assert "Could not fetch the channel's metadata" in hilo("update", code=1).err
+
+
+def test_a_computer_too_refuses_a_wheel_that_needs_unsigned_code(tmp_path):
+    (stage := Stage(tmp_path / "stage")).wheels.mkdir(parents=True)
+    with pytest.raises(HiloError, match="no wheel of Hilo 3 that fits"):
+        stage.install("3")
+    wheel(stage.wheels, "hilo", "3", {}, ["x @ http://127.0.0.1:9/x.whl"])
+    with pytest.raises(HiloError, match="x from a URL"):
+        stage.install("3")
 
 
 def test_settings_are_checked(channel):

@@ -15,7 +15,7 @@ from hilo.home import locks
 from tests.support.cli import hilo
 from tests.support.daemons import eventually
 from tests.support.homes import write_notes
-from tests.support.releases import CHECKOUT, VERSION, hilo_wheel, wheel
+from tests.support.releases import VERSION, hilo_wheel, wheel
 
 NEW_TABLE = {"hilo/actions/migrations/999_next.sql": "CREATE TABLE next (id);"}
 
@@ -42,7 +42,7 @@ def test_a_good_release_is_installed_between_runs_and_a_tampered_or_incomplete_o
     channel.publish(release)
     assert "requirement library" in installed.hilo("update", code=1).err
 
-    channel.publish(release, wheel(tmp_path, "library", "1.0", {"library.py": ""}))
+    channel.publish(release, *(wheel(tmp_path, name, "1.0", {f"{name}.py": ""}) for name in ("library", "unasked")))
     with locks.hold(home.run_lock("scout"), "consolidating"):
         assert "updates wait for runs" in installed.hilo("update", code=1).err
     assert installed.version == VERSION
@@ -52,22 +52,17 @@ def test_a_good_release_is_installed_between_runs_and_a_tampered_or_incomplete_o
     assert (done["outcome"], installed.version) == ("updated", "99.0")
     assert hilo("restore", done["backup"], "--check", "--json").json["agents"] == ["scout"]
     assert "Marta" in installed.hilo("search", "accounts").out
-    assert "next" in tables(db)
+    assert "next" in tables(db) and (installed.packages / "unasked.py").exists()
     assert not (installed.prefix / ".hilo-update").exists()
 
 
 @pytest.mark.parametrize(
     ("changes", "fault"),
     [
-        ({"hilo/actions/migrations/999_next.sql": "DROP TABLE runs; DROP TABLE absent;"}, "no such table: absent"),
-        # Only the command that was installed earlier still calls `main`, so this one fails after the swap.
+        (NEW_TABLE | {"hilo/node/timetable.py": ""}, "daemon: It does no work"),
         (
-            NEW_TABLE
-            | {
-                "hilo/cli/main.py": (CHECKOUT / "hilo/cli/main.py").read_text().replace("def main(", "def start("),
-                "hilo/__main__.py": "from hilo.cli.main import start; start()",
-            },
-            "`hilo` fails: ImportError",
+            NEW_TABLE | {"hilo/__init__.py": "assert '.hilo-update' in __file__, 'works only where it was tried'"},
+            "`hilo` fails: AssertionError",
         ),
     ],
     ids=["before the swap", "after the swap"],
@@ -81,7 +76,7 @@ def test_a_release_that_fails_its_health_check_is_rolled_back(
     said = installed.hilo("update", code=1).err
     assert fault in said
     assert f"so {VERSION} stays" in said
-    assert (installed.version, tables(db)) == (VERSION, before)
+    assert (installed.version, tables(db), list(home.root.glob("backups/*"))) == (VERSION, before, [])
     assert "failed its health check" in hilo("status", code=1).out
 
     monkeypatch.setattr(updating.environment, "check_updatable", lambda: None)
@@ -105,6 +100,7 @@ def test_the_daemon_updates_on_return_from_downtime_and_restarts_as_the_new_vers
     eventually(lambda: home.log_file.exists() and home.log_file.read_text().count("started, pid") == 2)
     assert eventually(lambda: daemon_state(home).running)
     assert daemon_state(home).pid == node.process.pid
+    assert "update: Updated Hilo" in home.log_file.read_text()
     with closing(sqlite3.connect(home.database_file)) as db:
         assert "next" in tables(db)
         assert db.execute("SELECT title FROM inbox WHERE kind = 'alert'").fetchall() == [("Hilo: updated to 99.0",)]

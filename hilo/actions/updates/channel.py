@@ -10,6 +10,7 @@ from pydantic import ValidationError
 from tuf.api import exceptions
 from tuf.api.metadata import TargetFile
 from tuf.ngclient import FetcherInterface, Updater, Urllib3Fetcher
+from urllib3.exceptions import HTTPError as TransferError
 
 from hilo.actions.updates.release import FIRST_ROOT, METADATA, RELEASE, TARGETS, Release
 from hilo.errors import HiloError
@@ -82,11 +83,11 @@ def _explained(what: str = "metadata") -> Iterator[None]:
         raise HiloError("The channel was rolled back to older files than it has shown before.", _TELL) from None
     except (exceptions.RepositoryError, exceptions.DownloadLengthMismatchError) as error:
         raise HiloError(f"The channel's {what} does not match what was signed ({error}).", _TELL) from None
-    except exceptions.DownloadError as error:
+    except (exceptions.DownloadError, TransferError) as error:
         if isinstance(error, exceptions.DownloadHTTPError):
             reason = "a file is missing" if error.status_code == 404 else f"HTTP {error.status_code}"
         else:
-            reason = "no answer" if not error.__cause__ else str(getattr(error.__cause__, "reason", error.__cause__))
+            reason = str(getattr(error.__cause__, "reason", None) or "the connection broke off or timed out")
         raise UnreachableError(
             f"Could not fetch the channel's {what}: {reason}.", "Check `update_channel` and the network."
         ) from None

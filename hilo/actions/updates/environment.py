@@ -17,11 +17,13 @@ from packaging.tags import sys_tags
 from packaging.utils import canonicalize_name, parse_wheel_filename
 
 from hilo.actions.updates import timing
+from hilo.actions.updates.wheels import fault_of
 from hilo.errors import HiloError
 from hilo.home import locks
 from hilo.home.exchange import exchange, sync_all
 from hilo.home.files import sync
 
+_TELL = "Nothing was changed; tell its publisher."
 _BY_HAND = "Update it the way you installed it."
 
 
@@ -43,13 +45,21 @@ class Stage:
 
     def install(self, version: str) -> None:
         """From the verified wheels alone. The caller's pip settings could name an index, so they are left out."""
+        offered = {}
+        for wheel in sorted(self.wheels.iterdir(), key=lambda it: parse_wheel_filename(it.name)[1]):
+            if fault := fault_of(wheel):
+                raise HiloError(f"The channel's {wheel.name} {fault}.", _TELL)
+            name, its_version, *_ = parse_wheel_filename(wheel.name)
+            offered[str(name)] = f"{name}=={its_version}"
+        if "hilo" not in offered:
+            raise HiloError(f"The channel has no wheel of Hilo {version} that fits this computer.", _TELL)
         venv.create(self.folder, symlinks=True)
         # Hard links take no room, and pip replaces files instead of writing into them.
         shutil.copytree(_packages(), self.packages, symlinks=True, copy_function=os.link, dirs_exist_ok=True)
         plain = {name: value for name, value in os.environ.items() if not name.startswith("PIP_")}
         options = ["--quiet", "--no-index", "--no-cache-dir", "--disable-pip-version-check", "--find-links", "."]
         pip = subprocess.run(
-            [self.python, "-I", "-m", "pip", "install", *options, f"hilo=={version}"],
+            [self.python, "-I", "-m", "pip", "install", *options, *offered.values()],
             env=plain | {"PIP_CONFIG_FILE": os.devnull},
             cwd=self.wheels,
             stdin=subprocess.DEVNULL,

@@ -28,18 +28,18 @@ class SelfTest(BaseModel):
 
 def fault_of(python: Path, version: str, backup: Path) -> str | None:
     """What the running version cannot do either is the home's fault, and must not keep a repair out."""
-    tested = _self_test(python, backup)
-    if not (faults := tested.faults):
-        return None if tested.version == version else f"it calls itself {tested.version}"
-    old = {} if _START in faults else _self_test(Path(sys.executable), backup).faults
-    return next((redact(f"{check}: {why}") for check, why in faults.items() if check not in old), None)
+    faults = _self_test(python, backup).faults
+    old = _self_test(Path(sys.executable), backup).faults if faults and _START not in faults else {}
+    new = (redact(f"{check}: {why}") for check, why in faults.items() if check not in old)
+    return next(new, None) or fault_of_commands(python, version)
 
 
-def fault_in_place(version: str) -> str | None:
+def fault_of_commands(python: Path, version: str) -> str | None:
     """The commands that hosts call are not swapped, and have to lead to the new version."""
     for name, argument, wanted in (("hilo", "--version", f"hilo {version}"), ("hilo-hook", "--help", "")):
+        command = [word for word in program(name) if word != sys.executable]
         try:
-            ran = subprocess.run([*program(name), argument], input=b"", capture_output=True, timeout=60)
+            ran = subprocess.run([python, *command, argument], input=b"", capture_output=True, timeout=60)
         except subprocess.TimeoutExpired:
             return f"`{name}` hangs"
         if ran.returncode or not ran.stdout.startswith(wanted.encode()):

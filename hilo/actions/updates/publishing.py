@@ -1,18 +1,18 @@
 """Writing a release channel: static files in the layout of The Update Framework."""
 
 import hashlib
-import zipfile
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from pathlib import Path
 
-from packaging.utils import InvalidWheelFilename, parse_wheel_filename
+from packaging.utils import parse_wheel_filename
 from tuf.api.metadata import Metadata, MetaFile, Snapshot, TargetFile, Targets, Timestamp
 
 from hilo import clock
 from hilo.actions.updates import signing
 from hilo.actions.updates.release import FIRST_ROOT, METADATA, RELEASE, TARGETS, Release
+from hilo.actions.updates.wheels import fault_of
 from hilo.errors import UsageError
 from hilo.home.files import write_atomically
 
@@ -66,13 +66,9 @@ def publish(folder: Path, wheels: Sequence[Path], keys_folder: Path, days: int) 
 def _release_of(wheels: Sequence[Path]) -> Release:
     versions = set()
     for wheel in wheels:
-        try:
-            name, version, *_ = parse_wheel_filename(wheel.name)
-            with zipfile.ZipFile(wheel) as archive:
-                if archive.testzip():
-                    raise zipfile.BadZipFile
-        except (InvalidWheelFilename, zipfile.BadZipFile):
-            raise UsageError(f"{wheel} is not a wheel.", f"{_NOTHING} build one with `uv build --wheel`.") from None
+        if fault := fault_of(wheel):
+            raise UsageError(f"{wheel} {fault}.", f"{_NOTHING} correct that, or build it with `uv build --wheel`.")
+        name, version, *_ = parse_wheel_filename(wheel.name)
         if name == "hilo":
             versions.add(str(version))
     if len(versions) != 1:
@@ -89,6 +85,12 @@ def _check_folders(folder: Path, keys_folder: Path, roots: list[bytes]) -> None:
         raise UsageError(
             f"The channel in {folder} was not made with the keys in {keys_folder}.",
             f"{_NOTHING} give its own keys folder, or start a new channel in another folder.",
+        )
+    published = signing.signed_roots(folder / METADATA)
+    if published != roots[: len(published)]:
+        raise UsageError(
+            f"The release key was replaced since {keys_folder} was copied.",
+            f"{_NOTHING} use the newest keys folder, or copy the channel's *.root.json files into this one.",
         )
 
 

@@ -6,6 +6,8 @@ from packaging.utils import parse_wheel_filename
 from packaging.version import Version
 from pydantic import AfterValidator, BaseModel, StringConstraints
 
+from hilo.actions.updates.wheels import PLAIN_NAME
+
 RELEASE = "release.json"
 METADATA, TARGETS = "metadata", "targets"
 FIRST_ROOT = "1.root.json"
@@ -18,5 +20,5 @@ def _wheel_name(name: str) -> str:
 
 class Release(BaseModel):
     version: Annotated[str, AfterValidator(lambda text: str(Version(text)))]
-    # Hilo's own, and those of libraries that it newly needs.
-    wheels: list[Annotated[str, StringConstraints(pattern=r"^[\w.+!-]+$"), AfterValidator(_wheel_name)]]
+    # Hilo's own, and those of libraries that an earlier version may lack.
+    wheels: list[Annotated[str, StringConstraints(pattern=PLAIN_NAME), AfterValidator(_wheel_name)]]

@@ -39,6 +39,8 @@ def open_keys(folder: Path, lasting: timedelta) -> Keys:
         release = _signer(folder / RELEASE_KEY)
         if release.public_key.keyid in latest.roles["targets"].keyids and not latest.is_expired(clock.now() + lasting):
             return Keys(release, roots)
+        if release.public_key.keyid not in latest.keys and any(release.public_key.keyid.encode() in it for it in roots):
+            raise HiloError(f"{folder / RELEASE_KEY} is a key that was replaced.", "Delete it, and publish again.")
     if latest and not (folder / ROOT_KEY).exists():
         raise HiloError(
             f"A new release key, or a root that lasts longer, has to be signed with {folder / ROOT_KEY}.",

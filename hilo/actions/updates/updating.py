@@ -1,5 +1,6 @@
 """Updating: verify, install beside the running version, back up, try the new one, and only then swap."""
 
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
@@ -10,6 +11,7 @@ from typing import Literal
 from packaging.version import Version
 
 from hilo.actions import failures, inbox
+from hilo.actions.backup import records
 from hilo.actions.backup.taking import back_up
 from hilo.actions.updates import environment, health, timing
 from hilo.actions.updates.channel import Channel
@@ -92,15 +94,16 @@ def _install(home: Home, channel: Channel, found: Update, held: ExitStack, tell:
     held.enter_context(_between_runs(home))
     backup = back_up(home)
     assert backup.archive
-    tell("Backed up. Trying it on a copy of the home.")
-    if not (fault := health.fault_of(stage.python, version, backup.archive)):
-        # A hook that started the new version now could upgrade the database, and leave no way back.
-        held.enter_context(locks.hold(home.lock_file("migrate"), "upgrading the database"))
-        fault = _swap_in(stage, version)
-    if fault:
-        with database.connect(home) as db:
-            db.execute("UPDATE updates SET refused = ?, refusal = ?", (channel.fingerprint(), fault))
-        raise _unhealthy(found, fault)
+    with _dropped_on_failure(home, backup.archive):
+        tell("Backed up. Trying it on a copy of the home.")
+        if not (fault := health.fault_of(stage.python, version, backup.archive)):
+            # A hook that started the new version now could upgrade the database, and leave no way back.
+            held.enter_context(locks.hold(home.lock_file("migrate"), "upgrading the database"))
+            fault = _swap_in(stage, version)
+        if fault:
+            with database.connect(home) as db:
+                db.execute("UPDATE updates SET refused = ?, refusal = ?", (channel.fingerprint(), fault))
+            raise _unhealthy(found, fault)
     return replace(found, outcome="updated", backup=backup.archive, warnings=tuple(backup.warnings))
 
 
@@ -108,7 +111,7 @@ def _swap_in(stage: environment.Stage, version: str) -> str | None:
     stage.swap()
     fault: str | None = "interrupted"
     try:
-        fault = health.fault_in_place(version)
+        fault = health.fault_of_commands(Path(sys.executable), version)
     finally:
         if fault:
             stage.swap()
@@ -121,6 +124,18 @@ def _between_runs(home: Home) -> Iterator[None]:
         for name in home.agent_names():
             stack.enter_context(locks.hold(home.run_lock(name), f"running {name}, and updates wait for runs", wait=2))
         yield
+
+
+@contextmanager
+def _dropped_on_failure(home: Home, archive: Path) -> Iterator[None]:
+    """The home has not changed, and rotation would never remove the archives of daily retries."""
+    try:
+        yield
+    except BaseException:
+        archive.unlink(missing_ok=True)
+        with database.connect(home) as db:
+            records.forget_copy(db, archive)
+        raise
 
 
 @contextmanager
