@@ -18,7 +18,7 @@ from hilo.home.settings_file import render, with_changes
 from hilo.memory import history, revisions
 from hilo.memory.agent import Agent
 from hilo.memory.credentials import find_credentials
-from hilo.memory.tree import Tree
+from hilo.memory.tree import CONTENTS_PAGE, Tree
 
 
 @dataclass(frozen=True)
@@ -55,6 +55,8 @@ def add_agent(
         try:
             make_folder(staging / "memory")
             adopted, warnings = copy_in(adopt, staging) if adopt else (0, [])
+            if adopted and CONTENTS_PAGE.lower() not in map(str.lower, Tree(staging).list().notes):
+                warnings.append(f"There is no {CONTENTS_PAGE}, so sessions find these notes only by search and recall.")
             _fill_from_template(Tree(staging), name, settings or {})
             _forget(home, db, name)
             staging.rename(folder)

@@ -64,6 +64,7 @@ def test_adopting_keeps_bytes_and_names(home, tmp_path):
     assert {path: (memory / path).read_bytes() for path in files} == files
     assert (memory / "old.md").read_bytes() == b"caf\xe9"
     assert all(text in added.err for text in (".git", "link.md", "old.md is not UTF-8"))
+    assert "MEMORY.md" not in added.err
     assert hilo("search", "kiosk", "--json").json["hits"][0]["path"] == "Q4 [final] & notes.md"
 
 
@@ -86,7 +87,8 @@ def test_a_failed_adoption_leaves_no_agent(home, tmp_path):
 def test_an_adopted_credential_is_located_masked_and_can_be_cleared(home, tmp_path):
     key, other = fake_api_key(), fake_api_key()
     source = folder_of(tmp_path, {"ops.md": f"# Ops\n\n- The billing key is {key}\n- Spare: {other}\n".encode()})
-    assert "hilo scan" in hilo("agent", "add", "scout", "--adopt", source).err
+    said = hilo("agent", "add", "scout", "--adopt", source).err
+    assert "hilo scan" in said and "There is no MEMORY.md" in said
     assert [(it["path"], it["line"]) for it in hilo("scan", "--json").json["findings"]] == [
         ("ops.md", 3),
         ("ops.md", 4),
