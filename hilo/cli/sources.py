@@ -52,7 +52,8 @@ def add(
         say(f"Left out {older}, from before {start}. To take them, add the source again with --since all.")
     if added.elsewhere:
         say(f"Left out {count(added.elsewhere, 'message')} by --project, --exclude or a discarded pause.")
-    say(f"Next: hilo {f'source resume {source.id}' if source.paused else 'consolidate'} -a {chosen.name}", "dim")
+    take = "capture" if chosen.settings.on_main_node else "consolidate"
+    say(f"Next: hilo {f'source resume {source.id}' if source.paused else take} -a {chosen.name}", "dim")
 
 
 @app.command("list")

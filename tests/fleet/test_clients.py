@@ -152,4 +152,6 @@ def test_a_client_keeps_no_memory_of_its_own(fleet):
     for command in (("consolidate",), ("forget", "x"), ("index",), ("remember", "--profile", "x")):
         assert "lives on the main node" in fleet.there(*command, "-a", "scout", code=1).err
     assert "lives on the main node" in fleet.there("agent", "set", "scout", "schedule=04:00", code=2).err
+    source = transcript_of(fleet.agent()).parent
+    assert "Next: hilo capture" in fleet.there("source", "add", "jsonl", source, "-a", "scout").out
     assert "scout, on the main node" in fleet.there("report").out
