@@ -19,6 +19,7 @@ from hilo.actions.setup import init_home, set_node_settings
 from hilo.actions.status import status
 from hilo.errors import HiloError, UsageError
 from hilo.home import database
+from hilo.home.database import Database
 from hilo.home.files import read_text, write_atomically
 from hilo.home.layout import MAIN_NODE_TOKEN, Home
 from hilo.home.main_node import API, MainNode, certificate_file
@@ -85,7 +86,7 @@ def sync(home: Home) -> Synced:
                 warnings += capture(Agent.load(home, name)).warnings
             elif clients[name]:
                 warnings += capture(Agent.load(home, name), only=()).warnings
-        warnings += _note_orphans(home, sorted(clients.keys() - used))
+        warnings += _note_orphans(db, sorted(clients.keys() - used))
         owned = [name for name in home.agent_names() if member.agents.get(name) == "owner" and name not in clients]
         now, held = status(home, [*owned, *used]), orders.held_here(db)
         of_clients = [
@@ -102,17 +103,15 @@ def sync(home: Home) -> Synced:
     return Synced(owned, warnings)
 
 
-def _note_orphans(home: Home, names: list[str]) -> list[str]:
-    try:
-        with failures.kept(home, failures.ORPHANS):
-            if names:
-                raise HiloError(
-                    f"This computer's token is no longer for {', '.join(names)}.",
-                    "Join with one that is, or remove that agent here.",
-                )
-    except HiloError as error:
-        return [str(error)]
-    return []
+def _note_orphans(db: Database, names: list[str]) -> list[str]:
+    if not names:
+        failures.clear(db, failures.ORPHANS)
+        return []
+    warning = (
+        f"This computer's token is no longer for {', '.join(names)}. Join with one that is, or remove that agent here."
+    )
+    failures.note(db, failures.ORPHANS, warning)
+    return [warning]
 
 
 def _membership(main: MainNode) -> Membership:

@@ -11,7 +11,7 @@ from tuf.api.metadata import Metadata, MetaFile, Snapshot, TargetFile, Targets, 
 
 from hilo import clock
 from hilo.actions.updates import signing
-from hilo.actions.updates.release import FIRST_ROOT, METADATA, RELEASE, TARGETS, Release
+from hilo.actions.updates.release import METADATA, RELEASE, TARGETS, Release
 from hilo.actions.updates.wheels import fault_of
 from hilo.errors import UsageError
 from hilo.home.files import write_atomically
@@ -80,13 +80,12 @@ def _release_of(wheels: Sequence[Path]) -> Release:
 def _check_folders(folder: Path, keys_folder: Path, roots: list[bytes]) -> None:
     if keys_folder.resolve().is_relative_to(folder.resolve()):
         raise UsageError("The keys would be published with the channel.", f"{_NOTHING} keep them outside {folder}.")
-    first = folder / METADATA / FIRST_ROOT
-    if first.exists() and roots[:1] != [first.read_bytes()]:
+    published = signing.signed_roots(folder / METADATA)
+    if published and published[:1] != roots[:1]:
         raise UsageError(
             f"The channel in {folder} was not made with the keys in {keys_folder}.",
             f"{_NOTHING} give its own keys folder, or start a new channel in another folder.",
         )
-    published = signing.signed_roots(folder / METADATA)
     if published != roots[: len(published)]:
         raise UsageError(
             f"The release key was replaced since {keys_folder} was copied.",

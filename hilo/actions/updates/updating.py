@@ -17,6 +17,7 @@ from hilo.actions.updates import environment, health, timing
 from hilo.actions.updates.channel import Channel
 from hilo.errors import BusyError, HiloError
 from hilo.home import database, locks
+from hilo.home.database import Database
 from hilo.home.layout import Home
 from hilo.home.main_node import UnreachableError
 from hilo.home.settings import node_settings
@@ -57,7 +58,7 @@ def update(home: Home, tell: Tell = lambda _: None, scheduled: bool = False) -> 
             with failures.kept(home, failures.UPDATING), _disk_errors_explained():
                 found, channel = _look(home)
                 if channel and found.outcome == "available":
-                    found = _install(home, channel, found, held, tell, scheduled)
+                    found = _install(home, db, channel, found, held, tell, scheduled)
         except HiloError as error:
             if not isinstance(error, UnreachableError | BusyError):
                 timing.check_again(db, timing.DAILY)
@@ -78,12 +79,13 @@ def _look(home: Home) -> tuple[Update, Channel | None]:
     return Update("available" if Version(offered) > Version(installed) else "current", installed, offered), channel
 
 
-def _install(home: Home, channel: Channel, found: Update, held: ExitStack, tell: Tell, scheduled: bool) -> Update:
+def _install(
+    home: Home, db: Database, channel: Channel, found: Update, held: ExitStack, tell: Tell, scheduled: bool
+) -> Update:
     """The locks go on `held`, so that this version can still record the outcome."""
     version = channel.release.version
     environment.check_updatable()
-    with database.connect(home) as db:
-        known = db.execute("SELECT refusal FROM updates WHERE refused = ?", (channel.fingerprint(),)).fetchone()
+    known = db.execute("SELECT refusal FROM updates WHERE refused = ?", (channel.fingerprint(),)).fetchone()
     if known and scheduled:
         raise _unhealthy(found, known[0])
     stage = held.enter_context(environment.staged())
@@ -94,15 +96,14 @@ def _install(home: Home, channel: Channel, found: Update, held: ExitStack, tell:
     held.enter_context(_between_runs(home))
     backup = back_up(home)
     assert backup.archive
-    with _dropped_on_failure(home, backup.archive):
+    with _dropped_on_failure(db, backup.archive):
         tell("Backed up. Trying it on a copy of the home.")
         if not (fault := health.fault_of(stage.python, version, backup.archive)):
             # A hook that started the new version now could upgrade the database, and leave no way back.
             held.enter_context(locks.hold(home.lock_file("migrate"), "upgrading the database"))
             fault = _swap_in(stage, version)
         if fault:
-            with database.connect(home) as db:
-                db.execute("UPDATE updates SET refused = ?, refusal = ?", (channel.fingerprint(), fault))
+            db.execute("UPDATE updates SET refused = ?, refusal = ?", (channel.fingerprint(), fault))
             raise _unhealthy(found, fault)
     return replace(found, outcome="updated", backup=backup.archive, warnings=tuple(backup.warnings))
 
@@ -127,14 +128,13 @@ def _between_runs(home: Home) -> Iterator[None]:
 
 
 @contextmanager
-def _dropped_on_failure(home: Home, archive: Path) -> Iterator[None]:
+def _dropped_on_failure(db: Database, archive: Path) -> Iterator[None]:
     """The home has not changed, and rotation would never remove the archives of daily retries."""
     try:
         yield
     except BaseException:
         archive.unlink(missing_ok=True)
-        with database.connect(home) as db:
-            records.forget_copy(db, archive)
+        records.forget_copy(db, archive)
         raise
 
 
