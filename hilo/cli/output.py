@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 _COLOURS = ("green", "yellow", "red", "cyan")
+_LISTED = 20
 
 Cell = str | int | tuple[str, str]
 
@@ -35,6 +36,15 @@ def outcome_style(outcome: str) -> str:
 def warn(warnings: Iterable[str]) -> None:
     for warning in warnings:
         say(f"warning: {warning}", "yellow", err=True)
+
+
+def print_list(title: str, items: list[str], err: bool = False, most: int | None = _LISTED) -> None:
+    if items:
+        say(title, "bold", err=err)
+        for item in items[:most]:
+            say(f"  {item}", err=err)
+        if most and len(items) > most:
+            say(f"  and {len(items) - most:,} more, which --json lists", err=err)
 
 
 def print_json(value: object) -> None:
