@@ -14,7 +14,7 @@ from hilo.consolidate.forgotten import Forgotten
 from hilo.errors import HiloError, UsageError
 from hilo.home import database
 from hilo.home.database import Database
-from hilo.memory import memories, origins, paths
+from hilo.memory import memories, origins, paths, versions
 from hilo.memory.agent import Agent
 from hilo.memory.scopes import Scope, labelled, unlabelled
 from hilo.memory.tree import Tree, plain
@@ -87,7 +87,7 @@ def read(
         return read_note(found.agent, found.path, *wanted, max_chars)
     with database.connect(agent.home) as db:
         was = _as_of(db, found, memories.as_id(PurePosixPath(unlabelled(reference)[1]).stem), revision)
-        text = plain(was["after"])
+        text = plain(versions.text_after(db, was["id"], found.agent.tree.id, was["path"]) or "")
         text = text if forgotten_too else Forgotten.load(db, found.agent.tree.id).cut(text, was["path"])
     wanted = parse_place(reference)[1:] if lines == (None, None) else lines
     excerpt = _excerpt(found.agent.tree, was["path"], found.agent.tree.masked(text), wanted, max_chars)
@@ -126,7 +126,7 @@ def _excerpt(tree: Tree, path: str, text: str, wanted: tuple[int | None, int | N
 
 
 def _as_of(db: Database, note: Located, memory_id: str | None, revision: int) -> Row:
-    """The note as that revision left it. A memory may have had other paths."""
+    """The note's last change up to that revision. A memory may have had other paths."""
     tree = note.agent.tree
     earlier = db.execute(
         "SELECT path FROM line_origins WHERE tree = ? AND digest = ?",
@@ -134,12 +134,12 @@ def _as_of(db: Database, note: Located, memory_id: str | None, revision: int) ->
     )
     names = [path for (path,) in earlier] if memory_id else []
     row: Row | None = db.execute(
-        "SELECT id, at, author, path, after FROM revision_files JOIN revisions ON id = revision WHERE tree = ?"
-        " AND path IN (SELECT value FROM json_each(?)) AND state = 'applied' AND id <= ?"
-        " ORDER BY id DESC, after IS NULL LIMIT 1",
+        "SELECT id, at, author, path, after IS NULL AS gone FROM revision_files JOIN revisions ON id = revision"
+        " WHERE tree = ? AND path IN (SELECT value FROM json_each(?)) AND state = 'applied' AND id <= ?"
+        " ORDER BY id DESC, gone LIMIT 1",
         (tree.id, json.dumps(names or spellings(note.path)), max(0, min(revision, 10**15))),
     ).fetchone()
-    if not row or row["after"] is None:
+    if not row or row["gone"]:
         name = labelled(tree.scope, names[0] if names else note.path)
         raise HiloError(f"{name} did not exist at revision {revision}.", f"`hilo log {name}` lists its revisions.")
     return row

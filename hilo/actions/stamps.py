@@ -10,7 +10,7 @@ from datetime import datetime
 from hilo.errors import HiloError
 from hilo.home import database
 from hilo.home.database import Database
-from hilo.memory import history, origins, revisions
+from hilo.memory import history, origins, revisions, versions
 from hilo.memory.agent import Agent
 from hilo.memory.origins import HAND, SOURCES, UNKNOWN
 from hilo.memory.tree import change_mark, plain
@@ -75,8 +75,8 @@ class Stamper:
         return tuple(revision for (revision,) in rows)
 
     def _agrees(self, db: Database, path: str, revision: int) -> bool:
-        same = "SELECT 1 FROM revision_files WHERE revision = ? AND tree = ? AND path = ? AND after = ?"
-        return bool(db.execute(same, (revision, self._tree.id, path, history.kept_text(self._tree, path))).fetchone())
+        recorded = versions.text_after(db, revision, self._tree.id, path)
+        return recorded is not None and recorded == history.kept_text(self._tree, path)
 
     def _recorded(self, path: str, line: str) -> str | None:
         if self._db is None:

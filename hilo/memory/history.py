@@ -5,11 +5,12 @@ from dataclasses import astuple
 
 from hilo import clock
 from hilo.home.database import Database, transaction
-from hilo.memory import origins
+from hilo.memory import origins, versions
 from hilo.memory.changes import HAND_EDIT, Cell, Change, Draft, Source
 from hilo.memory.tree import Tree, UnreadableNoteError
+from hilo.memory.versions import changes_of
 
-__all__ = ["HAND_EDIT", "Cell", "Change", "Draft", "Source"]
+__all__ = ["HAND_EDIT", "Cell", "Change", "Draft", "Source", "changes_of"]
 
 
 def kept_text(tree: Tree, path: str) -> str | None:
@@ -24,10 +25,7 @@ def record(db: Database, draft: Draft) -> int:
             "INSERT INTO revisions (at, author, summary, owner, state) VALUES (?, ?, ?, ?, 'recorded') RETURNING id",
             (clock.stamp(), draft.author, draft.summary, draft.owner),
         ).fetchone()[0]
-        db.executemany(
-            "INSERT INTO revision_files VALUES (?, ?, ?, ?, ?)",
-            ((revision, *astuple(change)) for change in draft.changes),
-        )
+        versions.add(db, revision, draft.changes)
         db.executemany(
             "INSERT INTO line_sources VALUES (?, ?, ?, ?, ?, ?, ?)",
             ((revision, *astuple(source)) for source in draft.sources),
@@ -63,11 +61,6 @@ def retrace(db: Database, tree_id: str) -> None:
 
 def mark_reverted(db: Database, revision: int) -> None:
     db.execute("UPDATE revisions SET state = 'reverted' WHERE id = ?", (revision,))
-
-
-def changes_of(db: Database, revision: int) -> list[Change]:
-    rows = db.execute("SELECT tree, path, before, after FROM revision_files WHERE revision = ?", (revision,))
-    return [Change(*row) for row in rows]
 
 
 def cells_of(db: Database, revision: int) -> list[Cell]:
