@@ -55,6 +55,10 @@ class Home:
         return self.root / "logs" / "daemon.log"
 
     @property
+    def backups_folder(self) -> Path:
+        return self.root / "backups"
+
+    @property
     def updates_folder(self) -> Path:
         return self.root / "updates"
 

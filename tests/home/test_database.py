@@ -1,14 +1,14 @@
 import pytest
 
 from hilo.errors import HiloError
-from hilo.home import database
+from hilo.home import database, upgrades
 from tests.support.cli import hilo
 
 
 def test_a_later_migration_runs_once_and_whole(home, db, tmp_path, monkeypatch):
     step = tmp_path / "002_more.sql"
-    known = database._migrations() | {"zzz/002_more": step}
-    monkeypatch.setattr(database, "_migrations", lambda: known)
+    known = upgrades.migrations() | {"zzz/002_more": step}
+    monkeypatch.setattr(upgrades, "migrations", lambda: known)
     step.write_text("CREATE TABLE more (x); INSERT INTO nowhere VALUES (1);")
     with pytest.raises(HiloError), database.connect(home):
         pass
@@ -20,8 +20,8 @@ def test_a_later_migration_runs_once_and_whole(home, db, tmp_path, monkeypatch):
 
 def test_migrations_that_are_due_together_are_applied_together(home, db, tmp_path, monkeypatch):
     first, second = tmp_path / "002_more.sql", tmp_path / "003_most.sql"
-    known = database._migrations() | {"zzz/002_more": first, "zzz/003_most": second}
-    monkeypatch.setattr(database, "_migrations", lambda: known)
+    known = upgrades.migrations() | {"zzz/002_more": first, "zzz/003_most": second}
+    monkeypatch.setattr(upgrades, "migrations", lambda: known)
     first.write_text("CREATE TABLE more (x) -- with no semicolon or line end")
     second.write_text("INSERT INTO nowhere VALUES (1);")
     with pytest.raises(HiloError), database.connect(home):

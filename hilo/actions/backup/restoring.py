@@ -106,8 +106,8 @@ def _check_database(new: Home) -> None:
     for tree in trees:
         if not is_plain(tree) or tree.rpartition("/")[0] not in TREE_FOLDERS:
             raise BadArchiveError(f"its database names the unsafe folder {shown(tree)}")
-    # Opening upgrades an older database and refuses a newer one.
-    with database.connect(new):
+    # Opening upgrades an older database and refuses a newer one. The archive is the copy to go back to.
+    with database.connect(new, copy_before_upgrade=False):
         pass
 
 
