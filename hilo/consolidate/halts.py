@@ -36,5 +36,16 @@ def rejected(cause: str) -> HaltError:
     return HaltError(Halt.REJECTED, cause, "Nothing of it was saved; `hilo consolidate` tries it again.")
 
 
+class DeclinedError(HaltError):
+    """The model or a content filter will not work on the text, and asking again would not change that."""
+
+
+def declined(reason: str = "") -> DeclinedError:
+    """`reason` is what the provider said, if anything."""
+    said = " ".join(reason.split())[:300].rstrip(".")
+    cause = f"The model declined to work on this batch{f' ({said})' if said else ''}."
+    return DeclinedError(Halt.REJECTED, cause, "Choose another model, then run `hilo consolidate`.")
+
+
 def too_large(cause: str) -> HaltError:
     return HaltError(Halt.TOO_LARGE, cause, "Choose a model with a larger context, or shorten MEMORY.md.")

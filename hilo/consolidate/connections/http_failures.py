@@ -8,7 +8,8 @@ from email.utils import parsedate_to_datetime
 from tenacity import Retrying, retry_if_exception, stop_after_attempt
 
 from hilo import clock
-from hilo.consolidate.halts import Halt, HaltError, rejected, too_large
+from hilo.consolidate.deadlines import StalledError
+from hilo.consolidate.halts import Halt, HaltError, declined, rejected, too_large
 
 KEPT = "The messages are kept; `hilo consolidate` goes on from here."
 _LONGEST_RETRY_WAIT = timedelta(seconds=10)
@@ -17,15 +18,32 @@ _TOO_LONG = re.compile(r"too long|too large|context.(length|window|size)|maximum
 _NO_CREDIT = re.compile(r"credit balance|insufficient.quota|billing.(error|hard.limit|not.active)", re.IGNORECASE)
 _USAGE_LIMIT = re.compile(r"usage limit", re.IGNORECASE)
 _REGAIN = re.compile(r"(\d{4}-\d\d-\d\d) at (\d\d:\d\d) UTC")
+_FILTERED = re.compile(r"content.(filter|policy|management)|usage polic|invalid_prompt", re.IGNORECASE)
+# Errors that neither waiting nor another batch mends, by the provider's code, with what the owner can do.
+_LASTING = {
+    "enforced_spend_limit_reached": "Raise the spend limit in the provider's console.",
+    "contract_spend_limit_reached": "Ask the provider to raise the contract's spend limit.",
+    "organization_on_hold": "Ask the provider why the organization is on hold.",
+    "cmek_key_disabled": "Enable the organization's encryption key again.",
+    "inference_geo_required": "Set a default inference region for the workspace, or use another workspace.",
+}
 
 
-def from_status(status: int, message: str, headers: Mapping[str, str], key_name: str) -> HaltError:
+def from_status(
+    status: int, message: str, headers: Mapping[str, str], key_name: str, code: str | None = None
+) -> HaltError:
+    """`code` is the provider's own name for the error. Some programs pass it on only within the message."""
     said = f"({status}: {' '.join(message.split())[:300].rstrip('.')})"
+    if lasting := next((name for name in _LASTING if name == code or name in message), None):
+        return HaltError(Halt.OWNER, f"The account is stopped by {lasting} {said}.", f"{_LASTING[lasting]} {KEPT}")
     if status == 402 or _NO_CREDIT.search(message):
         return HaltError(Halt.OWNER, f"The account is out of credit {said}.", f"Add credit. {KEPT}")
     if status in (401, 403):
         # The server's words are left out: some repeat the key.
         return HaltError(Halt.OWNER, f"The server refused {key_name} ({status}).", f"Set a valid one. {KEPT}")
+    # One request above a whole minute's tokens: no wait is long enough.
+    if status == 429 and "request too large" in message.lower():
+        return too_large(f"The batch is too large for the account's rate limit {said}.")
     if status == 429 or _USAGE_LIMIT.search(message):
         return HaltError(Halt.LIMIT, f"A rate or usage limit was reached {said}.", KEPT, _lifts_at(message, headers))
     if status == 413 or _TOO_LONG.search(message):
@@ -34,6 +52,8 @@ def from_status(status: int, message: str, headers: Mapping[str, str], key_name:
         return HaltError(Halt.UNAVAILABLE, f"The server is unavailable {said}.", KEPT, _lifts_at(message, headers))
     if status == 404:
         return HaltError(Halt.OWNER, f"The model or address is unknown {said}.", "Check `model` and `base_url`.")
+    if _FILTERED.search(f"{code} {message}"):
+        return declined(f"{status}: {message}")
     return rejected(f"The server refused the request {said}.")
 
 
@@ -55,7 +75,7 @@ def briefly_retrying() -> Retrying:
 
 def _passes_soon(error: BaseException) -> bool:
     passing = isinstance(error, HaltError) and error.halt in (Halt.LIMIT, Halt.UNAVAILABLE)
-    return passing and _wait(error) <= _LONGEST_RETRY_WAIT
+    return passing and not isinstance(error, StalledError) and _wait(error) <= _LONGEST_RETRY_WAIT
 
 
 def _wait(error: object) -> timedelta:
