@@ -1,5 +1,6 @@
 """Adding to the message log, each message once."""
 
+import re
 import sqlite3
 from functools import lru_cache
 from typing import NamedTuple
@@ -9,7 +10,9 @@ from hilo.capture.cleaning import clean_name, clean_text, digest
 from hilo.capture.reader import Utterance
 from hilo.home.database import Database
 from hilo.memory.agent import Agent
-from hilo.memory.purged import Purged
+from hilo.memory.purged import MARK, Purged
+
+_PURGED_PART = re.compile(rf"{re.escape(MARK)} *|#{{2,}}")
 
 
 class Entry(NamedTuple):
@@ -82,7 +85,7 @@ class Log:
             if (stored := self._stored(identity)) is None:
                 return None if self._is_copied_from_another_conversation(entry) else identity
             # A pruned message's digest no longer fits once some of its words are purged.
-            if _says_the_same(stored, entry) or (stored["pruned"] and stored["at"] == entry.at):
+            if self._says_the_same(stored, entry) or (stored["pruned"] and stored["at"] == entry.at):
                 return None
             if stored["at"] == entry.at:
                 break
@@ -101,8 +104,13 @@ class Log:
             " AND agent = ? AND harness = ? AND id = ? AND at = ? AND role = ? AND workspace IS ? AND user IS ?",
             (*self._key, entry.id, entry.at, entry.role, entry.workspace, entry.user),
         )
-        return any(_says_the_same(stored, entry) for stored in alike.fetchall())
+        return any(self._says_the_same(stored, entry) for stored in alike.fetchall())
 
-
-def _says_the_same(stored: sqlite3.Row, entry: Entry) -> bool:
-    return bool(stored["pruned"] == digest(entry.text) if stored["pruned"] else stored["text"] == entry.text)
+    def _says_the_same(self, stored: sqlite3.Row, entry: Entry) -> bool:
+        if stored["pruned"]:
+            return bool(stored["pruned"] == digest(entry.text))
+        text = stored["text"]
+        if self._purged and len(text) == len(entry.text):
+            # A stored message may bear a mark inside words that capture leaves whole.
+            text = _PURGED_PART.sub(lambda mark: entry.text[mark.start() : mark.end()], text)
+        return bool(text == entry.text)

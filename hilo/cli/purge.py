@@ -85,15 +85,22 @@ def _print_found(found: "Purging", err: bool = False) -> None:
     print_list("Found in:", [*found.files, *([f"the database: {in_database}"] if in_database else [])], err)
     if not (found.files or found.records or found.remains):
         say("The home does not hold that text. Purging it keeps it out of later captures.", err=err)
+    print_list("It goes from these surroundings:", _counted(found.surroundings), err, most=None)
+    print_list("Its letters are part of other words here, which stay:", _counted(found.left_alone), err)
     print_list("These lines cite it in other words, and stay. Purge or forget them too:", found.reworded, err)
     print_list("Hilo does not change these:", found.remains, err)
+    print_list("A purge deletes these copies of the database from before an upgrade:", found.upgrade_copies, err, None)
+    warn(found.warnings)
+
+
+def _counted(surroundings: dict[str, int]) -> list[str]:
+    return [f"{words}  ({count(places, 'place')})" for words, places in surroundings.items()]
 
 
 def _print_purging(result: "Purging", dry_run: bool) -> None:
     _print_found(result)
     print_list("Backups that may still hold it:", result.backups, most=None)
     print_list("Host transcripts that may still hold it:", result.transcripts, most=None)
-    warn(result.warnings)
     if dry_run:
         say("Nothing was changed.")
     elif result.remains:

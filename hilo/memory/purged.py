@@ -1,39 +1,35 @@
 """Knowing purged text when it comes again, without keeping it.
 
-Text is compared folded: without letter case, accents, spacing, dashes, quotation marks or emphasis. A purge keeps
-the folded text's length, the sum of its bytes and a salted digest. The sum slides along a message at little cost,
-and only where it fits is the digest worked out.
+A purge keeps the folded text's length, the sum of its bytes, a salted digest, and an anchor: a few bits that depend on
+its first bytes. One pass over a message finds the anchors of all purges, and only there is a digest worked out.
 """
 
 import hashlib
-import re
 import secrets
-import unicodedata
-from bisect import bisect_left, bisect_right
-from collections.abc import Callable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cache
+from functools import cached_property
 from itertools import accumulate, compress, count, islice
 from operator import sub
-from urllib.parse import unquote
+from zlib import crc32
 
 from hilo import clock
 from hilo.errors import HiloError
 from hilo.home.database import Database
+from hilo.memory import whole_words
 from hilo.memory.changes import Change, Draft
+from hilo.memory.folding import Span, escaped_offsets, fold, unescaped, unfolded
+
+__all__ = ["FEWEST_BYTES", "MARK", "Fingerprint", "Purged", "fold", "marked", "padded_mark", "require_finished"]
 
 MARK = "[purged]"
-_IGNORED = bytes(range(33)) + b"\x7f-_*`~\"'\\"
-_IGNORED_CATEGORIES = ("Mn", "Cf", "Cc", "Pd", "Pi", "Pf", "Zs", "Zl", "Zp")
-_NOT_ASCII = re.compile(r"[^\x00-\x7f]")
-_ESCAPE = re.compile(
-    r"\\u[dD][89abAB][0-9a-fA-F]{2}\\u[0-9a-fA-F]{4}|\\u[0-9a-fA-F]{4}|\\[nrt/\\]|%[0-7][0-9A-Fa-f]"
-    r"|%[C-Fc-f][0-9A-Fa-f](?:%[89ABab][0-9A-Fa-f]){1,3}"
-)
+# Of a folded text. An anchor is made from this many.
+FEWEST_BYTES = 6
+# More bits would help someone who has the database to guess a text piece by piece.
+_ANCHOR_MASK = 2**14 - 1
 _ESCAPE_DEPTH = 3
 _STRETCH = 1_000_000
-
-Span = tuple[int, int]
 
 
 @dataclass(frozen=True)
@@ -42,26 +38,77 @@ class Fingerprint:
     total: int
     salt: bytes
     digest: bytes
+    anchor: int | None = None
+    # Without these, any whole words with the same letters count.
+    spellings: bytes | None = None
     # Known only to the process that purges, which it makes much faster.
     folded: bytes | None = field(default=None, repr=False)
 
     @classmethod
-    def of(cls, folded: bytes) -> "Fingerprint":
-        salt = secrets.token_bytes(16)
-        return cls(len(folded), sum(folded), salt, hashlib.sha256(salt + folded).digest(), folded)
+    def of(cls, folded: bytes, spellings: Iterable[str] = ()) -> "Fingerprint":
+        salt, anchor = secrets.token_bytes(16), crc32(folded[:FEWEST_BYTES]) & _ANCHOR_MASK
+        digests = b"".join(sorted(_digest(salt, folded + it.encode()) for it in spellings))
+        return cls(len(folded), sum(folded), salt, _digest(salt, folded), anchor, digests or None, folded)
 
-    def starts_in(self, folded: bytes) -> Iterator[int]:
-        if self.folded:
+    @classmethod
+    def of_text(cls, text: str) -> "Fingerprint":
+        return cls.of(fold(text), (f"\0{it}" for it in whole_words.spellings_of(text)))
+
+    def starts_at(self, folded: bytes, start: int) -> bool:
+        return _digest(self.salt, folded[start : start + self.length]) == self.digest
+
+    def is_meant(self, text: str, start: int, stop: int) -> bool:
+        """Whether the letters that were found there are the purged text, and no part of other words."""
+        if len(folded := fold(text[start:stop])) != self.length:
+            return False  # they end within a character, such as a Korean syllable
+        if whole_words.is_key(text, start, stop):
+            return True
+        spelt = (_digest(self.salt, folded + f"\0{it}".encode()) for it in whole_words.spellings_at(text, start, stop))
+        known = self.spellings
+        return whole_words.is_whole_words(text, start, stop) and (not known or any(it in known for it in spelt))
+
+
+class _Finder:
+    """Finds where folded text has the letters of any purge."""
+
+    def __init__(self, fingerprints: Iterable[Fingerprint]) -> None:
+        self._known: list[tuple[bytes, Fingerprint]] = []
+        self._by_anchor = defaultdict[int, list[Fingerprint]](list)
+        self._by_length_and_total = defaultdict[int, dict[int, list[Fingerprint]]](dict)
+        for it in fingerprints:
+            if it.folded:
+                self._known.append((it.folded, it))
+            elif it.anchor is not None:
+                self._by_anchor[it.anchor].append(it)
+            else:
+                self._by_length_and_total[it.length].setdefault(it.total, []).append(it)
+
+    def starts_in(self, folded: bytes) -> Iterator[tuple[int, Fingerprint]]:
+        for wanted, fingerprint in self._known:
             start = -1
-            while (start := folded.find(self.folded, start + 1)) >= 0:
-                yield start
-            return
-        for offset in range(0, len(folded) - self.length + 1, _STRETCH):
-            sums = [0, *accumulate(folded[offset : offset + _STRETCH + self.length - 1])]
-            totals = map(sub, islice(sums, self.length, None), sums)
-            for start in compress(count(offset), map(self.total.__eq__, totals)):
-                if hashlib.sha256(self.salt + folded[start : start + self.length]).digest() == self.digest:
-                    yield start
+            while (start := folded.find(wanted, start + 1)) >= 0:
+                yield start, fingerprint
+        if self._by_anchor:
+            yield from self._at_anchors(folded)
+        if self._by_length_and_total:
+            yield from self._at_totals(folded)
+
+    def _at_anchors(self, folded: bytes) -> Iterator[tuple[int, Fingerprint]]:
+        by_anchor = self._by_anchor
+        for start in range(len(folded) - FEWEST_BYTES + 1):
+            if (anchor := crc32(folded[start : start + FEWEST_BYTES]) & _ANCHOR_MASK) in by_anchor:
+                yield from ((start, it) for it in by_anchor[anchor] if it.starts_at(folded, start))
+
+    def _at_totals(self, folded: bytes) -> Iterator[tuple[int, Fingerprint]]:
+        """Purges without an anchor cost a pass for each length among them."""
+        longest = max(self._by_length_and_total)
+        for offset in range(0, len(folded), _STRETCH):
+            sums = [0, *accumulate(folded[offset : offset + _STRETCH + longest - 1])]
+            for length, by_total in self._by_length_and_total.items():
+                totals = map(sub, islice(sums, length, length + _STRETCH), sums)
+                for at in compress(count(), map(by_total.__contains__, totals)):
+                    alike = by_total[sums[at + length] - sums[at]]
+                    yield from ((offset + at, it) for it in alike if it.starts_at(folded, offset + at))
 
 
 @dataclass(frozen=True)
@@ -72,38 +119,43 @@ class Purged:
 
     @classmethod
     def load(cls, db: Database, *, unfinished_only: bool = False) -> "Purged":
-        rows = db.execute(
-            "SELECT length, total, salt, digest FROM purges WHERE NOT (? AND finished) ORDER BY id", (unfinished_only,)
-        )
-        return cls([Fingerprint(*row) for row in rows])
+        # A restore reads the replaced home's database as it is, which may be without the last columns.
+        rows = db.execute("SELECT * FROM purges WHERE NOT (? AND finished) ORDER BY id", (unfinished_only,))
+        return cls([Fingerprint(*row[2:6], *row[7:]) for row in rows])
 
     def store(self, db: Database) -> None:
         """As unfinished purges."""
         db.executemany(
-            "INSERT INTO purges (at, length, total, salt, digest) VALUES (?, ?, ?, ?, ?)",
-            [(clock.stamp(), it.length, it.total, it.salt, it.digest) for it in self.fingerprints],
+            "INSERT INTO purges (at, length, total, salt, digest, anchor, spellings) VALUES (?, ?, ?, ?, ?, ?, ?)",
+            [
+                (clock.stamp(), it.length, it.total, it.salt, it.digest, it.anchor, it.spellings)
+                for it in self.fingerprints
+            ],
         )
 
     def __bool__(self) -> bool:
         return bool(self.fingerprints)
 
-    def is_in(self, text: str, depth: int = _ESCAPE_DEPTH) -> bool:
-        folded = fold(text)
-        if any(next(it.starts_in(folded), None) is not None for it in self.fingerprints):
+    def has_letters_in(self, text: str, depth: int = _ESCAPE_DEPTH) -> bool:
+        """A quick test that also counts the inside of other words."""
+        if next(self._finder.starts_in(fold(text)), None):
             return True
-        return bool(depth and _ESCAPE.search(text)) and self.is_in(_ESCAPE.sub(_unescaped, text), depth - 1)
+        return depth > 0 and (inner := unescaped(text)) != text and self.has_letters_in(inner, depth - 1)
+
+    def is_in(self, text: str) -> bool:
+        return bool(self) and any(is_meant for _, is_meant in self.matches(text))
+
+    def matches(self, text: str, depth: int = _ESCAPE_DEPTH) -> Iterator[tuple[Span, bool]]:
+        """Each place with a purged text's letters, plain or escaped, and whether it is that text."""
+        if starts := list(self._finder.starts_in(fold(text))):
+            spans = unfolded(text, [(start, start + it.length) for start, it in starts])
+            yield from ((span, it.is_meant(text, *span)) for span, (_, it) in zip(spans, starts, strict=True))
+        if depth and (inner := unescaped(text)) != text and (found := list(self.matches(inner, depth - 1))):
+            offsets = escaped_offsets(text)
+            yield from (((offsets[start], offsets[stop]), is_meant) for (start, stop), is_meant in found)
 
     def scrub(self, text: str, mark: Callable[[str], str] = lambda found: MARK) -> str:
-        if not (self and self.is_in(text)):
-            return text
-        for fingerprint in self.fingerprints:
-            pieces, copied_to = [], 0
-            for start, stop in sorted(_spans(fingerprint, text, _ESCAPE_DEPTH)):
-                if stop > copied_to:
-                    pieces += [text[copied_to:start], mark(text[max(start, copied_to) : stop])]
-                    copied_to = stop
-            text = "".join([*pieces, text[copied_to:]])
-        return text
+        return marked(text, (span for span, is_meant in self.matches(text) if is_meant), mark) if self else text
 
     def scrub_message(self, text: str) -> str:
         """Every other character keeps its offset, because frozen batches cut messages by those."""
@@ -128,6 +180,10 @@ class Purged:
         changes = list(map(cleared, draft.changes))
         return replace(draft, summary=self.scrub(draft.summary), changes=changes, sources=sources)
 
+    @cached_property
+    def _finder(self) -> _Finder:
+        return _Finder(self.fingerprints)
+
 
 def require_finished(db: Database) -> None:
     if Purged.load(db, unfinished_only=True):
@@ -138,46 +194,14 @@ def padded_mark(length: int) -> str:
     return MARK.ljust(length) if length >= len(MARK) else "#" * length
 
 
-def fold(text: str) -> bytes:
-    if not text.isascii():
-        text = _NOT_ASCII.sub(lambda found: _fold_character(found[0]), text)
-    return text.encode(errors="surrogatepass").lower().translate(None, _IGNORED)
+def marked(text: str, spans: Iterable[Span], mark: Callable[[str], str]) -> str:
+    pieces, copied_to = [], 0
+    for start, stop in sorted(spans, key=lambda span: (span[0], -span[1])):
+        if stop > copied_to:
+            pieces += [text[copied_to:start], mark(text[max(start, copied_to) : stop])]
+            copied_to = stop
+    return "".join([*pieces, text[copied_to:]])
 
 
-@cache
-def _fold_character(character: str) -> str:
-    decomposed = unicodedata.normalize("NFKD", unicodedata.normalize("NFKD", character).casefold())
-    return "".join(it for it in decomposed if unicodedata.category(it) not in _IGNORED_CATEGORIES)
-
-
-def _spans(fingerprint: Fingerprint, text: str, depth: int) -> Iterator[Span]:
-    """Where the text holds it, as it is or escaped as in JSON or a URL."""
-    if starts := list(fingerprint.starts_in(fold(text))):
-        widths = {character: len(fold(character)) for character in set(text)}
-        ends = list(accumulate(map(widths.__getitem__, text)))
-        for start in starts:
-            stop = bisect_left(ends, start + fingerprint.length) + 1
-            while stop < len(text) and unicodedata.category(text[stop]) == "Mn":
-                stop += 1
-            yield bisect_right(ends, start), stop
-    if (
-        depth
-        and _ESCAPE.search(text)
-        and (inner := list(_spans(fingerprint, _ESCAPE.sub(_unescaped, text), depth - 1)))
-    ):
-        sizes, copied_to = [0], 0
-        for escape in _ESCAPE.finditer(text):
-            sizes += [1] * (escape.start() - copied_to) + [len(escape[0])]
-            copied_to = escape.end()
-        offsets = list(accumulate(sizes + [1] * (len(text) - copied_to)))
-        yield from ((offsets[start], offsets[stop]) for start, stop in inner)
-
-
-def _unescaped(escape: re.Match[str]) -> str:
-    """Always one character."""
-    text = escape[0]
-    if text[0] == "%":
-        return unquote(text)[0]
-    if text[1] == "u":
-        return bytes.fromhex(text.replace("\\u", "")).decode("utf-16-be", "replace")[0]
-    return " " if text[1] in "nrt" else text[1]
+def _digest(salt: bytes, content: bytes) -> bytes:
+    return hashlib.sha256(salt + content).digest()

@@ -3,12 +3,13 @@
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
-from hilo.actions.backup.records import archives, backups_folder
+from hilo.actions.backup.records import archives
 from hilo.actions.purge import files
 from hilo.capture import sources
 from hilo.capture.intake import chunks
 from hilo.capture.reader import Reader
 from hilo.capture.readers import reader_for
+from hilo.home import upgrade_copies
 from hilo.home.database import Database
 from hilo.home.layout import Home
 from hilo.memory.purged import Purged
@@ -17,7 +18,9 @@ from hilo.memory.purged import Purged
 def backups(home: Home) -> list[str]:
     """Archives, homes that a restore kept aside, removed agents and git repositories. None is opened."""
     repositories = (folder / ".git" for folder, inside, _ in files.walk(home) if ".git" in inside)
-    return sorted(map(str, {*archives(home), *backups_folder(home).resolve().glob("*"), *repositories}))
+    deleted = {it.name for it in upgrade_copies.all_files(home)}
+    kept = (it for it in home.backups_folder.resolve().glob("*") if it.name not in deleted)
+    return sorted(map(str, {*archives(home), *kept, *repositories}))
 
 
 def transcripts(home: Home, db: Database, purged: Purged) -> list[str]:

@@ -1,7 +1,8 @@
 """Purging the home's files: notes, identity, logs and whatever else is text. The rest is only looked through."""
 
 import os
-from collections.abc import Iterator
+import re
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -9,9 +10,11 @@ from pathlib import Path
 from hilo.actions.backup.contents import DATABASE_COPY, tree_ids
 from hilo.actions.backup.manifest import DATABASE, FOLDERS, TREE_FOLDERS
 from hilo.actions.purge.names import Names
+from hilo.actions.purge.surroundings import Surroundings
 from hilo.errors import HiloError
 from hilo.home.files import make_folder, sync, write_atomically
 from hilo.home.layout import Home
+from hilo.memory.paths import is_markdown
 from hilo.memory.purged import Purged, padded_mark
 
 _LARGEST_EDITED = 50_000_000
@@ -19,37 +22,50 @@ _CHUNK_CHARS = 4_000_000
 _OVERLAP_CHARS = 300_000
 _SEEN_TO_APART = ("backups", "locks", DATABASE, f"{DATABASE}-journal")
 _SETTINGS = ("agent.yaml", "workspace.yaml", "user.yaml")
+_NOT_TEXT = re.compile("[\0\udc80-\udcff]")
 _SCRATCH = (".hilo-write.tmp", DATABASE_COPY)
 
+_PassedOver = Callable[[Path | str, str], None]
 
-def survey(home: Home, purged: Purged) -> tuple[list[str], list[str]]:
-    """The places that `scrub` would change, and those that it must leave to the owner."""
-    changeable, remains = [], []
-    for file in _files(home):
-        place = file.relative_to(home.root).as_posix()
-        shown, named = purged.scrub_path(place), _named(home, file)
-        if purged.is_in(place) and not (named and purged.is_in(named[1])):
+
+def survey(home: Home, purged: Purged, seen: Surroundings) -> tuple[list[str], list[str], list[str]]:
+    """The places that `scrub` would change, those that it must leave to the owner, and those not fully checked."""
+    changeable, remains, warnings = [], [], list[str]()
+
+    def name(file: Path | str) -> str:
+        return os.fsencode(purged.scrub_path(os.path.relpath(file, home.root))).decode(errors="backslashreplace")
+
+    def passed_over(path: Path | str, reason: str) -> None:
+        warnings.append(f"{name(path)} {reason}, then purge again.")
+
+    for file in _files(home, passed_over):
+        shown, named = name(file), _named(home, file)
+        is_renamed = named and seen.note(named[1])
+        if purged.is_in(file.relative_to(home.root).as_posix()) and not is_renamed:
             remains.append(f"{shown} has it in its path. Remove or rename that.")
         try:
-            if holds(file, purged):
-                if (text := _editable_text(home, file)) is None:
-                    remains.append(f"{shown} is a setting, a key, a link or not text. Edit or delete it.")
-                else:
-                    same = os.path.commonprefix([text, purged.scrub(text, lambda found: "\0")])  # noqa: RUF071
-                    changeable.append(f"{shown}:{same.count(chr(10)) + 1}")
-            elif named and purged.is_in(named[1]):
+            has_letters = _any_chunk(file, purged.has_letters_in)
+            text = _editable_text(home, file) if has_letters else None
+            if text is not None and seen.note(text):
+                same = os.path.commonprefix([text, purged.scrub(text, lambda found: "\0")])  # noqa: RUF071
+                changeable.append(f"{shown}:{same.count(chr(10)) + 1}")
+            elif text is None and has_letters and (not _is_utf8(file) or holds(file, purged)):
+                remains.append(f"{shown} is a setting, a key, a link or not text. Edit or delete it.")
+            elif is_renamed:
                 changeable.append(shown)
+            if (is_markdown(file.name) or file.suffix == ".txt") and not _is_utf8(file):
+                passed_over(file, "is not UTF-8, so the text may be in it unseen. Save it as UTF-8")
         except FileNotFoundError:
             continue  # deleted since it was listed
         except OSError as error:
             remains.append(f"{shown} could not be looked through: {error.strerror}. Check its permissions.")
-    return changeable, remains
+    return changeable, remains, warnings
 
 
 def scrub(home: Home, purged: Purged, names: Names) -> None:
     for file in list(_files(home)):
         if file.name in _SCRATCH:
-            if _is_readable_and_holds(file, purged):
+            if os.access(file, os.R_OK) and _any_chunk(file, purged.has_letters_in):
                 file.unlink(missing_ok=True)
             continue
         if _is_readable_and_holds(file, purged) and (text := _editable_text(home, file)) is not None:
@@ -67,30 +83,46 @@ def scrub(home: Home, purged: Purged, names: Names) -> None:
 
 
 def holds(file: Path, purged: Purged) -> bool:
-    with file.open(encoding="utf-8", errors="ignore", newline="") as stream:
+    return _any_chunk(file, purged.is_in)
+
+
+def walk(home: Home, passed_over: _PassedOver = lambda *_: None) -> Iterator[tuple[Path, list[str], list[str]]]:
+    """As `os.walk`. A tree or its memory/ may be a link; backups, indexes and the database are left out."""
+    trees = [home.root / tree for tree in tree_ids(home)]
+    followed = {*(home.root / name for name in FOLDERS), *trees, *(tree / "memory" for tree in trees)}
+    apart = {*(home.root / name for name in _SEEN_TO_APART), *(tree / "runtime" for tree in trees)}
+
+    def unreadable(error: OSError) -> None:
+        passed_over(error.filename, f"was not looked through: {error.strerror}. Check its permissions")
+
+    for top, folders, files in os.walk(home.root, onerror=unreadable, followlinks=True):
+        here = Path(top)
+        inside = [here / name for name in sorted(folders) if here / name not in apart]
+        folders[:] = [it.name for it in inside if it in followed or not it.is_symlink()]
+        for link in (it for it in inside if it.name not in folders and _named(home, it)):
+            passed_over(link, "is a link to a folder, which was not looked through. Put the folder itself there")
+        yield here, list(folders), [name for name in sorted(files) if here / name not in apart]
+        folders[:] = [name for name in folders if name != ".git"]
+
+
+def _files(home: Home, passed_over: _PassedOver = lambda *_: None) -> Iterator[Path]:
+    listed = (folder / name for folder, _, names in walk(home, passed_over) for name in names)
+    return filter(os.path.isfile, listed)
+
+
+def _any_chunk(file: Path, test: Callable[[str], bool]) -> bool:
+    with file.open(encoding="utf-8", errors="surrogateescape", newline="") as stream:
         tail = ""
         while chunk := stream.read(_CHUNK_CHARS):
-            if purged.is_in(tail + chunk):
+            if test(tail + chunk):
                 return True
             tail = chunk[-_OVERLAP_CHARS:]
     return False
 
 
-def walk(home: Home) -> Iterator[tuple[Path, list[str], list[str]]]:
-    """As `os.walk`. A tree or its memory/ may be a link; backups, indexes and the database are left out."""
-    trees = [home.root / tree for tree in tree_ids(home)]
-    followed = {*(home.root / name for name in FOLDERS), *trees, *(tree / "memory" for tree in trees)}
-    apart = {*(home.root / name for name in _SEEN_TO_APART), *(tree / "runtime" for tree in trees)}
-    for top, folders, files in os.walk(home.root, followlinks=True):
-        here = Path(top)
-        inside = (here / name for name in sorted(folders) if here / name not in apart)
-        folders[:] = [it.name for it in inside if it in followed or not it.is_symlink()]
-        yield here, list(folders), [name for name in sorted(files) if here / name not in apart]
-        folders[:] = [name for name in folders if name != ".git"]
-
-
-def _files(home: Home) -> Iterator[Path]:
-    return (folder / name for folder, _, names in walk(home) for name in names if (folder / name).is_file())
+def _is_utf8(file: Path) -> bool:
+    """Where a file is not, nothing shows where its words end."""
+    return not _any_chunk(file, lambda text: bool(_NOT_TEXT.search(text)))
 
 
 def _is_readable_and_holds(file: Path, purged: Purged) -> bool:

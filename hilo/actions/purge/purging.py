@@ -6,21 +6,20 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field, replace
 
 from hilo.actions.backup.contents import tree_ids
-from hilo.actions.purge import elsewhere, files, indexes, rows
+from hilo.actions.purge import elsewhere, files, indexes, note_history, pages, rows
 from hilo.actions.purge.names import Names
+from hilo.actions.purge.surroundings import Surroundings
 from hilo.errors import HiloError, UsageError
-from hilo.home import database, locks
+from hilo.home import database, locks, upgrade_copies
 from hilo.home.database import Database, transaction
 from hilo.home.layout import Home
 from hilo.memory import history, revisions
 from hilo.memory.changes import PURGE, Draft
-from hilo.memory.purged import MARK, Fingerprint, Purged, fold
+from hilo.memory.purged import FEWEST_BYTES, MARK, Fingerprint, Purged, fold
 from hilo.memory.tree import Tree
 
 MAX_BYTES = 100_000
 MAX_TEXTS = 100
-# Anything shorter turns up by chance inside other words.
-_FEWEST_BYTES = 6
 _RUN_WAIT_SECONDS = 5
 
 
@@ -35,6 +34,16 @@ class Purging:
     backups: list[str] = field(default_factory=list)
     transcripts: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
+    surroundings: dict[str, int] = field(default_factory=dict)  # places, by the words around them
+    left_alone: dict[str, int] = field(default_factory=dict)  # likewise, where its letters belong to other words
+    upgrade_copies: list[str] = field(default_factory=list)  # of the database; a purge deletes them
+
+
+@dataclass(frozen=True)
+class _Survey:
+    report: Purging
+    rows: dict[str, list[rows.Key]]
+    notes: list[note_history.Note]
 
 
 def purge(
@@ -43,7 +52,7 @@ def purge(
     """From every agent. A text that the home does not hold yet is still kept out of later captures."""
     wanted = _fingerprinted(texts)
     with database.connect(home) as db:
-        found = _survey(home, db, wanted)
+        found = _survey(home, db, wanted).report
         if dry_run:
             return _with_copies(home, db, wanted, found)
         approve(found)
@@ -61,13 +70,19 @@ def finish(home: Home) -> Purging:
 def apply(home: Home, db: Database, new: Purged) -> tuple[Purging, Purged]:
     """Carry out these purges and the unfinished ones. Returns what was done, and all that was purged."""
     with _at_rest(home, db) as trees:
-        wanted = Purged([*Purged.load(db, unfinished_only=True).fingerprints, *new.fingerprints])
+        unfinished = Purged.load(db, unfinished_only=True)
+        wanted = Purged([*unfinished.fingerprints, *new.fingerprints])
         for tree in trees.values():
             history.notice_hand_edits(db, tree)
-        found, names = _survey(home, db, wanted), Names(db, wanted)
         with transaction(db):
             new.store(db)
-            touched = rows.scrub(db, wanted, names)
+        survey, names = _survey(home, db, wanted), Names(db, wanted)
+        found, touched = survey.report, {tree for tree, _ in survey.notes}
+        note_history.scrub(db, wanted, names, survey.notes)
+        rows.scrub(db, wanted, names, survey.rows)
+        # A purge that was cut off may have rewritten history that shows no trace of the text any more.
+        for tree_id in {*touched, *(trees if unfinished else ())}:
+            history.retrace(db, tree_id)
         files.scrub(home, wanted, names)
         for tree in trees.values():
             # History and files were scrubbed alike. They differ only where history had a mask for the text.
@@ -75,8 +90,10 @@ def apply(home: Home, db: Database, new: Purged) -> tuple[Purging, Purged]:
             if tree.id in touched or any(place.startswith(f"{tree.id}/") for place in found.files):
                 revisions.commit(db, trees, Draft(PURGE, "Purged a text, also from history.", [], owner=tree.id))
             indexes.renew(tree)
-        # Even with secure_delete, a page keeps stale copies of rows that have moved.
-        db.execute("VACUUM")
+        with locks.hold(home.lock_file("migrate"), "upgrading the database"):
+            for copy in upgrade_copies.all_files(home):
+                copy.unlink(missing_ok=True)
+        pages.wipe_unused(home, db)
         db.execute("UPDATE purges SET finished = 1")
     return found, wanted
 
@@ -89,28 +106,41 @@ def _completed(home: Home, db: Database, new: Purged) -> Purging:
             raise
         cause = error.cause if isinstance(error, HiloError) else f"{getattr(error, 'strerror', error)}."
         raise HiloError(f"The purge is unfinished. {cause}", "Mend that, then run `hilo purge --finish`.") from error
-    return _with_copies(home, db, wanted, replace(done, warnings=indexes.embed_again(home, done.files)))
+    warnings = [*done.warnings, *indexes.embed_again(home, done.files)]
+    return _with_copies(home, db, wanted, replace(done, warnings=warnings))
 
 
 def _fingerprinted(texts: Sequence[str]) -> Purged:
-    folded = list(dict.fromkeys(filter(None, map(fold, texts))))
+    given = list(dict.fromkeys(it.strip() for it in texts if fold(it)))
+    folded = set(map(fold, given))
     if not folded:
         raise UsageError("No text was given.", "Type it at the prompt, or use `hilo purge --yes < FILE`.")
     if len(folded) > MAX_TEXTS:
         raise UsageError(f"That is more than {MAX_TEXTS} texts.", "Purge fewer at a time.")
-    if any(len(it) < _FEWEST_BYTES or it in fold(MARK) or fold(MARK) in it for it in folded):
+    if any(len(it) < FEWEST_BYTES or it in fold(MARK) or fold(MARK) in it for it in folded):
         raise UsageError(
-            f"A text needs at least {_FEWEST_BYTES} letters or digits, and cannot be or hold the mark {MARK}.",
+            f"A text needs at least {FEWEST_BYTES} letters or digits, and cannot be or hold the mark {MARK}.",
             "Give it with a word or two of what stands around it.",
         )
-    # The longest first, or one that holds a shorter one would be left in pieces.
-    return Purged([Fingerprint.of(it) for it in sorted(folded, key=len, reverse=True)])
+    return Purged([Fingerprint.of_text(it) for it in given])
 
 
-def _survey(home: Home, db: Database, wanted: Purged) -> Purging:
-    changeable, remains = files.survey(home, wanted)
-    remains += rows.remains(db, wanted)
-    return Purging(changeable, rows.counts(db, wanted), rows.reworded(home, db, wanted), remains)
+def _survey(home: Home, db: Database, wanted: Purged) -> _Survey:
+    seen = Surroundings(wanted)
+    changeable, remains, warnings = files.survey(home, wanted, seen)
+    found, notes = rows.find(db, wanted, seen), note_history.find(db, seen)
+    records = {table: len(keys) for table, keys in found.items()}
+    report = Purging(
+        files=changeable,
+        records=records | ({"revision_files": sum(notes.values())} if notes else {}),
+        reworded=rows.reworded(home, db, wanted, found),
+        remains=remains + rows.remains(db, wanted),
+        warnings=warnings,
+        surroundings=dict(seen.taken.most_common()),
+        left_alone=dict(seen.left.most_common()),
+        upgrade_copies=list(map(str, upgrade_copies.all_files(home))),
+    )
+    return _Survey(report, found, list(notes))
 
 
 def _with_copies(home: Home, db: Database, wanted: Purged, found: Purging) -> Purging:

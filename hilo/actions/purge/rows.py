@@ -1,14 +1,20 @@
-"""Purging the database. Every column is scrubbed unless it is named here, so a new table cannot be overlooked."""
+"""Purging the database. Every column is scrubbed unless it is named here, so a new table cannot be overlooked.
+
+Rows are read and written a few at a time, because one long statement of either kind would lock hooks and search out.
+"""
 
 import json
 import os
 from collections.abc import Iterator
+from itertools import groupby
 from typing import Any
 
 from hilo.actions.purge.names import Names
-from hilo.home.database import Database
+from hilo.actions.purge.pages import short_turn
+from hilo.actions.purge.surroundings import Surroundings
+from hilo.home.database import Database, transaction
 from hilo.home.layout import Home
-from hilo.memory import history, origins
+from hilo.memory import origins, versions
 from hilo.memory.purged import MARK, Purged, fold
 from hilo.memory.tree import Tree
 
@@ -16,6 +22,7 @@ from hilo.memory.tree import Tree
 _OF_CAPTURE = ("sources", "cursors", "connected")
 _UNTOUCHED = (
     *_OF_CAPTURE,
+    *versions.TABLES,
     "migrations",
     "purges",
     "schedules",
@@ -34,15 +41,21 @@ _OWN = frozenset({
 })  # fmt: skip
 _JSON = ("findings", "proposal")
 _ONLY_WHERE = {"revision_cells": "column_name = 'text'"}
+_ROWS_PER_READ = 500
+_ROWS_PER_WRITE = 200
+
+Key = tuple[Any, ...]
 
 
-def counts(db: Database, purged: Purged) -> dict[str, int]:
-    _teach(db, purged)
-    found = {
-        table: db.execute(f"SELECT count(*) FROM {table} WHERE {_holding(table, columns)}").fetchone()[0]
-        for table, columns in _scrubbed_columns(db)
-    }
-    return {table: rows for table, rows in found.items() if rows}
+def find(db: Database, purged: Purged, seen: Surroundings) -> dict[str, list[Key]]:
+    """The rows that hold the text, by table."""
+    found: dict[str, list[Key]] = {}
+    for table, columns in _scrubbed_columns(db).items():
+        for key, values in _rows(db, table, columns):
+            texts = [it for it in values if isinstance(it, str)]
+            if purged.has_letters_in("\n".join(texts)) and sum(map(seen.note, texts)):
+                found.setdefault(table, []).append(key)
+    return found
 
 
 def remains(db: Database, purged: Purged) -> list[str]:
@@ -53,18 +66,22 @@ def remains(db: Database, purged: Purged) -> list[str]:
     return []
 
 
-def reworded(home: Home, db: Database, purged: Purged) -> list[str]:
+def reworded(home: Home, db: Database, purged: Purged, found: dict[str, list[Key]]) -> list[str]:
     """Lines whose evidence goes, but which do not hold the text themselves."""
     places = []
-    for _, tree_id, line in _overlapping_quotes(db, purged):
+    for tree_id, line in {(tree_id, line) for _, tree_id, line, _ in _overlapping_quotes(db, purged, found)}:
         for path in () if purged.is_in(line) else origins.notes_holding(db, tree_id, line):
             for number in origins.numbers_of(Tree(home.root / tree_id), path, line):
                 places.append(f"{tree_id}: {purged.scrub_path(path)}:{number}")
     return sorted(set(places))
 
 
-def scrub(db: Database, purged: Purged, names: Names) -> set[str]:
-    """Call this in a transaction. Returns the trees whose history was rewritten."""
+def scrub(db: Database, purged: Purged, names: Names, found: dict[str, list[Key]]) -> None:
+    """Quotes and phrases go first: only the whole text shows that they hold a piece of it."""
+    pieces = [(MARK, row) for row, _, _, quote in _overlapping_quotes(db, purged, found) if not purged.is_in(quote)]
+    with transaction(db):
+        db.executemany("UPDATE line_sources SET quote = ? WHERE rowid = ?", pieces)
+    _scrub_across_phrases(db, purged)
 
     def scrubbed(table: str, column: str, value: Any) -> Any:
         if isinstance(value, list):
@@ -79,66 +96,78 @@ def scrub(db: Database, purged: Purged, names: Names) -> set[str]:
             return purged.scrub_message(value)
         return names.of(value) if column == "path" else purged.scrub(value)
 
-    _teach(db, purged)
     db.create_function("scrubbed", 3, scrubbed)
-    rewritten = f"SELECT DISTINCT tree FROM revision_files WHERE {_holding('', ['path', 'before', 'after'])}"
-    trees = {tree for (tree,) in db.execute(rewritten)}
-    for row, _, _ in _overlapping_quotes(db, purged):
-        db.execute("UPDATE line_sources SET quote = ? WHERE rowid = ? AND NOT holds(quote)", (MARK, row))
-    _scrub_across_phrases(db, purged)
-    for table, columns in _scrubbed_columns(db):
-        values = ", ".join(f"\"{it}\" = scrubbed('{table}', '{it}', \"{it}\")" for it in columns)
-        db.execute(f"UPDATE OR REPLACE {table} SET {values} WHERE {_holding(table, columns)}")
+    columns = _scrubbed_columns(db)
+    for table, keys in found.items():
+        values = ", ".join(f"\"{it}\" = scrubbed('{table}', '{it}', \"{it}\")" for it in columns[table])
+        update = f"UPDATE OR REPLACE {table} SET {values} WHERE {_compared(_key_of(db, table), '=')}"
+        for first in range(0, len(keys), _ROWS_PER_WRITE):
+            with short_turn(db):
+                db.executemany(update, keys[first : first + _ROWS_PER_WRITE])
     # Nothing is left of these but the mark, which they would have forgotten everywhere.
     db.execute("DELETE FROM forgotten_phrases WHERE trim(text, ' .!?') = ?", (MARK,))
-    for tree in trees:
-        history.retrace(db, tree)
-    return trees
 
 
 def _scrub_across_phrases(db: Database, purged: Purged) -> None:
     """A forgotten passage is stored sentence by sentence, and the text may run from one into the next."""
-    for (forgetting,) in db.execute("SELECT id FROM forgettings").fetchall():
-        query = "SELECT rowid, text FROM forgotten_phrases WHERE forgetting = ? ORDER BY rowid"
-        phrases = db.execute(query, (forgetting,)).fetchall()
-        joined = "\n".join(text.replace("\n", " ") for _, text in phrases)
+    rows = db.execute("SELECT forgetting, rowid, text FROM forgotten_phrases ORDER BY forgetting, rowid").fetchall()
+    for _, group in groupby(rows, lambda row: row[0]):
+        phrases = {row: text.replace("\n", " ") for _, row, text in group}
+        joined = "\n".join(phrases.values())
         scrubbed = purged.scrub(joined, lambda found: "\n".join(MARK for _ in found.split("\n")))
         if scrubbed != joined:
-            rows = zip(scrubbed.split("\n"), (row for row, _ in phrases), strict=True)
-            db.executemany("UPDATE forgotten_phrases SET text = ? WHERE rowid = ?", rows)
+            with transaction(db):
+                changed = zip(scrubbed.split("\n"), phrases, strict=True)
+                db.executemany("UPDATE forgotten_phrases SET text = ? WHERE rowid = ?", changed)
 
 
-def _overlapping_quotes(db: Database, purged: Purged) -> list[tuple[int, str, str]]:
+def _overlapping_quotes(
+    db: Database, purged: Purged, found: dict[str, list[Key]]
+) -> Iterator[tuple[int, str, str, str]]:
     """A quote may be only a piece of the text, or end in the middle of it."""
-    _teach(db, purged)
-    cited = db.execute(
-        "SELECT line_sources.rowid, tree, line, quote, text FROM line_sources JOIN messages ON seq = message"
-        " WHERE holds(quote) OR holds(text)"
-    )
-    return [
-        (row, tree, line)
-        for row, tree, line, quote, said in cited.fetchall()
-        if purged.is_in(quote) or (fold(quote) in fold(said) and fold(quote) not in fold(purged.scrub(said)))
-    ]
+    messages = {seq for (seq,) in found.get("messages", ())}
+    for (row,), (tree, line, quote, message) in _rows(db, "line_sources", ["tree", "line", "quote", "message"]):
+        said = (
+            db.execute("SELECT text FROM messages WHERE seq = ?", (message,)).fetchall() if message in messages else ()
+        )
+        if purged.is_in(quote) or any(
+            fold(quote) in fold(it) and fold(quote) not in fold(purged.scrub(it)) for (it,) in said
+        ):
+            yield row, tree, line, quote
 
 
-def _scrubbed_columns(db: Database) -> Iterator[tuple[str, list[str]]]:
+def _rows(db: Database, table: str, columns: list[str]) -> Iterator[tuple[Key, tuple[Any, ...]]]:
+    key = _key_of(db, table)
+    selected = ", ".join([*key, *(f'"{it}"' for it in columns)])
+    select = f"SELECT {selected} FROM {table} WHERE {_ONLY_WHERE.get(table, 'true')}"
+    order = f"ORDER BY {', '.join(key)} LIMIT {_ROWS_PER_READ}"
+    rows = db.execute(f"{select} {order}").fetchall()
+    while rows:
+        yield from ((row[: len(key)], row[len(key) :]) for row in rows)
+        rows = db.execute(f"{select} AND {_compared(key, '>')} {order}", rows[-1][: len(key)]).fetchall()
+
+
+def _key_of(db: Database, table: str) -> list[str]:
+    (definition,) = db.execute("SELECT sql FROM sqlite_master WHERE name = ?", (table,)).fetchone()
+    if "WITHOUT ROWID" not in definition.upper():
+        return ["rowid"]
+    return [f'"{it}"' for (it,) in db.execute("SELECT name FROM pragma_table_info(?) WHERE pk ORDER BY pk", (table,))]
+
+
+def _compared(key: list[str], operator: str) -> str:
+    return f"({', '.join(key)}) {operator} ({', '.join('?' * len(key))})"
+
+
+def _scrubbed_columns(db: Database) -> dict[str, list[str]]:
     tables = db.execute("SELECT name FROM sqlite_master WHERE type = 'table' AND name NOT LIKE 'sqlite%'").fetchall()
+    found = {}
     for (table,) in tables:
         texts = db.execute("SELECT name FROM pragma_table_info(?) WHERE type IN ('TEXT', '')", (table,)).fetchall()
         if table not in _UNTOUCHED and (columns := [name for (name,) in texts if not _is_own(table, name)]):
-            yield table, columns
+            found[table] = columns
+    return found
 
 
 def _is_own(table: str, column: str) -> bool:
     # A message's id is the host's.
     return (column in _OWN or column.endswith("_at")) and (table, column) != ("messages", "id")
-
-
-def _holding(table: str, columns: list[str]) -> str:
-    any_column = " OR ".join(f'holds("{column}")' for column in columns)
-    return f"{_ONLY_WHERE.get(table, 'true')} AND ({any_column})"
-
-
-def _teach(db: Database, purged: Purged) -> None:
-    db.create_function("holds", 1, lambda value: isinstance(value, str) and purged.is_in(value))
