@@ -73,8 +73,9 @@ def add_agent(
 
 def list_agents(home: Home) -> list[AgentSummary]:
     def summary(name: str) -> AgentSummary:
-        notes = len(Tree(home.agent_folder(name)).list().notes)
+        notes = 0
         try:
+            notes = len(Tree(home.agent_folder(name)).list().notes)
             settings = agent_settings(home, name)
         except HiloError as error:
             return AgentSummary(name, notes, error=str(error))

@@ -1,12 +1,13 @@
 """A tree: a folder of markdown notes with its own derived index. It knows nothing of agents."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from hilo.errors import HiloError
 from hilo.memory import paths, scopes
+from hilo.memory.folders import Folders, identity_of
 
 MAX_NOTE_BYTES = 5_000_000
 CONTENTS_PAGE = "MEMORY.md"
@@ -72,9 +73,10 @@ class Tree:
     def root_note_path(self, name: str) -> str:
         return ROOT_PREFIX + name if os.path.lexists(self.memory / name) else name
 
-    def list(self) -> Listing:
-        listing = Listing()
-        for path, entry in self._entries(listing):
+    def list(self, known: Iterable[str] = ()) -> Listing:
+        """Raises if notes are out of reach: those that were last seen here, or those `known` to history."""
+        listing, closed = Listing(), dict[str, str]()
+        for path, entry in self._entries(listing, closed):
             try:
                 paths.checked(path)
                 listing.notes[path] = change_mark(entry.stat())
@@ -82,6 +84,14 @@ class Tree:
                 listing.problems.append(f"{error.cause} Rename it to have it read.")
             except FileNotFoundError:
                 continue  # deleted while we were listing
+        Folders.load(self.runtime).check(self.memory, self._in_memory(listing.notes), self._in_memory(known), closed)
+        return listing
+
+    def take_stock(self, known: Iterable[str]) -> Listing:
+        """`list` for the tree's one writer, which also records where the notes are for later listings."""
+        listing = self.list(known)
+        if (seen := Folders.seen(self.memory, self._in_memory(listing.notes))) != Folders.load(self.runtime):
+            seen.store(self.runtime)
         return listing
 
     def read_exact(self, path: str) -> str | None:
@@ -95,6 +105,8 @@ class Tree:
                     raise UnreadableNoteError(f"{path} is above {MAX_NOTE_BYTES:,} bytes.", "Split it into notes.")
                 text = stream.read().decode("utf-8")
         except (FileNotFoundError, NotADirectoryError):
+            if file.is_relative_to(self.memory) and self._may_be_away():
+                self.list()
             return None
         except UnicodeDecodeError:
             raise UnreadableNoteError(f"{path} is not UTF-8 text.", "Save it as UTF-8.") from None
@@ -114,7 +126,19 @@ class Tree:
 
         return redact(text, self.cleared_findings)
 
-    def _entries(self, listing: Listing) -> Iterator[tuple[str, os.DirEntry[str] | Path]]:
+    def _may_be_away(self) -> bool:
+        identity = identity_of(self.memory)
+        return identity is None or Folders.load(self.runtime).identity not in (None, identity)
+
+    def _in_memory(self, notes: Iterable[str]) -> set[str]:
+        beside = {ROOT_PREFIX + name for name in ROOT_NOTES}
+        if self.root_note_path(PROFILE) == PROFILE:
+            beside.add(PROFILE)
+        if self.contents_at_root:
+            beside.add(CONTENTS_PAGE)
+        return set(notes) - beside
+
+    def _entries(self, listing: Listing, closed: dict[str, str]) -> Iterator[tuple[str, os.DirEntry[str] | Path]]:
         for name in ROOT_NOTES:
             if (file := self.root / name).is_symlink():
                 listing.problems.append(_link_problem(name))
@@ -129,10 +153,12 @@ class Tree:
                 continue
             except OSError as error:
                 listing.problems.append(f"Cannot read memory/{folder}: {error.strerror}. Check its permissions.")
+                closed[folder] = f"the folder cannot be read ({error.strerror})"
                 continue
             for entry in entries:
                 if entry.is_symlink():
                     listing.problems.append(_link_problem(folder + entry.name))
+                    closed[f"{folder}{entry.name}/"] = "it has become a symbolic link, which Hilo does not follow"
                 elif entry.is_dir():
                     folders.append(f"{folder}{entry.name}/")
                 elif entry.is_file() and paths.is_markdown(entry.name):
