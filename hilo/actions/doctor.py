@@ -19,6 +19,7 @@ from hilo.home import daemon_link, database
 from hilo.home.layout import Home
 from hilo.home.main_node import API, MainNode
 from hilo.home.settings import node_settings
+from hilo.index import fast_libraries
 from hilo.index.embedders import embedder_for
 from hilo.index.indexer import freshness
 from hilo.memory.agent import Agent
@@ -58,9 +59,8 @@ def doctor(home: Home) -> Diagnosis:
 
 
 def examine(home: Home) -> list[Check]:
-    checks = _run(
-        _NODE, home, {"home": _home, "daemon": _daemon, "alerts": _alerts, "fleet": _fleet, "overlap": _overlap}
-    )
+    chain = {"home": _home, "daemon": _daemon, "alerts": _alerts, "fleet": _fleet, "overlap": _overlap}
+    checks = _run(_NODE, home, chain | {"speed": _speed})
     # Side by side, so that a few connections that hang cost one wait.
     with ThreadPoolExecutor(8) as pool:
         return checks + [check for found in pool.map(partial(_of_agent, home), home.agent_names()) for check in found]
@@ -144,6 +144,17 @@ def _overlap(home: Home) -> Results:
     yield from (("warning", overlap) for overlap in found)
     if not found:
         yield "ok", "No other memory job is in sight."
+
+
+def _speed(home: Home) -> Results:
+    if not (missing := fast_libraries.missing()):
+        return
+    slower = f"Search works without {', '.join(missing)}, but is slower at {', '.join(missing.values())}."
+    if fast_libraries.extra_would_help():
+        install = "uv tool install --force --python 3.14 '.[fast]'"
+        yield "warning", f"{slower} The extra `fast` adds it. In Hilo's clone, run `{install}`."
+    else:
+        yield "ok", f"{slower} Installed with Python 3.13, Hilo has all its fast libraries."
 
 
 def _sources(agent: Agent) -> Results:

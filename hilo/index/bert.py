@@ -1,4 +1,4 @@
-"""BERT's forward pass, for models that are published without ONNX weights. Torch would cost gigabytes."""
+"""BERT's forward pass, for a model without ONNX weights or a Python without onnxruntime. Torch is gigabytes."""
 
 import json
 import math
@@ -63,7 +63,11 @@ def _gelu(values: Floats) -> Floats:
 
 
 def _tensors(file: Path) -> dict[str, Floats]:
-    """Mapped rather than read: most of a multilingual model is its vocabulary, of which a text needs a few rows."""
+    if file.suffix == ".onnx":
+        from hilo.index.onnx_weights import onnx_weights
+
+        return onnx_weights(file)
+    # Mapped rather than read: most of a multilingual model is its vocabulary, of which a text needs a few rows.
     data = np.asarray(np.memmap(file, mode="r"))
     start = 8 + int.from_bytes(data[:8].tobytes(), "little")
     types = {"F32": np.float32, "F16": np.float16}

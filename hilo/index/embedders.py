@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Protocol
 
 from hilo.home.layout import Home
 from hilo.home.settings import LOCAL_EMBEDDER_MODEL, AgentSettings
+from hilo.index.local_embedder import LocalEmbedder
 from hilo.memory.tree import Tree
 
 if TYPE_CHECKING:
@@ -23,7 +24,7 @@ class Embedder(Protocol):
 
     @property
     def name(self) -> str:
-        """Vectors are compared only with vectors made under the same name."""
+        """The model, and the server if there is one."""
 
     @property
     def is_local(self) -> bool:
@@ -43,8 +44,6 @@ def embedder_for(home: Home, settings: AgentSettings) -> Embedder | None:
     if not settings.semantic:
         return None
     if settings.embedder == "local":
-        from hilo.index.local_embedder import LocalEmbedder
-
         return LocalEmbedder(settings.embedder_model)
     if settings.embedder == "main-node":
         from hilo.index.main_node_embedder import MainNodeEmbedder
@@ -53,6 +52,15 @@ def embedder_for(home: Home, settings: AgentSettings) -> Embedder | None:
     from hilo.index.openai_embedder import OpenAIEmbedder
 
     return OpenAIEmbedder(home, _url(settings), _remote_model(settings), settings.embedder_key_env)
+
+
+def edition(embedder: Embedder) -> str:
+    """Vectors are compared only with vectors of the same edition."""
+    return embedder.edition if isinstance(embedder, LocalEmbedder) else embedder.name
+
+
+def chosen_edition(settings: AgentSettings) -> str:
+    return LocalEmbedder(settings.embedder_model).edition if settings.embedder == "local" else embedder_name(settings)
 
 
 def settings_for(tree: Tree, settings: AgentSettings) -> AgentSettings:

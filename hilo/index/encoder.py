@@ -2,12 +2,17 @@
 
 import json
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from tokenizers import Tokenizer
+
+from hilo.errors import HiloError
+from hilo.index import fast_libraries
+from hilo.index.bert import Bert, is_bert
 
 Network = Callable[[NDArray[np.int64], NDArray[np.int64]], NDArray[np.float32]]  # ids and mask to a vector per token
 _BATCH = 16
@@ -38,11 +43,9 @@ class Encoder:
 
 def _network(weights: Path, config: Mapping[str, Any]) -> Network:
     if weights.suffix == ".safetensors":
-        from hilo.index.bert import Bert
-
         return Bert(weights, config)
-    import onnxruntime
-
+    if (onnxruntime := fast_libraries.load("onnxruntime")) is None:
+        return _without_runtime(weights, config)
     onnxruntime.disable_telemetry_events()
     options = onnxruntime.SessionOptions()
     # Its threads would otherwise spin after each query, on cores that the agent's own work needs.
@@ -56,3 +59,16 @@ def _network(weights: Path, config: Mapping[str, Any]) -> Network:
         return tokens
 
     return run
+
+
+def _without_runtime(weights: Path, config: Mapping[str, Any]) -> Network:
+    # A graph that was optimised after its export has lost the names by which its weights are found.
+    with suppress(LookupError):
+        if is_bert(config):
+            bert, one_token = Bert(weights, config), np.ones((1, 1), np.int64)
+            bert(one_token, one_token)
+            return bert
+    raise HiloError(
+        f"{weights} needs onnxruntime, which this Python lacks; only plain BERT models run without it.",
+        "Set embedder_model to another model, or install Hilo with Python 3.13.",
+    )

@@ -10,7 +10,7 @@ from hilo.errors import HiloError
 from hilo.home import locks
 from hilo.home.files import make_folder
 from hilo.home.settings import AgentSettings
-from hilo.index.embedders import Embedder, embedder_name, settings_for
+from hilo.index.embedders import Embedder, chosen_edition, edition, settings_for
 from hilo.index.snapshot import Snapshot, outdated, recipe, snapshot_file
 from hilo.index.staging import Staging, staging_file
 from hilo.index.vectors import Journal, Progress, discard_journal, reuse, unembedded
@@ -54,7 +54,7 @@ def freshness(tree: Tree, settings: AgentSettings) -> Freshness:
     with closing(snapshot):
         about = snapshot.about
         changed = outdated(snapshot.marks if about.recipe == recipe(tree) else {}, listed)
-        fit = not settings.semantic or (about.model == embedder_name(settings) and not about.unembedded)
+        fit = not settings.semantic or (about.model == chosen_edition(settings) and not about.unembedded)
         return Freshness(datetime.fromisoformat(about.built_at), about.passages, len(changed), fit)
 
 
@@ -112,7 +112,8 @@ def _refresh(tree: Tree, embedder: Embedder | None, rebuild: bool, progress: Pro
         base = source if source and source.about.recipe == recipe(tree) else None
         model = source.about.model if source else None
         changed = outdated(base.marks if base else {}, listing.notes)
-        if base and not changed and (embedder is None or (embedder.name == model and not base.about.unembedded)):
+        vectors_fit = embedder is None or edition(embedder) == model
+        if base and not changed and vectors_fit and (embedder is None or not base.about.unembedded):
             if embedder:
                 discard_journal(tree.runtime)  # of a rebuild that was given up
             return _result(tree, listing, published=False)
@@ -126,7 +127,7 @@ def _refresh(tree: Tree, embedder: Embedder | None, rebuild: bool, progress: Pro
             staging.publish(model)
             return _result(tree, listing, published=True)
 
-        wanted = unembedded(staging.db, or_not=embedder.name != model)
+        wanted = unembedded(staging.db, or_not=not vectors_fit)
         if has_news and len(wanted) > _LONG_EMBEDDING and not (rebuild and previous):
             staging.publish(model, go_on=True)
             has_news = False
@@ -139,10 +140,10 @@ def _refresh(tree: Tree, embedder: Embedder | None, rebuild: bool, progress: Pro
             if has_news:
                 staging.publish(model)
             return _result(tree, listing, staging.published, journal.embedded, str(error))
-        if embedder.name != model:
+        if not vectors_fit:
             staging.db.execute("DELETE FROM vectors")
         reuse(staging.db, journal.db, wanted)
-        staging.publish(embedder.name)
+        staging.publish(edition(embedder))
         journal.discard()
         return _result(tree, listing, True, journal.embedded)
 

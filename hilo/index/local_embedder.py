@@ -1,15 +1,20 @@
 """A sentence-transformers model, fetched once and run on this machine."""
 
+import hashlib
 import json
 import os
 import sys
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from hilo.errors import HiloError
+from hilo.home.settings import LOCAL_EMBEDDER_MODEL
+from hilo.index import fast_libraries
+from hilo.memory.tree import change_mark
 
 if TYPE_CHECKING:
     import numpy as np
@@ -19,12 +24,20 @@ if TYPE_CHECKING:
 
 # Best first: quantised weights are a quarter of the size and over twice as fast.
 _ONNX = ("onnx/model_quantized.onnx", "onnx/model_quint8_avx2.onnx", "onnx/model.onnx", "model.onnx")
-_WEIGHTS = (*_ONNX, "model.safetensors")
+_SAFETENSORS = "model.safetensors"
 _POOLING = "1_Pooling/config.json"
 _SMALL_FILES = ("config.json", "tokenizer.json", _POOLING)
+# The models that the docs name. Any other is fetched as its repository stands at the time.
+_REVISIONS = {
+    LOCAL_EMBEDDER_MODEL: "751bff37182d3f1213fa05d7196b954e230abad9",
+    "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2": "e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
+}
+# The default model's weights at that revision. Their vectors are stored under the model's bare name.
+_DEFAULT_FINGERPRINT = "8895142002a3"
+_SAMPLES, _SAMPLE_BYTES = 256, 4_096
 
 _loading = threading.Lock()
-_loaded: dict[Path, "Encoder"] = {}
+_loaded: dict[Path, tuple[str, "Encoder"]] = {}  # by folder, with the edition that was loaded
 
 
 def model_cache() -> Path:
@@ -41,6 +54,19 @@ class LocalEmbedder:
     @property
     def folder(self) -> Path:
         return Path(self.name).expanduser() if self._is_folder else model_cache() / self.name.replace("/", "--")
+
+    @property
+    def edition(self) -> str:
+        """The name and the weights. A folder's files can be replaced, and a repository's can change."""
+        is_default = self.name == LOCAL_EMBEDDER_MODEL
+        try:
+            weights = self._weights()
+            fingerprint = weights and _fingerprint(weights, change_mark(weights.stat()))
+        except OSError:
+            fingerprint = None
+        if is_default and fingerprint in (None, _DEFAULT_FINGERPRINT):
+            return self.name
+        return f"{self.name} (weights {fingerprint or 'missing'})"
 
     def prepare(self) -> None:
         if not self._is_folder and self._weights() is None:
@@ -60,22 +86,27 @@ class LocalEmbedder:
     def _is_folder(self) -> bool:
         return self.name.startswith(("/", "~"))
 
-    def _weights(self) -> str | None:
-        return next((name for name in _WEIGHTS if (self.folder / name).is_file()), None)
+    def _weights(self) -> Path | None:
+        folder = self.folder
+        name = _best_weights(lambda name: (folder / name).is_file())
+        return folder / name if name else None
 
     def _download(self) -> None:
-        from huggingface_hub import hf_hub_download, list_repo_files
+        from huggingface_hub import hf_hub_download, model_info
 
         from hilo.index.bert import is_bert
 
         try:
-            offered = list_repo_files(self.name)
+            info = model_info(self.name, revision=_REVISIONS.get(self.name))
+            offered = {file.rfilename for file in info.siblings or ()}
             for name in (name for name in _SMALL_FILES if name in offered):
-                hf_hub_download(self.name, name, local_dir=self.folder)
-            runs_as_bert = "config.json" in offered and is_bert(json.loads((self.folder / "config.json").read_bytes()))
-            if weights := next((name for name in (_WEIGHTS if runs_as_bert else _ONNX) if name in offered), None):
+                hf_hub_download(self.name, name, revision=info.sha, local_dir=self.folder)
+            if "config.json" not in offered or not is_bert(json.loads((self.folder / "config.json").read_bytes())):
+                offered.discard(_SAFETENSORS)
+            if weights := _best_weights(offered.__contains__):
                 print(f"Downloading the embedding model {self.name} to {self.folder}", file=sys.stderr)
-                hf_hub_download(self.name, weights, local_dir=self.folder)  # last, so a folder with them is complete
+                # The weights come last, so that a folder with them is complete.
+                hf_hub_download(self.name, weights, revision=info.sha, local_dir=self.folder)
         except Exception as error:  # the hub passes on the errors of its HTTP client and of the disk
             raise HiloError(
                 f"Cannot download the embedding model {self.name}: {_first_line(error)}.",
@@ -88,9 +119,10 @@ class LocalEmbedder:
 
     def _model(self) -> "Encoder":
         with _loading:
-            if (folder := self.folder) not in _loaded:
-                _loaded[folder] = self._load()
-            return _loaded[folder]
+            folder, edition = self.folder, self.edition
+            if folder not in _loaded or _loaded[folder][0] != edition:
+                _loaded[folder] = edition, self._load()
+            return _loaded[folder][1]
 
     def _load(self) -> "Encoder":
         if (weights := self._weights()) is None:
@@ -100,7 +132,9 @@ class LocalEmbedder:
         from hilo.index.encoder import Encoder
 
         try:
-            return Encoder(self.folder, self.folder / weights, self.folder / _POOLING)
+            return Encoder(self.folder, weights, self.folder / _POOLING)
+        except HiloError:
+            raise
         except Exception as error:
             raise self._broken(error) from None
 
@@ -110,6 +144,21 @@ class LocalEmbedder:
             f"The embedding model {self.name} does not run: {_first_line(error)}.",
             f"{repair} {self.folder} and run `hilo index`.",
         )
+
+
+def _best_weights(exists: Callable[[str], bool]) -> str | None:
+    onnx = next(filter(exists, _ONNX), None)
+    return _SAFETENSORS if exists(_SAFETENSORS) and not (onnx and fast_libraries.load("onnxruntime")) else onnx
+
+
+@lru_cache(maxsize=16)
+def _fingerprint(weights: Path, mark: str) -> str:
+    """Of samples, as hashing the whole file would slow every cold search. `mark` only keys the cache."""
+    with weights.open("rb") as file:
+        size = os.fstat(file.fileno()).st_size
+        starts = range(0, size, max(_SAMPLE_BYTES, size // _SAMPLES))
+        samples = b"".join(os.pread(file.fileno(), _SAMPLE_BYTES, start) for start in starts)
+    return hashlib.sha256(b"%d %b" % (size, samples)).hexdigest()[:12]
 
 
 def _first_line(error: Exception) -> str:

@@ -5,6 +5,7 @@ import sqlite3
 from dataclasses import dataclass, fields
 from pathlib import Path
 
+from hilo.index.words import stemmer_deviations
 from hilo.memory.tree import Tree
 
 # Raise this when the tables, the passages or the words change. Vectors carry over as long as their table stands.
@@ -46,7 +47,7 @@ CREATE INDEX vectors_by_digest ON vectors (digest);
 class About:
     recipe: str
     built_at: str
-    model: str | None  # the embedder that made every vector
+    model: str | None  # the edition of the embedder that made every vector
     passages: int
     unembedded: int  # passages without a vector
 
@@ -59,7 +60,7 @@ def recipe(tree: Tree) -> str:
     """Everything besides a note's bytes that decides what is stored for it."""
     from hilo.memory.credentials import RULES_VERSION
 
-    return json.dumps([FORMAT, RULES_VERSION, sorted(tree.cleared_findings)])
+    return json.dumps([FORMAT, RULES_VERSION, sorted(tree.cleared_findings), *stemmer_deviations()])
 
 
 class Snapshot:

@@ -2,12 +2,12 @@
 
 import sqlite3
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from hilo.errors import HiloError
-from hilo.index.embedders import Embedder
+from hilo.index.embedders import Embedder, edition
 from hilo.index.passages import gist
 from hilo.index.writer import digest
 from hilo.memory.tree import Tree
@@ -67,15 +67,16 @@ class Journal:
         self._file, self._embedder = tree.runtime / _JOURNAL, embedder
         self.embedded = 0
         self.db = self._connect()
+
+    def embed(self, texts: Collection[str], progress: Progress | None) -> None:
+        if texts:
+            self._embedder.prepare()  # first, because a download settles the edition
         if not self._is_usable():
             self._start_afresh()
-
-    def embed(self, texts: Iterable[str], progress: Progress | None) -> None:
         # In order of length, so that a batch wastes no time on padding.
         missing = sorted((text for text in texts if not self.db.execute(_LOOKUP, (digest(text),)).fetchone()), key=len)
         if not missing:
             return
-        self._embedder.prepare()
         self.db.execute("PRAGMA synchronous = OFF")  # a power cut may cost the journal, which is checked before use
         for start in range(0, len(missing), _BATCH):
             if progress:
@@ -104,7 +105,7 @@ class Journal:
 
     def _is_usable(self) -> bool:
         try:
-            is_ours = self.db.execute("SELECT name FROM model").fetchall() == [(self._embedder.name,)]
+            is_ours = self.db.execute("SELECT name FROM model").fetchall() == [(edition(self._embedder),)]
             return is_ours and self.db.execute("PRAGMA quick_check").fetchall() == [("ok",)]
         except sqlite3.DatabaseError:
             return False
@@ -117,7 +118,7 @@ class Journal:
             "CREATE TABLE model (name TEXT NOT NULL)"
         )
         with self.db:
-            self.db.execute("INSERT INTO model VALUES (?)", (self._embedder.name,))
+            self.db.execute("INSERT INTO model VALUES (?)", (edition(self._embedder),))
 
 
 def discard_journal(runtime: Path) -> None:

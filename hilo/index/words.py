@@ -2,9 +2,9 @@
 
 import re
 import unicodedata
-from functools import lru_cache
+from functools import cache, lru_cache
 
-from py_rust_stemmers import SnowballStemmer
+from hilo.index import fast_libraries
 
 # Patterns stay uncompiled until used: the wide classes take milliseconds that ASCII text need not pay.
 _HAN = "\u3005\u3400-\u4dbf\u4e00-\u9fff\U00020000-\U0003134f"
@@ -20,6 +20,9 @@ _ASCII_WORD = re.compile(rf"[a-z0-9]+{_ENDING}")
 _HUMP = re.compile(r"[A-Z](?:(?<=[a-z].)|(?<=[A-Z]{2}.)(?=[a-z]{2}))")
 _MAX_WORD = 64
 _CACHED_WORDS = 30_000
+_FAST_STEMMERS = fast_libraries.load("py_rust_stemmers")
+# Porter's stemmer gives another stem for the first two, and Snowball 3 for the rest.
+_TELLING_STEMS = {"skies": "sky", "generously": "generous", "added": "ad", "university": "univers", "evening": "even"}
 
 # Search knows these on sight, because no stemmer joins them: "bought" must find "buy".
 _IRREGULAR = """
@@ -80,7 +83,22 @@ def stem(word: str) -> str:
     if word[0] == "v" and word[1:].isdigit():
         return word[1:]  # so that 3.14 finds v3.14
     word = word.partition("'")[0][:_MAX_WORD]
-    return str(SnowballStemmer("english").stem_word(_BASE_FORMS.get(word, word)))
+    return _snowball(_BASE_FORMS.get(word, word))
+
+
+@cache
+def stemmer_deviations() -> list[str]:
+    """The stems in which the installed stemmer departs from Snowball 2. Indexes under other rules do not fit."""
+    return [found for word, usual in _TELLING_STEMS.items() if (found := _snowball(word)) != usual]
+
+
+def _snowball(word: str) -> str:
+    if _FAST_STEMMERS:
+        return str(_FAST_STEMMERS.SnowballStemmer("english").stem_word(word))
+    # Not the package's stemmer(), which hands over to PyStemmer and its rules wherever that is installed.
+    from snowballstemmer.english_stemmer import EnglishStemmer
+
+    return str(EnglishStemmer().stemWord(word))
 
 
 class _StemsOfChunk(dict[str, str]):

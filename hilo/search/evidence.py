@@ -72,6 +72,17 @@ def gather(corpus: Corpus, query: Query) -> Evidence:
     )
 
 
+def absent_phrases(corpus: Corpus, query: Query, scope: str) -> list[str]:
+    """The quotations that no passage in the scope holds."""
+    return [phrase for term, phrase in query.phrases.items() if not corpus.within(scope)[_holders(corpus, term)].any()]
+
+
+def _holders(corpus: Corpus, term: Term) -> Places:
+    places = corpus.postings(term)[0]
+    finds_kin = len(term) == 1 and len(term[0]) >= _KIN_MATCHES_FROM
+    return np.concatenate([places, corpus.kin(term[0])]) if finds_kin else places
+
+
 def _matches(
     corpus: Corpus, query: Query, holders: dict[Term, Places], in_period: Mask, near_period: Mask
 ) -> tuple[Mask, Mask]:

@@ -2,7 +2,7 @@
 
 import math
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date
 
 from hilo.index.words import is_unspaced, stem, word_parts, words
@@ -10,7 +10,7 @@ from hilo.search.periods import Period, periods
 from hilo.search.terms import is_function_word
 from hilo.search.wording import wording
 
-_QUOTED = re.compile(r"[\"“„«`]([^\"“”„«»`\n]{1,500})[\"”“»`]|(?<!\w)'(\w[^'\n]{,100})'(?!\w)")
+_QUOTED = re.compile(r"[\"“„«「`]([^\"“”„«»「」`\n]{1,500})[\"”“»」`]|(?<!\w)['‘](\w[^'‘’\n]{,100})['’](?!\w)")
 _JOINED = re.compile(r"(?<![A-Za-z0-9])[A-Za-z0-9]+(?:[-_./:@\\]+[A-Za-z0-9]+)+")
 _SHORT_QUERY = 2  # words; a query this short keeps its function words if it needs them
 _MAX_TERMS = 128
@@ -30,6 +30,8 @@ class Query:
     periods: list[Period]
     date_terms: list[Term]  # the periods as written, which a passage may mention whatever its own date
     meaning: str  # the text to embed
+    phrases: dict[Term, str] = field(default_factory=dict)  # the terms that stood in quotes, as they were written
+    only_phrases: bool = False
 
 
 def matches_needed(terms: int) -> int:
@@ -68,7 +70,9 @@ def parse(text: str, today: date) -> Query:
         terms.labels |= pasted.labels
         groups.append(frozenset(term for term in pasted.labels if "".join(term).isalpha()))  # ids differ on every line
     groups = list(dict.fromkeys(groups))
-    return Query(terms.weights, terms.labels, groups, found, date_terms, meaning.strip()[:_EMBEDDED_CHARS])
+    meaning = meaning.strip()[:_EMBEDDED_CHARS]
+    only_phrases = bool(terms.phrases) and not words(_QUOTED.sub(" ", text))
+    return Query(terms.weights, terms.labels, groups, found, date_terms, meaning, terms.phrases, only_phrases)
 
 
 def _is_question(sentence: str) -> bool:
@@ -79,6 +83,7 @@ class _Terms:
     def __init__(self) -> None:
         self.weights: dict[Term, float] = {}
         self.labels: dict[Term, str] = {}
+        self.phrases: dict[Term, str] = {}
         self.decisive: list[Term] = []  # quotations and exact identifiers: one alone is enough
         self._group: set[Term] = set()
 
@@ -90,7 +95,8 @@ class _Terms:
         """Add what stands in quotes, whatever it is, and return the rest."""
         for found in _QUOTED.finditer(text):
             phrase = found[1] or found[2]
-            self._add(words(phrase), weight, label=phrase, decisive=True)
+            if term := self._add(words(phrase), weight, label=phrase, decisive=True):
+                self.phrases.setdefault(term, phrase)
             self.add_parts(phrase, weight)
         return _QUOTED.sub(" ", text)
 
@@ -125,12 +131,14 @@ class _Terms:
             if not is_function_word(word) or word == "may":
                 self._add([word], weight * _PART_WEIGHT, label=None)
 
-    def _add(self, found: list[str], weight: float, label: str | None, decisive: bool = False) -> None:
+    def _add(self, found: list[str], weight: float, label: str | None, decisive: bool = False) -> Term | None:
         term = tuple(map(stem, found[:_MAX_PHRASE]))
-        if term and (term in self.weights or len(self.weights) < _MAX_TERMS * (1 + decisive)):
-            self.weights[term] = max(weight, self.weights.get(term, 0))
-            if label:
-                self.labels.setdefault(term, label)
-                self._group.add(term)
-            if decisive:
-                self.decisive.append(term)
+        if not term or (term not in self.weights and len(self.weights) >= _MAX_TERMS * (1 + decisive)):
+            return None
+        self.weights[term] = max(weight, self.weights.get(term, 0))
+        if label:
+            self.labels.setdefault(term, label)
+            self._group.add(term)
+        if decisive:
+            self.decisive.append(term)
+        return term

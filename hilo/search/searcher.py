@@ -10,11 +10,12 @@ import numpy as np
 
 from hilo import clock
 from hilo.errors import HiloError, UsageError
-from hilo.index.embedders import SHARED_MODEL, Embedder
+from hilo.index.embedders import SHARED_MODEL, Embedder, edition
 from hilo.index.vectors import VectorSizeError, packed
 from hilo.index.writer import add_texts, in_memory
 from hilo.memory.tree import Tree
 from hilo.search.corpus import Corpus, Stretch
+from hilo.search.evidence import absent_phrases
 from hilo.search.query import Query, parse
 from hilo.search.ranking import rank
 from hilo.search.results import Hit, SearchResult
@@ -25,6 +26,7 @@ SCOPES = ("all", "knowledge", "history")
 MAX_LIMIT = 100
 MAX_QUERY_CHARS = 16_000
 _MOST_VIEWS = 16
+_PHRASES_NAMED = 3
 _ANOTHER_MODEL = "Shared trees are searched by meaning only with the default local embedder."
 
 
@@ -87,8 +89,12 @@ class Searcher:
                     cosines = corpus.cosines(vector)
                 except VectorSizeError as error:
                     obstacle = str(error)
-            hits = rank(corpus, query, cosines, scope, limit, boosts)
-            notices = [f"Keywords only. {obstacle}"] if obstacle else []
+            absent = absent_phrases(corpus, query, scope)
+            # Whoever asks for exact words alone would take a passage that is merely close for one that has them.
+            is_in_vain = query.only_phrases and len(absent) == len(query.phrases)
+            hits = [] if is_in_vain else rank(corpus, query, cosines, scope, limit, boosts)
+            notices = [_absence(absent, scope, bool(hits))] if absent else []
+            notices += [f"Keywords only. {obstacle}"] if obstacle else []
             if cosines is not None and (waiting := np.count_nonzero(np.isnan(cosines) & corpus.live)):
                 notices.append(f"Keywords only for {waiting:,} of {corpus.count:,} passages. {self._advice(trees)}")
             if problems := [problem for view in views for problem in view.problems]:
@@ -119,13 +125,13 @@ class Searcher:
             return "The index is damaged. Run `hilo index --rebuild`."
         if self._embedder is None:
             return "Semantic search is off."
-        if any(view.model == self._embedder.name for view in views):
+        if any(view.vectors_fit for view in views):
             return None
         if self._tree.scope != "agent" and self._embedder.name != SHARED_MODEL:
             return _ANOTHER_MODEL
         if views[0].model is None:
             return f"The notes have no semantic index yet. {self._run_index()}"
-        return f"The index was made with {views[0].model}, not {self._embedder.name}. {self._run_index()}"
+        return f"The index was made with {views[0].model}, not {edition(self._embedder)}. {self._run_index()}"
 
     def _advice(self, trees: list[Tree]) -> str:
         out_of_reach = len(trees) > 1 and self._embedder and self._embedder.name != SHARED_MODEL
@@ -142,6 +148,14 @@ def search_texts(notes: Mapping[str, str], query: str, limit: int = 10) -> list[
     with closing(in_memory()) as db:
         add_texts(db, notes)
         return rank(Corpus([Stretch(Segment(db))]), parsed, None, "all", limit, {})
+
+
+def _absence(phrases: list[str], scope: str, has_hits: bool) -> str:
+    named = " or ".join(f'"{phrase}"' for phrase in phrases[:_PHRASES_NAMED])
+    more = f" or {len(phrases) - _PHRASES_NAMED} more" if len(phrases) > _PHRASES_NAMED else ""
+    where = "" if scope == "all" else f" in {scope}"
+    then = "The hits match other words or the meaning." if has_hits else "Without quotes, the search is looser."
+    return f"No passage{where} has the phrase {named}{more}. {then}"
 
 
 def _check(query: str, scope: str, limit: int) -> None:

@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
+from hilo.index import fast_libraries
 from hilo.index.snapshot import PLACE_BITS
 from hilo.index.vectors import VectorSizeError
 from hilo.search.query import Term
@@ -18,6 +19,7 @@ _CACHED_POSTINGS, _ENTRY_OVERHEAD = 1_000_000, 100
 _KIN_LETTERS = 5
 _SAMPLE = 2_000
 _ROWS_AT_ONCE = 4_096
+_ROWS_IN_CACHE = 256
 
 
 class Segment:
@@ -57,15 +59,13 @@ class Segment:
 
     def cosines(self, query: bytes) -> Floats:
         """Of a packed vector with every passage; NaN where a passage has none."""
-        import numkong
-
         matrix, scales = self._vectors
         if not matrix.size:
             return scales
         if matrix.shape[1] != len(query) - 4:
             raise VectorSizeError
-        dots = np.asarray(numkong.cdist(matrix, np.frombuffer(query[:-4], np.int8)[None], "dot", out_dtype="float32"))
-        cosines: Floats = dots.ravel() * scales * np.frombuffer(query[-4:], np.float32)
+        dots = _dots(matrix, np.frombuffer(query[:-4], np.int8))
+        cosines: Floats = dots * scales * np.frombuffer(query[-4:], np.float32)
         return cosines
 
     def average_vector(self) -> Floats:
@@ -112,3 +112,11 @@ class Segment:
     def _places(self, ids: Places) -> Places:
         places: Places = self._start_by_id[ids >> PLACE_BITS] + (ids & ((1 << PLACE_BITS) - 1))
         return places
+
+
+def _dots(matrix: NDArray[np.int8], vector: NDArray[np.int8]) -> Floats:
+    if numkong := fast_libraries.load("numkong"):
+        return np.asarray(numkong.cdist(matrix, vector[None], "dot", out_dtype="float32")).ravel()
+    # numpy multiplies quickly only in floats, and a block of them stays in the processor's cache.
+    floats, starts = vector.astype(np.float32), range(0, len(matrix), _ROWS_IN_CACHE)
+    return np.concatenate([matrix[start : start + _ROWS_IN_CACHE].astype(np.float32) @ floats for start in starts])

@@ -4,7 +4,7 @@ from contextlib import suppress
 
 from hilo.errors import HiloError
 from hilo.index import vectors
-from hilo.index.embedders import Embedder
+from hilo.index.embedders import Embedder, edition
 from hilo.index.snapshot import Snapshot, outdated, recipe, snapshot_file
 from hilo.index.writer import in_memory, update_notes
 from hilo.memory.scopes import labelled
@@ -24,6 +24,7 @@ class View:
     def __init__(self, tree: Tree, embedder: Embedder | None, watch: bool) -> None:
         self._tree, self._embedder = tree, embedder
         self._watch = Watch(tree) if watch else None
+        self._edition: str | None = None
         self._listing: Listing | None = None
         self._file_mark: str | None = None
         self._damaged_mark: str | None = None
@@ -36,6 +37,11 @@ class View:
     def model(self) -> str | None:
         """Whose vectors the snapshot holds."""
         return self._snapshot.about.model if self._snapshot else None
+
+    @property
+    def vectors_fit(self) -> bool:
+        """Whether those are the embedder's, as it was last seen."""
+        return self._edition is not None and self._edition == self.model
 
     @property
     def is_damaged(self) -> bool:
@@ -56,7 +62,8 @@ class View:
         listing = self._listing
         if self._watch is None or self._watch.may_have_changed() or listing is None or corpus is None:
             listing = self._tree.list()
-        if self._reopen() or listing != self._listing or corpus is None:
+        loaded, self._edition = self._edition, edition(self._embedder) if self._embedder else None
+        if self._reopen() or listing != self._listing or corpus is None or loaded != self._edition:
             corpus = self._build(listing)
         self._listing, self._corpus = listing, corpus
         return corpus
@@ -111,7 +118,7 @@ class View:
             self._embed_overlay()
         if self._saved is None:
             self._saved = Segment(self._snapshot.db if self._snapshot else in_memory())
-        scope, comparable = self._tree.scope, self._embedder is not None and self._embedder.name == self.model
+        scope, comparable = self._tree.scope, self.vectors_fit
         fresh = Segment(self._overlay)
         return Corpus([Stretch(self._saved, scope, changed, comparable), Stretch(fresh, scope, (), comparable)])
 
@@ -124,7 +131,7 @@ class View:
         self._reopen()
 
     def _embed_overlay(self) -> None:
-        if not (self._snapshot and self._embedder and self._embedder.name == self.model):
+        if not (self._snapshot and self._embedder and self.vectors_fit):
             return
         vectors.reuse(self._overlay, self._snapshot.db, vectors.unembedded(self._overlay))
         wanted = vectors.unembedded(self._overlay)

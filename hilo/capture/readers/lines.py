@@ -20,6 +20,7 @@ from hilo.capture.readers.records import (
     decode,
     holds_a_record,
 )
+from hilo.capture.readers.zstd import Unpacked
 
 MAX_LINE_BYTES = 64_000_000
 MAX_WARNINGS = 20
@@ -68,13 +69,10 @@ def read_whole(name: str, stream: BinaryIO, parse: Parser) -> Iterator[Chunk]:
 
 def unpack(name: str, packed: BinaryIO, parse: Parser) -> Iterator[Chunk]:
     """The same for lines that are compressed with zstd."""
-    import zstandard
-
-    try:
-        unpacked = zstandard.ZstdDecompressor().stream_reader(packed, read_across_frames=True)
-        yield from read_whole(name, io.BufferedReader(unpacked), parse)
-    except zstandard.ZstdError:
-        problem = f"{name} is damaged or not compressed with zstd. Restore it from a backup, or remove it."
+    unpacked = Unpacked(packed)
+    yield from read_whole(name, io.BufferedReader(unpacked), parse)
+    if unpacked.fault:
+        problem = f"{name} {unpacked.fault}"
         yield Chunk([], None, [problem], problem, finished=True)
 
 

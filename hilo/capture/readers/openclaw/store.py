@@ -21,6 +21,7 @@ from hilo.capture.readers.records import (
     unknown_shape,
 )
 from hilo.capture.readers.rows import Place, passed_over
+from hilo.capture.readers.zstd import Unpacked
 
 _PAGE_ROWS = 64
 _ARCHIVES = "session_transcript_archives"
@@ -124,9 +125,8 @@ def _event(row: Row) -> Record:
         return decode(row["event_json"].encode())
     if not isinstance(row["event_zstd"], bytes):
         raise unknown_shape()
-    import zstandard
-
-    try:
-        return decode(zstandard.ZstdDecompressor().stream_reader(row["event_zstd"]).read(MAX_LINE_BYTES))
-    except zstandard.ZstdError as error:
-        raise unknown_shape() from error
+    unpacked = Unpacked(io.BytesIO(row["event_zstd"]))
+    line = io.BufferedReader(unpacked).read(MAX_LINE_BYTES)
+    if unpacked.fault:
+        raise unknown_shape()
+    return decode(line)
