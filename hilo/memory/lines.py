@@ -1,11 +1,12 @@
 """Line-level work on a note's text: carrying untouched lines over, and merging."""
 
-import difflib
 import re
 from collections import defaultdict, deque
+from collections.abc import Iterator
 
 from merge3 import Merge3
 
+from hilo.memory.matching import LineMatcher
 from hilo.memory.tree import plain
 
 _BOM = "\ufeff"
@@ -17,7 +18,8 @@ def split(text: str) -> list[str]:
 
 
 def without_ends(text: str) -> list[str]:
-    return [line.removesuffix("\n") for line in split(plain(text))]
+    lines = plain(text).split("\n")
+    return lines if lines[-1] else lines[:-1]
 
 
 def bom_of(text: str) -> str:
@@ -31,7 +33,7 @@ def usual_end(text: str) -> str:
 def unified_diff(name: str, before: str | None, after: str | None) -> str:
     """None is no file."""
     names = ["/dev/null" if text is None else name for text in (before, after)]
-    hunks = list(difflib.unified_diff(without_ends(before or ""), without_ends(after or ""), lineterm=""))[2:]
+    hunks = list(_hunks(without_ends(before or ""), without_ends(after or "")))
     if not hunks and before and after and before != after:
         hunks = ["\\ Only the line ends or the byte order mark differ"]
     return "\n".join([f"--- {names[0]}", f"+++ {names[1]}", *hunks])
@@ -64,7 +66,7 @@ def masked_lines(masked: str, exact: str) -> list[str]:
 def merge(base: str, ours: str, theirs: str) -> str | None:
     """Both sides' changes to `base`, or None if they changed the same lines."""
     merged: list[str] = []
-    for group in Merge3(_ended(base), _ended(ours), _ended(theirs)).merge_groups():
+    for group in Merge3(_ended(base), _ended(ours), _ended(theirs), sequence_matcher=LineMatcher).merge_groups():
         if group[0] != "conflict":
             merged += group[1]
         elif group[1]:
@@ -75,8 +77,21 @@ def merge(base: str, ours: str, theirs: str) -> str | None:
     return in_style_of(theirs, "".join(merged))
 
 
+def _hunks(old: list[str], new: list[str]) -> Iterator[str]:
+    for group in LineMatcher(None, old, new).get_grouped_opcodes():
+        yield f"@@ -{_span(group[0][1], group[-1][2])} +{_span(group[0][3], group[-1][4])} @@"
+        for tag, start, stop, new_start, new_stop in group:
+            yield from ((" " if tag == "equal" else "-") + line for line in old[start:stop])
+            yield from ("+" + line for line in new[new_start:new_stop] if tag != "equal")
+
+
+def _span(start: int, stop: int) -> str:
+    """An empty span is named by the line before it."""
+    return str(stop) if stop - start == 1 else f"{min(start + 1, stop)},{stop - start}"
+
+
 def _ended(text: str) -> list[str]:
-    return [line.removesuffix("\n") + "\n" for line in split(plain(text))]
+    return [line + "\n" for line in without_ends(text)]
 
 
 def _pieces(text: str) -> list[str]:
