@@ -12,7 +12,7 @@ from hilo.errors import HiloError
 from hilo.home import database
 from hilo.home.database import Database
 from hilo.home.layout import Home
-from hilo.memory import history, lines, paths, revisions
+from hilo.memory import lines, paths, revisions, versions
 from hilo.memory.agent import Agent
 from hilo.memory.history import Change
 from hilo.memory.scopes import Scope, labelled, of_tree
@@ -129,20 +129,23 @@ def entry(
     db: Database, revision: int, *, diffs: bool = False, only: list[str] | None = None, tree: str | None = None
 ) -> Entry:
     row = db.execute("SELECT at, author, summary, undone FROM revisions WHERE id = ?", (revision,)).fetchone()
-    changes = (it for it in history.changes_of(db, revision) if tree in (None, it.tree))
-    notes = [described(it, diffs) for it in changes if only is None or it.path in only]
+    changes = versions.changes_of(
+        db, revision, lambda its, path: tree in (None, its) and (only is None or path in only)
+    )
+    notes = [described(it, diffs) for it in changes]
     bare = Entry(revision, row["at"], row["author"], row["summary"], bool(row["undone"]), notes)
-    if tree and of_tree(tree) != "agent" and len(history.changes_of(db, revision)) > len(notes):
+    if tree and of_tree(tree) != "agent" and len(versions.changed_notes(db, revision)) > len(notes):
         bare = replace(bare, summary="")  # it tells of the other trees too
     return _with_batch(db, bare, batch) if (batch := batch_of(db, revision)) else bare
 
 
 def described(change: Change, with_diff: bool = True) -> NoteChange:
     before, after = (Counter(lines.without_ends(text or "")) for text in (change.before, change.after))
+    shared = (before & after).total()
     kind = "created" if change.before is None else "deleted" if change.after is None else "changed"
     scope = of_tree(change.tree)
     text = lines.unified_diff(labelled(scope, change.path), change.before, change.after) if with_diff else None
-    return NoteChange(change.path, kind, (after - before).total(), (before - after).total(), text, scope)
+    return NoteChange(change.path, kind, after.total() - shared, before.total() - shared, text, scope)
 
 
 def batch_of(db: Database, revision: int) -> Row | None:

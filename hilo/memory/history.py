@@ -51,12 +51,11 @@ def mark_applied(db: Database, revision: int) -> None:
 
 
 def retrace(db: Database, tree_id: str) -> None:
-    """Work out every line's origin again, after history has been rewritten."""
+    """Work out every line's origin again, after history has been rewritten. The caller holds the tree's lock."""
     applied = "SELECT DISTINCT id FROM revisions JOIN revision_files ON revision = id WHERE state = 'applied'"
-    with transaction(db):
-        db.execute("DELETE FROM line_origins WHERE tree = ?", (tree_id,))
+    with origins.afresh(db, tree_id):
         for (revision,) in db.execute(f"{applied} AND tree = ? ORDER BY id", (tree_id,)).fetchall():
-            _follow(db, revision, [change for change in changes_of(db, revision) if change.tree == tree_id])
+            _follow(db, revision, changes_of(db, revision, lambda tree, _: tree == tree_id))
 
 
 def mark_reverted(db: Database, revision: int) -> None:
@@ -83,22 +82,18 @@ def unfinished(db: Database, trees: Iterable[str]) -> list[int]:
 
 def known_notes(db: Database, tree: Tree) -> dict[str, str]:
     """The tree as of its last revision."""
-    rows = db.execute(
-        "SELECT path, after FROM note_heads JOIN revision_files USING (revision, tree, path)"
-        " WHERE tree = ? AND after IS NOT NULL",
-        (tree.id,),
-    )
-    return dict(rows.fetchall())
+    return versions.newest(db, tree.id)
 
 
 def notice_hand_edits(db: Database, tree: Tree, author: str = HAND_EDIT) -> list[str]:
     """Record how the files differ from history, under the tree's lock. Returns what could not be read."""
     listing = tree.list()
-    marks = dict(db.execute("SELECT path, mark FROM note_heads WHERE tree = ?", (tree.id,)).fetchall())
+    heads = db.execute("SELECT path, mark, revision FROM note_heads WHERE tree = ?", (tree.id,)).fetchall()
+    marks, last_revisions = {path: mark for path, mark, _ in heads}, {path: revision for path, _, revision in heads}
     suspects = sorted(path for path in {*marks, *listing.notes} if marks.get(path) != listing.notes.get(path, "gone"))
     if not suspects:
         return listing.problems
-    known, changes, agreed, problems = known_notes(db, tree), [], [], listing.problems
+    changes, agreed, problems = [], [], listing.problems
     for path in suspects:
         try:
             text = kept_text(tree, path) if path in listing.notes else None
@@ -106,8 +101,9 @@ def notice_hand_edits(db: Database, tree: Tree, author: str = HAND_EDIT) -> list
             problems.append(str(error))
             continue
         agreed.append((listing.notes.get(path, "gone"), tree.id, path))
-        if text != known.get(path):
-            changes.append(Change(tree.id, path, known.get(path), text))
+        known = versions.text_after(db, last_revisions[path], tree.id, path) if path in last_revisions else None
+        if text != known:
+            changes.append(Change(tree.id, path, known, text))
     with transaction(db):
         if changes:
             mark_applied(db, record(db, Draft(author, "", changes)))
@@ -117,8 +113,9 @@ def notice_hand_edits(db: Database, tree: Tree, author: str = HAND_EDIT) -> list
 
 def forget_tree(db: Database, tree_id: str) -> None:
     with transaction(db):
-        for table in ("note_heads", "line_origins", "line_sources", "revision_files", "forgettings"):
+        for table in ("note_heads", "line_origins", "line_sources", "forgettings"):
             db.execute(f"DELETE FROM {table} WHERE tree = ?", (tree_id,))
+        versions.forget_tree(db, tree_id)
         db.execute(
             "DELETE FROM revisions WHERE coalesce(owner, :tree) = :tree"
             " AND id NOT IN (SELECT revision FROM revision_files)",

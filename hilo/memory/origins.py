@@ -2,11 +2,14 @@
 
 import hashlib
 import re
-from collections.abc import Collection, Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
+from itertools import chain, islice
 
 from hilo.errors import HiloError
-from hilo.home.database import Database
+from hilo.home.database import Database, transaction
 from hilo.memory.changes import (
     ADOPTION,
     AGENT,
@@ -22,6 +25,7 @@ from hilo.memory.changes import (
     Source,
 )
 from hilo.memory.link_syntax import links_in, rewritten
+from hilo.memory.memories import id_line
 from hilo.memory.tree import Tree, plain
 
 UNKNOWN, UNVERIFIED, HAND = "unknown", "unverified", "hand"
@@ -31,6 +35,8 @@ _BY_AUTHOR = {HAND_EDIT: HAND, ADOPTION: "adopted", TEMPLATE: "template", OWNER:
 _BY_ROLE = {"user": "owner", "assistant": "agent"}
 _MARKER = re.compile(r"\s*(?:[-*+]|\d{1,9}[.)])\s")
 _COLUMNS = "revision, source, first_path, first_digest"
+# Up to this many lines are each looked for by themselves. More would make the work quadratic.
+_FEW_LINES = 50
 
 
 @dataclass(frozen=True)
@@ -86,21 +92,45 @@ def follow(db: Database, revision: int, author: str, changes: Sequence[Change], 
         "UPDATE line_origins SET removed_in = ? WHERE tree = ? AND digest = ? AND path = ?",
         ((revision, it.tree, digest(line), it.path) for it, removed, _ in differences for line in removed),
     )
-    rows = []
+    rows, moved = [], []
     for change, removed, added in differences:
         unmended = _before_mending(change, differences) if author == CLASSIFY else {}
+        unchanged, cut = set(unmended.values()), _CutLines(removed) if author in (FORGET, PURGE) else None
         for line in added:
             key, origin = digest(line), None
             if source := cited.get((change.tree, change.path, key)):
                 origin = Origin(revision, source, change.path, key)
             elif author not in (ADOPTION, TEMPLATE):
-                was = digest(_uncut(line, removed)) if author in (FORGET, PURGE) else key
-                if unmended and line not in unmended.values():
+                was = digest(cut.whole_of(line)) if cut else key
+                if unmended and line not in unchanged:
                     was = digest(unmended.get(_without_folders(line), line))
                 origin = _left_behind(db, change.tree, change.path, was, author, revision)
+                # A memory's earlier paths are found by its id's rows.
+                if origin and not wording(line).startswith(id_line("")):
+                    moved.append((change.tree, key, revision, *vars(origin).values()))
             origin = origin or Origin(revision, _BY_AUTHOR.get(author, UNVERIFIED), change.path, key)
             rows.append((change.tree, key, change.path, *vars(origin).values()))
     db.executemany("INSERT OR REPLACE INTO line_origins VALUES (?, ?, ?, ?, ?, ?, ?, NULL)", sorted(rows))
+    # A moved line's new row says all that its old one did. Keeping both would cost a note's size at every move.
+    db.executemany(
+        f"DELETE FROM line_origins WHERE tree = ? AND digest = ? AND removed_in = ? AND ({_COLUMNS}) = (?, ?, ?, ?)",
+        moved,
+    )
+
+
+@contextmanager
+def afresh(db: Database, tree_id: str) -> Iterator[None]:
+    """Inside this, `follow` starts from nothing. Its results replace the tree's origins in one short write."""
+    (schema,) = db.execute("SELECT sql FROM sqlite_master WHERE name = 'line_origins'").fetchone()
+    # A temporary table hides the one of the same name, and writing to it keeps nobody else waiting.
+    db.execute(schema.replace("CREATE TABLE", "CREATE TEMP TABLE", 1))
+    try:
+        yield
+        with transaction(db):
+            db.execute("DELETE FROM main.line_origins WHERE tree = ?", (tree_id,))
+            db.execute("INSERT INTO main.line_origins SELECT * FROM temp.line_origins")
+    finally:
+        db.execute("DROP TABLE IF EXISTS temp.line_origins")
 
 
 def notes_holding(db: Database, tree_id: str, line: str, written_in: Collection[int] | None = None) -> list[str]:
@@ -130,11 +160,28 @@ def evidence(db: Database, origin: Origin) -> list[Source]:
 
 def difference(change: Change) -> tuple[list[str], list[str]]:
     """The lines that left the note, and those that came."""
-    before, after = (
-        {wording(it): it for it in plain(text or "").split("\n")} for text in (change.before, change.after)
-    )
-    removed = [line for key, line in before.items() if key and key not in after]
-    return removed, [line for key, line in after.items() if key and key not in before]
+    before, after = (plain(text or "").split("\n") for text in (change.before, change.after))
+    return _only_in(before, after), _only_in(after, before)
+
+
+def _only_in(lines: list[str], others: list[str]) -> list[str]:
+    """One line for each wording that the others lack."""
+    exact = set(others)
+    suspects = {wording(it): it for it in lines if it not in exact}
+    if len(suspects) > _FEW_LINES:
+        alike = others
+    else:
+        # Working out every line's wording would be most of the cost of a small change to a long note.
+        alike = [line for key in suspects if key for line in _holding_words(others, key)]
+    known = set(map(wording, alike))
+    return [line for key, line in suspects.items() if key and key not in known]
+
+
+def _holding_words(lines: list[str], words: str) -> list[str]:
+    """At least those that hold all of the words."""
+    for word in sorted(set(words.split()), key=len)[-3:]:
+        lines = [line for line in lines if word in line]
+    return lines
 
 
 def _before_mending(change: Change, differences: list[tuple[Change, list[str], list[str]]]) -> dict[str, str]:
@@ -149,10 +196,22 @@ def _without_folders(line: str) -> str:
     return rewritten(line, ((link, link.target.rstrip("/").rpartition("/")[2]) for link in links_in(line)))
 
 
-def _uncut(line: str, removed: list[str]) -> str:
-    """The line of which this one is what remains."""
-    words = set(line.split())
-    return max(removed, key=lambda it: len(words.intersection(it.split())), default=line)
+class _CutLines:
+    """The lines that a revision took out of a note, some only to put them back shorter."""
+
+    def __init__(self, removed: list[str]) -> None:
+        self._removed, self._words = removed, [set(line.split()) for line in removed]
+        self._holding = defaultdict[str, list[int]](list)
+        for at, words in enumerate(self._words):
+            for word in words:
+                self._holding[word].append(at)
+
+    def whole_of(self, line: str) -> str:
+        """The line of which this one is what remains. Its rarest words say where to look."""
+        words = set(line.split())
+        rarest_first = sorted((self._holding[word] for word in sorted(words)), key=len)
+        places = sorted(set(islice(chain.from_iterable(rarest_first), _FEW_LINES))) or [0]
+        return self._removed[max(places, key=lambda at: len(words & self._words[at]))] if self._removed else line
 
 
 def _left_behind(db: Database, tree_id: str, path: str, key: int, author: str, revision: int | None) -> Origin | None:

@@ -14,7 +14,7 @@ from hilo.home.database import Database, transaction
 from hilo.home.files import sync, write_atomically
 from hilo.home.layout import Home
 from hilo.home.settings import node_settings
-from hilo.memory import history, lines
+from hilo.memory import history, lines, versions
 from hilo.memory.history import Change, Draft, kept_text
 from hilo.memory.paths import UnsafePathError
 from hilo.memory.purged import Purged
@@ -69,7 +69,7 @@ def current_notes(home: Home, db: Database, tree: Tree) -> dict[str, str]:
 def recover(home: Home, db: Database, tree_ids: Collection[str]) -> None:
     """Leave these trees wholly old or wholly new. Readers call this first."""
     for revision in history.unfinished(db, tree_ids):
-        with _locked(home, {change.tree for change in history.changes_of(db, revision)}) as trees:
+        with _locked(home, {tree for tree, _ in versions.changed_notes(db, revision)}) as trees:
             # Its writer may have been alive, and have finished while we waited for the lock.
             if revision in history.unfinished(db, trees):
                 try:

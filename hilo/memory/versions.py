@@ -1,29 +1,61 @@
-"""Each note's text before and after each revision. Only this module knows how those texts are stored."""
+"""Each note's text before and after each revision. Other modules reach those texts only through this one."""
 
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import astuple
+from collections.abc import Callable, Iterator, Sequence
+from functools import lru_cache, partial
+from posixpath import basename
 
 from hilo.home.database import Database, transaction
+from hilo.memory import texts
 from hilo.memory.changes import Change
 
 # SQL cannot search or change the texts in these. `changes_to`, `rewrite` and `rename` reach all that they hold.
 TABLES = ("revision_files", "note_texts")
+_OF_NOTE = "SELECT before, after FROM revision_files WHERE tree = ? AND path = ? ORDER BY revision"
 
 
-def add(db: Database, revision: int, changes: Iterable[Change]) -> None:
-    db.executemany("INSERT INTO revision_files VALUES (?, ?, ?, ?, ?)", ((revision, *astuple(it)) for it in changes))
+def add(db: Database, revision: int, changes: Sequence[Change]) -> None:
+    befores = [None if it.before is None else texts.store(db, it.tree, it.before, None) for it in changes]
+    # A note that appears as another goes has probably been moved, most likely under the same file name.
+    gone = [(it, before) for it, before in zip(changes, befores, strict=True) if it.after is None]
+    by_name = {(it.tree, basename(it.path)): before for it, before in gone}
+    largest = {it.tree: before for it, before in sorted(gone, key=lambda pair: len(pair[0].before or ""))}
+    for it, before in zip(changes, befores, strict=True):
+        parent = before or by_name.get((it.tree, basename(it.path))) or _last_text(db, it) or largest.get(it.tree)
+        after = None if it.after is None else texts.store(db, it.tree, it.after, parent)
+        db.execute("INSERT INTO revision_files VALUES (?, ?, ?, ?, ?)", (revision, it.tree, it.path, before, after))
 
 
-def changes_of(db: Database, revision: int) -> list[Change]:
-    rows = db.execute("SELECT tree, path, before, after FROM revision_files WHERE revision = ?", (revision,))
-    return [Change(*row) for row in rows]
+def changed_notes(db: Database, revision: int) -> list[tuple[str, str]]:
+    """Their trees and paths, without the cost of their texts."""
+    rows = db.execute("SELECT tree, path FROM revision_files WHERE revision = ? ORDER BY 1, 2", (revision,))
+    return [(tree, path) for tree, path in rows]
+
+
+def changes_of(db: Database, revision: int, wanted: Callable[[str, str], bool] = lambda *_: True) -> list[Change]:
+    """`wanted` is given each note's tree and path."""
+    query = "SELECT tree, path, before, after FROM revision_files WHERE revision = ? ORDER BY 1, 2"
+    return [
+        Change(tree, path, _text(db, before), _text(db, after))
+        for tree, path, before, after in db.execute(query, (revision,)).fetchall()
+        if wanted(tree, path)
+    ]
 
 
 def text_after(db: Database, revision: int, tree_id: str, path: str) -> str | None:
     row = db.execute(
         "SELECT after FROM revision_files WHERE revision = ? AND tree = ? AND path = ?", (revision, tree_id, path)
     ).fetchone()
-    return row[0] if row else None
+    return _text(db, row[0]) if row else None
+
+
+def newest(db: Database, tree_id: str) -> dict[str, str]:
+    """The tree as of its last revision."""
+    rows = db.execute(
+        "SELECT path, after, iif(base IS NULL, body, NULL) FROM note_heads"
+        " JOIN revision_files USING (revision, tree, path) JOIN note_texts ON id = after WHERE note_heads.tree = ?",
+        (tree_id,),
+    )
+    return {path: whole or texts.read(db, after) for path, after, whole in rows.fetchall()}
 
 
 def notes(db: Database) -> list[tuple[str, str]]:
@@ -33,28 +65,17 @@ def notes(db: Database) -> list[tuple[str, str]]:
 
 def changes_to(db: Database, tree_id: str, path: str) -> Iterator[Change]:
     """Oldest first. One change is in memory at a time, and the database is not locked between two."""
-    of_note = "FROM revision_files WHERE tree = ? AND path = ?"
-    for (revision,) in db.execute(f"SELECT revision {of_note} ORDER BY revision", (tree_id, path)).fetchall():
-        for texts in db.execute(
-            f"SELECT before, after {of_note} AND revision = ?", (tree_id, path, revision)
-        ).fetchall():
-            yield Change(tree_id, path, *texts)
+    text = lru_cache(maxsize=2)(partial(_text, db))
+    for before, after in db.execute(_OF_NOTE, (tree_id, path)).fetchall():
+        yield Change(tree_id, path, text(before), text(after))
 
 
 def rewrite(db: Database, tree_id: str, path: str, edit: Callable[[str], str]) -> bool:
     """Put every version of a note through `edit`, under its tree's lock. Returns whether any changed.
 
-    Versions that the note had under other paths may be edited too, so `edit` must leave its own results alone.
+    Notes of one tree share texts, so others may be edited too, and `edit` must leave its own results alone.
     """
-    changed = False
-    of_note = "WHERE tree = ? AND path = ?"
-    for (revision,) in db.execute(f"SELECT revision FROM revision_files {of_note}", (tree_id, path)).fetchall():
-        key = (tree_id, path, revision)
-        old = tuple(db.execute(f"SELECT before, after FROM revision_files {of_note} AND revision = ?", key).fetchone())
-        if (new := tuple(text and edit(text) for text in old)) != old:
-            db.execute(f"UPDATE revision_files SET before = ?, after = ? {of_note} AND revision = ?", (*new, *key))
-            changed = True
-    return changed
+    return texts.rewrite(db, [it for row in db.execute(_OF_NOTE, (tree_id, path)) for it in row if it], edit)
 
 
 def rename(db: Database, tree_id: str, path: str, new_path: str) -> None:
@@ -62,3 +83,18 @@ def rename(db: Database, tree_id: str, path: str, new_path: str) -> None:
     with transaction(db):
         for table in ("revision_files", "note_heads", "line_sources"):
             db.execute(f"UPDATE OR REPLACE {table} SET path = ? WHERE tree = ? AND path = ?", (new_path, tree_id, path))
+
+
+def forget_tree(db: Database, tree_id: str) -> None:
+    db.execute("DELETE FROM revision_files WHERE tree = ?", (tree_id,))
+    texts.forget_tree(db, tree_id)
+
+
+def _text(db: Database, text_id: int | None) -> str | None:
+    return None if text_id is None else texts.read(db, text_id)
+
+
+def _last_text(db: Database, change: Change) -> int | None:
+    """Of a note that once stood at the same path."""
+    row = db.execute(f"{_OF_NOTE} DESC LIMIT 1", (change.tree, change.path)).fetchone()
+    return (row["after"] or row["before"]) if row else None
