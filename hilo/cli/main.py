@@ -4,17 +4,25 @@ import atexit
 import gc
 import os
 import sys
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 from hilo.cli.commands import LazyGroup
 from hilo.cli.common import HomeOption
+from hilo.cli.dashed_text import with_text_apart
 from hilo.cli.output import say
 from hilo.errors import HiloError, UsageError
 
+
+class _Hilo(LazyGroup):
+    def resolve_command(self, ctx: Any, args: list[str]) -> tuple[str | None, Any, list[str]]:
+        name, command, words = super().resolve_command(ctx, args)
+        return name, command, with_text_apart(command, words) if command else words
+
+
 app = typer.Typer(
-    cls=LazyGroup,
+    cls=_Hilo,
     help="Long-term memory for AI agents that their owner can read, trust and undo.",
     epilog="Exit codes: 0 done (warnings included), 1 failed, 2 wrong usage, 3 paused by a token cap or usage limit.",
     no_args_is_help=True,
