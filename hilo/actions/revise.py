@@ -13,6 +13,7 @@ from hilo.consolidate.loss import check_loss
 from hilo.consolidate.overlay import Overlay
 from hilo.errors import HiloError, UsageError
 from hilo.home import database
+from hilo.index.dates import split_leading_date
 from hilo.index.passages import unmarked
 from hilo.memory import history, lines, memories, revisions
 from hilo.memory.changes import AGENT, OWNER, Change, Draft
@@ -20,6 +21,7 @@ from hilo.memory.credentials import find_credentials
 from hilo.memory.paths import folded
 from hilo.memory.scopes import Scope
 from hilo.memory.tree import Tree, plain
+from hilo.memory.typos import only_respelled
 
 MAX_REVISED_CHARS = 100_000
 
@@ -84,17 +86,34 @@ def _with_text(memory: memories.Memory, note: str, text: str, today: str) -> str
     if text == memory.text:
         return note
     header = "\n".join(note.split("\n")[: memory.header_lines]).rstrip()
-    return f"{re.sub('(?im)^date *:.*', f'date: {today}', header)}\n\n{text}\n"
+    if not only_respelled(memory.text, text):
+        header = re.sub("(?im)^date *:.*", f"date: {today}", header)
+    return f"{header}\n\n{text}\n"
 
 
 def _with_lines(target: Located, note: str, text: str, today: str) -> str:
     every = note.removesuffix("\n").split("\n")
     first, last = line_range(target.path, len(every), target.start_line, target.end_line)
-    old = every[first - 1]
-    if (marker := old.removesuffix(unmarked(old))).strip() and unmarked(text) == text.lstrip() and "\n" not in text:
-        is_dated = re.compile(r"\d{4}-\d\d-\d\d: ").match
-        text = marker + (f"{today}: " if is_dated(unmarked(old)) and not is_dated(text) else "") + text.lstrip()
-    return "\n".join([*every[: first - 1], text, *every[last:]]) + "\n"
+    old = "\n".join(every[first - 1 : last])
+    return "\n".join([*every[: first - 1], _in_place_of(old, text, today), *every[last:]]) + "\n"
+
+
+def _in_place_of(old: str, text: str, today: str) -> str:
+    """Bare words get the old bullet's marker, and a date if it had one: its own for a respelling, else today's."""
+    (old_marker, old_date, old_words), (marker, date, words) = _bullet(old), _bullet(text)
+    is_marked = bool(marker.strip())
+    if old_date and not date and only_respelled(old_words, words) and not (is_marked and words == old_words):
+        return (marker if is_marked else old_marker) + old_date + words
+    if is_marked or "\n" in text or not old_marker.strip():
+        return text
+    return old_marker + (f"{today}: " if old_date and not date else date) + words
+
+
+def _bullet(text: str) -> tuple[str, str, str]:
+    """Its marker, its date as it is spelled, and its words."""
+    dated = unmarked(text)
+    words = split_leading_date(dated)[1]
+    return text.removesuffix(dated), dated.removesuffix(words), words
 
 
 def _require_safe(tree: Tree, change: Change, guard_loss: bool) -> None:
