@@ -1,7 +1,11 @@
 """Handovers as a session gets them."""
 
+import heapq
 import json
+from collections.abc import Iterator
 from datetime import tzinfo
+from itertools import islice
+from sqlite3 import Row
 
 from hilo.consolidate.handovers import COLUMNS, Handover
 from hilo.home.database import Database
@@ -12,6 +16,9 @@ from hilo.recall.sections import Section
 from hilo.words import local_time
 
 _POINTERS = 5
+_COUNTED = 100
+# A session's own handover, the one that it takes up, the pointers, those counted, and one to show that more exist.
+FOR_A_SESSION = 2 + _POINTERS + _COUNTED + 1
 
 
 def current(db: Database, agent: Agent, anyones: bool = False) -> list[Handover]:
@@ -22,21 +29,32 @@ def current(db: Database, agent: Agent, anyones: bool = False) -> list[Handover]
         "  (PARTITION BY conversation, iif(:all, user_tree, '') ORDER BY through DESC, id DESC) FROM handovers"
         "  WHERE agent = :agent AND state = 'live' AND (:all OR user_tree IS NULL OR user_tree = :person)"
         ") AND (:all OR workspace_tree IS NULL OR workspace_tree = :workspace) ORDER BY through DESC, id DESC",
-        # One unknown user is not another, so theirs reach only the conversation itself.
-        {
-            "agent": agent.name,
-            "all": anyones,
-            "person": None if agent.user_is_unknown else agent.person,
-            "workspace": agent.workspace_id,
-        },
+        _audience(agent) | {"all": anyones},
     )
     return list(map(Handover.from_row, rows))
 
 
-def open_in(db: Database, agent: Agent, folder: str | None) -> list[Handover]:
-    """Newest first, the folder's own before those of its workspace or of no folder."""
-    found = (it for it in current(db, agent) if (it.workspace_tree or it.workspace in (folder, None)) and is_open(it))
-    return sorted(found, key=lambda handover: handover.workspace != folder)
+def open_in(db: Database, agent: Agent, folder: str | None, most: int = FOR_A_SESSION) -> list[Handover]:
+    """Newest first, the folder's own before those of its workspace or of no folder. Older ones are not read."""
+
+    def newest(where: str) -> Iterator[Row]:
+        return db.execute(
+            f"SELECT {COLUMNS}, id FROM handovers AS it WHERE agent = :agent AND state = 'live' AND NOT closed"
+            f" AND {where} AND (user_tree IS NULL OR user_tree = :person) AND NOT EXISTS ("
+            "  SELECT 1 FROM handovers WHERE agent = :agent AND conversation = it.conversation AND state = 'live'"
+            "  AND (through, id) > (it.through, it.id) AND (user_tree IS NULL OR user_tree = :person)"
+            ") ORDER BY through DESC, id DESC",
+            _audience(agent) | {"folder": folder},
+        )
+
+    def rows() -> Iterator[Row]:
+        yield from newest("workspace IS :folder AND (+workspace_tree IS NULL OR +workspace_tree = :workspace)")
+        shared = newest("workspace_tree = :workspace AND +workspace IS NOT :folder")
+        of_no_folder = newest("workspace IS NULL AND +workspace_tree IS NULL") if folder is not None else ()
+        yield from heapq.merge(shared, of_no_folder, key=lambda row: (row["through"], row["id"]), reverse=True)
+
+    found = (Handover.from_row(row[:-1]) for row in rows() if first_open_item(row["text"]))
+    return list(islice(found, most))
 
 
 def is_open(handover: Handover) -> bool:
@@ -64,10 +82,16 @@ def handover_section(handover: Handover, is_own: bool, zone: tzinfo) -> Section:
 
 def pointers_section(others: list[Handover], zone: tzinfo) -> Section:
     lines = [f"- {_quoted(it)}, {local_time(it.through, zone)}: {as_data(gist(it))}" for it in others[:_POINTERS]]
-    if len(others) > _POINTERS:
-        lines.append(f"- and {len(others) - _POINTERS} more")
+    if (more := len(others) - _POINTERS) > 0:
+        lines.append(f"- and {more if more <= _COUNTED else f'over {_COUNTED}'} more")
     title = "# Other open handovers here (history; workspace_memory_handover shows each)"
     return Section("others", title, "\n".join(lines), 'workspace_memory_handover(action="list")')
+
+
+def _audience(agent: Agent) -> dict[str, object]:
+    # One unknown user is not another, so theirs reach only the conversation itself.
+    person = None if agent.user_is_unknown else agent.person
+    return {"agent": agent.name, "person": person, "workspace": agent.workspace_id}
 
 
 def _quoted(handover: Handover) -> str:

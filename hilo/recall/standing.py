@@ -12,6 +12,8 @@ from hilo.recall.identity import identity_of
 from hilo.recall.sections import Fitted, Section, leading_lines
 
 _COMMENT = re.compile(r"<!--[^>]*-->")
+# The profile's section has a title of its own.
+_TITLE = re.compile(r"\A(?:\s|<!--[^>]*-->)*# .*\n(?:[ \t]*\n)*")
 
 
 def identity(agent: Agent, harness: str | None) -> Section | None:
@@ -36,9 +38,8 @@ def profile(agent: Agent) -> Section | None:
     path = agent.tree.root_note_path(PROFILE)
     if not spoken_lines(text := agent.tree.read(path) or ""):
         return None
-    return Section(
-        "profile", "# Standing agreements with your owner", as_data(text), f'workspace_memory_read("{path}")'
-    )
+    said = as_data(_TITLE.sub("", text, count=1))
+    return Section("profile", "# Standing agreements with your owner", said, f'workspace_memory_read("{path}")')
 
 
 def memory_instructions(agent: Agent) -> Section | None:
