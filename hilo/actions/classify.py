@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 from hilo.actions import reversal
 from hilo.actions.domains import takes_notes
-from hilo.actions.filing import Filing, Move, readable_notes
+from hilo.actions.filing import Filing, Move
+from hilo.actions.readable import readable_notes
 from hilo.errors import HiloError
 from hilo.home import database
 from hilo.home.settings import LOCAL_EMBEDDER_MODEL
@@ -44,7 +45,8 @@ def classify(
     """File the unfiled notes, or with `everything` those in other folders too. No lock is held while it compares."""
     with database.connect(agent.home) as db:
         with reversal.up_to_date(db, agent):
-            notes, warnings = readable_notes(db, agent)
+            notes, problems = readable_notes(db, agent.tree)
+        warnings = [f"{problem} Until then no link in it is mended." for problem in problems]
         domains = {name: text for name, text in domains_of(notes).items() if takes_notes(name)}
         if not domains:
             raise HiloError("There is no domain to file notes into.", "Add one: `hilo domain add NAME DESCRIPTION`.")

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 from hilo.actions import reversal
 from hilo.actions.moving import Mover
-from hilo.errors import HiloError
+from hilo.actions.readable import readable_notes
 from hilo.home.database import Database
-from hilo.memory import history, revisions
+from hilo.memory import revisions
 from hilo.memory.agent import Agent
 from hilo.memory.changes import CLASSIFY, Draft
 from hilo.memory.purged import Purged
@@ -55,7 +55,7 @@ class Filing:
             self._plan()
         elif self._waiting:
             with reversal.up_to_date(self._db, self._agent) as trees:
-                self._notes = readable_notes(self._db, self._agent)[0]
+                self._notes = readable_notes(self._db, self._agent.tree)[0]
                 if (draft := self._plan()).changes:
                     self.revisions.append(revisions.commit(self._db, trees, draft))
         self._waiting = []
@@ -76,16 +76,3 @@ class Filing:
         self._notes = {path: text for path, text in changed.items() if text is not None}
         summary = f"Filed {count(len(plan.moves), 'note')} and mended {count(plan.links_mended, 'link')}."
         return Draft(CLASSIFY, summary, plan.changes, owner=self._agent.own_tree.id)
-
-
-def readable_notes(db: Database, agent: Agent) -> tuple[dict[str, str], list[str]]:
-    """History also keeps a note that can no longer be read, which must not be written to unseen."""
-    problems, listed = history.notice_hand_edits(db, agent.tree), agent.tree.list().notes
-    marks = dict(db.execute("SELECT path, mark FROM note_heads WHERE tree = ?", (agent.tree.id,)).fetchall())
-    notes = {path: text for path, text in history.known_notes(db, agent.tree).items() if path in listed}
-    for path in [path for path in notes if marks[path] != listed[path]]:
-        try:
-            notes[path] = history.kept_text(agent.tree, path) or ""
-        except HiloError:
-            del notes[path]
-    return notes, [f"{problem} Until then no link in it is mended." for problem in problems]

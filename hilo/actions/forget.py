@@ -1,14 +1,17 @@
 """Forgetting a note, some lines or some words, so that old messages cannot teach them again."""
 
 import json
+import os
+from collections import defaultdict
 from collections.abc import Callable, Iterator
-from dataclasses import astuple, dataclass, replace
+from dataclasses import dataclass, replace
 
 from hilo.actions import log, reversal
 from hilo.actions.etags import require_current
-from hilo.actions.locating import locate
+from hilo.actions.locating import locate, spellings
 from hilo.actions.log import NoteChange
 from hilo.actions.read import existing_note, line_range, parse_place
+from hilo.actions.readable import readable_notes
 from hilo.consolidate import phrases
 from hilo.consolidate.forgotten import Forgotten, Phrase
 from hilo.consolidate.phrases import Matcher
@@ -77,13 +80,23 @@ def _aimed(agent: Agent, target: str, tree: str | None, etag: str | None) -> tup
     """The agent within the tree that is meant, and the target as that tree knows it."""
     scope, rest = scopes.unlabelled(target, tree)
     path = parse_place(rest)[0]
-    if etag is not None or memories.as_id(path) or (paths.is_markdown(path) and " " not in path):
+    if etag is not None or memories.as_id(path) or any(_names_a_note(it, path) for it in agent.trees.values()):
         found = locate(agent, target, tree)
         return found.agent, found.place
     if tree or rest != target or not agent.shared:
         return agent.within(scope if tree or rest != target else agent.tree.scope), rest
     holding = (it.scope for it in agent.trees.values() if len(rest) <= MAX_QUERY_CHARS and _holds(agent, it, [rest]))
     return agent.within(next(holding, agent.tree.scope)), rest
+
+
+def _names_a_note(tree: Tree, path: str) -> bool:
+    """With a space in it, it may be words that end in a file's name. Then a file decides, readable or not."""
+    if not paths.is_markdown(path) or " " not in path:
+        return paths.is_markdown(path)
+    try:
+        return any(os.path.lexists(tree.file(it)) for it in spellings(path))
+    except paths.UnsafePathError:
+        return False
 
 
 def _holds(agent: Agent, tree: Tree, wordings: list[str]) -> bool:
@@ -100,17 +113,17 @@ def _also_held(agent: Agent, done: Tree, wordings: list[str]) -> Iterator[str]:
 
 def _keep_out(db: Database, tree: Tree, revision: int, banned: list[Phrase]) -> None:
     number = db.execute("INSERT INTO forgettings (tree, revision) VALUES (?, ?)", (tree.id, revision)).lastrowid or 0
-    db.executemany("INSERT INTO forgotten_phrases VALUES (?, ?, ?, ?)", ((number, *astuple(it)) for it in banned))
+    rows = ((number, it.text, it.path, it.message) for it in banned)
+    db.executemany("INSERT INTO forgotten_phrases VALUES (?, ?, ?, ?)", rows)
     history.add_cells(db, revision, [Cell("forgettings", number, "active", 0, 1)])
 
 
 def _plan(db: Database, agent: Agent, target: str) -> tuple[Forgetting, Draft, list[Phrase]]:
     tree = agent.tree
-    # History also keeps a note that can no longer be read, which must not be written to unseen.
-    problems = history.notice_hand_edits(db, tree)
-    notes = {path: text for path, text in history.known_notes(db, tree).items() if not _named_in(path, problems)}
+    notes, problems = readable_notes(db, tree)
+    unchecked = [f"{problem} It was not checked for what you forget." for problem in problems]
     path, first, last = parse_place(target)
-    if paths.is_markdown(path) and (" " not in path or path.removeprefix("memory/") in notes):
+    if _names_a_note(tree, path):
         edited, banned = _of_place(tree, notes, path, first, last)
     else:
         edited, banned = _of_query(db, tree, notes, tree.masked(target))
@@ -128,8 +141,8 @@ def _plan(db: Database, agent: Agent, target: str) -> tuple[Forgetting, Draft, l
     forgotten = Forgotten(banned)
     cells, waiting = list(_handovers(db, agent, forgotten)), _waiting(db, agent, forgotten)
     if not (changes or cells or waiting):
-        raise _no_match(notes, target)
-    warnings = [*problems, *(warning for change in changes for warning in _credential_warnings(tree, change))]
+        raise _no_match(notes, target, unchecked)
+    warnings = [*unchecked, *(warning for change in changes for warning in _credential_warnings(tree, change))]
     if any(not (it.path or it.message or phrases.names_a_fact(it.text)) for it in banned):
         warnings.append("So few words are masked in every later message too. To forget one fact, name its line.")
     shown = list({phrases.key(it.text): it.text for it in reversed(banned) if not it.path}.values())[::-1]
@@ -141,7 +154,9 @@ def _of_place(
     tree: Tree, notes: dict[str, str], path: str, first: int | None, last: int | None
 ) -> tuple[dict[str, str | None], list[Phrase]]:
     spelled, _ = existing_note(tree, path)
-    path = spelled if spelled in notes else next(it for it in notes if paths.folded(it) == paths.folded(spelled))
+    same = (it for it in notes if paths.folded(it) == paths.folded(spelled))
+    if not (path := spelled if spelled in notes else next(same, "")):
+        raise HiloError(f"{spelled} is not among the notes that could be listed.", "Check its folder's permissions.")
     bom = lines.bom_of(notes[path])
     every = lines.split(notes[path].removeprefix(bom))
     edited: dict[str, str | None] = {}
@@ -156,10 +171,11 @@ def _of_place(
         gone = "".join(every[first - 1 : last])
         if not gone.strip():
             raise HiloError(f"{path}:{first} is blank.", f"`hilo read {path}` shows the note.")
-        below, parents = next(filter(str.strip, every[last:]), ""), ""
+        below, parents = next(filter(str.strip, every[last:]), ""), list[str]()
         for line in reversed(every[first - 1 : last]):
-            parents = phrases.stand_in(line, parents or below) + parents
-        edited[path] = bom + "".join([*every[: first - 1], parents, *every[last:]])
+            if parent := phrases.stand_in(line, below):
+                parents.append(below := parent)
+        edited[path] = bom + "".join([*every[: first - 1], *reversed(parents), *every[last:]])
     return edited, [_phrase(sentence, path) for sentence in phrases.sentences(gone)]
 
 
@@ -172,13 +188,16 @@ def _of_query(
     if not content_words(query := phrases.statement(query)):
         raise UsageError("The query has no word that names anything.", "Give the fact's own words, or PATH:LINE.")
     wanted, edited, banned = Matcher([query]), dict[str, str | None](), [Phrase(query)]
+    reworded = defaultdict[str, list[str]](list)
     for line, quote in db.execute("SELECT DISTINCT line, quote FROM line_sources WHERE tree = ?", (tree.id,)):
         if wanted.spans(quote) and not wanted.spans(line):
-            reworded = [it for it in phrases.sentences(line) if phrases.resembles(it, query)]
-            for path in origins.notes_holding(db, tree.id, line) if reworded else ():
-                edited[path], removed = Matcher((), reworded).cut(edited.get(path) or notes.get(path, ""))
-                banned += [_phrase(sentence, path) for sentence in removed]
-    return {path: text for path, text in edited.items() if path in notes}, banned
+            sentences = [it for it in phrases.sentences(line) if phrases.resembles(it, query)]
+            for path in origins.notes_holding(db, tree.id, line) if sentences else ():
+                reworded[path] += sentences
+    for path in sorted(reworded.keys() & notes.keys()):
+        edited[path], removed = Matcher((), reworded[path]).cut(notes[path])
+        banned += [_phrase(sentence, path) for sentence in removed]
+    return edited, banned
 
 
 def _without_links(tree: Tree, notes: dict[str, str], gone: str) -> dict[str, str]:
@@ -202,13 +221,22 @@ def _phrase(sentence: str, path: str) -> Phrase:
 
 def _quotes(db: Database, tree: Tree, change: Change) -> Iterator[Phrase]:
     """What was said that the removed words rest on."""
-    removed, remains = origins.difference(change)
+    removed, added = origins.difference(change)
+    remains = {phrases.key(sentence) for line in added for sentence in phrases.sentences(line)}
     for line in removed:
         origin = origins.recorded(db, tree.id, change.path, line)
         sources: list[Source] = origins.evidence(db, origin) if origin else []
+        said = phrases.sentences(line) if sources else []
+        gone, stays = (" ".join(it for it in said if (phrases.key(it) in remains) == kept) for kept in (False, True))
         for source in sources:
-            if not any(phrases.resembles(rest, source.quote) for rest in remains):
-                yield Phrase(source.quote, message=None if phrases.names_a_fact(source.quote) else source.message)
+            for quote in _behind(gone, stays, source.quote):
+                yield Phrase(quote, message=None if phrases.names_a_fact(quote) else source.message)
+
+
+def _behind(gone: str, stays: str, quote: str) -> list[str]:
+    """The sentences of a quote that what goes rests on. Where the wording cannot tell, that is the whole quote."""
+    its_own = [it for it in phrases.sentences(quote) if phrases.resembles(gone, it) or phrases.resembles(it, gone)]
+    return [it for it in its_own or [quote] if not phrases.resembles(stays, it)]
 
 
 def _handovers(db: Database, agent: Agent, forgotten: Forgotten) -> Iterator[Cell]:
@@ -239,14 +267,10 @@ def _credential_warnings(tree: Tree, change: Change) -> Iterator[str]:
         yield f"A credential goes from {change.path} for good: `hilo unforget` can only bring back its mask."
 
 
-def _named_in(path: str, problems: list[str]) -> bool:
-    return any(problem.startswith((f"{path} ", f"Cannot read {path}:")) for problem in problems)
-
-
-def _no_match(notes: dict[str, str], query: str) -> HiloError:
+def _no_match(notes: dict[str, str], query: str, unchecked: list[str]) -> HiloError:
     hits = search_texts(notes, query, limit=3)
     closest = ", ".join(f"{hit.path}:{hit.start_line}" for hit in hits)
     return HiloError(
-        "No note, handover or waiting message holds those words in that order.",
+        " ".join(["No note, handover or waiting message holds those words in that order.", *unchecked]),
         f"The closest lines are {closest}; name one to forget it." if hits else "`hilo search` finds a fact's place.",
     )

@@ -101,8 +101,12 @@ def _fate(db: Database, tree: Tree, line: str, revision: int) -> tuple[str, int]
     """Follow a line that this revision took out, to where it is now or to the revision that ended it."""
     while heir := _heir(db, tree, line, revision):
         path, line = heir
-        query = "SELECT removed_in FROM line_origins WHERE tree = ? AND digest = ? AND path = ?"
-        (removed_in,) = db.execute(query, (tree.id, origins.digest(line), path)).fetchone()
+        # A line that has moved on has a row only where it went.
+        path, removed_in = db.execute(
+            "SELECT path, removed_in FROM line_origins WHERE tree = ? AND digest = ?"
+            " ORDER BY path = ? DESC, removed_in DESC NULLS FIRST",
+            (tree.id, origins.digest(line), path),
+        ).fetchone()
         if removed_in is None:
             return next(((path, number) for number in origins.numbers_of(tree, path, line)), revision)
         revision = removed_in

@@ -1,12 +1,14 @@
 """What the owner has had forgotten: kept from connections, and kept out of whatever Hilo writes."""
 
 import json
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from hilo.consolidate.phrases import MARK, Matcher
 from hilo.home.database import Database
+from hilo.memory import moves
 from hilo.memory.purged import Purged
 
 
@@ -15,27 +17,72 @@ class Phrase:
     """With a path or a message, it is too short to mean the same anywhere else."""
 
     text: str
+    # The note's path when it was forgotten.
     path: str | None = None
     message: int | None = None
+    forgetting: int = 0
+
+
+class _Phrases:
+    """Phrases sorted by where they hold. A run asks for the same ones with every batch, so they are kept."""
+
+    def __init__(self, phrases: Sequence[Phrase], notes: Mapping[int, tuple[str, int]]) -> None:
+        self.all, self.newest = phrases, max((it.forgetting for it in phrases), default=0)
+        self.of_text = defaultdict[str, list[Phrase]](list)
+        self.of_message = defaultdict[int | None, list[str]](list)
+        self.of_note = defaultdict[moves.Start, list[str]](list)
+        for it in phrases:
+            self.of_text[it.text].append(it)
+            if it.path:
+                tree, revision = notes.get(it.forgetting, ("", 0))
+                self.of_note[tree, it.path, revision].append(it.text)
+            elif it.message is not None:
+                self.of_message[it.message].append(it.text)
+
+    @cached_property
+    def anywhere(self) -> Matcher:
+        return Matcher(it.text for it in self.all if it.path is None and it.message is None)
+
+    @cached_property
+    def outside_notes(self) -> Matcher:
+        return Matcher((), (it.text for it in self.all if it.path), self.anywhere)
 
 
 class Forgotten:
-    def __init__(self, phrases: Sequence[Phrase], newest: int = 0) -> None:
-        self.phrases, self.newest = phrases, newest
+    def __init__(
+        self,
+        phrases: Sequence[Phrase] | _Phrases,
+        paths_of: Callable[[Iterable[moves.Start]], Mapping[moves.Start, list[str]]] = lambda notes: {},
+    ) -> None:
+        self._sorted = phrases if isinstance(phrases, _Phrases) else _Phrases(phrases, {})
+        self._paths_of = paths_of
+        self.phrases, self.newest = self._sorted.all, self._sorted.newest
 
     @classmethod
-    def load(cls, db: Database, *tree_ids: str, after: int = 0, aside_from: int = 0) -> "Forgotten":
-        rows = db.execute(
-            "SELECT id, text, path, message FROM forgettings JOIN forgotten_phrases ON forgetting = id"
+    def load(
+        cls, db: Database, *tree_ids: str, after: int = 0, aside_from: int = 0, former_paths: bool = False
+    ) -> "Forgotten":
+        """A note's phrases follow it when it moves. `former_paths` is for text out of history, which lay elsewhere."""
+        (stored,) = db.execute(
+            "SELECT json_group_array(json_array(text, path, message, id, tree, revision))"
+            " FROM forgettings JOIN forgotten_phrases ON forgetting = id"
             " WHERE tree IN (SELECT value FROM json_each(?)) AND active AND id > ? AND id <> ?",
             (json.dumps(tree_ids), after, aside_from),
-        ).fetchall()
-        return cls([Phrase(*row[1:]) for row in rows], max((row[0] for row in rows), default=0))
+        ).fetchone()
+
+        def paths_of(notes: Iterable[moves.Start]) -> dict[moves.Start, list[str]]:
+            if former_paths:
+                return moves.every_path(db, notes)
+            return {note: trail[-1:] for note, trail in moves.trails(db, notes).items()}
+
+        return cls(_parsed(stored), paths_of)
 
     @classmethod
     def only(cls, db: Database, forgetting: int) -> "Forgotten":
-        rows = db.execute("SELECT text, path, message FROM forgotten_phrases WHERE forgetting = ?", (forgetting,))
-        return cls([Phrase(*row) for row in rows], forgetting)
+        rows = db.execute(
+            "SELECT text, path, message, forgetting FROM forgotten_phrases WHERE forgetting = ?", (forgetting,)
+        )
+        return cls([Phrase(*row) for row in rows])
 
     def __bool__(self) -> bool:
         return bool(self.phrases)
@@ -43,30 +90,39 @@ class Forgotten:
     def masked(self, text: str, message: int | None = None, start: int = 0, stop: int | None = None) -> str:
         """`text[start:stop]` with marks in place of forgotten words, also of those that lie across its ends."""
         stop = len(text) if stop is None else stop
-        own = [it.text for it in self.phrases if it.message is not None and it.message == message]
-        matcher = Matcher([*self._general, *own]) if own else self._matcher
         pieces = []
-        for first, last in matcher.masked_spans(text) if self else ():
+        for first, last in self._in_message(message).masked_spans(text) if self else ():
             if start < last and first < stop:
                 pieces += [text[start:first], MARK]
                 start = last
         return "".join([*pieces, text[start:stop]])
 
+    def forgettings_in(self, text: str, message: int, start: int, stop: int) -> Iterator[int]:
+        """Those whose words stand in `text[start:stop]`."""
+        for (first, last), phrase in self._in_message(message).matches(text):
+            if start < last and first < stop:
+                same = self._sorted.of_text[phrase]
+                yield from (it.forgetting for it in same if not it.path and it.message in (None, message))
+
     def cut(self, text: str, path: str | None = None, present: str | None = None) -> str:
         """A note, or with no path a handover, without forgotten sentences. Those in `present` are a person's own."""
         if not self:
             return text
-        own = [it.text for it in self.phrases if it.path and path in (None, it.path)]
-        matcher, held = Matcher(self._general, own) if own else self._matcher, " ".join((present or "").split())
+        known, held = self._sorted, " ".join((present or "").split())
+        matcher = known.outside_notes if path is None else Matcher((), self._of_path.get(path, ()), known.anywhere)
         return matcher.cut(text, lambda sentence: " ".join(sentence.split()) in held)[0]
 
-    @cached_property
-    def _general(self) -> list[str]:
-        return [it.text for it in self.phrases if it.path is None and it.message is None]
+    def _in_message(self, message: int | None) -> Matcher:
+        return Matcher(self._sorted.of_message.get(message, ()), base=self._sorted.anywhere)
 
     @cached_property
-    def _matcher(self) -> Matcher:
-        return Matcher(self._general)
+    def _of_path(self) -> dict[str, list[str]]:
+        of_note, found = self._sorted.of_note, defaultdict[str, list[str]](list)
+        paths = self._paths_of(of_note) if of_note else {}
+        for note, texts in of_note.items():
+            for path in paths.get(note, [note[1]]):
+                found[path] += texts
+        return found
 
 
 def mask_forgotten(db: Database, tree_id: str, text: str, message: int | None = None, start: int = 0) -> str:
@@ -77,3 +133,10 @@ def mask_forgotten(db: Database, tree_id: str, text: str, message: int | None = 
 def cleared_handover(db: Database, tree_ids: Sequence[str], text: str) -> str:
     """A new handover without forgotten sentences or purged text."""
     return Forgotten.load(db, *tree_ids).cut(Purged.load(db).scrub(text))
+
+
+@lru_cache(maxsize=8)
+def _parsed(stored: str) -> _Phrases:
+    """The stored text is the key, so no forget, unforget or purge can leave a stale entry in use."""
+    rows = json.loads(stored)
+    return _Phrases([Phrase(*row[:4]) for row in rows], {row[3]: (row[4], row[5]) for row in rows})

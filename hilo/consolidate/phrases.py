@@ -1,38 +1,29 @@
 """Finding the same words in other text, and cutting out or masking the sentences that hold them."""
 
 import re
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
-from functools import lru_cache
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import takewhile
 
-from hilo.index.words import stem, words
+from hilo.consolidate import wording
+from hilo.consolidate.sentences import SEMICOLONS, Span, sentence_spans
+from hilo.consolidate.wording import Key, key
 from hilo.memory import lines
 from hilo.search.terms import content_words
 
 MARK = "[forgotten]"
-Key = tuple[str, ...]
-Span = tuple[int, int]
 
-# Far fewer than search ignores: "before" and "after", or "his" and "her", tell two facts apart.
-_FILLER = frozenset({"a", "an", "the", "am", "is", "are", "was", "were", "be", "my", "our", "your"})
 _DATE = r"\d{4}-\d\d-\d\d"
-_LEAD = re.compile(rf"\s*(?:(?:[-*+>]|\d{{1,9}}[.)]|#{{1,6}})\s+)*(?:\[[ xX]\]\s+)?(?:[*(\[]*{_DATE}[*)\]:\s–—-]*\s)?")
+_LEAD = re.compile(
+    rf"\s*(?:(?:[-*+>]|\d{{1,9}}[.)]|#{{1,6}})\s+)*(?:\[[ xX]\]\s+)?(?:[*(\[]*{_DATE}[*)\]:：\s–—-]*[\s：])?"
+)
 _DATE_AT_END = re.compile(rf"[(\[]{_DATE}[)\]]\W*$")
 _OPENS_BLOCK = re.compile(r"\s*(?:[-*+]|\d{1,9}[.)])\s")
+_NEW_ITEM = re.compile(r"\n[ \t]*(?:[-*+#]+\s|\r?\n)")
 _HEADING = re.compile(r" {0,3}(#{1,6})\s")
 _STANDS_ALONE = re.compile(r"\s*(?:$|#{1,6}\s|\||```|~~~|---)")
-_GAP = re.compile(
-    r"(?<=[.!?;])(?<!\b[A-Za-z]\.)(?<!\b[A-Z][a-z]\.)(?<!\bMrs\.)[\"”’)*]*\s+|(?<=[。！？])\s*| (?=\(replaces )"
-    r"|(?P<line>(?:\r\n|\r|\n)[ \t]*)"
-)
-# A shorter line was ended on purpose, not wrapped.
-_WRAPPED_CHARS = 60
 _FEW_WORDS = 2
-
-
-def key(text: str) -> Key:
-    """The words in order, whatever their case, accents, endings, punctuation and articles."""
-    return tuple(word for chunk in text.split() for word in _stems(chunk))
 
 
 def statement(line: str) -> str:
@@ -43,7 +34,8 @@ def statement(line: str) -> str:
 def names_a_fact(text: str) -> bool:
     """Whether the same words elsewhere would be about the same thing. "Status: done" would not."""
     content = len(content_words(text))
-    return len(words(text)) > _FEW_WORDS and (content > 1 or (content > 0 and len(key(text)) > _FEW_WORDS))
+    enough = content > 1 or (content > 0 and len(key(text)) > _FEW_WORDS)
+    return enough and wording.word_count(text) > _FEW_WORDS
 
 
 def resembles(text: str, other: str) -> bool:
@@ -53,64 +45,73 @@ def resembles(text: str, other: str) -> bool:
 
 
 class Matcher:
-    """`within` are found anywhere, `whole` only as a sentence of their own."""
+    """`within` are found anywhere, `whole` only as a sentence of their own. `base` adds its `within` at no cost."""
 
-    def __init__(self, within: Iterable[str], whole: Iterable[str] = ()) -> None:
-        self._whole = set(filter(None, map(key, whole)))
-        self._by_first_word: defaultdict[str, set[Key]] = defaultdict(set)
-        for wanted in filter(None, map(key, within)):
-            self._by_first_word[wanted[0]].add(wanted)
-        self._first_words = {*self._by_first_word, *(wanted[0] for wanted in self._whole)}
+    def __init__(self, within: Iterable[str], whole: Iterable[str] = (), base: "Matcher | None" = None) -> None:
+        self._whole, self._base = set(filter(None, map(key, whole))), base
+        self._phrases: defaultdict[Key, list[str]] = defaultdict(list)
+        # By a phrase's first two units, so that the work at each word does not grow with the number of phrases.
+        self._lengths: defaultdict[Key, set[int]] = defaultdict(set)
+        for phrase in dict.fromkeys(within):
+            if wanted := key(phrase):
+                self._phrases[wanted].append(phrase)
+                self._lengths[wanted[:2]].add(len(wanted))
+
+    def matches(self, text: str) -> Iterator[tuple[Span, str]]:
+        """Each place with the phrase that stands there."""
+        found = list(self._same_units(key(text)))
+        places = wording.places(text) if found else []
+        for first, last, phrase in found:
+            start, stop = places[first][0], places[last][1]
+            if _means(phrase, text, start, stop):
+                yield (start, stop), phrase
 
     def spans(self, text: str) -> list[Span]:
-        if self._first_words.isdisjoint(said := key(text)):
-            return []
-        starts = [
-            (start, len(wanted))
-            for start, word in enumerate(said)
-            for wanted in self._by_first_word.get(word, ())
-            if said[start : start + len(wanted)] == wanted
-        ]
-        chunks = [chunk for chunk in re.finditer(r"\S+", text) for _ in _stems(chunk[0])] if starts else []
-        return [(chunks[start].start(), chunks[start + length - 1].end()) for start, length in starts]
+        """In order, and apart."""
+        return _merged(span for span, _ in self.matches(text))
 
     def masked_spans(self, text: str) -> list[Span]:
         """Each match, or its whole sentence where next to nothing would be left of that. In order, and apart."""
-        spans = self.spans(text)
-        for start, stop in _sentences(text) if spans else ():
-            if inside := [span for span in spans if span[0] < stop and start < span[1]]:
+        spans, widened = self.spans(text), []
+        for start, stop in sentence_spans(text) if spans else ():
+            if inside := _overlapping(spans, start, stop):
                 rest = f"{text[start : inside[0][0]]} {text[inside[0][1] : stop]}"
                 if len(content_words(rest)) <= _FEW_WORDS:
-                    spans.append((start, start + len(text[start:stop].rstrip())))
-        merged: list[Span] = []
-        for start, stop in sorted(spans):
-            if merged and start <= merged[-1][1]:
-                start, stop = merged[-1][0], max(stop, merged.pop()[1])
-            merged.append((start, stop))
-        return merged
+                    widened.append((start, start + len(text[start:stop].rstrip())))
+        return _merged([*spans, *widened])
 
     def cut(self, text: str, spare: Callable[[str], bool] = lambda sentence: False) -> tuple[str, list[str]]:
         """A note without the sentences that match, and those sentences. Everything else keeps its bytes."""
-        if self._first_words.isdisjoint(key(text)):
+        if not self._whole and not any(self._same_units(key(text))):
             return text, []
         bom, kept, removed, below = lines.bom_of(text), list[str](), list[str](), ""
         for block in reversed(list(_blocks(text.removeprefix(bom)))):
             lead, body, end = _parts(block)
             spans, staying, leaving = self.spans(body), list[str](), list[str]()
-            for start, stop in [(0, len(body))] if body.startswith("|") else _sentences(body):
+            for start, stop in [(0, len(body))] if body.startswith("|") else sentence_spans(body):
                 sentence = body[start:stop]
-                found = any(start < span[1] and span[0] < stop for span in spans)
+                found = bool(_overlapping(spans, start, stop))
                 found = found or (bool(self._whole) and key(statement(sentence)) in self._whole)
                 (leaving if found and not spare(sentence) else staying).append(sentence)
             if not leaving:
                 kept.append(block)
             elif key(rest := "".join(staying)):
-                kept.append(lead + rest.rstrip().removesuffix(";") + end)
+                kept.append(lead + rest.rstrip().rstrip(SEMICOLONS) + end)
             else:
                 kept.append(stand_in(block, below))
             below = kept[-1] if kept[-1].strip() else below
             removed += map(statement, reversed(leaving))
         return bom + "".join(reversed(kept)), removed[::-1]
+
+    def _same_units(self, said: Key) -> Iterator[tuple[int, int, str]]:
+        """The first and last unit of each stretch that has a phrase's key, and that phrase."""
+        if self._base:
+            yield from self._base._same_units(said)
+        for start in range(len(said) if self._lengths else 0):
+            for length in (*self._lengths.get(said[start : start + 2], ()), 1):
+                if start + length <= len(said):
+                    for phrase in self._phrases.get(said[start : start + length], ()):
+                        yield start, start + length - 1, phrase
 
 
 def stand_in(block: str, below: str) -> str:
@@ -128,13 +129,38 @@ def stand_in(block: str, below: str) -> str:
 def sentences(text: str) -> list[str]:
     """The statements of some lines of a note, headings and comments aside."""
     bodies = (_parts(block)[1] for block in _blocks(text) if not block.lstrip().startswith(("#", "<!--")))
-    pieces = (body[start:stop] for body in bodies for start, stop in _sentences(body))
+    pieces = (body[start:stop] for body in bodies for start, stop in sentence_spans(body))
     return [said for said in map(statement, pieces) if key(said)]
 
 
-@lru_cache(maxsize=50_000)
-def _stems(chunk: str) -> Key:
-    return tuple(stem(word) for word in words(chunk) if word not in _FILLER)
+def _means(phrase: str, text: str, start: int, stop: int) -> bool:
+    """Whether a stretch with the phrase's key is that phrase, and no chance meeting of its words."""
+    if not wording.is_whole(text, start, stop):
+        return False
+    # At its end, an article is a name: "Plan A" is not "Plan B".
+    tail = list(takewhile(wording.FILLER.__contains__, reversed(wording.spelled(phrase))))[::-1]
+    if tail and wording.spelled(text, stop, 100)[: len(tail)] != tail:
+        return False
+    return not _is_broken(text[start:stop]) or _is_broken(phrase) or names_a_fact(phrase)
+
+
+def _is_broken(text: str) -> bool:
+    """A line's end is no break: a name may be wrapped."""
+    first = next(sentence_spans(one_line := " ".join(text.split())))
+    return first[1] < len(one_line) or wording.parts_characters(text) or bool(_NEW_ITEM.search(text))
+
+
+def _merged(spans: Iterable[Span]) -> list[Span]:
+    merged: list[Span] = []
+    for start, stop in sorted(spans):
+        if merged and start <= merged[-1][1]:
+            start, stop = merged[-1][0], max(stop, merged.pop()[1])
+        merged.append((start, stop))
+    return merged
+
+
+def _overlapping(spans: Sequence[Span], start: int, stop: int) -> Sequence[Span]:
+    return spans[bisect_right(spans, start, key=lambda it: it[1]) : bisect_left(spans, stop, key=lambda it: it[0])]
 
 
 def _blocks(text: str) -> Iterator[str]:
@@ -157,17 +183,3 @@ def _parts(block: str) -> tuple[str, str, str]:
     content = block.rstrip()
     lead = match[0] if (match := _LEAD.match(content)) else ""
     return lead, content[len(lead) :], block[len(content) :]
-
-
-def _sentences(text: str) -> Iterator[Span]:
-    """Each with the space that follows it."""
-    start = line_start = 0
-    for gap in _GAP.finditer(text):
-        wrapped = gap["line"] and (gap["line"][-1] in " \t" or gap.start() - line_start >= _WRAPPED_CHARS)
-        if "\n" in gap[0] or "\r" in gap[0]:
-            line_start = gap.end()
-        if not wrapped:
-            yield start, gap.end()
-            start = gap.end()
-    if start < len(text):
-        yield start, len(text)
