@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from hilo import clock
-from hilo.actions import failures
+from hilo.actions import failures, storage
 from hilo.actions.adopting import copy_in
 from hilo.actions.fleet.computers import owner_of
 from hilo.errors import HiloError, UsageError
@@ -90,7 +90,7 @@ def list_agents(home: Home) -> list[AgentSummary]:
 def remove_agent(home: Home, name: str) -> Path:
     """Returns where the agent's folder is kept."""
     tree = Tree(home.agent_folder(name))
-    kept = home.root / "backups" / f"removed-{name}-{clock.now():%Y%m%dT%H%M%S.%f}"
+    kept = home.backups_folder / f"removed-{name}-{clock.now():%Y%m%dT%H%M%S.%f}"
     with (
         locks.hold(home.lock_file("agents"), "adding or removing an agent"),
         locks.hold(home.run_lock(name), f"consolidating {name}", wait=1),
@@ -123,6 +123,7 @@ def _forget(home: Home, db: database.Database, name: str) -> None:
     from hilo.recall import turns
 
     shares.forget_agent(home, name)
+    storage.clear_capture_fault(home, name)
     with database.transaction(db):
         progress.forget_agent(db, name)
         sources.forget_agent(db, name)

@@ -5,10 +5,11 @@ from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from pathlib import Path
 
+from hilo.actions import storage
 from hilo.capture import sources
 from hilo.capture.intake import Intake, Tally
 from hilo.errors import HiloError
-from hilo.home import database, locks
+from hilo.home import database, locks, upgrade_copies
 from hilo.memory.agent import Agent
 
 _LOCK_WAIT_SECONDS = 600
@@ -26,7 +27,13 @@ class CaptureResult:
 def capture(agent: Agent, *, reread: bool = False, only: Collection[Path] | None = None) -> CaptureResult:
     """`only` limits it to these changed paths; `reread` starts every file again, storing nothing twice."""
     tally = Tally()
-    with capture_lock(agent), database.connect(agent.home) as db:
+    with (
+        storage.capture_fault_kept(agent.home, agent.name, clears=only is None),
+        capture_lock(agent),
+        database.connect(agent.home) as db,
+    ):
+        # Every home that is in use captures, with or without a daemon.
+        upgrade_copies.remove_expired(agent.home)
         for source in sources.of_agent(db, agent.name):
             if not source.paused:
                 Intake(db, agent, source, tally).run(reread, only)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from datetime import timedelta
 
 from hilo import clock
-from hilo.actions import backup, failures
+from hilo.actions import backup, failures, storage
 from hilo.actions.daemon_state import DaemonState
 from hilo.actions.index import last_failure
 from hilo.actions.recovery_advice import next_step_for
@@ -17,12 +17,13 @@ from hilo.consolidate import runs
 from hilo.consolidate.halts import Halt
 from hilo.consolidate.runs import Run
 from hilo.errors import HiloError
-from hilo.home import locks
+from hilo.home import locks, schedule
 from hilo.home.database import Database
 from hilo.home.layout import Home
 from hilo.home.settings import node_settings
 from hilo.home.shares import load_shares
 from hilo.memory.agent import Agent
+from hilo.memory.folders import NotesUnavailableError
 from hilo.words import age, count
 
 BACKLOG_PATIENCE = timedelta(days=3)
@@ -42,10 +43,14 @@ class Problem:
 def agent_problems(db: Database, agent: Agent, daemon_running: bool) -> list[Problem]:
     if agent.settings.on_main_node:
         return [
+            *_disk_problems(agent),
             *_source_problems(db, agent),
             *_failure(db, failures.sending(agent.name), "Messages wait here.", "hilo computer sync"),
         ]
     return [
+        *_disk_problems(agent),
+        *_notes_problems(db, agent),
+        *_schedule_problems("schedule", agent.settings.schedule, f"hilo agent set {agent.name}"),
         *_run_problems(db, agent, resumes=daemon_running and not agent.settings.paused),
         *_decision_problems(db, agent),
         *_user_problems(agent),
@@ -60,6 +65,12 @@ def settings_problem(name: str, error: str) -> Problem:
 
 
 def node_problems(home: Home, db: Database, daemon: DaemonState) -> Iterator[Problem]:
+    if storage.is_full(home):
+        text = f"The disk of {home.root} is full, so nothing is captured or saved. Make room."
+        yield Problem("disk", text, "hilo doctor", "full")
+    for link in storage.dangling_trees(home)[:1]:
+        text = f"{link} is unavailable: it links to {link.readlink()}, which is not there. Mount its disk."
+        yield Problem("notes", text, "hilo doctor", str(link))
     for error in load_shares(home).problems[:1]:
         text = f"Nobody can use a shared tree, and no run starts, while its settings are wrong. {error}"
         yield Problem("shares", text, "hilo workspace list", error.cause)
@@ -71,6 +82,7 @@ def node_problems(home: Home, db: Database, daemon: DaemonState) -> Iterator[Pro
         yield Problem("daemon", f"The daemon {how}, so nothing runs on schedule.", "hilo daemon start", "down")
     with suppress(HiloError):  # every command names a broken config.yaml
         node = node_settings(home)
+        yield from _schedule_problems("report_schedule", node.report_schedule, "hilo config set")
         if node.listen:
             yield from _failure(db, failures.LISTENING, "Other computers cannot reach this node.", "hilo serve")
         if node.main_node:
@@ -87,6 +99,25 @@ def node_problems(home: Home, db: Database, daemon: DaemonState) -> Iterator[Pro
 def _failure(db: Database, subject: str, effect: str, command: str) -> Iterator[Problem]:
     if error := failures.standing(db, subject):
         yield Problem(subject.strip("@").partition(" ")[0], f"{effect} {error}", command, error)
+
+
+def _disk_problems(agent: Agent) -> Iterator[Problem]:
+    if fault := storage.capture_fault(agent.home, agent.name):
+        yield Problem("disk", f"The last capture failed. {fault}", f"hilo capture -a {agent.name}", "failing")
+
+
+def _notes_problems(db: Database, agent: Agent) -> Iterator[Problem]:
+    for tree in (agent.own_tree, *agent.enrolments()):
+        try:
+            tree.list()
+        except NotesUnavailableError as error:
+            yield Problem("notes", f"{error} No run or backup starts meanwhile.", "hilo doctor", error.cause)
+            return
+
+
+def _schedule_problems(key: str, value: str, setter: str) -> Iterator[Problem]:
+    if not schedule.comes_due(value):
+        yield Problem("schedule", f"`{key}` is {value}, which never comes due.", f"{setter} {key}=HH:MM", value)
 
 
 def _run_problems(db: Database, agent: Agent, resumes: bool) -> Iterator[Problem]:

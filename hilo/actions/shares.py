@@ -1,7 +1,7 @@
 """Making workspaces and users, and choosing which agents use each."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -14,6 +14,7 @@ from hilo.home.settings_file import edited, render
 from hilo.home.shares import Share, UserSettings, WorkspaceSettings, load_share, load_shares, settings_file
 from hilo.memory import history, revisions
 from hilo.memory.changes import ADOPTION, TEMPLATE
+from hilo.memory.folders import NotesUnavailableError
 from hilo.memory.scopes import FOLDERS, Scope
 from hilo.memory.tree import CONTENTS_PAGE, Tree
 
@@ -33,7 +34,9 @@ class ShareSummary:
 def list_shares(home: Home, scope: Scope) -> tuple[list[ShareSummary], list[str]]:
     """With what is wrong in any share's settings."""
     shares = load_shares(home)
-    return list(map(_summary, shares.users if scope == "user" else shares.workspaces)), list(map(str, shares.problems))
+    found = shares.users if scope == "user" else shares.workspaces
+    problems = list(map(str, shares.problems))
+    return [_summary(share, problems.append) for share in found], problems
 
 
 def add_workspace(home: Home, name: str, agents: Sequence[str], projects: Sequence[Path]) -> ShareSummary:
@@ -117,5 +120,10 @@ def _change(share: Share, **changes: list[str]) -> Share:
     return load_share(share.root)
 
 
-def _summary(share: Share) -> ShareSummary:
-    return ShareSummary(share.name, share.root, share.agents, share.claims, len(Tree(share.root).list().notes))
+def _summary(share: Share, warn: Callable[[str], None] = lambda _: None) -> ShareSummary:
+    notes = 0
+    try:
+        notes = len(Tree(share.root).list().notes)
+    except NotesUnavailableError as error:
+        warn(str(error))
+    return ShareSummary(share.name, share.root, share.agents, share.claims, notes)

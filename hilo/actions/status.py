@@ -17,10 +17,12 @@ from hilo.consolidate.runs import Run
 from hilo.errors import HiloError
 from hilo.home import database, locks
 from hilo.home.database import Database
+from hilo.home.database_loss import LostDatabaseError
 from hilo.home.layout import Home
 from hilo.home.settings import node_settings
 from hilo.index.indexer import freshness
 from hilo.memory.agent import Agent
+from hilo.memory.folders import NotesUnavailableError
 
 __all__ = ["AgentStatus", "IndexStatus", "RunStatus", "Status", "status"]
 
@@ -38,14 +40,24 @@ class Status:
 def status(home: Home, names: Sequence[str] | None = None) -> Status:
     """Of these agents, or of all, those that other computers own included."""
     timezone, daemon = node_settings(home).timezone, daemon_state(home)
+    try:
+        agents, problems = _agents_and_problems(home, names, daemon)
+    except LostDatabaseError as error:
+        agents = [AgentStatus(name, available=False) for name in (home.agent_names() if names is None else names)]
+        problems = [Problem("database", str(error), error.command, error.cause)]
+    return Status(clock.now(), timezone, daemon, agents, problems, bool(problems or any(it.problems for it in agents)))
+
+
+def _agents_and_problems(
+    home: Home, names: Sequence[str] | None, daemon: DaemonState
+) -> tuple[list[AgentStatus], list[Problem]]:
     with database.connect(home) as db:
         elsewhere = {it.name: it for it in statuses.elsewhere(db)}
         for name in set(names or ()) - elsewhere.keys():
             home.agent_folder(name)
         wanted = [*home.agent_names(), *elsewhere] if names is None else names
         agents = [elsewhere.get(name) or _agent_status(home, db, name, daemon.running) for name in wanted]
-        problems = [*node_problems(home, db, daemon), *statuses.computer_problems(db)]
-    return Status(clock.now(), timezone, daemon, agents, problems, bool(problems or any(it.problems for it in agents)))
+        return agents, [*node_problems(home, db, daemon), *statuses.computer_problems(db)]
 
 
 def _agent_status(home: Home, db: Database, name: str, daemon_running: bool) -> AgentStatus:
@@ -119,8 +131,11 @@ def _run_status(home: Home, db: Database, run: Run, daemon_running: bool) -> Run
     )
 
 
-def _index_status(agent: Agent, problems: list[Problem], waiting: bool) -> IndexStatus:
-    fresh = freshness(agent.tree, agent.settings)
+def _index_status(agent: Agent, problems: list[Problem], waiting: bool) -> IndexStatus | None:
+    try:
+        fresh = freshness(agent.tree, agent.settings)
+    except NotesUnavailableError:
+        return None
     if any(problem.kind == "index" for problem in problems):
         state = "failed"
     else:

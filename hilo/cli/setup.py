@@ -1,5 +1,6 @@
 """`hilo init` and `hilo config`."""
 
+from dataclasses import asdict
 from typing import Annotated
 
 import typer
@@ -12,14 +13,37 @@ from hilo.home.layout import Home
 config_app = command_group("Show and change the node's settings.")
 
 
-def init_command(home: HomeOption = None, as_json: JsonOption = False) -> None:
+_AFTER_A_LOSS = {
+    "sound": "The database is sound, so nothing was changed.",
+    "older": "Went on with the older database. The notes are as they were. Repeat what you have purged, forgotten, "
+    "connected or revoked since that copy.",
+    "new": "Made a new database. The notes and settings are as they were; messages, history, sources and computers' "
+    "tokens are gone. Connect each host again, and repeat your purges and forgettings before you capture old sessions.",
+}
+
+
+def init_command(
+    home: HomeOption = None,
+    as_json: JsonOption = False,
+    accept_loss: Annotated[
+        bool, typer.Option("--accept-loss", help="Go on with the notes, though the database is lost or an older copy.")
+    ] = False,
+) -> None:
     """Make the home. Running it again changes nothing."""
     from hilo.actions.setup import init_home
 
     located = Home.locate(home)
+    loss = None
+    if accept_loss and located.root.is_dir():
+        from hilo.actions import lost_database
+
+        loss = lost_database.accept_loss(located)
     created = init_home(located)
     if as_json:
-        print_json({"home": located.root, "created": created})
+        print_json({"home": located.root, "created": created, **(asdict(loss) if loss else {})})
+        return
+    if loss:
+        say(_AFTER_A_LOSS[loss.database] + (f" The damaged file is in {loss.set_aside}." if loss.set_aside else ""))
         return
     say(f"Made a Hilo home at {located.root}." if created else f"{located.root} is already a Hilo home.")
     if not located.agent_names():

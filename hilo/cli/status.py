@@ -98,7 +98,7 @@ def _print_status(now: "Status") -> None:
     elif not any(problem.kind == "daemon" for problem in now.problems):
         say("The daemon is not running. `hilo daemon install` has it work every night.", "dim")
     for problem in now.problems:
-        say(f"{problem.text} Next: {problem.command}", "red")
+        say(problem.text if problem.kind == "database" else f"{problem.text} Next: {problem.command}", "red")
     for agent in now.agents:
         for problem in agent.problems:
             say(f"{agent.name}: {problem.text}", "red")

@@ -37,6 +37,11 @@ class Home:
         return self.root / "org.sqlite3"
 
     @property
+    def serial_file(self) -> Path:
+        """Holds how many transactions the database has had. Like the locks, it is true only of this very folder."""
+        return self.root / "locks" / "database.serial"
+
+    @property
     def socket_file(self) -> Path:
         """The daemon's socket, or a link to it where this path is too long for one."""
         return self.root / "daemon.sock"

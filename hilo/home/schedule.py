@@ -1,7 +1,8 @@
 """What a `schedule` setting means: a time of day, or a cron line."""
 
 import re
-from datetime import UTC
+from datetime import UTC, datetime
+from functools import lru_cache
 from typing import Any
 
 _TIME_OF_DAY = re.compile(r"(\d{1,2})(?:[:.](\d\d)(?::00)?)? ?(am|pm)?", re.IGNORECASE)
@@ -23,7 +24,16 @@ def normalise(schedule: str) -> str:
     return f"{hour:02}:{minute:02}"
 
 
-def wall_clock_trigger(schedule: str) -> Any:
+@lru_cache(maxsize=256)
+def comes_due(schedule: str) -> bool:
+    """Of a normalised schedule. Every date falls on every weekday within 28 years."""
+    if _TIME_OF_DAY.fullmatch(schedule):
+        return True
+    trigger = wall_clock_trigger(schedule, until=datetime(2029, 1, 1, tzinfo=UTC))
+    return trigger.get_next_fire_time(None, datetime(2001, 1, 1, tzinfo=UTC)) is not None
+
+
+def wall_clock_trigger(schedule: str, until: datetime | None = None) -> Any:
     """A trigger over wall-clock times dressed as UTC, where no hour is missing or repeated."""
     from apscheduler.triggers.combining import OrTrigger
     from apscheduler.triggers.cron import CronTrigger
@@ -33,7 +43,7 @@ def wall_clock_trigger(schedule: str) -> Any:
     if len(fields := schedule.split()) != 5:
         raise ValueError("use a time of day such as 03:00, or a cron line of five fields")
     minute, hour, day, month, weekday = fields
-    times = {"minute": minute, "hour": hour, "month": month, "timezone": UTC}
+    times = {"minute": minute, "hour": hour, "month": month, "timezone": UTC, "end_date": until}
     weekdays = _weekday_names(weekday)
     if day.startswith("*") or weekday.startswith("*"):
         return CronTrigger(day=day, day_of_week=weekdays, **times)

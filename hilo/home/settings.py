@@ -5,11 +5,11 @@ from typing import Annotated, Literal
 from urllib.parse import urlsplit
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError, available_timezones
 
-from pydantic import AfterValidator, BeforeValidator, Field
+from pydantic import AfterValidator, BeforeValidator, Field, ValidationInfo
 
 from hilo.home import schedule
 from hilo.home.layout import Home
-from hilo.home.settings_file import Settings, load
+from hilo.home.settings_file import NEWLY_SET, Settings, load
 
 LOCAL_EMBEDDER_MODEL = "Xenova/all-MiniLM-L6-v2"
 OPENAI_EMBEDDER_MODEL = "text-embedding-3-small"
@@ -41,6 +41,14 @@ def _timezone(name: str) -> str:
             if known.lower() == name.lower().replace(" ", "_"):
                 return known
     raise ValueError("use a zone name such as Europe/Madrid or UTC")
+
+
+def _schedule(written: str, info: ValidationInfo) -> str:
+    """One that a file already holds still loads, and status names it."""
+    normal = schedule.normalise(written)
+    if info.context == NEWLY_SET and not schedule.comes_due(normal):
+        raise ValueError("it never comes due, since that month has no such day")
+    return normal
 
 
 def _url(url: str) -> str:
@@ -94,7 +102,7 @@ def _ungrouped(number: object) -> object:
 AnyCase = BeforeValidator(lambda value: value.lower() if isinstance(value, str) else value)
 Count = Annotated[int, BeforeValidator(_ungrouped)]
 Timezone = Annotated[str, AfterValidator(_timezone)]
-Schedule = Annotated[str, AfterValidator(schedule.normalise)]
+Schedule = Annotated[str, AfterValidator(_schedule)]
 Url = Annotated[str, AfterValidator(_url)]
 Address = Annotated[str, AfterValidator(_address)]
 Place = Annotated[str, AfterValidator(_place)]
@@ -105,6 +113,9 @@ Several = Annotated[tuple[str, ...], BeforeValidator(lambda value: value.split()
 
 
 class AgentSettings(Settings):
+    when_emptied = "Put it back from a backup, or choose a connection with `hilo agent set {name} connection=...`."
+    chosen_first = "connection"
+
     connection: Annotated[Literal["claude-api", "claude-code", "openai-chat", "extractive"], AnyCase] = Field(
         "claude-api", description="what consolidates: claude-api, claude-code, openai-chat or extractive"
     )
@@ -159,6 +170,8 @@ class AgentSettings(Settings):
 
 
 class NodeSettings(Settings):
+    when_emptied = "Put it back from a backup, or delete it and run `hilo init` to take the defaults."
+
     timezone: Timezone = Field(default_factory=machine_timezone, description="the owner's timezone")
     daily_tokens: Count = Field(10_000_000, ge=0, description="cap on all agents' model tokens in a day")
     report_schedule: Schedule = Field("07:00", description="when the daemon sends the report: a time or a cron line")

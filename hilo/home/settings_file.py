@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from difflib import get_close_matches
 from functools import lru_cache
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any, ClassVar, TypeVar, cast
 
 import yaml
 from pydantic import BaseModel, ConfigDict, ValidationError
@@ -14,6 +14,7 @@ from hilo.errors import HiloError, UsageError
 from hilo.home.files import read_text
 
 MAX_SETTINGS_CHARS = 200_000
+NEWLY_SET = {"newly_set": True}
 _UNSET = ("", "~", "null")
 # Many times as fast, which a status of fifty agents notices. Edits need the other's positions in characters.
 _FAST_LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
@@ -21,6 +22,10 @@ _FAST_LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 
 class Settings(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, str_strip_whitespace=True, defer_build=True)
+    # The next step for a file that has lost all its values. The defaults would spend, share or rotate unasked.
+    when_emptied: ClassVar[str] = "Put it back from a backup, or write `agents: []` in it."
+    # The one setting that may be written into such a file.
+    chosen_first: ClassVar[str | None] = None
 
     def described(self) -> list[tuple[str, str, str]]:
         """Each setting's key, value and meaning."""
@@ -53,7 +58,7 @@ def render(settings: Settings) -> str:
 def with_changes(kind: type[S], changes: Mapping[str, object]) -> S:
     """The defaults with these changes, which may be text as typed on a command line."""
     try:
-        return _validated(kind, {spelling(key): value for key, value in changes.items()})
+        return _validated(kind, {spelling(key): value for key, value in changes.items()}, NEWLY_SET)
     except ValueError as problem:
         raise UsageError(f"{problem}.", "Nothing was changed.") from None
 
@@ -62,6 +67,8 @@ def edited(kind: type[Settings], file: Path, changes: Mapping[str, object]) -> s
     """The file's text with only these keys changed. The owner's comments and order stay."""
     wanted = with_changes(kind, changes).model_dump(mode="json")
     text = read_text(file)
+    if kind.chosen_first not in {spelling(key) for key, value in changes.items() if _is_set(value)}:
+        _refuse_emptied(kind, written_values(text, file), file)
     for key in map(spelling, changes):
         if found := _entries(text, file).get(key):
             start, end = found[0].start_mark.index, found[1].end_mark.index
@@ -76,9 +83,20 @@ def edited(kind: type[Settings], file: Path, changes: Mapping[str, object]) -> s
 @lru_cache(maxsize=4096)
 def _parsed(kind: type[Settings], text: str, file: Path) -> Settings:
     try:
-        return _validated(kind, written_values(text, file))
+        settings = _validated(kind, values := written_values(text, file))
     except ValueError as problem:
         raise HiloError(f"{file}: {problem}.", "Correct it in that file.") from None
+    _refuse_emptied(kind, values, file)
+    return settings
+
+
+def _refuse_emptied(kind: type[Settings], values: Mapping[str, object], file: Path) -> None:
+    if not (any(map(_is_set, values.values())) if kind.chosen_first else values):
+        raise HiloError(f"{file} is empty: it holds no settings.", kind.when_emptied.format(name=file.parent.name))
+
+
+def _is_set(value: object) -> bool:
+    return str(value).strip().lower() not in _UNSET
 
 
 def _entries(text: str, file: Path, loader: Any = yaml.BaseLoader) -> dict[str, tuple[yaml.Node, yaml.Node]]:
@@ -108,15 +126,15 @@ def _plain(node: yaml.Node) -> object:
     return [item.value for item in node.value] if isinstance(node, yaml.SequenceNode) else node.value
 
 
-def _validated(kind: type[S], values: Mapping[str, object]) -> S:
+def _validated(kind: type[S], values: Mapping[str, object], context: object = None) -> S:
     for key in values:
         if key not in kind.model_fields:
             similar = get_close_matches(key, kind.model_fields, n=1)
             hint = f"did you mean {similar[0]}?" if similar else f"there are {', '.join(kind.model_fields)}"
             raise ValueError(f"{key!r} is not a setting ({hint})")
-    given = {key: value for key, value in values.items() if str(value).strip().lower() not in _UNSET}
+    given = {key: value for key, value in values.items() if _is_set(value)}
     try:
-        return kind.model_validate(given)
+        return kind.model_validate(given, context=context)
     except ValidationError as error:
         # The value is not repeated: it may be a key pasted in the wrong place.
         first = error.errors()[0]

@@ -90,3 +90,48 @@ def test_a_remote_embedder_is_disclosed_before_it_is_enabled(home, agent):
     assert agent_settings(home, "scout").embedder == "local"
     assert "will be sent to" in hilo(*change).err
     assert agent_settings(home, "scout").embedder_model == "text-embedding-3-small"
+
+
+EMPTIED = ["", " \r\n\n", "\ufeff", "\ufeff# what consolidates\r\n"]
+
+
+@pytest.mark.parametrize("text", [*EMPTIED, "# what consolidates\nconnection: "])
+def test_an_emptied_agent_file_does_not_become_the_paid_default(home, agent, text):
+    home.agent_file("scout").write_bytes(text.encode())
+    assert "agent.yaml is empty" in hilo("status", code=1).out
+    for command in (["consolidate"], ["agent", "set", "scout", "paused=true"]):
+        assert "hilo agent set scout connection=" in hilo(*command, code=1).err
+    hilo("agent", "set", "scout", "connection=extractive")
+    assert agent_settings(home, "scout").connection == "extractive"
+
+
+def test_a_file_that_leaves_out_the_connection_keeps_its_meaning(home, agent):
+    assert settings_from(home, "paused: true").connection == "claude-api"
+
+
+@pytest.mark.parametrize("text", [*EMPTIED, "{}"])
+def test_nor_do_the_other_settings_files_take_their_defaults(home, agent, text):
+    hilo("workspace", "add", "shop", "scout")
+    (home.root / "workspaces/shop/workspace.yaml").write_bytes(text.encode())
+    assert "workspace.yaml is empty" in hilo("status", code=1).out
+    home.config_file.write_bytes(text.encode())
+    for command in (["status"], ["backup"], ["init"], ["config", "set", "daily_tokens=5"]):
+        assert "config.yaml is empty" in hilo(*command, code=1).err
+    home.config_file.unlink()
+    hilo("init")
+
+
+@pytest.mark.parametrize("line", ["0 3 31 2 *", "0 3 30,31 feb *", "0 3 31 4,6,9,11 *", "0 3 30 2 */2"])
+def test_a_schedule_that_never_comes_due_is_refused(home, agent, line):
+    assert "never comes due" in hilo("agent", "set", "scout", f"schedule={line}", code=2).err
+    assert "never comes due" in hilo("config", "set", f"report_schedule={line}", code=2).err
+    assert settings_from(home, f"schedule: {line}").schedule == line
+    home.config_file.write_text(f"report_schedule: {line}")
+    assert hilo("status", code=1).out.count("never comes due") == 2
+    hilo("agent", "set", "scout", "paused=true")
+
+
+@pytest.mark.parametrize("line", ["0 3 29 2 *", "0 3 31 2 mon", "0 3 31 2,3 *", "0 3 29 2 */7"])
+def test_a_rare_schedule_is_taken(home, agent, line):
+    hilo("agent", "set", "scout", f"schedule={line}")
+    hilo("status")

@@ -1,12 +1,16 @@
+import shutil
 import signal
 import sqlite3
 import stat
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 
+from hilo.actions.backup import take_daily
 from hilo.errors import BusyError, HiloError
 from hilo.home import database, locks, upgrade_copies, upgrades
+from hilo.home.layout import Home
 from tests.support.cli import hilo
 
 
@@ -76,6 +80,23 @@ def test_an_older_backup_restores_over_a_home_that_has_a_copy(agent, home, add_m
     archive = hilo("backup", "--json").json["archive"]
     add_migration("001_a.sql", "CREATE TABLE more (x)")
     hilo("status")
-    hilo("restore", archive, "--yes")
+    old_home = Home(Path(hilo("restore", archive, "--yes", "--json").json["old_home"]))
     assert "more" in tables(home.database_file)
-    assert len(upgrade_copies.all_files(home)) == 1
+    assert [len(upgrade_copies.all_files(it)) for it in (old_home, home)] == [1, 0]
+
+
+@pytest.mark.parametrize("tidy", [lambda home: hilo("capture"), take_daily], ids=["capture", "daily backup"])
+def test_a_copy_goes_after_two_weeks(agent, home, add_migration, set_clock, tidy):
+    add_migration("001_a.sql", "CREATE TABLE more (x)")
+    for day, copies in (("01", 1), ("14", 1), ("16", 0)):
+        set_clock(f"2030-01-{day}T00:00:00Z")
+        tidy(home)
+        assert len(upgrade_copies.all_files(home)) == copies
+
+
+def test_a_disk_without_room_for_the_copy_is_refused_at_once(home, add_migration, monkeypatch):
+    add_migration("001_a.sql", "CREATE TABLE more (x)")
+    usage = shutil.disk_usage(home.root)._replace(free=1_000)
+    monkeypatch.setattr(shutil, "disk_usage", lambda path: usage)
+    assert "has room for 1,000" in hilo("status", code=1).err
+    assert "more" not in tables(home.database_file)

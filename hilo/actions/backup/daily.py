@@ -5,7 +5,7 @@ from pathlib import Path
 
 from hilo.actions.backup import records
 from hilo.errors import HiloError
-from hilo.home import database
+from hilo.home import database, upgrade_copies, upgrades
 from hilo.home.layout import Home
 from hilo.home.settings import node_settings
 
@@ -19,6 +19,9 @@ def take_daily(home: Home) -> str:
     try:
         with database.connect(home) as db:
             records.note_step(db, "daily", records.UNFINISHED)
+            # What an upgrade left, or was cut off before it could do.
+            upgrade_copies.remove_expired(home)
+            upgrades.shrink(db)
         if not (kept := node_settings(home).backups_kept):
             with database.connect(home) as db:
                 records.note_step(db, "archive", None)

@@ -10,7 +10,7 @@ from pathlib import Path
 from hilo.actions.backup import records, secrets
 from hilo.actions.backup.contents import HOME_NAMES, tree_ids
 from hilo.errors import BusyError, HiloError
-from hilo.home import keys, locks
+from hilo.home import keys, locks, upgrade_copies
 from hilo.home.layout import Home
 from hilo.home.settings import node_settings
 
@@ -48,6 +48,9 @@ def carry_over(old: Home, new: Home) -> None:
             shutil.copytree(source, target, symlinks=True, copy_function=_link if name == "backups" else shutil.copy2)
         elif os.path.lexists(source):
             shutil.copy2(source, target, follow_symlinks=False)
+    # They are copies of the replaced database, and stay with it.
+    for file in upgrade_copies.all_files(new) if not new.backups_folder.is_symlink() else ():
+        file.unlink()
     try:
         names, wanted = secrets.notify_key_names(old), node_settings(new).notify
     except HiloError:

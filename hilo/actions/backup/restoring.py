@@ -4,7 +4,7 @@ import shutil
 import sqlite3
 import tempfile
 from collections.abc import Callable
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import IO
@@ -55,10 +55,7 @@ def restore(source: IO[bytes], home: Home, agree: Callable[[Restored], None], or
         if old_home.is_occupied(home):
             agree(summary)
             stack.enter_context(old_home.at_rest(home))
-            summary = replace(
-                summary,
-                warnings=[*summary.warnings, *reapply(home, stage.new), *revocations.carry_over(home, stage.new)],
-            )
+            summary = replace(summary, warnings=[*summary.warnings, *_carry_decisions_over(home, stage.new)])
             old_home.carry_over(home, stage.new)
             aside = stage.place_for_old()
             copies += [aside, *old_home.known_copies(home)]
@@ -69,6 +66,17 @@ def restore(source: IO[bytes], home: Home, agree: Callable[[Restored], None], or
             records.note_copies(db, copies)
         stage.put_in_place(aside)
     return replace(summary, home=home.root, old_home=aside, next_steps=next_steps(home, manifest))
+
+
+def _carry_decisions_over(old: Home, new: Home) -> list[str]:
+    """The purges and revocations made since the backup. Returns what the owner should be told."""
+    is_older = False
+    with suppress(HiloError):  # each of the two says so if it cannot read the database
+        is_older = bool((loss := database.loss_of(old)) and loss.is_older)
+    warnings = [*reapply(old, new), *revocations.carry_over(old, new, with_tokens=not is_older)]
+    if is_older:
+        warnings.append("The replaced home's database was an older copy, so text purged since may be back.")
+    return warnings
 
 
 def _unpack(source: IO[bytes], new: Home) -> Manifest:

@@ -13,9 +13,10 @@ from hilo.home.shares import load_shares
 from hilo.memory.scopes import of_tree
 
 
-def carry_over(old: Home, new: Home) -> Iterator[str]:
+def carry_over(old: Home, new: Home, with_tokens: bool) -> Iterator[str]:
     """Yields what it did. An agent that the restore brings back gets its shares back too."""
-    yield from unchecked_tokens(new, known=_of_computers(old, new))
+    # An older copy of the database would bring revoked tokens back.
+    yield from unchecked_tokens(new, known=_of_computers(old, new) if with_tokens else ())
     before, restored, agents = load_shares(old), load_shares(new), old.agent_names()
     allowed = {share.root.relative_to(old.root): share.agents for share in (*before.workspaces, *before.users)}
     for share in (*restored.workspaces, *restored.users):
