@@ -18,14 +18,10 @@ UNFINISHED = "The daily backup was cut off before it finished. Run `hilo backup`
 _PATIENCE = timedelta(hours=2)
 
 
-def backups_folder(home: Home) -> Path:
-    return home.root / "backups"
-
-
 def archives(home: Home) -> list[Path]:
     """The copies that still exist: archives, wherever they were written, and homes that a restore kept aside."""
     with database.connect(home) as db:
-        known = {*recorded_copies(db), *backups_folder(home).resolve().glob("*.tar.gz")}
+        known = {*recorded_copies(db), *home.backups_folder.resolve().glob("*.tar.gz")}
     return sorted(filter(os.path.exists, known))
 
 

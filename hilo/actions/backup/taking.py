@@ -39,7 +39,7 @@ class Backup:
 
 def back_up(home: Home, out: Path | None = None, *, daily: bool = False) -> Backup:
     """Write an archive into `out`, else into backups/, and run the owner's command on it."""
-    folder = (out.expanduser() if out else records.backups_folder(home)).resolve()
+    folder = (out.expanduser() if out else home.backups_folder).resolve()
     if out:
         _check_folder(home, folder)
     try:
