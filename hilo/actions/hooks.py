@@ -26,6 +26,9 @@ if TYPE_CHECKING:
 
 _DATABASE_WAIT = 0.2
 
+# Hands over a text, and has the record of it made once the session is known to have that text.
+Deliver = Callable[[str, Callable[[], None]], None]
+
 
 @dataclass(frozen=True)
 class Helpers:
@@ -63,8 +66,9 @@ def answer(home: Home, arguments: Sequence[str], payload: bytes, helpers: Helper
     # Another host that was started from within Claude Code inherits that one's project folder.
     folder = (harness == "claude-code" and flags.get("--folder")) or said.folder or flags.get("--cwd", "")
 
-    def reply(text: str) -> None:
+    def deliver(text: str, record: Callable[[], None]) -> None:
         send(hook_dialects.render(harness, event, text))
+        record()
 
     try:
         if "--connected" in flags:
@@ -73,7 +77,7 @@ def answer(home: Home, arguments: Sequence[str], payload: bytes, helpers: Helper
             agent = choose_agent(home, flags.get("--agent"), folder)
     except HiloError as error:
         warns = event == "session-start" and part in (None, "handover")
-        reply(framed(context.warning_line(str(error), "hilo doctor")) if warns else "")
+        deliver(framed(context.warning_line(str(error), "hilo doctor")) if warns else "", no_record)
         return
     if not agent:
         send("")
@@ -81,16 +85,16 @@ def answer(home: Home, arguments: Sequence[str], payload: bytes, helpers: Helper
     workspace, user = flags.get("--workspace"), flags.get("--user")
     agent = audience.seen_from(agent, workspace or folder, user)
     call = Call(agent, harness, said, folder, part, flags.get("--conversation"), helpers, (workspace, user))
-    (_relay if agent.settings.on_main_node else respond)(call, event, reply)
+    (_relay if agent.settings.on_main_node else respond)(call, event, deliver)
 
 
-def respond(call: Call, event: str, reply: Callable[[str], None]) -> None:
+def respond(call: Call, event: str, deliver: Deliver) -> None:
     if event == "prompt":
-        _prompt(call, reply)
+        _prompt(call, deliver)
     elif event == "session-start":
-        _session_start(call, reply)
+        _session_start(call, deliver)
     else:
-        reply("")
+        deliver("", no_record)
         try:
             if event == "pre-compact":
                 _forget_shown(call, profile_too=True)
@@ -99,7 +103,11 @@ def respond(call: Call, event: str, reply: Callable[[str], None]) -> None:
                 call.helpers.capture(call.agent)
 
 
-def _relay(call: Call, event: str, reply: Callable[[str], None]) -> None:
+def no_record() -> None:
+    """For a text that need not be remembered as shown."""
+
+
+def _relay(call: Call, event: str, deliver: Deliver) -> None:
     from hilo.actions.fleet.asking import Remote
     from hilo.actions.fleet.relaying import relay
 
@@ -108,7 +116,7 @@ def _relay(call: Call, event: str, reply: Callable[[str], None]) -> None:
         serves = _serves(db, call)
     answers = serves and event in ("prompt", "session-start")
     try:
-        reply(ask() if answers else "")
+        deliver(*(ask() if answers else ("", no_record)))
     finally:
         # The main node may not have heard, so it is told again with the messages.
         if answers and call.said.session and call.part in (None, "handover"):
@@ -120,14 +128,14 @@ def _relay(call: Call, event: str, reply: Callable[[str], None]) -> None:
         call.helpers.capture(call.agent)
 
 
-def _prompt(call: Call, reply: Callable[[str], None]) -> None:
+def _prompt(call: Call, deliver: Deliver) -> None:
     with database.connect(call.agent.home, _DATABASE_WAIT) as db:
         if not _serves(db, call):
-            reply("")
+            deliver("", no_record)
             return
         conversation, judgement = _conversation(db, call), _judgement(call)
         try:
-            _answer_prompt(db, call, judgement, reply)
+            _answer_prompt(db, call, judgement, deliver)
         finally:
             # The prompt has been said, even if the host stopped waiting for us.
             _note_audience(call, conversation)
@@ -135,7 +143,7 @@ def _prompt(call: Call, reply: Callable[[str], None]) -> None:
                 judgement.record(conversation)
 
 
-def _answer_prompt(db: Database, call: Call, judgement: "Judgement | None", reply: Callable[[str], None]) -> None:
+def _answer_prompt(db: Database, call: Call, judgement: "Judgement | None", deliver: Deliver) -> None:
     from hilo.actions import recall
     from hilo.recall import agreements
 
@@ -147,14 +155,17 @@ def _answer_prompt(db: Database, call: Call, judgement: "Judgement | None", repl
     elif said.session:
         with suppress(HiloError):  # the session's start has said that the profile cannot be read
             news = agreements.news(db, agent, said.session, room)
-    reply("\n".join(filter(None, (opening, news.text if news else "", menu.text))))
-    db.execute("PRAGMA busy_timeout = 5000")
-    if news:
-        agreements.record_news(db, agent.name, said.session, news)
-    if said.session and agent.settings.recall:
-        recall.record_menu(db, agent, said.session, menu)
-    if opening:
-        _note_profile(call, opening)
+
+    def record() -> None:
+        with database.connect(agent.home, wait=5) as db:
+            if news:
+                agreements.record_news(db, agent.name, said.session, news)
+            if said.session and agent.settings.recall:
+                recall.record_menu(db, agent, said.session, menu)
+        if opening:
+            _note_profile(call, opening)
+
+    deliver("\n".join(filter(None, (opening, news.text if news else "", menu.text))), record)
 
 
 def _judgement(call: Call) -> "Judgement | None":
@@ -173,19 +184,18 @@ def _is_left_to_the_daemon(call: Call) -> bool:
     return bool(waits) and locks.is_held(call.agent.home.lock_file("daemon"))
 
 
-def _session_start(call: Call, reply: Callable[[str], None]) -> None:
+def _session_start(call: Call, deliver: Deliver) -> None:
     agent, conversation, serves = call.agent, call.conversation or call.said.session, True
     # With the database locked or damaged, the parts that come from files are still worth having.
     with suppress(HiloError), database.connect(agent.home, _DATABASE_WAIT) as db:
         serves = _serves(db, call)
         conversation = _conversation(db, call)
     if not serves:
-        reply("")
+        deliver("", no_record)
         return
     try:
-        reply(text := _part(call, conversation, call.part) if call.part else _whole_context(call, conversation))
-        if call.part in (None, "profile", "profile-2"):
-            _note_profile(call, text)
+        text = _part(call, conversation, call.part) if call.part else _whole_context(call, conversation)
+        deliver(text, partial(_note_profile, call, text) if call.part in (None, "profile", "profile-2") else no_record)
     finally:
         # The session has begun, even if the host stopped waiting for us.
         if call.part in (None, "handover"):

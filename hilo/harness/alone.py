@@ -5,6 +5,7 @@ import signal
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
+from hilo.harness.receipt import require_receipt
 from hilo.home.layout import MAIN_NODE_TOKEN, Home
 
 if TYPE_CHECKING:
@@ -16,7 +17,7 @@ _LONGEST_LIFE_SECONDS = 900
 _SURELY_IN_ONE_PART = 3_000
 
 
-def answer_alone(root: str, arguments: list[str], payload: bytes, pipe: int) -> None:
+def answer_alone(root: str, arguments: list[str], payload: bytes, pipe: int, receipt: int) -> None:
     signal.alarm(_LONGEST_LIFE_SECONDS)
     # numpy would spend part of the hook's second on starting threads.
     os.environ["OPENBLAS_NUM_THREADS"] = "1"
@@ -25,6 +26,8 @@ def answer_alone(root: str, arguments: list[str], payload: bytes, pipe: int) -> 
         # Nobody listens for a capture's empty answer.
         with suppress(*([] if text else [BrokenPipeError])), open(pipe, "wb") as stream:
             stream.write(text.encode(errors="replace") + b".")
+        if text:
+            require_receipt(receipt)
 
     home = Home.locate(root)
     if "--part" in arguments and _is_surely_empty(home, arguments[arguments.index("--part") + 1]):

@@ -28,6 +28,9 @@ _MOST_INPUT_BYTES = 3_000_000
 # Seconds from our start. The rest of the second is the interpreter's own.
 _INPUT_BY, _DAEMON_BY, _ALL_BY = 0.2, 0.4, 0.85
 _TOO_SLOW = "<hilo-memory>\nPart of your memory did not load in time. `hilo context{}` prints it all.\n</hilo-memory>"
+# Only the reply that is printed may count as shown. Each answerer has a pipe for that word, by its reply's descriptor.
+_receipts: dict[int, int] = {}
+_owed: list[int] = []
 
 
 def main() -> None:
@@ -35,6 +38,8 @@ def main() -> None:
         if output := _output(sys.argv[1:], time.monotonic()):
             sys.stdout.buffer.write(output + b"\n")
             sys.stdout.flush()
+            for receipt in _owed:
+                os.write(receipt, b".")
     finally:
         os._exit(0)
 
@@ -86,7 +91,9 @@ def _ask_daemon(home: str, arguments: list[str], payload: bytes, deadline: float
             return []
         link.settimeout(max(deadline - time.monotonic(), 0.01))
         link.connect(address)
-        link.sendall(b"\0".join([b"", *map(os.fsencode, arguments), payload.replace(b"\0", b"")]))
+        receipt, _receipts[link.fileno()] = os.pipe()
+        link.sendmsg([b"\0"], [(_socket.SOL_SOCKET, _socket.SCM_RIGHTS, receipt.to_bytes(4, sys.byteorder))])
+        link.sendall(b"\0".join([*map(os.fsencode, arguments), payload.replace(b"\0", b"")]))
         link.shutdown(_socket.SHUT_WR)
         return [link.detach()]
     except OSError:
@@ -97,8 +104,9 @@ def _ask_daemon(home: str, arguments: list[str], payload: bytes, deadline: float
 
 def _ask_child(home: str, arguments: list[str], payload: bytes, not_its_own: list[int]) -> int:
     reading, writing = os.pipe()
+    receipt, _receipts[reading] = os.pipe()
     if os.fork() == 0:
-        for descriptor in (reading, *not_its_own):
+        for descriptor in (reading, *not_its_own, *_receipts.values()):
             os.close(descriptor)
         # The host waits for whatever holds its pipes, and may end our process group.
         os.setsid()
@@ -107,7 +115,7 @@ def _ask_child(home: str, arguments: list[str], payload: bytes, not_its_own: lis
             os.dup2(nothing, descriptor)
         from hilo.harness.alone import answer_alone
 
-        answer_alone(home, arguments, payload, writing)
+        answer_alone(home, arguments, payload, writing, receipt)
         os._exit(0)
     os.close(writing)
     return reading
@@ -118,6 +126,7 @@ def _first_reply(waiting: list[int], deadline: float) -> bytes | None:
     while waiting and (ready := _readable(waiting, deadline)):
         reply, ended = _read(ready[0], deadline)
         if ended and reply.endswith(b"."):
+            _owed.append(_receipts[ready[0]])
             return reply[:-1]
         waiting.remove(ready[0])
         os.close(ready[0])

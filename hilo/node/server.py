@@ -1,7 +1,8 @@
 """The daemon's end of its owner-only Unix socket.
 
 A request is one JSON line. A hook cannot afford to import json, so it sends its arguments and its input, each after
-a NUL, and gets plain text and a full stop.
+a NUL, and gets plain text and a full stop. With its first byte it passes a pipe, on which it confirms that it has
+printed that text.
 """
 
 import json
@@ -17,6 +18,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from hilo.errors import HiloError, UsageError
+from hilo.harness.receipt import require_receipt
 from hilo.home.daemon_link import MAX_REQUEST_BYTES, Answer
 from hilo.home.layout import Home
 
@@ -42,8 +44,10 @@ def serving(home: Home, handlers: Handlers, answer_hook: HookHandler) -> Iterato
         timeout = 10
 
         def handle(self) -> None:
+            self._receipts: list[int] = []
             try:
-                if (first := self.rfile.read(1)) == b"\0":
+                first, self._receipts, _, _ = socket.recv_fds(self.connection, 1, 1)
+                if first == b"\0":
                     *arguments, payload = self.rfile.read(MAX_REQUEST_BYTES).split(b"\0")
                     answer_hook(list(map(os.fsdecode, arguments)), payload, self._send_text)
                 elif first:
@@ -53,10 +57,15 @@ def serving(home: Home, handlers: Handlers, answer_hook: HookHandler) -> Iterato
                 return  # the client gave up waiting
             except Exception as error:
                 log.error("a request failed: %s", error, exc_info=not isinstance(error, HiloError))
+            finally:
+                for pipe in self._receipts:
+                    os.close(pipe)
 
         def _send_text(self, text: str) -> None:
             self.wfile.write(text.encode(errors="replace") + b".")
             self.connection.shutdown(socket.SHUT_WR)
+            if text and self._receipts:  # the hook of an older Hilo passes none
+                require_receipt(self._receipts[0])
 
     with _address(home) as address, _Server(str(address), Handler) as server:
         address.chmod(0o600)

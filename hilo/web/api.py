@@ -26,7 +26,7 @@ from hilo.mcp.toolkit import Whence
 from hilo.memory.agent import Agent
 from hilo.memory.changes import AGENT, OWNER
 from hilo.web.bearer import refusal, whence_of
-from hilo.web.remote_hooks import HookRequest, answer_hook
+from hilo.web.remote_hooks import Confirmation, HookRequest, answer_hook, confirm_hook
 
 Model = TypeVar("Model", bound=BaseModel)
 
@@ -137,9 +137,8 @@ _POSTS: dict[str, Callable[[Call], object]] = {
     "agents/{agent}/read": _read,
     "agents/{agent}/remember": _remember,
     "agents/{agent}/context": _context,
-    "agents/{agent}/hooks": lambda call: {
-        "text": answer_hook(call.whence, call.request, call.parsed(HookRequest), call.warm)
-    },
+    "agents/{agent}/hooks": lambda call: answer_hook(call.whence, call.request, call.parsed(HookRequest), call.warm),
+    "agents/{agent}/hooks/shown": lambda call: confirm_hook(call.whence, call.parsed(Confirmation)),
     "agents/{agent}/segments": lambda call: segments.receive(call.agent, call.computer, call.parsed(segments.Segment)),
     "sync": lambda call: {"orders": statuses.receive(call.home, call.computer, call.parsed(statuses.Sync))},
     "embeddings": lambda call: embeddings.embed(call.home, call.computer, call.parsed(embeddings.Wanted)),
