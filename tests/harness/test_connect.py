@@ -114,7 +114,7 @@ def test_the_other_hosts_keep_their_settings(agent, harness, name, text, load, s
     assert "--connected" in (after["mcp"]["servers"] if server else after["mcp_servers"])["hilo"]["args"]
     if harness == "openclaw":
         assert after["plugins"]["allow"] == ["a", "hilo"]
-        assert "comments stay only in the backup" in ran.err
+        assert (file.read_text().split("\n")[0], "comments" in ran.err) == ("// mine", False)
     else:
         assert set(text.replace("hooks: {}", "").split("\n")) - {""} <= set(file.read_text().split("\n"))
     assert hilo("connect", harness, "--json").json["changes"] == []

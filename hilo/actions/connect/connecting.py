@@ -9,7 +9,6 @@ from hilo.actions import sources
 from hilo.actions.capture import capture
 from hilo.actions.connect import auto_memory, host_files
 from hilo.actions.connect.checking import obstacles
-from hilo.actions.connect.formats import JSON5
 from hilo.actions.connect.host_files import Edit, HostFile, SettingsFile
 from hilo.actions.connect.hosts import Host, host_named
 from hilo.actions.connect.learn import LearnCommand
@@ -61,7 +60,7 @@ def plan_connect(agent: Agent, harness: str, project: Path | None) -> Plan:
         others = [it.project for it in every if it.project and it.agent != agent.name]
         not_in = [*others, *_exclusions(agent, host)]
         adoptable = auto_memory.adoptable(agent, settings.file.parent, settings.document(), project, not_in)
-    return Plan(host, project, edits, present, list(_doubts(agent, host, files, edits)), adoptable)
+    return Plan(host, project, edits, present, list(_doubts(agent, host, files)), adoptable)
 
 
 def connect(agent: Agent, harness: str, project: Path | None, since: str = "14d") -> Made:
@@ -135,15 +134,12 @@ def _end(home: Home, connection: Connected) -> None:
         routing.disconnect(db, connection.harness, connection.project)
 
 
-def _doubts(agent: Agent, host: Host, files: list[HostFile], edits: list[Edit]) -> Iterator[str]:
+def _doubts(agent: Agent, host: Host, files: list[HostFile]) -> Iterator[str]:
     if not (folder := host.folder(host.moved_to())).exists():
         yield f"There is no {folder} yet. If {host.title} keeps its files elsewhere, set {host.variable}."
     yield from obstacles(files)
     if notice := host.learn_at(host.moved_to()).notice():
         yield notice
-    for file in (it for it in files if isinstance(it, SettingsFile)):
-        if file.format is JSON5 and any(it.file == file.file and it.before for it in edits):
-            yield f"{file.file} is written back as plain JSON. Its comments stay only in the backup."
     if any(source.paused for source in _of(agent, host)):
         yield f"A {host.name} source of {agent.name} is paused. `hilo source resume` goes on."
 

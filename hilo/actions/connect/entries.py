@@ -22,16 +22,22 @@ class Key:
 
     def is_in(self, document: Document) -> bool:
         """The owner's own entry of that name, from before `connect`, lacks our flag."""
-        return "--connected" in str(_at(document, self.keys))
+        return "--connected" in str(at(document, self.keys))
 
     def put(self, document: Document) -> None:
-        ours = _made(document, self.keys, {})
         # What the owner has added beside ours, such as `env`, stays.
-        ours.update({key: value for key, value in self.value.items() if ours.get(key) != value})
+        _merge(_made(document, self.keys, {}), self.value)
 
-    def take(self, document: Document) -> None:
-        if self.is_in(document):
-            _drop(document, self.keys)
+    def take(self, document: Document, original: Document) -> None:
+        """`original` is the document from before `connect`: an entry of the owner's that ours displaced comes back."""
+        ours, theirs = at(document, self.keys), at(original, self.keys)
+        if self.is_in(document) and theirs and isinstance(theirs, dict):
+            for key in self.value.keys() - theirs.keys():
+                ours.pop(key, None)
+            ours.update({key: theirs[key] for key in self.value if key in theirs})
+        # An empty entry is one that release 0.1.0 failed to fill, and Codex does not start with it.
+        elif self.is_in(document) or ours == {}:
+            _drop(document, self.keys, original)
 
 
 @dataclass(frozen=True)
@@ -44,22 +50,25 @@ class Items:
     only_if_in_use: bool = False
 
     def is_in(self, document: Document) -> bool:
-        found = _at(document, self.keys)
+        found = at(document, self.keys)
         return isinstance(found, list) and any(map(self._holds_ours, found))
 
+    def is_in_use(self, document: Document) -> bool:
+        return isinstance(found := at(document, self.keys), list) and bool(found)
+
     def put(self, document: Document) -> None:
-        if self.only_if_in_use and not _at(document, self.keys):
+        if self.only_if_in_use and not self.is_in_use(document):
             return
         shared = _made(document, self.keys, [])
         if list(filter(self._holds_ours, shared)) != list(self.items):
             self._strip(shared)
             shared.extend(self.items)
 
-    def take(self, document: Document) -> None:
+    def take(self, document: Document, original: Document) -> None:
         if self.is_in(document):
-            self._strip(shared := _at(document, self.keys))
+            self._strip(shared := at(document, self.keys))
             if not shared:
-                _drop(document, self.keys)
+                _drop(document, self.keys, original)
 
     def _holds_ours(self, item: Any) -> bool:
         if not isinstance(item, Mapping):
@@ -82,7 +91,8 @@ def _group(item: Any) -> list[Any]:
     return hooks if isinstance(hooks, list) else []
 
 
-def _at(document: Any, keys: Sequence[str]) -> Any:
+def at(document: Any, keys: Sequence[str]) -> Any:
+    """None where the keys lead nowhere."""
     for key in keys:
         document = document.get(key) if isinstance(document, Mapping) else None
     return document
@@ -98,9 +108,20 @@ def _made(document: Any, keys: tuple[str, ...], empty: list[Any] | dict[str, Any
     return document
 
 
-def _drop(document: Document, keys: Sequence[str]) -> None:
-    """With the mappings that this leaves empty."""
-    parent = _at(document, keys[:-1])
-    del parent[keys[-1]]
+def _merge(entry: Document, value: Mapping[str, Any]) -> None:
+    for key, inner in value.items():
+        if isinstance(inner, Mapping) and isinstance(entry.get(key), dict):
+            _merge(entry[key], inner)
+        else:
+            entry[key] = inner
+
+
+def _drop(document: Document, keys: Sequence[str], original: Document) -> None:
+    """With the mappings that this leaves empty. A key that the owner had left empty stays as they had it."""
+    parent, key, originals = at(document, keys[:-1]), keys[-1], at(original, keys[:-1])
+    if isinstance(originals, Mapping) and key in originals and not originals[key]:
+        parent[key] = originals[key]
+        return
+    del parent[key]
     if not parent and len(keys) > 1:
-        _drop(document, keys[:-1])
+        _drop(document, keys[:-1], original)

@@ -2,12 +2,15 @@
 
 import hashlib
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from hilo import clock
-from hilo.actions.connect.entries import Document, Entry, ShapeError
-from hilo.actions.connect.formats import Format
+from hilo.actions.connect.entries import Document, Entry, Items, ShapeError
+from hilo.actions.connect.formats import EditError, Format, json_text
+from hilo.actions.connect.formats.changes import same
 from hilo.errors import HiloError
 from hilo.home.files import write_atomically
 from hilo.home.layout import Home
@@ -42,48 +45,94 @@ class SettingsFile:
         return self._parsed(text_of(self.file))
 
     def is_connected(self) -> bool:
-        return self._holds_ours(text_of(self.file))
+        needed = [it for it in self.entries if not (isinstance(it, Items) and it.only_if_in_use)]
+        return not needed or self._holds_ours(self.document())
+
+    def is_current(self) -> bool:
+        return same(document := self.document(), self._with_ours(document))
 
     def connecting(self) -> Edit:
-        return self._with_ours(text_of(self.file))
+        document = self._parsed(before := text_of(self.file))
+        try:
+            return Edit(self.file, before, self._text(before, document, self._with_ours(document)))
+        except EditError:
+            error = HiloError(
+                f"Hilo cannot add its entries to {self.file} without changing something else there.",
+                f"Nothing was changed. Add {self._names(self.entries)} by hand as shown, and run this again.",
+            )
+            error.details = self._by_hand(document)
+            raise error from None
 
     def disconnecting(self, home: Home) -> Edit:
         document = self._parsed(before := text_of(self.file))
+        original_text, original = self._original(home)
+        wanted = _copied(document)
         for entry in self.entries:
-            entry.take(document)
-        if (edit := self._edit(before, document)).after != before:
-            backups = sorted(_backups(home).glob(f"*/{_backup_name(self.file)}"), reverse=True)
-            original = next((it for it in map(text_of, backups) if not self._holds_ours(it)), None)
-            # If only we have changed it since, the owner gets their own bytes back, or no file where there was none.
-            if self._with_ours(original).after == before:
-                return Edit(self.file, before, original)
-        return edit
+            entry.take(wanted, original)
+        if before is None or same(wanted, document):
+            return Edit(self.file, before, before)
+        # If only we have changed it since, the owner gets their own bytes back, or no file where there was none.
+        if self._came_from(before, original_text, original):
+            return Edit(self.file, before, original_text)
+        try:
+            return Edit(self.file, before, self._text(before, document, wanted))
+        except EditError:
+            names = self._names([entry for entry in self.entries if entry.is_in(document)])
+            raise HiloError(
+                f"Hilo cannot take its entries out of {self.file} without changing something else there.",
+                f"Nothing was changed. Remove Hilo's part of {names} by hand, and run this again.",
+            ) from None
 
-    def _holds_ours(self, text: str | None) -> bool:
-        document = self._parsed(text)
+    def _original(self, home: Home) -> tuple[str | None, Document]:
+        """The newest backup without our entries."""
+        for backup in sorted(_backups(home).glob(f"*/{_backup_name(self.file)}"), reverse=True):
+            with suppress(HiloError):
+                if not self._holds_ours(document := self._parsed(text := text_of(backup))):
+                    return text, document
+        return None, {}
+
+    def _came_from(self, text: str, original_text: str | None, original: Document) -> bool:
+        with suppress(EditError, HiloError):
+            connected = self._with_ours(original)
+            # Release 0.1.0 wrote JSON and JSON5 anew, which left the comments only in the backup.
+            if self.format.name.startswith("JSON") and plain(text).strip() == json_text.written(connected, plain(text)):
+                return True
+            return text == self._text(original_text, original, connected)
+        return False
+
+    def _holds_ours(self, document: Document) -> bool:
         return any(entry.is_in(document) for entry in self.entries)
 
-    def _with_ours(self, before: str | None) -> Edit:
-        document = self._parsed(before)
+    def _with_ours(self, document: Document) -> Document:
+        wanted: Document = _copied(document)
         try:
             for entry in self.entries:
-                entry.put(document)
+                entry.put(wanted)
         except ShapeError as error:
             raise HiloError(f"In {self.file}, {error}.", _LEFT_ALONE) from None
-        return self._edit(before, document)
+        return wanted
 
-    def _edit(self, before: str | None, document: Document) -> Edit:
-        if document == self._parsed(before):
-            return Edit(self.file, before, before)
-        return Edit(self.file, before, lines.in_style_of(before, self.format.dump(document, plain(before or ""))))
+    def _text(self, before: str | None, document: Document, wanted: Document) -> str | None:
+        if same(document, wanted):
+            return before
+        return lines.in_style_of(before, self.format.edited(plain(before or ""), wanted))
+
+    def _by_hand(self, document: Document) -> str:
+        ours: Document = {}
+        for entry in self.entries:
+            if not (isinstance(entry, Items) and entry.only_if_in_use):
+                entry.put(ours)
+            elif entry.is_in_use(document):
+                Items(entry.keys, entry.items).put(ours)
+        with suppress(EditError):
+            return self.format.edited("", ours)
+        return json_text.written(ours, "")
+
+    def _names(self, entries: Sequence[Entry]) -> str:
+        return ", ".join(".".join(entry.keys) for entry in entries)
 
     def _parsed(self, text: str | None) -> Document:
-        text = plain(text or "")
-        try:
-            document = self.format.load(text if text.strip() or not self.format.name.startswith("JSON") else "{}")
-        except (ValueError, RecursionError) as error:
-            raise HiloError(f"{self.file} is not valid {self.format.name} ({error}).", _LEFT_ALONE) from None
-        if not isinstance(document, dict):
+        if not isinstance(document := parsed(self.file, self.format, text), dict):
             raise HiloError(f"{self.file} does not hold a mapping of settings.", _LEFT_ALONE)
         return document
 
@@ -97,6 +146,9 @@ class OwnFile:
 
     def is_connected(self) -> bool:
         return self.file.is_file()
+
+    def is_current(self) -> bool:
+        return text_of(self.file) == self.text
 
     def connecting(self) -> Edit:
         return Edit(self.file, text_of(self.file), self.text)
@@ -136,8 +188,24 @@ def _write(edit: Edit) -> None:
         still_as_read()
         file.unlink()
     else:
-        # Half a surrogate pair goes back to being the JSON escape that it was read from.
+        # In a path that is not UTF-8, half a surrogate pair becomes its JSON escape.
         write_atomically(file, edit.after.encode(errors="backslashreplace"), still_as_read)
+
+
+def parsed(file: Path, format: Format, text: str | None) -> Any:
+    try:
+        return _copied(format.load(plain(text or "")))
+    except ValueError as error:
+        raise HiloError(f"{file} is not valid {format.name} ({error}).", _LEFT_ALONE) from None
+    except RecursionError:
+        raise HiloError(f"{file} is nested too deeply, or holds itself.", _LEFT_ALONE) from None
+
+
+def _copied(value: Any) -> Any:
+    """Unlike `deepcopy`, this parts the places that share a YAML anchor, so that an edit of one shows in no other."""
+    if isinstance(value, dict):
+        return {key: _copied(inner) for key, inner in value.items()}
+    return list(map(_copied, value)) if isinstance(value, list) else value
 
 
 def text_of(file: Path) -> str | None:

@@ -19,7 +19,9 @@ _BOOKKEEPING = re.compile(
     "|pr-link|api-request.*|file-history.*|agent-.*|.*-title|.*-snapshot"
 )
 _NOT_SAID = ("isSidechain", "isMeta", "isCompactSummary", "isApiErrorMessage", "isVisibleInTranscriptOnly")
-_MACHINE_ORIGINS = ("task-notification", "coordinator", "peer")
+_MACHINE_ORIGINS = ("task-notification", "coordinator", "peer", "auto-continuation", "observer", "observer-activity")
+# A chat relayed by an MCP server may be anyone's, and Claude Code itself cannot tell where the other came from.
+_UNSURE_ORIGINS = ("channel", "unclassified")
 _WRITTEN_BY_HARNESS = (
     "<local-command-",
     "<bash-input>",
@@ -117,7 +119,7 @@ def _queued_prompt(record: Record) -> str:
 def _typed(content: object, origin: object) -> str:
     """What the person wrote, out of all that the harness sends in the user's name."""
     sender = origin.get("kind") if isinstance(origin, dict) else origin
-    if sender in _MACHINE_ORIGINS or not (written := texts(content)):
+    if sender in (*_MACHINE_ORIGINS, *_UNSURE_ORIGINS) or not (written := texts(content)):
         return ""
     if sender not in (None, "human"):
         raise unknown_shape()
