@@ -5,7 +5,8 @@ from datetime import timedelta
 
 from hilo import clock
 from hilo.actions.inbox import target_digest
-from hilo.home import database, locks
+from hilo.errors import HiloError
+from hilo.home import database, locks, network
 from hilo.home.database import Database
 from hilo.home.keys import api_key
 from hilo.home.layout import Home
@@ -60,7 +61,12 @@ def _send(home: Home, number: int, target: str, title: str, body: str) -> str | 
     url = _url(home, target) or ""
     if apprise.Apprise(url).notify(body, title, body_format=apprise.NotifyFormat.TEXT):
         return None
-    return f"Target {number} of `notify` ({url.partition(':')[0]}) did not take a message. Check its URL and server."
+    try:
+        network.check()
+        advice = "Check its URL and server."
+    except HiloError as error:
+        advice = str(error)
+    return f"Target {number} of `notify` ({url.partition(':')[0]}) did not take a message. {advice}"
 
 
 def _url(home: Home, target: str) -> str | None:

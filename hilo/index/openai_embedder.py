@@ -8,9 +8,10 @@ from typing import TYPE_CHECKING
 
 from hilo import clock
 from hilo.errors import HiloError
-from hilo.home import sdks
+from hilo.home import network, sdks
 from hilo.home.keys import api_key
 from hilo.home.layout import Home
+from hilo.home.settings import on_this_machine
 from hilo.index.embedders import OPENAI_URL
 
 if TYPE_CHECKING:
@@ -66,6 +67,7 @@ class OpenAIEmbedder:
         sdks.load("openai")
         import numpy as np
         import openai
+        import socksio
 
         client = self._client().with_options(timeout=seconds, max_retries=retries)
         rows = []
@@ -79,8 +81,8 @@ class OpenAIEmbedder:
                 return vectors
         except openai.APIStatusError as error:
             raise self._refused(error.status_code) from None
-        except openai.APIConnectionError:
-            raise HiloError(f"Cannot reach {self._url}.", "Check the network and the embedder_url setting.") from None
+        except (openai.APIConnectionError, socksio.ProtocolError) as error:
+            raise network.obstacle(error, self._url) or self._unreachable() from None
         except (openai.OpenAIError, AttributeError, KeyError, TypeError, ValueError):
             pass  # the SDK does not check the shape of a reply
         raise HiloError(f"{self._url} did not answer with embeddings.", "Check the embedder_url setting.")
@@ -93,12 +95,18 @@ class OpenAIEmbedder:
             raise HiloError("The openai embedder has no key.", f"Set {self._key_variable}, or set embedder=local.")
         key = key or "none"  # servers of one's own often need no key, but the SDK does
         if self._sdk is None or self._sdk.api_key != key:
-            self._sdk = OpenAI(
-                api_key=key, base_url=self._url, http_client=DefaultHttpxClient(verify=sdks.tls_context())
-            )
+            # A proxy would take the notes for a local server off the machine.
+            options = network.client_options(self._url, direct=on_this_machine(self._url))
+            self._sdk = OpenAI(api_key=key, base_url=self._url, http_client=DefaultHttpxClient(**options))
         return self._sdk
 
+    def _unreachable(self) -> HiloError:
+        route = "" if on_this_machine(self._url) else network.route(self._url)
+        return HiloError(f"Cannot reach {self._url}{route}.", "Check the network and the embedder_url setting.")
+
     def _refused(self, status: int) -> HiloError:
+        if status == 407:
+            return network.login_refused(self._url)
         # The body is left out because servers echo the key in it.
         if status in (401, 403):
             next_step = f"Check the key in {self._key_variable}."

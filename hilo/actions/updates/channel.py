@@ -6,19 +6,22 @@ from contextlib import contextmanager
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
+import httpx2
+import socksio
 from pydantic import ValidationError
 from tuf.api import exceptions
 from tuf.api.metadata import TargetFile
-from tuf.ngclient import FetcherInterface, Updater, Urllib3Fetcher
-from urllib3.exceptions import HTTPError as TransferError
+from tuf.ngclient import FetcherInterface, Updater
 
 from hilo.actions.updates.release import FIRST_ROOT, METADATA, RELEASE, TARGETS, Release
 from hilo.errors import HiloError
+from hilo.home import network
 from hilo.home.files import make_folder, write_atomically
 from hilo.home.layout import Home
 from hilo.home.main_node import UnreachableError
 
 _MAX_ROOT_BYTES = 512_000
+_SILENT_SECONDS = 30
 _TELL = "Nothing was installed; tell its publisher."
 
 
@@ -31,7 +34,7 @@ class Channel:
             )
         is_folder = address.startswith(("/", "~/"))
         url = Path(address).expanduser().as_uri() if is_folder else address.rstrip("/")
-        fetcher = _FolderFetcher() if is_folder else Urllib3Fetcher()
+        fetcher = _FolderFetcher() if is_folder else _WebFetcher()
         # It holds the newest metadata seen, by which a replay of older files is known.
         make_folder(trust := home.updates_folder / root)
         with _explained():
@@ -83,14 +86,33 @@ def _explained(what: str = "metadata") -> Iterator[None]:
         raise HiloError("The channel was rolled back to older files than it has shown before.", _TELL) from None
     except (exceptions.RepositoryError, exceptions.DownloadLengthMismatchError) as error:
         raise HiloError(f"The channel's {what} does not match what was signed ({error}).", _TELL) from None
-    except (exceptions.DownloadError, TransferError) as error:
+    except exceptions.DownloadError as error:
         if isinstance(error, exceptions.DownloadHTTPError):
             reason = "a file is missing" if error.status_code == 404 else f"HTTP {error.status_code}"
         else:
-            reason = str(getattr(error.__cause__, "reason", None) or "the connection broke off or timed out")
+            reason = str(error)
         raise UnreachableError(
             f"Could not fetch the channel's {what}: {reason}.", "Check `update_channel` and the network."
         ) from None
+
+
+class _WebFetcher(FetcherInterface):
+    """tuf's own fetcher knows no SOCKS proxy."""
+
+    def __init__(self) -> None:
+        self._options = network.client_options()
+
+    def _fetch(self, url: str) -> Iterator[bytes]:
+        try:
+            with httpx2.stream("GET", url, follow_redirects=True, timeout=_SILENT_SECONDS, **self._options) as response:
+                if response.status_code == 407:
+                    raise network.login_refused(url)
+                if response.is_error:
+                    raise exceptions.DownloadHTTPError(url, response.status_code)
+                yield from response.iter_bytes()
+        except (httpx2.HTTPError, httpx2.InvalidURL, socksio.ProtocolError) as error:
+            broke_off = exceptions.DownloadError(f"the connection{network.route(url)} failed, broke off or timed out")
+            raise network.obstacle(error, url) or broke_off from None
 
 
 class _FolderFetcher(FetcherInterface):
