@@ -1,47 +1,54 @@
 """Any server that speaks OpenAI's chat completions with tools, such as Ollama or llama.cpp."""
 
 import json
-from typing import Any
+from contextlib import closing
 
-import httpx2
 import openai
 
 from hilo.consolidate import prompt, tools
 from hilo.consolidate.connections import http_failures
-from hilo.consolidate.connections.chat_replies import Choice, Completion, Said, Usage
+from hilo.consolidate.connections.chat_client import ChatClient
+from hilo.consolidate.connections.chat_replies import Choice, Completion, Message, Said
 from hilo.consolidate.connections.chat_server import ChatServer
-from hilo.consolidate.halts import Halt, HaltError, rejected, too_large
+from hilo.consolidate.connections.chat_truncation import TruncationWatch
+from hilo.consolidate.deadlines import Deadlines, StalledError
+from hilo.consolidate.halts import Halt, HaltError, declined, rejected, too_large
 from hilo.consolidate.turn import MAX_ROUNDS, REMINDER, Turn
-from hilo.consolidate.usage import Call, Tokens, estimate_tokens
 from hilo.memory.agent import Agent
 
 # A model on a laptop's processor can take many minutes over one reply.
 REPLY_SECONDS = 1500.0
+BATCH_SECONDS = 4 * 3600.0
 # Several hosted models refuse to be asked for more.
 _MAX_REPLY_TOKENS = 16_000
-_SMALL_CONTEXTS = (2048, 4096, 8192, 16384, 32768)
-
-Message = dict[str, Any]
 
 
 class OpenAIChat:
     def __init__(self, agent: Agent) -> None:
         self._server = ChatServer(agent)
-        # Ollama knows only this name, and OpenAI's newer models only the other one.
-        self._limit_name = "max_tokens"
 
     def take(self, turn: Turn) -> None:
-        with self._server.client(REPLY_SECONDS) as client:
-            self._converse(client, turn)
+        with closing(ChatClient(self._server, REPLY_SECONDS, _MAX_REPLY_TOKENS, _functions())) as client:
+            _Conversation(self._server, client, turn).hold()
 
-    def _converse(self, client: openai.OpenAI, turn: Turn) -> None:
+
+class _Conversation:
+    def __init__(self, server: ChatServer, client: ChatClient, turn: Turn) -> None:
+        self._server, self._client, self._turn = server, client, turn
+        self._deadlines = Deadlines(BATCH_SECONDS, REPLY_SECONDS)
+        self._watch = TruncationWatch(_functions(), self._count)
+
+    def hold(self) -> None:
+        turn = self._turn
         messages: list[Message] = [
             {"role": "system", "content": prompt.system_prompt()},
             {"role": "user", "content": turn.first_message()},
         ]
         reminded = False
         for _ in range(MAX_ROUNDS):
-            reply = http_failures.briefly_retrying()(self._ask, client, turn, messages)
+            reply = self._ask(messages)
+            if reply.message.refusal or reply.finish_reason in ("content_filter", "refusal"):
+                raise declined(str(reply.message.refusal or "the server's content filter stopped the reply"))
             match reply.finish_reason:
                 # Some servers say "stop", or nothing, after tool calls too.
                 case "tool_calls" | "stop" | None if reply.message.tool_calls:
@@ -52,63 +59,42 @@ class OpenAIChat:
                     if reminded or turn.toolbox.receipts:
                         return
                     reminded = True
-                    messages += [_as_history(reply.message), {"role": "user", "content": REMINDER}]
+                    messages += [reply.message.as_history(), {"role": "user", "content": REMINDER}]
                 case "tool_calls":
                     raise rejected("The model asked for tools and named none.")
                 case "length" | "model_length":
                     raise too_large("The model ran out of room (length).")
-                case "content_filter":
-                    raise rejected("The server's content filter stopped the reply.")
                 case other:
                     raise rejected(f"The model stopped with {other[:40]}.")
         raise rejected(f"The model had not finished after {MAX_ROUNDS} replies.")
 
-    def _ask(self, client: openai.OpenAI, turn: Turn, messages: list[Message]) -> Choice:
-        request: Message = {"model": self._server.model, "messages": messages, "tools": _functions()}
-        text = json.dumps(request, ensure_ascii=False)
-        with turn.meter.call(text, _MAX_REPLY_TOKENS) as call:
-            completion = self._complete(client, request, call)
-            reply, usage = completion.choices[0], completion.usage or Usage()
-            output = usage.completion_tokens or estimate_tokens(json.dumps(_as_history(reply.message)))
-            call.tokens = Tokens(usage.prompt_tokens or call.tokens.input, output)
-            if reply.finish_reason == "error":
-                raise self._server.unreachable()
-        if reply.finish_reason == "length" and call.capped:
-            raise call.capped
-        _refuse_if_truncated(usage.prompt_tokens or 0, estimate_tokens(text))
-        return reply
+    def _ask(self, messages: list[Message]) -> Choice:
+        completion = http_failures.briefly_retrying()(self._complete, messages, self._client.limit)
+        # OpenAI refuses a prompt that is too long, so a second request would be paid for nothing.
+        if not self._server.is_openai:
+            self._watch.check(messages, completion.usage.prompt_tokens)
+        return completion.choices[0]
 
-    def _complete(self, client: openai.OpenAI, request: Message, call: Call) -> Completion:
+    def _count(self, messages: list[Message]) -> int | None:
         try:
-            body = client.chat.completions.with_raw_response.create(
-                **request, extra_body={self._limit_name: call.max_output}, extra_headers=self._server.headers
-            ).http_response.json()
-            if isinstance(body, dict) and (failure := body.get("error")):  # gateways pass errors on with status 200
-                code = failure.get("code") if isinstance(failure, dict) else None
-                raise self._server.failure(code if isinstance(code, int) else 500, failure, {})
-            return Completion.model_validate(body)
-        except openai.APIStatusError as error:
-            if self._limit_name == "max_tokens" and _wants_other_limit_name(error):
-                self._limit_name = "max_completion_tokens"
-                return self._complete(client, request, call)
-            call.tokens = Tokens()
-            raise self._server.refusal(error) from None
-        except openai.APIConnectionError as error:
-            if isinstance(error.__cause__, httpx2.ConnectError | httpx2.ConnectTimeout):
-                call.tokens = Tokens()
-            if isinstance(error.__cause__, httpx2.ReadTimeout):
+            return http_failures.briefly_retrying()(self._complete, messages, 1).usage.prompt_tokens
+        except HaltError as error:
+            if error.halt in (Halt.REJECTED, Halt.TOO_LARGE):  # some servers refuse so short a reply
+                return None
+            raise
+
+    def _complete(self, messages: list[Message], limit: int) -> Completion:
+        with self._turn.meter.call(self._client.text_of(messages), limit) as call:
+            try:
+                completion = self._deadlines.wait_for(lambda: self._client.complete(messages, call))
+            except (StalledError, openai.APITimeoutError):
                 raise too_large(f"The model had not answered after {REPLY_SECONDS / 60:.0f} minutes.") from None
-            raise self._server.unreachable() from None
-        except ValueError:
-            raise HaltError(
-                Halt.OWNER,
-                f"{self._server.url} did not answer with a chat completion.",
-                "Check `base_url`, which usually ends in /v1.",
-            ) from None
-
-
-def _wants_other_limit_name(error: openai.APIStatusError) -> bool:
-    return error.code == "unsupported_parameter" and "max_completion_tokens" in error.message
+            reason = completion.choices[0].finish_reason
+            if reason == "error":
+                raise self._server.unreachable()
+        if reason == "length" and call.capped and call.max_output <= self._client.limit:
+            raise call.capped
+        return completion
 
 
 def _functions() -> list[Message]:
@@ -132,7 +118,7 @@ def _run_tools(turn: Turn, said: Said, place: int) -> list[Message]:
         {"role": "tool", "tool_call_id": call.id, "content": "Error: " * result.is_error + result.text}
         for call, result in zip(calls, results, strict=True)
     )
-    return [_as_history(said), *answers]
+    return [said.as_history(), *answers]
 
 
 def _as_object_text(arguments: object) -> str:
@@ -142,21 +128,3 @@ def _as_object_text(arguments: object) -> str:
     except (ValueError, RecursionError):
         value = None
     return json.dumps(value if isinstance(value, dict) else {}, ensure_ascii=False)
-
-
-def _as_history(said: Said) -> Message:
-    """Half a surrogate pair is valid in a server's JSON, but cannot be sent back."""
-    fields = {key: value for key, value in said.model_dump(exclude_none=True).items() if value}
-    text = json.dumps({"role": "assistant", "content": ""} | fields, ensure_ascii=False)
-    message: Message = json.loads(text.encode(errors="replace"))
-    return message
-
-
-def _refuse_if_truncated(read: int, sent: int) -> None:
-    """Ollama cuts a long prompt down to its context without a word. The only sign is the number of tokens it read."""
-    if sent > 1.5 * read and any(0 <= size - read <= 8 for size in _SMALL_CONTEXTS):
-        raise HaltError(
-            Halt.OWNER,
-            f"The server read only {read:,} of about {sent:,} tokens, so its context is too small.",
-            f"Raise it (Ollama: OLLAMA_CONTEXT_LENGTH=65536). {http_failures.KEPT}",
-        )
