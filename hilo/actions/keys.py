@@ -14,7 +14,8 @@ MAX_KEY_CHARS = 8_000
 def set_key(home: Home, variable: str, key: str) -> None:
     _check_name(variable)
     key = key.removeprefix("\ufeff").strip()
-    if not key or len(key) > MAX_KEY_CHARS or not key.isprintable():
+    lines = key.splitlines() if variable.endswith("_CUSTOM_HEADERS") else [key]
+    if not key or len(key) > MAX_KEY_CHARS or not all(line.isprintable() for line in lines):
         raise UsageError(f"A key is one line of at most {MAX_KEY_CHARS:,} characters.", "Give just the key, on stdin.")
     with locks.hold(home.lock_file("settings"), "changing settings"):
         keys.store_key(home, variable, key)

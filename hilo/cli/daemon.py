@@ -16,9 +16,12 @@ _MARKS = {"ok": ("✓", "green"), "warning": ("!", "yellow"), "failed": ("✗", 
 @app.command()
 def run(home: HomeOption = None) -> None:
     """Run the daemon in the foreground."""
+    from hilo.actions.service_variables import export_secrets
     from hilo.node import daemon
 
-    daemon.run(Home.open(home))
+    opened = Home.open(home)
+    export_secrets(opened)
+    daemon.run(opened)
 
 
 @app.command()

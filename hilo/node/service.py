@@ -7,6 +7,9 @@ import sys
 from dataclasses import dataclass
 from pathlib import Path
 
+from tenacity import Retrying, retry_if_exception_type, stop_after_delay, wait_exponential
+
+from hilo.actions import service_variables
 from hilo.actions.daemon_state import daemon_state, installed_service
 from hilo.actions.keys import keep_for_service
 from hilo.errors import HiloError
@@ -15,11 +18,13 @@ from hilo.home.layout import Home
 from hilo.node import control
 from hilo.node.service_files import launchd_agent, systemd_unit
 
-# What a night's run needs to behave as it does in the terminal. None of them is a key.
-_PASSED_ON = (
-    *("PATH", "HILO_MODEL_CACHE", "XDG_CACHE_HOME", "CLAUDE_CONFIG_DIR", "ANTHROPIC_BASE_URL", "OPENAI_BASE_URL"),
-    *("HTTPS_PROXY", "https_proxy", "NO_PROXY", "no_proxy", "SSL_CERT_FILE"),
-)
+# For some seconds after a bootout, launchd can refuse to load the same label.
+BOOTSTRAP_SECONDS = 15.0
+_NOT_YET_CODES = (5, 37)
+
+
+class _NotYetError(HiloError):
+    """The exit code of a launchd that may still be unloading: "Input/output error", or "already in progress"."""
 
 
 @dataclass(frozen=True)
@@ -32,9 +37,8 @@ class Installed:
 
 def install(home: Home, start: bool = True) -> Installed:
     stored, warnings = keep_for_service(home)
-    present = {name: value for name in _PASSED_ON if (value := os.environ.get(name))}
-    environment = {name: value for name, value in present.items() if not ("://" in value and "@" in value)}
-    warnings += (f"{name} holds a login, so the service does not get it." for name in present.keys() - environment)
+    secrets, remarks = service_variables.store_secrets(home)
+    stored, warnings, environment = stored + secrets, warnings + remarks, service_variables.for_unit()
     file, command = _service_path(home), control.daemon_command(home)
     is_launchd = file.suffix == ".plist"
     write_atomically(
@@ -71,7 +75,7 @@ def uninstall(home: Home) -> tuple[Path | None, list[str]]:
 def start_installed(home: Home, file: Path) -> None:
     if file.suffix == ".plist":
         _unload(file)
-        _manage("launchctl", "bootstrap", _launchd_domain(), str(file))
+        _bootstrap(file)
     else:
         _manage("systemctl", "--user", "restart", file.name)
     if not control.await_running(home).running:
@@ -84,6 +88,15 @@ def _activate(home: Home, file: Path) -> None:
         _manage("systemctl", "--user", "enable", file.name)
     control.stop(home)
     start_installed(home, file)
+
+
+def _bootstrap(file: Path) -> None:
+    Retrying(
+        retry=retry_if_exception_type(_NotYetError),
+        wait=wait_exponential(multiplier=0.05, max=1),
+        stop=stop_after_delay(BOOTSTRAP_SECONDS),
+        reraise=True,
+    )(_manage, "launchctl", "bootstrap", _launchd_domain(), str(file))
 
 
 def _unload(file: Path) -> None:
@@ -103,7 +116,8 @@ def _manage(*command: str, check: bool = True) -> bool:
     except (OSError, subprocess.TimeoutExpired):
         raise HiloError(f"The service was not touched: {command[0]} is missing or hangs.", next_step) from None
     if done.returncode and check:
-        raise HiloError(f"`{' '.join(command)}` failed: {' '.join(done.stderr.split()).rstrip('.')}.", next_step)
+        kind = _NotYetError if done.returncode in _NOT_YET_CODES else HiloError
+        raise kind(f"`{' '.join(command)}` failed: {' '.join(done.stderr.split()).rstrip('.')}.", next_step)
     return not done.returncode
 
 

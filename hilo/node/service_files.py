@@ -39,6 +39,8 @@ def launchd_agent(label: str, command: Sequence[str], environment: Mapping[str, 
             "EnvironmentVariables": dict(environment),
             "RunAtLoad": True,
             "KeepAlive": {"SuccessfulExit": False},
+            # Any other type has its CPU and disk throttled, and hooks wait for the daemon's answers.
+            "ProcessType": "Interactive",
             "ExitTimeOut": 30,
             "Umask": 0o077,
         }
