@@ -10,11 +10,11 @@ from itertools import groupby
 from hilo.consolidate.forgotten import Forgotten
 from hilo.errors import HiloError
 from hilo.home.database import Database
-from hilo.memory import history, lines, origins, purged, revisions
+from hilo.memory import history, lines, origins, purged, revisions, versions
 from hilo.memory.agent import Agent
 from hilo.memory.history import Cell, Change
 from hilo.memory.paths import is_contents_page
-from hilo.memory.reverting import ClashError, revert
+from hilo.memory.reverting import revert, take_back
 from hilo.memory.tree import CONTENTS_PAGE, Tree, plain
 
 _MASK = re.compile(r"\[redacted [^\]]+\]")
@@ -23,6 +23,8 @@ _HANDOVER_STATES = {"open": "staged", "saved": "live", "rebuilt": "withdrawn"}
 
 @dataclass(frozen=True)
 class Reversal:
+    """The changes leave out whatever is in conflict."""
+
     changes: list[Change]
     cells: list[Cell]
     conflicts: list[str]
@@ -32,7 +34,7 @@ class Reversal:
 @contextmanager
 def up_to_date(db: Database, agent: Agent, revisions_too: Iterable[int] = ()) -> Iterator[dict[str, Tree]]:
     """Be the one writer of the tree, and of those that these revisions changed, with every hand edit in history."""
-    others = (change.tree for revision in revisions_too for change in history.changes_of(db, revision))
+    others = (tree for revision in revisions_too for tree, _ in versions.changed_notes(db, revision))
     with revisions.writing(agent.home, db, {agent.tree.id, *others}) as trees:
         purged.require_finished(db)
         for tree in trees.values():
@@ -82,14 +84,15 @@ def _in_tree(
             warnings.append(f"Forgotten text stays out of {step.path}. `hilo forget --list` shows why.")
         alive = [it.path for it in steps if it.before is None and notes[it.path] and not is_contents_page(it.path)]
         links = [f"{path})" for path in alive] if is_contents_page(step.path) else []
-        try:
-            notes[step.path] = revert(before, after, notes[step.path], keep=links, insist=insist)
-        except ClashError as clash:
-            conflicts.append(f"{step.path} {clash}.")
+        reverted = take_back(before, after, notes[step.path], keep=links, insist=insist)
+        notes[step.path] = reverted.text
+        conflicts += [f"{step.path} {clash}." for clash in reverted.clashes]
     changes = [
         Change(tree.id, path, present[path], notes[path]) for path in sorted(notes) if notes[path] != present[path]
     ]
-    conflicts += [problem for change in changes if (problem := credential_at_risk(tree, change))]
+    risks = {change.path: problem for change in changes if (problem := credential_at_risk(tree, change))}
+    conflicts += risks.values()
+    changes = [change for change in changes if change.path not in risks]
     warnings += [warning for change in changes for warning in _inexact(change)]
     return changes, conflicts, warnings
 
@@ -121,10 +124,11 @@ def drop_empty_folders(tree: Tree, changes: Iterable[Change]) -> None:
 
 
 def _moved_away(db: Database, taken: Sequence[int], steps: list[Change]) -> Iterator[str]:
+    written = {(step.path, origins.wording(line)) for step in steps for line in lines.without_ends(step.after or "")}
     for step in steps:
         for line in origins.difference(step)[1]:
             for path in origins.notes_holding(db, step.tree, line, taken):
-                if not any(it.path == path and line in plain(it.after or "") for it in steps):
+                if (path, origins.wording(line)) not in written:
                     yield f"The line {line.strip()[:80]!r} has moved from {step.path} to {path} since."
 
 
@@ -149,7 +153,7 @@ def _reversed_cells(db: Database, revision: int, forgotten: Forgotten) -> Iterat
 
 def _earlier_handover(db: Database, cell: Cell, now: str, forgotten: Forgotten) -> str:
     if cell.column == "text":
-        return forgotten.cut(revert(str(cell.before), str(cell.after), now, insist=True) or "")
+        return forgotten.cut(revert(str(cell.before), str(cell.after), now))
     run = db.execute(
         "SELECT runs.state FROM handovers JOIN batches ON batch = batches.id JOIN runs ON run = runs.id"
         " WHERE handovers.id = ?",

@@ -1,7 +1,7 @@
 """Taking back a revision or a whole run, as one new revision."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from sqlite3 import Row
 
 from hilo.actions import log, reversal
@@ -14,6 +14,7 @@ from hilo.memory import revisions
 from hilo.memory.agent import Agent
 from hilo.memory.changes import ADOPTION, FORGET, HAND_EDIT, PURGE, TEMPLATE, UNDO, UNFORGET, Cell, Draft
 from hilo.memory.tree import Tree
+from hilo.words import count
 
 _BEGINNING = "It is how the agent began. `hilo forget PATH` removes a note."
 _NOT_UNDONE = {
@@ -36,14 +37,21 @@ class Undoing:
     messages_requeued: int
     warnings: list[str]
     revision: int | None = None  # None until it is done
+    # What a partial undo leaves as it is, and why.
+    conflicts: list[str] = field(default_factory=list)
+
+    @property
+    def extent(self) -> str:
+        return f"{self.target}, except for {count(len(self.conflicts), 'conflict')}" if self.conflicts else self.target
 
 
 class UndoConflictError(HiloError):
-    def __init__(self, target: str, conflicts: list[str]) -> None:
+    def __init__(self, target: str, conflicts: list[str], partial_command: str | None = None) -> None:
         more = f" And {len(conflicts) - 5} more." if len(conflicts) > 5 else ""
+        first = f"`{partial_command}` takes back all the rest. Or undo" if partial_command else "Undo"
         super().__init__(
             f"Cannot undo {target}. {' '.join(conflicts[:5])}{more}",
-            "Nothing was changed. Undo the later revision first (see `hilo log PATH`), or edit the note by hand.",
+            f"Nothing was changed. {first} the later revision first (see `hilo log PATH`), or edit the note by hand.",
         )
         self.conflicts = conflicts
 
@@ -53,21 +61,25 @@ def undo(
     target: str | None = None,
     *,
     requeue: bool = False,
+    partial: bool = False,
     dry_run: bool = False,
     approve: Callable[[Undoing], None] = lambda preview: None,
 ) -> Undoing:
-    """With no target, the newest thing that Hilo did. Refused while a run is at work."""
+    """With no target, the newest thing that Hilo did. Refused while a run is at work.
+
+    A conflict with a later edit refuses it all, unless `partial` lets those lines stay.
+    """
     with sole_runner(agent) as db:
         with reversal.up_to_date(db, agent):
             found = log.find(db, agent, target) if target else _newest(db, agent)
         made = [found] if isinstance(found, int) else [it.revision for it in found.batches if it.revision]
         with reversal.up_to_date(db, agent, made) as trees:
-            preview, draft = _plan(db, agent, trees, found, requeue)
+            preview, draft = _plan(db, agent, trees, found, requeue, partial)
         if dry_run:
             return preview
         approve(preview)
         with reversal.up_to_date(db, agent, made) as trees:
-            reversal.require_same(draft, _plan(db, agent, trees, found, requeue)[1])
+            reversal.require_same(draft, _plan(db, agent, trees, found, requeue, partial)[1])
             revision = revisions.commit(db, trees, draft)
             for tree in trees.values():
                 reversal.drop_empty_folders(tree, draft.changes)
@@ -102,7 +114,7 @@ def _newest(db: Database, agent: Agent) -> int | runs.Run:
 
 
 def _plan(
-    db: Database, agent: Agent, trees: dict[str, Tree], found: int | runs.Run, requeue: bool
+    db: Database, agent: Agent, trees: dict[str, Tree], found: int | runs.Run, requeue: bool, partial: bool
 ) -> tuple[Undoing, Draft]:
     target, taken, batches = _of_revision(db, found) if isinstance(found, int) else _of_run(db, found)
     if agent.tree.scope != "agent" and len(trees) > 1:
@@ -112,9 +124,11 @@ def _plan(
     if not (taken or fresh or cells):
         raise HiloError(f"Nothing is left to undo of {target}.", "`hilo log` shows the undo, which can be undone.")
     result = reversal.reverse(db, trees, taken)
-    if result.conflicts:
-        raise UndoConflictError(target, result.conflicts)
     cells += [*result.cells, *(cell for batch in fresh for cell in _withdrawn(db, batch["id"]))]
+    has_rest = bool(result.changes) or any(cell.table not in ("revisions", "batches") for cell in cells)
+    if result.conflicts and not (partial and has_rest):
+        command = f"hilo undo {found if isinstance(found, int) else found.id} --partial{' --requeue' * requeue}"
+        raise UndoConflictError(target, result.conflicts, command if has_rest else None)
     states = [(cell.table, cell.after) for cell in cells if cell.column == "state" and cell.before != cell.after]
     preview = Undoing(
         target=target,
@@ -125,8 +139,9 @@ def _plan(
         handovers_restored=states.count(("handovers", "live")) + states.count(("handovers", "staged")),
         messages_requeued=states.count(("messages", "pending")),
         warnings=result.warnings,
+        conflicts=result.conflicts,
     )
-    return preview, Draft(UNDO, f"Undid {target}.", result.changes, cells=cells, owner=agent.tree.id)
+    return preview, Draft(UNDO, f"Undid {preview.extent}.", result.changes, cells=cells, owner=agent.tree.id)
 
 
 def _of_revision(db: Database, revision: int) -> tuple[str, list[int], list[Row]]:

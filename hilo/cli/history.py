@@ -83,6 +83,9 @@ def diff_command(
 def undo_command(
     target: TargetArgument = None,
     requeue: Annotated[bool, typer.Option("--requeue", help="Have the run's messages consolidated again.")] = False,
+    partial: Annotated[
+        bool, typer.Option("--partial", help="Leave the lines that later edits touched, and take back the rest.")
+    ] = False,
     dry_run: DryRunOption = False,
     tree: TreeOption = None,
     workspace: WorkspaceOption = None,
@@ -97,17 +100,17 @@ def undo_command(
 
     def approve(preview: "Undoing") -> None:
         _print_undoing(preview, err=as_json)
-        ask_first(f"This undoes {preview.target}.", yes)
+        ask_first(f"This undoes {preview.extent}.", yes)
 
     chosen = _agent_of(target, home, agent, workspace, user, tree)
-    result = undo(chosen, target, requeue=requeue, dry_run=dry_run, approve=approve)
+    result = undo(chosen, target, requeue=requeue, partial=partial, dry_run=dry_run, approve=approve)
     if as_json:
         print_json(asdict(result) | {"dry_run": dry_run})
     elif dry_run:
         _print_undoing(result)
-        say(f"That would undo {result.target}. Nothing was changed.")
+        say(f"That would undo {result.extent}. Nothing was changed.")
     else:
-        say(f"Undid {result.target}. `hilo undo {result.revision}` brings it back.", "green")
+        say(f"Undid {result.extent}. `hilo undo {result.revision}` brings it back.", "green")
 
 
 @app.command("why")
@@ -194,7 +197,7 @@ def _print_undoing(undoing: "Undoing", err: bool = False) -> None:
     }
     said = [sentence.format(count(*counted)) for sentence, counted in effects.items() if counted[0]]
     say(" ".join([f"Changes {count(len(undoing.notes), 'note')}.", *said]), err=err)
-    warn(undoing.warnings)
+    warn([*undoing.warnings, *(f"Left as it is: {it}" for it in undoing.conflicts)])
 
 
 def _print_why(answer: "Why", zone: tzinfo) -> None:

@@ -2,11 +2,9 @@
 
 import hashlib
 import re
-from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from itertools import chain, islice
 
 from hilo.errors import HiloError
 from hilo.home.database import Database, transaction
@@ -24,6 +22,7 @@ from hilo.memory.changes import (
     Change,
     Source,
 )
+from hilo.memory.likeness import WordIndex
 from hilo.memory.link_syntax import links_in, rewritten
 from hilo.memory.memories import id_line
 from hilo.memory.tree import Tree, plain
@@ -95,13 +94,15 @@ def follow(db: Database, revision: int, author: str, changes: Sequence[Change], 
     rows, moved = [], []
     for change, removed, added in differences:
         unmended = _before_mending(change, differences) if author == CLASSIFY else {}
-        unchanged, cut = set(unmended.values()), _CutLines(removed) if author in (FORGET, PURGE) else None
+        unchanged = set(unmended.values())
+        # A line that these add is what remains of one that they removed.
+        uncut = WordIndex(removed if added and author in (FORGET, PURGE) else [], lambda line: set(line.split()))
         for line in added:
             key, origin = digest(line), None
             if source := cited.get((change.tree, change.path, key)):
                 origin = Origin(revision, source, change.path, key)
             elif author not in (ADOPTION, TEMPLATE):
-                was = digest(cut.whole_of(line)) if cut else key
+                was = digest(uncut.closest(line) or line) if author in (FORGET, PURGE) else key
                 if unmended and line not in unchanged:
                     was = digest(unmended.get(_without_folders(line), line))
                 origin = _left_behind(db, change.tree, change.path, was, author, revision)
@@ -194,24 +195,6 @@ def _before_mending(change: Change, differences: list[tuple[Change, list[str], l
 def _without_folders(line: str) -> str:
     line = wording(line)
     return rewritten(line, ((link, link.target.rstrip("/").rpartition("/")[2]) for link in links_in(line)))
-
-
-class _CutLines:
-    """The lines that a revision took out of a note, some only to put them back shorter."""
-
-    def __init__(self, removed: list[str]) -> None:
-        self._removed, self._words = removed, [set(line.split()) for line in removed]
-        self._holding = defaultdict[str, list[int]](list)
-        for at, words in enumerate(self._words):
-            for word in words:
-                self._holding[word].append(at)
-
-    def whole_of(self, line: str) -> str:
-        """The line of which this one is what remains. Its rarest words say where to look."""
-        words = set(line.split())
-        rarest_first = sorted((self._holding[word] for word in sorted(words)), key=len)
-        places = sorted(set(islice(chain.from_iterable(rarest_first), _FEW_LINES))) or [0]
-        return self._removed[max(places, key=lambda at: len(words & self._words[at]))] if self._removed else line
 
 
 def _left_behind(db: Database, tree_id: str, path: str, key: int, author: str, revision: int | None) -> Origin | None:

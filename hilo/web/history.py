@@ -42,13 +42,15 @@ def take_back(visit: Visit) -> Response:
     agent, target = visit.agent, visit.given("target")
     back = f"/agents/{agent.name}/runs/{target}"
     if not visit.is_post:
-        preview = undo(agent, target, dry_run=True)
+        preview = undo(agent, target, partial=True, dry_run=True)
         effect = f"It changes {count(len(preview.notes), 'note')} and withdraws "
         effect += f"{count(preview.handovers_withdrawn, 'handover')}. Later edits stay, and an undo can be undone."
-        lines, fields = [effect, *preview.warnings], [("seen", _digest(preview))]
-        return visit.confirm(f"Undo {preview.target}", lines, back, fields, notes=preview.notes)
-    done = undo(agent, target, approve=lambda preview: reversal.require_same(visit.given("seen"), _digest(preview)))
-    return visit.redirect(back, f"Undid {done.target}, as revision {done.revision}.")
+        left = [f"Left as it is: {it}" for it in preview.conflicts]
+        lines, fields = [effect, *left, *preview.warnings], [("seen", _digest(preview))]
+        return visit.confirm(f"Undo {preview.extent}", lines, back, fields, notes=preview.notes)
+    seen = visit.given("seen")
+    done = undo(agent, target, partial=True, approve=lambda preview: reversal.require_same(seen, _digest(preview)))
+    return visit.redirect(back, f"Undid {done.extent}, as revision {done.revision}.")
 
 
 def _digest(preview: Undoing) -> str:
