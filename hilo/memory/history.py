@@ -85,9 +85,19 @@ def known_notes(db: Database, tree: Tree) -> dict[str, str]:
     return versions.newest(db, tree.id)
 
 
+def present_paths(db: Database, tree: Tree) -> list[str]:
+    """The notes that history takes to exist, without reading their text."""
+    rows = db.execute(
+        "SELECT path FROM note_heads JOIN revision_files USING (revision, tree, path)"
+        " WHERE tree = ? AND after IS NOT NULL",
+        (tree.id,),
+    )
+    return [path for (path,) in rows]
+
+
 def notice_hand_edits(db: Database, tree: Tree, author: str = HAND_EDIT) -> list[str]:
     """Record how the files differ from history, under the tree's lock. Returns what could not be read."""
-    listing = tree.list()
+    listing = tree.take_stock(present_paths(db, tree))
     heads = db.execute("SELECT path, mark, revision FROM note_heads WHERE tree = ?", (tree.id,)).fetchall()
     marks, last_revisions = {path: mark for path, mark, _ in heads}, {path: revision for path, _, revision in heads}
     suspects = sorted(path for path in {*marks, *listing.notes} if marks.get(path) != listing.notes.get(path, "gone"))
