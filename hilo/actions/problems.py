@@ -22,6 +22,7 @@ from hilo.home.database import Database
 from hilo.home.layout import Home
 from hilo.home.settings import node_settings
 from hilo.home.shares import load_shares
+from hilo.memory import history
 from hilo.memory.agent import Agent
 from hilo.memory.folders import NotesUnavailableError
 from hilo.words import age, count
@@ -109,7 +110,7 @@ def _disk_problems(agent: Agent) -> Iterator[Problem]:
 def _notes_problems(db: Database, agent: Agent) -> Iterator[Problem]:
     for tree in (agent.own_tree, *agent.enrolments()):
         try:
-            tree.list()
+            tree.list(history.present_paths(db, tree))
         except NotesUnavailableError as error:
             yield Problem("notes", f"{error} No run or backup starts meanwhile.", "hilo doctor", error.cause)
             return
