@@ -15,6 +15,7 @@ _LONG_KEY = 16
 _NEARBY = 24
 
 _LINE_WRAP = re.compile(r"[ \t]*\r?\n[ \t]*")
+_COLOUR = re.compile(r"\x1b\[[0-9;]*[mK]")  # in a terminal's output
 _EMAIL = re.compile(r"[\w.+-]+@[\w-]+\.[\w.-]+")
 _RANDOM = re.compile(r"[A-Za-z][0-9]+[A-Za-z]|[0-9][A-Za-z]+[0-9]|[A-Za-z0-9][!#$%^+=@][A-Za-z0-9]")
 _HUMP = re.compile(r"[a-z][A-Z]")
@@ -46,9 +47,10 @@ def is_key(text: str, start: int, stop: int) -> bool:
 
 
 def is_whole_words(text: str, start: int, stop: int) -> bool:
-    found, before = _letters(text[start:stop]), _letters(text[max(start - _NEARBY, 0) : start])
+    found = _letters(text[start:stop])
+    before = _letters(_COLOUR.sub(" ", text[max(start - _NEARBY, 0) : start]))
     after = _letters(unescaped(text[stop : stop + _NEARBY]))
-    if _EMAIL.fullmatch(found) and re.search(r"\w\.$", before):
+    if _is_part_of_address_or_number(before, found, after):
         return False
     has_prefix = len(found) >= _FEWEST_AFTER_PREFIX and _PREFIX.search(before)
     has_ending = _KOREAN_ENDING.match(after)
@@ -76,6 +78,12 @@ def _is_key(token: str, cuts_number: bool) -> bool:
     if re.search("[0-9]", token) and re.search("[A-Za-z]", token):
         return is_long or not cuts_number  # ticket-123 is not in ticket-1234
     return is_long and not token.istitle()
+
+
+def _is_part_of_address_or_number(before: str, found: str, after: str) -> bool:
+    if _EMAIL.fullmatch(found):
+        return bool(re.search(r"[A-Za-z0-9][._+-]$", before) or re.match(r"[.-][a-z0-9]", after))
+    return bool(re.fullmatch(r"[0-9.]+", found) and (re.search(r"[0-9]\.$", before) or re.match(r"\.[0-9]", after)))
 
 
 def _letters(text: str) -> str:

@@ -15,6 +15,7 @@ from tests.support.daemons import eventually
 from tests.support.embeddings import EmbeddingServer
 from tests.support.homes import make_agent, write_notes
 from tests.support.nights import files_holding, night, sent_to
+from tests.support.purges import traces_of
 from tests.support.turns import claim, distinct_lines, live_handover, notes_of, stubborn, write
 
 SECRET = "Zorblax Quixley"
@@ -29,7 +30,7 @@ def purge(text=SECRET, *options, code=0):
 
 
 def traces(home):
-    return files_holding(home.root, "zorblax", "quixl")
+    return traces_of(home, "zorblax", "quixl")
 
 
 @pytest.fixture
