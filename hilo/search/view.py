@@ -7,6 +7,7 @@ from hilo.index import vectors
 from hilo.index.embedders import Embedder, edition
 from hilo.index.snapshot import Snapshot, outdated, recipe, snapshot_file
 from hilo.index.writer import in_memory, update_notes
+from hilo.memory.folders import NotesUnavailableError
 from hilo.memory.scopes import labelled
 from hilo.memory.tree import Listing, Tree, change_mark
 from hilo.search.corpus import Corpus, Stretch
@@ -60,8 +61,9 @@ class View:
         # Taken out while the work lasts, so that after an error nothing stale is trusted.
         corpus, self._corpus = self._corpus, None
         listing = self._listing
-        if self._watch is None or self._watch.may_have_changed() or listing is None or corpus is None:
-            listing = self._tree.list()
+        # An empty listing is never trusted, because mounting the notes' disk raises no file event.
+        if self._watch is None or self._watch.may_have_changed() or not (listing and listing.notes) or corpus is None:
+            listing = self._list()
         loaded, self._edition = self._edition, edition(self._embedder) if self._embedder else None
         if self._reopen() or listing != self._listing or corpus is None or loaded != self._edition:
             corpus = self._build(listing)
@@ -80,6 +82,15 @@ class View:
         if self._watch:
             self._watch.close()
             self._watch = None
+
+    def _list(self) -> Listing:
+        """A shared tree that is out of reach costs only its own hits."""
+        try:
+            return self._tree.list()
+        except NotesUnavailableError as error:
+            if self._tree.scope == "agent":
+                raise
+            return Listing(problems=[str(error)])
 
     def _forget(self) -> None:
         if self._snapshot:

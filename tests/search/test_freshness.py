@@ -15,6 +15,7 @@ from hilo.home import locks
 from hilo.index.embedders import embedder_for
 from hilo.index.indexer import freshness, refresh
 from hilo.index.snapshot import snapshot_file
+from hilo.memory.folders import NotesUnavailableError
 from hilo.memory.tree import Tree
 from hilo.search.searcher import Searcher
 from tests.support.homes import make_agent, write_notes
@@ -65,6 +66,36 @@ def test_folders_that_move_or_are_replaced(searcher, tree):
     assert found(searcher) == [("d.md", 1)]
 
 
+@pytest.mark.parametrize("watch", [False, True], ids=["listing", "watching"])
+def test_a_shared_tree_on_an_absent_disk_costs_only_its_own_hits_until_it_is_back(home, tree, tmp_path, watch):
+    shared, disk, away = Tree(home.root / "workspaces" / "shop"), tmp_path / "disk", tmp_path / "away"
+    write_notes(tree, {"own.md": "- tea in Oslo\n"})
+    away.mkdir()
+    (away / "team.md").write_text("- tea in Lima\n")
+    shared.root.mkdir(parents=True)
+    shared.memory.symlink_to(disk)
+
+    with closing(Searcher(tree, None, watch=watch)) as searcher:
+        without = searcher.search("tea", shared=[shared])
+        away.rename(disk)
+        again = searcher.search("tea", shared=[shared])
+
+    assert [hit.path for hit in without.hits] == ["own.md"]
+    assert f"The notes in {shared.memory} are unavailable" in without.notice
+    assert len(again.hits) == 2 and "unavailable" not in again.notice
+
+
+def test_the_agents_own_absent_notes_are_an_error_and_no_empty_result(searcher, tree, tmp_path):
+    tree.memory.rename(tmp_path / "away")
+    tree.memory.symlink_to(tmp_path / "disk")
+    for _ in range(2):
+        with pytest.raises(NotesUnavailableError, match="Mount that disk"):
+            searcher.search("tea")
+
+    (tmp_path / "away").rename(tmp_path / "disk")
+    assert len(found(searcher)) == 2
+
+
 def test_a_fresh_note_without_a_vector_can_come_first(searcher, tree):
     write_notes(tree, {"c.md": "- tea with milk in Quito"})
     result = searcher.search("tea Quito")
@@ -88,6 +119,7 @@ def test_a_search_that_overlaps_closing_still_answers(searcher):
 
 @on_linux
 def test_a_watching_searcher_lists_the_files_only_after_a_change(tree, monkeypatch):
+    write_notes(tree, {"b.md": "coffee"})
     listings, real = [], Tree.list
     monkeypatch.setattr(Tree, "list", lambda self: listings.append(self) or real(self))
     with closing(Searcher(tree, None, watch=True)) as searcher, closing(Searcher(tree, None, watch=True)) as other:
