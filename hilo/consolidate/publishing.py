@@ -48,7 +48,7 @@ def publish(db: Database, agent: Agent, batch_id: str, proposal: Proposal, findi
                 if _read_forgotten_words(db, agent, batch_id):
                     return
                 proposal = _without(db, forgotten, proposal, trees)
-                findings = [*findings, *_said_again(db, agent, batch_id)]
+                findings = [*findings, *_said_again(db, forgotten, batch_id)]
             if not proposal.changes:
                 mark_done(None)
                 return
@@ -113,16 +113,21 @@ def _without(db: Database, forgotten: Forgotten, proposal: Proposal, trees: dict
     )
 
 
-def _said_again(db: Database, agent: Agent, batch_id: str) -> Iterator[Finding]:
+def _said_again(db: Database, forgotten: Forgotten, batch_id: str) -> Iterator[Finding]:
     """Tell the owner, who may think that saying it again was enough."""
-    said = [span for span in freezing.spans_of(db, batch_id) if span.message.role == "user"]
+    last_said = {
+        number: clock.stamp(span.message.at)
+        for span in sorted(freezing.spans_of(db, batch_id), key=lambda span: span.message.at)
+        if span.message.role == "user"
+        for number in forgotten.forgettings_in(span.message.text, span.message.seq, span.start, span.stop)
+    }
     forgettings = db.execute(
         "SELECT forgettings.id, at FROM forgettings JOIN revisions ON revisions.id = revision"
-        " WHERE tree IN (SELECT value FROM json_each(?)) AND active",
-        (json.dumps(agent.tree_ids),),
+        " WHERE forgettings.id IN (SELECT value FROM json_each(?)) ORDER BY 1",
+        (json.dumps(list(last_said)),),
     )
     for number, at in forgettings.fetchall():
-        if _holds(Forgotten.only(db, number), [span for span in said if clock.stamp(span.message.at) > at]):
+        if last_said[number] > at:
             advice = f"To allow them, run `hilo unforget {number}`; `hilo undo RUN --requeue` then has them read again."
             yield warning("claims", f"Forgotten words were said again, and were not saved. {advice}")
 

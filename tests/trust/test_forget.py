@@ -65,6 +65,20 @@ def test_a_model_that_writes_it_anyway_is_overruled_and_the_owner_told(agent, cl
     assert "hilo unforget 1" in hilo("run", "show", again).out
 
 
+def test_only_the_forgettings_that_were_said_again_afterwards_are_named(agent, claude, run, set_clock):
+    write_notes(agent.tree, {"more.md": "- The kiln is fired on Mondays.\n- Parcels go by night train.\n"})
+    say(agent, "Parcels go by night train.")
+    for words in ("The kiln is fired on Mondays", FACT, "Parcels go by night train"):
+        hilo("forget", words)
+    set_clock(clock.now() + timedelta(days=1))
+    say(agent, f"As I said: {FACT}")
+    say(agent, "The kiln is fired on Mondays.", role="assistant")
+    claude.default = faithful
+    ran = hilo("consolidate")
+    shown = ran.out + ran.err
+    assert [number for number in (1, 2, 3) if f"hilo unforget {number}" in shown] == [2]
+
+
 def test_a_forget_during_the_models_turn_has_the_batch_done_again(agent, claude, run):
     def forget_meanwhile(request):
         hilo("forget", FACT)
