@@ -3,6 +3,7 @@
 from dataclasses import astuple, dataclass, fields, replace
 from sqlite3 import Row
 
+from hilo.consolidate.handover_text import first_open_item
 from hilo.home.database import Database
 
 
@@ -45,8 +46,9 @@ def latest_text(db: Database, agent: str, conversation: str, person: str | None 
 
 
 def add(db: Database, agent: str, handover: Handover, state: str, batch: str | None = None) -> None:
-    row = (agent, batch, state, *astuple(handover))
-    db.execute(f"INSERT INTO handovers (agent, batch, state, {COLUMNS}) VALUES ({', '.join('?' * len(row))})", row)
+    row = (agent, batch, state, bool(first_open_item(handover.text)), *astuple(handover))
+    marks = ", ".join("?" * len(row))
+    db.execute(f"INSERT INTO handovers (agent, batch, state, had_open_work, {COLUMNS}) VALUES ({marks})", row)
 
 
 def stage(db: Database, agent: str, batch: str, handovers: list[Handover]) -> None:

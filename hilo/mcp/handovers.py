@@ -6,11 +6,11 @@ from mcp.server.mcpserver import MCPServer
 from pydantic import Field
 
 from hilo.actions import handovers
+from hilo.consolidate.handover_text import open_first
 from hilo.consolidate.handovers import Handover
 from hilo.mcp.toolkit import ADDS, ALWAYS_LOADED, Caller
 from hilo.memory.agent import Agent
 from hilo.recall.framing import as_data
-from hilo.recall.handover_text import open_first
 from hilo.recall.open_work import gist
 
 _LISTED = 30

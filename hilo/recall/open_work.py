@@ -7,11 +7,11 @@ from datetime import tzinfo
 from itertools import islice
 from sqlite3 import Row
 
+from hilo.consolidate.handover_text import first_open_item, open_first
 from hilo.consolidate.handovers import COLUMNS, Handover
 from hilo.home.database import Database
 from hilo.memory.agent import Agent
 from hilo.recall.framing import as_data, one_line
-from hilo.recall.handover_text import first_open_item, open_first
 from hilo.recall.sections import Section
 from hilo.words import local_time
 
@@ -40,7 +40,7 @@ def open_in(db: Database, agent: Agent, folder: str | None, most: int = FOR_A_SE
     def newest(where: str) -> Iterator[Row]:
         return db.execute(
             f"SELECT {COLUMNS}, id FROM handovers AS it WHERE agent = :agent AND state = 'live' AND NOT closed"
-            f" AND {where} AND (user_tree IS NULL OR user_tree = :person) AND NOT EXISTS ("
+            f" AND had_open_work AND {where} AND (user_tree IS NULL OR user_tree = :person) AND NOT EXISTS ("
             "  SELECT 1 FROM handovers WHERE agent = :agent AND conversation = it.conversation AND state = 'live'"
             "  AND (through, id) > (it.through, it.id) AND (user_tree IS NULL OR user_tree = :person)"
             ") ORDER BY through DESC, id DESC",

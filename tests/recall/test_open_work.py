@@ -1,10 +1,17 @@
 """Which handovers a session's start reads, and how the profile opens."""
 
+import sqlite3
+import tarfile
+from contextlib import closing
+
 import pytest
 
 from hilo.consolidate.handovers import Handover, add
+from hilo.home import database
 from hilo.home.database import transaction
+from hilo.home.layout import Home
 from hilo.recall import open_work
+from tests.memory.test_versions import RELEASED_HOME
 from tests.support.cli import hilo
 
 OPEN = "## Open\n- Order chairs."
@@ -27,6 +34,26 @@ def test_only_each_conversations_latest_counts_and_the_folders_own_come_first(ag
         add(db, agent.name, Handover(name, folder, text, closed, f"2026-03-0{day + 1}"), "live")
     assert [it.conversation for it in open_work.open_in(db, agent, "/a")] == ["new", "old", "nowhere"]
     assert [it.conversation for it in open_work.open_in(db, agent, None)] == ["nowhere"]
+
+
+def test_open_work_that_is_forgotten_and_restored_is_open_again(agent, db):
+    add(db, agent.name, Handover("c1", "/a", OPEN, False, "2026-03-01"), "live")
+    hilo("forget", "Order chairs")
+    assert open_work.open_in(db, agent, "/a") == []
+    hilo("unforget", 1)
+    assert [it.text for it in open_work.open_in(db, agent, "/a")] == [OPEN]
+
+
+def test_an_upgrade_marks_the_handovers_that_can_have_no_open_work(tmp_path):
+    with tarfile.open(RELEASED_HOME) as archive:
+        archive.extractall(tmp_path, filter="data")
+    home, texts = Home.locate(tmp_path / "home"), {901: OPEN, 902: "## Open\n- Nothing.", 903: "## Open\n"}
+    with closing(sqlite3.connect(home.database_file)) as old, old:
+        columns = "id, text, agent, conversation, closed, through, state"
+        old.executemany(f"INSERT INTO handovers ({columns}) VALUES (?, ?, 'a', 'c', 0, '', 'live')", texts.items())
+        old.execute("INSERT INTO revision_cells VALUES (1, 'handovers', 903, 'text', ?, ?)", (OPEN, texts[903]))
+    with database.connect(home) as db:
+        assert [it for (it,) in db.execute("SELECT id FROM handovers WHERE id > 900 AND had_open_work")] == [901, 903]
 
 
 @pytest.mark.parametrize(("conversations", "more"), [(106, "and 100 more"), (500, "and over 100 more")])
