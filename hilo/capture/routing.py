@@ -19,6 +19,7 @@ class Connected:
     ended_at: datetime | None = None
     moved_to: Path | None = None
     source: int | None = None
+    settings_file: Path | None = None
 
     def covers(self, place: Place | None) -> bool:
         return self.project is None or (place is not None and place.is_within(self.project))
@@ -36,13 +37,13 @@ class ChatSession:
 def connected(db: Database, *, ended_too: bool = False) -> list[Connected]:
     """The narrowest first; of equals, the one that ended first."""
     rows = db.execute(
-        "SELECT agent, harness, project, ended_at, moved_to, source FROM connected WHERE ended_at IS NULL OR ?"
-        " ORDER BY length(project) DESC, ended_at NULLS LAST, id",
+        "SELECT agent, harness, project, ended_at, moved_to, source, settings_file FROM connected"
+        " WHERE ended_at IS NULL OR ? ORDER BY length(project) DESC, ended_at NULLS LAST, id",
         (ended_too,),
     )
     return [
-        Connected(agent, harness, _path(project), ended and datetime.fromisoformat(ended), _path(moved_to), source)
-        for agent, harness, project, ended, moved_to, source in rows
+        Connected(agent, harness, _path(project), _moment(ended), _path(moved_to), source, _path(settings_file))
+        for agent, harness, project, ended, moved_to, source, settings_file in rows
     ]
 
 
@@ -56,11 +57,14 @@ def agent_for(db: Database, harness: str, folder: str, session: str) -> str | No
 
 def connect(db: Database, new: Connected) -> None:
     """It takes over from whichever agent had that place."""
-    row = (new.moved_to and str(new.moved_to), new.agent, new.harness, new.project and str(new.project))
+    row = (_stored(new.moved_to), _stored(new.settings_file), new.agent, new.harness, _stored(new.project))
     with transaction(db):
-        if not db.execute(f"UPDATE connected SET moved_to = ? WHERE agent = ? AND {_THERE}", row).rowcount:
+        update = f"UPDATE connected SET moved_to = ?, settings_file = ? WHERE agent = ? AND {_THERE}"
+        if not db.execute(update, row).rowcount:
             disconnect(db, new.harness, new.project)
-            db.execute("INSERT INTO connected (moved_to, agent, harness, project) VALUES (?, ?, ?, ?)", row)
+            db.execute(
+                "INSERT INTO connected (moved_to, settings_file, agent, harness, project) VALUES (?, ?, ?, ?, ?)", row
+            )
 
 
 def own_source(db: Database, harness: str, project: Path | None, source: int) -> None:
@@ -104,6 +108,14 @@ def forget_agent(db: Database, agent: str) -> None:
         "UPDATE connected SET agent = '', ended_at = coalesce(ended_at, ?) WHERE agent = ?", (clock.stamp(), agent)
     )
     db.execute("UPDATE chat_sessions SET agent = '' WHERE agent = ?", (agent,))
+
+
+def _stored(path: Path | None) -> str | None:
+    return str(path) if path else None
+
+
+def _moment(stored: str | None) -> datetime | None:
+    return datetime.fromisoformat(stored) if stored else None
 
 
 def _path(stored: str | None) -> Path | None:

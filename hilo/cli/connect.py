@@ -22,12 +22,16 @@ HarnessArgument = Annotated[str, typer.Argument(help="claude-code, codex, opencl
 ProjectOption = Annotated[
     Path | None, typer.Option(metavar="DIR", help="Only sessions in this folder, below it, or in its worktrees.")
 ]
+ProfileOption = Annotated[
+    str | None, typer.Option(metavar="NAME", help="A profile of Hermes or OpenClaw. Default: the one in use.")
+]
 
 
 @app.command()
 def connect(
     harness: HarnessArgument,
     project: ProjectOption = None,
+    profile: ProfileOption = None,
     since: Annotated[
         str, typer.Option(metavar="WHEN", help="How far back to capture: an age, a date, or all.")
     ] = "14d",
@@ -44,7 +48,7 @@ def connect(
     from hilo.actions.connect import auto_memory, connecting
 
     chosen = load_agent_or_client(home, agent)
-    plan = connecting.plan_connect(chosen, harness, project)
+    plan = connecting.plan_connect(chosen, harness, project, profile)
     where = _where(plan)
     if rival := plan.present and plan.present.agent != chosen.name and plan.present.agent:
         plan.warnings.append(f"{where} is connected to {rival} now. {chosen.name} takes over; {rival} keeps its notes.")
@@ -53,7 +57,7 @@ def connect(
     if not dry_run:
         if plan.edits or rival or not plan.present:
             ask_first(f"This connects {where} to {chosen.name}.", yes)
-        made = connecting.connect(chosen, harness, project, since)
+        made = connecting.connect(chosen, harness, project, since, profile)
         if plan.auto_memory and (_offer(plan.auto_memory, chosen, yes) if adopt is None else adopt):
             adopted, left = auto_memory.adopt(chosen, plan.auto_memory)
             warn(left)
@@ -70,6 +74,7 @@ def connect(
 def disconnect(
     harness: Annotated[str | None, typer.Argument(help="Default: the only one that is connected.")] = None,
     project: ProjectOption = None,
+    profile: ProfileOption = None,
     dry_run: DryRunOption = False,
     agent: AgentOption = None,
     home: HomeOption = None,
@@ -82,7 +87,7 @@ def disconnect(
     opened = Home.open(home)
     if not harness:
         harness, project = connecting.only_connection(opened, agent, project)
-    plan = connecting.plan_disconnect(opened, harness, project)
+    plan = connecting.plan_disconnect(opened, harness, project, profile)
     where, present = _where(plan), plan.present
     if agent and present and present.agent != agent:
         raise HiloError(f"{where} is connected to {present.agent}, not {agent}.", "Leave out --agent to disconnect it.")
@@ -90,7 +95,7 @@ def disconnect(
     made = None
     if not dry_run and (present or plan.edits):
         ask_first(f"This disconnects {where}.", yes)
-        made = connecting.disconnect(opened, harness, project)
+        made = connecting.disconnect(opened, harness, project, profile)
     if as_json:
         print_json(_described(plan, made) | {"agent": present and present.agent})
     elif not (present or plan.edits):
@@ -105,7 +110,9 @@ def disconnect(
 
 
 def _where(plan: "Plan") -> str:
-    return f"{plan.host.title} in {plan.project}" if plan.project else plan.host.title
+    # A host without projects may have profiles, which their folders tell apart.
+    place = plan.project if plan.host.has_projects else plan.location.moved_to
+    return f"{plan.host.title} in {place}" if place else plan.host.title
 
 
 def _show(plan: "Plan", as_json: bool) -> None:

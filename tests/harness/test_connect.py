@@ -12,6 +12,7 @@ from hilo.actions.sources import list_sources
 from tests.support.cli import hilo
 from tests.support.credentials import fake_api_key
 from tests.support.homes import make_agent
+from tests.support.host_settings import saved
 from tests.support.turns import notes_of
 
 THEIR_HOOK = {"matcher": "startup", "hooks": [{"type": "command", "command": "say héllo"}]}
@@ -21,13 +22,6 @@ THEIRS = {
     "hooks": {"SessionStart": [THEIR_HOOK]},
     "permissions": {"allow": ["Ls"]},
 }
-
-
-def saved(name, content):
-    file = Path.home() / name
-    file.parent.mkdir(parents=True, exist_ok=True)
-    file.write_bytes(content if isinstance(content, bytes) else content.encode())
-    return file
 
 
 def loaded(file):

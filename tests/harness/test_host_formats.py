@@ -22,6 +22,7 @@ from hilo.home.layout import Home
 from tests.support import spellings
 from tests.support.cli import hilo
 from tests.support.effort import STRESS
+from tests.support.host_settings import saved
 
 SERVER = {"command": "/home/it's #1/é/hilo", "args": ["mcp", "--connected", "x"], "approve": True}
 HOOK = {"command": "'/home/a #1/hilo-hook' prompt", "timeout": 3}
@@ -51,13 +52,6 @@ def documents(draw, name):
     hooks = st.fixed_dictionaries({}, optional={"prompt": nothing | st.lists(TABLES, max_size=2), "other": VALUES})
     ours = st.fixed_dictionaries({}, optional={"mcp_servers": servers | nothing, "hooks": hooks | nothing})
     return dict(draw(st.permutations(list((draw(TABLES) | draw(ours)).items()))))
-
-
-def saved(name, text):
-    file = Path.home() / name
-    file.parent.mkdir(parents=True, exist_ok=True)
-    file.write_bytes(text.encode())
-    return file
 
 
 def notes(text):

@@ -1,13 +1,13 @@
-"""Whether a connected host still has Hilo's entries."""
+"""Whether a connected host still has Hilo's entries, and nothing that hides them."""
 
-import re
 import shlex
 from collections.abc import Iterator
 
-from hilo.actions.connect.host_files import HostFile, SettingsFile
-from hilo.actions.connect.hosts import HOSTS
-from hilo.actions.host_commands import MCP_SERVER
+from hilo.actions.connect.hosts import HOSTS, Host
+from hilo.actions.connect.locations import DEFAULT_PROFILE, Location
 from hilo.capture import routing
+from hilo.capture.routing import Connected
+from hilo.errors import HiloError
 from hilo.home import database
 from hilo.memory.agent import Agent
 
@@ -18,27 +18,52 @@ def check_hosts(agent: Agent) -> Iterator[tuple[str, str]]:
     if not ours:
         yield "ok", f"None is connected. `hilo connect HARNESS -a {agent.name}` gives its sessions this memory."
     for connection in ours:
-        host, place = HOSTS[connection.harness], ["--project", str(connection.project)] if connection.project else []
-        again = shlex.join(["hilo", "connect", host.name, *place, "-a", agent.name])
-        files, learn = host.files_at(agent.home, connection.moved_to), host.learn_at(connection.moved_to)
-        if missing := [it.file for it in files if not it.is_connected()]:
-            yield "failed", f"Hilo's entries are gone from {missing[0]}. Run `{again}`."
-        elif stale := [edit.file for it in files if (edit := it.connecting()).before != edit.after]:
-            yield "warning", f"Hilo's entries in {stale[0]} were edited or name another install. Run `{again}`."
-        elif obstacle := next(obstacles(files), None):
-            yield "warning", obstacle
-        elif (edit := learn.connecting()).before != edit.after:
-            yield "warning", f"{host.title}'s {learn.name} is missing or from another Hilo. Run `{again}`."
-        else:
-            well = f"{host.title} has Hilo's tools and hooks, for {connection.project or 'every folder'}."
-            yield "ok", f"{well} {learn.notice() or ''}".rstrip()
+        try:
+            yield from _check(agent, connection)
+        except HiloError as error:
+            yield "failed", str(error)
 
 
-def obstacles(files: list[HostFile]) -> Iterator[str]:
-    """The owner's own settings that override ours."""
-    for file, settings in ((it.file, it.document()) for it in files if isinstance(it, SettingsFile)):
-        if settings.get("disableAllHooks") is True:
-            yield f"{file} has disableAllHooks, so sessions get Hilo's tools but no context or recall."
-        permissions = settings.get("permissions")
-        if isinstance(permissions, dict) and re.search(rf"'mcp__{MCP_SERVER}('|__)", str(permissions.get("deny"))):
-            yield f"{file} names Hilo's tools under permissions.deny, so sessions cannot call them."
+def location_of(connection: Connected) -> Location:
+    return Location(connection.moved_to, connection.settings_file)
+
+
+def _check(agent: Agent, connection: Connected) -> Iterator[tuple[str, str]]:
+    host, place = HOSTS[connection.harness], ["--project", str(connection.project)] if connection.project else []
+    location, in_use = location_of(connection), host.locate(None)
+    command = shlex.join(["hilo", "connect", host.name, *place, "-a", agent.name])
+    again = command if location == in_use else _aimed(command, host, location)
+    files, learn = host.files_at(agent.home, location), host.learn_at(location)
+    if missing := [it.file for it in files if not it.is_connected()]:
+        yield "failed", f"Hilo's entries are gone from {missing[0]}. Run `{again}`."
+        return
+    warnings = list(host.obstacles_at(agent.home, location, connection.project))
+    if stale := [it.file for it in files if not it.is_current()]:
+        cause = f"Hilo's entries in {stale[0]} are incomplete, were edited or name another install"
+        warnings.insert(0, f"{cause}. Run `{again}`.")
+    elif (edit := learn.connecting()).before != edit.after:
+        warnings.append(f"{host.title}'s {learn.name} is missing or from another Hilo. Run `{again}`.")
+    if _has_left(host, location, in_use):
+        lacking = [it.file for it in host.files_at(agent.home, in_use) if not it.is_connected()]
+        warnings += [f"{host.title} uses {it}, which lacks Hilo's entries. Run `{command}`." for it in lacking[-1:]]
+    yield from (("warning", warning) for warning in warnings)
+    if not warnings:
+        well = f"{host.title} has Hilo's tools and hooks, for {connection.project or 'every folder'}."
+        yield "ok", f"{well} {learn.notice() or ''}".rstrip()
+
+
+def _has_left(host: Host, connected: Location, in_use: Location) -> bool:
+    """A terminal that merely lacks the host's variable says nothing of where the host runs."""
+    is_profile = host.folder(connected).parent == host.folder(in_use) / "profiles"
+    return in_use != connected and (in_use != Location() or is_profile)
+
+
+def _aimed(command: str, host: Host, location: Location) -> str:
+    """The command, made to reach that location from a terminal where the host would use another."""
+    folder, file = host.folder(location), location.settings_file
+    variables: dict[str, object] = {"OPENCLAW_CONFIG_PATH": file} if file else {}
+    if not file or file.parent != folder:
+        variables[host.variable] = location.moved_to or ""
+    is_root = host.name == "hermes" and folder.parent.name != "profiles"
+    words = [f"{name}={shlex.quote(str(value))}" for name, value in variables.items()]
+    return " ".join([*words, command, *(["--profile", DEFAULT_PROFILE] if is_root else [])])

@@ -2,16 +2,17 @@
 
 import os
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from hilo.actions import sources
 from hilo.actions.capture import capture
 from hilo.actions.connect import auto_memory, host_files
-from hilo.actions.connect.checking import obstacles
+from hilo.actions.connect.checking import location_of
 from hilo.actions.connect.host_files import Edit, HostFile, SettingsFile
 from hilo.actions.connect.hosts import Host, host_named
 from hilo.actions.connect.learn import LearnCommand
+from hilo.actions.connect.locations import Location
 from hilo.actions.sources import AddedSource
 from hilo.capture import routing
 from hilo.capture.routing import Connected
@@ -26,6 +27,7 @@ from hilo.memory.agent import Agent
 @dataclass(frozen=True)
 class Plan:
     host: Host
+    location: Location
     project: Path | None
     edits: list[Edit]
     # Who has that place now.
@@ -43,14 +45,15 @@ class Made:
     still_captured: list[str] = field(default_factory=list)
 
 
-def plan_connect(agent: Agent, harness: str, project: Path | None) -> Plan:
+def plan_connect(agent: Agent, harness: str, project: Path | None, profile: str | None = None) -> Plan:
     host, project = host_named(harness), _project(project)
     if project and not host.has_projects:
         raise UsageError(f"{host.title} is connected as a whole.", "Leave out --project.")
     if project and not project.is_dir():
         raise HiloError(f"There is no folder at {project}.", "Give --project the folder where you start the host.")
-    files, every = host.files_at(agent.home, host.moved_to()), _connections(agent.home, host)
-    edits, present = _changes([*files, host.learn_at(host.moved_to())], lambda it: it.connecting()), _at(every, project)
+    location = host.locate(profile)
+    files, every = host.files_at(agent.home, location), _connections(agent.home, host)
+    edits, present = _changes([*files, host.learn_at(location)], lambda it: it.connecting()), _at(every, project)
     adoptable = []
     if (
         host.name == "claude-code"
@@ -60,21 +63,23 @@ def plan_connect(agent: Agent, harness: str, project: Path | None) -> Plan:
         others = [it.project for it in every if it.project and it.agent != agent.name]
         not_in = [*others, *_exclusions(agent, host)]
         adoptable = auto_memory.adoptable(agent, settings.file.parent, settings.document(), project, not_in)
-    return Plan(host, project, edits, present, list(_doubts(agent, host, files)), adoptable)
+    warnings = [*host.obstacles_at(agent.home, location, project), *_doubts(agent, host, location, present)]
+    return Plan(host, location, project, edits, present, warnings, adoptable)
 
 
-def connect(agent: Agent, harness: str, project: Path | None, since: str = "14d") -> Made:
+def connect(agent: Agent, harness: str, project: Path | None, since: str = "14d", profile: str | None = None) -> Made:
     sources.parse_since(since, agent.settings.zone)
     with locks.hold(agent.home.lock_file("connect"), "connecting a host"):
         # Planned again: a running host rewrites its files while the owner reads the diff.
-        plan = plan_connect(agent, harness, project)
-        host, present, moved_to = plan.host, plan.present, plan.host.moved_to()
+        plan = plan_connect(agent, harness, project, profile)
+        host, present, location = plan.host, plan.present, plan.location
         backup = host_files.apply(agent.home, plan.edits)
         if present and present.agent != agent.name:
             _end(agent.home, present)
         with database.connect(agent.home) as db:
-            routing.connect(db, Connected(agent.name, host.name, plan.project, moved_to=moved_to))
-        make_folder(transcripts := host.folder(moved_to) / host.transcripts)
+            there = Connected(agent.name, host.name, plan.project)
+            routing.connect(db, replace(there, moved_to=location.moved_to, settings_file=location.settings_file))
+        make_folder(transcripts := host.transcripts_at(location))
         if any(it.project == plan.project and transcripts.resolve().is_relative_to(it.path) for it in _of(agent, host)):
             return Made(backup)
         exclude = _exclusions(agent, host)
@@ -84,25 +89,27 @@ def connect(agent: Agent, harness: str, project: Path | None, since: str = "14d"
         return Made(backup, added)
 
 
-def plan_disconnect(home: Home, harness: str, project: Path | None) -> Plan:
+def plan_disconnect(home: Home, harness: str, project: Path | None, profile: str | None = None) -> Plan:
     host, project = host_named(harness), _project(project)
     every = _connections(home, host)
     present = _at(every, project)
+    location = location_of(present) if present and profile is None else host.locate(profile)
     if others := [it for it in every if it is not present]:
         if not present:
             places = ", ".join(f"--project {it.project}" if it.project else "no --project" for it in others)
             raise HiloError(f"{host.title} is not connected there.", f"Run it with {places}.")
-        if any(it.moved_to == present.moved_to for it in others):
-            return Plan(host, project, [], present)
-    moved_to = present.moved_to if present else host.moved_to()
-    files, learn = host.files_at(home, moved_to), host.learn_at(moved_to)
+        if any(location_of(it) == location for it in others):
+            return Plan(host, location, project, [], present)
+    # A profile that was connected before the present one only loses its entries.
+    present = present if present and location_of(present) == location else None
+    files, learn = host.files_at(home, location), host.learn_at(location)
     edits = _changes([learn, *files[::-1]], lambda it: it.disconnecting(home))
-    return Plan(host, project, edits, present, [notice] if present and (notice := learn.notice()) else [])
+    return Plan(host, location, project, edits, present, [notice] if present and (notice := learn.notice()) else [])
 
 
-def disconnect(home: Home, harness: str, project: Path | None) -> Made:
+def disconnect(home: Home, harness: str, project: Path | None, profile: str | None = None) -> Made:
     with locks.hold(home.lock_file("connect"), "connecting a host"):
-        plan = plan_disconnect(home, harness, project)
+        plan = plan_disconnect(home, harness, project, profile)
         backup = host_files.apply(home, plan.edits)
         if not plan.present:
             return Made(backup)
@@ -134,11 +141,15 @@ def _end(home: Home, connection: Connected) -> None:
         routing.disconnect(db, connection.harness, connection.project)
 
 
-def _doubts(agent: Agent, host: Host, files: list[HostFile]) -> Iterator[str]:
-    if not (folder := host.folder(host.moved_to())).exists():
+def _doubts(agent: Agent, host: Host, location: Location, present: Connected | None) -> Iterator[str]:
+    if not (folder := host.folder(location)).exists():
         yield f"There is no {folder} yet. If {host.title} keeps its files elsewhere, set {host.variable}."
-    yield from obstacles(files)
-    if notice := host.learn_at(host.moved_to()).notice():
+    if present and (earlier := location_of(present)) != location:
+        yield (
+            f"{host.title} was connected in {earlier.settings_file or host.folder(earlier)}. Hilo's entries stay"
+            f" there, but `hilo doctor` and `hilo disconnect` will go by {location.settings_file or folder}."
+        )
+    if notice := host.learn_at(location).notice():
         yield notice
     if any(source.paused for source in _of(agent, host)):
         yield f"A {host.name} source of {agent.name} is paused. `hilo source resume` goes on."

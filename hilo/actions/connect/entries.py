@@ -24,6 +24,9 @@ class Key:
         """The owner's own entry of that name, from before `connect`, lacks our flag."""
         return "--connected" in str(at(document, self.keys))
 
+    def belongs_in(self, document: Document) -> bool:
+        return True
+
     def put(self, document: Document) -> None:
         # What the owner has added beside ours, such as `env`, stays.
         _merge(_made(document, self.keys, {}), self.value)
@@ -53,11 +56,11 @@ class Items:
         found = at(document, self.keys)
         return isinstance(found, list) and any(map(self._holds_ours, found))
 
-    def is_in_use(self, document: Document) -> bool:
-        return isinstance(found := at(document, self.keys), list) and bool(found)
+    def belongs_in(self, document: Document) -> bool:
+        return not self.only_if_in_use or (isinstance(found := at(document, self.keys), list) and bool(found))
 
     def put(self, document: Document) -> None:
-        if self.only_if_in_use and not self.is_in_use(document):
+        if not self.belongs_in(document):
             return
         shared = _made(document, self.keys, [])
         if list(filter(self._holds_ours, shared)) != list(self.items):
@@ -73,7 +76,7 @@ class Items:
     def _holds_ours(self, item: Any) -> bool:
         if not isinstance(item, Mapping):
             return item in self.items
-        return bool(_OUR_HOOK.search(str(item.get("command")))) or any(map(self._holds_ours, _group(item)))
+        return is_our_hook(item) or any(map(self._holds_ours, _group(item)))
 
     def _strip(self, shared: list[Any]) -> None:
         for place in reversed([place for place, item in enumerate(shared) if self._holds_ours(item)]):
@@ -83,6 +86,10 @@ class Items:
 
 
 Entry = Key | Items
+
+
+def is_our_hook(hook: Any) -> bool:
+    return bool(_OUR_HOOK.search(str(at(hook, ["command"]))))
 
 
 def _group(item: Any) -> list[Any]:

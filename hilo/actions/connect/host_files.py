@@ -45,7 +45,7 @@ class SettingsFile:
         return self._parsed(text_of(self.file))
 
     def is_connected(self) -> bool:
-        needed = [it for it in self.entries if not (isinstance(it, Items) and it.only_if_in_use)]
+        needed = [entry for entry in self.entries if entry.belongs_in({})]
         return not needed or self._holds_ours(self.document())
 
     def is_current(self) -> bool:
@@ -120,10 +120,8 @@ class SettingsFile:
     def _by_hand(self, document: Document) -> str:
         ours: Document = {}
         for entry in self.entries:
-            if not (isinstance(entry, Items) and entry.only_if_in_use):
-                entry.put(ours)
-            elif entry.is_in_use(document):
-                Items(entry.keys, entry.items).put(ours)
+            if entry.belongs_in(document):
+                (Items(entry.keys, entry.items) if isinstance(entry, Items) else entry).put(ours)
         with suppress(EditError):
             return self.format.edited("", ours)
         return json_text.written(ours, "")

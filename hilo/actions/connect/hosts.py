@@ -4,17 +4,21 @@ The entries name no agent. They go once into the user's own settings, and each s
 host does not read a project's settings from all of its subfolders, so entries kept there would miss sessions.
 """
 
-import os
 import shlex
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
+from hilo.actions.connect import locations
 from hilo.actions.connect.entries import Items, Key
-from hilo.actions.connect.formats import JSON, JSON5, TOML, YAML
+from hilo.actions.connect.formats import JSON, TOML, YAML
 from hilo.actions.connect.host_files import HostFile, OwnFile, SettingsFile
+from hilo.actions.connect.includes import IncludingSettings
 from hilo.actions.connect.learn import LearnCommand, claude_command, skill
+from hilo.actions.connect.locations import Location
+from hilo.actions.connect.obstacles import claude_code, codex, hermes, openclaw
 from hilo.actions.host_commands import HOOK_TIMEOUT_SECONDS, MCP_SERVER, hook_command, hook_groups, mcp_command
 from hilo.errors import UsageError
 from hilo.home.files import read_text
@@ -24,6 +28,7 @@ from hilo.home.layout import Home
 _CODEX_CONTEXT_LIMIT = 10_000
 # Hermes and OpenClaw have a /learn built in, which writes skills.
 _BESIDE_THEIR_LEARN = "/remember"
+_PLUGINS_ALLOWED = Items(("plugins", "allow"), ["hilo"], only_if_in_use=True)
 
 
 @dataclass(frozen=True)
@@ -34,22 +39,29 @@ class Host:
     variable: str
     default: str
     transcripts: str
-    files: Callable[[Home, Path, bool], list[HostFile]]
+    # Takes a profile's name, or None for the one in use.
+    locate: Callable[[str | None], Location]
+    files: Callable[[Home, Path, Location], list[HostFile]]
+    # Takes the project too.
+    obstacles: Callable[[Home, Path, Location, Path | None], Iterator[str]]
     learn: Callable[[Path], LearnCommand]
     has_projects: bool
     next_step: str
 
-    def moved_to(self) -> Path | None:
-        return Path(folder).expanduser().absolute() if (folder := os.environ.get(self.variable)) else None
+    def folder(self, location: Location) -> Path:
+        return location.moved_to or Path.home() / self.default
 
-    def folder(self, moved_to: Path | None) -> Path:
-        return moved_to or Path.home() / self.default
+    def transcripts_at(self, location: Location) -> Path:
+        return (location.state or self.folder(location)) / self.transcripts
 
-    def files_at(self, home: Home, moved_to: Path | None) -> list[HostFile]:
-        return self.files(home, self.folder(moved_to), moved_to is not None)
+    def files_at(self, home: Home, location: Location) -> list[HostFile]:
+        return self.files(home, self.folder(location), location)
 
-    def learn_at(self, moved_to: Path | None) -> LearnCommand:
-        return self.learn(self.folder(moved_to))
+    def obstacles_at(self, home: Home, location: Location, project: Path | None) -> Iterator[str]:
+        return self.obstacles(home, self.folder(location), location, project)
+
+    def learn_at(self, location: Location) -> LearnCommand:
+        return self.learn(self.folder(location))
 
 
 def host_named(name: str) -> Host:
@@ -67,17 +79,26 @@ def _server(home: Home, harness: str, **more: Any) -> Mapping[str, Any]:
     return {"command": command, "args": arguments, **more}
 
 
-def _claude_code(home: Home, folder: Path, is_moved: bool) -> list[HostFile]:
+def _claude_code(home: Home, folder: Path, location: Location) -> list[HostFile]:
     groups = hook_groups(home, "--connected", "claude-code")
     hooks = [Items(("hooks", event), its_groups) for event, its_groups in groups.items()]
     server = Key(("mcpServers", MCP_SERVER), {"type": "stdio", **_server(home, "claude-code", alwaysLoad=True)})
     return [
         SettingsFile(folder / "settings.json", JSON, [*hooks, Items(("permissions", "allow"), [f"mcp__{MCP_SERVER}"])]),
-        SettingsFile((folder if is_moved else folder.parent) / ".claude.json", JSON, [server]),
+        SettingsFile(_claude_servers(location), JSON, [server]),
     ]
 
 
-def _codex(home: Home, folder: Path, _: bool) -> list[HostFile]:
+def _claude_servers(location: Location) -> Path:
+    return (location.moved_to or Path.home()) / ".claude.json"
+
+
+def _claude_obstacles(home: Home, folder: Path, location: Location, project: Path | None) -> Iterator[str]:
+    command = mcp_command(home, "--connected", "claude-code")
+    return claude_code.obstacles(folder / "settings.json", _claude_servers(location), command, project)
+
+
+def _codex(home: Home, folder: Path, _: Location) -> list[HostFile]:
     groups = hook_groups(home, "--connected", "codex")
     for hook in (*groups["SessionStart"][0]["hooks"], *groups["UserPromptSubmit"][0]["hooks"]):
         hook["additionalContextLimit"] = _CODEX_CONTEXT_LIMIT
@@ -88,7 +109,7 @@ def _codex(home: Home, folder: Path, _: bool) -> list[HostFile]:
     ]
 
 
-def _hermes(home: Home, folder: Path, _: bool) -> list[HostFile]:
+def _hermes(home: Home, folder: Path, _: Location) -> list[HostFile]:
     def hook(name: str, event: str) -> Items:
         command = shlex.join(hook_command(home, event, "--connected", "hermes"))
         return Items(("hooks", name), [{"command": command, "timeout": HOOK_TIMEOUT_SECONDS}])
@@ -98,7 +119,7 @@ def _hermes(home: Home, folder: Path, _: bool) -> list[HostFile]:
     return [SettingsFile(folder / "config.yaml", YAML, [server, *hooks])]
 
 
-def _openclaw(home: Home, folder: Path, _: bool) -> list[HostFile]:
+def _openclaw(home: Home, folder: Path, location: Location) -> list[HostFile]:
     program, *arguments = hook_command(home, "EVENT", "--connected", "openclaw")
     plugin = {
         "enabled": True,
@@ -108,13 +129,19 @@ def _openclaw(home: Home, folder: Path, _: bool) -> list[HostFile]:
     entries: list[Key | Items] = [
         Key(("mcp", "servers", MCP_SERVER), _server(home, "openclaw")),
         Key(("plugins", "entries", "hilo"), plugin),
-        Items(("plugins", "allow"), ["hilo"], only_if_in_use=True),
+        _PLUGINS_ALLOWED,
     ]
     shipped = sorted(Path(__file__).with_name("openclaw_plugin").iterdir())
     return [
         *(OwnFile(folder / "extensions" / "hilo" / file.name, read_text(file)) for file in shipped),
-        SettingsFile(folder / "openclaw.json", JSON5, entries),
+        *IncludingSettings(location.settings_file or folder / "openclaw.json").files_for(entries),
     ]
+
+
+def _openclaw_obstacles(home: Home, folder: Path, location: Location, project: Path | None) -> Iterator[str]:
+    file = location.settings_file or folder / "openclaw.json"
+    (holder,) = IncludingSettings(file).files_for([_PLUGINS_ALLOWED])
+    return openclaw.obstacles(file, joins_allow_list=holder.entries[0].belongs_in(holder.document()))
 
 
 HOSTS = {
@@ -126,7 +153,9 @@ HOSTS = {
             "CLAUDE_CONFIG_DIR",
             ".claude",
             "projects",
+            partial(locations.by_variable, "CLAUDE_CONFIG_DIR"),
             _claude_code,
+            _claude_obstacles,
             claude_command,
             has_projects=True,
             next_step="Sessions that start from now on have the memory.",
@@ -137,7 +166,9 @@ HOSTS = {
             "CODEX_HOME",
             ".codex",
             "",
+            partial(locations.by_variable, "CODEX_HOME"),
             _codex,
+            lambda home, folder, _, project: codex.obstacles(folder, mcp_command(home)[0], project),
             lambda folder: skill("$learn", folder, Path.home() / ".agents"),
             has_projects=True,
             next_step="Codex skips hooks that you have not approved: start it and trust Hilo's under /hooks.",
@@ -148,7 +179,9 @@ HOSTS = {
             "OPENCLAW_STATE_DIR",
             ".openclaw",
             "",
+            locations.openclaw,
             _openclaw,
+            _openclaw_obstacles,
             lambda folder: skill(_BESIDE_THEIR_LEARN, folder, Path.home() / ".agents"),
             has_projects=False,
             next_step="Restart OpenClaw's gateway. Everyone who can write to it can then draw on this memory.",
@@ -159,7 +192,9 @@ HOSTS = {
             "HERMES_HOME",
             ".hermes",
             "",
+            locations.hermes,
             _hermes,
+            lambda _home, folder, _location, _project: hermes.obstacles(folder / "config.yaml"),
             lambda folder: skill(_BESIDE_THEIR_LEARN, folder),
             has_projects=False,
             next_step="Hermes skips hooks that you have not approved: start it once in a terminal and allow both.",

@@ -1,0 +1,59 @@
+"""The files of settings that a host lays over each other."""
+
+import os
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from hilo.actions.connect.entries import at
+from hilo.actions.connect.formats import Format
+from hilo.actions.connect.host_files import parsed, text_of
+from hilo.errors import HiloError
+
+# Administrators' settings lie below it.
+SYSTEM_ROOT = Path("/")
+# A list that lets this tool through is taken to let Hilo's tools through.
+MAIN_TOOL = "workspace_memory_search"
+
+NO_TOOLS = "sessions do not get Hilo's tools"
+SOME_TOOLS = "sessions may lack some of Hilo's tools"
+NO_HOOKS = "sessions get no context or recall"
+
+
+@dataclass(frozen=True)
+class Layer:
+    file: Path
+    settings: Any
+
+    def get(self, *keys: str) -> Any:
+        return at(self.settings, keys)
+
+    def listed(self, *keys: str) -> list[Any]:
+        found = self.get(*keys)
+        return found if isinstance(found, list) else [found] if isinstance(found, str) else []
+
+    def names(self, *keys: str) -> list[str]:
+        """The keys of the mapping there."""
+        return list(found) if isinstance(found := self.get(*keys), dict) else []
+
+    def obstacle(self, cause: str, effect: str, remedy: str) -> str:
+        return f"In {self.file}, {cause}, so {effect}. {remedy}."
+
+
+def read_layers(files: Iterable[Path], format: Format) -> Iterator[Layer]:
+    """Those that are there. One that cannot be read is the host's to complain about, and must not stop `connect`."""
+    for file in filter(os.path.isfile, dict.fromkeys(files)):
+        try:
+            yield Layer(file, parsed(file, format, text_of(file)))
+        except (HiloError, OSError):
+            continue
+
+
+def in_force(layers: list[Layer], *keys: str) -> Layer | None:
+    """The last layer that sets those keys."""
+    return next((layer for layer in reversed(layers) if layer.get(*keys) is not None), None)
+
+
+def system_path(path: str) -> Path:
+    return SYSTEM_ROOT / path
