@@ -104,7 +104,7 @@ def disconnect(
         say(f"Disconnected {where}. The notes and the captured messages stay.", "green")
         _say_backup(made)
         for command in made.still_captured:
-            say(f"A source that you added still captures it; `{command}` stops that.")
+            say(f"A source still captures it; `{command}` stops that.")
     else:
         say(f"This would disconnect {where}. Nothing was changed.")
 

@@ -1,6 +1,7 @@
 """Edits of a host's settings change Hilo's entries and nothing else, however the file is spelled."""
 
 import json
+import os
 import re
 import tempfile
 import tomllib
@@ -185,6 +186,18 @@ def test_a_faulty_editor_is_caught(format, text, slip):
     faulty = replace(format, edit=lambda text, change: format.edit(text, change).replace("1", slip, 1))
     with pytest.raises(HiloError, match=r"Add mcp_servers\.hilo by hand"):
         SettingsFile(saved("settings", text), faulty, [Key(("mcp_servers", "hilo"), SERVER)]).connecting()
+
+
+@pytest.mark.parametrize("name", FORMATS)
+def test_the_bytes_to_be_saved_are_what_is_read_back(name):
+    format, _, parse, _ = FORMATS[name]
+    server = SERVER | {"command": os.fsdecode(b"/caf\xe9/hilo")}
+    file = SettingsFile(saved("settings", ""), format, [Key(("mcp_servers", "hilo"), server)])
+    if name.startswith("JSON"):
+        assert parse(file.connecting().after.encode()) == {"mcp_servers": {"hilo": server}}
+    else:
+        with pytest.raises(HiloError, match="cannot add its entries"):
+            file.connecting()
 
 
 @pytest.mark.parametrize("command", ["connect", "disconnect"])

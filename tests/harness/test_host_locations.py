@@ -103,7 +103,9 @@ def test_doctor_sees_that_hermes_has_changed_profile(agent, monkeypatch, first, 
     assert results(agent) == ["warning"]
     follow_advice(agent, monkeypatch)
     assert results(agent) == ["ok"]
-    hilo("disconnect", "hermes", "--profile", first)
+    said = hilo("disconnect", "hermes", "--profile", first)
+    # The default profile's source reads the other profiles too, so the present connection needs it.
+    assert ("hilo source remove" in said.out + said.err) == (first != "default")
     assert results(agent) == ["ok"]
     hilo("disconnect")
     assert [name for name, content in files().items() if b"hilo" in content] == []

@@ -1,9 +1,11 @@
 """Each setting that would hide Hilo is named by `connect` and by `doctor`, with what to do about it."""
 
 import json
+import re
 from pathlib import Path
 
 import pytest
+import yaml
 
 from hilo.actions.connect.checking import check_hosts
 from hilo.actions.connect.connecting import connect, plan_connect
@@ -102,6 +104,41 @@ def test_a_projects_own_settings_count_for_that_project(agent):
     assert "disableAllHooks" in hilo("connect", "claude-code", "--project", project).err
     assert "features.hooks" in hilo("connect", "codex", "--project", project).err
     assert len(warnings(agent)) == 2
+
+
+def test_the_current_folders_settings_count_for_a_connection_of_every_folder(agent, monkeypatch):
+    monkeypatch.chdir(saved("shop/.claude/settings.json", '{"permissions": {"deny": ["mcp__*"]}}').parents[1])
+    assert "shop/.claude/settings.json" in hilo("connect", "claude-code").err
+    assert len(warnings(agent)) == 1
+    monkeypatch.chdir(Path.home())
+    assert warnings(agent) == []
+
+
+def reminds(agent):
+    ((result, detail),) = check_hosts(agent)
+    assert result == "ok"
+    return "not approved" in detail
+
+
+def test_doctor_reminds_until_codex_trusts_the_hooks(agent):
+    hilo("connect", "codex")
+    hooks = Path.home() / ".codex/hooks.json"
+    for event in json.loads(hooks.read_text())["hooks"]:
+        assert reminds(agent)
+        name = re.sub(r"(?<=.)(?=[A-Z])", "_", event).lower()
+        with hooks.with_name("config.toml").open("a") as config:
+            config.writelines(f'[hooks.state."{hooks}:{name}:0:{it}"]\ntrusted_hash = "sha256:1"\n' for it in range(9))
+    assert not reminds(agent)
+
+
+def test_doctor_reminds_until_hermes_allows_the_hooks(agent):
+    hilo("connect", "hermes")
+    text = (Path.home() / HERMES).read_text()
+    approvals = [{"event": event, "command": it[0]["command"]} for event, it in yaml.safe_load(text)["hooks"].items()]
+    for allowed, setting, expected in ((2, "", False), (1, "", True), (0, "hooks_auto_accept: true", False)):
+        saved(".hermes/shell-hooks-allowlist.json", json.dumps({"approvals": approvals[:allowed]}))
+        saved(HERMES, text + setting)
+        assert reminds(agent) == expected
 
 
 def test_a_codex_hook_that_was_switched_off_is_named_if_it_is_hilos(agent):

@@ -49,7 +49,9 @@ def _check(agent: Agent, connection: Connected) -> Iterator[tuple[str, str]]:
     yield from (("warning", warning) for warning in warnings)
     if not warnings:
         well = f"{host.title} has Hilo's tools and hooks, for {connection.project or 'every folder'}."
-        yield "ok", f"{well} {learn.notice() or ''}".rstrip()
+        # No warning, since a flag or a variable of the host's can stand in for the approval.
+        approval = host.next_step if host.awaits_approval(host.folder(location)) else None
+        yield "ok", " ".join(filter(None, (well, approval, learn.notice())))
 
 
 def _has_left(host: Host, connected: Location, in_use: Location) -> bool:

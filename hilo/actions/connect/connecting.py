@@ -112,7 +112,7 @@ def disconnect(home: Home, harness: str, project: Path | None, profile: str | No
         plan = plan_disconnect(home, harness, project, profile)
         backup = host_files.apply(home, plan.edits)
         if not plan.present:
-            return Made(backup)
+            return Made(backup, still_captured=_sources_of_profile(home, plan))
         _end(home, plan.present)
         if (name := plan.present.agent) not in home.agent_names():
             return Made(backup)
@@ -128,6 +128,18 @@ def only_connection(home: Home, agent: str | None, project: Path | None) -> tupl
         return fitting[0].harness, fitting[0].project
     listed = "; ".join(f"{it.harness} --project {it.project}" if it.project else it.harness for it in every)
     raise UsageError("Name the harness to disconnect.", f"Connected: {listed or 'none'}.")
+
+
+def _sources_of_profile(home: Home, plan: Plan) -> list[str]:
+    """The commands that would remove the sources of a profile other than the one that is connected now."""
+    folder = plan.host.transcripts_at(plan.location).resolve()
+    return [
+        f"hilo source remove {source.id} -a {connection.agent}"
+        for connection in _connections(home, plan.host)
+        if connection.agent in home.agent_names()
+        for source in _of(Agent.load(home, connection.agent), plan.host)
+        if source.path == folder and source.id != connection.source
+    ]
 
 
 def _end(home: Home, connection: Connected) -> None:
@@ -147,7 +159,8 @@ def _doubts(agent: Agent, host: Host, location: Location, present: Connected | N
     if present and (earlier := location_of(present)) != location:
         yield (
             f"{host.title} was connected in {earlier.settings_file or host.folder(earlier)}. Hilo's entries stay"
-            f" there, but `hilo doctor` and `hilo disconnect` will go by {location.settings_file or folder}."
+            f" there, and its sessions get {agent.name}'s memory too. From now on `hilo doctor` and `hilo disconnect`"
+            f" go by {location.settings_file or folder}."
         )
     if notice := host.learn_at(location).notice():
         yield notice

@@ -115,7 +115,12 @@ class SettingsFile:
     def _text(self, before: str | None, document: Document, wanted: Document) -> str | None:
         if same(document, wanted):
             return before
-        return lines.in_style_of(before, self.format.edited(plain(before or ""), wanted))
+        edited = self.format.edited(plain(before or ""), wanted)
+        # In a path that is not UTF-8, half a surrogate pair becomes its JSON escape, which not every format takes.
+        saved = lines.in_style_of(before, edited).encode(errors="backslashreplace").decode()
+        if plain(saved) != edited and not self.format.holds(plain(saved), wanted):
+            raise EditError
+        return saved
 
     def _by_hand(self, document: Document) -> str:
         ours: Document = {}
@@ -186,8 +191,7 @@ def _write(edit: Edit) -> None:
         still_as_read()
         file.unlink()
     else:
-        # In a path that is not UTF-8, half a surrogate pair becomes its JSON escape.
-        write_atomically(file, edit.after.encode(errors="backslashreplace"), still_as_read)
+        write_atomically(file, edit.after.encode(), still_as_read)
 
 
 def parsed(file: Path, format: Format, text: str | None) -> Any:

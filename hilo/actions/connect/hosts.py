@@ -6,7 +6,7 @@ host does not read a project's settings from all of its subfolders, so entries k
 
 import shlex
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -47,6 +47,8 @@ class Host:
     learn: Callable[[Path], LearnCommand]
     has_projects: bool
     next_step: str
+    # Whether the host in that folder skips Hilo's hooks until the owner takes the next step.
+    awaits_approval: Callable[[Path], bool] = field(default=lambda _: False)
 
     def folder(self, location: Location) -> Path:
         return location.moved_to or Path.home() / self.default
@@ -172,6 +174,7 @@ HOSTS = {
             lambda folder: skill("$learn", folder, Path.home() / ".agents"),
             has_projects=True,
             next_step="Codex skips hooks that you have not approved: start it and trust Hilo's under /hooks.",
+            awaits_approval=codex.awaits_approval,
         ),
         Host(
             "openclaw",
@@ -198,6 +201,7 @@ HOSTS = {
             lambda folder: skill(_BESIDE_THEIR_LEARN, folder),
             has_projects=False,
             next_step="Hermes skips hooks that you have not approved: start it once in a terminal and allow both.",
+            awaits_approval=hermes.awaits_approval,
         ),
     )
 }

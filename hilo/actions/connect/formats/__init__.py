@@ -31,6 +31,12 @@ class Format:
     def load(self, text: str) -> Any:
         return self._read(text)[0]
 
+    def holds(self, text: str, wanted: Any) -> bool:
+        try:
+            return same(self.load(text), wanted)
+        except ValueError:
+            return False
+
     def edited(self, text: str, wanted: Any) -> str:
         """The text, changed to hold `wanted`. The parser that read the old text has read the new one back."""
         old, parser = self._read(text)

@@ -13,6 +13,7 @@ from hilo.actions.connect.obstacles.layers import (
     NO_TOOLS,
     Layer,
     in_force,
+    project_files,
     read_layers,
     system_path,
 )
@@ -24,7 +25,7 @@ _ASK = "Ask your administrator to"
 
 
 def obstacles(settings: Path, servers: Path, command: list[str], project: Path | None) -> Iterator[str]:
-    of_project = [project / ".claude" / name for name in ("settings.json", "settings.local.json")] if project else []
+    of_project = project_files(project, ".claude/settings.json", ".claude/settings.local.json")
     folder = system_path(_MANAGED)
     managed_files = [folder / "managed-settings.json", *sorted(folder.glob("managed-settings.d/*.json"))]
     managed = list(read_layers(managed_files, JSON))

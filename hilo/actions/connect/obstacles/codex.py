@@ -12,6 +12,7 @@ from hilo.actions.connect.obstacles.layers import (
     SOME_TOOLS,
     Layer,
     in_force,
+    project_files,
     read_layers,
     system_path,
 )
@@ -26,7 +27,7 @@ _SWITCHES = {
 
 
 def obstacles(folder: Path, program: str, project: Path | None) -> Iterator[str]:
-    system, of_project = system_path("etc/codex"), [project / ".codex" / "config.toml"] if project else []
+    system, of_project = system_path("etc/codex"), project_files(project, ".codex/config.toml")
     required = list(read_layers([system / "requirements.toml"], TOML))
     files = [system / "config.toml", folder / "config.toml", *of_project, system / "managed_config.toml"]
     layers = list(read_layers(files, TOML))
@@ -42,6 +43,13 @@ def obstacles(folder: Path, program: str, project: Path | None) -> Iterator[str]
         yield from _switched_off(layer, folder)
     for layer in required:
         yield from _requirements(layer, program)
+
+
+def awaits_approval(folder: Path) -> bool:
+    """Whether a hook of Hilo's was never trusted. Only Codex can tell whether a trusted one has changed since."""
+    ours = list(_our_hooks(folder / "hooks.json"))
+    layers = list(read_layers([folder / "config.toml"], TOML))
+    return not all(in_force(layers, "hooks", "state", name, "trusted_hash") for name in ours)
 
 
 def _switched_off(layer: Layer, folder: Path) -> Iterator[str]:

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from hilo.actions.connect.formats import YAML
+from hilo.actions.connect.entries import at, is_our_hook
+from hilo.actions.connect.formats import JSON, YAML
 from hilo.actions.connect.obstacles.layers import (
     NO_HOOKS,
     NO_TOOLS,
@@ -48,6 +49,19 @@ def obstacles(settings: Path) -> Iterator[str]:
             if "remember" in layer.listed("skills", *where):
                 cause = f"skills.{'.'.join(map(str, where))} names remember"
                 yield layer.obstacle(cause, "there is no /remember", "Take it off that list")
+
+
+def awaits_approval(folder: Path) -> bool:
+    """Whether a hook of Hilo's is missing from the list of commands that the owner has allowed."""
+    lists = read_layers([folder / "shell-hooks-allowlist.json"], JSON)
+    approved = [(at(it, ["event"]), at(it, ["command"])) for layer in lists for it in layer.listed("approvals")]
+    return any(
+        is_our_hook(hook) and (event, hook["command"]) not in approved
+        for layer in read_layers([folder / "config.yaml"], YAML)
+        if _is_off(layer.get("hooks_auto_accept") or False)
+        for event in layer.names("hooks")
+        for hook in layer.listed("hooks", event)
+    )
 
 
 def _platforms(layer: Layer, servers: set[str]) -> Iterator[str]:

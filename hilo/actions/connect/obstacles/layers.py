@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -53,6 +54,13 @@ def read_layers(files: Iterable[Path], format: Format) -> Iterator[Layer]:
 def in_force(layers: list[Layer], *keys: str) -> Layer | None:
     """The last layer that sets those keys."""
     return next((layer for layer in reversed(layers) if layer.get(*keys) is not None), None)
+
+
+def project_files(project: Path | None, *names: str) -> list[Path]:
+    """A connection for every folder has too many projects to look at, so the current folder stands for them."""
+    with suppress(FileNotFoundError):
+        return [(project or Path.cwd()) / name for name in names]
+    return []
 
 
 def system_path(path: str) -> Path:
