@@ -20,7 +20,7 @@ from tests.support.homes import make_agent, write_notes
 
 REVISIONS = (2_000, 20_000)
 NOTE_LINES = 2_500  # of 80 bytes
-DIFFED_LINES = (30_000, 300_000)
+DIFFED_LINES = (3_000, 30_000)  # ten times more would be above the limit for a note
 
 
 def fact(chance):
@@ -81,6 +81,11 @@ def of_revisions(count):
             "`undo` of an old revision": timed(lambda: undo(agent, str(old))),
             "`undo` of a new revision": timed(lambda: undo(agent, str(new))),
         }
+    return figures
+
+
+def of_other_notes(count):
+    figures = {}
     for name, shape in {"the note is one line": {"end": " "}, "moved every 100th time": {"move_every": 100}}.items():
         with new_agent() as agent:
             revise(agent, count, **shape)
@@ -125,5 +130,6 @@ def table(title, measure, sizes):
 
 
 def main():
-    table("One-line revisions of a 200 KB note", of_revisions, REVISIONS)
     table("Lines in a note, every 20th edited", of_lines, DIFFED_LINES)
+    table("One-line revisions of a 200 KB note", of_revisions, REVISIONS)
+    table("The same, of other notes", of_other_notes, REVISIONS[:1])
