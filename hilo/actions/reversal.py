@@ -10,7 +10,7 @@ from itertools import groupby
 from hilo.consolidate.forgotten import Forgotten
 from hilo.errors import HiloError
 from hilo.home.database import Database
-from hilo.memory import history, lines, origins, purged, revisions, versions
+from hilo.memory import history, lines, moves, origins, purged, revisions, versions
 from hilo.memory.agent import Agent
 from hilo.memory.history import Cell, Change
 from hilo.memory.paths import is_contents_page
@@ -56,6 +56,8 @@ def reverse(
     """`taken` are revisions, newest first. What each tree has forgotten stays out of it, that one forgetting aside."""
     forgotten = Forgotten.load(db, *trees, aside_from=aside_from)
     steps = [change for revision in taken for change in history.changes_of(db, revision)]
+    if aside_from:
+        steps = _where_they_are_now(db, steps, taken[0])
     whole = Reversal([], [cell for revision in taken for cell in _reversed_cells(db, revision, forgotten)], [], [])
     whole.cells.extend(Cell("revisions", revision, "undone", 0, 1) for revision in taken)
     for tree_id in sorted({step.tree for step in steps}):
@@ -69,6 +71,12 @@ def reverse(
         whole.conflicts.extend(where + it for it in dict.fromkeys(conflicts))
         whole.warnings.extend(where + it for it in dict.fromkeys(warnings))
     return whole
+
+
+def _where_they_are_now(db: Database, steps: list[Change], since: int) -> list[Change]:
+    """Forgotten lines go back into their note, also if that has moved."""
+    trails = moves.trails(db, [(it.tree, it.path, since) for it in steps])
+    return [it if it.after is None else replace(it, path=trails[it.tree, it.path, since][-1]) for it in steps]
 
 
 def _in_tree(

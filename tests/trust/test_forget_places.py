@@ -59,6 +59,19 @@ def test_it_follows_a_move_by_hand_and_frees_the_old_path(agent, claude, text, a
     assert agent.tree.read("shop.md") == "Status: done\n"
 
 
+@pytest.mark.parametrize("by_hand", [False, True])
+def test_unforget_puts_the_line_where_its_note_has_moved(agent, by_hand):
+    write_notes(agent.tree, {"shop.md": SHOP})
+    hilo("forget", "shop.md:3")
+    if by_hand:
+        (agent.tree.memory / "shop.md").rename(agent.tree.memory / "store.md")
+    else:
+        classify()
+    hilo("unforget")
+    assert agent.tree.read("store.md" if by_hand else "bakery/shop.md") == SHOP
+    assert agent.tree.read("shop.md") is None
+
+
 def test_it_stays_with_a_note_that_was_only_deleted(agent, db):
     write_notes(agent.tree, {"shop.md": SHOP})
     hilo("forget", "shop.md:3")
