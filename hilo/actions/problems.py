@@ -72,6 +72,10 @@ def node_problems(home: Home, db: Database, daemon: DaemonState) -> Iterator[Pro
     for link in storage.dangling_trees(home)[:1]:
         text = f"{link} is unavailable: it links to {link.readlink()}, which is not there. Mount its disk."
         yield Problem("notes", text, "hilo doctor", str(link))
+    for file in storage.lost_agent_files(home)[:1]:
+        text = f"{file} is missing, so nothing is captured or saved for that agent."
+        text += " Put it back from a backup, or move the agent's folder away."
+        yield Problem("settings", text, "hilo doctor", str(file))
     for error in load_shares(home).problems[:1]:
         text = f"Nobody can use a shared tree, and no run starts, while its settings are wrong. {error}"
         yield Problem("shares", text, "hilo workspace list", error.cause)

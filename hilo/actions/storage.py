@@ -54,5 +54,11 @@ def dangling_trees(home: Home) -> list[Path]:
     return sorted(place for place in places if place.is_symlink() and not place.exists())
 
 
+def lost_agent_files(home: Home) -> list[Path]:
+    """Of agents that have been used. Without its settings, an agent is in no list and nothing runs for it."""
+    files = (runtime.with_name("agent.yaml") for runtime in home.agents_folder.glob("[!.]*/runtime"))
+    return sorted(file for file in files if not file.exists())
+
+
 def _fault_file(home: Home, agent: str) -> Path:
     return home.lock_file(f"capture-{agent}").with_suffix(".fault")

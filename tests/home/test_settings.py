@@ -105,6 +105,14 @@ def test_an_emptied_agent_file_does_not_become_the_paid_default(home, agent, tex
     assert agent_settings(home, "scout").connection == "extractive"
 
 
+def test_an_agent_whose_file_is_deleted_does_not_just_vanish(home, agent, tmp_path):
+    hilo("remember", "The kiln is cold.")
+    (agent.tree.root / "agent.yaml").unlink()
+    assert "scout/agent.yaml is missing" in hilo("status", code=1).out
+    agent.tree.root.rename(tmp_path / "scout")
+    hilo("status")
+
+
 def test_a_file_that_leaves_out_the_connection_keeps_its_meaning(home, agent):
     assert settings_from(home, "paused: true").connection == "claude-api"
 
