@@ -13,7 +13,7 @@ from hilo.recall.sections import Fitted, Section, leading_lines
 
 _COMMENT = re.compile(r"<!--[^>]*-->")
 # The profile's section has a title of its own.
-_TITLE = re.compile(r"\A(?:\s|<!--[^>]*-->)*# .*\n(?:[ \t]*\n)*")
+_TITLE = re.compile(r"\A(?:\s|<!--[^>]*-->)*(?:# .*|.+\n=+[ \t]*)\n(?:[ \t]*\n)*")
 
 
 def identity(agent: Agent, harness: str | None) -> Section | None:

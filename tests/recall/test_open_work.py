@@ -65,7 +65,9 @@ def test_many_open_ones_are_counted_up_to_a_hundred(agent, db, conversations, mo
     assert f'"c{conversations - 1}", as of' in shown and more in shown
 
 
-@pytest.mark.parametrize("title", ["# Standing agreements\n\n", "\ufeff\r\n<!-- mine -->\r\n# Profile\r\n", ""])
+@pytest.mark.parametrize(
+    "title", ["# Standing agreements\n\n", "\ufeff\r\n<!-- mine -->\r\n# Profile\r\n", "Profile\n===\n", ""]
+)
 def test_the_profile_has_one_heading(agent, title):
     (agent.tree.root / "PROFILE.md").write_bytes(f"{title}- Answer briefly.\n".encode())
     shown = hilo("context", "--sections", "profile").out
