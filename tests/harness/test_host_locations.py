@@ -72,6 +72,14 @@ def test_hermes(agent, monkeypatch, variable, marker, flags, folder):
         ({"PROFILE": "work"}, [], ".openclaw-work/openclaw.json", ".openclaw-work", ".openclaw-work"),
         ({"PROFILE": "default"}, [], ".openclaw/openclaw.json", ".openclaw", ".openclaw"),
         ({}, ["--profile", "work"], ".openclaw-work/openclaw.json", ".openclaw-work", ".openclaw-work"),
+        (
+            {"STATE_DIR": "~/.openclaw", "CONFIG_PATH": "~/.openclaw/openclaw.json"},
+            ["--profile", "work"],
+            ".openclaw-work/openclaw.json",
+            ".openclaw-work",
+            ".openclaw-work",
+        ),
+        ({"STATE_DIR": "~/s"}, ["--profile", "work"], "s/openclaw.json", "s", "s"),
         ({}, [], ".openclaw/clawdbot.json", ".openclaw", ".openclaw"),
     ],
 )

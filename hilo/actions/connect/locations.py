@@ -53,14 +53,17 @@ def hermes(profile: str | None) -> Location:
 def openclaw(profile: str | None) -> Location:
     home = _path_in("OPENCLAW_HOME", Path.home()) or Path.home()
     state, file = _path_in("OPENCLAW_STATE_DIR", home), _path_in("OPENCLAW_CONFIG_PATH", home)
-    if profile is not None and not state:
+    inherited = _openclaw_profile(home, os.environ.get("OPENCLAW_PROFILE", "").strip() or DEFAULT_PROFILE)
+    # A gateway hands its own profile's paths down to its shells, and a named profile overrules only those.
+    if profile is not None and state in (None, inherited):
+        file = None if inherited and file == inherited / "openclaw.json" else file
         if not (state := _openclaw_profile(home, profile)):
             raise HiloError(
                 f"OpenClaw has no profile {profile[:64]!r} in {home}.",
                 "Check the name, or make it with `openclaw --profile NAME setup`.",
             )
-    elif not state and (name := os.environ.get("OPENCLAW_PROFILE", "").strip()):
-        state = _openclaw_profile(home, name)
+    elif not state and os.environ.get("OPENCLAW_PROFILE", "").strip():
+        state = inherited
     # Plugins and skills lie beside a moved settings file, unless the state's folder is named too.
     folder = state or (file.parent if file else home / ".openclaw")
     state = state or home / ".openclaw"
