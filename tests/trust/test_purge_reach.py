@@ -93,6 +93,13 @@ def test_the_copies_that_upgrades_took_are_announced_and_deleted(home, agent):
     assert (result["upgrade_copies"], result["backups"], list(copy.parent.iterdir())) == ([str(copy)], [], [])
 
 
+def test_an_update_channels_signed_files_are_not_edited(home, agent):
+    home.updates_folder.mkdir()
+    (signed := home.updates_folder / "root.json").write_text('{"signatures": []}')
+    assert purge("signatures")["files"] == []
+    assert signed.read_text() == '{"signatures": []}'
+
+
 def test_rows_are_reached_across_many_reads_and_writes(home, agent, db, monkeypatch):
     monkeypatch.setattr(rows, "_ROWS_PER_READ", 2)
     monkeypatch.setattr(rows, "_ROWS_PER_WRITE", 2)

@@ -87,10 +87,11 @@ def holds(file: Path, purged: Purged) -> bool:
 
 
 def walk(home: Home, passed_over: _PassedOver = lambda *_: None) -> Iterator[tuple[Path, list[str], list[str]]]:
-    """As `os.walk`. A tree or its memory/ may be a link; backups, indexes and the database are left out."""
+    """As `os.walk`. A tree or its memory/ may be a link; backups, indexes, updates and the database are left out."""
     trees = [home.root / tree for tree in tree_ids(home)]
     followed = {*(home.root / name for name in FOLDERS), *trees, *(tree / "memory" for tree in trees)}
     apart = {*(home.root / name for name in _SEEN_TO_APART), *(tree / "runtime" for tree in trees)}
+    apart.add(home.updates_folder)  # its files are a publisher's, and signed
 
     def unreadable(error: OSError) -> None:
         passed_over(error.filename, f"was not looked through: {error.strerror}. Check its permissions")
