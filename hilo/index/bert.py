@@ -19,11 +19,19 @@ def is_bert(config: Mapping[str, Any]) -> bool:
 
 class Bert:
     def __init__(self, file: Path, config: Mapping[str, Any]) -> None:
+        from threadpoolctl import ThreadpoolController
+
         if not is_bert(config):
             raise ValueError("only BERT models run without ONNX weights")
         self._config, self._weights = config, _tensors(file)
+        self._pools = ThreadpoolController()
 
     def __call__(self, ids: NDArray[np.int64], mask: NDArray[np.int64]) -> Floats:
+        # OpenBLAS's threads spin while they wait for each other, which on a busy machine costs many times the work.
+        with self._pools.limit(limits=1, user_api="blas"):
+            return self._forward(ids, mask)
+
+    def _forward(self, ids: NDArray[np.int64], mask: NDArray[np.int64]) -> Floats:
         word, place, kind = (
             self._weights[f"embeddings.{name}_embeddings.weight"] for name in ("word", "position", "token_type")
         )

@@ -4,9 +4,11 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
+from threadpoolctl import threadpool_info, threadpool_limits
 from tokenizers import Tokenizer, models, pre_tokenizers
 
 from hilo.home.settings import LOCAL_EMBEDDER_MODEL
+from hilo.index.bert import Bert
 from hilo.index.indexer import freshness, refresh
 from hilo.index.local_embedder import LocalEmbedder
 from hilo.search.searcher import Searcher
@@ -99,3 +101,18 @@ def test_a_download_with_other_weights_is_not_mixed_into_the_index(tree, hub, na
     write_notes(tree, {"b.md": "- coffee\n"})
     assert refresh(tree, embedder).embedded == 2
     assert Searcher(tree, embedder).search("tea").hits[0].cosine > 0.99
+
+
+def test_numpy_runs_the_model_on_one_thread_and_leaves_the_process_its_own_number(tmp_path, monkeypatch):
+    def threads():
+        return {pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas"}
+
+    if not threads():
+        pytest.skip("this numpy's BLAS has no threads to set")
+    write_model(tmp_path, 1)
+    seen, real = [], Bert._normed
+    monkeypatch.setattr(Bert, "_normed", lambda *arguments: seen.append(threads()) or real(*arguments))
+
+    with threadpool_limits(2):
+        LocalEmbedder(str(tmp_path)).embed(["tea"])
+        assert (seen, threads()) == ([{1}], {2})
