@@ -140,4 +140,4 @@ def _node(text: str, event: Any, events: Iterator[Any]) -> _Node:
         key = len(members) if is_list else getattr(inner, "value", "")
         begin = first.start if is_flow else next_token(text, end)
         members[Member((key,), begin, value.start, end := value.end)] = value
-    return _Node(start, inner.end_mark.index if is_flow else end, members, opener, is_flow)
+    return _Node(start, inner.end_mark.index if is_flow and inner.end_mark else end, members, opener, is_flow)
