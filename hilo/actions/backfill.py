@@ -11,7 +11,7 @@ from hilo.actions.estimate import cost
 from hilo.actions.index import Progress, refresh_after_run
 from hilo.actions.paying import payer
 from hilo.actions.sources import estimate_since, parse_since, widen_since
-from hilo.consolidate import runs, usage
+from hilo.consolidate import prices, runs
 from hilo.consolidate.batch import MAX_CONVERSATIONS
 from hilo.home import database
 from hilo.memory.agent import Agent
@@ -50,7 +50,7 @@ def estimate_backfill(agent: Agent, since: str, redo: bool) -> BackfillEstimate:
     messages, chars, conversations = (int(sum(column)) for column in zip(*groups, strict=True))
     chars += messages * _TAG_CHARS
     batches = math.ceil(max(chars / agent.settings.batch_chars, conversations / MAX_CONVERSATIONS))
-    tokens, dollars = cost(agent, batches, round(chars / usage.BYTES_PER_TOKEN))
+    tokens, dollars = cost(agent, batches, round(chars / prices.bytes_per_token(agent.settings.model)))
     counts = (older.messages, pending[0], redoable[0], redoable[0] if redo else 0)
     return BackfillEstimate(agent.settings.connection, *counts, batches, tokens, dollars, payer(agent))
 

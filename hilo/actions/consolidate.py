@@ -8,12 +8,12 @@ from datetime import datetime
 from hilo import clock
 from hilo.actions import figures
 from hilo.actions.capture import capture
+from hilo.actions.future_dates import correct_future_dates
 from hilo.actions.index import Progress, refresh_after_run
 from hilo.actions.recovery_advice import next_step_for
 from hilo.actions.retention import prune
 from hilo.actions.upkeep import tidy_profile
-from hilo.capture.messages import pending_count
-from hilo.consolidate import freezing, progress, runs, spending
+from hilo.consolidate import freezing, progress, runs, setbacks, spending
 from hilo.consolidate.runner import work_through
 from hilo.consolidate.runs import BatchRecord, Run
 from hilo.home import database, locks
@@ -60,6 +60,7 @@ def start(
 ) -> Consolidation:
     with sole_runner(agent) as db:
         warnings = [*capture(agent).warnings, *revisions.note_hand_edits(agent.home, db, agent.tree)]
+        warnings += correct_future_dates(db, agent.name)
         # An unfinished formation run holds messages that no other run can take.
         formed = _worked(db, agent, runs.open_run(db, agent.name, [runs.FORMATION]), scheduled, on_batch)
         run = runs.open_run(db, agent.name, runs.MAIN_KINDS) or freezing.freeze(db, agent, kind)
@@ -76,7 +77,7 @@ def start(
             progress.note_start(db, agent.name, result.outcome)
             figures.record(db, agent.name, size)
         prune(db, agent)
-    return replace(result, warnings=[*warnings, *result.warnings])
+    return replace(result, warnings=list(dict.fromkeys([*warnings, *result.warnings])))
 
 
 def form(agent: Agent, *, scheduled: bool = False, on_batch: Progress = lambda done, total: None) -> Consolidation:
@@ -87,10 +88,10 @@ def form(agent: Agent, *, scheduled: bool = False, on_batch: Progress = lambda d
             " ON CONFLICT DO UPDATE SET started_at = excluded.started_at",
             (agent.name, clock.stamp()),
         )
-        warnings = capture(agent).warnings
+        warnings = [*capture(agent).warnings, *correct_future_dates(db, agent.name)]
         run = runs.open_run(db, agent.name, [runs.FORMATION]) or freezing.freeze(db, agent, runs.FORMATION)
         result = describe(db, agent, _worked(db, agent, run, scheduled, on_batch))
-    return replace(result, warnings=[*warnings, *result.warnings])
+    return replace(result, warnings=list(dict.fromkeys([*warnings, *result.warnings])))
 
 
 @contextmanager
@@ -104,7 +105,7 @@ def sole_runner(agent: Agent) -> Iterator[Database]:
 
 
 def describe(db: Database, agent: Agent, run: Run | None) -> Consolidation:
-    connection, pending = agent.settings.connection, pending_count(db, agent.name)
+    connection, pending = agent.settings.connection, runs.pending_count(db, agent.name)
     if run is None:
         return Consolidation(None, "nothing_new", connection, pending)
     spent = spending.of_run(db, run.id)
@@ -116,7 +117,7 @@ def describe(db: Database, agent: Agent, run: Run | None) -> Consolidation:
         batches_verified=run.batches_verified,
         batches_total=len(run.batches),
         warnings=run.warnings,
-        errors=[f"{run.halt_reason} {next_step_for(run)}".strip()] if run.halt else [],
+        errors=_errors(run),
         notes=runs.changed_notes(db, run.id),
         tokens=spent.tokens,
         dollars=spent.dollars,
@@ -125,9 +126,20 @@ def describe(db: Database, agent: Agent, run: Run | None) -> Consolidation:
     )
 
 
+def _errors(run: Run) -> list[str]:
+    if run.halt:
+        return [f"{run.halt_reason} {next_step_for(run)}".strip()]
+    return run.set_aside_notices if run.saved_nothing else []
+
+
 def _worked(db: Database, agent: Agent, run: Run | None, scheduled: bool, on_batch: Progress) -> Run | None:
-    if run is None or (scheduled and run.out_of_attempts):
-        return run
+    if run is None:
+        return None
+    if scheduled and run.out_of_attempts and (spent := run.next_batch):
+        # The daemon makes no further attempt, as after three crashes, but the batch need not hold up the others.
+        if not setbacks.give_up(db, run, spent, run.halt_reason or "It failed at every attempt."):
+            return run
+        run = runs.get(db, run.id)
     progress.note_starter(db, run, scheduled)
     return work_through(db, agent, run, _reporting(on_batch))
 

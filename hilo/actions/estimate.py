@@ -6,7 +6,6 @@ from datetime import datetime
 
 from hilo.actions.capture import capture
 from hilo.actions.paying import payer
-from hilo.capture.messages import pending_count
 from hilo.consolidate import freezing, marks, prompt, runs, tools, usage
 from hilo.consolidate.cutting import Span
 from hilo.consolidate.usage import Tokens
@@ -50,7 +49,7 @@ def estimate(agent: Agent, kind: str = runs.NIGHTLY) -> Estimate:
     """The next start's work. It captures first, as that start would, but freezes nothing."""
     warnings = list(capture(agent).warnings)
     with database.connect(agent.home) as db:
-        pending = pending_count(db, agent.name)
+        pending = runs.pending_count(db, agent.name)
         marks.attach(db, agent.name)
         if run := runs.open_run(db, agent.name, [kind] if kind == runs.FORMATION else runs.MAIN_KINDS):
             planned = [freezing.spans_of(db, batch.id) for batch in run.batches if batch.state == "pending"]
@@ -63,7 +62,7 @@ def estimate(agent: Agent, kind: str = runs.NIGHTLY) -> Estimate:
             finished = {span.message.seq for spans in planned for span in spans if span.stop == len(span.message.text)}
             left = pending - len(finished) - len(plan.heartbeats)
     batches = [_planned(agent, spans) for spans in planned]
-    tokens, dollars = cost(agent, len(batches), sum(_text_tokens(spans) for spans in planned))
+    tokens, dollars = cost(agent, len(batches), sum(_text_tokens(agent, spans) for spans in planned))
     connection = agent.settings.connection
     return Estimate(
         run.id if run else None,
@@ -81,7 +80,8 @@ def estimate(agent: Agent, kind: str = runs.NIGHTLY) -> Estimate:
 
 def cost(agent: Agent, batches: int, text_tokens: int) -> tuple[int, float | None]:
     """The tokens that a model would use on this much text, and what the agent's connection would charge."""
-    standing = usage.estimate_tokens(prompt.system_prompt() + json.dumps(tools.definitions())) + _NOTES_TOKENS
+    instructions = prompt.system_prompt() + json.dumps(tools.definitions())
+    standing = usage.estimate_tokens(instructions, agent.settings.model) + _NOTES_TOKENS
     read = text_tokens + batches * standing
     tokens = Tokens(output=batches * _REPLY_TOKENS, cache_write=read, cache_read=read * (_ROUND_TRIPS - 1))
     return tokens.total, usage.dollars(agent.settings, tokens) if payer(agent) else 0.0
@@ -104,9 +104,9 @@ def _planned(agent: Agent, spans: list[Span]) -> PlannedBatch:
         chars=sum(span.size for span in spans),
         first_at=min(times),
         last_at=max(times),
-        estimated_tokens=cost(agent, 1, _text_tokens(spans))[0],
+        estimated_tokens=cost(agent, 1, _text_tokens(agent, spans))[0],
     )
 
 
-def _text_tokens(spans: list[Span]) -> int:
-    return sum(usage.estimate_tokens(span.xml) for span in spans)
+def _text_tokens(agent: Agent, spans: list[Span]) -> int:
+    return sum(usage.estimate_tokens(span.xml, agent.settings.model) for span in spans)

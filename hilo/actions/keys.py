@@ -3,10 +3,11 @@
 import os
 from contextlib import suppress
 
+from hilo.consolidate.connections.claude_key import workspace_variable
 from hilo.errors import HiloError, UsageError
 from hilo.home import keys, locks
 from hilo.home.layout import Home
-from hilo.home.settings import VARIABLE_NAME, agent_settings, node_settings
+from hilo.home.settings import ANTHROPIC_KEY_ENV, VARIABLE_NAME, agent_settings, node_settings
 
 MAX_KEY_CHARS = 8_000
 
@@ -61,6 +62,8 @@ def _named_keys(home: Home) -> dict[str, bool]:
             if settings.connection in ("claude-api", "openai-chat"):
                 required = settings.connection == "claude-api" or not settings.base_url
                 named[settings.api_key_env] = named.get(settings.api_key_env, False) or required
+            if settings.connection == "claude-api" and settings.api_key_env != ANTHROPIC_KEY_ENV:
+                named.setdefault(workspace_variable(settings.api_key_env), False)
             if settings.semantic and settings.embedder == "openai":
                 named[settings.embedder_key_env] = named.get(settings.embedder_key_env) or not settings.embedder_url
     return named

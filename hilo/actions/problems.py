@@ -13,7 +13,7 @@ from hilo.actions.index import last_failure
 from hilo.actions.recovery_advice import next_step_for
 from hilo.actions.sources import standing_sources
 from hilo.capture import audience
-from hilo.consolidate import runs
+from hilo.consolidate import runs, set_aside
 from hilo.consolidate.halts import Halt
 from hilo.consolidate.runs import Run
 from hilo.errors import HiloError
@@ -53,6 +53,7 @@ def agent_problems(db: Database, agent: Agent, daemon_running: bool) -> list[Pro
         *_notes_problems(db, agent),
         *_schedule_problems("schedule", agent.settings.schedule, f"hilo agent set {agent.name}"),
         *_run_problems(db, agent, resumes=daemon_running and not agent.settings.paused),
+        *_set_aside_problems(db, agent),
         *_decision_problems(db, agent),
         *_user_problems(agent),
         *_source_problems(db, agent),
@@ -153,6 +154,15 @@ def _worth_waiting_for(run: Run) -> bool:
     if run.halt is Halt.REJECTED:
         return not run.out_of_attempts
     return run.halt is Halt.UNAVAILABLE and (run.halted_at or "") > clock.stamp(clock.now() - _OUTAGE_PATIENCE)
+
+
+def _set_aside_problems(db: Database, agent: Agent) -> Iterator[Problem]:
+    if waiting := set_aside.waiting(db, agent.name):
+        newest = waiting[-1]
+        others = ", ".join(it.conversation for it in waiting[:-1][:5]) + ", …" * (len(waiting) > 6)
+        more = f" ({len(waiting) - 1} more: {others}.)" if others else ""
+        text = f"{newest.notice} {newest.advice}{more}"
+        yield Problem("set_aside", text, newest.command("requeue"), newest.conversation)
 
 
 def _decision_problems(db: Database, agent: Agent) -> Iterator[Problem]:

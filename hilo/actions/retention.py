@@ -4,6 +4,7 @@ from datetime import timedelta
 
 from hilo import clock
 from hilo.capture.cleaning import digest
+from hilo.consolidate import set_aside
 from hilo.home.database import Database, transaction
 from hilo.memory.agent import Agent
 
@@ -19,7 +20,7 @@ def prune(db: Database, agent: Agent) -> int:
         with transaction(db):
             old = db.execute(
                 "SELECT seq, text FROM messages WHERE agent = ? AND state IN ('covered', 'skipped') AND at < ?"
-                " AND pruned IS NULL LIMIT ?",
+                f" AND pruned IS NULL AND seq NOT IN ({set_aside.WAITING_MESSAGES}) LIMIT ?",
                 (agent.name, cutoff, _ROWS_PER_COMMIT),
             ).fetchall()
             db.executemany("UPDATE messages SET text = '', pruned = ? WHERE seq = ?", ((digest(t), n) for n, t in old))

@@ -3,9 +3,10 @@
 from collections.abc import Callable
 
 from hilo.actions.consolidate import Consolidation, describe, sole_runner
-from hilo.consolidate import progress, publishing, runs
+from hilo.consolidate import progress, publishing, runs, set_aside
 from hilo.consolidate.findings import Finding, Level
 from hilo.consolidate.runs import BatchRecord, Run
+from hilo.consolidate.set_aside import SetAside
 from hilo.errors import HiloError
 from hilo.home import database
 from hilo.home.database import Database, transaction
@@ -69,6 +70,38 @@ def accept_batch(agent: Agent, run_id: str | None, approve: Callable[[list[Chang
         approve(proposal.changes)
         publishing.publish(db, agent, batch.id, proposal, [_accepted(finding) for finding in batch.findings])
         return _settle(db, agent, run.id)
+
+
+def requeue_set_aside(agent: Agent, conversation: str | None) -> list[SetAside]:
+    """Make a conversation that was set aside pending again, or all of them."""
+    with sole_runner(agent) as db, transaction(db):
+        chosen = _set_aside(db, agent, conversation)
+        queued = progress.requeue_set_aside(db, agent.name, (it.conversation for it in chosen))
+        if queued < sum(it.messages for it in chosen):
+            raise HiloError(
+                "An unfinished run still holds those messages.",
+                "Finish it with `hilo consolidate` first, or have all of it redone with `hilo run rebuild`.",
+            )
+        return chosen
+
+
+def dismiss_set_aside(
+    agent: Agent, conversation: str | None, approve: Callable[[list[SetAside]], None]
+) -> list[SetAside]:
+    """Do without a conversation that was set aside, or all of them. Its messages stay stored, as skipped ones do."""
+    with sole_runner(agent) as db:
+        approve(chosen := _set_aside(db, agent, conversation))
+        set_aside.dismiss(db, agent.name, (it.conversation for it in chosen))
+        return chosen
+
+
+def _set_aside(db: Database, agent: Agent, conversation: str | None) -> list[SetAside]:
+    if not (waiting := set_aside.waiting(db, agent.name)):
+        raise HiloError(f"No conversation of {agent.name} is set aside.", "Nothing was changed.")
+    if not (chosen := [it for it in waiting if conversation in (None, it.conversation)]):
+        names = ", ".join(it.conversation for it in waiting[:10])
+        raise HiloError(f"Conversation {conversation!r:.80} is not set aside.", f"Name one of these, or none: {names}.")
+    return chosen
 
 
 def _accepted(finding: Finding) -> Finding:

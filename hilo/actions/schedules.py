@@ -34,7 +34,7 @@ def due_at(db: Database, job: str, schedule: str, zone: ZoneInfo, paused: bool =
 
 def is_since(stamp: str, start: str) -> bool:
     """A time well in the future does not count: it was written by a clock that has since been put right."""
-    return start <= stamp < clock.stamp(clock.now() + timedelta(days=1))
+    return start <= stamp < clock.horizon()
 
 
 def next_time(db: Database, job: str, zone: ZoneInfo) -> datetime | None:
@@ -56,7 +56,8 @@ def wants_start(db: Database, agent: str, came_due: str | None) -> bool:
         return False
     if run.state != "open":
         # The last start only finished an older run, and what was said since still has its turn.
-        return came_due is not None and run.started_at < came_due and bool(last and last.outcome.startswith("saved"))
+        finished_it = last is not None and last.outcome.startswith(("saved", "failed"))
+        return came_due is not None and not is_since(run.started_at, came_due) and finished_it
     return _wants_resuming(run)
 
 

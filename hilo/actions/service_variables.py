@@ -30,6 +30,8 @@ _PATTERNS = (
     *_SECRETS,
     *_PATHS,
     *("PATH", "CLAUDE_CODE_CERT_STORE", "ANTHROPIC_WORKSPACE_ID", "ANTHROPIC_DEFAULT_*_MODEL", "OPENCLAW_PROFILE"),
+    # These tell that the aliases name a cloud's models, which the claude-code connection must not ask for.
+    *("CLAUDE_CODE_USE_BEDROCK", "CLAUDE_CODE_USE_VERTEX", "CLAUDE_CODE_USE_FOUNDRY"),
 )
 
 

@@ -11,7 +11,7 @@ from hilo.actions.fleet import statuses
 from hilo.actions.paying import payer
 from hilo.actions.problems import Problem, agent_problems, node_problems, settings_problem
 from hilo.actions.standing import MAIN_NODE, AgentStatus, IndexStatus, RunStatus
-from hilo.capture import messages, sources
+from hilo.capture import sources
 from hilo.consolidate import runs, spending
 from hilo.consolidate.runs import Run
 from hilo.errors import HiloError
@@ -72,8 +72,8 @@ def _agent_status(home: Home, db: Database, name: str, daemon_running: bool) -> 
     spent = spending.of_agent(db, name, clock.now() - timedelta(days=1))
     recorded = AgentStatus(
         name=name,
-        pending_messages=messages.pending_count(db, name),
-        oldest_pending_at=messages.oldest_pending_at(db, name),
+        pending_messages=runs.pending_count(db, name),
+        oldest_pending_at=runs.oldest_pending_at(db, name),
         last_outcome=run.outcome if run and run.state == "open" and not (last and last.error) else outcome,
         last_start_at=last.at if last else None,
         generation=runs.generation(db, name),

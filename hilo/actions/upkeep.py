@@ -3,6 +3,7 @@
 from datetime import timedelta
 
 from hilo import clock
+from hilo.actions.schedules import is_since
 from hilo.consolidate import freezing, progress, runs
 from hilo.consolidate.halts import Halt
 from hilo.consolidate.lanes import Reach
@@ -48,8 +49,10 @@ def _is_due(db: Database, agent: Agent) -> bool:
     last = next(iter(runs.newest(db, agent.name, 1, [runs.UPKEEP])), None)
     if not (head and last):
         return head is not None
-    if head["author"] == UNDO or last.started_at > clock.stamp(clock.now() - _REST):
+    if head["author"] == UNDO or is_since(last.started_at, clock.stamp(clock.now() - _REST)):
         return False
     was_judged = last.state == "saved" or last.halt is Halt.REJECTED
-    is_same = head["at"] <= last.started_at or head["id"] == last.batches[0].revision
+    # A version dated before the clock was set back, and one dated after it, cannot be put in order.
+    by_one_clock = is_since(head["at"], "") == is_since(last.started_at, "")
+    is_same = (by_one_clock and head["at"] <= last.started_at) or head["id"] == last.batches[0].revision
     return not (was_judged and is_same)

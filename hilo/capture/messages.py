@@ -46,8 +46,3 @@ class Message:
 def pending_count(db: Database, agent_name: str) -> int:
     """How many messages no finished run has covered yet, those frozen into an unfinished run included."""
     return int(db.execute(f"SELECT count(*) FROM messages WHERE {_WAITING}", (agent_name,)).fetchone()[0])
-
-
-def oldest_pending_at(db: Database, agent_name: str) -> datetime | None:
-    oldest = db.execute(f"SELECT min(at) FROM messages WHERE {_WAITING}", (agent_name,)).fetchone()[0]
-    return datetime.fromisoformat(oldest) if oldest else None

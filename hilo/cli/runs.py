@@ -18,11 +18,15 @@ from hilo.words import count, local_time, money, outcome_name
 if TYPE_CHECKING:
     from hilo.actions.consolidate import Consolidation
     from hilo.consolidate.runs import BatchRecord, Run
+    from hilo.consolidate.set_aside import SetAside
     from hilo.memory.agent import Agent
     from hilo.memory.history import Change
 
 app = command_group("Inspect runs, and recover one that failed or paused.")
 RunArgument = Annotated[str | None, typer.Argument(metavar="[RUN]", help="Default: the newest.", show_default=False)]
+ConversationArgument = Annotated[
+    str | None, typer.Argument(metavar="[CONVERSATION]", help="Default: all that are set aside.", show_default=False)
+]
 
 
 @app.command("list")
@@ -76,6 +80,8 @@ def show(
     say(f"{result.tokens:,} tokens, {money(result.dollars)}. Notes changed: {', '.join(result.notes) or 'none'}.")
     for error in result.errors:
         say(error, "red")
+    for notice in found.set_aside_notices if found.set_aside and not found.saved_nothing else []:
+        say(notice, "yellow")
     say()
     print_checks(found.batches)
 
@@ -141,17 +147,61 @@ def accept(
     report(chosen, accept_batch(chosen, run, approve), as_json)
 
 
+@app.command()
+def requeue(
+    conversation: ConversationArgument = None,
+    agent: AgentOption = None,
+    home: HomeOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Queue a conversation that was set aside, for the next run."""
+    from hilo.actions.runs import requeue_set_aside
+
+    queued = requeue_set_aside(load_agent(home, agent), conversation)
+    if as_json:
+        print_json({"requeued": [asdict(it) for it in queued]})
+    else:
+        say(f"Queued {_in_words(queued)} for the next run. `hilo consolidate` starts one.")
+
+
+@app.command()
+def dismiss(
+    conversation: ConversationArgument = None,
+    agent: AgentOption = None,
+    home: HomeOption = None,
+    yes: YesOption = False,
+    as_json: JsonOption = False,
+) -> None:
+    """Do without a conversation that was set aside, so that status stops naming it."""
+    from hilo.actions.runs import dismiss_set_aside
+
+    def approve(chosen: "list[SetAside]") -> None:
+        ask_first(f"{_in_words(chosen)} will not reach the notes.", yes)
+
+    dismissed = dismiss_set_aside(load_agent(home, agent), conversation, approve)
+    if as_json:
+        print_json({"dismissed": [asdict(it) for it in dismissed]})
+    else:
+        say(f"Dismissed {_in_words(dismissed)}. `hilo backfill --redo` also reads what was dismissed.")
+
+
+def _in_words(chosen: "list[SetAside]") -> str:
+    whose = f"conversation {chosen[0].conversation}" if len(chosen) == 1 else count(len(chosen), "conversation")
+    return f"{count(sum(it.messages for it in chosen), 'message')} of {whose}"
+
+
 def print_checks(batches: Sequence["BatchRecord"]) -> None:
     from hilo.consolidate.findings import CHECKS, Level
 
     for batch in batches:
         tries = f" after {count(batch.attempts, 'failed attempt')}" if batch.attempts else ""
+        state = "set aside" if batch.set_aside_for else batch.state
         say(
-            f"Batch {batch.label}: {batch.state}{tries}" + (f", by {batch.connection}" if batch.connection else ""),
+            f"Batch {batch.label}: {state}{tries}" + (f", by {batch.connection}" if batch.connection else ""),
             "bold",
         )
-        if batch.summary:
-            say(f"  {batch.summary}", "dim")
+        if remark := batch.summary or batch.set_aside_for:
+            say(f"  {remark}", "dim")
         for check, meaning in CHECKS.items():
             found = [finding for finding in batch.findings if finding.check == check]
             for finding in found:

@@ -102,3 +102,14 @@ def halves(spans: list[Span]) -> tuple[list[Span], list[Span]] | None:
         size += spans[count].size
         count += 1
     return spans[:count], spans[count:]
+
+
+def by_conversation(spans: list[Span]) -> tuple[list[Span], list[Span]] | None:
+    """Two batches with half of the conversations each; None if there is only one."""
+    conversations = list(dict.fromkeys(span.message.conversation for span in spans))
+    if not (first := conversations[: len(conversations) // 2]):
+        return None
+    return (
+        [span for span in spans if span.message.conversation in first],
+        [span for span in spans if span.message.conversation not in first],
+    )

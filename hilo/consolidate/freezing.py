@@ -90,22 +90,13 @@ def reaching(db: Database, agent: Agent, batch_id: str) -> Agent:
     return agent.seeing([agent.own_tree.id, *filter(None, reach)])
 
 
-def split(db: Database, run: Run, record: BatchRecord) -> bool:
-    """Replace a batch by its two halves, if it has any."""
-    if not (halves := cutting.halves(spans_of(db, record.id))):
-        return False
+def replace_batch(db: Database, run: Run, record: BatchRecord, pieces: dict[str, list[Span]], attempts: int) -> None:
+    """Put smaller batches in its place, each named by a letter."""
+    reach = Reach(record.workspace_tree, record.user_tree)
     with transaction(db):
         db.execute("DELETE FROM batches WHERE id = ?", (record.id,))
-        for letter, spans in zip("ab", halves, strict=True):
-            _store(
-                db,
-                run.id,
-                record.position + letter,
-                spans,
-                Reach(record.workspace_tree, record.user_tree),
-                record.attempts,
-            )
-    return True
+        for letter, spans in pieces.items():
+            _store(db, run.id, record.position + letter, spans, reach, attempts)
 
 
 def spans_of(db: Database, batch_id: str) -> list[Span]:

@@ -40,9 +40,9 @@ class DeclinedError(HaltError):
     """The model or a content filter will not work on the text, and asking again would not change that."""
 
 
-def declined(reason: str = "") -> DeclinedError:
-    """`reason` is what the provider said, if anything."""
-    said = " ".join(reason.split())[:300].rstrip(".")
+def declined(*reasons: str | None) -> DeclinedError:
+    """`reasons` are what the provider said, if anything: a category, an explanation."""
+    said = " ".join(": ".join(filter(None, reasons)).split())[:300].rstrip(".")
     cause = f"The model declined to work on this batch{f' ({said})' if said else ''}."
     return DeclinedError(Halt.REJECTED, cause, "Choose another model, then run `hilo consolidate`.")
 

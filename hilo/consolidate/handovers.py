@@ -3,6 +3,7 @@
 from dataclasses import astuple, dataclass, fields, replace
 from sqlite3 import Row
 
+from hilo import clock
 from hilo.consolidate.handover_text import first_open_item
 from hilo.home.database import Database
 
@@ -49,6 +50,32 @@ def add(db: Database, agent: str, handover: Handover, state: str, batch: str | N
     row = (agent, batch, state, bool(first_open_item(handover.text)), *astuple(handover))
     marks = ", ".join("?" * len(row))
     db.execute(f"INSERT INTO handovers (agent, batch, state, had_open_work, {COLUMNS}) VALUES ({marks})", row)
+
+
+def redate(db: Database, agent: str, conversation: str, old: str, new: str) -> None:
+    """Follow a message whose time has been corrected."""
+    db.execute(
+        "UPDATE handovers SET through = ? WHERE agent = ? AND conversation = ? AND through = ?",
+        (new, agent, conversation, old),
+    )
+
+
+def any_ahead(db: Database, agent: str) -> bool:
+    ahead = db.execute("SELECT 1 FROM handovers WHERE agent = ? AND through >= ?", (agent, clock.horizon()))
+    return ahead.fetchone() is not None
+
+
+def bring_back(db: Database, agent: str) -> None:
+    """Handovers written before the clock was set back keep their order, and give way to whatever is said next."""
+    db.execute(
+        "UPDATE handovers SET through = coalesce("
+        "   (SELECT max(through) FROM handovers AS other"
+        "     WHERE agent = :agent AND conversation = handovers.conversation AND through < :horizon),"
+        "   min(:now, coalesce((SELECT min(at) FROM messages"
+        "     WHERE agent = :agent AND conversation = handovers.conversation), :now)))"
+        " WHERE agent = :agent AND through >= :horizon",
+        {"agent": agent, "horizon": clock.horizon(), "now": clock.stamp()},
+    )
 
 
 def stage(db: Database, agent: str, batch: str, handovers: list[Handover]) -> None:

@@ -1,12 +1,12 @@
 """Every change to a run after it is frozen. Each is one transaction."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict
 from datetime import timedelta
 
 from hilo import clock
-from hilo.consolidate import handovers
+from hilo.consolidate import handovers, set_aside
 from hilo.consolidate.findings import Finding
 from hilo.consolidate.halts import Halt, HaltError
 from hilo.consolidate.runs import NIGHTLY, Run
@@ -64,10 +64,13 @@ def mark_halted(db: Database, run: Run, batch: str, error: HaltError, reason: st
     again = run.halt is error.halt
     halts = run.halts + 1 if again else 1
     resume_at = error.resume_at or clock.now() + min(_FIRST_PAUSE * 2 ** min(halts - 1, 10), _LONGEST_PAUSE)
+    now = clock.stamp()
+    since = min(run.halted_at or now, now) if again else now
     with transaction(db):
         db.execute(
-            "UPDATE runs SET halt = ?, halt_reason = ?, halted_at = ?, halts = ?, resume_at = ? WHERE id = ?",
-            (error.halt, reason, run.halted_at if again else clock.stamp(), halts, clock.stamp(resume_at), run.id),
+            "UPDATE runs SET halt = ?, halt_reason = ?, halted_at = ?, last_halt_at = ?, halts = ?, resume_at = ?"
+            " WHERE id = ?",
+            (error.halt, reason, since, now, halts, clock.stamp(resume_at), run.id),
         )
         if error.halt is Halt.REJECTED:
             db.execute("UPDATE batches SET attempts = attempts + 1 WHERE id = ?", (batch,))
@@ -99,8 +102,20 @@ def abandon(db: Database, run: Run) -> None:
         db.execute(f"UPDATE messages SET state = 'pending' WHERE seq IN ({_RUN_MESSAGES})", {"run": run.id})
         db.execute("DELETE FROM batch_parts WHERE batch IN (SELECT id FROM batches WHERE run = ?)", (run.id,))
         db.execute("UPDATE batches SET proposal = NULL WHERE run = ?", (run.id,))
+        set_aside.forget_run(db, run.id)
         handovers.set_state_of_run(db, run.id, "withdrawn")
         db.execute("UPDATE runs SET state = 'rebuilt', finished_at = ? WHERE id = ?", (clock.stamp(), run.id))
+
+
+def requeue_set_aside(db: Database, agent: str, conversations: Iterable[str]) -> int:
+    """How many messages are pending again."""
+    with transaction(db):
+        starts = set_aside.waiting_starts(db, agent, conversations)
+        db.executemany(
+            "UPDATE messages SET state = 'pending', covered_chars = ? WHERE seq = ?",
+            ((start, message) for message, start in starts),
+        )
+    return len(starts)
 
 
 def note_start(db: Database, agent: str, outcome: str, error: str | None = None) -> None:

@@ -4,10 +4,11 @@ from collections.abc import Callable
 from contextlib import closing
 from zoneinfo import ZoneInfo
 
-from hilo.capture import audience
-from hilo.consolidate import freezing, progress, prompt, publishing, runs
+from hilo.capture import audience, future_dates
+from hilo.consolidate import freezing, progress, prompt, publishing, runs, setbacks
 from hilo.consolidate.batch import Batch
 from hilo.consolidate.connections import connection_for
+from hilo.consolidate.findings import warning
 from hilo.consolidate.halts import Halt, HaltError, rejected, too_large
 from hilo.consolidate.leaks import check_unknown_user
 from hilo.consolidate.overlay import Overlay
@@ -22,23 +23,15 @@ from hilo.memory import revisions
 from hilo.memory.agent import Agent
 from hilo.search.searcher import Searcher
 
-# A model that fails even on a sixteenth of a batch will not be helped by paying for smaller ones.
-_MAX_SPLITS = 4
-
 
 def work_through(db: Database, agent: Agent, run: Run, on_progress: Callable[[Run], None]) -> Run:
-    """Take the run as far as it goes, under the agent's run lock. A batch that fails is never passed over."""
+    """Take the run as far as it goes, under the agent's run lock."""
     while record := run.next_batch:
         on_progress(run)
         try:
             _attempt(db, agent, run, record)
         except (HiloError, OSError) as error:
-            halt = _as_halt(error)
-            splittable = halt.halt is Halt.TOO_LARGE and len(record.position.lstrip("0123456789")) < _MAX_SPLITS
-            if not (splittable and freezing.split(db, run, record)):
-                if halt.halt is Halt.TOO_LARGE:
-                    halt.halt = Halt.REJECTED
-                progress.mark_halted(db, run, record.id, halt, agent.tree.masked(str(halt)))
+            if not setbacks.get_past(db, agent, run, record, _as_halt(error)):
                 return runs.get(db, run.id)
         run = runs.get(db, run.id)
     progress.complete(db, run, agent.settings.renewal)
@@ -69,7 +62,9 @@ def _attempt(db: Database, agent: Agent, run: Run, record: BatchRecord) -> None:
     progress.note_attempt(db, record.id, agent.settings, verdict.findings, held)
     if verdict.stops or not verdict.proposal:
         raise rejected(" ".join(finding.detail for finding in verdict.stops[:5]))
-    publishing.publish(db, agent, record.id, verdict.proposal, [*verdict.findings, *check_unknown_user(batch, staging)])
+    misdated = (warning("handovers", it) for it in future_dates.notices(db, (part.seq for part in batch.parts)))
+    findings = [*verdict.findings, *check_unknown_user(batch, staging), *misdated]
+    publishing.publish(db, agent, record.id, verdict.proposal, findings)
 
 
 def _outgrown(batch: Batch, run: Run, record: BatchRecord) -> bool:

@@ -5,9 +5,13 @@ import sqlite3
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from string import ascii_lowercase
 
+from hilo import clock
+from hilo.consolidate import set_aside
 from hilo.consolidate.findings import Finding, Level
 from hilo.consolidate.halts import MAX_ATTEMPTS, Halt
+from hilo.consolidate.set_aside import SetAside
 from hilo.home.database import Database
 from hilo.memory.scopes import labelled, of_tree
 
@@ -19,6 +23,12 @@ UPKEEP = "upkeep"
 MAIN_KINDS = (NIGHTLY, BACKFILL)
 _OF_KINDS = "agent = ? AND kind IN (SELECT value FROM json_each(?))"
 _KINDS = (*MAIN_KINDS, FORMATION, UPKEEP)
+
+# The messages of an open run's finished batches are still frozen, but no model will read them again.
+_UNREAD = """messages WHERE agent = :agent AND state IN ('pending', 'frozen') AND seq NOT IN (
+    SELECT message FROM runs JOIN batches ON run = runs.id JOIN batch_parts ON batch = batches.id
+    WHERE runs.agent = :agent AND runs.state = 'open' GROUP BY message
+    HAVING max(stop) >= max(chars) AND NOT max(batches.state = 'pending'))"""
 
 
 @dataclass(frozen=True)
@@ -34,6 +44,12 @@ class BatchRecord:
     revision: int | None
     workspace_tree: str | None = None
     user_tree: str | None = None
+    set_aside_for: str | None = None
+
+    @property
+    def number(self) -> str:
+        """Shared by the pieces of a batch that was split."""
+        return self.position.rstrip(ascii_lowercase)
 
     @property
     def label(self) -> str:
@@ -58,6 +74,8 @@ class Run:
     halts: int
     resume_at: datetime | None
     batches: tuple[BatchRecord, ...]
+    # Those that still wait for the owner.
+    set_aside: tuple[SetAside, ...] = ()
 
     @property
     def next_batch(self) -> BatchRecord | None:
@@ -84,14 +102,28 @@ class Run:
         verified = (batch for batch in self.batches if batch.state == "verified")
         found = dict.fromkeys(finding.detail for batch in verified for finding in batch.findings)
         skipped = (
-            f"Batch {batch.label} was skipped by the owner." for batch in self.batches if batch.state == "skipped"
+            f"Batch {batch.label} was skipped by the owner."
+            for batch in self.batches
+            if batch.state == "skipped" and not batch.set_aside_for
         )
-        return [*found, *skipped]
+        return [*found, *skipped, *([] if self.saved_nothing else self.set_aside_notices)]
+
+    @property
+    def set_aside_notices(self) -> list[str]:
+        settled = (f"Batch {batch.label} was set aside." for batch in self.batches if batch.set_aside_for)
+        return [f"{it.notice} {it.advice}" for it in self.set_aside] or list(settled)
+
+    @property
+    def saved_nothing(self) -> bool:
+        """Whether the run ended by setting every batch aside."""
+        return self.state == "saved" and bool(self.batches) and all(batch.set_aside_for for batch in self.batches)
 
     @property
     def outcome(self) -> str:
         if not self.batches:
             return "nothing_new"
+        if self.saved_nothing:
+            return "failed"
         if self.state == "saved":
             return "saved_with_warnings" if self.warnings else "saved"
         if self.state == "rebuilt":
@@ -149,20 +181,37 @@ def changed_notes(db: Database, run_id: str) -> list[str]:
     return list(dict.fromkeys(labelled(of_tree(tree), path) for tree, path in rows))
 
 
+def pending_count(db: Database, agent: str) -> int:
+    """How many messages a model has still to read."""
+    return int(db.execute(f"SELECT count(*) FROM {_UNREAD}", {"agent": agent}).fetchone()[0])
+
+
+def oldest_pending_at(db: Database, agent: str) -> datetime | None:
+    (oldest,) = db.execute(f"SELECT min(at) FROM {_UNREAD}", {"agent": agent}).fetchone()
+    return datetime.fromisoformat(oldest) if oldest else None
+
+
 def checkpoint(db: Database, agent: str) -> str | None:
     """The time of the newest message that a successful run has covered."""
-    row = db.execute("SELECT max(at) FROM messages WHERE agent = ? AND state = 'covered'", (agent,)).fetchone()
+    row = db.execute(
+        "SELECT max(at) FROM messages WHERE agent = ? AND state = 'covered' AND at < ?", (agent, clock.horizon())
+    ).fetchone()
     return str(row[0]) if row[0] else None
 
 
 def _run(db: Database, row: sqlite3.Row) -> Run:
-    batches = db.execute("SELECT * FROM batches WHERE run = ? ORDER BY position", (row["id"],)).fetchall()
+    batches = db.execute(
+        "SELECT * FROM batches LEFT JOIN set_aside ON batch = id WHERE run = ? ORDER BY position", (row["id"],)
+    ).fetchall()
     fields = dict(row)
-    del fields["seq"]
+    del fields["seq"], fields["last_halt_at"]
     fields |= {flag: bool(row[flag]) for flag in ("scheduled", "renewed")}
     fields["halt"] = row["halt"] and Halt(row["halt"])
     fields["resume_at"] = row["resume_at"] and datetime.fromisoformat(row["resume_at"])
-    return Run(**fields, batches=tuple(map(_batch, batches)))
+    if row["resume_at"] and (row["last_halt_at"] or "") > clock.stamp():  # the clock has been set back since
+        fields["resume_at"] = clock.now()
+    aside = set_aside.waiting(db, row["agent"], row["id"]) if any(batch["reason"] for batch in batches) else []
+    return Run(**fields, batches=tuple(map(_batch, batches)), set_aside=tuple(aside))
 
 
 def _batch(row: sqlite3.Row) -> BatchRecord:
@@ -179,6 +228,7 @@ def _batch(row: sqlite3.Row) -> BatchRecord:
         revision=row["revision"],
         workspace_tree=row["workspace_tree"],
         user_tree=row["user_tree"],
+        set_aside_for=row["reason"],
     )
 
 

@@ -31,7 +31,8 @@ def of_batch(db: Database, run: str, batch: str) -> Spend:
 
 
 def of_agent(db: Database, agent: str, since: datetime) -> Spend:
-    return _sum(db.execute("SELECT * FROM model_calls WHERE at >= ? AND agent = ?", (clock.stamp(since), agent)))
+    period = clock.stamp(since), clock.horizon()
+    return _sum(db.execute("SELECT * FROM model_calls WHERE at >= ? AND at < ? AND agent = ?", (*period, agent)))
 
 
 def by_day(db: Database, since: datetime, zone: tzinfo) -> dict[tuple[date, str], Spend]:

@@ -8,15 +8,11 @@ from zoneinfo import ZoneInfo
 
 from hilo import clock
 from hilo.consolidate.halts import Halt, HaltError
+from hilo.consolidate.prices import CACHE_WRITE_SHARE, PRICES, bytes_per_token, cache_read_share
 from hilo.home.database import Database, transaction
 from hilo.home.settings import AgentSettings, on_this_machine
 from hilo.memory.agent import Agent
 
-# Dollars per million tokens in and out. For any other model the cost is unknown until the owner sets a price.
-PRICES = {"claude-sonnet-5-6": (2.0, 10.0)}
-_CACHE_READ_SHARE = 0.1
-_CACHE_WRITE_SHARE = 1.25
-BYTES_PER_TOKEN = 3.5
 _SHORTEST_REPLY = 1_000
 # A reservation older than this belongs to a process that died; it stays counted.
 _CALL_LIFETIME = timedelta(minutes=30)
@@ -47,8 +43,8 @@ class Call:
     sent: bool = True
 
 
-def estimate_tokens(text: str) -> int:
-    return round(len(text.encode(errors="replace")) / BYTES_PER_TOKEN)
+def estimate_tokens(text: str, model: str = "") -> int:
+    return round(len(text.encode(errors="replace")) / bytes_per_token(model))
 
 
 def dollars(settings: AgentSettings, tokens: Tokens) -> float | None:
@@ -56,8 +52,8 @@ def dollars(settings: AgentSettings, tokens: Tokens) -> float | None:
     if not (price := own or PRICES.get(settings.model)):
         is_local = settings.connection == "openai-chat" and on_this_machine(settings.base_url or "")
         return 0.0 if is_local or not tokens.total else None
-    weighted_input = tokens.input + tokens.cache_read * _CACHE_READ_SHARE + tokens.cache_write * _CACHE_WRITE_SHARE
-    return (weighted_input * price[0] + tokens.output * price[1]) / 1e6
+    cached = tokens.cache_read * cache_read_share(settings.model) + tokens.cache_write * CACHE_WRITE_SHARE
+    return ((tokens.input + cached) * price[0] + tokens.output * price[1]) / 1e6
 
 
 def midnight(zone: ZoneInfo, days_on: int = 0) -> datetime:
@@ -74,7 +70,7 @@ class Meter:
     @contextmanager
     def call(self, request: str, max_output: int) -> Iterator[Call]:
         # A turn only grows, so the last call's real size is a floor for this one.
-        expected = max(estimate_tokens(request), self._last_size)
+        expected = max(estimate_tokens(request, self._agent.settings.model), self._last_size)
         with transaction(self._db):
             room, capped = min(self._rooms(expected + _SHORTEST_REPLY), key=lambda pair: pair[0])
             if room < expected + _SHORTEST_REPLY:
@@ -95,7 +91,7 @@ class Meter:
 
     def count_unplanned(self, request: str) -> None:
         """Enter a call that another program began before it could be stopped."""
-        expected = max(estimate_tokens(request), self._last_size)
+        expected = max(estimate_tokens(request, self._agent.settings.model), self._last_size)
         self._settle(self._reserve(expected, 0), "failed", Tokens(expected), None)
 
     def _reserve(self, expected: int, allowed: int) -> int | None:
@@ -120,10 +116,12 @@ class Meter:
             (agent.name, agent.name, agent.settings.daily_tokens, agent.settings.zone, f"hilo agent set {agent.name}"),
             ("the node", None, node.daily_tokens, node.zone, "hilo config set"),
         ):
+            # Calls dated after today were entered by a clock that has since been set back.
+            today = clock.stamp(midnight(zone)), clock.stamp(midnight(zone, 1))
             spent, in_flight = self._db.execute(
                 "SELECT total(tokens), total(tokens * (state = 'reserved' AND at > ? AND agent != ?))"
-                " FROM model_calls WHERE at >= ? AND agent = coalesce(?, agent)",
-                (clock.stamp(clock.now() - _CALL_LIFETIME), agent.name, clock.stamp(midnight(zone)), name),
+                " FROM model_calls WHERE at >= ? AND at < ? AND agent = coalesce(?, agent)",
+                (clock.stamp(clock.now() - _CALL_LIFETIME), agent.name, *today, name),
             ).fetchone()
             # Other agents' calls usually end well under what they reserved.
             soon = spent - in_flight + needed <= cap and in_flight

@@ -6,9 +6,10 @@ import pytest
 from hilo.actions import sources as actions
 from hilo.actions.capture import capture
 from hilo.actions.sources import add_source, list_sources, parse_since
-from hilo.capture.messages import oldest_pending_at, pending_count
+from hilo.capture.messages import pending_count
 from hilo.capture.sources import forget_agent
 from hilo.capture.survey import Estimate
+from hilo.consolidate.runs import oldest_pending_at
 from hilo.errors import HiloError, UsageError
 from tests.capture.records import append, numbered, plain, texts, write
 from tests.support.homes import make_agent

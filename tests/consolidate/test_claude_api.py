@@ -53,7 +53,7 @@ def test_usage_is_recorded_and_priced(agent, claude):
     cached = {"cache_read_input_tokens": 10_000, "cache_creation_input_tokens": 4_000}
     claude.script = [failure(529), lambda request: Reply(faithful_calls(batch_of(request)), usage=used | cached)]
     result = start(agent)
-    assert (result.tokens, result.dollars) == (17_000, pytest.approx(0.002 + 0.02 + 0.002 + 0.01))
+    assert (result.tokens, result.dollars) == (17_000, pytest.approx(0.002 + 0.02 + 0.001 + 0.01))
     (day,) = hilo("usage", "--json").json["days"]
     assert (day["agent"], day["calls"], day["failed_calls"], day["tokens"]) == ("scout", 2, 1, 17_000)
     assert "$0.03" in hilo("usage").out
@@ -69,7 +69,8 @@ def test_with_no_key_the_fix_is_named_and_the_input_kept(agent, claude, monkeypa
     monkeypatch.setenv("ANTHROPIC_AUTH_TOKEN", "another-account")
     monkeypatch.chdir(tmp_path)
     (tmp_path / ".env").write_text("ANTHROPIC_API_KEY=the-projects-key\n")
-    assert "no API key in ANTHROPIC_API_KEY" in hilo("consolidate", code=1).err
+    said = hilo("consolidate", code=1).err
+    assert "no API key in ANTHROPIC_API_KEY" in said and "hilo key set ANTHROPIC_API_KEY" in said
     assert claude.requests == []
 
     hilo("key", "set", stdin="stored-key\r\n")
@@ -92,12 +93,17 @@ def test_a_reply_that_failed_its_schema_is_thrown_away(agent, claude):
 
 
 @pytest.mark.parametrize(
-    "reason", ["max_tokens", "model_context_window_exceeded", "refusal", "stop_sequence", "end_turn", "something_new"]
+    "reason", ["max_tokens", "model_context_window_exceeded", "stop_sequence", "end_turn", "something_new"]
 )
 def test_tools_run_only_on_tool_use(agent, claude, reason):
     claude.default = lambda request: Reply(faithful_calls(batch_of(request)), stop_reason=reason)
     result = start(agent)
     assert (result.outcome, result.pending_messages, notes_of(agent.tree)) == ("failed", 1, {})
+
+
+def test_the_tools_of_a_refusal_are_not_run(agent, claude):
+    claude.default = lambda request: Reply(faithful_calls(batch_of(request)), stop_reason="refusal")
+    assert (start(agent).outcome, notes_of(agent.tree)) == ("failed", {})
 
 
 def test_a_model_that_never_finishes_is_stopped(agent, claude):

@@ -10,11 +10,20 @@ import pytest
 from hilo import clock
 from hilo.actions.consolidate import start
 from hilo.actions.sources import add_source
-from hilo.consolidate import runs, spending, tools
+from hilo.consolidate import deadlines, runs, spending, tools
 from hilo.consolidate.connections.checks import check_connection
 from hilo.consolidate.halts import Halt
 from hilo.errors import HiloError
-from tests.support.anthropic_server import AnthropicServer, Reply, batch_of, failure, faithful_calls, receipt
+from tests.support.anthropic_server import (
+    AnthropicServer,
+    Reply,
+    batch_of,
+    endless,
+    failure,
+    faithful_calls,
+    receipt,
+    refusal,
+)
 from tests.support.cli import hilo
 from tests.support.conversations import say
 from tests.support.homes import make_agent, write_notes
@@ -183,9 +192,10 @@ def test_a_batch_that_is_too_long_is_split(agent, server):
         (failure(401, "invalid token", "authentication_error"), Halt.OWNER, "claude auth login"),
         (failure(400, "Your credit balance is too low.", "invalid_request_error"), Halt.OWNER, "out of credit"),
         (failure(529, "Overloaded", "overloaded_error"), Halt.UNAVAILABLE, "529"),
-        (Reply(text="No.", stop_reason="refusal"), Halt.REJECTED, "declined"),
+        (failure(400, "On hold.", "invalid_request_error", "organization_on_hold"), Halt.OWNER, "on hold"),
+        (failure(429, "No.", "rate_limit_error", "enforced_spend_limit_reached"), Halt.OWNER, "Raise the spend limit"),
     ],
-    ids=["401", "credit", "529", "refusal"],
+    ids=["401", "credit", "529", "on hold", "spend limit"],
 )
 def test_failures_are_told_apart(agent, server, db, response, halt, words):
     server.default = response
@@ -196,6 +206,36 @@ def test_failures_are_told_apart(agent, server, db, response, halt, words):
     assert words in result.errors[0]
     assert spending.of_run(db, result.run).calls >= len(server.requests)
     assert (result.pending_messages, saved_text(agent)) == (1, "")
+
+
+def test_a_refused_conversation_is_set_aside_with_the_reason(agent, server):
+    say(agent, "The exploit is in the attic.", conversation="c2")
+    server.default = lambda request: refusal() if "attic" in json.dumps(request.body) else faithful(request)
+
+    result = start(agent)
+
+    assert (result.outcome, result.pending_messages) == ("saved_with_warnings", 0)
+    assert FACT in saved_text(agent)
+    assert "Conversation c2 was set aside" in result.warnings[0] and "cyber: It could enable harm" in result.warnings[0]
+
+
+def test_pings_are_no_progress(agent, server, db, monkeypatch):
+    monkeypatch.setattr(deadlines, "PROGRESS_SECONDS", 2)
+    server.default = endless({"type": "ping"})
+    assert "no progress" in start(agent).errors[0]
+    assert runs.open_run(db, agent.name).halt is Halt.UNAVAILABLE
+
+
+def test_an_alias_and_headers_mean_what_they_mean_in_the_terminal(home, agent, server, monkeypatch):
+    monkeypatch.setenv("ANTHROPIC_DEFAULT_SONNET_MODEL", "gateway-sonnet")
+    monkeypatch.setenv("ANTHROPIC_CUSTOM_HEADERS", "X-Team: blue\nX-Api-Key: another-account")
+    assert start(agent).outcome == "saved"
+    say(agent, "Staging moved to port 8200 last week.")
+    assert start(make_agent(home, connection="claude-code", base_url=server.url, model="sonnet")).outcome == "saved"
+
+    assert [request.body["model"] for request in server.requests] == ["claude-sonnet-5-6", "gateway-sonnet"]
+    assert {request.headers["x-team"] for request in server.requests} == {"blue"}
+    assert "another-account" not in str(server.requests)
 
 
 def test_the_check_and_the_run_agree_on_being_logged_out(agent, client, server, db, monkeypatch):

@@ -13,8 +13,8 @@ import psutil
 import pytest
 
 from hilo.actions.consolidate import start
-from hilo.consolidate import runs, spending, tools
-from hilo.consolidate.connections.claude_code import session
+from hilo.consolidate import deadlines, runs, spending, tools
+from hilo.consolidate.connections.claude_code import program, session
 from hilo.consolidate.halts import Halt
 from tests.support.conversations import say
 from tests.support.homes import make_agent
@@ -100,23 +100,44 @@ def test_the_child_gets_an_empty_folder_and_no_other_account(agent, stand_in, mo
 
 
 @pytest.mark.parametrize(
-    ("events", "limit", "halt"),
+    ("events", "module", "limit", "halt"),
     [
-        ((), "START_SECONDS", Halt.OWNER),
-        ((INIT, BEGUN), "SILENCE_SECONDS", Halt.UNAVAILABLE),
-        ((INIT, BEGUN), "TURN_SECONDS", Halt.UNAVAILABLE),
+        ((), session, "START_SECONDS", Halt.OWNER),
+        ((INIT, BEGUN), deadlines, "PROGRESS_SECONDS", Halt.UNAVAILABLE),
     ],
 )
-def test_a_hang_ends_and_leaves_nothing(agent, stand_in, db, monkeypatch, events, limit, halt):
+def test_a_hang_ends_and_leaves_nothing(agent, stand_in, db, monkeypatch, events, module, limit, halt):
     say(agent, *["More than a pipe holds, which is never read. 字" * 100 + str(number) for number in range(10)])
-    monkeypatch.setattr(session, limit, 2)
-    record = stand_in(*events, stubborn=limit == "SILENCE_SECONDS")
+    monkeypatch.setattr(module, limit, 2)
+    record = stand_in(*events, stubborn=limit == "PROGRESS_SECONDS")
 
     result = start(agent)
 
     run = runs.open_run(db, agent.name)
     assert (run.halt, run.batches[0].attempts) == (halt, 0)
     assert "was stopped" in result.errors[0]
+    assert leftovers(record) == []
+
+
+@pytest.mark.parametrize(
+    "elsewhere",
+    [{"CLAUDE_CODE_USE_BEDROCK": "1", "ANTHROPIC_BASE_URL": ""}, {"ANTHROPIC_BASE_URL": "http://a.invalid"}],
+)
+@pytest.mark.parametrize("base_url", [None, "http://b.invalid"])
+def test_aliases_and_headers_for_another_server_are_left_out(home, monkeypatch, elsewhere, base_url):
+    theirs = {"ANTHROPIC_DEFAULT_SONNET_MODEL": "their-sonnet", "ANTHROPIC_CUSTOM_HEADERS": "X-Pass: theirs"}
+    for name, value in (theirs | elsewhere).items():
+        monkeypatch.setenv(name, value)
+    settings = make_agent(home, connection="claude-code", base_url=base_url).settings
+    assert not program.environment(settings).keys() & theirs
+
+
+def test_a_turn_that_goes_on_for_ever_ends_and_leaves_nothing(agent, stand_in, monkeypatch):
+    monkeypatch.setattr(deadlines, "BATCH_SECONDS", 2)
+    more = json.dumps({"type": "stream_event", "event": {"type": "content_block_delta", "delta": {"text": "a"}}})
+    record = stand_in(INIT, BEGUN, ending=f"while True: print({more!r}, flush=True); time.sleep(0.05)")
+
+    assert "had not finished the batch" in start(agent).errors[0]
     assert leftovers(record) == []
 
 
@@ -151,7 +172,7 @@ def test_a_reply_is_stopped_when_it_reaches_the_cap(home, agent, stand_in, db):
     result = start(make_agent(home, connection="claude-code", daily_tokens=20_000))
 
     assert runs.open_run(db, agent.name).halt is Halt.CAP
-    assert 19_000 < result.tokens <= 20_100
+    assert 19_000 < result.tokens <= 20_000 + 140  # one piece of the reply
     assert leftovers(record) == []
 
 

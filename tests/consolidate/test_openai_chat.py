@@ -158,7 +158,6 @@ def test_the_newer_name_of_the_limit_is_used_when_asked_for(agent, server):
     [
         (ChatReply(text="Saved!"), Halt.REJECTED, "no receipt", 2),
         (ChatReply([("list_notes", {})]), Halt.REJECTED, "after 30 replies", 30),
-        (ChatReply(finish_reason="content_filter"), Halt.REJECTED, "content filter", 1),
         (ChatReply(finish_reason="tool_calls"), Halt.REJECTED, "named none", 1),
         (ChatReply(finish_reason="function_call"), Halt.REJECTED, "stopped with function_call", 1),
         (ChatReply(finish_reason="error"), Halt.UNAVAILABLE, "broke off", 3),

@@ -31,12 +31,9 @@ def topics(claude):
     return [batch_of(request).findtext(".//message").split()[0] for request in claude.requests]
 
 
-def refusing_topic_3(request):
-    return (
-        Reply(text="No.", stop_reason="refusal")
-        if "Topic3" in batch_of(request).findtext(".//message")
-        else faithful(request)
-    )
+def failing_at_topic_3(request):
+    is_third = "Topic3" in batch_of(request).findtext(".//message")
+    return Reply(text="No.", stop_reason="something_new") if is_third else faithful(request)
 
 
 @pytest.fixture
@@ -44,7 +41,7 @@ def failed(home, claude):
     """An agent whose run of five batches stands at the third."""
     agent = make_agent(home, batch_chars=600, semantic=False)
     say_batches(agent, 5)
-    claude.default = refusing_topic_3
+    claude.default = failing_at_topic_3
     assert start(agent, scheduled=True).outcome == "failed"
     return agent
 
@@ -63,12 +60,33 @@ def test_the_checkpoint_handovers_and_renewal_wait_for_the_whole_run(failed, cla
 
 
 def test_scheduled_starts_make_three_attempts_in_all_and_the_owner_can_make_more(failed, claude):
-    for _ in range(5):
-        result = start(failed, scheduled=True)
-    assert topics(claude) == ["Topic1", "Topic2", "Topic3", "Topic3", "Topic3"]
-    assert all(command in result.errors[0] for command in ("hilo consolidate", "run rebuild", "run skip"))
+    second, third, *later = (start(failed, scheduled=True) for _ in range(5))
+    assert topics(claude) == ["Topic1", "Topic2", "Topic3", "Topic3", "Topic3", "Topic4", "Topic5"]
+    assert all(command in second.errors[0] for command in ("hilo consolidate", "run rebuild", "run skip"))
+    assert "Conversation c3 was set aside" in third.warnings[0]
+    assert {result.outcome for result in later} == {"nothing_new"}
     claude.default = faithful
+    hilo("run", "requeue")
     assert start(failed).outcome == "saved"
+    assert topics(claude)[-1] == "Topic3"
+
+
+def test_finished_batches_of_an_open_run_are_not_pending(failed):
+    def pending():
+        return hilo("status", "--json", code=1).json["agents"][0]["pending_messages"]
+
+    assert pending() == hilo("consolidate", "--dry-run", "--json").json["pending_messages"] == 3
+    assert "2 messages still pending" in hilo("run", "skip").out
+    assert pending() == 2
+
+
+def test_an_accepted_batch_is_not_pending(home, claude):
+    agent = make_agent(home, batch_chars=600, semantic=False)
+    write_notes(agent.tree, {"a.md": distinct_lines("a", 12)})
+    say_batches(agent, 3)
+    claude.script, claude.default = [faithful], stubborn(delete("a.md"))
+    assert start(agent).pending_messages == 2
+    assert hilo("run", "accept", "--yes", "--json").json["pending_messages"] == 1
 
 
 def test_new_settings_do_not_replace_a_frozen_run(failed, home, claude):

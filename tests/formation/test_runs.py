@@ -94,11 +94,19 @@ def test_it_keeps_to_the_cap_and_the_night_finishes_it(home, claude):
 def test_a_failed_formation_run_is_told_and_can_be_skipped(agent, claude):
     prompted(agent, WORTH)
     claude.default = Reply(text="No.")
-    run = [form(agent, scheduled=True) for _ in range(4)][-1]
+    run = [form(agent, scheduled=True) for _ in range(2)][-1]
     (problem,) = standing()["problems"]
-    assert "after 3 attempts" in problem["text"] and f"hilo run skip {run.run}" in problem["text"]
+    assert "after 2 attempts" in problem["text"] and f"hilo run skip {run.run}" in problem["text"]
     hilo("run", "skip", run.run)
     assert standing()["problems"] == []
+
+
+def test_a_formation_run_sets_aside_what_fails_three_times(agent, claude):
+    prompted(agent, WORTH)
+    claude.default = Reply(text="No.")
+    outcomes = [form(agent, scheduled=True).outcome for _ in range(4)]
+    assert outcomes == ["failed", "failed", "failed", "nothing_new"]
+    assert [problem["kind"] for problem in standing()["problems"]] == ["set_aside"]
 
 
 def test_a_mark_waits_for_its_prompt_to_reach_the_transcript(agent, claude):

@@ -23,6 +23,7 @@ from tests.conftest import CLOSED_PORT
 from tests.support.chat_servers import chat_agent
 from tests.support.conversations import say
 from tests.support.embeddings import EmbeddingServer
+from tests.support.homes import make_agent
 from tests.support.openai_server import ChatReply, OpenAIServer
 from tests.support.proxies import Proxy
 from tests.support.releases import LocalChannel, wheel
@@ -109,6 +110,19 @@ def test_a_proxy_that_is_down_is_named(client, monkeypatch):
 
     with pytest.raises(HiloError, match="through the proxy in HTTP_PROXY"):
         client[1]()
+
+
+def test_the_anthropic_api_is_reached_through_the_proxy_too(home, claude, monkeypatch):
+    agent = make_agent(home, base_url=REMOTE, semantic=False)
+    with Proxy(claude.url, "me:hush") as proxy:
+        for address, words in (("socks://", "no proxy address"), ("socks5://me:wrong@", "wants a login")):
+            monkeypatch.setenv("ALL_PROXY", address + proxy.address)
+            for work in (check_connection, consolidating):
+                with pytest.raises(HiloError, match=words):
+                    work(agent)
+        monkeypatch.setenv("ALL_PROXY", f"socks5://me:hush@{proxy.address}")
+        consolidating(agent)
+    assert set(proxy.asked) == {"far.invalid"}
 
 
 def test_a_local_embedder_and_the_main_node_are_reached_directly(home, monkeypatch, tmp_path):

@@ -154,9 +154,7 @@ def test_a_long_run_holds_up_only_its_own_index(node, model, hanging):
 
 def test_a_batch_that_always_fails_gets_three_attempts_and_one_alert_across_restarts(node, model):
     def answer(request):
-        return (
-            ChatReply(finish_reason="content_filter") if topic(model, request) == "Topic3" else faithful_chat(request)
-        )
+        return ChatReply(finish_reason="odd") if topic(model, request) == "Topic3" else faithful_chat(request)
 
     model.default = answer
     start_evening(node, batches=5, model=model)
@@ -165,10 +163,10 @@ def test_a_batch_that_always_fails_gets_three_attempts_and_one_alert_across_rest
         node.set_clock((night := f"2027-01-0{day}T03:30") + "Z")
         node.start()
         eventually(lambda night=night: (node.agent().last_start_at or "") > night)
-    eventually(lambda: node.query("SELECT 1 FROM alerts WHERE kind = 'run'"))
-    assert topics(model) == ["Topic1", "Topic2", "Topic3", "Topic3", "Topic3"]
-    (alert,) = (body for (body,) in node.query("SELECT body FROM inbox WHERE kind = 'alert'") if "failed at" in body)
-    assert all(command in alert for command in ("hilo consolidate", "hilo run rebuild", "hilo run skip"))
+    eventually(lambda: node.query("SELECT 1 FROM alerts WHERE kind = 'set_aside'"))
+    assert topics(model) == ["Topic1", "Topic2", "Topic3", "Topic3", "Topic3", "Topic4", "Topic5"]
+    (alert,) = (body for (body,) in node.query("SELECT body FROM inbox WHERE kind = 'alert'") if "set aside" in body)
+    assert all(command in alert for command in ("hilo run requeue", "hilo run dismiss"))
 
 
 def test_work_resumes_by_itself_when_a_limit_lifts(node, model):

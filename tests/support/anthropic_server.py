@@ -2,7 +2,9 @@
 
 import json
 import re
+import time
 from dataclasses import dataclass, field
+from itertools import islice
 from xml.etree import ElementTree
 
 from tests.support.loopback import Loopback, Response
@@ -18,11 +20,34 @@ class Reply:
     usage: dict = field(default_factory=lambda: {"input_tokens": 1000, "output_tokens": 100})
     cut: bool = False
     error: str | None = None
+    stop_details: dict | None = None
 
 
-def failure(status, message="it failed", kind="api_error", **headers):
+def failure(status, message="it failed", kind="api_error", code=None, **headers):
     headers = {name.replace("_", "-"): value for name, value in headers.items()}
-    return Response({"type": "error", "error": {"type": kind, "message": message}}, status, headers)
+    error = {"type": kind, "message": message} | ({"details": {"error_code": code}} if code else {})
+    return Response({"type": "error", "error": error}, status, headers)
+
+
+def refusal(category="cyber", explanation="It could enable harm."):
+    details = {"type": "refusal", "category": category, "explanation": explanation}
+    return Reply(text="No.", stop_reason="refusal", stop_details=details)
+
+
+def endless(event, *, begun=True):
+    """A stream that repeats one event until the client goes away."""
+
+    def pieces():
+        yield from map(_line, islice(_events(Reply(), "any", 0), 2 if begun else 0))
+        for _ in range(3_000):
+            yield _line(event)
+            time.sleep(0.02)
+
+    return lambda request: Response(pieces())
+
+
+def _line(event):
+    return f"event: {event['type']}\ndata: {json.dumps(event)}\n\n"
 
 
 def batch_in(text):
@@ -72,7 +97,7 @@ class AnthropicServer(Loopback):
         if isinstance(step, Response):
             return step
         events = _events(step, request.body["model"], len(self.requests))
-        return Response("".join(f"event: {event['type']}\ndata: {json.dumps(event)}\n\n" for event in events))
+        return Response("".join(map(_line, events)))
 
     def tool_results(self):
         """Those of the last request."""
@@ -100,5 +125,6 @@ def _events(reply, model, number):
         yield {"type": "error", "error": {"type": reply.error, "message": "The stream broke."}}
     elif not reply.cut:
         stop = {"stop_reason": reply.stop_reason or ("tool_use" if reply.calls else "end_turn"), "stop_sequence": None}
+        stop |= {"stop_details": reply.stop_details} if reply.stop_details else {}
         yield {"type": "message_delta", "delta": stop, "usage": {"output_tokens": reply.usage["output_tokens"]}}
         yield {"type": "message_stop"}

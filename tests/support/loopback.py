@@ -2,6 +2,7 @@
 
 import json
 import threading
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
@@ -15,7 +16,9 @@ class Request:
 
 @dataclass
 class Response:
-    body: str | dict = ""
+    """A body that is an iterator of texts is sent piece by piece."""
+
+    body: str | dict | Iterator[str] = ""
     status: int = 200
     headers: dict = field(default_factory=dict)
 
@@ -42,7 +45,9 @@ class Loopback:
                     for name, value in response.headers.items():
                         self.send_header(name, value)
                     self.end_headers()
-                    self.wfile.write((json.dumps(response.body) if is_json else response.body).encode())
+                    body = json.dumps(response.body) if is_json else response.body
+                    for piece in [body] if isinstance(body, str) else body:
+                        self.wfile.write(piece.encode())
                 except ConnectionError:
                     self.close_connection = True  # a test has killed the client
 

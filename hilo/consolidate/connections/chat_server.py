@@ -81,7 +81,8 @@ class ChatServer:
         if status in (400, 403, 422, 500) and _FILTERED.search(message):
             return declined(f"{status}: {message}")
         if status in (401, 403) and not self.key:
-            fix = f"Export it as {self._variable}." if self._variable else self._name_variable()
+            store = f"Store it with `hilo key set {self._variable}`, or export it as {self._variable}."
+            fix = store if self._variable else self._name_variable()
             return HaltError(Halt.OWNER, f"{self.url} wants a key ({status}), and none was sent.", fix)
         if _NO_TOOLS.search(message):
             return HaltError(

@@ -3,16 +3,14 @@
 import json
 import re
 import subprocess
-import threading
 import time
 from collections.abc import Callable
-from concurrent.futures import Future
 from difflib import get_close_matches
 
-from hilo.consolidate.connections import http_failures
 from hilo.consolidate.connections.claude_key import claude_key
+from hilo.consolidate.deadlines import within
 from hilo.errors import HiloError
-from hilo.home import sdks
+from hilo.home import network, sdks
 from hilo.memory.agent import Agent
 
 # Leaves time, within ten seconds, to end a program that hangs.
@@ -37,38 +35,36 @@ def check_connection(agent: Agent) -> str:
 def _in_time(check: Callable[[Agent], str], agent: Agent, sdk: str) -> str:
     """An SDK's timeout starts again with every byte and leaves out name lookup, so the deadline is kept here."""
     sdks.load(sdk)  # it can take seconds, which are not the server's
-    answer: Future[str] = Future()
+    deadline = time.monotonic() + CHECK_SECONDS
 
-    def run() -> None:
-        try:
-            answer.set_result(check(agent))
-        except Exception as error:
-            answer.set_exception(error)
+    def seconds_left() -> float:
+        if (seconds := deadline - time.monotonic()) <= 0:
+            server = agent.settings.base_url or "The Anthropic API"
+            raise HiloError(f"{server} did not answer within {CHECK_SECONDS:g} s.", "Check the network and the server.")
+        return seconds
 
-    threading.Thread(target=run, daemon=True).start()
-    try:
-        return answer.result(CHECK_SECONDS)
-    except TimeoutError:
-        server = agent.settings.base_url or "The Anthropic API"
-        raise HiloError(
-            f"{server} did not answer within {CHECK_SECONDS:g} s.", "Check the network and the server."
-        ) from None
+    return within(seconds_left, lambda: check(agent))
 
 
 def _claude_api(agent: Agent) -> str:
     import anthropic
 
-    settings, variable, key = agent.settings, agent.settings.api_key_env, claude_key(agent)
-    with anthropic.Anthropic(api_key=key, base_url=settings.base_url, max_retries=0, timeout=CHECK_SECONDS) as client:
+    from hilo.consolidate.connections.claude_client import ClaudeServer
+
+    settings, variable, server = agent.settings, agent.settings.api_key_env, ClaudeServer(agent)
+    with server.client() as client:
         try:
-            answer = client.models.with_raw_response.retrieve(settings.model)
+            answer = client.models.with_raw_response.retrieve(
+                settings.model, extra_headers=server.headers(client), timeout=CHECK_SECONDS
+            )
         except anthropic.APIStatusError as error:
             if settings.base_url and error.status_code in _NO_MODEL_LIST:
                 return f"{settings.base_url} answers but does not list the model; it and the key are not verified."
-            message = error.message.replace(key, "[the key]")
-            raise http_failures.from_status(error.status_code, message, {}, f"the key in {variable}") from None
-        except anthropic.APIConnectionError:
-            raise HiloError(f"Cannot reach {client.base_url}.", "Check the network and `base_url`.") from None
+            raise server.failure(error) from None
+        except anthropic.APIConnectionError as error:
+            cause = f"Cannot reach {client.base_url}{network.route(client.base_url)}."
+            unreachable = HiloError(cause, "Check the network and `base_url`.")
+            raise network.obstacle(error, client.base_url) or unreachable from None
         if "json" not in answer.headers.get("content-type", ""):
             raise HiloError(f"{client.base_url} does not answer as the Anthropic API does.", "Check `base_url`.")
     return f"The key in {variable} is accepted and {settings.model} exists; credit is not verified."

@@ -3,6 +3,7 @@
 from hilo.consolidate.connections import http_failures
 from hilo.consolidate.halts import Halt, HaltError
 from hilo.home.keys import api_key
+from hilo.home.settings import ANTHROPIC_KEY_ENV
 from hilo.memory.agent import Agent
 
 
@@ -13,9 +14,22 @@ def claude_key(agent: Agent) -> str:
         raise HaltError(
             Halt.OWNER,
             f"There is no API key in {variable}.",
-            f"Export it, or use no model with `hilo agent set {agent.name} connection=extractive`. "
-            + http_failures.KEPT,
+            f"Store one with `hilo key set {variable}` or export it, "
+            f"or use no model with `hilo agent set {agent.name} connection=extractive`. {http_failures.KEPT}",
         )
     if not (key.isascii() and key.isprintable()):
         raise HaltError(Halt.OWNER, f"{variable} holds characters that no key has.", "Paste the key again.")
     return key
+
+
+def workspace_variable(key_variable: str) -> str:
+    """Each key has its own, since a workspace's id is wrong for a key of another workspace."""
+    return "ANTHROPIC_WORKSPACE_ID" if key_variable == ANTHROPIC_KEY_ENV else f"{key_variable[:35]}_WORKSPACE_ID"
+
+
+def workspace_id(agent: Agent) -> str | None:
+    """Which workspace pays, for a key that is valid in several."""
+    variable = workspace_variable(agent.settings.api_key_env)
+    if (found := api_key(agent.home, variable)) and not (found.isascii() and found.isprintable()):
+        raise HaltError(Halt.OWNER, f"{variable} holds characters that no workspace's id has.", "Paste the id again.")
+    return found

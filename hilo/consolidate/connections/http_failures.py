@@ -34,8 +34,8 @@ def from_status(
 ) -> HaltError:
     """`code` is the provider's own name for the error. Some programs pass it on only within the message."""
     said = f"({status}: {' '.join(message.split())[:300].rstrip('.')})"
-    if lasting := next((name for name in _LASTING if name == code or name in message), None):
-        return HaltError(Halt.OWNER, f"The account is stopped by {lasting} {said}.", f"{_LASTING[lasting]} {KEPT}")
+    if stopped := lasting(said, f"{code} {message}"):
+        return stopped
     if status == 402 or _NO_CREDIT.search(message):
         return HaltError(Halt.OWNER, f"The account is out of credit {said}.", f"Add credit. {KEPT}")
     if status in (401, 403):
@@ -55,6 +55,13 @@ def from_status(
     if _FILTERED.search(f"{code} {message}"):
         return declined(f"{status}: {message}")
     return rejected(f"The server refused the request {said}.")
+
+
+def lasting(said: str, codes: str) -> HaltError | None:
+    """The failure that a lasting error's code in `codes` means, whatever its status."""
+    if code := next((name for name in _LASTING if name in codes), None):
+        return HaltError(Halt.OWNER, f"The account is stopped by {code} {said}.", f"{_LASTING[code]} {KEPT}")
+    return None
 
 
 def unreachable(address: object) -> HaltError:

@@ -33,7 +33,7 @@ class _Answer(BaseModel):
 
 
 def ask(agent: Agent, prompt: str, seconds: float) -> Decision:
-    """`seconds` bounds each wait, not their sum: a caller with a hard limit stops waiting for this by itself."""
+    """`seconds` bounds the call, and apart from it each wait for the database."""
     deadline = time.monotonic() + seconds
     if not (model := agent.settings.decision_model):
         raise HiloError(f"{agent.name} has no decision_model.", f"Set one with `hilo agent set {agent.name}`.")

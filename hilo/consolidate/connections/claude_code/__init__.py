@@ -6,7 +6,7 @@ from hilo.consolidate import prompt, tools
 from hilo.consolidate.connections.claude_code import program
 from hilo.consolidate.connections.claude_code.replies import Reply, read_reply, starts_call
 from hilo.consolidate.connections.claude_code.session import Session
-from hilo.consolidate.halts import rejected, too_large
+from hilo.consolidate.halts import declined, rejected, too_large
 from hilo.consolidate.toolbox import ToolResult
 from hilo.consolidate.turn import MAX_REPLY_TOKENS, MAX_ROUNDS, REMINDER, Turn
 from hilo.memory.agent import Agent
@@ -61,7 +61,7 @@ def _converse(session: Session, turn: Turn, message: str | None, history: list[s
             case "max_tokens" | "model_context_window_exceeded":
                 raise too_large(f"The model ran out of room ({reply.stop_reason}).")
             case "refusal":
-                raise rejected("The model declined to work on this batch.")
+                raise declined(reply.stop_details.get("category"), reply.stop_details.get("explanation"))
             case other:
                 raise rejected(f"The model stopped with {other}.")
         history += [reply.received, *(result.text for result in results.values())]

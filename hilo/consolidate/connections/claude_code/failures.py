@@ -24,6 +24,8 @@ def from_result(result: Mapping[str, Any], lifts_at: float | None) -> HaltError:
         return HaltError(Halt.OWNER, "Claude Code's login was refused (401).", _LOG_IN)
     if result.get("terminal_reason") == "prompt_too_long":
         return too_large("The batch is too large for the model.")
+    if lasting := http_failures.lasting(f"({_brief(said)})", f"{result.get('api_error_code')} {said}"):
+        return lasting
     if kind == "usage_limit_reached" or status == 429:
         now = clock.now().timestamp()
         believed = lifts_at is not None and now < lifts_at < now + _LONGEST_LIMIT_SECONDS
@@ -51,12 +53,6 @@ def exited(stderr: str, *, started: bool) -> HaltError:
 
 def never_started(seconds: float) -> HaltError:
     return HaltError(Halt.OWNER, f"Claude Code did not answer within {seconds:g} s and was stopped.", _SEE_DOCTOR)
-
-
-def hung() -> HaltError:
-    return HaltError(
-        Halt.UNAVAILABLE, "Claude Code fell silent or ran past its time limit, and was stopped.", _SEE_DOCTOR
-    )
 
 
 def no_tools() -> HaltError:

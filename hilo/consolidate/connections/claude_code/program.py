@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import sys
 from pathlib import Path
@@ -28,6 +29,11 @@ _PASSED_ON = (
     "CLAUDE_CODE_CLIENT_KEY_PASSPHRASE",
     "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC",
 )
+_ALIAS_VARIABLE = re.compile(r"ANTHROPIC_DEFAULT_[A-Z]+_MODEL")
+_CLOUD_VARIABLES = ("CLAUDE_CODE_USE_BEDROCK", "CLAUDE_CODE_USE_VERTEX", "CLAUDE_CODE_USE_FOUNDRY")
+_HEADERS_VARIABLE = "ANTHROPIC_CUSTOM_HEADERS"
+# Any of these could make another account pay than the login's.
+_PAYER_HEADERS = ("authorization", "x-api-key", "anthropic-workspace-id")
 _SET = {
     "HILO_MAINTENANCE": "1",
     "CLAUDE_CODE_DISABLE_ATTACHMENTS": "1",
@@ -53,7 +59,23 @@ def locate() -> str:
 
 def environment(settings: AgentSettings) -> dict[str, str]:
     kept = {name: value for name, value in os.environ.items() if name in _PASSED_ON or not name.startswith(_DROPPED)}
-    return kept | _SET | ({"ANTHROPIC_BASE_URL": settings.base_url} if settings.base_url else {})
+    server = {"ANTHROPIC_BASE_URL": settings.base_url} if settings.base_url else {}
+    return kept | _SET | server | ({} if _set_up_for_another_server(settings) else _aliases_and_headers())
+
+
+def _set_up_for_another_server(settings: AgentSettings) -> bool:
+    """A cloud's or a gateway's model names would fail elsewhere, and its headers are for no other server to see."""
+    in_a_cloud = any(os.environ.get(name, "").lower() not in ("", "0", "false") for name in _CLOUD_VARIABLES)
+    shells_server = os.environ.get("ANTHROPIC_BASE_URL", "").rstrip("/")
+    return in_a_cloud or shells_server not in ("", (settings.base_url or "https://api.anthropic.com").rstrip("/"))
+
+
+def _aliases_and_headers() -> dict[str, str]:
+    """What an alias such as `sonnet` means to the owner. A model's full id is not affected."""
+    aliases = {name: value for name, value in os.environ.items() if _ALIAS_VARIABLE.fullmatch(name)}
+    lines = os.environ.get(_HEADERS_VARIABLE, "").splitlines()
+    headers = "\n".join(line for line in lines if line.partition(":")[0].strip().lower() not in _PAYER_HEADERS)
+    return aliases | ({_HEADERS_VARIABLE: headers} if headers else {})
 
 
 def turn_command(program: str, model: str, tool_socket: Path) -> list[str]:

@@ -29,6 +29,7 @@ class Reply:
 
     begun: bool = False
     stop_reason: str | None = None
+    stop_details: Event = field(default_factory=dict)
     uses: list[ToolUse] = field(default_factory=list)
     received: str = ""
 
@@ -48,7 +49,7 @@ def read_reply(session: Session, call: Call) -> Reply:
             case {"type": "stream_event", "event": {"type": "message_stop"}}:
                 return _ended(reply, call)
             case {"type": "stream_event", "event": dict(streamed)}:
-                _follow(streamed, reply, call)
+                _follow(streamed, reply, call, session.model)
                 # Claude Code takes one limit on replies for the whole turn, while the room under a cap shrinks.
                 if call.capped and call.tokens.total > room and not reply.stop_reason:
                     raise call.capped
@@ -77,17 +78,17 @@ def _check_tools(init: Event) -> None:
         raise failures.unexpected(f"offers the model tools that were turned off ({', '.join(sorted(others)[:5])})")
 
 
-def _follow(streamed: Event, reply: Reply, call: Call) -> None:
+def _follow(streamed: Event, reply: Reply, call: Call, model: str) -> None:
     match streamed:
         case {"type": "message_start", "message": {"usage": dict(usage)}}:
             reply.begun = call.sent = True
             call.tokens = _updated(Tokens(), usage)
         case {"type": "content_block_delta", "delta": dict(delta)}:
             reply.received += "".join(str(delta.get(key, "")) for key in ("text", "thinking", "partial_json"))
-            call.tokens = replace(call.tokens, output=max(call.tokens.output, estimate_tokens(reply.received)))
+            call.tokens = replace(call.tokens, output=max(call.tokens.output, estimate_tokens(reply.received, model)))
         case {"type": "message_delta", "delta": dict(delta)}:
             call.tokens = _updated(call.tokens, streamed.get("usage") or {})
-            reply.stop_reason = delta.get("stop_reason")
+            reply.stop_reason, reply.stop_details = delta.get("stop_reason"), delta.get("stop_details") or {}
 
 
 def _note_blocks(message: Event, reply: Reply, call: Call) -> None:

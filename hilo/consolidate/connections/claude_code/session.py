@@ -2,7 +2,6 @@
 
 import json
 import threading
-import time
 from collections.abc import Iterator
 from contextlib import ExitStack, suppress
 from queue import Empty, SimpleQueue
@@ -10,13 +9,12 @@ from typing import IO, Any, Self
 
 from hilo.consolidate.connections.claude_code import failures, program
 from hilo.consolidate.connections.claude_code.relay import Relay
+from hilo.consolidate.deadlines import Deadlines
 from hilo.consolidate.halts import HaltError
 from hilo.home import processes
 from hilo.home.settings import AgentSettings
 
 START_SECONDS = 90.0
-SILENCE_SECONDS = 360.0
-TURN_SECONDS = 3600.0
 
 Event = dict[str, Any]
 
@@ -25,7 +23,8 @@ class Session:
     """Starts the program at the first `say`, and ends its whole tree on leaving the block."""
 
     def __init__(self, claude: str, settings: AgentSettings) -> None:
-        self._claude, self._settings = claude, settings
+        self._claude, self._settings, self.model = claude, settings, settings.model
+        self._deadlines = Deadlines()
         self._stack = ExitStack()
         self._incoming: SimpleQueue[Event | HaltError | None] = SimpleQueue()
         self._outgoing: SimpleQueue[bytes | None] = SimpleQueue()
@@ -47,17 +46,13 @@ class Session:
         self._outgoing.put(json.dumps(message).encode() + b"\n")
 
     def next_event(self) -> Event:
-        patience = min(SILENCE_SECONDS if self._heard else START_SECONDS, self._deadline - time.monotonic())
-        try:
-            if patience <= 0:
-                raise Empty
-            event = self._incoming.get(timeout=patience)
-        except Empty:
-            raise (failures.hung() if self._heard else failures.never_started(START_SECONDS)) from None
+        event = self._next_incoming()
         if event is None:
             raise failures.exited(self._stderr.read_text(encoding="utf-8", errors="replace"), started=self._heard)
         if isinstance(event, HaltError):
             raise event
+        if not self._heard or _is_progress(event):
+            self._deadlines.note_progress()
         self._heard = True
         return event
 
@@ -69,6 +64,14 @@ class Session:
             if isinstance(event := self._incoming.get(), dict):
                 yield event
 
+    def _next_incoming(self) -> Event | HaltError | None:
+        while True:
+            try:
+                return self._incoming.get(timeout=self._deadlines.seconds_left() if self._heard else START_SECONDS)
+            except Empty:
+                if not self._heard:
+                    raise failures.never_started(START_SECONDS) from None
+
     def _start(self, max_output: int) -> None:
         enter = self._stack.enter_context
         scratch = enter(processes.scratch_folder())
@@ -78,7 +81,6 @@ class Session:
         command = program.turn_command(self._claude, self._settings.model, tool_socket)
         environment = program.environment(self._settings) | {"CLAUDE_CODE_MAX_OUTPUT_TOKENS": str(max_output)}
         child = enter(processes.guarded(command, environment, scratch, enter(self._stderr.open("wb"))))
-        self._deadline = time.monotonic() + TURN_SECONDS
         # On threads, so that a program that stops reading or writing cannot hold the turn past its limits.
         threading.Thread(target=self._write, args=(child.stdin,), daemon=True).start()
         self._reader = threading.Thread(target=self._read, args=(child.stdout,), daemon=True)
@@ -97,3 +99,10 @@ class Session:
                     if isinstance(event := json.loads(line), dict):
                         self._incoming.put(event)
         self._incoming.put(None)
+
+
+def _is_progress(event: Event) -> bool:
+    """Claude Code passes on the server's pings, and has signs of life of its own."""
+    if event.get("type") == "stream_event":
+        return bool(event.get("event", {}).get("type") != "ping")
+    return event.get("type") in ("assistant", "user") or event.get("status") == "requesting"

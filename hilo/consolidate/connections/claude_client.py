@@ -1,0 +1,69 @@
+"""Reaching the Anthropic API: with which key and workspace, and what its failures mean."""
+
+import anthropic
+
+from hilo.consolidate.connections import http_failures
+from hilo.consolidate.connections.claude_key import claude_key, workspace_id, workspace_variable
+from hilo.consolidate.halts import Halt, HaltError
+from hilo.home import network
+from hilo.memory.agent import Agent
+
+_WORKSPACE_HEADER = "anthropic-workspace-id"
+# An error inside a stream arrives with status 200, so its type has to stand in for the status.
+_STREAM_ERROR_STATUS = {
+    "invalid_request_error": 400,
+    "authentication_error": 401,
+    "billing_error": 402,
+    "permission_error": 403,
+    "not_found_error": 404,
+    "request_too_large": 413,
+    "rate_limit_error": 429,
+}
+
+
+class ClaudeServer:
+    def __init__(self, agent: Agent) -> None:
+        self._settings, self._key, self._workspace = agent.settings, claude_key(agent), workspace_id(agent)
+
+    def client(self) -> anthropic.Anthropic:
+        return anthropic.Anthropic(
+            api_key=self._key,
+            base_url=self._settings.base_url,
+            # The SDK's own retries would be unmetered, and obey a Retry-After of hours.
+            max_retries=0,
+            http_client=anthropic.DefaultHttpxClient(**network.client_options()),
+        )
+
+    def headers(self, client: anthropic.Anthropic) -> dict[str, str | anthropic.Omit]:
+        """For each request. A key in ANTHROPIC_CUSTOM_HEADERS gives way, and a workspace named there stays."""
+        headers: dict[str, str | anthropic.Omit] = {"Authorization": f"Bearer {self._key}", "X-Api-Key": anthropic.omit}
+        if self._workspace and _WORKSPACE_HEADER not in map(str.lower, client.default_headers):
+            headers[_WORKSPACE_HEADER] = self._workspace
+        return headers
+
+    def failure(self, error: anthropic.APIStatusError) -> HaltError:
+        status = error.status_code if error.status_code != 200 else _STREAM_ERROR_STATUS.get(error.type or "", 500)
+        message = str(error.api_message or error.message).replace(self._key, "[the key]")
+        variable = self._settings.api_key_env
+        if status == 407:
+            refusal = network.login_refused(error.request.url)
+            return HaltError(Halt.OWNER, refusal.cause, refusal.next_step)
+        names_workspace = _WORKSPACE_HEADER in message.lower() or (self._workspace and self._workspace in message)
+        if names_workspace and status in (400, 403, 404):
+            holder = workspace_variable(variable)
+            fault = f"may not use the workspace in {holder}" if self._workspace else "needs a workspace's id"
+            return HaltError(
+                Halt.OWNER,
+                f"The key in {variable} {fault} ({status}).",
+                f"Store the id of the Anthropic workspace that pays with `hilo key set {holder}`, or export it. "
+                + http_failures.KEPT,
+            )
+        return http_failures.from_status(
+            status, message, error.response.headers, f"the key in {variable}", error.error_code
+        )
+
+
+def unreachable(client: anthropic.Anthropic, error: Exception | None = None) -> HaltError:
+    if error and (obstacle := network.obstacle(error, client.base_url)):
+        return HaltError(Halt.OWNER, obstacle.cause, obstacle.next_step)
+    return http_failures.unreachable(f"{client.base_url}{network.route(client.base_url)}")

@@ -1,0 +1,74 @@
+"""What a run does with a batch that failed: split it, set its conversation aside, or stand still."""
+
+from hilo.consolidate import cutting, freezing, progress, set_aside
+from hilo.consolidate.halts import MAX_ATTEMPTS, DeclinedError, Halt, HaltError
+from hilo.consolidate.runs import BatchRecord, Run
+from hilo.home.database import Database, transaction
+from hilo.memory.agent import Agent
+
+# A model that fails even on a sixteenth of a batch will not be helped by paying for smaller ones.
+_MAX_SIZE_SPLITS = 4
+_BY_SIZE, _BY_CONVERSATION = "ab", "xy"
+# When this many conversations fail in a row, the fault is the model's, and going on would only empty the queue.
+_MODEL_AT_FAULT = 3
+
+
+def get_past(db: Database, agent: Agent, run: Run, record: BatchRecord, error: HaltError) -> bool:
+    """Whether the run can go on after this attempt. If not, it is marked as halted."""
+    if error.halt is Halt.TOO_LARGE and _split_by_size(db, run, record):
+        return True
+    if _is_lasting(db, run, record, error):
+        reason, declined = agent.tree.masked(error.cause), isinstance(error, DeclinedError)
+        if give_up(db, run, record, reason, declined=declined):
+            return True
+    if error.halt is Halt.TOO_LARGE:
+        error.halt = Halt.REJECTED
+    progress.mark_halted(db, run, record.id, error, agent.tree.masked(str(error)))
+    return False
+
+
+def give_up(db: Database, run: Run, record: BatchRecord, reason: str, *, declined: bool = False) -> bool:
+    """Narrow the batch down to the conversation at fault, or set that one aside. False if that would not help."""
+    spans = freezing.spans_of(db, record.id)
+    if halves := cutting.by_conversation(spans):
+        # Each half gets at least one attempt of its own.
+        attempts = min(record.attempts + (not declined), MAX_ATTEMPTS - 1)
+        freezing.replace_batch(db, run, record, dict(zip(_BY_CONVERSATION, halves, strict=True)), attempts)
+        return True
+    if not (conversation := _conversations(db, record)):
+        return False
+    if not declined and len(set_aside.failed_in_a_row(db, run.agent) | conversation) >= _MODEL_AT_FAULT:
+        return False
+    # The other pieces of a batch that was split for its size would fail as this one did.
+    pieces = [it for it in run.batches if it.state == "pending" and it.number == record.number]
+    with transaction(db):
+        for piece in [record] if declined else pieces:
+            if _conversations(db, piece) == conversation:
+                progress.mark_skipped(db, piece.id)
+                set_aside.add(db, piece.id, reason, declined)
+    return True
+
+
+def _split_by_size(db: Database, run: Run, record: BatchRecord) -> bool:
+    if sum(letter in _BY_SIZE for letter in record.position) >= _MAX_SIZE_SPLITS:
+        return False
+    if halves := cutting.halves(freezing.spans_of(db, record.id)):
+        freezing.replace_batch(db, run, record, dict(zip(_BY_SIZE, halves, strict=True)), record.attempts)
+    return halves is not None
+
+
+def _is_lasting(db: Database, run: Run, record: BatchRecord, error: HaltError) -> bool:
+    """Whether another attempt at the same batch is not worth making."""
+    if error.halt not in (Halt.REJECTED, Halt.TOO_LARGE):
+        return False
+    if isinstance(error, DeclinedError) or record.attempts + 1 >= MAX_ATTEMPTS:
+        return True
+    own = _conversations(db, record)
+    if own <= {it.conversation for it in run.set_aside}:
+        return True
+    # A conversation that does not fit and is in nobody's way waits for the owner to make room.
+    return error.halt is Halt.TOO_LARGE and len(own.union(*(_conversations(db, it) for it in run.batches))) > 1
+
+
+def _conversations(db: Database, record: BatchRecord) -> set[str]:
+    return {span.message.conversation for span in freezing.spans_of(db, record.id)}
