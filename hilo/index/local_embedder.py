@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from hilo.errors import HiloError
+from hilo.home import network
 from hilo.home.settings import LOCAL_EMBEDDER_MODEL
 from hilo.index import fast_libraries
 from hilo.memory.tree import change_mark
@@ -92,10 +93,11 @@ class LocalEmbedder:
         return folder / name if name else None
 
     def _download(self) -> None:
-        from huggingface_hub import hf_hub_download, model_info
+        from huggingface_hub import constants, hf_hub_download, model_info
 
         from hilo.index.bert import is_bert
 
+        network.check()
         try:
             info = model_info(self.name, revision=_REVISIONS.get(self.name))
             offered = {file.rfilename for file in info.siblings or ()}
@@ -108,8 +110,9 @@ class LocalEmbedder:
                 # The weights come last, so that a folder with them is complete.
                 hf_hub_download(self.name, weights, revision=info.sha, local_dir=self.folder)
         except Exception as error:  # the hub passes on the errors of its HTTP client and of the disk
-            raise HiloError(
-                f"Cannot download the embedding model {self.name}: {_first_line(error)}.",
+            route = network.route(constants.ENDPOINT)
+            raise network.obstacle(error, constants.ENDPOINT) or HiloError(
+                f"Cannot download the embedding model {self.name}{route}: {_first_line(error)}.",
                 "Check the network and the embedder_model setting, then run `hilo index`; or set semantic=false.",
             ) from None
         if not weights:

@@ -18,8 +18,10 @@ from hilo.consolidate.formation import model
 from hilo.consolidate.halts import Halt
 from hilo.errors import HiloError
 from hilo.home.main_node import MainNode
+from hilo.index.local_embedder import LocalEmbedder
 from hilo.index.openai_embedder import OpenAIEmbedder
 from tests.conftest import CLOSED_PORT
+from tests.support.anthropic_server import AnthropicServer, Reply
 from tests.support.chat_servers import chat_agent
 from tests.support.conversations import say
 from tests.support.embeddings import EmbeddingServer
@@ -31,6 +33,9 @@ from tests.support.releases import LocalChannel, wheel
 # Only the proxy is ever asked for this name.
 REMOTE = "http://far.invalid"
 FACT = "Invoices go out on the third of each month."
+DECISION = '{"save": "user", "recall": true}'
+# Those that do not wait and try again.
+QUICK_CLIENTS = ["chat decision", "claude decision", "chat doctor", "claude doctor", "embedder", "updates"]
 
 
 @pytest.fixture(autouse=True)
@@ -46,8 +51,8 @@ def consolidating(agent):
         raise HiloError(errors[0], "")
 
 
-@pytest.fixture(params=["consolidation", "decision", "embedder", "updates"])
-def client(request, home, tmp_path):
+@pytest.fixture(params=["chat consolidation", "claude consolidation", *QUICK_CLIENTS])
+def client(request, home, tmp_path, monkeypatch):
     """A server's address, and a function that does some work with that server as REMOTE."""
     if request.param == "embedder":
         with EmbeddingServer() as server:
@@ -57,16 +62,21 @@ def client(request, home, tmp_path):
             channel.publish(wheel(tmp_path, "hilo", "99.0", {}))
             yield channel.url, lambda: Channel(home, REMOTE, channel.root)
     else:
-        with OpenAIServer() as server:
-            agent = chat_agent(home, server, base_url=f"{REMOTE}/v1", decision_model="tiny")
-            if request.param == "decision":
-                server.default = ChatReply(text='{"save": "user", "recall": true}')
+        provider, job = request.param.split()
+        with OpenAIServer() if provider == "chat" else AnthropicServer() as server:
+            if provider == "chat":
+                agent = chat_agent(home, server, base_url=f"{REMOTE}/v1", decision_model="tiny")
+            else:
+                monkeypatch.setenv("ANTHROPIC_API_KEY", "dummy-key")
+                agent = make_agent(home, semantic=False, base_url=REMOTE, decision_model="tiny")
+            if job == "decision":
+                server.default = ChatReply(text=DECISION) if provider == "chat" else Reply(text=DECISION)
             work = {
                 "consolidation": lambda: consolidating(agent),
                 "decision": lambda: model.ask(agent, FACT, 20),
                 "doctor": lambda: check_connection(agent),
             }
-            yield server.url, work[request.param]
+            yield server.url, work[job]
 
 
 @pytest.mark.parametrize(("variable", "scheme"), [("ALL_PROXY", "socks5"), ("http_proxy", "http")])
@@ -104,7 +114,7 @@ def test_an_unusable_setting_is_named_without_its_password(client, monkeypatch, 
             assert "hush" not in str(raised.value)
 
 
-@pytest.mark.parametrize("client", ["decision", "embedder", "updates"], indirect=True)
+@pytest.mark.parametrize("client", QUICK_CLIENTS, indirect=True)
 def test_a_proxy_that_is_down_is_named(client, monkeypatch):
     monkeypatch.setenv("HTTP_PROXY", CLOSED_PORT)
 
@@ -112,17 +122,12 @@ def test_a_proxy_that_is_down_is_named(client, monkeypatch):
         client[1]()
 
 
-def test_the_anthropic_api_is_reached_through_the_proxy_too(home, claude, monkeypatch):
-    agent = make_agent(home, base_url=REMOTE, semantic=False)
-    with Proxy(claude.url, "me:hush") as proxy:
-        for address, words in (("socks://", "no proxy address"), ("socks5://me:wrong@", "wants a login")):
-            monkeypatch.setenv("ALL_PROXY", address + proxy.address)
-            for work in (check_connection, consolidating):
-                with pytest.raises(HiloError, match=words):
-                    work(agent)
-        monkeypatch.setenv("ALL_PROXY", f"socks5://me:hush@{proxy.address}")
-        consolidating(agent)
-    assert set(proxy.asked) == {"far.invalid"}
+def test_the_models_download_names_a_proxy_that_it_cannot_use(monkeypatch, tmp_path):
+    monkeypatch.setenv("HILO_MODEL_CACHE", str(tmp_path))
+    monkeypatch.setenv("ALL_PROXY", "socks://me:hush@127.0.0.1:9")
+
+    with pytest.raises(HiloError, match="ALL_PROXY is no proxy address"):
+        LocalEmbedder("some/model").prepare()
 
 
 def test_a_local_embedder_and_the_main_node_are_reached_directly(home, monkeypatch, tmp_path):

@@ -69,6 +69,10 @@ class ChatServer:
         key = f"Bearer {self.key}" if self.key else openai.omit
         return {"Authorization": key, "OpenAI-Organization": openai.omit, "OpenAI-Project": openai.omit}
 
+    @property
+    def route(self) -> str:
+        return "" if on_this_machine(self.url) else network.route(self.url)
+
     def refusal(self, error: openai.APIStatusError) -> HaltError:
         return self.failure(Fault.of(error.status_code, error.body or error.message, error.response.headers))
 
@@ -106,10 +110,9 @@ class ChatServer:
     def unreachable(self, error: Exception | None = None) -> HaltError:
         if error and (obstacle := network.obstacle(error, self.url)):
             return HaltError(Halt.OWNER, obstacle.cause, obstacle.next_step)
-        route = "" if on_this_machine(self.url) else network.route(self.url)
         return HaltError(
             Halt.UNAVAILABLE,
-            f"The connection to {self.url}{route} failed or broke off.",
+            f"The connection to {self.url}{self.route} failed or broke off.",
             f"See that the server is running. {http_failures.KEPT}",
         )
 

@@ -48,6 +48,7 @@ def _in_time(check: Callable[[Agent], str], agent: Agent, sdk: str) -> str:
 
 def _claude_api(agent: Agent) -> str:
     import anthropic
+    import socksio
 
     from hilo.consolidate.connections.claude_client import ClaudeServer
 
@@ -61,7 +62,7 @@ def _claude_api(agent: Agent) -> str:
             if settings.base_url and error.status_code in _NO_MODEL_LIST:
                 return f"{settings.base_url} answers but does not list the model; it and the key are not verified."
             raise server.failure(error) from None
-        except anthropic.APIConnectionError as error:
+        except (anthropic.APIConnectionError, socksio.ProtocolError) as error:
             cause = f"Cannot reach {client.base_url}{network.route(client.base_url)}."
             unreachable = HiloError(cause, "Check the network and `base_url`.")
             raise network.obstacle(error, client.base_url) or unreachable from None
@@ -115,6 +116,7 @@ def _output(command: list[str], environment: dict[str, str], deadline: float) ->
 
 def _openai_chat(agent: Agent) -> str:
     import openai
+    import socksio
 
     from hilo.consolidate.connections.chat_server import ChatServer
 
@@ -131,8 +133,10 @@ def _openai_chat(agent: Agent) -> str:
             raise HiloError(
                 f"{server.url} has no list of models.", "Check `base_url`, which usually ends in /v1."
             ) from None
-        except openai.APIConnectionError:
-            raise HiloError(f"Cannot reach {server.url}.", "Start the server, or correct `base_url`.") from None
+        except (openai.APIConnectionError, socksio.ProtocolError) as error:
+            cause = f"Cannot reach {server.url}{server.route}."
+            unreachable = HiloError(cause, "Start the server, or correct `base_url`.")
+            raise network.obstacle(error, server.url) or unreachable from None
         except (ValueError, KeyError, TypeError):
             raise HiloError(
                 f"{server.url} did not answer with a list of models.", "Check `base_url`, which usually ends in /v1."

@@ -5,6 +5,7 @@ from typing import Any, cast
 
 import anthropic
 import httpx2
+import socksio
 from anthropic.types import Message, MessageParam, ToolParam, ToolResultBlockParam, Usage
 
 from hilo.consolidate import prompt, tools
@@ -83,7 +84,7 @@ class ClaudeApi:
                 if error.status_code != 200:
                     call.tokens = Tokens()
                 raise self._server.failure(error) from None
-            except (anthropic.APIConnectionError, httpx2.HTTPError) as error:
+            except (anthropic.APIConnectionError, httpx2.HTTPError, socksio.ProtocolError) as error:
                 if isinstance(error.__cause__, httpx2.ConnectError | httpx2.ConnectTimeout):
                     call.tokens = Tokens()
                 raise unreachable(client, error) from None

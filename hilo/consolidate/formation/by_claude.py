@@ -2,6 +2,7 @@
 
 import anthropic
 import httpx2
+import socksio
 
 from hilo.consolidate.connections.claude_client import ClaudeServer, unreachable
 from hilo.consolidate.deadlines import within
@@ -21,7 +22,7 @@ def send(agent: Agent, question: Question, call: Call) -> str:
             raise server.failure(error) from None
         except (anthropic.APITimeoutError, httpx2.TimeoutException):
             raise too_late() from None
-        except (anthropic.APIConnectionError, httpx2.HTTPError) as error:
+        except (anthropic.APIConnectionError, httpx2.HTTPError, socksio.ProtocolError) as error:
             if isinstance(error.__cause__, httpx2.ConnectError):
                 call.tokens = Tokens()
             raise unreachable(client, error) from None
