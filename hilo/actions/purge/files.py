@@ -47,8 +47,9 @@ def survey(home: Home, purged: Purged, seen: Surroundings) -> tuple[list[str], l
             has_letters = _any_chunk(file, purged.has_letters_in)
             text = _editable_text(home, file) if has_letters else None
             if text is not None and seen.note(text):
-                same = os.path.commonprefix([text, purged.scrub(text, lambda found: "\0")])  # noqa: RUF071
-                changeable.append(f"{shown}:{same.count(chr(10)) + 1}")
+                pairs = zip(text.split("\n"), purged.scrub(text, lambda found: "\0").split("\n"), strict=False)
+                line = next((number for number, (old, new) in enumerate(pairs, 1) if old != new), 1)
+                changeable.append(f"{shown}:{line}")
             elif text is None and has_letters and (not _is_utf8(file) or holds(file, purged)):
                 remains.append(f"{shown} is a setting, a key, a link or not text. Edit or delete it.")
             elif is_renamed:
