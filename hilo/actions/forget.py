@@ -15,6 +15,7 @@ from hilo.actions.readable import readable_notes
 from hilo.consolidate import phrases
 from hilo.consolidate.forgotten import Forgotten, Phrase
 from hilo.consolidate.phrases import Matcher
+from hilo.consolidate.wording import key
 from hilo.errors import HiloError, UsageError
 from hilo.home import database
 from hilo.home.database import Database
@@ -145,7 +146,7 @@ def _plan(db: Database, agent: Agent, target: str) -> tuple[Forgetting, Draft, l
     warnings = [*unchecked, *(warning for change in changes for warning in _credential_warnings(tree, change))]
     if any(not (it.path or it.message or phrases.names_a_fact(it.text)) for it in banned):
         warnings.append("So few words are masked in every later message too. To forget one fact, name its line.")
-    shown = list({phrases.key(it.text): it.text for it in reversed(banned) if not it.path}.values())[::-1]
+    shown = list({key(it.text): it.text for it in reversed(banned) if not it.path}.values())[::-1]
     preview = Forgetting([log.described(change) for change in changes], len(cells), waiting, shown, warnings)
     return preview, Draft(FORGET, f"Forgot {tree.masked(target)[:200]}", changes, cells=cells, owner=tree.id), banned
 
@@ -222,12 +223,12 @@ def _phrase(sentence: str, path: str) -> Phrase:
 def _quotes(db: Database, tree: Tree, change: Change) -> Iterator[Phrase]:
     """What was said that the removed words rest on."""
     removed, added = origins.difference(change)
-    remains = {phrases.key(sentence) for line in added for sentence in phrases.sentences(line)}
+    remains = {key(sentence) for line in added for sentence in phrases.sentences(line)}
     for line in removed:
         origin = origins.recorded(db, tree.id, change.path, line)
         sources: list[Source] = origins.evidence(db, origin) if origin else []
         said = phrases.sentences(line) if sources else []
-        gone, stays = (" ".join(it for it in said if (phrases.key(it) in remains) == kept) for kept in (False, True))
+        gone, stays = (" ".join(it for it in said if (key(it) in remains) == kept) for kept in (False, True))
         for source in sources:
             for quote in _behind(gone, stays, source.quote):
                 yield Phrase(quote, message=None if phrases.names_a_fact(quote) else source.message)

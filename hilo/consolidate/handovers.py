@@ -21,7 +21,7 @@ class Handover:
 
     @classmethod
     def from_row(cls, row: Row) -> "Handover":
-        return cls(row[0], row[1], row[2], bool(row[3]), *row[4:])
+        return cls(row[0], row[1], row[2], bool(row[3]), *row[4 : len(fields(cls))])
 
 
 COLUMNS = ", ".join(field.name for field in fields(Handover))

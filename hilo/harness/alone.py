@@ -5,8 +5,8 @@ import signal
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
-from hilo.harness.receipt import require_receipt
 from hilo.home.layout import MAIN_NODE_TOKEN, Home
+from hilo.home.receipt import require_receipt
 
 if TYPE_CHECKING:
     from hilo.memory.agent import Agent

@@ -6,7 +6,7 @@ import ssl
 from collections.abc import Iterator
 from typing import Any
 from urllib.parse import urlsplit
-from urllib.request import getproxies, proxy_bypass_environment
+from urllib.request import getproxies, proxy_bypass_environment  # type: ignore[attr-defined]
 
 from hilo.errors import HiloError
 from hilo.home import sdks

@@ -18,9 +18,9 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from hilo.errors import HiloError, UsageError
-from hilo.harness.receipt import require_receipt
 from hilo.home.daemon_link import MAX_REQUEST_BYTES, Answer
 from hilo.home.layout import Home
+from hilo.home.receipt import require_receipt
 
 log = logging.getLogger(__name__)
 

@@ -53,7 +53,7 @@ def open_in(db: Database, agent: Agent, folder: str | None, most: int = FOR_A_SE
         of_no_folder = newest("workspace IS NULL AND +workspace_tree IS NULL") if folder is not None else ()
         yield from heapq.merge(shared, of_no_folder, key=lambda row: (row["through"], row["id"]), reverse=True)
 
-    found = (Handover.from_row(row[:-1]) for row in rows() if first_open_item(row["text"]))
+    found = (Handover.from_row(row) for row in rows() if first_open_item(row["text"]))
     return list(islice(found, most))
 
 

@@ -10,7 +10,7 @@ import pytest
 
 from hilo.actions import hooks
 from hilo.actions.recall import searcher_for_prompts
-from hilo.harness.receipt import require_receipt
+from hilo.home.receipt import require_receipt
 from hilo.node.server import serving
 from tests.support.cli import hilo
 from tests.support.homes import make_agent, write_notes
