@@ -45,7 +45,7 @@ def onnx_weights(file: Path) -> dict[str, NDArray[np.float32]]:
 
 def _fields(message: bytes) -> defaultdict[int, list[Any]]:
     found = defaultdict(list)
-    for field in UnknownFieldSet(Empty.FromString(message)):
+    for field in UnknownFieldSet(Empty.FromString(message)):  # type: ignore[attr-defined]  # iterates by index
         found[field.field_number].append(field.data)
     return found
 
