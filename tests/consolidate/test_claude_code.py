@@ -192,10 +192,9 @@ def test_a_batch_that_is_too_long_is_split(agent, server):
         (failure(401, "invalid token", "authentication_error"), Halt.OWNER, "claude auth login"),
         (failure(400, "Your credit balance is too low.", "invalid_request_error"), Halt.OWNER, "out of credit"),
         (failure(529, "Overloaded", "overloaded_error"), Halt.UNAVAILABLE, "529"),
-        (failure(400, "On hold.", "invalid_request_error", "organization_on_hold"), Halt.OWNER, "on hold"),
         (failure(429, "No.", "rate_limit_error", "enforced_spend_limit_reached"), Halt.OWNER, "Raise the spend limit"),
     ],
-    ids=["401", "credit", "529", "on hold", "spend limit"],
+    ids=["401", "credit", "529", "spend limit"],
 )
 def test_failures_are_told_apart(agent, server, db, response, halt, words):
     server.default = response
@@ -206,6 +205,16 @@ def test_failures_are_told_apart(agent, server, db, response, halt, words):
     assert words in result.errors[0]
     assert spending.of_run(db, result.run).calls >= len(server.requests)
     assert (result.pending_messages, saved_text(agent)) == (1, "")
+
+
+def test_a_lasting_400_blames_no_batch(agent, server, db):
+    server.default = failure(400, "Not possible.", "invalid_request_error", "organization_on_hold")
+
+    result = start(agent)
+
+    run = runs.open_run(db, agent.name)
+    assert (run.halt, run.next_batch.attempts, result.tokens) == (Halt.OWNER, 0, 0)
+    assert "on hold" in result.errors[0]
 
 
 def test_a_refused_conversation_is_set_aside_with_the_reason(agent, server):
