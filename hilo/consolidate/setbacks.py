@@ -1,6 +1,7 @@
 """What a run does with a batch that failed: split it, set its conversation aside, or stand still."""
 
 from hilo.consolidate import cutting, freezing, progress, set_aside
+from hilo.consolidate.deadlines import StalledError
 from hilo.consolidate.halts import MAX_ATTEMPTS, DeclinedError, Halt, HaltError
 from hilo.consolidate.runs import BatchRecord, Run
 from hilo.home.database import Database, transaction
@@ -59,15 +60,22 @@ def _split_by_size(db: Database, run: Run, record: BatchRecord) -> bool:
 
 def _is_lasting(db: Database, run: Run, record: BatchRecord, error: HaltError) -> bool:
     """Whether another attempt at the same batch is not worth making."""
+    if isinstance(error, StalledError):
+        # One stall is taken for an outage, but a text can stall a model every time.
+        return run.halt is error.halt and run.halts + 1 >= MAX_ATTEMPTS and _others_wait(db, run)
     if error.halt not in (Halt.REJECTED, Halt.TOO_LARGE):
         return False
     if isinstance(error, DeclinedError) or record.attempts + 1 >= MAX_ATTEMPTS:
         return True
-    own = _conversations(db, record)
-    if own <= {it.conversation for it in run.set_aside}:
+    if _conversations(db, record) <= {it.conversation for it in run.set_aside}:
         return True
     # A conversation that does not fit and is in nobody's way waits for the owner to make room.
-    return error.halt is Halt.TOO_LARGE and len(own.union(*(_conversations(db, it) for it in run.batches))) > 1
+    return error.halt is Halt.TOO_LARGE and _others_wait(db, run)
+
+
+def _others_wait(db: Database, run: Run) -> bool:
+    """Whether the run holds more than one conversation. Its checkpoint moves for all of them or for none."""
+    return len(set[str]().union(*(_conversations(db, it) for it in run.batches))) > 1
 
 
 def _conversations(db: Database, record: BatchRecord) -> set[str]:

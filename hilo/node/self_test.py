@@ -12,7 +12,7 @@ from hilo.actions.setup import init_home
 from hilo.actions.status import status
 from hilo.actions.updates.health import SelfTest
 from hilo.errors import HiloError
-from hilo.home import database
+from hilo.home import database, sdks
 from hilo.home.layout import Home
 from hilo.home.processes import scratch_folder
 from hilo.memory.agent import Agent
@@ -46,7 +46,7 @@ def _import_everything() -> None:
     """Commands load their libraries late, so a missing one would otherwise show only in the night."""
     for module in pkgutil.walk_packages(import_module("hilo").__path__, "hilo."):
         if not module.name.endswith(".__main__"):
-            import_module(module.name)
+            sdks.load(module.name)
 
 
 def _check_database(home: Home) -> None:

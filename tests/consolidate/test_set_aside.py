@@ -5,7 +5,8 @@ import json
 import pytest
 
 from hilo.actions.consolidate import start
-from tests.support.anthropic_server import Reply, failure, faithful, refusal
+from hilo.consolidate import deadlines
+from tests.support.anthropic_server import Reply, endless, failure, faithful, refusal
 from tests.support.chat_servers import chat_agent
 from tests.support.cli import hilo
 from tests.support.conversations import say, say_batches
@@ -74,6 +75,19 @@ def test_any_lasting_failure_is_narrowed_to_its_conversation(agent, claude, answ
     outcomes = [start(agent, scheduled=True).outcome for _ in range(4)]
     assert (outcomes[-1], saved(agent)) == ("nothing_new", ["c1", "c3"])
     assert "c2 was set aside" in hilo("status", "--json", code=1).json["agents"][0]["problems"][0]["text"]
+
+
+def test_a_conversation_that_always_stalls_the_model_is_set_aside(agent, claude, monkeypatch):
+    monkeypatch.setattr(deadlines, "PROGRESS_SECONDS", 1.5)
+    stalled = endless({"type": "ping"})
+    claude.default = lambda request: (stalled if "attic" in json.dumps(request.body["messages"]) else faithful)(request)
+    start(agent)
+    start(agent)
+    assert saved(agent) == []
+    for _ in range(6):
+        start(agent)
+    assert saved(agent) == ["c1", "c3"]
+    assert "c2 was set aside" in hilo("status", code=1).out
 
 
 def test_a_model_that_fails_on_everything_does_not_empty_the_queue(home, claude):

@@ -61,7 +61,7 @@ def test_the_key_reaches_the_service_through_the_keys_folder_alone(home, manager
     monkeypatch.setenv("ANTHROPIC_API_KEY", key := fake_api_key())
     monkeypatch.setenv("HTTPS_PROXY", "http://me:proxy-password@127.0.0.1:9")
     installed = hilo("daemon", "install", "--json").json
-    assert (installed["running"], installed["keys_stored"]) == (True, ["ANTHROPIC_API_KEY"])
+    assert (installed["running"], installed["keys_stored"]) == (True, ["ANTHROPIC_API_KEY", "HTTPS_PROXY"])
     assert manager.read_text() == "--user daemon-reload\n--user enable hilo.service\n--user restart hilo.service\n"
     files = [file for file in Path.home().rglob("*") if file.is_file()]
     assert [file for file in files if key.encode() in file.read_bytes()] == [home.root / "keys/ANTHROPIC_API_KEY"]
