@@ -10,7 +10,7 @@ NPM_INSTALL := npm install --no-audit --no-fund --loglevel=error --save-exact --
 AS_ROOT := $(if $(filter 0,$(shell id -u)),,sudo)
 CLIENTS := .cache/clients
 
-.PHONY: system-tools clients more-clients setup demo test stress lint smoke eval bench reference screenshot
+.PHONY: system-tools clients more-clients setup demo test stress lint smoke platforms eval bench reference screenshot
 
 setup: .venv/.synced
 
@@ -57,6 +57,9 @@ lint: setup
 
 smoke: setup
 	.ci/smoke
+
+platforms: $(UV)
+	.ci/platforms
 
 eval: setup
 	$(BIN)/python -m tests.eval --connection $(CONNECTION)
