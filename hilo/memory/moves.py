@@ -1,101 +1,87 @@
-"""Where notes have moved to. In history, a move is a revision that ends one note and begins its like."""
+"""Working out the changes that move notes and mend their links, and which moves cannot be made safely."""
 
-import json
-from collections.abc import Iterable
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
 from functools import cache
 
-from hilo.home.database import Database
-from hilo.memory import history, origins
+from hilo.actions.reversal import credential_at_risk, credential_lines
+from hilo.memory import paths
 from hilo.memory.changes import Change
-from hilo.memory.tree import plain
-
-# A tree, a note's path in it, and the revision as of which the note had that path.
-Start = tuple[str, str, int]
-# A line that many notes share says little about where one of them went.
-_MOST_CANDIDATES = 10
+from hilo.memory.link_syntax import Link, links_in, rewritten
+from hilo.memory.mending import Mend, Mender
+from hilo.memory.purged import Purged
+from hilo.memory.tree import Tree
 
 
-def trails(db: Database, starts: Iterable[Start]) -> dict[Start, list[str]]:
-    """Every path that each note has had since. The last is where it is, or where it ended."""
-    starts = set(starts)
-    removals = _removals(db, {(tree, path) for tree, path, _ in starts})
-    moves_in = cache(lambda revision, tree: _moves([it for it in history.changes_of(db, revision) if it.tree == tree]))
-
-    def trail(tree: str, path: str, since: int) -> list[str]:
-        found = [path]
-        while True:
-            if (tree, path) not in removals:
-                removals.update(_removals(db, {(tree, path)}))
-            later = (revision for revision in removals[tree, path] if revision > since)
-            moved = ((new, it) for it in later if (new := moves_in(it, tree).get(path)))
-            if not (step := next(moved, None)):
-                return found
-            path, since = step
-            found.append(path)
-
-    return {start: trail(*start) for start in starts}
+@dataclass(frozen=True)
+class Plan:
+    moves: dict[str, str]
+    refused: dict[str, str]  # with the reason
+    changes: list[Change]
+    links_mended: int
 
 
-def every_path(db: Database, starts: Iterable[Start]) -> dict[Start, list[str]]:
-    """Like `trails`, and before them the paths that each note had earlier."""
-    if not (later := trails(db, starts)):
-        return {}
-    ever = db.execute(
-        "SELECT tree, path FROM note_heads WHERE tree IN (SELECT value FROM json_each(?))",
-        (json.dumps(sorted({tree for tree, _, _ in later})),),
-    )
-    removals = _removals(db, {(tree, path) for tree, path in ever})
-    earlier = trails(db, ((*note, revision - 1) for note, revisions in removals.items() for revision in revisions))
-    ending_at: dict[tuple[str, str], list[str]] = {}
-    for (tree, _, _), trail in earlier.items():
-        ending_at.setdefault((tree, trail[-1]), []).extend(trail)
-    return {start: list({*ending_at.get((start[0], trail[-1]), ()), *trail}) for start, trail in later.items()}
+class Mover:
+    def __init__(self, tree: Tree, notes: Mapping[str, str], purged: Purged) -> None:
+        self._tree, self._purged, self._notes_at_first = tree, purged, set(notes)
+        self._links_in: Callable[[str], list[Link]] = cache(links_in)
 
+    def plan(self, notes: Mapping[str, str], wanted: Mapping[str, str]) -> Plan:
+        """`wanted` gives the new path for each note that should move."""
+        refused = dict(self._unmovable(notes, wanted))
+        while moves := {old: new for old, new in wanted.items() if old not in refused}:
+            mender = Mender(self._tree, notes, moves)
+            mends = {path: list(mender.mends(path, text, self._links_in(text))) for path, text in notes.items()}
+            mends = {path: found for path, found in mends.items() if found or path in moves}
+            if blocked := dict(self._unmendable(notes, moves, mender, mends)):
+                refused |= blocked
+                continue
+            changes = []
+            for path, found in sorted(mends.items()):
+                change = self._mended(path, notes[path], found)
+                if path in moves:
+                    changes.append(Change(change.tree, moves[path], None, change.after))
+                    change = Change(change.tree, path, change.before, None)
+                changes.append(change)
+            return Plan(moves, refused, changes, sum(map(len, mends.values())))
+        return Plan({}, refused, [], 0)
 
-def _removals(db: Database, notes: set[tuple[str, str]]) -> dict[tuple[str, str], list[int]]:
-    """The revisions that took each note away, oldest first."""
-    found = {note: list[int]() for note in notes}
-    for revision, tree, path in db.execute(
-        "SELECT revision, tree, revision_files.path FROM json_each(?) AS note CROSS JOIN revision_files"
-        " ON tree = json_extract(note.value, '$[0]') AND revision_files.path = json_extract(note.value, '$[1]')"
-        " JOIN revisions ON revisions.id = revision WHERE after IS NULL AND state = 'applied' ORDER BY revision",
-        (json.dumps(sorted(notes)),),
-    ):
-        found[tree, path].append(revision)
-    return found
+    def _unmovable(self, notes: Mapping[str, str], wanted: Mapping[str, str]) -> Iterator[tuple[str, str]]:
+        taken = set(map(paths.folded, notes))
+        for folder in {new.rpartition("/")[0] for new in wanted.values()}:
+            # Whatever else has a name there: a folder, a symbolic link, a note that cannot be read.
+            entries = {f"{folder}/{entry.name}" for entry in (self._tree.memory / folder).glob("*")}
+            taken.update(map(paths.folded, entries - self._notes_at_first))
+        for old, new in wanted.items():
+            if paths.folded(new) in taken:
+                yield old, f"{new} is taken. Rename one of the two."
+            elif credential_lines(self._tree, Change(self._tree.id, old, notes[old], None)):
+                yield old, "It holds a credential, of which history has only a mask. See `hilo scan`."
+            elif self._purged and self._purged.is_in(f"{new}\n{notes[old]}"):
+                yield old, "It holds purged text, which Hilo never writes. Move it by hand."
+            else:
+                taken.add(paths.folded(new))
 
+    def _unmendable(
+        self, notes: Mapping[str, str], moves: Mapping[str, str], mender: Mender, mends: Mapping[str, list[Mend]]
+    ) -> Iterator[tuple[str, str]]:
+        for path, found in mends.items():
+            at_risk = path not in moves and credential_at_risk(self._tree, self._mended(path, notes[path], found))
+            for mend in found:
+                if at_risk and credential_at_risk(self._tree, self._mended(path, notes[path], [mend])):
+                    reason = f"Mending a link in {path} would lose the credential on its line. See `hilo scan`."
+                elif not mender.holds(path, mend):
+                    reason = f"A wiki link in {path} could not be mended. Move it by hand."
+                else:
+                    continue
+                # A link also goes astray when another note of its target's name moves nearer.
+                causes = [it for it in (mend.note, path) if it in moves][:1]
+                causes = causes or [it for it in moves if _name(it) == _name(mend.note or "")] or list(moves)
+                yield from ((cause, reason) for cause in causes if cause)
 
-def _moves(changes: list[Change]) -> dict[str, str]:
-    """Each note that ended, with the one that began with its file name or half of its lines. The likest pair first."""
-    ended = {it.path: _lines(it.before or "") for it in changes if it.after is None}
-    begun = {it.path: _lines(it.after or "") for it in changes if it.before is None}
-    holders: dict[str, list[str]] = {}
-    for path, lines in begun.items():
-        for sign in {_name(path), *lines}:
-            holders.setdefault(sign, []).append(path)
-
-    def likeness(old: str, new: str) -> float:
-        return len(ended[old] & begun[new]) / len(ended[old] | begun[new]) + (_name(old) == _name(new)) / 2
-
-    pairs = {
-        (old, new)
-        for old, lines in ended.items()
-        for sign in {_name(old), *lines}
-        for new in holders.get(sign, [])[:_MOST_CANDIDATES]
-    }
-    found: dict[str, str] = {}
-    taken = set[str]()
-    for score, old, new in sorted(((likeness(*pair), *pair) for pair in pairs), reverse=True):
-        if score >= 1 / 2 and old not in found and new not in taken:
-            found[old] = new
-            taken.add(new)
-    return found
+    def _mended(self, path: str, text: str, mends: list[Mend]) -> Change:
+        return Change(self._tree.id, path, text, rewritten(text, ((mend.link, mend.spelling) for mend in mends)))
 
 
 def _name(path: str) -> str:
-    return path.rpartition("/")[2]
-
-
-def _lines(text: str) -> set[str]:
-    """Empty notes are like each other."""
-    return set(filter(None, map(origins.wording, plain(text).split("\n")))) or {""}
+    return paths.folded(path.rpartition("/")[2].rpartition(".")[0])
