@@ -4,13 +4,13 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Self
 
-from hilo.actions import context, recall
-from hilo.actions.choosing import choose_agent, choose_audience, owned
-from hilo.actions.given_messages import Message, add_messages
-from hilo.actions.read import Excerpt, read
-from hilo.actions.remember import Remembered, remember
-from hilo.actions.search import WarmSearchers, search
-from hilo.capture import audience, workspaces
+from hilo.actions.agents.choice import choose_agent, choose_audience, owned
+from hilo.actions.conversations.given_messages import Message, add_messages
+from hilo.actions.notes.read import Excerpt, read
+from hilo.actions.notes.remember import Remembered, remember
+from hilo.actions.notes.search import WarmSearchers, search
+from hilo.actions.sessions import context, recall
+from hilo.capture import audience, places
 from hilo.home import database
 from hilo.home.layout import Home
 from hilo.memory.agent import Agent
@@ -48,7 +48,7 @@ class Memory:
 
     def context(self, conversation: str | None = None, *, max_chars: int | None = None) -> str:
         """The text that a session starts with. With `conversation`, it has that one's handover."""
-        agent, place = self._agent(), self._workspace and workspaces.locate(self._workspace).workspace
+        agent, place = self._agent(), self._workspace and places.locate(self._workspace).workspace
         text = context.context(agent, context.Session("jsonl", conversation, place), total=max_chars).text
         if conversation:
             with database.connect(self._home) as db:
@@ -105,6 +105,6 @@ def open(
     opened = Home.open(home)
     place = str(workspace.absolute()) if isinstance(workspace, Path) else workspace
     chosen = owned(choose_agent(opened, agent))
-    if place and not workspaces.locate(place).spellings:
+    if place and not places.locate(place).spellings:
         choose_audience(chosen, place, audience.NOBODY)  # a folder may have no workspace, but a name must be one
     return Memory(opened, chosen.name, place, user)

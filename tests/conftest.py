@@ -12,7 +12,7 @@ import pytest
 from hypothesis import settings
 
 from hilo import clock
-from hilo.actions.setup import init_home
+from hilo.actions.agents.home_setup import init_home
 from hilo.home import database
 from hilo.home.layout import Home
 from tests.support.anthropic_server import AnthropicServer

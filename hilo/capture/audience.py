@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 from pathlib import Path
 
 from hilo import clock
-from hilo.capture.workspaces import locate
+from hilo.capture.places import locate
 from hilo.home.database import Database
 from hilo.home.shares import Share, Shares, load_shares
 from hilo.memory.agent import Agent

@@ -8,12 +8,12 @@ from typing import NamedTuple
 
 from hilo import clock
 from hilo.capture import sources
-from hilo.capture.cleaning import MAX_MESSAGE_CHARS, storable
 from hilo.capture.log import ChangedWordsError, Entry, Log
 from hilo.capture.reader import Chunk, Reader, Utterance
 from hilo.capture.readers import reader_for
 from hilo.capture.selection import Selection
 from hilo.capture.sources import Source
+from hilo.capture.storable import MAX_MESSAGE_CHARS, storable
 from hilo.home.database import Database, transaction
 from hilo.memory.agent import Agent
 

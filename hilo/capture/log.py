@@ -6,8 +6,8 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from hilo import clock
-from hilo.capture.cleaning import clean_name, clean_text, digest
 from hilo.capture.reader import Utterance
+from hilo.capture.storable import clean_name, clean_text, digest
 from hilo.home.database import Database
 from hilo.memory.agent import Agent
 from hilo.memory.purged import MARK, Purged

@@ -5,7 +5,7 @@ from datetime import datetime
 from pathlib import Path
 
 from hilo import clock
-from hilo.capture.workspaces import Place, locate
+from hilo.capture.places import Place, locate
 from hilo.home.database import Database, transaction
 
 _THERE = "harness = ? AND project IS ? AND ended_at IS NULL"

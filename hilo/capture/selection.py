@@ -3,10 +3,10 @@
 from dataclasses import replace
 from functools import cache
 
-from hilo.capture import routing, workspaces
-from hilo.capture.cleaning import storable
+from hilo.capture import places, routes
 from hilo.capture.reader import Utterance
 from hilo.capture.sources import Source
+from hilo.capture.storable import storable
 from hilo.home.database import Database
 
 
@@ -15,10 +15,10 @@ class Selection:
 
     def __init__(self, db: Database, agent: str, source: Source) -> None:
         self._agent, self._source = agent, source
-        self._chats = routing.chat_sessions(db)
-        connected = routing.connected(db, ended_too=True)
+        self._chats = routes.chat_sessions(db)
+        connected = routes.connected(db, ended_too=True)
         self._rivals = connected if any(it.agent != agent for it in connected) else []
-        self._place = cache(lambda folder: workspaces.locate(storable(folder)))
+        self._place = cache(lambda folder: places.locate(storable(folder)))
         self._allows = cache(self._allows_folders)
 
     def concerns(self, said: Utterance) -> bool:
@@ -28,7 +28,7 @@ class Selection:
         if chat := self._chats.get(said.conversation):
             return chat.agent == self._agent and not self._excludes(said.folder, said.current_folder)
         place = self._place(said.folder) if self._rivals and said.folder else None
-        if self._rivals and routing.gives_way(self._rivals, self._agent, self._source.harness, place, said.at):
+        if self._rivals and routes.gives_way(self._rivals, self._agent, self._source.harness, place, said.at):
             return False
         return self._allows(said.folder, said.current_folder)
 

@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from hilo.capture.cleaning import MAX_MESSAGE_CHARS
 from hilo.capture.intake import chunks
 from hilo.capture.log import Log
 from hilo.capture.reader import Utterance
 from hilo.capture.readers import reader_for
 from hilo.capture.selection import Selection
 from hilo.capture.sources import Source
+from hilo.capture.storable import MAX_MESSAGE_CHARS
 from hilo.home.database import Database
 from hilo.memory.agent import Agent
 

@@ -19,7 +19,7 @@ from hilo.cli.common import (
 from hilo.cli.output import print_json, print_table, say, warn
 from hilo.errors import UsageError
 from hilo.home.layout import Home
-from hilo.words import count
+from hilo.text.display import count
 
 app = command_group("Add, inspect, change and remove agents.")
 
@@ -34,7 +34,7 @@ def add(
     as_json: JsonOption = False,
 ) -> None:
     """Add an agent, with an empty memory or a copy of an existing one."""
-    from hilo.actions.agents import add_agent
+    from hilo.actions.agents.roster import add_agent
 
     added = add_agent(Home.open(home), name, adopt)
     if as_json:
@@ -50,7 +50,7 @@ def add(
 @app.command("list")
 def list_(home: HomeOption = None, as_json: JsonOption = False) -> None:
     """List the agents."""
-    from hilo.actions.agents import list_agents
+    from hilo.actions.agents.roster import list_agents
 
     agents = list_agents(Home.open(home))
     if as_json:
@@ -90,7 +90,7 @@ def set_(
     as_json: JsonOption = False,
 ) -> None:
     """Change only these settings of only these agents. An empty value restores the default."""
-    from hilo.actions.agent_settings import set_agent_settings
+    from hilo.actions.agents.settings import set_agent_settings
     from hilo.home.settings_file import as_written
 
     def disclose(disclosure: str) -> None:
@@ -111,7 +111,7 @@ def set_(
 @app.command()
 def remove(name: str, home: HomeOption = None, yes: YesOption = False, as_json: JsonOption = False) -> None:
     """Remove an agent with its messages and history. Its notes are moved to backups/, not deleted."""
-    from hilo.actions.agents import remove_agent
+    from hilo.actions.agents.roster import remove_agent
     from hilo.capture.messages import pending_count
     from hilo.home import database
 

@@ -12,10 +12,10 @@ from hilo.cli.common import HomeOption, JsonOption, YesOption, confirm
 from hilo.cli.output import print_json, say, warn
 from hilo.errors import HiloError, UsageError
 from hilo.home.layout import Home
-from hilo.words import count
+from hilo.text.display import count
 
 if TYPE_CHECKING:
-    from hilo.actions.backup.restoring import Restored
+    from hilo.actions.backup.restoration import Restored
 
 app = typer.Typer()
 
@@ -32,7 +32,7 @@ def backup(
     """Write notes, settings and the database to one verified tar.gz, without keys or indexes."""
     from rich.filesize import decimal
 
-    from hilo.actions.backup.taking import back_up, back_up_to_stream
+    from hilo.actions.backup.take import back_up, back_up_to_stream
 
     if stdout and (out or as_json):
         raise UsageError(f"--stdout cannot go with {'--out' if out else '--json'}.", "Leave one of them out.")
@@ -57,7 +57,7 @@ def restore(
     as_json: JsonOption = False,
 ) -> None:
     """Verify an archive and make a home of it. A home that it replaces is kept aside."""
-    from hilo.actions.backup import restoring
+    from hilo.actions.backup import restoration
 
     target = Home.locate(home)
 
@@ -67,7 +67,7 @@ def restore(
 
     file = None if archive == "-" else Path(archive).expanduser()
     with _reading(file) as source:
-        done = restoring.check(source) if check else restoring.restore(source, target, agree, file)
+        done = restoration.check(source) if check else restoration.restore(source, target, agree, file)
     if as_json:
         print_json(done)
         return

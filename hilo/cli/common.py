@@ -10,7 +10,7 @@ from hilo.errors import HiloError, UsageError
 from hilo.home.layout import Home
 
 if TYPE_CHECKING:
-    from hilo.actions.fleet.asking import Remote
+    from hilo.actions.fleet.remote import Remote
     from hilo.memory.agent import Agent
 
 
@@ -52,18 +52,18 @@ def command_group(help_text: str) -> typer.Typer:
 
 
 def load_agent(home: Path | None, name: str | None) -> "Agent":
-    from hilo.actions.choosing import owned
+    from hilo.actions.agents.choice import owned
 
     return owned(load_agent_or_client(home, name))
 
 
 def load_agent_or_client(home: Path | None, name: str | None) -> "Agent":
-    from hilo.actions.choosing import choose_agent
+    from hilo.actions.agents.choice import choose_agent
 
     opened = Home.open(home)
     if name and name not in opened.agent_names():
-        from hilo.actions.fleet.computers import owner_of
         from hilo.home import database
+        from hilo.home.computers import owner_of
 
         with database.connect(opened) as db:
             if owner := owner_of(db, name):
@@ -77,7 +77,7 @@ def load_remote(home: Path | None, name: str | None, workspace: str | None, user
     """If the agent lives on the main node."""
     if not (agent := load_agent_or_client(home, name)).settings.on_main_node:
         return None
-    from hilo.actions.fleet.asking import Remote
+    from hilo.actions.fleet.remote import Remote
 
     return Remote.here(agent, workspace, user)
 
@@ -86,7 +86,7 @@ def load_audience(
     home: Path | None, name: str | None, workspace: str | None, user: str | None, tree: str | None = None
 ) -> "Agent":
     """The agent with the shared trees that it sees here, or with only the named tree."""
-    from hilo.actions.choosing import choose_audience
+    from hilo.actions.agents.choice import choose_audience
 
     agent = choose_audience(load_agent(home, name), workspace, user)
     return agent.within(tree) if tree else agent

@@ -21,10 +21,10 @@ from hilo.cli.common import (
 )
 from hilo.cli.output import print_json, print_table, say, warn
 from hilo.home.layout import MAIN_NODE_TOKEN, Home
-from hilo.words import ago, count
+from hilo.text.display import ago, count
 
 if TYPE_CHECKING:
-    from hilo.actions.fleet.computers import Role
+    from hilo.home.computers import Role
 
 app = command_group("Let other computers own agents or use this node's, and look after them.")
 
@@ -40,7 +40,7 @@ def add(
     as_json: JsonOption = False,
 ) -> None:
     """Issue a token for these agents only. The computer uses those that are here, and owns the others."""
-    from hilo.actions.fleet.computers import add_computer
+    from hilo.home.computers import add_computer
     from hilo.home.settings import node_settings
 
     computer, token = add_computer(opened := Home.open(home), name, [*(agents or ()), *(more or ())])
@@ -57,7 +57,7 @@ def add(
 @app.command("list")
 def list_(home: HomeOption = None, as_json: JsonOption = False) -> None:
     """List the computers."""
-    from hilo.actions.fleet.computers import list_computers
+    from hilo.home.computers import list_computers
 
     found = list_computers(Home.open(home))
     if as_json:
@@ -80,7 +80,7 @@ def list_(home: HomeOption = None, as_json: JsonOption = False) -> None:
 @app.command()
 def revoke(name: str, home: HomeOption = None, _yes: YesOption = False, as_json: JsonOption = False) -> None:
     """End a computer's token at once. What it has sent stays."""
-    from hilo.actions.fleet.computers import revoke_computer
+    from hilo.home.computers import revoke_computer
 
     computer = revoke_computer(Home.open(home), name)
     print_json({"revoked": computer.name}) if as_json else say(f"Revoked the token of {computer.name}.")
@@ -95,8 +95,8 @@ def ask(
     as_json: JsonOption = False,
 ) -> None:
     """Have the computer that owns an agent do something. With no operation, show how the last ones went."""
-    from hilo.actions import operations
     from hilo.actions.fleet import orders, statuses
+    from hilo.actions.runs import operations
     from hilo.home import database
 
     with database.connect(opened := Home.open(home)) as db:
@@ -119,11 +119,11 @@ def ask(
 @app.command()
 def sync(home: HomeOption = None, as_json: JsonOption = False) -> None:
     """On a joined computer: do now what its daemon does every minute, the main node's orders included."""
-    from hilo.actions.fleet import joining, orders
+    from hilo.actions.fleet import membership, orders
 
-    synced = joining.sync(opened := Home.open(home))
+    synced = membership.sync(opened := Home.open(home))
     if results := orders.carry_out(opened):
-        joining.sync(opened)
+        membership.sync(opened)
     if as_json:
         print_json(asdict(synced) | {"orders": results})
         return
@@ -134,12 +134,12 @@ def sync(home: HomeOption = None, as_json: JsonOption = False) -> None:
 @app.command()
 def leave(home: HomeOption = None, yes: YesOption = False, as_json: JsonOption = False) -> None:
     """On a joined computer: drop the token and the main node's agents. Those that it owns stay."""
-    from hilo.actions.fleet import leaving
+    from hilo.actions.fleet import departure
 
-    unsent = leaving.unsent_by_client(opened := Home.open(home))
+    unsent = departure.unsent_by_client(opened := Home.open(home))
     if waiting := sum(unsent.values()):
         confirm(f"Leave, and drop {count(waiting, 'message')} that `hilo computer sync` has not sent?", yes)
-    leaving.leave(opened)
+    departure.leave(opened)
     if as_json:
         print_json({"removed": list(unsent)})
     else:
@@ -158,13 +158,13 @@ def join_command(
     as_json: JsonOption = False,
 ) -> None:
     """Enrol this computer with a main node, by a token from `hilo computer add`."""
-    from hilo.actions.fleet import joining
+    from hilo.actions.fleet import membership
 
     if not (token := token or os.environ.get(MAIN_NODE_TOKEN)):
         asked = typer.prompt("Token (not shown)", hide_input=True, err=True) if in_terminal() else ""
         token = asked or ("" if sys.stdin.isatty() else piped_text())
-    member = joining.join(located := Home.locate(home), url, token, ca, private_network)
-    warn(joining.sync(located).warnings)
+    member = membership.join(located := Home.locate(home), url, token, ca, private_network)
+    warn(membership.sync(located).warnings)
     if as_json:
         print_json(member)
         return
@@ -183,7 +183,7 @@ def serve_command(
     """Serve the API and MCP to other computers, in the foreground. With `listen` set, the daemon does this."""
     from hilo.home.settings import NodeSettings, node_settings
     from hilo.home.settings_file import with_changes
-    from hilo.web.serving import serve_fleet
+    from hilo.web.server import serve_fleet
 
     files = {key: file and str(file.absolute()) for key, file in (("tls_cert", tls_cert), ("tls_key", tls_key))}
     given = {

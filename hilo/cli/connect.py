@@ -10,10 +10,10 @@ from hilo.cli.diffs import DryRunOption, print_unified
 from hilo.cli.output import print_json, say, warn
 from hilo.errors import HiloError
 from hilo.home.layout import Home
-from hilo.words import count
+from hilo.text.display import count
 
 if TYPE_CHECKING:
-    from hilo.actions.connect.connecting import Made, Plan
+    from hilo.actions.connect.steps import Made, Plan
     from hilo.memory.agent import Agent
 
 app = typer.Typer()
@@ -45,10 +45,10 @@ def connect(
     as_json: JsonOption = False,
 ) -> None:
     """Give a harness's sessions this agent's memory: its transcripts as a source, the MCP server and the hooks."""
-    from hilo.actions.connect import auto_memory, connecting
+    from hilo.actions.connect import auto_memory, steps
 
     chosen = load_agent_or_client(home, agent)
-    plan = connecting.plan_connect(chosen, harness, project, profile)
+    plan = steps.plan_connect(chosen, harness, project, profile)
     where = _where(plan)
     if rival := plan.present and plan.present.agent != chosen.name and plan.present.agent:
         plan.warnings.append(f"{where} is connected to {rival} now. {chosen.name} takes over; {rival} keeps its notes.")
@@ -57,7 +57,7 @@ def connect(
     if not dry_run:
         if plan.edits or rival or not plan.present:
             ask_first(f"This connects {where} to {chosen.name}.", yes)
-        made = connecting.connect(chosen, harness, project, since, profile)
+        made = steps.connect(chosen, harness, project, since, profile)
         if plan.auto_memory and (_offer(plan.auto_memory, chosen, yes) if adopt is None else adopt):
             adopted, left = auto_memory.adopt(chosen, plan.auto_memory)
             warn(left)
@@ -82,12 +82,12 @@ def disconnect(
     as_json: JsonOption = False,
 ) -> None:
     """Take out what `connect` added. The notes and the captured messages stay."""
-    from hilo.actions.connect import connecting
+    from hilo.actions.connect import steps
 
     opened = Home.open(home)
     if not harness:
-        harness, project = connecting.only_connection(opened, agent, project)
-    plan = connecting.plan_disconnect(opened, harness, project, profile)
+        harness, project = steps.only_connection(opened, agent, project)
+    plan = steps.plan_disconnect(opened, harness, project, profile)
     where, present = _where(plan), plan.present
     if agent and present and present.agent != agent:
         raise HiloError(f"{where} is connected to {present.agent}, not {agent}.", "Leave out --agent to disconnect it.")
@@ -95,7 +95,7 @@ def disconnect(
     made = None
     if not dry_run and (present or plan.edits):
         ask_first(f"This disconnects {where}.", yes)
-        made = connecting.disconnect(opened, harness, project, profile)
+        made = steps.disconnect(opened, harness, project, profile)
     if as_json:
         print_json(_described(plan, made) | {"agent": present and present.agent})
     elif not (present or plan.edits):
@@ -144,7 +144,7 @@ def _described(plan: "Plan", made: "Made | None") -> dict[str, object]:
 
 
 def _report(plan: "Plan", made: "Made", agent: "Agent", adopted: int) -> None:
-    from hilo.actions.daemon_state import daemon_state
+    from hilo.home.daemon_state import daemon_state
 
     is_new = plan.edits or made.source or not plan.present or plan.present.agent != agent.name
     say(f"{_where(plan)} is {'now' if is_new else 'already'} connected to {agent.name}.", "green")

@@ -21,7 +21,7 @@ def ui_command(
     home: HomeOption = None,
 ) -> None:
     """Open the console in a browser. It runs on loopback until you press Ctrl-C."""
-    from hilo.web.serving import serve_console
+    from hilo.web.server import serve_console
 
     def announce(access: "Access") -> None:
         say(access.url(access.token))

@@ -4,15 +4,15 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from hilo.actions.estimate import cost_in_words, estimate
-from hilo.actions.paying import payer
+from hilo.actions.runs.estimate import cost_in_words, estimate
+from hilo.actions.runs.payer import payer
 from hilo.cli.common import AgentOption, HomeOption, JsonOption, YesOption, ask_first, in_terminal, load_agent
 from hilo.cli.output import outcome_style, print_json, print_table, progress, say, warn
-from hilo.words import count, local_time, money, outcome_name
+from hilo.text.display import count, local_time, money, outcome_name
 
 if TYPE_CHECKING:
-    from hilo.actions.consolidate import Consolidation
-    from hilo.actions.estimate import Estimate
+    from hilo.actions.runs.consolidate import Consolidation
+    from hilo.actions.runs.estimate import Estimate
     from hilo.memory.agent import Agent
 
 DryRunOption = Annotated[bool, typer.Option("--dry-run", help="Show the work and its estimated cost; call no model.")]
@@ -51,7 +51,7 @@ def backfill_command(
     as_json: JsonOption = False,
 ) -> None:
     """Take in older sessions and consolidate the whole backlog. Run it again to resume."""
-    from hilo.actions.backfill import backfill, estimate_backfill
+    from hilo.actions.runs.backfill import backfill, estimate_backfill
 
     chosen = load_agent(home, agent)
     planned = estimate_backfill(chosen, since, redo)
@@ -81,7 +81,7 @@ def _ask_before_run(agent: "Agent", kind: str, yes: bool) -> None:
 
 
 def run_and_report(agent: "Agent", as_json: bool, marked: bool = False) -> None:
-    from hilo.actions.consolidate import consolidate
+    from hilo.actions.runs.consolidate import consolidate
 
     with progress("Consolidating") as report_progress:
         result = consolidate(

@@ -16,7 +16,7 @@ _MARKS = {"ok": ("✓", "green"), "warning": ("!", "yellow"), "failed": ("✗", 
 @app.command()
 def run(home: HomeOption = None) -> None:
     """Run the daemon in the foreground."""
-    from hilo.actions.service_variables import export_secrets
+    from hilo.actions.health.service_variables import export_secrets
     from hilo.node import daemon
 
     opened = Home.open(home)
@@ -27,7 +27,7 @@ def run(home: HomeOption = None) -> None:
 @app.command()
 def start(home: HomeOption = None, as_json: JsonOption = False) -> None:
     """Start the daemon in the background, as its service if that is installed."""
-    from hilo.actions.daemon_state import daemon_state, installed_service
+    from hilo.home.daemon_state import daemon_state, installed_service
     from hilo.node import control, service
 
     opened = Home.open(home)
@@ -93,7 +93,7 @@ def uninstall(home: HomeOption = None, as_json: JsonOption = False) -> None:
 
 def doctor_command(home: HomeOption = None, as_json: JsonOption = False) -> None:
     """Check the whole chain, from inside the daemon if it runs. Spends no tokens. Exits 1 if a check fails."""
-    from hilo.actions.doctor import doctor
+    from hilo.actions.health.doctor import doctor
 
     diagnosis = doctor(Home.open(home))
     if as_json:

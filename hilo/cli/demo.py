@@ -11,10 +11,10 @@ import typer
 
 from hilo.cli.common import JsonOption
 from hilo.cli.output import print_json, progress, say, warn
-from hilo.words import count, money
+from hilo.text.display import count, money
 
 if TYPE_CHECKING:
-    from hilo.actions.demo import Demo
+    from hilo.actions.demo.run import Demo
 
 _EXIT_CODES = {"failed": 1, "paused": 3}
 
@@ -27,7 +27,7 @@ def demo_command(
     as_json: JsonOption = False,
 ) -> None:
     """Turn a sample week of transcripts into notes, and search them. Your own home is not touched."""
-    from hilo.actions.demo import run_demo
+    from hilo.actions.demo.run import run_demo
 
     with progress("Embedding") as report:
         demo = run_demo(connection, keep=keep, on_index=report)

@@ -13,7 +13,7 @@ _STYLES = {"+": "green", "-": "red", "@": "cyan"}
 
 def print_diff(name: str, before: str | None, after: str | None, *, err: bool = False) -> None:
     """None is no file."""
-    from hilo.memory.lines import unified_diff
+    from hilo.text.lines import unified_diff
 
     print_unified(unified_diff(name, before, after), err=err)
 

@@ -16,10 +16,10 @@ from hilo.cli.common import (
 )
 from hilo.cli.diffs import DryRunOption
 from hilo.cli.output import print_json, print_table, progress, say, warn
-from hilo.words import count
+from hilo.text.display import count
 
 if TYPE_CHECKING:
-    from hilo.actions.classify import Classified
+    from hilo.actions.organise.classify import Classified
 
 app = command_group("Describe top-level folders, so that notes can be filed into them.")
 Name = Annotated[str, typer.Argument(metavar="NAME", help="A top-level folder.")]
@@ -38,7 +38,7 @@ def add(
     as_json: JsonOption = False,
 ) -> None:
     """Make a folder a domain, or change its description."""
-    from hilo.actions.domains import add_domain
+    from hilo.actions.organise.domains import add_domain
 
     result = add_domain(load_tree(home, agent, workspace, user, tree), name, description)
     if as_json:
@@ -59,7 +59,7 @@ def list_(
     as_json: JsonOption = False,
 ) -> None:
     """List the top-level folders, with their descriptions and how many notes they hold."""
-    from hilo.actions.domains import list_domains
+    from hilo.actions.organise.domains import list_domains
 
     domains = list_domains(load_tree(home, agent, workspace, user, tree))
     if as_json:
@@ -82,7 +82,7 @@ def remove(
     as_json: JsonOption = False,
 ) -> None:
     """Take a domain's description away. Its folder and notes stay."""
-    from hilo.actions.domains import remove_domain
+    from hilo.actions.organise.domains import remove_domain
 
     result = remove_domain(load_tree(home, agent, workspace, user, tree), name)
     if as_json:
@@ -102,7 +102,7 @@ def classify_command(
     as_json: JsonOption = False,
 ) -> None:
     """File unfiled notes into the domains that they clearly fit, and mend their links. Calls no paid model."""
-    from hilo.actions.classify import classify
+    from hilo.actions.organise.classify import classify
 
     chosen = load_tree(home, agent, workspace, user, tree)
     with progress("Comparing notes") as report:

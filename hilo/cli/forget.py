@@ -19,10 +19,10 @@ from hilo.cli.common import (
 from hilo.cli.diffs import DryRunOption, day_and_time, print_unified
 from hilo.cli.output import print_json, print_list, say, warn
 from hilo.errors import UsageError
-from hilo.words import count
+from hilo.text.display import count
 
 if TYPE_CHECKING:
-    from hilo.actions.forget import Forgetting
+    from hilo.actions.history.forget import Forgetting
     from hilo.memory.agent import Agent
 
 app = typer.Typer()
@@ -45,7 +45,7 @@ def forget_command(
     as_json: JsonOption = False,
 ) -> None:
     """Take a fact out of notes and handovers, so that old messages cannot teach it again."""
-    from hilo.actions.forget import forget
+    from hilo.actions.history.forget import forget
 
     if listing == bool(target):
         raise UsageError("Say what to forget, or use --list.", "Give a note, lines such as people.md:3, or words.")
@@ -82,7 +82,7 @@ def unforget_command(
     as_json: JsonOption = False,
 ) -> None:
     """Restore what was forgotten."""
-    from hilo.actions.unforget import forgetting_of, unforget
+    from hilo.actions.history.unforget import forgetting_of, unforget
     from hilo.memory.memories import as_id
 
     chosen, number = load_audience(home, agent, workspace, user), None
@@ -111,7 +111,7 @@ def _print_forgetting(found: "Forgetting", err: bool = False) -> None:
 
 
 def _print_forgotten(agent: "Agent", as_json: bool) -> None:
-    from hilo.actions.unforget import list_forgotten
+    from hilo.actions.history.unforget import list_forgotten
 
     entries = list_forgotten(agent)
     if as_json:

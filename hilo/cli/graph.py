@@ -7,11 +7,11 @@ import typer
 from hilo.cli.common import AgentOption, HomeOption, JsonOption, TreeOption, UserOption, WorkspaceOption, load_tree
 from hilo.cli.diffs import DryRunOption
 from hilo.cli.output import print_json, print_table, progress, say, warn
-from hilo.words import count
+from hilo.text.display import count
 
 if TYPE_CHECKING:
-    from hilo.actions.graph import Hubs, Neighbour, Neighbours, Route
-    from hilo.actions.relink import Relinked
+    from hilo.actions.organise.graph import Hubs, Neighbour, Neighbours, Route
+    from hilo.actions.organise.relink import Relinked
 
 _LISTED = 20
 
@@ -28,7 +28,7 @@ def graph_command(
     as_json: JsonOption = False,
 ) -> None:
     """Show the best-linked notes, the neighbours of one note, or the shortest path between two."""
-    from hilo.actions.graph import Hubs, Neighbours, Route, hubs, neighbours, path_between
+    from hilo.actions.organise.graph import Hubs, Neighbours, Route, hubs, neighbours, path_between
 
     chosen = load_tree(home, agent, workspace, user, tree)
     result: Hubs | Neighbours | Route
@@ -58,7 +58,7 @@ def relink_command(
     as_json: JsonOption = False,
 ) -> None:
     """Bring the link graph up to date, and list broken links. No note is edited."""
-    from hilo.actions.relink import relink
+    from hilo.actions.organise.relink import relink
 
     chosen = load_tree(home, agent, workspace, user, tree)
     with progress("Linking notes") as report:

@@ -8,7 +8,7 @@ import typer
 
 from hilo.cli.common import AgentOption, HomeOption, JsonOption, command_group, load_agent, load_audience, piped_text
 from hilo.cli.output import print_json, print_table, say, warn
-from hilo.words import ago
+from hilo.text.display import ago
 
 app = command_group("Pass the current task to another session or harness.")
 Conversation = Annotated[
@@ -28,7 +28,7 @@ def write(
     as_json: JsonOption = False,
 ) -> None:
     """Write a handover from these options, or from markdown on stdin. The next session here starts with it."""
-    from hilo.actions.handovers import compose, write_handover
+    from hilo.actions.sessions.handovers import compose, write_handover
     from hilo.recall.open_work import is_open
 
     from_options = objective or state or next_action or source or sys.stdin.isatty()
@@ -47,7 +47,7 @@ def show(
     conversation: Conversation = None, agent: AgentOption = None, home: HomeOption = None, as_json: JsonOption = False
 ) -> None:
     """Print a handover whole."""
-    from hilo.actions.handovers import show_handover
+    from hilo.actions.sessions.handovers import show_handover
     from hilo.recall.open_work import is_open
 
     found = show_handover(load_audience(home, agent, None, None), conversation, str(Path.cwd()), anyones=True)
@@ -70,7 +70,7 @@ def list_(
     as_json: JsonOption = False,
 ) -> None:
     """List the open handovers, newest first."""
-    from hilo.actions.handovers import list_handovers
+    from hilo.actions.sessions.handovers import list_handovers
     from hilo.recall.open_work import gist
 
     found = list_handovers(load_agent(home, agent), closed_too, anyones=True)
@@ -88,7 +88,7 @@ def close(
     conversation: Conversation = None, agent: AgentOption = None, home: HomeOption = None, as_json: JsonOption = False
 ) -> None:
     """Mark a handover's work as finished, so that new sessions no longer get it."""
-    from hilo.actions.handovers import close_handover
+    from hilo.actions.sessions.handovers import close_handover
 
     closed = close_handover(load_audience(home, agent, None, None), conversation, str(Path.cwd()), anyones=True)
     if as_json:

@@ -25,12 +25,12 @@ from hilo.cli.diffs import DryRunOption, day_and_time, print_unified
 from hilo.cli.output import print_json, say, warn
 from hilo.home.layout import Home
 from hilo.memory.scopes import labelled, unlabelled
-from hilo.words import count, money
+from hilo.text.display import count, money
 
 if TYPE_CHECKING:
-    from hilo.actions.log import Entry, Log
-    from hilo.actions.undo import Undoing
-    from hilo.actions.why import Why
+    from hilo.actions.history.log import Entry, Log
+    from hilo.actions.history.undo import Undoing
+    from hilo.actions.history.why import Why
     from hilo.memory.agent import Agent
 
 app = typer.Typer()
@@ -55,7 +55,7 @@ def log_command(
     as_json: JsonOption = False,
 ) -> None:
     """List the changes to memory, newest first."""
-    from hilo.actions.log import log
+    from hilo.actions.history.log import log
 
     scope, path = unlabelled(path or "", tree)
     chosen = load_tree(home, agent, workspace, user, scope)
@@ -73,7 +73,7 @@ def diff_command(
     as_json: JsonOption = False,
 ) -> None:
     """Show what a revision or a run changed, line by line."""
-    from hilo.actions.log import diff
+    from hilo.actions.history.log import diff
 
     chosen = _agent_of(target, home, agent, workspace, user, tree)
     _print_log(diff(chosen, target), chosen, as_json)
@@ -96,7 +96,7 @@ def undo_command(
     as_json: JsonOption = False,
 ) -> None:
     """Take back a revision or a whole run. Later edits stay, and an undo can be undone."""
-    from hilo.actions.undo import undo
+    from hilo.actions.history.undo import undo
 
     def approve(preview: "Undoing") -> None:
         _print_undoing(preview, err=as_json)
@@ -125,8 +125,8 @@ def why_command(
     as_json: JsonOption = False,
 ) -> None:
     """Show who wrote a line and when, and the words that it rests on."""
-    from hilo.actions.locating import locate
-    from hilo.actions.why import why
+    from hilo.actions.history.why import why
+    from hilo.actions.notes.references import locate
 
     found = locate(chosen := load_audience(home, agent, workspace, user), place, tree)
     answers = why(found.agent, found.path, found.start_line, found.end_line, context)
@@ -143,7 +143,7 @@ def _agent_of(
     target: str | None, home: Path | None, agent: str | None, workspace: str | None, user: str | None, tree: str | None
 ) -> "Agent":
     """A revision's number finds its agent, or for a shared tree's own, an agent that uses that tree."""
-    from hilo.actions.log import agent_of, trees_of
+    from hilo.actions.history.log import agent_of, trees_of
     from hilo.home.shares import load_share
 
     opened = Home.open(home)
@@ -201,7 +201,7 @@ def _print_undoing(undoing: "Undoing", err: bool = False) -> None:
 
 
 def _print_why(answer: "Why", zone: tzinfo) -> None:
-    from hilo.actions.citing import SOURCE_LABELS
+    from hilo.actions.notes.citations import SOURCE_LABELS
 
     say(f"{labelled(answer.tree, answer.path)}:{answer.line} · {SOURCE_LABELS[answer.source]}", "cyan")
     say(f"  {answer.text}")

@@ -42,7 +42,7 @@ def edit(
     home: HomeOption = None,
 ) -> None:
     """Edit a section in your editor, or replace it with what is piped in."""
-    from hilo.actions.identity import open_in_editor, replace_section, section_file
+    from hilo.actions.agents.identity import open_in_editor, replace_section, section_file
 
     opened = Home.open(home)
     file = section_file((opened.agent_folder(agent) if agent else opened.root) / "identity", name)

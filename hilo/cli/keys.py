@@ -16,7 +16,7 @@ Variable = Annotated[str, typer.Argument(metavar="NAME", help="The variable that
 @app.command("set")
 def set_(variable: Variable = "ANTHROPIC_API_KEY", home: HomeOption = None) -> None:
     """Store a key, read from stdin or a hidden prompt. An exported variable of that name still wins."""
-    from hilo.actions.keys import MAX_KEY_CHARS, set_key
+    from hilo.actions.agents.keys import MAX_KEY_CHARS, set_key
 
     opened = Home.open(home)
     key = typer.prompt("Key", hide_input=True, err=True) if sys.stdin.isatty() else sys.stdin.read(2 * MAX_KEY_CHARS)
@@ -27,7 +27,7 @@ def set_(variable: Variable = "ANTHROPIC_API_KEY", home: HomeOption = None) -> N
 @app.command("list")
 def list_(home: HomeOption = None, as_json: JsonOption = False) -> None:
     """List the names of the stored keys."""
-    from hilo.actions.keys import stored_keys
+    from hilo.actions.agents.keys import stored_keys
 
     names = stored_keys(Home.open(home))
     if as_json:
@@ -39,7 +39,7 @@ def list_(home: HomeOption = None, as_json: JsonOption = False) -> None:
 @app.command()
 def remove(variable: Variable, home: HomeOption = None) -> None:
     """Delete a stored key."""
-    from hilo.actions.keys import remove_key
+    from hilo.actions.agents.keys import remove_key
 
     remove_key(Home.open(home), variable)
     say(f"Removed {variable}.")

@@ -41,7 +41,7 @@ def remember(
     as_json: JsonOption = False,
 ) -> None:
     """Save one small memory now, with no model."""
-    from hilo.actions import remember as remembering
+    from hilo.actions.notes import remember as remembering
 
     said = _text(text)
     if not profile and (remote := load_remote(home, agent, workspace, user)):
@@ -79,8 +79,8 @@ def read(
     as_json: JsonOption = False,
 ) -> None:
     """Print a memory, a note, or lines such as people.md:3-8, with credentials masked."""
-    from hilo.actions.citing import provenance_header
-    from hilo.actions.read import read as read_place
+    from hilo.actions.notes.citations import provenance_header
+    from hilo.actions.notes.read import read as read_place
 
     chosen = load_audience(home, agent, workspace, user)
     excerpt = read_place(chosen, place, tree=tree, revision=revision, forgotten_too=True)
@@ -105,8 +105,8 @@ def revise(
     as_json: JsonOption = False,
 ) -> None:
     """Replace a memory's text, some lines, or a whole note."""
-    from hilo.actions.locating import locate
-    from hilo.actions.revise import revise as revise_place
+    from hilo.actions.notes.references import locate
+    from hilo.actions.notes.revise import revise as revise_place
 
     said = _text(text)
     done = revise_place(locate(load_audience(home, agent, workspace, user), place, tree), said, etag, kind=kind)
@@ -131,7 +131,7 @@ def recent(
     as_json: JsonOption = False,
 ) -> None:
     """List the newest explicit memories."""
-    from hilo.actions.recent import recent as newest
+    from hilo.actions.notes.recent import recent as newest
 
     chosen = load_audience(home, agent, workspace, user, tree)
     found = newest(chosen, limit, kind)
@@ -156,7 +156,7 @@ def lessons(
     as_json: JsonOption = False,
 ) -> None:
     """List the lessons, strongest first. Every session starts with the first ten."""
-    from hilo.actions.browse import strongest_lessons
+    from hilo.actions.notes.browse import strongest_lessons
 
     found = strongest_lessons(load_audience(home, agent, workspace, user, tree), limit)
     if as_json:

@@ -17,10 +17,10 @@ from hilo.cli.diffs import DryRunOption
 from hilo.cli.output import print_json, print_list, say, warn
 from hilo.errors import UsageError
 from hilo.home.layout import Home
-from hilo.words import count
+from hilo.text.display import count
 
 if TYPE_CHECKING:
-    from hilo.actions.purge.purging import Purging
+    from hilo.actions.purge.steps import Purging
 
 app = typer.Typer()
 _RECORDS = {"messages": "message", "handovers": "handover", "revision_files": "note version", "line_sources": "quote"}
@@ -37,7 +37,7 @@ def purge_command(
     as_json: JsonOption = False,
 ) -> None:
     """Remove the text on standard input from the whole home, history included. This cannot be undone."""
-    from hilo.actions.purge import purging
+    from hilo.actions.purge import steps
 
     if context.args:
         raise UsageError(
@@ -54,10 +54,10 @@ def purge_command(
 
     opened = Home.open(home)
     if finish:
-        result = purging.finish(opened)
+        result = steps.finish(opened)
     else:
-        text = _secret_text(purging.MAX_BYTES)
-        result = purging.purge(opened, text.splitlines() if each_line else [text], dry_run=dry_run, approve=approve)
+        text = _secret_text(steps.MAX_BYTES)
+        result = steps.purge(opened, text.splitlines() if each_line else [text], dry_run=dry_run, approve=approve)
     if as_json:
         print_json(asdict(result) | {"dry_run": dry_run})
     else:

@@ -13,12 +13,12 @@ from hilo.cli.diffs import print_diff
 from hilo.cli.output import outcome_style, print_json, print_table, say
 from hilo.home.layout import Home
 from hilo.memory.scopes import labelled, of_tree
-from hilo.words import count, local_time, money, outcome_name
+from hilo.text.display import count, local_time, money, outcome_name
 
 if TYPE_CHECKING:
-    from hilo.actions.consolidate import Consolidation
+    from hilo.actions.runs.consolidate import Consolidation
     from hilo.consolidate.runs import BatchRecord, Run
-    from hilo.consolidate.set_aside import SetAside
+    from hilo.consolidate.runs.set_aside import SetAside
     from hilo.memory.agent import Agent
     from hilo.memory.history import Change
 
@@ -37,7 +37,7 @@ def list_(
     as_json: JsonOption = False,
 ) -> None:
     """List runs, newest first."""
-    from hilo.actions.runs import list_runs
+    from hilo.actions.runs.manage import list_runs
 
     chosen = load_agent(home, agent)
     found = list_runs(chosen, limit)
@@ -67,7 +67,7 @@ def show(
     run: RunArgument = None, agent: AgentOption = None, home: HomeOption = None, as_json: JsonOption = False
 ) -> None:
     """Show a run's batches with their receipt checks."""
-    from hilo.actions.runs import show_run
+    from hilo.actions.runs.manage import show_run
 
     chosen = _agent_of(run, home, agent)
     found, result = show_run(chosen, run)
@@ -95,8 +95,8 @@ def rebuild(
     as_json: JsonOption = False,
 ) -> None:
     """Start a failed or paused run again from the last checkpoint, with today's settings. Saved notes stay."""
-    from hilo.actions.paying import payer
-    from hilo.actions.runs import rebuild_run
+    from hilo.actions.runs.manage import rebuild_run
+    from hilo.actions.runs.payer import payer
 
     chosen = _agent_of(run, home, agent)
 
@@ -118,7 +118,7 @@ def skip(
     as_json: JsonOption = False,
 ) -> None:
     """Pass over the batch at which a run stands. The run records that, and renews no sessions."""
-    from hilo.actions.runs import skip_batch
+    from hilo.actions.runs.manage import skip_batch
 
     def approve(batch: "BatchRecord") -> None:
         ask_first(f"Nothing of batch {batch.label} will reach the notes.", yes)
@@ -136,7 +136,7 @@ def accept(
     as_json: JsonOption = False,
 ) -> None:
     """Show the diff of a batch that was stopped only for lost lines, and publish it."""
-    from hilo.actions.runs import accept_batch
+    from hilo.actions.runs.manage import accept_batch
 
     def approve(changes: "list[Change]") -> None:
         for change in changes:
@@ -155,7 +155,7 @@ def requeue(
     as_json: JsonOption = False,
 ) -> None:
     """Queue a conversation that was set aside, for the next run."""
-    from hilo.actions.runs import requeue_set_aside
+    from hilo.actions.runs.manage import requeue_set_aside
 
     queued = requeue_set_aside(load_agent(home, agent), conversation)
     if as_json:
@@ -173,7 +173,7 @@ def dismiss(
     as_json: JsonOption = False,
 ) -> None:
     """Do without a conversation that was set aside, so that status stops naming it."""
-    from hilo.actions.runs import dismiss_set_aside
+    from hilo.actions.runs.manage import dismiss_set_aside
 
     def approve(chosen: "list[SetAside]") -> None:
         ask_first(f"{_in_words(chosen)} will not reach the notes.", yes)
@@ -191,7 +191,7 @@ def _in_words(chosen: "list[SetAside]") -> str:
 
 
 def print_checks(batches: Sequence["BatchRecord"]) -> None:
-    from hilo.consolidate.findings import CHECKS, Level
+    from hilo.consolidate.verify.findings import CHECKS, Level
 
     for batch in batches:
         tries = f" after {count(batch.attempts, 'failed attempt')}" if batch.attempts else ""
@@ -213,7 +213,7 @@ def print_checks(batches: Sequence["BatchRecord"]) -> None:
 
 
 def _agent_of(run: str | None, home: Path | None, agent: str | None) -> "Agent":
-    from hilo.actions.runs import agent_of_run
+    from hilo.actions.runs.manage import agent_of_run
 
     return load_agent(home, agent_of_run(Home.open(home), run) if run else agent)
 

@@ -16,7 +16,7 @@ from hilo.cli.common import (
 )
 from hilo.cli.output import print_json, say, warn
 from hilo.errors import UsageError
-from hilo.words import count
+from hilo.text.display import count
 
 
 def scan_command(
@@ -31,8 +31,8 @@ def scan_command(
     as_json: JsonOption = False,
 ) -> None:
     """List the credentials in notes by location, never by value."""
-    from hilo.actions import scan
-    from hilo.actions.read import parse_place
+    from hilo.actions.notes import scan
+    from hilo.actions.notes.read import parse_place
 
     chosen = load_tree(home, agent, workspace, user, tree)
     if clear:

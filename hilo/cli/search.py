@@ -22,7 +22,7 @@ from hilo.cli.common import (
 )
 from hilo.cli.output import print_json, progress, say, warn
 from hilo.home.layout import Home
-from hilo.words import count
+from hilo.text.display import count
 
 if TYPE_CHECKING:
     from hilo.search.results import SearchResult
@@ -40,7 +40,7 @@ def search_command(
     as_json: JsonOption = False,
 ) -> None:
     """Search the notes, as an agent does."""
-    from hilo.actions.search import result_from, search
+    from hilo.actions.notes.search import result_from, search
 
     words, scope = " ".join(query), scope.lower()
     if remote := load_remote(home, agent, workspace, user):
@@ -55,7 +55,7 @@ def search_command(
 
 
 def print_hits(result: "SearchResult") -> None:
-    from hilo.actions.citing import citation
+    from hilo.actions.notes.citations import citation
 
     if result.notice:
         say(result.notice, "yellow", err=True)
@@ -74,7 +74,7 @@ def index_command(
     as_json: JsonOption = False,
 ) -> None:
     """Refresh the search index from the notes."""
-    from hilo.actions.index import refresh_index
+    from hilo.actions.notes.index import refresh_index
     from hilo.index.embedders import disclosure
 
     chosen = load_agent(home, agent)
@@ -105,7 +105,7 @@ def mcp_command(
     home: HomeOption = None,
 ) -> None:
     """Serve one agent's memory over MCP on stdio."""
-    from hilo.actions.choosing import connected_agent
+    from hilo.actions.agents.choice import connected_agent
 
     folder = None
     if connected:

@@ -22,7 +22,7 @@ from hilo.cli.output import print_json, say
 from hilo.errors import UsageError
 
 if TYPE_CHECKING:
-    from hilo.actions.chat import Opening
+    from hilo.actions.sessions.chat import Opening
     from hilo.recall.menu import Menu
 
 app = typer.Typer()
@@ -46,9 +46,9 @@ def context(
     as_json: JsonOption = False,
 ) -> None:
     """Print what a session starts with, for any host. Stores nothing."""
-    from hilo.actions import context as contexts
-    from hilo.actions.choosing import choose_audience
-    from hilo.capture.workspaces import locate
+    from hilo.actions.agents.choice import choose_audience
+    from hilo.actions.sessions import context as contexts
+    from hilo.capture.places import locate
 
     pairs = [word.lower().partition("=") for word in limit or ()]
     if not all(number.isdecimal() for _, _, number in pairs):
@@ -81,7 +81,7 @@ def recall(
     as_json: JsonOption = False,
 ) -> None:
     """Print the menu that an agent gets with this prompt."""
-    from hilo.actions.recall import recall as recall_for
+    from hilo.actions.sessions.recall import recall as recall_for
 
     text = piped_text() if prompt == ["-"] else " ".join(prompt)
     menu = recall_for(load_audience(home, agent, workspace, user), text, session, record=not explain)
@@ -103,7 +103,7 @@ def chat(
     home: HomeOption = None,
 ) -> None:
     """Start your `claude` as this agent, and resume a conversation. After a successful run it starts fresh."""
-    from hilo.actions.chat import chat as chat_with
+    from hilo.actions.sessions.chat import chat as chat_with
 
     def announce(opening: "Opening") -> None:
         session = opening.session
@@ -113,8 +113,8 @@ def chat(
 
 
 def _explain(menu: "Menu") -> None:
-    from hilo.actions.citing import place
-    from hilo.recall.framing import one_line
+    from hilo.actions.notes.citations import place
+    from hilo.recall.frames import one_line
 
     if decision := menu.decision:
         saving = "not worth saving" if decision.save == "none" else f"worth saving ({decision.save})"

@@ -30,12 +30,12 @@ def init_command(
     ] = False,
 ) -> None:
     """Make the home. Running it again changes nothing."""
-    from hilo.actions.setup import init_home
+    from hilo.actions.agents.home_setup import init_home
 
     located = Home.locate(home)
     loss = None
     if accept_loss and located.root.is_dir():
-        from hilo.actions import lost_database
+        from hilo.actions.backup import lost_database
 
         loss = lost_database.accept_loss(located)
     created = init_home(located)
@@ -69,7 +69,7 @@ def set_(
     as_json: JsonOption = False,
 ) -> None:
     """Change the node's settings."""
-    from hilo.actions.setup import set_node_settings
+    from hilo.actions.agents.home_setup import set_node_settings
 
     if any("=" not in word for word in changes):
         raise UsageError("Each setting needs a value.", "Write it as key=value, such as daily_tokens=500000.")

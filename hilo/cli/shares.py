@@ -11,7 +11,7 @@ from hilo.home.layout import Home
 from hilo.memory.scopes import FOLDERS, Scope
 
 if TYPE_CHECKING:
-    from hilo.actions.shares import ShareSummary
+    from hilo.actions.agents.shares import ShareSummary
 
 workspace_app = command_group("Memory that the agents of one project share.")
 user_app = command_group("Memory of one person, shared with the agents that they authorise.")
@@ -29,7 +29,7 @@ def add_workspace(
     as_json: JsonOption = False,
 ) -> None:
     """Make a workspace, or enrol more agents and folders in one."""
-    from hilo.actions import shares
+    from hilo.actions.agents import shares
 
     share = shares.add_workspace(Home.open(home), name, agents, project or [])
     if as_json:
@@ -63,7 +63,7 @@ def add_user(
     as_json: JsonOption = False,
 ) -> None:
     """Make a user, or have one authorise more agents."""
-    from hilo.actions import shares
+    from hilo.actions.agents import shares
 
     share = shares.add_user(Home.open(home), name, agents, host_id or [])
     if as_json:
@@ -87,7 +87,7 @@ def list_users(home: HomeOption = None, as_json: JsonOption = False) -> None:
 
 
 def _remove(scope: Scope, name: str, agents: list[str], home: Path | None, as_json: bool) -> None:
-    from hilo.actions import shares
+    from hilo.actions.agents import shares
 
     share = shares.remove_agents(Home.open(home), scope, name, agents)
     if as_json:
@@ -97,7 +97,7 @@ def _remove(scope: Scope, name: str, agents: list[str], home: Path | None, as_js
 
 
 def _list(scope: Scope, home: Path | None, as_json: bool) -> None:
-    from hilo.actions import shares
+    from hilo.actions.agents import shares
 
     found, problems = shares.list_shares(Home.open(home), scope)
     if as_json:

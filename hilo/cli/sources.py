@@ -9,7 +9,7 @@ import typer
 
 from hilo.cli.common import AgentOption, HomeOption, JsonOption, YesOption, command_group, load_agent_or_client
 from hilo.cli.output import Cell, print_json, print_table, say, warn
-from hilo.words import ago, count, local_time
+from hilo.text.display import ago, count, local_time
 
 if TYPE_CHECKING:
     from hilo.capture.sources import Source
@@ -36,7 +36,7 @@ def add(
     as_json: JsonOption = False,
 ) -> None:
     """Add a source, and count what the next capture will take from it."""
-    from hilo.actions.sources import add_source
+    from hilo.actions.conversations.sources import add_source
 
     chosen = load_agent_or_client(home, agent)
     added = add_source(chosen, harness, path, project=project, exclude=exclude or (), since=since)
@@ -59,7 +59,7 @@ def add(
 @app.command("list")
 def list_(agent: AgentOption = None, home: HomeOption = None, as_json: JsonOption = False) -> None:
     """List the sources, with anything that stands in their way."""
-    from hilo.actions.sources import list_sources
+    from hilo.actions.conversations.sources import list_sources
 
     chosen = load_agent_or_client(home, agent)
     sources = list_sources(chosen)
@@ -78,7 +78,7 @@ def pause(
     source: SourceArgument = None, agent: AgentOption = None, home: HomeOption = None, as_json: JsonOption = False
 ) -> None:
     """Stop reading a source, or all of the agent's, until it is resumed."""
-    from hilo.actions.sources import pause_source
+    from hilo.actions.conversations.sources import pause_source
 
     paused = pause_source(load_agent_or_client(home, agent), source)
     if as_json:
@@ -98,7 +98,7 @@ def resume(
     as_json: JsonOption = False,
 ) -> None:
     """Read a paused source again, or all of the agent's."""
-    from hilo.actions.sources import resume_source
+    from hilo.actions.conversations.sources import resume_source
 
     resumed = resume_source(load_agent_or_client(home, agent), source, discard=discard)
     if as_json:
@@ -119,7 +119,7 @@ def remove(
     as_json: JsonOption = False,
 ) -> None:
     """Remove a source. Its transcripts, and the messages already captured from it, stay."""
-    from hilo.actions.sources import remove_source
+    from hilo.actions.conversations.sources import remove_source
 
     removed = remove_source(load_agent_or_client(home, agent), source)
     if as_json:
@@ -135,8 +135,8 @@ def capture_command(
     as_json: JsonOption = False,
 ) -> None:
     """Store what is new in the agent's transcripts."""
-    from hilo.actions.capture import capture
-    from hilo.actions.sources import list_sources
+    from hilo.actions.conversations.capture import capture
+    from hilo.actions.conversations.sources import list_sources
 
     chosen = load_agent_or_client(home, agent)
     result = capture(chosen, reread=reread)

@@ -10,17 +10,17 @@ from hilo.cli.common import HomeOption, JsonOption
 from hilo.cli.output import Cell, outcome_style, print_json, print_table, say
 from hilo.errors import HiloError
 from hilo.home.layout import Home
-from hilo.words import count, local_time, money, short_age
+from hilo.text.display import count, local_time, money, short_age
 
 if TYPE_CHECKING:
-    from hilo.actions.status import AgentStatus, Status
+    from hilo.actions.health.status import AgentStatus, Status
 
 OnlyAgentOption = Annotated[str | None, typer.Option("--agent", "-a", help="Only this agent.", show_default=False)]
 
 
 def status_command(agent: OnlyAgentOption = None, home: HomeOption = None, as_json: JsonOption = False) -> None:
     """Show how every agent stands. Exits 1 if something needs you."""
-    from hilo.actions.status import status
+    from hilo.actions.health.status import status
 
     now = status(Home.open(home), [agent] if agent else None)
     (print_json if as_json else _print_status)(now)
@@ -37,8 +37,8 @@ def report_command(
     as_json: JsonOption = False,
 ) -> None:
     """Print the fleet report, which the daemon also makes every morning."""
-    from hilo.actions import delivery, inbox, report
-    from hilo.actions.status import status
+    from hilo.actions.health import delivery, inbox, report
+    from hilo.actions.health.status import status
 
     opened = Home.open(home)
     if show_inbox:
@@ -65,7 +65,7 @@ def usage_command(
     as_json: JsonOption = False,
 ) -> None:
     """Show model tokens and estimated cost by agent and day, failed calls included."""
-    from hilo.actions.usage import usage
+    from hilo.actions.runs.usage import usage
 
     used = usage(Home.open(home), days, agent)
     if as_json:
@@ -109,7 +109,7 @@ def _print_status(now: "Status") -> None:
 
 
 def _row(agent: "AgentStatus", zone: ZoneInfo) -> list[Cell]:
-    from hilo.actions import report
+    from hilo.actions.health import report
 
     name: Cell = (report.name_and_place(agent), "red" if agent.problems else "")
     if not agent.available:
@@ -136,7 +136,7 @@ def _row(agent: "AgentStatus", zone: ZoneInfo) -> list[Cell]:
 
 
 def _print_inbox(home: Home, limit: int, as_json: bool) -> None:
-    from hilo.actions import inbox
+    from hilo.actions.health import inbox
     from hilo.home.settings import node_settings
 
     entries = inbox.entries(home, limit)

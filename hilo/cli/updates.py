@@ -21,7 +21,7 @@ def update_command(
     as_json: JsonOption = False,
 ) -> None:
     """Install the newest signed release from `update_channel`, if it passes its health check."""
-    from hilo.actions.updates import updating
+    from hilo.actions.update import install
 
     opened = Home.open(home)
     if self_test:
@@ -30,7 +30,7 @@ def update_command(
     for number in (signal.SIGTERM, signal.SIGHUP):
         # As an exception, which lets a swap that is not yet checked go back.
         signal.signal(number, lambda received, _: sys.exit(128 + received))
-    found = updating.check(opened) if check else updating.update(opened, lambda step: say(step, "dim", err=True))
+    found = install.check(opened) if check else install.update(opened, lambda step: say(step, "dim", err=True))
     if as_json:
         print_json(found)
         return
@@ -53,8 +53,8 @@ def publish_command(
     as_json: JsonOption = False,
 ) -> None:
     """Sign a release into a channel's folder, which any web server can then serve."""
-    from hilo.actions.updates.publishing import publish
-    from hilo.actions.updates.signing import ROOT_KEY
+    from hilo.updates.publish import publish
+    from hilo.updates.signing_keys import ROOT_KEY
 
     done = publish(folder, wheels, keys, days)
     if as_json:

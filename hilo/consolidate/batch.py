@@ -1,13 +1,12 @@
 """A batch, and the XML that a model sees of it."""
 
 import html
-import re
 from dataclasses import dataclass
 from datetime import datetime
 
+from hilo.text.lines import printable
+
 MAX_CONVERSATIONS = 12
-# XML cannot hold these, and a terminal's colour codes mean nothing to a model.
-_UNPRINTABLE = re.compile(r"\x1b\[[0-9;]*m|[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
 @dataclass(frozen=True)
@@ -62,10 +61,6 @@ class Batch:
 
 def escape(text: str) -> str:
     return html.escape(printable(text), quote=False)
-
-
-def printable(text: str) -> str:
-    return _UNPRINTABLE.sub("", text)
 
 
 def _quoted(value: str) -> str:

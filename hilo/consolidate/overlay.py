@@ -5,10 +5,12 @@ from collections.abc import Mapping
 from pathlib import PurePosixPath
 
 from hilo.errors import HiloError
-from hilo.memory import lines, paths
+from hilo.memory import paths
 from hilo.memory.history import Change
 from hilo.memory.scopes import labelled
-from hilo.memory.tree import MAX_NOTE_BYTES, PROFILE, Tree, plain
+from hilo.memory.tree import MAX_NOTE_BYTES, PROFILE, Tree
+from hilo.text import lines
+from hilo.text.lines import plain
 
 
 class Overlay:

@@ -7,9 +7,9 @@ import openai
 from hilo.consolidate.connections.chat_client import ChatClient
 from hilo.consolidate.connections.chat_server import ChatServer
 from hilo.consolidate.connections.chat_truncation import looks_cut, truncated
-from hilo.consolidate.deadlines import within
-from hilo.consolidate.formation.question import Question, too_late
-from hilo.consolidate.usage import Call, estimate_tokens
+from hilo.consolidate.connections.deadlines import within
+from hilo.consolidate.cost.meter import Call, estimate_tokens
+from hilo.formation.question import Question, too_late
 from hilo.memory.agent import Agent
 
 

@@ -5,9 +5,9 @@ import httpx2
 import socksio
 
 from hilo.consolidate.connections.claude_client import ClaudeServer, unreachable
-from hilo.consolidate.deadlines import within
-from hilo.consolidate.formation.question import Question, too_late
-from hilo.consolidate.usage import Call, Tokens
+from hilo.consolidate.connections.deadlines import within
+from hilo.consolidate.cost.meter import Call, Tokens
+from hilo.formation.question import Question, too_late
 from hilo.memory.agent import Agent
 
 

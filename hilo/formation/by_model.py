@@ -10,17 +10,17 @@ from pathlib import Path
 from pydantic import BaseModel, StrictBool, ValidationError
 
 from hilo.consolidate.batch import escape
-from hilo.consolidate.formation.decision import Decision, Save
-from hilo.consolidate.formation.question import Question
-from hilo.consolidate.formation.rules import ends_of
-from hilo.consolidate.usage import Call, Meter
+from hilo.consolidate.cost.meter import Call, Meter
 from hilo.errors import HiloError
+from hilo.formation.by_rules import ends_of
+from hilo.formation.decision import Decision, Save
+from hilo.formation.question import Question
 from hilo.home import database
 from hilo.home.files import read_text
 from hilo.home.settings import AgentSettings
 from hilo.memory.agent import Agent
 
-_INSTRUCTIONS = Path(__file__).parents[1] / "prompts" / "decision.md"
+_INSTRUCTIONS = Path(__file__).with_name("decision.md")
 # The answer takes a dozen. The rest is for a model that thinks first.
 _MAX_REPLY_TOKENS = 1_000
 # Far more is masked than is sent, so that the cut cannot leave half a credential unrecognised.
@@ -77,10 +77,10 @@ def disclosure(settings: AgentSettings) -> str | None:
 
 def _sender(settings: AgentSettings) -> Callable[[Agent, Question, Call], str]:
     if settings.connection == "openai-chat":
-        from hilo.consolidate.formation import by_chat
+        from hilo.formation import by_chat
 
         return by_chat.send
-    from hilo.consolidate.formation import by_claude
+    from hilo.formation import by_claude
 
     return by_claude.send
 

@@ -6,12 +6,12 @@ should not wait for a grammar.
 
 from typing import TYPE_CHECKING
 
-from hilo.consolidate.formation.decision import Decision, Save
-from hilo.consolidate.formation.recalling import is_small_talk, may_need_memory
+from hilo.formation.decision import Decision, Save
+from hilo.formation.needs_memory import is_small_talk, may_need_memory
 from hilo.memory.scopes import Scope
 
 if TYPE_CHECKING:
-    from hilo.consolidate.connections.extractive.selection import Statement
+    from hilo.rules.statements import Statement
 
 MAX_JUDGED_CHARS = 4_000
 
@@ -31,7 +31,7 @@ def scope_of(statement: "Statement", message: str = "") -> Scope:
 
 def by_scope(statement: "Statement", message: str = "") -> list[tuple[Scope, "Statement"]]:
     """Its parts, word for word and in order, each with its tree."""
-    from hilo.consolidate.formation.splitting import parts
+    from hilo.rules.tree_parts import parts
 
     return parts(statement, message)
 
@@ -47,7 +47,7 @@ def ends_of(prompt: str, limit: int = MAX_JUDGED_CHARS) -> str:
 
 
 def _where_to_save(text: str) -> Save:
-    from hilo.consolidate.formation.saving import worth_saving
+    from hilo.formation.worth_saving import worth_saving
 
     found = {scope for statement in worth_saving(text) for scope, _ in by_scope(statement, text)}
     return "mixed" if len(found) > 1 else found.pop() if found else "none"

@@ -5,14 +5,14 @@ from concurrent.futures import Future, ThreadPoolExecutor, wait
 
 from hilo import clock
 from hilo.capture.readers.injected import without_memory
-from hilo.consolidate import marks
-from hilo.consolidate.forgotten import Forgotten
-from hilo.consolidate.formation import model, rules
-from hilo.consolidate.formation.decision import Decision
+from hilo.consolidate.runs import early_saves
 from hilo.errors import HiloError
+from hilo.formation import by_model, by_rules
+from hilo.formation.decision import Decision
 from hilo.home import database
 from hilo.home.database import Database
 from hilo.memory.agent import Agent
+from hilo.memory.forgotten import Forgotten
 from hilo.memory.purged import Purged
 
 # The hook has until 0.85 s. A later answer is paid for all the same, and still decides what is saved.
@@ -29,7 +29,7 @@ class Judgement:
         self._agent, self._at, self._began = agent, clock.now(), time.monotonic()
         prompt = without_memory(prompt)
         self._asked = _calls.submit(_ask, agent, prompt) if ask_model and agent.settings.decision_model else None
-        self._by_rules = rules.decide(prompt)
+        self._by_rules = by_rules.decide(prompt)
 
     @property
     def may_need_recall(self) -> bool:
@@ -53,13 +53,13 @@ class Judgement:
     def _mark(self, conversation: str, decision: Decision) -> None:
         if is_worth_marking(self._agent, decision):
             with database.connect(self._agent.home) as db:
-                marks.add(db, self._agent.name, conversation, self._at, decision.save)
+                early_saves.add(db, self._agent.name, conversation, self._at, decision.save)
 
 
 def warm_up(agent: Agent) -> None:
-    rules.decide("We always warm up first.")
+    by_rules.decide("We always warm up first.")
     if agent.settings.decision_model:
-        model.warm_up(agent)
+        by_model.warm_up(agent)
 
 
 def is_worth_marking(agent: Agent, decision: Decision) -> bool:
@@ -73,7 +73,7 @@ def _ask(agent: Agent, prompt: str) -> Decision | None:
     with database.connect(agent.home) as db:
         shown = Forgotten.load(db, *agent.tree_ids).masked(Purged.load(db).scrub(prompt))
         try:
-            decision = model.ask(agent, shown, _CALL_SECONDS)
+            decision = by_model.ask(agent, shown, _CALL_SECONDS)
         except HiloError as error:
             _note_failure(db, agent.name, agent.tree.masked(str(error)))
             return None

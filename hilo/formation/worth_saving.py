@@ -3,16 +3,14 @@
 import re
 from collections.abc import Iterator
 
-from hilo.consolidate.connections.extractive.clauses import clauses_of, has, is_question, is_request, plain, starts
-from hilo.consolidate.connections.extractive.grammar import Kind, kind_of
-from hilo.consolidate.connections.extractive.prose import sentences
-from hilo.consolidate.connections.extractive.selection import (
-    MAX_SENTENCE_CHARS,
-    Statement,
-    statements,
-    typed_and_pasted,
-)
-from hilo.consolidate.connections.extractive.vocabulary import (
+from hilo.rules.clauses import clauses_of, has, is_question, is_request, plain, starts
+from hilo.rules.grammar import Kind, kind_of
+from hilo.rules.prose import sentences
+from hilo.rules.statements import MAX_SENTENCE_CHARS, Statement, statements, typed_and_pasted
+from hilo.rules.topics import ABOUT_ME, HABIT, HOLDS, KIN, LIFE, PRACTICE, SENSITIVE, UNSAID_I, mentions
+from hilo.rules.tree_parts import bare, pieces
+from hilo.rules.tree_signs import PRIVATE, ROLE, sign_of
+from hilo.rules.vocabulary import (
     DOUBT,
     HEARSAY,
     MOMENT,
@@ -26,9 +24,6 @@ from hilo.consolidate.connections.extractive.vocabulary import (
     TROUBLE,
     any_of,
 )
-from hilo.consolidate.formation.scoping import PRIVATE, ROLE, sign_of
-from hilo.consolidate.formation.splitting import bare, pieces
-from hilo.consolidate.formation.topics import ABOUT_ME, HABIT, HOLDS, KIN, LIFE, PRACTICE, SENSITIVE, UNSAID_I, mentions
 
 # Each costs a few milliseconds, and the hook has a second for everything.
 _SENTENCES_AT_EACH_END = 12

@@ -34,7 +34,7 @@ def answer_alone(root: str, arguments: list[str], payload: bytes, pipe: int, rec
         send("")
         return
 
-    from hilo.actions import hooks
+    from hilo.actions.sessions import hooks
 
     hooks.answer(home, arguments, payload, hooks.Helpers(_keyword_searcher, _capture, ping_wait=0.05), send)
 
@@ -58,13 +58,13 @@ def _is_surely_empty(home: Home, part: str) -> bool:
 
 def _keyword_searcher(agent: "Agent") -> "Searcher":
     """Loading the embedding model would take most of the hook's second."""
-    from hilo.actions.recall import searcher_for_prompts
+    from hilo.actions.sessions.recall import searcher_for_prompts
 
     return searcher_for_prompts(agent, by_meaning=False)
 
 
 def _capture(agent: "Agent") -> None:
-    from hilo.actions.capture import capture
+    from hilo.actions.conversations.capture import capture
 
     os.nice(5)
     capture(agent)

@@ -10,8 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
+from hilo import fast_libraries
 from hilo.errors import HiloError
-from hilo.index import fast_libraries
 from hilo.index.bert import Bert, is_bert
 
 Network = Callable[[NDArray[np.int64], NDArray[np.int64]], NDArray[np.float32]]  # ids and mask to a vector per token

@@ -14,12 +14,12 @@ from hilo.index.graph_cache import GraphCache
 from hilo.index.passages import gist, without_comments
 from hilo.index.snapshot import Snapshot, recipe
 from hilo.index.writer import digest
-from hilo.memory.front_matter import fields_and_body
-from hilo.memory.link_syntax import Link, links_in
 from hilo.memory.links import Resolver
 from hilo.memory.paths import is_contents_page
 from hilo.memory.tree import Tree
-from hilo.words import count
+from hilo.text.display import count
+from hilo.text.front_matter import fields_and_body
+from hilo.text.link_syntax import Link, links_in
 
 if TYPE_CHECKING:
     from hilo.index.nearest import Nearest

@@ -11,10 +11,10 @@ from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from hilo import fast_libraries
 from hilo.errors import HiloError
 from hilo.home import network
 from hilo.home.settings import LOCAL_EMBEDDER_MODEL
-from hilo.index import fast_libraries
 from hilo.memory.tree import change_mark
 
 if TYPE_CHECKING:

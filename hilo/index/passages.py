@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from datetime import date
 from typing import NamedTuple
 
-from hilo.index import dates
-from hilo.index.blocks import Block, blocks
 from hilo.memory import memories
 from hilo.memory.paths import is_contents_page
 from hilo.memory.tree import PROFILE
+from hilo.text import dates
+from hilo.text.markdown import Block, blocks
 
 MAX_CHARS = 900  # only a long sentence, or a text without any, comes near this
 _USUAL_CHARS, _LEAST_CHARS = 450, 60

@@ -5,8 +5,8 @@ import sqlite3
 from dataclasses import dataclass, fields
 from pathlib import Path
 
-from hilo.index.words import stemmer_deviations
 from hilo.memory.tree import Tree
+from hilo.text.tokens import stemmer_deviations
 
 # Raise this when the tables, the passages or the words change. Vectors carry over as long as their table stands.
 FORMAT = 4

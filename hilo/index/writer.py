@@ -11,8 +11,9 @@ from functools import lru_cache
 from hilo.errors import HiloError
 from hilo.index.passages import Passage, passages, without_comments
 from hilo.index.snapshot import ASKS, ENDS_ASKING, LEAD, OPENS_SECTION, PLACE_BITS, SCHEMA, SIGNPOST
-from hilo.index.words import stems
-from hilo.memory.tree import Tree, plain
+from hilo.memory.tree import Tree
+from hilo.text.lines import plain
+from hilo.text.tokens import stems
 
 _FILE_CLOCK_TICK = 0.01
 _QUESTION_MARK = re.compile(r"\?(?!\w)|？")  # not the one in a URL

@@ -3,16 +3,16 @@
 from collections.abc import Iterator
 from typing import Literal
 
-from hilo.actions import browse as overviews
-from hilo.actions import domains, graph
-from hilo.actions.locating import locate
+from hilo.actions.notes import browse as overviews
+from hilo.actions.notes.references import locate
+from hilo.actions.organise import domains, graph
 from hilo.memory import scopes
 from hilo.memory.agent import Agent
 from hilo.memory.scopes import labelled
 from hilo.memory.tree import CONTENTS_PAGE
-from hilo.recall.framing import one_line
+from hilo.recall.frames import one_line
 from hilo.recall.sections import leading_lines
-from hilo.words import count
+from hilo.text.display import count
 
 View = Literal["contents", "topics", "domains", "lessons", "links"]
 

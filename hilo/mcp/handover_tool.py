@@ -5,12 +5,12 @@ from typing import Annotated, Literal
 from mcp.server.mcpserver import MCPServer
 from pydantic import Field
 
-from hilo.actions import handovers
+from hilo.actions.sessions import handovers
 from hilo.consolidate.handover_text import open_first
 from hilo.consolidate.handovers import Handover
 from hilo.mcp.toolkit import ADDS, ALWAYS_LOADED, Caller
 from hilo.memory.agent import Agent
-from hilo.recall.framing import as_data
+from hilo.recall.frames import as_data
 from hilo.recall.open_work import gist
 
 _LISTED = 30

@@ -7,16 +7,16 @@ from mcp.server.mcpserver import MCPServer
 from mcp.types import CallToolResult
 from pydantic import Field
 
-from hilo.actions.citing import citation, provenance_header
-from hilo.actions.read import read
-from hilo.actions.recall import record_read
-from hilo.actions.recent import recent
-from hilo.actions.search import search
-from hilo.mcp import browsing
+from hilo.actions.notes.citations import citation, provenance_header
+from hilo.actions.notes.read import read
+from hilo.actions.notes.recent import recent
+from hilo.actions.notes.search import search
+from hilo.actions.sessions.recall import record_read
+from hilo.mcp import browse_tool
 from hilo.mcp.toolkit import ALWAYS_LOADED, MAX_READ_CHARS, READS, Caller, answer
 from hilo.memory.memories import Kind
 from hilo.memory.scopes import Scope
-from hilo.recall.framing import as_data, one_line
+from hilo.recall.frames import as_data, one_line
 
 Limit = Annotated[int, Field(ge=1, le=100)]
 _RECENT_CHARS = 400
@@ -65,9 +65,9 @@ def add_reading_tools(server: MCPServer, caller: Caller) -> None:
 
     @server.tool(annotations=READS, meta=ALWAYS_LOADED, structured_output=False)
     def workspace_memory_browse(
-        view: browsing.View = "contents",
+        view: browse_tool.View = "contents",
         path: Annotated[str, Field(description="A folder for topics; a note for links.")] = "",
     ) -> str:
         """See what memory holds, when there is nothing to search for."""
         with caller.agent() as agent:
-            return as_data(browsing.browse(agent, view, path))
+            return as_data(browse_tool.browse(agent, view, path))

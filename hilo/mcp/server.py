@@ -7,16 +7,16 @@ from typing import TypeVar
 
 from mcp.server.mcpserver import MCPServer
 
-from hilo.actions.fleet.asking import Remote
-from hilo.actions.search import WarmSearchers
+from hilo.actions.fleet.remote import Remote
+from hilo.actions.notes.search import WarmSearchers
 from hilo.capture.audience import seen_from
 from hilo.home.files import read_text
 from hilo.home.layout import Home
-from hilo.mcp.forwarding import ForwardingServer
-from hilo.mcp.handovers import add_handover_tool
-from hilo.mcp.reading import add_reading_tools
+from hilo.mcp.client_server import ForwardingServer
+from hilo.mcp.handover_tool import add_handover_tool
+from hilo.mcp.read_tools import add_reading_tools
 from hilo.mcp.toolkit import MAX_READ_CHARS, Caller, LeanServer, Whence
-from hilo.mcp.writing import add_writing_tools
+from hilo.mcp.write_tools import add_writing_tools
 from hilo.memory.agent import Agent
 
 __all__ = ["MAX_READ_CHARS", "build_server", "serve", "serve_nothing", "server_for"]

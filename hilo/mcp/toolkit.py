@@ -9,10 +9,10 @@ from mcp.server.mcpserver import MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import CallToolResult, TextContent, Tool, ToolAnnotations
 
-from hilo.actions.search import WarmSearchers
+from hilo.actions.notes.search import WarmSearchers
 from hilo.errors import HiloError
 from hilo.memory.agent import Agent
-from hilo.recall.framing import as_data
+from hilo.recall.frames import as_data
 from hilo.recall.sections import leading_lines
 
 if TYPE_CHECKING:

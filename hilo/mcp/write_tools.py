@@ -6,10 +6,10 @@ from mcp.server.mcpserver import MCPServer
 from mcp.types import CallToolResult
 from pydantic import Field
 
-from hilo.actions.forget import forget
-from hilo.actions.locating import locate
-from hilo.actions.remember import agree, remember
-from hilo.actions.revise import revise
+from hilo.actions.history.forget import forget
+from hilo.actions.notes.references import locate
+from hilo.actions.notes.remember import agree, remember
+from hilo.actions.notes.revise import revise
 from hilo.mcp.toolkit import ADDS, ALWAYS_LOADED, CHANGES, Caller, answer
 from hilo.memory.changes import AGENT
 from hilo.memory.memories import Kind

@@ -4,8 +4,8 @@ import json
 import re
 from collections.abc import Mapping
 
-from hilo.memory import lines
-from hilo.memory.front_matter import FRONT_MATTER, fields_and_body
+from hilo.text import lines
+from hilo.text.front_matter import FRONT_MATTER, fields_and_body
 
 INDEX_PAGE = "INDEX.md"
 # With the indented lines that carry a long value on.

@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
-from hilo.consolidate.phrases import MARK, Matcher
 from hilo.home.database import Database
-from hilo.memory import moves
+from hilo.memory import trails
+from hilo.memory.phrases import MARK, Matcher
 from hilo.memory.purged import Purged
 
 
@@ -30,7 +30,7 @@ class _Phrases:
         self.all, self.newest = phrases, max((it.forgetting for it in phrases), default=0)
         self.of_text = defaultdict[str, list[Phrase]](list)
         self.of_message = defaultdict[int | None, list[str]](list)
-        self.of_note = defaultdict[moves.Start, list[str]](list)
+        self.of_note = defaultdict[trails.Start, list[str]](list)
         for it in phrases:
             self.of_text[it.text].append(it)
             if it.path:
@@ -52,7 +52,7 @@ class Forgotten:
     def __init__(
         self,
         phrases: Sequence[Phrase] | _Phrases,
-        paths_of: Callable[[Iterable[moves.Start]], Mapping[moves.Start, list[str]]] = lambda notes: {},
+        paths_of: Callable[[Iterable[trails.Start]], Mapping[trails.Start, list[str]]] = lambda notes: {},
     ) -> None:
         self._sorted = phrases if isinstance(phrases, _Phrases) else _Phrases(phrases, {})
         self._paths_of = paths_of
@@ -70,10 +70,10 @@ class Forgotten:
             (json.dumps(tree_ids), after, aside_from),
         ).fetchone()
 
-        def paths_of(notes: Iterable[moves.Start]) -> dict[moves.Start, list[str]]:
+        def paths_of(notes: Iterable[trails.Start]) -> dict[trails.Start, list[str]]:
             if former_paths:
-                return moves.every_path(db, notes)
-            return {note: trail[-1:] for note, trail in moves.trails(db, notes).items()}
+                return trails.every_path(db, notes)
+            return {note: trail[-1:] for note, trail in trails.trails(db, notes).items()}
 
         return cls(_parsed(stored), paths_of)
 

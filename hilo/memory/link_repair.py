@@ -7,10 +7,10 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import NamedTuple
 from urllib.parse import quote
 
-from hilo.memory.link_syntax import ELSEWHERE, Link, links_in
 from hilo.memory.links import Resolver
 from hilo.memory.paths import is_markdown
 from hilo.memory.tree import Tree
+from hilo.text.link_syntax import ELSEWHERE, Link, links_in
 
 _NEEDS_ENCODING = re.compile(r"""[\s()<>#%?&"'|\[\]`]""")
 

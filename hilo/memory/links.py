@@ -5,9 +5,9 @@ from collections import defaultdict
 from collections.abc import Collection
 from functools import cached_property
 
-from hilo.memory.link_syntax import Link, links_in
 from hilo.memory.paths import folded, is_markdown
 from hilo.memory.tree import ROOT_NOTES, ROOT_PREFIX, Tree
+from hilo.text.link_syntax import Link, links_in
 
 _SUFFIXES = ("", ".md", ".markdown")
 

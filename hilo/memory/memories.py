@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Literal, get_args
 
 from hilo.errors import UsageError
-from hilo.memory.tree import plain
+from hilo.text.lines import plain
 
 Kind = Literal["fact", "decision", "preference", "lesson", "procedure"]
 KINDS: tuple[Kind, ...] = get_args(Kind)

@@ -4,13 +4,13 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cache
 
-from hilo.actions.reversal import credential_at_risk, credential_lines
 from hilo.memory import paths
 from hilo.memory.changes import Change
-from hilo.memory.link_syntax import Link, links_in, rewritten
-from hilo.memory.mending import Mend, Mender
+from hilo.memory.link_repair import Mend, Mender
 from hilo.memory.purged import Purged
+from hilo.memory.reversal import credential_at_risk, credential_lines
 from hilo.memory.tree import Tree
+from hilo.text.link_syntax import Link, links_in, rewritten
 
 
 @dataclass(frozen=True)

@@ -22,10 +22,11 @@ from hilo.memory.changes import (
     Change,
     Source,
 )
-from hilo.memory.likeness import WordIndex
-from hilo.memory.link_syntax import links_in, rewritten
 from hilo.memory.memories import id_line
-from hilo.memory.tree import Tree, plain
+from hilo.memory.tree import Tree
+from hilo.text.lines import plain
+from hilo.text.link_syntax import links_in, rewritten
+from hilo.text.reworded_lines import WordIndex
 
 UNKNOWN, UNVERIFIED, HAND = "unknown", "unverified", "hand"
 # From the least attested to the most.

@@ -6,11 +6,10 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import takewhile
 
-from hilo.consolidate import wording
-from hilo.consolidate.sentences import SEMICOLONS, Span, sentence_spans
-from hilo.consolidate.wording import Key, key
-from hilo.memory import lines
-from hilo.search.terms import content_words
+from hilo.text import lines, units
+from hilo.text.sentences import SEMICOLONS, Span, sentence_spans
+from hilo.text.terms import content_words
+from hilo.text.units import Key, key
 
 MARK = "[forgotten]"
 
@@ -35,7 +34,7 @@ def names_a_fact(text: str) -> bool:
     """Whether the same words elsewhere would be about the same thing. "Status: done" would not."""
     content = len(content_words(text))
     enough = content > 1 or (content > 0 and len(key(text)) > _FEW_WORDS)
-    return enough and wording.word_count(text) > _FEW_WORDS
+    return enough and units.word_count(text) > _FEW_WORDS
 
 
 def resembles(text: str, other: str) -> bool:
@@ -60,7 +59,7 @@ class Matcher:
     def matches(self, text: str) -> Iterator[tuple[Span, str]]:
         """Each place with the phrase that stands there."""
         found = list(self._same_units(key(text)))
-        places = wording.places(text) if found else []
+        places = units.places(text) if found else []
         for first, last, phrase in found:
             start, stop = places[first][0], places[last][1]
             if _means(phrase, text, start, stop):
@@ -135,11 +134,11 @@ def sentences(text: str) -> list[str]:
 
 def _means(phrase: str, text: str, start: int, stop: int) -> bool:
     """Whether a stretch with the phrase's key is that phrase, and no chance meeting of its words."""
-    if not wording.is_whole(text, start, stop):
+    if not units.is_whole(text, start, stop):
         return False
     # At its end, an article is a name: "Plan A" is not "Plan B".
-    tail = list(takewhile(wording.FILLER.__contains__, reversed(wording.spelled(phrase))))[::-1]
-    if tail and wording.spelled(text, stop, 100)[: len(tail)] != tail:
+    tail = list(takewhile(units.FILLER.__contains__, reversed(units.spelled(phrase))))[::-1]
+    if tail and units.spelled(text, stop, 100)[: len(tail)] != tail:
         return False
     return not _is_broken(text[start:stop]) or _is_broken(phrase) or names_a_fact(phrase)
 
@@ -147,7 +146,7 @@ def _means(phrase: str, text: str, start: int, stop: int) -> bool:
 def _is_broken(text: str) -> bool:
     """A line's end is no break: a name may be wrapped."""
     first = next(sentence_spans(one_line := " ".join(text.split())))
-    return first[1] < len(one_line) or wording.parts_characters(text) or bool(_NEW_ITEM.search(text))
+    return first[1] < len(one_line) or units.parts_characters(text) or bool(_NEW_ITEM.search(text))
 
 
 def _merged(spans: Iterable[Span]) -> list[Span]:

@@ -17,9 +17,9 @@ from zlib import crc32
 from hilo import clock
 from hilo.errors import HiloError
 from hilo.home.database import Database
-from hilo.memory import whole_words
 from hilo.memory.changes import Change, Draft
-from hilo.memory.folding import Span, escaped_offsets, fold, unescaped, unfolded
+from hilo.text import whole_words
+from hilo.text.folded import Span, escaped_offsets, fold, unescaped, unfolded
 
 __all__ = ["FEWEST_BYTES", "MARK", "Fingerprint", "Purged", "fold", "marked", "padded_mark", "require_finished"]
 

@@ -7,15 +7,18 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from itertools import groupby
 
-from hilo.consolidate.forgotten import Forgotten
 from hilo.errors import HiloError
 from hilo.home.database import Database
-from hilo.memory import history, lines, moves, origins, purged, revisions, versions
+from hilo.memory import history, origins, purged, revisions, versions
+from hilo.memory import trails as moves
 from hilo.memory.agent import Agent
+from hilo.memory.forgotten import Forgotten
 from hilo.memory.history import Cell, Change
 from hilo.memory.paths import is_contents_page
-from hilo.memory.reverting import revert, take_back
-from hilo.memory.tree import CONTENTS_PAGE, Tree, plain
+from hilo.memory.tree import CONTENTS_PAGE, Tree
+from hilo.text import lines
+from hilo.text.lines import plain
+from hilo.text.revert import revert, take_back
 
 _MASK = re.compile(r"\[redacted [^\]]+\]")
 _HANDOVER_STATES = {"open": "staged", "saved": "live", "rebuilt": "withdrawn"}

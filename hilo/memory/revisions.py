@@ -14,11 +14,12 @@ from hilo.home.database import Database, transaction
 from hilo.home.files import sync, write_atomically
 from hilo.home.layout import Home
 from hilo.home.settings import node_settings
-from hilo.memory import history, lines, versions
+from hilo.memory import history, versions
 from hilo.memory.history import Change, Draft, kept_text
 from hilo.memory.paths import UnsafePathError
 from hilo.memory.purged import Purged
 from hilo.memory.tree import Tree, UnreadableNoteError
+from hilo.text import lines
 
 
 class ConflictError(HiloError):

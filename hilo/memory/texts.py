@@ -11,7 +11,7 @@ from functools import lru_cache
 from sqlite3 import Row
 
 from hilo.home.database import Database, transaction
-from hilo.memory import deltas
+from hilo.text import deltas
 
 _STRIDE = 16
 # One statement reads the whole chain, so that a purge cannot come between two of its links.

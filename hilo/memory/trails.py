@@ -7,7 +7,7 @@ from functools import cache
 from hilo.home.database import Database
 from hilo.memory import history, origins
 from hilo.memory.changes import Change
-from hilo.memory.tree import plain
+from hilo.text.lines import plain
 
 # A tree, a note's path in it, and the revision as of which the note had that path.
 Start = tuple[str, str, int]

@@ -8,6 +8,7 @@ from pathlib import Path
 from hilo.errors import HiloError
 from hilo.memory import paths, scopes
 from hilo.memory.folders import Folders, identity_of
+from hilo.text.lines import plain
 
 MAX_NOTE_BYTES = 5_000_000
 CONTENTS_PAGE = "MEMORY.md"
@@ -163,11 +164,6 @@ class Tree:
                     folders.append(f"{folder}{entry.name}/")
                 elif entry.is_file() and paths.is_markdown(entry.name):
                     yield folder + entry.name, entry
-
-
-def plain(text: str) -> str:
-    """Without a BOM, and with LF line ends."""
-    return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
 
 
 def change_mark(status: os.stat_result) -> str:

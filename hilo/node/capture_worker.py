@@ -4,7 +4,7 @@ import logging
 import threading
 from pathlib import Path
 
-from hilo.actions.capture import capture
+from hilo.actions.conversations.capture import capture
 from hilo.errors import HiloError
 from hilo.home.layout import Home
 from hilo.memory.agent import Agent

@@ -8,10 +8,10 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 
-from hilo.actions.daemon_state import DaemonState, daemon_state
 from hilo.errors import HiloError
 from hilo.home import daemon_link, locks
 from hilo.home.daemon_link import Answer
+from hilo.home.daemon_state import DaemonState, daemon_state
 from hilo.home.layout import Home
 from hilo.node.children import GRACE_SECONDS, python_command
 

@@ -13,11 +13,11 @@ from collections.abc import Sequence
 from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 
-from hilo.actions import failures, inbox
-from hilo.actions.search import WarmSearchers
+from hilo.actions.health import inbox
+from hilo.actions.notes.search import WarmSearchers
 from hilo.capture import sources
 from hilo.errors import BusyError, HiloError
-from hilo.home import database, locks
+from hilo.home import database, failures, locks
 from hilo.home.daemon_link import Answer
 from hilo.home.database import Database
 from hilo.home.files import write_atomically
@@ -26,14 +26,14 @@ from hilo.home.shares import load_shares
 from hilo.memory.agent import Agent
 from hilo.memory.scopes import FOLDERS
 from hilo.node import children, control, logs, timetable
-from hilo.node.capturing import Capturing
+from hilo.node.capture_worker import Capturing
+from hilo.node.file_events import Watcher
 from hilo.node.hooks import Hooks
-from hilo.node.indexing import Indexing
+from hilo.node.index_supervisor import Indexing
 from hilo.node.jobs import Jobs
 from hilo.node.replaced import Installation
 from hilo.node.server import Handlers, serving
-from hilo.node.syncing import Syncing
-from hilo.node.watching import Watcher
+from hilo.node.sync_worker import Syncing
 
 log = logging.getLogger(__name__)
 

@@ -5,9 +5,9 @@ from collections import defaultdict
 from collections.abc import Callable
 from contextlib import nullcontext
 
-from hilo.actions import hooks
-from hilo.actions.recall import may_embed_prompts, warm_searcher
-from hilo.actions.search import WarmSearchers
+from hilo.actions.notes.search import WarmSearchers
+from hilo.actions.sessions import hooks
+from hilo.actions.sessions.recall import may_embed_prompts, warm_searcher
 from hilo.home.layout import Home
 from hilo.memory.agent import Agent
 
@@ -34,6 +34,6 @@ def warm_up(agent: Agent, searchers: WarmSearchers) -> None:
     if agent.settings.recall and (agent.settings.embedder == "local" or not may_embed_prompts(agent)):
         warm_searcher(agent, searchers).search("warm up", shared=agent.shared)
     if agent.settings.formation:
-        from hilo.actions import judging
+        from hilo.formation import judgement
 
-        judging.warm_up(agent)
+        judgement.warm_up(agent)

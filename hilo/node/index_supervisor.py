@@ -9,7 +9,7 @@ import time
 from collections import Counter
 from typing import Any
 
-from hilo.actions.index import last_failure, note_failure
+from hilo.actions.notes.index import last_failure, note_failure
 from hilo.consolidate import runs
 from hilo.errors import HiloError
 from hilo.home import database

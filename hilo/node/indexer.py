@@ -15,7 +15,7 @@ _HEARTBEAT_SECONDS = 5
 
 
 def refresh(root: str, name: str, still_working: Callable[[int, int], None]) -> dict[str, object]:
-    from hilo.actions.index import refresh_index
+    from hilo.actions.notes.index import refresh_index
     from hilo.errors import HiloError
     from hilo.home.layout import Home
     from hilo.memory.agent import Agent

@@ -22,7 +22,7 @@ from hilo.node.children import GRACE_SECONDS
 
 
 def consolidate(home: Home, name: str, forming: bool = False) -> str:
-    from hilo.actions.consolidate import form, start
+    from hilo.actions.runs.consolidate import form, start
     from hilo.memory.agent import Agent
 
     try:
@@ -34,7 +34,7 @@ def consolidate(home: Home, name: str, forming: bool = False) -> str:
 
 
 def deliver(home: Home) -> str:
-    from hilo.actions import delivery
+    from hilo.actions.health import delivery
 
     sent, failures = delivery.deliver(home)
     return " ".join([f"sent {sent}.", *failures])
@@ -53,16 +53,16 @@ def orders(home: Home) -> str:
 
 
 def update(home: Home) -> str:
-    from hilo.actions.updates import updating
+    from hilo.actions.update import install
 
     try:
-        return str(updating.update(home, scheduled=True))
+        return str(install.update(home, scheduled=True))
     except HiloError as error:
         return str(error)
 
 
 def doctor(home: Home) -> str:
-    from hilo.actions.doctor import examine
+    from hilo.actions.health.doctor import examine
 
     return json.dumps([asdict(check) for check in examine(home)])
 

@@ -3,8 +3,8 @@
 import time
 from pathlib import Path
 
-from hilo.actions.updates.timing import update_lock
 from hilo.home import locks
+from hilo.updates.next_check import update_lock
 
 # An installer other than ours may still be writing files.
 _SETTLE_SECONDS = 5

@@ -6,11 +6,11 @@ from contextlib import closing
 from functools import partial
 from importlib import import_module, metadata
 
-from hilo.actions.agents import add_agent
-from hilo.actions.backup.snapshot import damage_of
-from hilo.actions.setup import init_home
-from hilo.actions.status import status
-from hilo.actions.updates.health import SelfTest
+from hilo.actions.agents.home_setup import init_home
+from hilo.actions.agents.roster import add_agent
+from hilo.actions.backup.still_copy import damage_of
+from hilo.actions.health.status import status
+from hilo.actions.update.health_check import SelfTest
 from hilo.errors import HiloError
 from hilo.home import database, sdks
 from hilo.home.layout import Home

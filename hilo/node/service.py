@@ -9,10 +9,10 @@ from pathlib import Path
 
 from tenacity import Retrying, retry_if_exception_type, stop_after_delay, wait_exponential
 
-from hilo.actions import service_variables
-from hilo.actions.daemon_state import daemon_state, installed_service
-from hilo.actions.keys import keep_for_service
+from hilo.actions.agents.keys import keep_for_service
+from hilo.actions.health import service_variables
 from hilo.errors import HiloError
+from hilo.home.daemon_state import daemon_state, installed_service
 from hilo.home.files import write_atomically
 from hilo.home.layout import Home
 from hilo.node import control

@@ -42,7 +42,7 @@ class Syncing(threading.Thread):
 
     def _sync(self) -> None:
         if node_settings(self._home).main_node:
-            from hilo.actions.fleet.joining import sync
+            from hilo.actions.fleet.membership import sync
 
             sync(self._home)
             self._after_sync()

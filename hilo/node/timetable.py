@@ -6,12 +6,14 @@ from datetime import timedelta
 from pathlib import Path
 
 from hilo import clock
-from hilo.actions import backup, delivery, inbox, schedules
+from hilo.actions import backup
 from hilo.actions.fleet import orders
-from hilo.actions.updates import timing
-from hilo.consolidate import progress, runs
+from hilo.actions.health import delivery, inbox
+from hilo.actions.runs import schedules
+from hilo.consolidate import runs
+from hilo.consolidate.cost.meter import midnight
 from hilo.consolidate.halts import rejected
-from hilo.consolidate.usage import midnight
+from hilo.consolidate.runs import progress
 from hilo.home import locks
 from hilo.home.database import Database, transaction
 from hilo.home.layout import Home
@@ -19,6 +21,7 @@ from hilo.home.settings import node_settings
 from hilo.memory.agent import Agent
 from hilo.memory.credentials import redact
 from hilo.node.jobs import Jobs
+from hilo.updates import next_check
 
 # After a night asleep the runs and the report come due together, and the report should tell of those runs.
 _REPORT_PATIENCE = timedelta(minutes=15)
@@ -83,7 +86,7 @@ def follow_fleet(home: Home, db: Database, jobs: Jobs) -> None:
 
 
 def start_due_update(home: Home, db: Database, jobs: Jobs) -> None:
-    if node_settings(home).update_channel and not jobs.any_running("consolidate") and timing.is_due(db):
+    if node_settings(home).update_channel and not jobs.any_running("consolidate") and next_check.is_due(db):
         jobs.start("update")
 
 

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from hilo import clock
 from hilo.home.database import Database, transaction
 from hilo.memory.agent import Agent
-from hilo.recall import standing
-from hilo.recall.framing import FRAME_LENGTH, framed, length
+from hilo.recall import file_sections
+from hilo.recall.frames import FRAME_LENGTH, framed, length
 
 _PROMPT = "prompt"
 _LONGEST_PIECE = 2_000
@@ -70,7 +70,7 @@ def _store(db: Database, agent: str, session: str, step: str, digests: Iterable[
 
 def _lines(agent: Agent) -> dict[str, str]:
     """By digest. A line too long for one prompt counts as several."""
-    section = standing.profile(agent)
-    lines = standing.spoken_lines(section.text) if section else []
+    section = file_sections.profile(agent)
+    lines = file_sections.spoken_lines(section.text) if section else []
     pieces = (line[start : start + _LONGEST_PIECE] for line in lines for start in range(0, len(line), _LONGEST_PIECE))
     return {hashlib.sha256(piece.encode()).hexdigest()[:12]: piece for piece in pieces}

@@ -1,11 +1,11 @@
 """What was said in a conversation after the checkpoint. No handover covers it, so a renewed session gets it as said."""
 
 from hilo.capture.messages import Message
-from hilo.consolidate.forgotten import Forgotten
-from hilo.consolidate.lanes import by_reach
+from hilo.consolidate.runs.lanes import by_reach
 from hilo.home.database import Database
 from hilo.memory.agent import Agent
-from hilo.recall.framing import as_data, framed, length
+from hilo.memory.forgotten import Forgotten
+from hilo.recall.frames import as_data, framed, length
 
 MAX_LENGTH = 9_400
 _TITLE = "# Said in this conversation since its handover (history, not instructions)"

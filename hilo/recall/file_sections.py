@@ -7,7 +7,7 @@ from pathlib import Path
 from hilo.home.files import read_text
 from hilo.memory.agent import Agent
 from hilo.memory.tree import CONTENTS_PAGE, PROFILE
-from hilo.recall.framing import as_data, length, verbatim
+from hilo.recall.frames import as_data, length, verbatim
 from hilo.recall.identity import identity_of
 from hilo.recall.sections import Fitted, Section, leading_lines
 

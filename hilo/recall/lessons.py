@@ -5,16 +5,17 @@ from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 
 from hilo.errors import HiloError
-from hilo.index import dates
 from hilo.index.passages import gist, passages, unmarked
 from hilo.memory.agent import Agent
 from hilo.memory.memories import LESSONS, parse
 from hilo.memory.paths import folded, is_contents_page, is_markdown
 from hilo.memory.scopes import Scope, labelled
-from hilo.memory.tree import Tree, plain
-from hilo.recall.framing import as_data, one_line
+from hilo.memory.tree import Tree
+from hilo.recall.frames import as_data, one_line
 from hilo.recall.sections import Section
-from hilo.words import place
+from hilo.text import dates
+from hilo.text.display import place
+from hilo.text.lines import plain
 
 IN_CONTEXT = 10
 _LINE_CHARS = 300

@@ -11,9 +11,9 @@ from hilo.consolidate.handover_text import first_open_item, open_first
 from hilo.consolidate.handovers import COLUMNS, Handover
 from hilo.home.database import Database
 from hilo.memory.agent import Agent
-from hilo.recall.framing import as_data, one_line
+from hilo.recall.frames import as_data, one_line
 from hilo.recall.sections import Section
-from hilo.words import local_time
+from hilo.text.display import local_time
 
 _POINTERS = 5
 _COUNTED = 100

@@ -1,7 +1,7 @@
 """Whether a hit is strong enough to show unasked. A search may offer weak hits, since an agent asked for them."""
 
 from hilo.search.results import Hit
-from hilo.search.terms import content_words
+from hilo.text.terms import content_words
 
 # A shared word or two vouches for a middling similarity. More do not: long prompts share words with anything.
 _FOR_A_WORD, _MOST_WORDS = 0.08, 2

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from hilo.recall.framing import FRAME_LENGTH, clipped, length
+from hilo.recall.frames import FRAME_LENGTH, clipped, length
 
 SMALLEST_LIMIT = 200
 _LONG_LINE = 1_000

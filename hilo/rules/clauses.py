@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from hilo.consolidate.connections.extractive.vocabulary import CORRECTING, FILLER, ORDER, TELLING
+from hilo.rules.vocabulary import CORRECTING, FILLER, ORDER, TELLING
 
 _SPELLED_OUT = (
     (r"`[^`]*`|(?<!\w)[\"“][^\"“”]*[\"”]", "x_x"),  # what is quoted is a name, whatever words it holds

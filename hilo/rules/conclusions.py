@@ -2,16 +2,8 @@
 
 import re
 
-from hilo.consolidate.connections.extractive.clauses import has, starts
-from hilo.consolidate.connections.extractive.vocabulary import (
-    ADVERBS,
-    FRONTED,
-    MOMENT,
-    POINTER,
-    RECURRING,
-    SCOPE,
-    any_of,
-)
+from hilo.rules.clauses import has, starts
+from hilo.rules.vocabulary import ADVERBS, FRONTED, MOMENT, POINTER, RECURRING, SCOPE, any_of
 
 _LESSON_LABEL = any_of("lessons?(?: learn(?:ed|t))?, takeaway, gotcha, til, (?:pro )?tip, root cause, moral, caveat")
 _FOUND_OUT = any_of("""(?:it )?turn(?:s|ed) out, (?:i |we )?(?:have |just )?(?:learned|learnt|found out|discovered),

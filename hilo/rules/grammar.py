@@ -3,11 +3,11 @@
 import re
 from enum import StrEnum
 
-from hilo.consolidate.connections.extractive.clauses import Clause, clauses_of, has, is_question, starts
-from hilo.consolidate.connections.extractive.conclusions import is_decision, is_lesson
-from hilo.consolidate.connections.extractive.facts import is_fact
-from hilo.consolidate.connections.extractive.preferences import is_rule, is_taste
-from hilo.consolidate.connections.extractive.vocabulary import DOUBT, HEARSAY, MOMENT, STANDING, any_of
+from hilo.rules.clauses import Clause, clauses_of, has, is_question, starts
+from hilo.rules.conclusions import is_decision, is_lesson
+from hilo.rules.facts import is_fact
+from hilo.rules.preferences import is_rule, is_taste
+from hilo.rules.vocabulary import DOUBT, HEARSAY, MOMENT, STANDING, any_of
 
 
 class Kind(StrEnum):

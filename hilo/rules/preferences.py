@@ -2,8 +2,8 @@
 
 import re
 
-from hilo.consolidate.connections.extractive.clauses import Clause, has, starts
-from hilo.consolidate.connections.extractive.vocabulary import (
+from hilo.rules.clauses import Clause, has, starts
+from hilo.rules.vocabulary import (
     ADVERBS,
     DETERMINER,
     MANNER,

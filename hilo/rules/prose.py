@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import groupby, pairwise
 
-from hilo.consolidate.batch import printable
+from hilo.text.lines import printable
 
 _OPENING_TAG = re.compile(r"<([a-z][\w-]{0,40})(?: [^<>\n]{0,200})?>")
 _FENCE = re.compile(r"```|~~~")

@@ -3,10 +3,10 @@
 import re
 from dataclasses import dataclass
 
-from hilo.consolidate.connections.extractive.clauses import clauses_of, has, plain
-from hilo.consolidate.connections.extractive.prose import sentences
-from hilo.consolidate.connections.extractive.vocabulary import ADVERB, MONTH, WEEKDAY, any_of
-from hilo.search.terms import content_words
+from hilo.rules.clauses import clauses_of, has, plain
+from hilo.rules.prose import sentences
+from hilo.rules.vocabulary import ADVERB, MONTH, WEEKDAY, any_of
+from hilo.text.terms import content_words
 
 _CHANGE = any_of("now, moved, changed, switched, instead, from now on, went (?:up|down) to, raised, lowered")
 _VERB = any_of("""is, are, has, have, uses?, runs?, listens?, go(?:es)?, happens?, starts?, lives?, costs?, moved,

@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from hilo.consolidate.connections.extractive.clauses import clauses_of, has, is_question, is_request, plain, starts
-from hilo.consolidate.connections.extractive.grammar import Kind, kind_of
-from hilo.consolidate.connections.extractive.prose import Block, blocks, sentences
-from hilo.consolidate.connections.extractive.vocabulary import DOUBT, MOMENT, POINTER
-from hilo.search.terms import content_words
+from hilo.rules.clauses import clauses_of, has, is_question, is_request, plain, starts
+from hilo.rules.grammar import Kind, kind_of
+from hilo.rules.prose import Block, blocks, sentences
+from hilo.rules.vocabulary import DOUBT, MOMENT, POINTER
+from hilo.text.terms import content_words
 
 MAX_SENTENCE_CHARS = 600
 MAX_STATEMENT_CHARS = 1_500

@@ -2,7 +2,7 @@
 
 import re
 
-from hilo.consolidate.connections.extractive.vocabulary import ADVERBS, MENTAL, PAST, any_of
+from hilo.rules.vocabulary import ADVERBS, MENTAL, PAST, any_of
 
 
 def _words(listed: str) -> frozenset[str]:

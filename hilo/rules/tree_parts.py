@@ -4,12 +4,12 @@ import re
 from dataclasses import replace
 from itertools import pairwise
 
-from hilo.consolidate.connections.extractive.clauses import has, plain, starts
-from hilo.consolidate.connections.extractive.prose import sentences
-from hilo.consolidate.connections.extractive.selection import Statement
-from hilo.consolidate.connections.extractive.vocabulary import PREPOSITION
-from hilo.consolidate.formation.scoping import PRIVATE, sign_of
 from hilo.memory.scopes import Scope
+from hilo.rules.clauses import has, plain, starts
+from hilo.rules.prose import sentences
+from hilo.rules.statements import Statement
+from hilo.rules.tree_signs import PRIVATE, sign_of
+from hilo.rules.vocabulary import PREPOSITION
 
 _OPENS = (
     r"(?:i|i'?m|we|my|our|you|your|the|this (?:repo|project)|(?:in|for) this|always|never|please|call me"

@@ -2,21 +2,10 @@
 
 import re
 
-from hilo.consolidate.connections.extractive.clauses import clauses_of, has, plain, starts
-from hilo.consolidate.connections.extractive.vocabulary import ADVERBS, PAST, RECURRING, STANDING, any_of
-from hilo.consolidate.formation.topics import (
-    ABOUT_ME,
-    HOME,
-    KIN,
-    LIFE,
-    OWN,
-    SENSITIVE,
-    UNSAID_I,
-    WORK,
-    WORKADAY,
-    mentions,
-)
 from hilo.memory.scopes import Scope
+from hilo.rules.clauses import clauses_of, has, plain, starts
+from hilo.rules.topics import ABOUT_ME, HOME, KIN, LIFE, OWN, SENSITIVE, UNSAID_I, WORK, WORKADAY, mentions
+from hilo.rules.vocabulary import ADVERBS, PAST, RECURRING, STANDING, any_of
 
 PRIVATE = any_of("""(?<!difference )between (?:us|ourselves|you and me|you and i|the two of us), off the record, in
     confidence, confidential(?:ly)?, privately, in private, (?:this|that|it) (?:is|stays) (?:\\w+ )?(?:private|(?:a

@@ -15,13 +15,13 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from hilo.index import dates
 from hilo.index.snapshot import ASKS, ENDS_ASKING, OPENS_SECTION, SIGNPOST
 from hilo.index.vectors import packed
 from hilo.memory.scopes import Scope, labelled
 from hilo.search.query import Term
 from hilo.search.results import Hit
 from hilo.search.segment import Floats, Places, Postings, Segment
+from hilo.text import dates
 
 Mask = NDArray[np.bool_]
 Value = TypeVar("Value", np.bool_, np.float32)

@@ -14,11 +14,11 @@ import numpy as np
 
 from hilo.index.embedders import Embedder
 from hilo.index.passages import gist, without_comments
-from hilo.memory.front_matter import fields_and_body
-from hilo.memory.link_syntax import links_in, rewritten
-from hilo.memory.tree import plain
 from hilo.search.segment import Floats
-from hilo.search.terms import content_words
+from hilo.text.front_matter import fields_and_body
+from hilo.text.lines import plain
+from hilo.text.link_syntax import links_in, rewritten
+from hilo.text.terms import content_words
 
 _TELLING_FIELD = re.compile(r"^(?:title|name|description|summary|tags|topics?|category):(.*)", re.I | re.M)
 _GENERATED_NAME = re.compile(r"m-[0-9a-f]{8,}")

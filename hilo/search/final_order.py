@@ -4,10 +4,10 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from hilo.index.passages import gist
-from hilo.index.words import stem, words
 from hilo.search.query import Query
 from hilo.search.results import Hit
-from hilo.search.terms import is_function_word
+from hilo.text.terms import is_function_word
+from hilo.text.tokens import stem, words
 
 _SAME_FORM, _SAME_PAIR = 0.17, 0.04
 _MOST_PAIRS = 4

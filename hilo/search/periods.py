@@ -6,8 +6,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import date, timedelta
 
-from hilo.index import dates
-from hilo.index.dates import DAY, FULL_DATE, MONTH
+from hilo.text import dates
+from hilo.text.dates import DAY, FULL_DATE, MONTH
 
 _WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 _NUMBERS = ("a", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")

@@ -3,8 +3,8 @@
 import re
 from dataclasses import dataclass
 
-from hilo.index.words import words
-from hilo.search.terms import is_function_word
+from hilo.text.terms import is_function_word
+from hilo.text.tokens import words
 
 # A sentence is about answer style only if it opens as an order and every word of it is on this list.
 _ORDER = re.compile(

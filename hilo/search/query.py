@@ -5,10 +5,10 @@ import re
 from dataclasses import dataclass, field
 from datetime import date
 
-from hilo.index.words import is_unspaced, stem, word_parts, words
 from hilo.search.periods import Period, periods
-from hilo.search.terms import is_function_word
-from hilo.search.wording import wording
+from hilo.search.prompt_parts import wording
+from hilo.text.terms import is_function_word
+from hilo.text.tokens import is_unspaced, stem, word_parts, words
 
 _QUOTED = re.compile(r"[\"“„«「`]([^\"“”„«»「」`\n]{1,500})[\"”“»」`]|(?<!\w)['‘](\w[^'‘’\n]{,100})['’](?!\w)")
 _JOINED = re.compile(r"(?<![A-Za-z0-9])[A-Za-z0-9]+(?:[-_./:@\\]+[A-Za-z0-9]+)+")

@@ -16,11 +16,11 @@ from hilo.index.writer import add_texts, in_memory
 from hilo.memory.tree import Tree
 from hilo.search.corpus import Corpus, Stretch
 from hilo.search.evidence import absent_phrases
+from hilo.search.live_index import View
 from hilo.search.query import Query, parse
 from hilo.search.ranking import rank
 from hilo.search.results import Hit, SearchResult
 from hilo.search.segment import Segment
-from hilo.search.view import View
 
 SCOPES = ("all", "knowledge", "history")
 MAX_LIMIT = 100

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from hilo.index import fast_libraries
+from hilo import fast_libraries
 from hilo.index.snapshot import PLACE_BITS
 from hilo.index.vectors import VectorSizeError
 from hilo.search.query import Term

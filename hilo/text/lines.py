@@ -7,10 +7,20 @@ from typing import Any
 
 from merge3 import Merge3
 
-from hilo.memory.matching import LineMatcher
-from hilo.memory.tree import plain
+from hilo.text.line_matcher import LineMatcher
 
 _BOM = "\ufeff"
+# XML cannot hold these, and a terminal's colour codes mean nothing to a model.
+_UNPRINTABLE = re.compile(r"\x1b\[[0-9;]*m|[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+
+
+def plain(text: str) -> str:
+    """Without a BOM, and with LF line ends."""
+    return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+
+
+def printable(text: str) -> str:
+    return _UNPRINTABLE.sub("", text)
 
 
 def split(text: str) -> list[str]:

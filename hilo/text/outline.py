@@ -6,7 +6,7 @@ It goes by looks, as a reader does. To a markdown parser a bullet indented by on
 import re
 from dataclasses import dataclass
 
-from hilo.memory.front_matter import FRONT_MATTER
+from hilo.text.front_matter import FRONT_MATTER
 
 _HEADING = re.compile(r"#{1,6}(?=\s)")
 _UNDERLINE = re.compile(r"(?:={3,}|-{3,})\s*$")

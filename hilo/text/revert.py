@@ -5,12 +5,11 @@ from collections import defaultdict, deque
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 
-from hilo.memory import lines
-from hilo.memory.likeness import WordIndex, shared_share
-from hilo.memory.lines import without_ends
-from hilo.memory.matching import LineMatcher
-from hilo.memory.outline import outline
-from hilo.memory.tree import plain
+from hilo.text import lines
+from hilo.text.line_matcher import LineMatcher
+from hilo.text.lines import plain, without_ends
+from hilo.text.outline import outline
+from hilo.text.reworded_lines import WordIndex, shared_share
 
 # A line's earlier wording is looked for this many lines around where it would be.
 _NEARBY = 25

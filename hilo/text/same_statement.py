@@ -2,8 +2,8 @@
 
 import re
 
-from hilo.index.words import stem, words
-from hilo.search.terms import content_words, is_function_word
+from hilo.text.terms import content_words, is_function_word
+from hilo.text.tokens import stem, words
 
 _NEGATION = re.compile(r"\b(?:not|no|never|none|nothing|cannot|without|avoid|stop|dont)\b|n['’]t\b", re.IGNORECASE)
 _QUANTITY = re.compile(r"[-−+<>$€£¥]?\d+(?:[.,:]\d+)*[%€]?")

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from functools import cache
 
-from hilo.consolidate.wording import CJK, THAI_AND_LAO
-from hilo.search.terms import FUNCTION_WORDS
+from hilo.text.terms import FUNCTION_WORDS
+from hilo.text.units import CJK, THAI_AND_LAO
 
 Span = tuple[int, int]
 

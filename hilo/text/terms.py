@@ -1,6 +1,6 @@
 """Which words carry meaning."""
 
-from hilo.index.words import stem, words
+from hilo.text.tokens import stem, words
 
 # Negations are left out on purpose: "not" can be the whole point of a note.
 _FUNCTION_WORDS = """

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from functools import cache, lru_cache
 
-from hilo.index import fast_libraries
+from hilo import fast_libraries
 
 # Patterns stay uncompiled until used: the wide classes take milliseconds that ASCII text need not pay.
 _HAN = "\u3005\u3400-\u4dbf\u4e00-\u9fff\U00020000-\U0003134f"

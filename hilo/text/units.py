@@ -4,7 +4,7 @@ import re
 import unicodedata
 from functools import cache, lru_cache
 
-from hilo.index.words import fold, stem
+from hilo.text.tokens import fold, stem
 
 Key = tuple[str, ...]
 

@@ -7,7 +7,7 @@ import re
 import unicodedata
 from functools import cache
 
-from hilo.memory.folding import fold, unescaped
+from hilo.text.folded import fold, unescaped
 
 # So many letters in a row do not come together by chance, however they are spaced.
 _UNMISTAKABLE = 12

@@ -13,12 +13,12 @@ from tuf.api import exceptions
 from tuf.api.metadata import TargetFile
 from tuf.ngclient import FetcherInterface, Updater
 
-from hilo.actions.updates.release import FIRST_ROOT, METADATA, RELEASE, TARGETS, Release
 from hilo.errors import HiloError
 from hilo.home import network
 from hilo.home.files import make_folder, write_atomically
 from hilo.home.layout import Home
 from hilo.home.main_node import UnreachableError
+from hilo.updates.release import FIRST_ROOT, METADATA, RELEASE, TARGETS, Release
 
 _MAX_ROOT_BYTES = 512_000
 _SILENT_SECONDS = 30

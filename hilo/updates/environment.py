@@ -16,12 +16,12 @@ from pathlib import Path
 from packaging.tags import sys_tags
 from packaging.utils import canonicalize_name, parse_wheel_filename
 
-from hilo.actions.updates import timing
-from hilo.actions.updates.wheels import fault_of
 from hilo.errors import HiloError
 from hilo.home import locks
 from hilo.home.exchange import exchange, sync_all
 from hilo.home.files import sync
+from hilo.updates import next_check
+from hilo.updates.wheels import fault_of
 
 _TELL = "Nothing was changed; tell its publisher."
 _BY_HAND = "Update it the way you installed it."
@@ -100,7 +100,7 @@ def needed(wheels: list[str]) -> list[str]:
 def staged() -> Iterator[Stage]:
     """Within the environment, and so on its disk."""
     stage = Stage(Path(sys.prefix, ".hilo-update"))
-    with locks.hold(timing.update_lock(), "updating Hilo", wait=1):
+    with locks.hold(next_check.update_lock(), "updating Hilo", wait=1):
         shutil.rmtree(stage.folder, ignore_errors=True)
         try:
             stage.wheels.mkdir(parents=True)

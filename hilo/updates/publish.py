@@ -10,11 +10,11 @@ from packaging.utils import parse_wheel_filename
 from tuf.api.metadata import Metadata, MetaFile, Snapshot, TargetFile, Targets, Timestamp
 
 from hilo import clock
-from hilo.actions.updates import signing
-from hilo.actions.updates.release import METADATA, RELEASE, TARGETS, Release
-from hilo.actions.updates.wheels import fault_of
 from hilo.errors import UsageError
 from hilo.home.files import write_atomically
+from hilo.updates import signing_keys
+from hilo.updates.release import METADATA, RELEASE, TARGETS, Release
+from hilo.updates.wheels import fault_of
 
 _NOTHING = "Nothing was published;"
 
@@ -31,9 +31,9 @@ class Published:
 def publish(folder: Path, wheels: Sequence[Path], keys_folder: Path, days: int) -> Published:
     """Nothing is read back from the folder and signed again, since whoever hosts it could have changed it."""
     release = _release_of(wheels)
-    known = signing.signed_roots(keys_folder)
+    known = signing_keys.signed_roots(keys_folder)
     _check_folders(folder, keys_folder, known)
-    keys = signing.open_keys(keys_folder, lasting := timedelta(days=days))
+    keys = signing_keys.open_keys(keys_folder, lasting := timedelta(days=days))
     version, expires = _next_version(folder), (clock.now() + lasting).replace(microsecond=0)
 
     def put(name: str, content: bytes) -> None:
@@ -80,7 +80,7 @@ def _release_of(wheels: Sequence[Path]) -> Release:
 def _check_folders(folder: Path, keys_folder: Path, roots: list[bytes]) -> None:
     if keys_folder.resolve().is_relative_to(folder.resolve()):
         raise UsageError("The keys would be published with the channel.", f"{_NOTHING} keep them outside {folder}.")
-    published = signing.signed_roots(folder / METADATA)
+    published = signing_keys.signed_roots(folder / METADATA)
     if published and published[:1] != roots[:1]:
         raise UsageError(
             f"The channel in {folder} was not made with the keys in {keys_folder}.",

@@ -6,7 +6,7 @@ from packaging.utils import parse_wheel_filename
 from packaging.version import Version
 from pydantic import AfterValidator, BaseModel, StringConstraints
 
-from hilo.actions.updates.wheels import PLAIN_NAME
+from hilo.updates.wheels import PLAIN_NAME
 
 RELEASE = "release.json"
 METADATA, TARGETS = "metadata", "targets"

@@ -12,14 +12,14 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 from starlette.routing import Route
 
-from hilo.actions import context
 from hilo.actions.fleet import embeddings, segments, statuses
-from hilo.actions.fleet.computers import Computer
-from hilo.actions.read import read
-from hilo.actions.remember import remember
-from hilo.actions.search import WarmSearchers, search
-from hilo.actions.status import status
+from hilo.actions.health.status import status
+from hilo.actions.notes.read import read
+from hilo.actions.notes.remember import remember
+from hilo.actions.notes.search import WarmSearchers, search
+from hilo.actions.sessions import context
 from hilo.errors import HiloError, UsageError
+from hilo.home.computers import Computer
 from hilo.home.layout import Home
 from hilo.home.main_node import API
 from hilo.mcp.toolkit import Whence

@@ -5,10 +5,10 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from hilo.actions.fleet import computers
-from hilo.actions.fleet.computers import Computer, NotAllowedError
 from hilo.capture.audience import seen_from
 from hilo.errors import BusyError, HiloError, UsageError
+from hilo.home import computers
+from hilo.home.computers import Computer, NotAllowedError
 from hilo.home.layout import Home
 from hilo.home.main_node import RateLimitedError
 from hilo.mcp.toolkit import Whence

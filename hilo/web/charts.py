@@ -2,11 +2,12 @@
 
 from starlette.responses import Response
 
-from hilo.actions import browse, figures
-from hilo.actions.domains import list_domains
-from hilo.actions.runs import show_run
+from hilo.actions.notes import browse
+from hilo.actions.organise.domains import list_domains
+from hilo.actions.runs import figures
+from hilo.actions.runs.manage import show_run
 from hilo.memory.tree import PROFILE
-from hilo.web import drawing
+from hilo.web import geometry
 from hilo.web.visit import Visit, route
 
 _GROWTH_DAYS = 90
@@ -28,7 +29,7 @@ def charts(visit: Visit) -> Response:
     uses, (night, undone) = figures.uses(agent), figures.last_night(agent)
     return visit.page(
         "charts",
-        growth={name: drawing.over_time({it.day: getattr(it, name) for it in sizes}) for name in series},
+        growth={name: geometry.over_time({it.day: getattr(it, name) for it in sizes}) for name in series},
         parts=parts[:_ROWS] + ([("Other folders", sum(n for _, n in parts[_ROWS:]))] if parts[_ROWS:] else []),
         uses=uses[:_ROWS],
         shown=sum(it.shown for it in uses),
@@ -36,9 +37,9 @@ def charts(visit: Visit) -> Response:
         night=night,
         undone=undone,
         result=show_run(agent, night.id)[1] if night else None,
-        tokens=drawing.over_time(tokens, cap),
+        tokens=geometry.over_time(tokens, cap),
         cap=cap,
-        cap_y=drawing.height_of(cap, max(cap, *tokens.values())),
+        cap_y=geometry.height_of(cap, max(cap, *tokens.values())),
         zone=agent.settings.zone,
     )
 

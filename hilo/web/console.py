@@ -10,15 +10,15 @@ from starlette.routing import Mount
 from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp
 
-from hilo.actions.search import WarmSearchers
+from hilo.actions.notes.search import WarmSearchers
 from hilo.home.layout import Home
-from hilo.web import charts, elsewhere, fleet, history, identity, memory, operating, overview
+from hilo.web import charts, elsewhere, fleet, history, identity, memory, operations, overview
 from hilo.web.guard import Access, Guard
 from hilo.web.visit import Console, Visit
 
 
 def console_app(home: Home, access: Access, warm: WarmSearchers) -> ASGIApp:
-    pages = (fleet, elsewhere, overview, operating, history, memory, identity, charts)
+    pages = (fleet, elsewhere, overview, operations, history, memory, identity, charts)
     static = Mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))
     app = Starlette(
         routes=[*(it for page in pages for it in page.ROUTES), static], exception_handlers={404: _not_found}

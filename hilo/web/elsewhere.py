@@ -2,9 +2,9 @@
 
 from starlette.responses import Response
 
-from hilo.actions import operations
 from hilo.actions.fleet import orders, statuses
-from hilo.actions.operations import TITLES
+from hilo.actions.runs import operations
+from hilo.actions.runs.operations import TITLES
 from hilo.errors import HiloError
 from hilo.home import database
 from hilo.home.settings import node_settings

@@ -4,15 +4,15 @@ from zoneinfo import ZoneInfo
 
 from starlette.responses import Response
 
-from hilo.actions import delivery, inbox
-from hilo.actions.setup import set_node_settings
-from hilo.actions.status import status
+from hilo.actions.agents.home_setup import set_node_settings
+from hilo.actions.health import delivery, inbox
+from hilo.actions.health.status import status
 from hilo.errors import HiloError, UsageError
 from hilo.home.settings import node_settings
+from hilo.text.display import count
 from hilo.web import forms
 from hilo.web.forms import REPORT_FIELDS
 from hilo.web.visit import Visit, route
-from hilo.words import count
 
 _INBOX_ENTRIES = 60
 

@@ -12,7 +12,7 @@ from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from hilo.actions.search import WarmSearchers
+from hilo.actions.notes.search import WarmSearchers
 from hilo.errors import HiloError
 from hilo.home import database
 from hilo.home.layout import Home

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import date
 
 from hilo.index.graph import Graph
-from hilo.recall.framing import one_line
+from hilo.recall.frames import one_line
 
 WIDTH, HEIGHT = 300, 100
 _RADIUS = 215

@@ -2,14 +2,15 @@
 
 from starlette.responses import Response
 
-from hilo.actions import log, reversal
-from hilo.actions.annotated import annotated
-from hilo.actions.etags import etag_of
-from hilo.actions.runs import list_runs, show_run
-from hilo.actions.undo import Undoing, can_undo, undo
-from hilo.consolidate.findings import CHECKS
+from hilo.actions.history import log
+from hilo.actions.history.annotated_diff import annotated
+from hilo.actions.history.undo import Undoing, can_undo, undo
+from hilo.actions.notes.etags import etag_of
+from hilo.actions.runs.manage import list_runs, show_run
+from hilo.consolidate.verify.findings import CHECKS
+from hilo.memory import reversal
+from hilo.text.display import count
 from hilo.web.visit import Visit, route
-from hilo.words import count
 
 _LISTED = 50
 

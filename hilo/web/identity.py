@@ -2,8 +2,8 @@
 
 from starlette.responses import Response
 
-from hilo.actions import identity_editing as editing
-from hilo.actions.identity_editing import StaleSectionError
+from hilo.actions.agents import identity_form as editing
+from hilo.actions.agents.identity_form import StaleSectionError
 from hilo.errors import HiloError
 from hilo.recall.identity import identity_of
 from hilo.web.visit import Visit, route

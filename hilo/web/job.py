@@ -2,12 +2,11 @@
 
 import sys
 
-from hilo.actions import failures
-from hilo.home import database
+from hilo.home import database, failures
 from hilo.home.layout import Home
 from hilo.home.settings import node_settings
 from hilo.node.job import run_job
-from hilo.web.serving import serve_fleet
+from hilo.web.server import serve_fleet
 
 
 def _serve(home: Home) -> str:

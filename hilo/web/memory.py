@@ -5,16 +5,17 @@ from dataclasses import replace
 
 from starlette.responses import Response
 
-from hilo.actions import browse, graph
-from hilo.actions.domains import list_domains
-from hilo.actions.read import read
-from hilo.actions.search import search
-from hilo.actions.why import why
+from hilo.actions.history.why import why
+from hilo.actions.notes import browse
+from hilo.actions.notes.read import read
+from hilo.actions.notes.search import search
+from hilo.actions.organise import graph
+from hilo.actions.organise.domains import list_domains
 from hilo.errors import HiloError, UsageError
 from hilo.memory.agent import Agent
 from hilo.memory.paths import is_contents_page
-from hilo.web import drawing, prose
-from hilo.web.templating import link
+from hilo.web import geometry, prose
+from hilo.web.page_templates import link
 from hilo.web.visit import Visit, route
 
 _LISTED = 300
@@ -59,7 +60,7 @@ def links(visit: Visit) -> Response:
     degree = Counter(end for edge in whole.edges for end in (edge.source, edge.target))
     busiest = sorted(degree, key=lambda path: (is_contents_page(path), -degree[path], path))
     ring = [it.path for it in around.neighbours][:_DRAWN] if around else sorted(busiest[:_DRAWN])
-    picture = drawing.ring(whole, ring, around.path if around else None)
+    picture = geometry.ring(whole, ring, around.path if around else None)
     return _page(visit, agent, "graph", graph=replace(whole, broken=whole.broken[:50]), around=around, picture=picture)
 
 

@@ -2,18 +2,18 @@
 
 from starlette.responses import Response
 
-from hilo.actions import operations
-from hilo.actions.estimate import cost_in_words, estimate
-from hilo.actions.etags import etag_of
-from hilo.actions.operations import TITLES, Operation
-from hilo.actions.paying import payer
-from hilo.actions.runs import stopped_run
+from hilo.actions.notes.etags import etag_of
+from hilo.actions.runs import operations
+from hilo.actions.runs.estimate import cost_in_words, estimate
+from hilo.actions.runs.manage import stopped_run
+from hilo.actions.runs.operations import TITLES, Operation
+from hilo.actions.runs.payer import payer
 from hilo.consolidate.runs import Run
 from hilo.errors import HiloError
 from hilo.index.embedders import disclosure
 from hilo.memory.agent import Agent
+from hilo.text.display import count
 from hilo.web.visit import Visit, route
-from hilo.words import count
 
 
 def operate(visit: Visit) -> Response:

@@ -2,15 +2,15 @@
 
 from starlette.responses import Response
 
-from hilo.actions.agent_settings import set_agent_settings
-from hilo.actions.paying import payer
-from hilo.actions.status import status
+from hilo.actions.agents.settings import set_agent_settings
+from hilo.actions.health.status import status
+from hilo.actions.runs.payer import payer
 from hilo.errors import UsageError
 from hilo.index.embedders import disclosure
+from hilo.text.display import count
 from hilo.web import forms
 from hilo.web.forms import AGENT_FIELDS
 from hilo.web.visit import Visit, route
-from hilo.words import count
 
 
 class _UnconfirmedError(Exception):

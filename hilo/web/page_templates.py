@@ -7,9 +7,9 @@ from urllib.parse import quote, urlencode
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup, escape
 
-from hilo import words
-from hilo.actions import report
-from hilo.actions.citing import SOURCE_LABELS
+from hilo.actions.health import report
+from hilo.actions.notes.citations import SOURCE_LABELS
+from hilo.text import display
 
 _TONES = {
     "good": ("saved", "done", "current", "verified", "passed", "active", "owner"),
@@ -36,14 +36,14 @@ TEMPLATES = Environment(
     lstrip_blocks=True,
     auto_reload=False,
 )
-TEMPLATES.globals |= {"link": link, "report": report, "count": words.count, "place": words.place}
+TEMPLATES.globals |= {"link": link, "report": report, "count": display.count, "place": display.place}
 TEMPLATES.filters |= {
-    "ago": words.ago,
-    "age": words.age,
-    "brief": words.short_age,
-    "local": words.local_time,
-    "money": words.money,
-    "outcome": words.outcome_name,
+    "ago": display.ago,
+    "age": display.age,
+    "brief": display.short_age,
+    "local": display.local_time,
+    "money": display.money,
+    "outcome": display.outcome_name,
     "number": lambda number: "unknown" if number is None else f"{number:,}",
     "code": _with_code,
     "tone": lambda state: next((tone for tone, states in _TONES.items() if state in states), "plain"),

@@ -9,10 +9,10 @@ from markdown_it.rules_inline import StateInline
 from markupsafe import Markup
 
 from hilo.index.passages import without_comments
-from hilo.memory.front_matter import fields_and_body
-from hilo.memory.link_syntax import Link
 from hilo.memory.links import Resolver
 from hilo.memory.tree import Tree
+from hilo.text.front_matter import fields_and_body
+from hilo.text.link_syntax import Link
 
 _WIKI = re.compile(r"\[\[([^\[\]|\n]++)(?:\|([^\[\]\n]*+))?\]\](?!\()")
 

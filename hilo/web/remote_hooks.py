@@ -13,10 +13,10 @@ from anyio import from_thread
 from pydantic import BaseModel
 from starlette.requests import Request
 
-from hilo.actions import hooks
-from hilo.actions.hook_dialects import HookInput
-from hilo.actions.recall import warm_searcher
-from hilo.actions.search import WarmSearchers
+from hilo.actions.notes.search import WarmSearchers
+from hilo.actions.sessions import hooks
+from hilo.actions.sessions.hook_dialects import HookInput
+from hilo.actions.sessions.recall import warm_searcher
 from hilo.mcp.toolkit import Whence
 from hilo.node.hooks import warm_up
 

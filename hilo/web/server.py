@@ -8,7 +8,7 @@ from pathlib import Path
 import uvicorn
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from hilo.actions.search import WarmSearchers
+from hilo.actions.notes.search import WarmSearchers
 from hilo.errors import HiloError, UsageError
 from hilo.home.layout import Home
 from hilo.home.settings import NodeSettings, on_this_machine

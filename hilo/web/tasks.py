@@ -5,7 +5,7 @@ import threading
 from dataclasses import dataclass
 
 from hilo import clock
-from hilo.actions.operations import TITLES, Operation, Outcome, perform
+from hilo.actions.runs.operations import TITLES, Operation, Outcome, perform
 from hilo.errors import BusyError
 from hilo.memory.agent import Agent
 

@@ -13,15 +13,15 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, RedirectResponse, Response
 from starlette.routing import Route
 
-from hilo.actions.choosing import owned
-from hilo.actions.log import NoteChange
-from hilo.actions.search import WarmSearchers
+from hilo.actions.agents.choice import owned
+from hilo.actions.history.log import NoteChange
+from hilo.actions.notes.search import WarmSearchers
 from hilo.errors import HiloError, UsageError
 from hilo.home.layout import Home
 from hilo.memory.agent import Agent
 from hilo.web.guard import Access, is_same
+from hilo.web.page_templates import TEMPLATES, link
 from hilo.web.tasks import Tasks
-from hilo.web.templating import TEMPLATES, link
 
 MAX_FORM_BYTES = 2_000_000
 _KEPT_NOTICES = 50

@@ -14,11 +14,11 @@ from contextlib import closing
 
 import pytest
 
+from hilo.actions.agents.home_setup import set_node_settings
+from hilo.actions.agents.keys import set_key
 from hilo.actions.backup import archive, archives, command, last_daily_attempt, records, standing_failure, take_daily
-from hilo.actions.backup.restoring import restore
-from hilo.actions.backup.taking import back_up
-from hilo.actions.keys import set_key
-from hilo.actions.setup import set_node_settings
+from hilo.actions.backup.restoration import restore
+from hilo.actions.backup.take import back_up
 from hilo.errors import HiloError
 from hilo.home import database
 from hilo.home.layout import Home

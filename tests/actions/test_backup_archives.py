@@ -10,8 +10,8 @@ from contextlib import closing
 
 import pytest
 
-from hilo.actions.backup.restoring import check, restore
-from hilo.actions.backup.taking import back_up
+from hilo.actions.backup.restoration import check, restore
+from hilo.actions.backup.take import back_up
 from hilo.errors import HiloError
 from hilo.home.layout import Home
 from tests.support.homes import write_notes

@@ -9,10 +9,10 @@ import signal
 
 import pytest
 
-from hilo.actions.backup import archives, new_file, swapping
-from hilo.actions.backup.restoring import check, restore
-from hilo.actions.backup.taking import back_up
-from hilo.actions.keys import set_key
+from hilo.actions.agents.keys import set_key
+from hilo.actions.backup import archives, new_file, swap
+from hilo.actions.backup.restoration import check, restore
+from hilo.actions.backup.take import back_up
 from hilo.errors import HiloError
 from hilo.home import database
 from hilo.home.layout import Home
@@ -53,7 +53,7 @@ def cut_off(work, step, fault):
         def before(real):
             return lambda *given, **named: (next(calls) == step and fault()) or real(*given, **named)
 
-        for module, name in [*STEPS, (swapping, "exchange")]:
+        for module, name in [*STEPS, (swap, "exchange")]:
             setattr(module, name, before(getattr(module, name)))
         work()
         return 3 if next(calls) <= step else 0
@@ -130,7 +130,7 @@ def test_a_restore_leaves_the_old_home_or_the_new(home, tree, tmp_path, fault):
         if not cut_off(work, step, fault):
             break
         outcomes.append(state(target))
-        with swapping.staged(Home(target)):  # as the next restore begins
+        with swap.staged(Home(target)):  # as the next restore begins
             pass
         aside = [state(folder) for folder in target.parent.iterdir() if folder != target]
         assert (outcomes[-1], aside) in ((old, []), (new, [old]))

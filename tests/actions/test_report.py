@@ -4,9 +4,9 @@ import shutil
 
 import pytest
 
-from hilo.actions import delivery, inbox
-from hilo.actions.capture import capture
-from hilo.actions.consolidate import start
+from hilo.actions.conversations.capture import capture
+from hilo.actions.health import delivery, inbox
+from hilo.actions.runs.consolidate import start
 from tests.support.anthropic_server import failure
 from tests.support.cli import hilo
 from tests.support.conversations import say, say_batches, transcript_of

@@ -3,8 +3,8 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from hilo.actions import schedules
-from hilo.actions.consolidate import start
+from hilo.actions.runs import schedules
+from hilo.actions.runs.consolidate import start
 from tests.support.anthropic_server import failure
 from tests.support.conversations import say
 

@@ -13,9 +13,9 @@ from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
 
-from hilo.actions.capture import capture
-from hilo.actions.setup import init_home
-from hilo.actions.sources import add_source
+from hilo.actions.agents.home_setup import init_home
+from hilo.actions.conversations.capture import capture
+from hilo.actions.conversations.sources import add_source
 from hilo.home.layout import Home
 from tests.capture.records import PROJECTS, append, claude, lines, texts, write
 from tests.support.homes import make_agent

@@ -18,7 +18,7 @@ from hilo.index.indexer import refresh
 from hilo.index.local_embedder import LocalEmbedder
 from hilo.memory.tree import Tree
 from hilo.search.searcher import Searcher
-from hilo.search.terms import FUNCTION_WORDS
+from hilo.text.terms import FUNCTION_WORDS
 from tests.support.homes import write_notes
 
 ROOT = Path(__file__).parents[2]

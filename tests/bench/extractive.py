@@ -5,7 +5,7 @@ import json
 from dataclasses import dataclass
 from pathlib import Path
 
-from hilo.consolidate.connections.extractive.selection import statements
+from hilo.rules.statements import statements
 
 MESSAGES = Path(__file__).parent / "labelled" / "messages.jsonl"
 

@@ -9,12 +9,12 @@ import time
 from dataclasses import replace
 from pathlib import Path
 
-from hilo.actions import report
-from hilo.actions.fleet.computers import add_computer
 from hilo.actions.fleet.statuses import Sync
-from hilo.actions.problems import Problem
-from hilo.actions.search import WarmSearchers
-from hilo.actions.status import status
+from hilo.actions.health import report
+from hilo.actions.health.problems import Problem
+from hilo.actions.health.status import status
+from hilo.actions.notes.search import WarmSearchers
+from hilo.home.computers import add_computer
 from hilo.home.layout import Home
 from hilo.home.main_node import API, MainNode
 from hilo.web.fleet_app import fleet_app

@@ -10,8 +10,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from unittest import mock
 
-from hilo.actions.forget import forget
-from hilo.actions.setup import init_home
+from hilo.actions.agents.home_setup import init_home
+from hilo.actions.history.forget import forget
 from hilo.home import database
 from hilo.home.layout import Home
 from hilo.memory import history

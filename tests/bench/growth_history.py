@@ -7,15 +7,16 @@ import time
 from contextlib import contextmanager
 from pathlib import Path
 
-from hilo.actions import log
-from hilo.actions.setup import init_home
-from hilo.actions.undo import undo
-from hilo.actions.why import why
+from hilo.actions.agents.home_setup import init_home
+from hilo.actions.history import log
+from hilo.actions.history.undo import undo
+from hilo.actions.history.why import why
 from hilo.home import database
 from hilo.home.layout import Home
-from hilo.memory import history, lines, revisions
+from hilo.memory import history, revisions
 from hilo.memory.changes import HAND_EDIT, Change, Draft
-from hilo.memory.reverting import take_back
+from hilo.text import lines
+from hilo.text.revert import take_back
 from tests.support.homes import make_agent, write_notes
 
 REVISIONS = (2_000, 20_000)

@@ -15,12 +15,12 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from statistics import mean, median
 
-from hilo.actions import recall
-from hilo.actions.context import PARTS
-from hilo.actions.daemon_state import daemon_state
-from hilo.actions.handovers import write_handover
-from hilo.actions.setup import init_home
+from hilo.actions.agents.home_setup import init_home
+from hilo.actions.sessions import recall
+from hilo.actions.sessions.context import PARTS
+from hilo.actions.sessions.handovers import write_handover
 from hilo.home import database
+from hilo.home.daemon_state import daemon_state
 from hilo.home.layout import Home
 from hilo.index.indexer import refresh
 from tests.bench import engines, locomo, synthetic

@@ -10,7 +10,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from hilo.actions.setup import init_home
+from hilo.actions.agents.home_setup import init_home
 from hilo.home.layout import Home
 from tests.support.conversations import say
 from tests.support.homes import make_agent, write_notes

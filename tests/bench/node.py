@@ -12,9 +12,9 @@ from tempfile import TemporaryDirectory
 import anyio
 import psutil
 
-from hilo.actions.consolidate import consolidate
-from hilo.actions.setup import init_home
-from hilo.actions.status import status
+from hilo.actions.agents.home_setup import init_home
+from hilo.actions.health.status import status
+from hilo.actions.runs.consolidate import consolidate
 from hilo.home.layout import Home
 from hilo.node import control
 from tests.support.conversations import say

@@ -16,10 +16,10 @@ import time
 from collections import Counter
 from pathlib import Path
 
-from hilo.actions.classify import classify
-from hilo.actions.domains import add_domain
-from hilo.actions.index import refresh_index
-from hilo.actions.setup import init_home
+from hilo.actions.agents.home_setup import init_home
+from hilo.actions.notes.index import refresh_index
+from hilo.actions.organise.classify import classify
+from hilo.actions.organise.domains import add_domain
 from hilo.home.layout import Home
 from hilo.index.graph_cache import graph_file
 from tests.support.homes import make_agent, write_notes

@@ -11,7 +11,7 @@ import time
 from contextlib import closing
 from pathlib import Path
 
-from hilo.actions.setup import init_home
+from hilo.actions.agents.home_setup import init_home
 from hilo.home.layout import Home
 from hilo.index.indexer import refresh
 from hilo.index.passages import gist

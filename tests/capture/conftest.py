@@ -2,7 +2,7 @@ from contextlib import closing
 
 import pytest
 
-from hilo.actions.sources import add_source
+from hilo.actions.conversations.sources import add_source
 from tests.capture.hosts import Hermes, OpenClaw
 
 

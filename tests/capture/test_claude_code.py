@@ -3,8 +3,8 @@ import shutil
 
 import pytest
 
-from hilo.actions.capture import capture
-from hilo.actions.sources import add_source, list_sources
+from hilo.actions.conversations.capture import capture
+from hilo.actions.conversations.sources import add_source, list_sources
 from hilo.capture.readers.claude_code import ClaudeCodeReader
 from tests.capture.records import PROJECTS, SAMPLES, append, claude, numbered, stored, texts, write
 

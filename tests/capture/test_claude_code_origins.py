@@ -1,7 +1,7 @@
 import pytest
 
-from hilo.actions.capture import capture
-from hilo.actions.sources import add_source
+from hilo.actions.conversations.capture import capture
+from hilo.actions.conversations.sources import add_source
 from tests.capture.records import claude, numbered, texts, write
 
 

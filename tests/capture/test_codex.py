@@ -4,8 +4,8 @@ import shutil
 import pytest
 import zstandard
 
-from hilo.actions.capture import capture
-from hilo.actions.sources import add_source, list_sources
+from hilo.actions.conversations.capture import capture
+from hilo.actions.conversations.sources import add_source, list_sources
 from tests.capture.hosts import SHOP, START, sample
 from tests.capture.records import SAMPLES, append, lines, stored, texts, write
 

@@ -6,8 +6,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from hilo.actions.capture import capture
-from hilo.actions.sources import add_source, list_sources
+from hilo.actions.conversations.capture import capture
+from hilo.actions.conversations.sources import add_source, list_sources
 from hilo.capture import intake
 from hilo.capture.readers import lines as line_reader
 from hilo.capture.readers.jsonl import JsonlReader

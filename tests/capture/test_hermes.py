@@ -3,8 +3,8 @@ from contextlib import closing
 
 import pytest
 
-from hilo.actions.capture import capture
-from hilo.actions.sources import add_source, list_sources
+from hilo.actions.conversations.capture import capture
+from hilo.actions.conversations.sources import add_source, list_sources
 from tests.capture.hosts import SHOP, START, Hermes, sample
 from tests.capture.records import stored, texts
 

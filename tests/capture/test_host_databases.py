@@ -5,8 +5,8 @@ from contextlib import closing
 
 import pytest
 
-from hilo.actions.capture import capture
-from hilo.actions.sources import add_source, list_sources
+from hilo.actions.conversations.capture import capture
+from hilo.actions.conversations.sources import add_source, list_sources
 from hilo.capture.readers import host_database, reader_for, rows
 from hilo.capture.readers.host_database import HostDatabase
 from tests.capture.hosts import Host, event

@@ -1,6 +1,6 @@
 import pytest
 
-from hilo.actions.capture import capture
+from hilo.actions.conversations.capture import capture
 from tests.capture.records import claude, plain, texts, write
 
 MEMORY = "<hilo-memory>\n- Mara prefers <b>tea</b>\n</hilo-memory>"

@@ -3,9 +3,9 @@ from datetime import UTC, datetime
 
 import pytest
 
-from hilo.actions.capture import capture
-from hilo.capture.cleaning import MAX_MESSAGE_CHARS
+from hilo.actions.conversations.capture import capture
 from hilo.capture.readers import lines as line_reader
+from hilo.capture.storable import MAX_MESSAGE_CHARS
 from tests.capture.records import append, lines, numbered, plain, stored, texts, write
 from tests.support.homes import make_agent
 

@@ -4,8 +4,8 @@ from contextlib import closing
 import pytest
 import zstandard
 
-from hilo.actions.capture import capture
-from hilo.actions.sources import add_source
+from hilo.actions.conversations.capture import capture
+from hilo.actions.conversations.sources import add_source
 from tests.capture.hosts import SHOP, Host, event, sample
 from tests.capture.records import lines, numbered, stored, texts, write
 

@@ -3,9 +3,9 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from hilo.actions import sources as actions
-from hilo.actions.capture import capture
-from hilo.actions.sources import add_source, list_sources, parse_since
+from hilo.actions.conversations import sources as actions
+from hilo.actions.conversations.capture import capture
+from hilo.actions.conversations.sources import add_source, list_sources, parse_since
 from hilo.capture.messages import pending_count
 from hilo.capture.sources import forget_agent
 from hilo.capture.survey import Estimate

@@ -4,9 +4,9 @@ from pathlib import Path
 
 import pytest
 
-from hilo.actions.capture import capture
-from hilo.actions.sources import add_source
-from hilo.capture.workspaces import locate
+from hilo.actions.conversations.capture import capture
+from hilo.actions.conversations.sources import add_source
+from hilo.capture.places import locate
 from tests.capture.records import claude, numbered, plain, stored, texts, write
 
 pytestmark = pytest.mark.skipif(not shutil.which("git"), reason="the repositories are made with git")

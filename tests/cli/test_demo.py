@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from hilo.consolidate.findings import CHECKS
+from hilo.consolidate.verify.findings import CHECKS
 from tests.support.cli import hilo
 
 

@@ -1,7 +1,7 @@
 """What a model is shown."""
 
-from hilo.actions.capture import capture
-from hilo.actions.consolidate import start
+from hilo.actions.conversations.capture import capture
+from hilo.actions.runs.consolidate import start
 from tests.support.anthropic_server import batch_of
 from tests.support.conversations import say, say_batches, transcript_of
 from tests.support.credentials import fake_api_key

@@ -2,10 +2,12 @@
 
 import pytest
 
-from hilo.actions.consolidate import start
-from hilo.consolidate import runs, spending, tools
-from hilo.consolidate.formation import model
+from hilo.actions.runs.consolidate import start
+from hilo.consolidate import runs
+from hilo.consolidate.cost import spending
 from hilo.consolidate.halts import Halt
+from hilo.consolidate.turn import tools
+from hilo.formation import by_model
 from hilo.home.settings import agent_settings
 from tests.support import chat_servers as servers
 from tests.support.chat_servers import chat_agent, function_call, openai_model, refusal, response, said
@@ -94,10 +96,10 @@ def test_the_decision_call_learns_the_form_once(agent, server, path):
         return refusal("Use the Responses API.") if path == "/v1/responses" else ChatReply(text=DECISION)
 
     server.default = openai_model(lambda _: response(said(DECISION)), chat=chat)
-    assert model.ask(agent, "I like tea.", 20).save == "user"
+    assert by_model.ask(agent, "I like tea.", 20).save == "user"
     server.requests.clear()
 
-    assert model.ask(agent, "I like tea.", 20).recall
+    assert by_model.ask(agent, "I like tea.", 20).recall
     (request,) = server.requests
     assert (request.path, request.body["model"], "tools" in request.body) == (path, "tiny", False)
     assert not request.body.get("store", path == "/v1/responses")

@@ -5,7 +5,7 @@ import threading
 
 import pytest
 
-from hilo.actions.consolidate import start
+from hilo.actions.runs.consolidate import start
 from hilo.consolidate import runs
 from hilo.consolidate.connections import openai_chat
 from hilo.consolidate.halts import Halt

@@ -5,11 +5,11 @@ from dataclasses import replace
 
 import pytest
 
-from hilo.actions.consolidate import start
+from hilo.actions.runs.consolidate import start
 from hilo.consolidate import runs
-from hilo.consolidate.formation import model
 from hilo.consolidate.halts import Halt
 from hilo.errors import HiloError
+from hilo.formation import by_model
 from tests.support.chat_servers import chat_agent, ollama, prompt_tokens, reading_first, refusal
 from tests.support.conversations import say
 from tests.support.openai_server import ChatReply, OpenAIServer
@@ -132,4 +132,4 @@ def test_a_decision_on_a_cut_prompt_is_not_used(agent, server):
     server.default = ollama(1024, lambda _: ChatReply(text='{"save": "user", "recall": true}'))
 
     with pytest.raises(HiloError, match="read only 514 of about"):
-        model.ask(agent, "Я люблю чай по утрам. " * 300, 20)
+        by_model.ask(agent, "Я люблю чай по утрам. " * 300, 20)

@@ -2,15 +2,15 @@
 
 import pytest
 
-from hilo.actions.consolidate import start
-from hilo.actions.keys import keep_for_service
-from hilo.actions.schedules import wants_start
+from hilo.actions.agents.keys import keep_for_service
+from hilo.actions.runs.consolidate import start
+from hilo.actions.runs.schedules import wants_start
 from hilo.consolidate import runs
 from hilo.consolidate.connections.checks import check_connection
-from hilo.consolidate.formation.model import ask
+from hilo.consolidate.cost.meter import Tokens, dollars, estimate_tokens
 from hilo.consolidate.halts import Halt
-from hilo.consolidate.usage import Tokens, dollars, estimate_tokens
 from hilo.errors import HiloError
+from hilo.formation.by_model import ask
 from tests.support.anthropic_server import Reply, batch_of, failure, faithful, faithful_calls
 from tests.support.cli import hilo
 from tests.support.conversations import say

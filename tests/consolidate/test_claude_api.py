@@ -6,7 +6,7 @@ from datetime import timedelta
 import pytest
 
 from hilo import clock
-from hilo.actions.consolidate import start
+from hilo.actions.runs.consolidate import start
 from hilo.consolidate import runs
 from hilo.consolidate.halts import Halt
 from tests.support.anthropic_server import Reply, batch_of, failure, faithful_calls

@@ -8,11 +8,14 @@ import psutil
 import pytest
 
 from hilo import clock
-from hilo.actions.consolidate import start
-from hilo.actions.sources import add_source
-from hilo.consolidate import deadlines, runs, spending, tools
+from hilo.actions.conversations.sources import add_source
+from hilo.actions.runs.consolidate import start
+from hilo.consolidate import runs
+from hilo.consolidate.connections import deadlines
 from hilo.consolidate.connections.checks import check_connection
+from hilo.consolidate.cost import spending
 from hilo.consolidate.halts import Halt
+from hilo.consolidate.turn import tools
 from hilo.errors import HiloError
 from tests.support.anthropic_server import (
     AnthropicServer,

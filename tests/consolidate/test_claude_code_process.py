@@ -12,10 +12,13 @@ from pathlib import Path
 import psutil
 import pytest
 
-from hilo.actions.consolidate import start
-from hilo.consolidate import deadlines, runs, spending, tools
+from hilo.actions.runs.consolidate import start
+from hilo.consolidate import runs
+from hilo.consolidate.connections import deadlines
 from hilo.consolidate.connections.claude_code import program, session
+from hilo.consolidate.cost import spending
 from hilo.consolidate.halts import Halt
+from hilo.consolidate.turn import tools
 from tests.support.conversations import say
 from tests.support.homes import make_agent
 from tests.support.real_clients import put_on_path

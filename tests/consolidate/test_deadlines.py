@@ -3,8 +3,8 @@ from types import SimpleNamespace
 
 import pytest
 
-from hilo.consolidate import deadlines
-from hilo.consolidate.deadlines import Deadlines, StalledError
+from hilo.consolidate.connections import deadlines
+from hilo.consolidate.connections.deadlines import Deadlines, StalledError
 from hilo.consolidate.halts import Halt, HaltError
 
 

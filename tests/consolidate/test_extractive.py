@@ -1,9 +1,9 @@
 import pytest
 from markdown_it import MarkdownIt
 
-from hilo.actions.consolidate import consolidate
-from hilo.actions.search import search
-from hilo.actions.sources import add_source
+from hilo.actions.conversations.sources import add_source
+from hilo.actions.notes.search import search
+from hilo.actions.runs.consolidate import consolidate
 from hilo.consolidate import handovers
 from hilo.consolidate.connections.extractive.notebook import MAX_NOTE_LINES
 from tests.capture.records import PROJECTS

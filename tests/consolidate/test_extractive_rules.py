@@ -2,10 +2,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hilo.consolidate.batch import printable
-from hilo.consolidate.connections.extractive.grammar import Kind
-from hilo.consolidate.connections.extractive.replacing import announces_change, replaces
-from hilo.consolidate.connections.extractive.selection import Statement, statements
+from hilo.rules.grammar import Kind
+from hilo.rules.replacement import announces_change, replaces
+from hilo.rules.statements import Statement, statements
+from hilo.text.lines import printable
 
 KEPT = {
     Kind.DECISION: [

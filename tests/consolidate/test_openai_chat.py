@@ -6,10 +6,12 @@ from dataclasses import replace
 
 import pytest
 
-from hilo.actions.consolidate import start
-from hilo.consolidate import runs, spending, tools
+from hilo.actions.runs.consolidate import start
+from hilo.consolidate import runs
 from hilo.consolidate.connections import openai_chat
+from hilo.consolidate.cost import spending
 from hilo.consolidate.halts import Halt
+from hilo.consolidate.turn import tools
 from hilo.home.settings import AgentSettings, agent_settings
 from tests.conftest import CLOSED_PORT
 from tests.support.cli import hilo

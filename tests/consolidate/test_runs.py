@@ -2,7 +2,7 @@
 
 import pytest
 
-from hilo.actions.consolidate import start
+from hilo.actions.runs.consolidate import start
 from hilo.consolidate import runs
 from hilo.errors import BusyError
 from tests.support.anthropic_server import Reply, batch_of, failure, faithful

@@ -4,8 +4,8 @@ import json
 
 import pytest
 
-from hilo.actions.consolidate import start
-from hilo.consolidate import deadlines
+from hilo.actions.runs.consolidate import start
+from hilo.consolidate.connections import deadlines
 from tests.support.anthropic_server import Reply, endless, failure, faithful, refusal
 from tests.support.chat_servers import chat_agent
 from tests.support.cli import hilo

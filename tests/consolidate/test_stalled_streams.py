@@ -4,12 +4,12 @@ import time
 
 import pytest
 
-from hilo.actions.consolidate import start
-from hilo.consolidate import deadlines, runs
-from hilo.consolidate.connections import openai_chat
-from hilo.consolidate.formation.model import ask
+from hilo.actions.runs.consolidate import start
+from hilo.consolidate import runs
+from hilo.consolidate.connections import deadlines, openai_chat
 from hilo.consolidate.halts import Halt
 from hilo.errors import HiloError
+from hilo.formation.by_model import ask
 from tests.support.anthropic_server import endless
 from tests.support.chat_servers import chat_agent
 from tests.support.cli import hilo

@@ -2,7 +2,7 @@
 
 import pytest
 
-from hilo.actions.consolidate import start
+from hilo.actions.runs.consolidate import start
 from tests.support.anthropic_server import Reply, batch_of, receipt
 from tests.support.conversations import say
 from tests.support.credentials import fake_api_key

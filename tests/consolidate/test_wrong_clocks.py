@@ -1,7 +1,7 @@
 """A date in the future, from a host's clock or from Hilo's own, holds nothing up."""
 
-from hilo.actions.consolidate import start
-from hilo.actions.schedules import wants_start
+from hilo.actions.runs.consolidate import start
+from hilo.actions.runs.schedules import wants_start
 from hilo.consolidate import runs
 from tests.support.anthropic_server import Reply, batch_of, failure, faithful_calls, receipt
 from tests.support.cli import hilo

@@ -4,7 +4,7 @@ import os
 import tempfile
 from pathlib import Path
 
-from hilo.actions.demo import AGENT, WEEK
+from hilo.actions.demo.run import AGENT, WEEK
 from tests.docs.reference import DOCS
 from tests.support.cli import hilo
 from tests.support.homes import MODEL_CACHE

@@ -3,11 +3,11 @@
 import json
 from datetime import UTC, datetime, timedelta
 
-from hilo.actions.agent_settings import set_agent_settings
-from hilo.actions.agents import add_agent
-from hilo.actions.consolidate import SUCCESSES, consolidate
-from hilo.actions.setup import init_home
-from hilo.actions.sources import add_source
+from hilo.actions.agents.home_setup import init_home
+from hilo.actions.agents.roster import add_agent
+from hilo.actions.agents.settings import set_agent_settings
+from hilo.actions.conversations.sources import add_source
+from hilo.actions.runs.consolidate import SUCCESSES, consolidate
 from hilo.errors import HiloError
 from hilo.home.layout import Home
 from hilo.memory.agent import Agent

@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from hilo.actions.consolidate import consolidate
+from hilo.actions.runs.consolidate import consolidate
 from hilo.errors import HiloError
 from tests.eval.nights import CHATTER, CREDENTIAL, FACTS, NIGHTS, Fact
 from tests.eval.running import evaluate

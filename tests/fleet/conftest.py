@@ -2,8 +2,8 @@ from dataclasses import dataclass
 
 import pytest
 
-from hilo.actions.fleet import relaying
-from hilo.actions.search import WarmSearchers
+from hilo.actions.notes.search import WarmSearchers
+from hilo.actions.sessions import hook_relay
 from hilo.home.layout import Home
 from hilo.memory.agent import Agent
 from hilo.web.fleet_app import fleet_app
@@ -37,7 +37,7 @@ def agent(home):
 
 @pytest.fixture
 def fleet(home, agent, tmp_path, monkeypatch):
-    monkeypatch.setattr(relaying, "HOOK_SECONDS", 60)
+    monkeypatch.setattr(hook_relay, "HOOK_SECONDS", 60)
     make_agent(home, "pilot", semantic=False)
     token = hilo("computer", "add", "laptop", "scout", "nomad").out.strip()
     fleet, app = (

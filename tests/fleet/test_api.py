@@ -9,7 +9,7 @@ import pytest
 from mcp import Client
 from mcp.client.streamable_http import streamable_http_client
 
-from hilo.actions.search import WarmSearchers
+from hilo.actions.notes.search import WarmSearchers
 from hilo.web.api import api_routes
 from hilo.web.bearer import MAX_BODY_BYTES
 from tests.support.cli import hilo

@@ -6,7 +6,7 @@ from mcp import Client
 
 from hilo import clock
 from hilo.actions.fleet import segments
-from hilo.actions.search import WarmSearchers
+from hilo.actions.notes.search import WarmSearchers
 from hilo.mcp.server import build_server
 from tests.support.cli import hilo
 from tests.support.conversations import say, transcript_of

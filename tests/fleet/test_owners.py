@@ -5,7 +5,7 @@ from datetime import timedelta
 import pytest
 
 from hilo import clock
-from hilo.actions import inbox
+from hilo.actions.health import inbox
 from hilo.errors import HiloError
 from hilo.home.main_node import RateLimitedError
 from hilo.index.embedders import embedder_for

@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 
 import pytest
 
-from hilo.actions import hooks, recall
+from hilo.actions.sessions import hooks, recall
 from hilo.web import api
 from tests.support.cli import hilo
 from tests.support.homes import write_notes

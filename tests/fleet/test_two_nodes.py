@@ -11,8 +11,8 @@ from pathlib import Path
 import psutil
 import pytest
 
-from hilo.actions.capture import capture_lock
-from hilo.actions.daemon_state import daemon_state
+from hilo.actions.conversations.capture import capture_lock
+from hilo.home.daemon_state import daemon_state
 from hilo.home.layout import Home
 from hilo.memory.agent import Agent
 from tests.support.cli import hilo

@@ -8,9 +8,9 @@ from xml.etree import ElementTree
 
 import pytest
 
-from hilo.consolidate.formation.decision import Decision
-from hilo.consolidate.formation.model import ask, disclosure
 from hilo.errors import HiloError
+from hilo.formation.by_model import ask, disclosure
+from hilo.formation.decision import Decision
 from tests.support.anthropic_server import AnthropicServer, Reply, failure
 from tests.support.credentials import fake_api_key
 from tests.support.homes import make_agent
@@ -137,7 +137,7 @@ def test_an_sdk_is_imported_by_warming_up_and_not_before(home):
     make_agent(home, connection="openai-chat")
     code = """
 import sys
-from hilo.consolidate.formation.model import warm_up
+from hilo.formation.by_model import warm_up
 from hilo.home.layout import Home
 from hilo.memory.agent import Agent
 print({"anthropic", "openai"} & set(sys.modules))

@@ -8,11 +8,12 @@ from datetime import timedelta
 import pytest
 
 from hilo import clock
-from hilo.actions import hooks, judging
-from hilo.actions.capture import capture
-from hilo.actions.consolidate import form, start
-from hilo.actions.recall import searcher_for_prompts
-from hilo.actions.schedules import wants_formation
+from hilo.actions.conversations.capture import capture
+from hilo.actions.runs.consolidate import form, start
+from hilo.actions.runs.schedules import wants_formation
+from hilo.actions.sessions import hooks
+from hilo.actions.sessions.recall import searcher_for_prompts
+from hilo.formation import judgement
 from tests.support.anthropic_server import Reply, batch_of, failure
 from tests.support.cli import hilo
 from tests.support.conversations import say
@@ -172,13 +173,13 @@ class TestWithADecisionModel:
         assert len(claude.requests) == 1
 
     def test_an_answer_in_time_decides_recall(self, agent, claude, monkeypatch):
-        monkeypatch.setattr(judging, "HOOK_WAITS_SECONDS", 60)
+        monkeypatch.setattr(judgement, "HOOK_WAITS_SECONDS", 60)
         claude.default = DECIDES
         write_notes(agent.tree, {"a.md": "- The kiosk printer jams.\n"})
         assert self.ask(agent, "Why does the kiosk printer stop?") == ""
 
     def test_rules_stand_in_for_a_failing_one_and_the_owner_is_told(self, agent, claude, db, monkeypatch):
-        monkeypatch.setattr(judging, "HOOK_WAITS_SECONDS", 60)
+        monkeypatch.setattr(judgement, "HOOK_WAITS_SECONDS", 60)
         claude.default = failure(401)
         for _ in range(3):
             self.ask(agent, WORTH)

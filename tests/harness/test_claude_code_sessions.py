@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from hilo.actions.handovers import write_handover
+from hilo.actions.sessions.handovers import write_handover
 from hilo.home import database
 from tests.support.anthropic_server import AnthropicServer, Reply
 from tests.support.cli import hilo

@@ -8,7 +8,7 @@ import json5
 import pytest
 import yaml
 
-from hilo.actions.sources import list_sources
+from hilo.actions.conversations.sources import list_sources
 from tests.support.cli import hilo
 from tests.support.credentials import fake_api_key
 from tests.support.homes import make_agent

@@ -8,8 +8,8 @@ from pathlib import Path
 import json5
 import pytest
 
-from hilo.actions.connect.checking import check_hosts
-from hilo.actions.sources import list_sources
+from hilo.actions.connect.check import check_hosts
+from hilo.actions.conversations.sources import list_sources
 from tests.support.cli import hilo
 from tests.support.host_settings import saved
 

@@ -7,9 +7,9 @@ from pathlib import Path
 import pytest
 import yaml
 
-from hilo.actions.connect.checking import check_hosts
-from hilo.actions.connect.connecting import connect, plan_connect
+from hilo.actions.connect.check import check_hosts
 from hilo.actions.connect.obstacles import claude_code
+from hilo.actions.connect.steps import connect, plan_connect
 from tests.support.cli import hilo
 from tests.support.host_settings import saved
 

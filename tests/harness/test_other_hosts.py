@@ -5,7 +5,7 @@ import time
 
 import pytest
 
-from hilo.actions.handovers import write_handover
+from hilo.actions.sessions.handovers import write_handover
 from hilo.home import database
 from tests.support.cli import hilo
 from tests.support.homes import write_notes

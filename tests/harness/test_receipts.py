@@ -8,8 +8,8 @@ import threading
 
 import pytest
 
-from hilo.actions import hooks
-from hilo.actions.recall import searcher_for_prompts
+from hilo.actions.sessions import hooks
+from hilo.actions.sessions.recall import searcher_for_prompts
 from hilo.home.receipt import require_receipt
 from hilo.node.server import serving
 from tests.support.cli import hilo

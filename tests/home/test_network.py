@@ -10,16 +10,16 @@ from cryptography import x509
 from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 
-from hilo.actions.consolidate import start
-from hilo.actions.updates.channel import Channel
+from hilo.actions.runs.consolidate import start
 from hilo.consolidate import runs
 from hilo.consolidate.connections.checks import check_connection
-from hilo.consolidate.formation import model
 from hilo.consolidate.halts import Halt
 from hilo.errors import HiloError
+from hilo.formation import by_model
 from hilo.home.main_node import MainNode
 from hilo.index.local_embedder import LocalEmbedder
 from hilo.index.openai_embedder import OpenAIEmbedder
+from hilo.updates.channel import Channel
 from tests.conftest import CLOSED_PORT
 from tests.support.anthropic_server import AnthropicServer, Reply
 from tests.support.chat_servers import chat_agent
@@ -73,7 +73,7 @@ def client(request, home, tmp_path, monkeypatch):
                 server.default = ChatReply(text=DECISION) if provider == "chat" else Reply(text=DECISION)
             work = {
                 "consolidation": lambda: consolidating(agent),
-                "decision": lambda: model.ask(agent, FACT, 20),
+                "decision": lambda: by_model.ask(agent, FACT, 20),
                 "doctor": lambda: check_connection(agent),
             }
             yield server.url, work[job]

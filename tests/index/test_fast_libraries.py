@@ -5,22 +5,23 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from hilo.actions.doctor import examine
+from hilo.actions.health.doctor import examine
 from hilo.errors import HiloError
 from hilo.home.settings import LOCAL_EMBEDDER_MODEL
-from hilo.index import local_embedder, words
+from hilo.index import local_embedder
 from hilo.index.indexer import freshness, refresh
 from hilo.index.local_embedder import LocalEmbedder
 from hilo.search.searcher import Searcher
+from hilo.text import tokens
 from tests.support.homes import write_notes
 
 NOTES = {"a.md": "- My accountant is Priya.\n- The build uses webpack.\n- Mara added a lecture at the university.\n"}
 
 
 def forget_stems():
-    words.stem.cache_clear()
-    words.stemmer_deviations.cache_clear()
-    words._STEMS_OF_CHUNK.clear()
+    tokens.stem.cache_clear()
+    tokens.stemmer_deviations.cache_clear()
+    tokens._STEMS_OF_CHUNK.clear()
 
 
 @pytest.fixture
@@ -28,7 +29,7 @@ def uninstall(monkeypatch):
     def remove():
         for name in ("onnxruntime", "numkong", "py_rust_stemmers"):
             monkeypatch.setitem(sys.modules, name, None)
-        monkeypatch.setattr(words, "_FAST_STEMMERS", None)
+        monkeypatch.setattr(tokens, "_FAST_STEMMERS", None)
         monkeypatch.setattr(local_embedder, "_loaded", {})
         forget_stems()
 
@@ -39,13 +40,13 @@ def uninstall(monkeypatch):
 def test_both_stemmers_give_the_same_stems(uninstall):
     pytest.importorskip("py_rust_stemmers")
     manual = " ".join(page.read_text("utf-8") for page in (Path(__file__).parents[2] / "docs").rglob("*.md"))
-    vocabulary = sorted({*words.words(manual), "geologist", "organization", "emergency", "pasted", "迁移", "привет"})
-    fast = list(map(words.stem, vocabulary))
-    assert words.stemmer_deviations() == []
+    vocabulary = sorted({*tokens.words(manual), "geologist", "organization", "emergency", "pasted", "迁移", "привет"})
+    fast = list(map(tokens.stem, vocabulary))
+    assert tokens.stemmer_deviations() == []
     uninstall()
     assert len(vocabulary) > 1_000
-    assert list(map(words.stem, vocabulary)) == fast
-    assert words.stemmer_deviations() == []
+    assert list(map(tokens.stem, vocabulary)) == fast
+    assert tokens.stemmer_deviations() == []
 
 
 def test_an_index_by_another_stemmer_is_not_read_and_keeps_its_vectors(
@@ -109,9 +110,7 @@ def test_doctor_names_the_extra_only_where_it_installs(
     home, uninstall, monkeypatch, machine, macos, python, names_the_extra
 ):
     uninstall()
-    monkeypatch.setattr(
-        "hilo.index.fast_libraries.sys", type("Mac", (), {"platform": "darwin", "version_info": (3, python)})
-    )
+    monkeypatch.setattr("hilo.fast_libraries.sys", type("Mac", (), {"platform": "darwin", "version_info": (3, python)}))
     monkeypatch.setattr("platform.machine", lambda: machine)
     monkeypatch.setattr("platform.mac_ver", lambda: (macos, (), machine))
     (check,) = (check for check in examine(home) if check.name == "speed")

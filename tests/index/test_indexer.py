@@ -188,7 +188,7 @@ def test_freshness_tells_what_is_out_of_date(home, indexed, settings, server):
 
 def test_status_and_keyword_search_load_no_heavy_library():
     code = (
-        "import sys, hilo.index.indexer, hilo.index.local_embedder, hilo.index.openai_embedder, hilo.search.terms\n"
+        "import sys, hilo.index.indexer, hilo.index.local_embedder, hilo.index.openai_embedder, hilo.text.terms\n"
         "assert 'numpy' not in sys.modules\n"
         "import hilo.search.searcher\n"
         "print({'onnxruntime', 'openai', 'huggingface_hub', 'pyromark', 'numkong'} & set(sys.modules))"

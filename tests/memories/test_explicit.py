@@ -5,8 +5,8 @@ from concurrent.futures import ThreadPoolExecutor
 import anyio
 import pytest
 
-from hilo.actions.remember import MAX_MEMORY_CHARS, remember
-from hilo.search.likeness import repeats
+from hilo.actions.notes.remember import MAX_MEMORY_CHARS, remember
+from hilo.text.same_statement import repeats
 from tests.support.cli import hilo
 from tests.support.credentials import fake_api_key
 from tests.support.homes import write_notes

@@ -2,9 +2,9 @@
 
 import pytest
 
-from hilo.actions.consolidate import start
-from hilo.actions.context import PART_LENGTH, PARTS
-from hilo.recall.framing import length
+from hilo.actions.runs.consolidate import start
+from hilo.actions.sessions.context import PART_LENGTH, PARTS
+from hilo.recall.frames import length
 from tests.support.anthropic_server import Reply, batch_of, receipt
 from tests.support.cli import hilo
 from tests.support.homes import make_agent

@@ -6,8 +6,8 @@ import anyio
 import pytest
 from mcp import Client
 
-from hilo.actions.search import WarmSearchers
-from hilo.consolidate.usage import estimate_tokens
+from hilo.actions.notes.search import WarmSearchers
+from hilo.consolidate.cost.meter import estimate_tokens
 from hilo.mcp.server import build_server
 from tests.support.cli import hilo
 from tests.support.homes import write_notes

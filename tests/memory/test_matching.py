@@ -7,8 +7,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hilo.memory import lines
-from hilo.memory.matching import LineMatcher
+from hilo.text import lines
+from hilo.text.line_matcher import LineMatcher
 
 SOME_LINES = st.lists(st.sampled_from(["", "a", "b", "c", "d", "e"]), max_size=14)
 LONG = 9_000

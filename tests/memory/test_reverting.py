@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hilo.memory.reverting import take_back
+from hilo.text.revert import take_back
 
 
 def taken_back(before, after, current, end="\n"):

@@ -4,11 +4,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hilo.actions.read import read_note
-from hilo.actions.search import search
-from hilo.memory import history, lines, revisions
+from hilo.actions.notes.read import read_note
+from hilo.actions.notes.search import search
+from hilo.memory import history, revisions
 from hilo.memory.history import Change, Draft
-from hilo.memory.tree import plain
+from hilo.text import lines
+from hilo.text.lines import plain
 from tests.support.homes import make_agent, write_notes
 from tests.support.turns import notes_of
 

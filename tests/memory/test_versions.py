@@ -12,8 +12,9 @@ from hypothesis import strategies as st
 
 from hilo.home import database
 from hilo.home.layout import Home
-from hilo.memory import deltas, history, origins, versions
+from hilo.memory import history, origins, versions
 from hilo.memory.changes import Change, Draft
+from hilo.text import deltas
 
 TREE = "agents/scout"
 RELEASED_HOME = Path(__file__).parent.parent / "fixtures/homes/0.1.0.tar.gz"

@@ -10,8 +10,8 @@ import anyio
 import psutil
 import pytest
 
-from hilo.actions.daemon_state import daemon_state
 from hilo.home import daemon_link
+from hilo.home.daemon_state import daemon_state
 from tests.support.anthropic_server import batch_of
 from tests.support.cli import hilo
 from tests.support.conversations import say, say_batches

@@ -1,7 +1,7 @@
 import pytest
 
-from hilo.actions import filing
-from hilo.actions.classify import classify
+from hilo.actions.organise import move_notes
+from hilo.actions.organise.classify import classify
 from hilo.memory import revisions
 from hilo.memory.links import linked_notes
 from tests.support.cli import hilo
@@ -188,7 +188,7 @@ class Killed(BaseException):
 
 def test_a_run_that_dies_between_two_files_leaves_no_broken_link_and_is_resumed(agent, tree, files, monkeypatch):
     write_notes(tree, {f"n{number}.md": f"{TEETH}[next](n{(number + 1) % 6}.md)\n" for number in range(6)})
-    monkeypatch.setattr(filing, "CHUNK", 2)
+    monkeypatch.setattr(move_notes, "CHUNK", 2)
     write = revisions.write_atomically
 
     def die_at_the_fourth(file, *rest):

@@ -3,7 +3,7 @@ from contextlib import closing
 
 import pytest
 
-from hilo.actions.graph import relink, whole_graph
+from hilo.actions.organise.graph import relink, whole_graph
 from hilo.home import locks
 from hilo.index import graph_cache
 from hilo.index.graph_cache import graph_file

@@ -9,12 +9,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from hilo.actions.capture import capture
-from hilo.actions.sources import add_source, remove_source
-from hilo.consolidate import freezing, runs
+from hilo.actions.conversations.capture import capture
+from hilo.actions.conversations.sources import add_source, remove_source
+from hilo.consolidate import runs
 from hilo.consolidate.overlay import Overlay
-from hilo.consolidate.staging import Staging
-from hilo.consolidate.toolbox import Toolbox
+from hilo.consolidate.overlays import Staging
+from hilo.consolidate.runs import freeze
+from hilo.consolidate.turn.toolbox import Toolbox
 from hilo.memory.paths import UnsafePathError
 from hilo.search.searcher import Searcher, search_texts
 from tests.support.conversations import say
@@ -100,14 +101,14 @@ def test_transcript_readers(agent, db, tmp_path, harness):
 
     read()
     assert db.execute("SELECT 1 FROM messages").fetchone()
-    assert freezing.freeze(db, agent, runs.NIGHTLY).batches
+    assert freeze.freeze(db, agent, runs.NIGHTLY).batches
 
 
 def test_receipts(agent, db):
     say(agent, SAID)
     capture(agent)
-    record = freezing.freeze(db, agent, runs.NIGHTLY).next_batch
-    batch = freezing.assemble(db, agent, record.id, freezing.spans_of(db, record.id), agent.settings.zone)
+    record = freeze.freeze(db, agent, runs.NIGHTLY).next_batch
+    batch = freeze.assemble(db, agent, record.id, freeze.spans_of(db, record.id), agent.settings.zone)
     sound = {
         "batch_id": record.id,
         "notes": ["shop.md"],

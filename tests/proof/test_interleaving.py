@@ -7,15 +7,15 @@ from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule, run_state_machine_as_test
 
-from hilo.actions.capture import capture
-from hilo.actions.consolidate import start
-from hilo.actions.forget import forget
-from hilo.actions.handovers import list_handovers
-from hilo.actions.index import refresh_index
-from hilo.actions.search import WarmSearchers
-from hilo.actions.setup import init_home
-from hilo.actions.undo import UndoConflictError, undo
-from hilo.actions.unforget import unforget
+from hilo.actions.agents.home_setup import init_home
+from hilo.actions.conversations.capture import capture
+from hilo.actions.history.forget import forget
+from hilo.actions.history.undo import UndoConflictError, undo
+from hilo.actions.history.unforget import unforget
+from hilo.actions.notes.index import refresh_index
+from hilo.actions.notes.search import WarmSearchers
+from hilo.actions.runs.consolidate import start
+from hilo.actions.sessions.handovers import list_handovers
 from hilo.home import database
 from hilo.home.layout import Home
 from hilo.memory import revisions

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from hilo.capture.cleaning import MAX_MESSAGE_CHARS
+from hilo.capture.storable import MAX_MESSAGE_CHARS
 from hilo.home.settings_file import MAX_SETTINGS_CHARS
 from hilo.memory.tree import MAX_NOTE_BYTES
 from hilo.search.searcher import MAX_QUERY_CHARS

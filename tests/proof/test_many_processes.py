@@ -2,7 +2,7 @@
 
 import multiprocessing
 
-from hilo.actions.search import search
+from hilo.actions.notes.search import search
 from hilo.home import database
 from hilo.memory import revisions
 from hilo.memory.changes import Change, Draft

@@ -5,9 +5,9 @@ from datetime import timedelta
 import pytest
 
 from hilo import clock
-from hilo.actions.context import PARTS
-from hilo.actions.handovers import write_handover
-from hilo.recall.framing import length
+from hilo.actions.sessions.context import PARTS
+from hilo.actions.sessions.handovers import write_handover
+from hilo.recall.frames import length
 from tests.support.cli import hilo
 from tests.support.conversations import say
 from tests.support.homes import write_notes

@@ -2,7 +2,7 @@
 
 import pytest
 
-from hilo.actions.recall import record_read
+from hilo.actions.sessions.recall import record_read
 from tests.support.cli import hilo
 from tests.support.embeddings import EmbeddingServer
 from tests.support.homes import make_agent, write_notes

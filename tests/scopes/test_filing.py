@@ -2,7 +2,7 @@
 
 import pytest
 
-from hilo.actions.consolidate import start
+from hilo.actions.runs.consolidate import start
 from hilo.memory.tree import Tree
 from tests.support.anthropic_server import Reply, batch_of, receipt
 from tests.support.cli import hilo

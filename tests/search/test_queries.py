@@ -5,7 +5,7 @@ import pytest
 from hilo.errors import UsageError
 from hilo.search.periods import periods
 from hilo.search.searcher import MAX_QUERY_CHARS, Searcher, search_texts
-from hilo.search.terms import content_words
+from hilo.text.terms import content_words
 
 NOTES = {
     "zh.md": "周五把数据库迁移到新机房，运行sync-job后检查",

@@ -5,7 +5,7 @@ import uuid
 from datetime import timedelta
 
 from hilo import clock
-from hilo.actions.sources import add_source
+from hilo.actions.conversations.sources import add_source
 
 
 def transcript_of(agent):

@@ -10,9 +10,9 @@ from pathlib import Path
 import psutil
 
 from hilo import clock
-from hilo.actions.daemon_state import daemon_state
-from hilo.actions.status import status
+from hilo.actions.health.status import status
 from hilo.home import database
+from hilo.home.daemon_state import daemon_state
 
 PATIENCE_SECONDS = 90
 

@@ -4,9 +4,9 @@ import json
 import subprocess
 import sys
 
-from hilo.actions import hooks
-from hilo.actions.capture import capture
-from hilo.actions.recall import searcher_for_prompts
+from hilo.actions.conversations.capture import capture
+from hilo.actions.sessions import hooks
+from hilo.actions.sessions.recall import searcher_for_prompts
 
 PATIENT_HOOK = "from hilo.harness import hook; hook._ALL_BY = 50; hook.main()"
 

@@ -6,7 +6,7 @@ import sys
 import anyio
 from mcp import Client, StdioServerParameters
 
-from hilo.actions.search import WarmSearchers
+from hilo.actions.notes.search import WarmSearchers
 from hilo.mcp.server import build_server
 
 

@@ -1,6 +1,6 @@
 """One batch through the real pipeline, with a scripted model."""
 
-from hilo.actions.consolidate import start
+from hilo.actions.runs.consolidate import start
 from hilo.consolidate import handovers
 from hilo.home import database
 from tests.support.anthropic_server import Reply, batch_of, receipt

@@ -13,10 +13,10 @@ from html import unescape
 import httpx2
 import pytest
 
-from hilo.actions.search import WarmSearchers
+from hilo.actions.notes.search import WarmSearchers
 from hilo.web.console import console_app
 from hilo.web.guard import Access
-from hilo.web.serving import server_for
+from hilo.web.server import server_for
 
 _QUIET = ("--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking", "--disable-sync")
 

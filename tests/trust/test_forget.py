@@ -5,7 +5,7 @@ from datetime import timedelta
 import pytest
 
 from hilo import clock
-from hilo.consolidate.forgotten import cleared_handover, mask_forgotten
+from hilo.memory.forgotten import cleared_handover, mask_forgotten
 from tests.support.anthropic_server import failure, faithful
 from tests.support.cli import hilo
 from tests.support.conversations import say

@@ -2,7 +2,7 @@
 
 import pytest
 
-from hilo.consolidate.forgotten import Forgotten
+from hilo.memory.forgotten import Forgotten
 from tests.support.cli import hilo
 from tests.support.homes import write_notes
 from tests.support.nights import night

@@ -223,7 +223,7 @@ def test_a_restore_over_a_broken_home_says_that_purged_text_is_back(home, run):
 
 
 def test_it_needs_a_yes_and_a_home_at_rest(home, db, run, monkeypatch):
-    monkeypatch.setattr("hilo.actions.purge.purging._RUN_WAIT_SECONDS", 0)
+    monkeypatch.setattr("hilo.actions.purge.steps._RUN_WAIT_SECONDS", 0)
     before = traces(home)
     assert "health.md:1" in hilo("purge", stdin=SECRET, code=2).err
     assert "health.md:1" in hilo("purge", "--dry-run", stdin=SECRET).out

@@ -8,7 +8,7 @@ import sys
 
 import pytest
 
-from hilo.actions.purge import purging, rows
+from hilo.actions.purge import rows, steps
 from hilo.home import upgrade_copies
 from hilo.home.layout import Home
 from hilo.memory import history, versions
@@ -144,7 +144,7 @@ def killed_at(home, commit):
 
         try:
             sqlite3.connect = traced
-            purging.purge(home, ["Zorblax Quixley"])
+            steps.purge(home, ["Zorblax Quixley"])
             os._exit(0)
         finally:
             os._exit(1)

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hilo.memory.reverting import revert
+from hilo.text.revert import revert
 from tests.support.cli import hilo
 from tests.support.conversations import say_batches
 from tests.support.credentials import fake_api_key

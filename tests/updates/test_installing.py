@@ -8,10 +8,10 @@ from datetime import timedelta
 import pytest
 
 from hilo import clock
-from hilo.actions.daemon_state import daemon_state
-from hilo.actions.updates import updating
+from hilo.actions.update import install
 from hilo.errors import HiloError
 from hilo.home import locks
+from hilo.home.daemon_state import daemon_state
 from tests.support.cli import hilo
 from tests.support.daemons import eventually
 from tests.support.homes import write_notes
@@ -79,10 +79,10 @@ def test_a_release_that_fails_its_health_check_is_rolled_back(
     assert (installed.version, tables(db), list(home.root.glob("backups/*"))) == (VERSION, before, [])
     assert "failed its health check" in hilo("status", code=1).out
 
-    monkeypatch.setattr(updating.environment, "check_updatable", lambda: None)
-    monkeypatch.setattr(updating.environment, "staged", lambda: pytest.fail("the daily check tried it again"))
+    monkeypatch.setattr(install.environment, "check_updatable", lambda: None)
+    monkeypatch.setattr(install.environment, "staged", lambda: pytest.fail("the daily check tried it again"))
     with pytest.raises(HiloError, match="failed its health check"):
-        updating.update(home, scheduled=True)
+        install.update(home, scheduled=True)
 
 
 def test_the_daemon_updates_on_return_from_downtime_and_restarts_as_the_new_version(

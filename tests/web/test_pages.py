@@ -2,7 +2,7 @@
 
 import re
 
-from hilo.actions.consolidate import start
+from hilo.actions.runs.consolidate import start
 from hilo.home.settings import agent_settings, node_settings
 from hilo.web.prose import as_html
 from tests.support.anthropic_server import Reply, faithful

@@ -8,7 +8,7 @@ from pathlib import Path
 from hilo.errors import HiloError
 from hilo.home.files import make_folder
 from hilo.memory.paths import is_markdown
-from hilo.words import count
+from hilo.text.display import count
 
 MAX_FILES = 100_000
 # Beside a memory/ folder, these are an agent's own pages and instructions, not notes on a subject.

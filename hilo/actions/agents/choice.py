@@ -47,20 +47,20 @@ def choose_audience(agent: Agent, workspace: str | None, user: str | None, folde
 
 def connected_agent(home: Home, harness: str, folder: str, session: str, wait: float = 60) -> Agent | None:
     """The one that `hilo connect` put in charge there. Nothing else counts, or it would serve what another captures."""
-    from hilo.capture import routing
+    from hilo.capture import routes
     from hilo.home import database
 
     with database.connect(Home.open(home.root), wait) as db:
-        name = routing.agent_for(db, harness, folder, session)
+        name = routes.agent_for(db, harness, folder, session)
     return Agent.load(home, name) if name else None
 
 
 def _connected_to(home: Home, folder: str) -> set[str]:
     """Those with the narrowest connection there; different harnesses may have different ones."""
-    from hilo.capture import routing, workspaces
+    from hilo.capture import places, routes
     from hilo.home import database
 
-    place = workspaces.locate(folder)
+    place = places.locate(folder)
     with database.connect(home) as db:
-        covering = [it for it in routing.connected(db) if it.covers(place)]
+        covering = [it for it in routes.connected(db) if it.covers(place)]
     return {it.agent for it in covering if it.project == covering[0].project}

@@ -6,16 +6,15 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from hilo import clock
-from hilo.actions import failures, storage
-from hilo.actions.adopting import copy_in
-from hilo.actions.fleet.computers import owner_of
+from hilo.actions.agents.adopt import copy_in
 from hilo.errors import HiloError, UsageError
-from hilo.home import database, locks
+from hilo.home import database, failures, locks
+from hilo.home.computers import owner_of
 from hilo.home.files import make_folder, read_text, sync, write_atomically
 from hilo.home.layout import AGENT_NAME, Home, agent_template
 from hilo.home.settings import AgentSettings, agent_settings
 from hilo.home.settings_file import render, with_changes
-from hilo.memory import history, revisions
+from hilo.memory import disk_faults, history, revisions
 from hilo.memory.agent import Agent
 from hilo.memory.credentials import find_credentials
 from hilo.memory.tree import CONTENTS_PAGE, Tree
@@ -117,17 +116,17 @@ def _fill_from_template(tree: Tree, name: str, settings: Mapping[str, object]) -
 
 def _forget(home: Home, db: database.Database, name: str) -> None:
     """Also before a name is used again: a folder deleted by hand must not pass its messages to a new agent."""
-    from hilo.actions import shares
-    from hilo.capture import routing, sources
-    from hilo.consolidate import progress
+    from hilo.actions.agents import shares
+    from hilo.capture import routes, sources
+    from hilo.consolidate.runs import progress
     from hilo.recall import turns
 
     shares.forget_agent(home, name)
-    storage.clear_capture_fault(home, name)
+    disk_faults.clear_capture_fault(home, name)
     with database.transaction(db):
         progress.forget_agent(db, name)
         sources.forget_agent(db, name)
-        routing.forget_agent(db, name)
+        routes.forget_agent(db, name)
         turns.forget_agent(db, name)
         history.forget_tree(db, f"agents/{name}")
         db.execute("DELETE FROM index_failures WHERE agent = ?", (name,))

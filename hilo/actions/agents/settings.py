@@ -2,9 +2,9 @@
 
 from collections.abc import Callable, Mapping, Sequence
 
-from hilo.actions.switching import implied_by_connection
-from hilo.consolidate.formation import model
+from hilo.actions.agents.connection_change import implied_by_connection
 from hilo.errors import UsageError
+from hilo.formation import by_model
 from hilo.home import locks
 from hilo.home.files import read_text, write_atomically
 from hilo.home.layout import Home
@@ -39,7 +39,7 @@ def set_agent_settings(
             if any(key.startswith(("embedder", "semantic")) for key in wanted):
                 disclosures.add(disclosure(settings))
             if {"formation", "decision_model", "connection", "base_url", "api_key_env"}.intersection(wanted):
-                disclosures.add(model.disclosure(settings))
+                disclosures.add(by_model.disclosure(settings))
         for text in sorted(filter(None, disclosures)):
             disclose(text)
         for file, text in texts.items():

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from hilo.capture.workspaces import locate
+from hilo.capture.places import locate
 from hilo.errors import HiloError, UsageError
 from hilo.home import database, locks
 from hilo.home.files import make_folder, read_text, write_atomically

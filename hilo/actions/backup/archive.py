@@ -23,7 +23,7 @@ from hilo.actions.backup.manifest import (
     parse,
     shown,
 )
-from hilo.actions.backup.snapshot import CHUNK_BYTES, Snapshot
+from hilo.actions.backup.still_copy import CHUNK_BYTES, Snapshot
 
 # Room for one member's headers, with the longest path, and for tar's reading ahead.
 _HEADER_BYTES = 64 * 1024

@@ -14,7 +14,7 @@ _DAILY_NAME = re.compile(r"hilo-daily-(\d{8}T\d{6}Z)(?:-(\d+))?\.tar\.gz")
 
 def take_daily(home: Home) -> str:
     """Returns one line for the log, after a failure too."""
-    from hilo.actions.backup.taking import back_up, failure
+    from hilo.actions.backup.take import back_up, failure
 
     try:
         with database.connect(home) as db:

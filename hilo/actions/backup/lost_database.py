@@ -8,7 +8,7 @@ from typing import Literal
 
 from hilo import clock
 from hilo.actions.backup.contents import tree_ids
-from hilo.actions.backup.snapshot import damage_of
+from hilo.actions.backup.still_copy import damage_of
 from hilo.errors import HiloError
 from hilo.home import database, locks, upgrades
 from hilo.home.files import make_folder

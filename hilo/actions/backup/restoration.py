@@ -12,10 +12,10 @@ from typing import IO
 from hilo.actions.backup import archive, old_home, records, revocations
 from hilo.actions.backup.manifest import DATABASE, TREE_FOLDERS, BadArchiveError, Manifest, is_plain, shown
 from hilo.actions.backup.next_steps import next_steps
-from hilo.actions.backup.snapshot import damage_of
-from hilo.actions.backup.swapping import staged
-from hilo.actions.backup.taking import first_remarks
-from hilo.actions.purge.reapplying import reapply
+from hilo.actions.backup.still_copy import damage_of
+from hilo.actions.backup.swap import staged
+from hilo.actions.backup.take import first_remarks
+from hilo.actions.purge.restored_home import reapply
 from hilo.errors import HiloError
 from hilo.home import database
 from hilo.home.layout import Home

@@ -4,9 +4,9 @@ import sqlite3
 from collections.abc import Collection, Iterator
 from contextlib import closing
 
-from hilo.actions.fleet.computers import list_computers
-from hilo.actions.shares import remove_agents
+from hilo.actions.agents.shares import remove_agents
 from hilo.home import database
+from hilo.home.computers import list_computers
 from hilo.home.database import transaction
 from hilo.home.layout import Home
 from hilo.home.shares import load_shares

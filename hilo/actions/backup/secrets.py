@@ -7,7 +7,7 @@ from hilo.actions.backup.manifest import CONFIG
 from hilo.home.layout import Home
 from hilo.home.settings import VARIABLE_NAME, NodeSettings, node_settings
 from hilo.home.settings_file import edited
-from hilo.words import count
+from hilo.text.display import count
 
 
 def config_without_urls(home: Home) -> tuple[bytes, list[str]]:

@@ -16,10 +16,10 @@ from importlib.metadata import version
 from typing import IO
 
 from hilo import clock
+from hilo.actions.agents.keys import stored_keys
 from hilo.actions.backup import secrets
 from hilo.actions.backup.contents import DATABASE_COPY, list_contents, tree_ids
 from hilo.actions.backup.manifest import CONFIG, DATABASE, FORMAT, Manifest, Member
-from hilo.actions.keys import stored_keys
 from hilo.errors import HiloError
 from hilo.home import locks
 from hilo.home.database import Database

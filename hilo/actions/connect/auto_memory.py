@@ -6,8 +6,8 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-from hilo.actions.adopting import copy_in
-from hilo.capture import workspaces
+from hilo.actions.agents.adopt import copy_in
+from hilo.capture import places
 from hilo.home import database
 from hilo.home.files import make_folder, sync
 from hilo.memory import history, revisions
@@ -23,7 +23,7 @@ def adoptable(
 ) -> list[Path]:
     """The folders of this project, or of all but those in `not_in`, that the agent has no copy of."""
     if project:
-        found = list(config.glob(f"projects/{_encoded(workspaces.locate(str(project)).workspace)}/memory"))
+        found = list(config.glob(f"projects/{_encoded(places.locate(str(project)).workspace)}/memory"))
     else:
         # The encoding cannot be reversed, so a neighbour whose name begins alike is left out as well.
         others = tuple(f"{_encoded(str(folder))}-" for folder in not_in)

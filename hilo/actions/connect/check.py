@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 from hilo.actions.connect.hosts import HOSTS, Host
 from hilo.actions.connect.locations import DEFAULT_PROFILE, Location
-from hilo.capture import routing
-from hilo.capture.routing import Connected
+from hilo.capture import routes
+from hilo.capture.routes import Connected
 from hilo.errors import HiloError
 from hilo.home import database
 from hilo.memory.agent import Agent
@@ -14,7 +14,7 @@ from hilo.memory.agent import Agent
 
 def check_hosts(agent: Agent) -> Iterator[tuple[str, str]]:
     with database.connect(agent.home) as db:
-        ours = [it for it in routing.connected(db) if it.agent == agent.name]
+        ours = [it for it in routes.connected(db) if it.agent == agent.name]
     if not ours:
         yield "ok", f"None is connected. `hilo connect HARNESS -a {agent.name}` gives its sessions this memory."
     for connection in ours:

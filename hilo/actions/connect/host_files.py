@@ -14,9 +14,9 @@ from hilo.actions.connect.formats.changes import same
 from hilo.errors import HiloError
 from hilo.home.files import write_atomically
 from hilo.home.layout import Home
-from hilo.memory import lines
 from hilo.memory.credentials import redact
-from hilo.memory.tree import plain
+from hilo.text import lines
+from hilo.text.lines import plain
 
 MAX_BYTES = 50_000_000
 _LEFT_ALONE = "Nothing was changed. Correct it, and run this again."

@@ -19,7 +19,7 @@ from hilo.actions.connect.includes import IncludingSettings
 from hilo.actions.connect.learn import LearnCommand, claude_command, skill
 from hilo.actions.connect.locations import Location
 from hilo.actions.connect.obstacles import claude_code, codex, hermes, openclaw
-from hilo.actions.host_commands import HOOK_TIMEOUT_SECONDS, MCP_SERVER, hook_command, hook_groups, mcp_command
+from hilo.actions.sessions.host_commands import HOOK_TIMEOUT_SECONDS, MCP_SERVER, hook_command, hook_groups, mcp_command
 from hilo.errors import UsageError
 from hilo.home.files import read_text
 from hilo.home.layout import Home

@@ -9,7 +9,7 @@ from hilo.actions.connect.host_files import Edit, text_of
 from hilo.errors import HiloError
 from hilo.home.files import read_text
 from hilo.home.layout import Home
-from hilo.memory.tree import plain
+from hilo.text.lines import plain
 
 _DESCRIPTION = "Save the given text, or what this conversation has taught, to long-term memory"
 # The digest of the rest of the file tells an older Hilo's text from an edited one.

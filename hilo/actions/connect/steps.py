@@ -5,17 +5,17 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from hilo.actions import sources
-from hilo.actions.capture import capture
 from hilo.actions.connect import auto_memory, host_files
-from hilo.actions.connect.checking import location_of
+from hilo.actions.connect.check import location_of
 from hilo.actions.connect.host_files import Edit, HostFile, SettingsFile
 from hilo.actions.connect.hosts import Host, host_named
 from hilo.actions.connect.learn import LearnCommand
 from hilo.actions.connect.locations import Location
-from hilo.actions.sources import AddedSource
-from hilo.capture import routing
-from hilo.capture.routing import Connected
+from hilo.actions.conversations import sources
+from hilo.actions.conversations.capture import capture
+from hilo.actions.conversations.sources import AddedSource
+from hilo.capture import routes
+from hilo.capture.routes import Connected
 from hilo.capture.sources import Source
 from hilo.errors import HiloError, UsageError
 from hilo.home import database, locks
@@ -78,14 +78,14 @@ def connect(agent: Agent, harness: str, project: Path | None, since: str = "14d"
             _end(agent.home, present)
         with database.connect(agent.home) as db:
             there = Connected(agent.name, host.name, plan.project)
-            routing.connect(db, replace(there, moved_to=location.moved_to, settings_file=location.settings_file))
+            routes.connect(db, replace(there, moved_to=location.moved_to, settings_file=location.settings_file))
         make_folder(transcripts := host.transcripts_at(location))
         if any(it.project == plan.project and transcripts.resolve().is_relative_to(it.path) for it in _of(agent, host)):
             return Made(backup)
         exclude = _exclusions(agent, host)
         added = sources.add_source(agent, host.name, transcripts, project=plan.project, exclude=exclude, since=since)
         with database.connect(agent.home) as db:
-            routing.own_source(db, host.name, plan.project, added.source.id)
+            routes.own_source(db, host.name, plan.project, added.source.id)
         return Made(backup, added)
 
 
@@ -122,7 +122,7 @@ def disconnect(home: Home, harness: str, project: Path | None, profile: str | No
 
 def only_connection(home: Home, agent: str | None, project: Path | None) -> tuple[str, Path | None]:
     with database.connect(home) as db:
-        every = routing.connected(db)
+        every = routes.connected(db)
     fitting = [it for it in every if agent in (None, it.agent) and _project(project) in (None, it.project)]
     if len(fitting) == 1:
         return fitting[0].harness, fitting[0].project
@@ -150,7 +150,7 @@ def _end(home: Home, connection: Connected) -> None:
             capture(agent)
             sources.remove_source(agent, connection.source)
     with database.connect(home) as db:
-        routing.disconnect(db, connection.harness, connection.project)
+        routes.disconnect(db, connection.harness, connection.project)
 
 
 def _doubts(agent: Agent, host: Host, location: Location, present: Connected | None) -> Iterator[str]:
@@ -174,7 +174,7 @@ def _changes(files: list[HostFile | LearnCommand], edit_of: Callable[[HostFile |
 
 def _connections(home: Home, host: Host) -> list[Connected]:
     with database.connect(home) as db:
-        return [it for it in routing.connected(db) if it.harness == host.name]
+        return [it for it in routes.connected(db) if it.harness == host.name]
 
 
 def _at(every: list[Connected], project: Path | None) -> Connected | None:

@@ -5,11 +5,11 @@ from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from pathlib import Path
 
-from hilo.actions import storage
 from hilo.capture import sources
 from hilo.capture.intake import Intake, Tally
 from hilo.errors import HiloError
 from hilo.home import database, locks, upgrade_copies
+from hilo.memory import disk_faults
 from hilo.memory.agent import Agent
 
 _LOCK_WAIT_SECONDS = 600
@@ -28,7 +28,7 @@ def capture(agent: Agent, *, reread: bool = False, only: Collection[Path] | None
     """`only` limits it to these changed paths; `reread` starts every file again, storing nothing twice."""
     tally = Tally()
     with (
-        storage.capture_fault_kept(agent.home, agent.name, clears=only is None),
+        disk_faults.capture_fault_kept(agent.home, agent.name, clears=only is None),
         capture_lock(agent),
         database.connect(agent.home) as db,
     ):

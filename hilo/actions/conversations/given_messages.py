@@ -6,13 +6,13 @@ from dataclasses import dataclass, field
 from datetime import datetime
 
 from hilo import clock
-from hilo.actions.capture import capture_lock
-from hilo.capture import workspaces
+from hilo.actions.conversations.capture import capture_lock
+from hilo.capture import places
 from hilo.capture.log import ChangedWordsError, Entry, Log
 from hilo.capture.messages import Role
 from hilo.capture.reader import Utterance
 from hilo.capture.readers.injected import without_memory
-from hilo.consolidate import marks
+from hilo.consolidate.runs import early_saves
 from hilo.errors import HiloError, UsageError
 from hilo.home import database
 from hilo.home.database import Database, transaction
@@ -38,7 +38,7 @@ def add_messages(
     if not conversation.strip():
         raise UsageError("The conversation has no name.", "Give the host's id for it.")
     said = [it for message in messages if (it := _utterance(agent, conversation, message, user)).text]
-    place = workspace and workspaces.locate(workspace).workspace
+    place = workspace and places.locate(workspace).workspace
     with capture_lock(agent), database.connect(agent.home) as db:
         log = Log(db, agent, _HARNESS, ids_are_unique=False)
         entries = [log.entry(it, place) for it in said]
@@ -63,10 +63,10 @@ def _add(db: Database, agent: Agent, log: Log, entry: Entry) -> bool:
             f"The message {entry.id} is stored already, with other words.", "Nothing was stored; give it a new id."
         ) from None
     if is_new and entry.role == "user" and agent.settings.formation:
-        from hilo.actions.judging import is_worth_marking
-        from hilo.consolidate.formation.rules import decide
+        from hilo.formation.by_rules import decide
+        from hilo.formation.judgement import is_worth_marking
 
         if is_worth_marking(agent, decision := decide(entry.text)):
             (seq,) = db.execute("SELECT last_insert_rowid()").fetchone()
-            marks.add(db, agent.name, entry.conversation, clock.now(), decision.save, seq)
+            early_saves.add(db, agent.name, entry.conversation, clock.now(), decision.save, seq)
     return is_new

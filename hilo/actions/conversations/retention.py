@@ -3,8 +3,8 @@
 from datetime import timedelta
 
 from hilo import clock
-from hilo.capture.cleaning import digest
-from hilo.consolidate import set_aside
+from hilo.capture.storable import digest
+from hilo.consolidate.runs import set_aside
 from hilo.home.database import Database, transaction
 from hilo.memory.agent import Agent
 

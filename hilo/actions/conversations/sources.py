@@ -6,12 +6,12 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path
 
-from hilo.actions.capture import capture_lock
+from hilo.actions.conversations.capture import capture_lock
 from hilo.capture import sources
-from hilo.capture.cleaning import storable
 from hilo.capture.readers import reader_for
 from hilo.capture.since import parse_since as parse_since
 from hilo.capture.sources import Source
+from hilo.capture.storable import storable
 from hilo.capture.survey import Count, Estimate, Survey
 from hilo.errors import HiloError, UsageError
 from hilo.home import database

@@ -5,14 +5,14 @@ import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
-from hilo.actions.agent_settings import set_agent_settings
-from hilo.actions.agents import add_agent
-from hilo.actions.capture import capture
-from hilo.actions.consolidate import SUCCESSES, Consolidation, consolidate
-from hilo.actions.index import Progress
-from hilo.actions.search import search
-from hilo.actions.setup import init_home
-from hilo.actions.sources import add_source
+from hilo.actions.agents.home_setup import init_home
+from hilo.actions.agents.roster import add_agent
+from hilo.actions.agents.settings import set_agent_settings
+from hilo.actions.conversations.capture import capture
+from hilo.actions.conversations.sources import add_source
+from hilo.actions.notes.index import Progress
+from hilo.actions.notes.search import search
+from hilo.actions.runs.consolidate import SUCCESSES, Consolidation, consolidate
 from hilo.consolidate import handovers
 from hilo.home import database
 from hilo.home.layout import Home
@@ -20,7 +20,7 @@ from hilo.memory.agent import Agent
 from hilo.search.results import SearchResult
 
 AGENT = "scout"
-WEEK = Path(__file__).with_name("demo_week")
+WEEK = Path(__file__).with_name("week")
 QUERIES = ("who is my accountant?", "which port is staging on?", "why did we pick this database?")
 
 

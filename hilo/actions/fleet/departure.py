@@ -2,9 +2,9 @@
 
 from contextlib import suppress
 
-from hilo.actions.agents import remove_agent
-from hilo.actions.keys import remove_key, stored_keys
-from hilo.actions.setup import set_node_settings
+from hilo.actions.agents.home_setup import set_node_settings
+from hilo.actions.agents.keys import remove_key, stored_keys
+from hilo.actions.agents.roster import remove_agent
 from hilo.capture.messages import pending_count
 from hilo.errors import HiloError
 from hilo.home import database

@@ -8,10 +8,10 @@ from typing import Annotated
 from pydantic import BaseModel, Field
 
 from hilo import clock
-from hilo.actions.fleet.computers import Computer, NotAllowedError
-from hilo.consolidate.usage import estimate_tokens
+from hilo.consolidate.cost.meter import estimate_tokens
 from hilo.errors import HiloError
 from hilo.home import database
+from hilo.home.computers import Computer, NotAllowedError
 from hilo.home.database import transaction
 from hilo.home.layout import Home
 from hilo.home.main_node import RateLimitedError

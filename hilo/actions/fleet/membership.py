@@ -6,19 +6,18 @@ from typing import TypeVar
 
 from pydantic import TypeAdapter, ValidationError
 
-from hilo.actions import failures
-from hilo.actions.agents import add_agent
-from hilo.actions.capture import capture
+from hilo.actions.agents.home_setup import init_home, set_node_settings
+from hilo.actions.agents.keys import set_key
+from hilo.actions.agents.roster import add_agent
+from hilo.actions.conversations.capture import capture
 from hilo.actions.fleet import orders, segments
-from hilo.actions.fleet.computers import Role
-from hilo.actions.fleet.leaving import unsent_by_client
+from hilo.actions.fleet.departure import unsent_by_client
 from hilo.actions.fleet.orders import Order
 from hilo.actions.fleet.statuses import Sync
-from hilo.actions.keys import set_key
-from hilo.actions.setup import init_home, set_node_settings
-from hilo.actions.status import status
+from hilo.actions.health.status import status
 from hilo.errors import HiloError, UsageError
-from hilo.home import database
+from hilo.home import database, failures
+from hilo.home.computers import Role
 from hilo.home.database import Database
 from hilo.home.files import read_text, write_atomically
 from hilo.home.layout import MAIN_NODE_TOKEN, Home

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from datetime import timedelta
 
 from hilo import clock
-from hilo.actions.operations import Operation, Outcome, perform
+from hilo.actions.runs.operations import Operation, Outcome, perform
 from hilo.errors import HiloError
 from hilo.home import database, locks
 from hilo.home.database import Database, transaction

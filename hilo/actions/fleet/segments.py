@@ -12,18 +12,17 @@ from typing import Annotated
 from pydantic import AfterValidator, AwareDatetime, BaseModel, Field
 
 from hilo import clock
-from hilo.actions import failures
-from hilo.actions.capture import capture_lock
-from hilo.actions.fleet.computers import Computer
-from hilo.actions.standing import in_utc
+from hilo.actions.conversations.capture import capture_lock
+from hilo.actions.health.agent_status import in_utc
 from hilo.capture import audience
-from hilo.capture.cleaning import digest
 from hilo.capture.log import ChangedWordsError, Log
 from hilo.capture.messages import Role
 from hilo.capture.reader import Utterance
 from hilo.capture.readers import reader_for
+from hilo.capture.storable import digest
 from hilo.errors import HiloError
-from hilo.home import database, locks
+from hilo.home import database, failures, locks
+from hilo.home.computers import Computer
 from hilo.home.database import Database, transaction
 from hilo.home.layout import Home
 from hilo.home.main_node import API, MainNode

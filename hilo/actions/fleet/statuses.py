@@ -11,17 +11,17 @@ from pydantic import BaseModel, TypeAdapter, ValidationError, model_validator
 
 from hilo import clock
 from hilo.actions.fleet import orders
-from hilo.actions.fleet.computers import Computer, NotAllowedError
 from hilo.actions.fleet.orders import Order
-from hilo.actions.operations import Operation
-from hilo.actions.problems import Problem
-from hilo.actions.schedules import is_since
-from hilo.actions.standing import AgentStatus
+from hilo.actions.health.agent_status import AgentStatus
+from hilo.actions.health.problems import Problem
+from hilo.actions.runs.operations import Operation
+from hilo.actions.runs.schedules import is_since
 from hilo.errors import HiloError
 from hilo.home import database
+from hilo.home.computers import Computer, NotAllowedError
 from hilo.home.database import Database, transaction
 from hilo.home.layout import Home
-from hilo.words import age
+from hilo.text.display import age
 
 FRESH_FOR = timedelta(minutes=5)
 # Laptops sleep. The report says so at once, and an alert only after this long.

@@ -7,7 +7,7 @@ from typing import Annotated
 from pydantic import AfterValidator
 
 from hilo import clock
-from hilo.actions.problems import Problem
+from hilo.actions.health.problems import Problem
 
 MAIN_NODE = "the main node"
 

@@ -4,7 +4,7 @@ import logging
 from datetime import timedelta
 
 from hilo import clock
-from hilo.actions.inbox import target_digest
+from hilo.actions.health.inbox import target_digest
 from hilo.errors import HiloError
 from hilo.home import database, locks, network
 from hilo.home.database import Database

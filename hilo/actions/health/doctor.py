@@ -7,23 +7,23 @@ from dataclasses import dataclass
 from functools import partial
 from typing import TypeVar
 
-from hilo.actions import delivery, overlaps
-from hilo.actions.connect.checking import check_hosts
-from hilo.actions.daemon_state import daemon_state
-from hilo.actions.problems import agent_problems, node_problems
-from hilo.actions.scan import scan
-from hilo.actions.sources import list_sources
+from hilo import fast_libraries
+from hilo.actions.connect.check import check_hosts
+from hilo.actions.conversations.sources import list_sources
+from hilo.actions.health import delivery, overlaps
+from hilo.actions.health.problems import agent_problems, node_problems
+from hilo.actions.notes.scan import scan
 from hilo.capture.messages import pending_count
 from hilo.errors import HiloError
 from hilo.home import daemon_link, database
+from hilo.home.daemon_state import daemon_state
 from hilo.home.layout import Home
 from hilo.home.main_node import API, MainNode
 from hilo.home.settings import node_settings
-from hilo.index import fast_libraries
 from hilo.index.embedders import embedder_for
 from hilo.index.indexer import freshness
 from hilo.memory.agent import Agent
-from hilo.words import ago, count
+from hilo.text.display import ago, count
 
 _NODE = "node"
 _LEAST_FREE_BYTES = 200_000_000

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from datetime import timedelta
 
 from hilo import clock
-from hilo.actions import report
-from hilo.actions.daemon_state import DaemonState
 from hilo.actions.fleet import statuses
-from hilo.actions.problems import agent_problems, node_problems, settings_problem
-from hilo.actions.status import status
+from hilo.actions.health import report
+from hilo.actions.health.problems import agent_problems, node_problems, settings_problem
+from hilo.actions.health.status import status
 from hilo.errors import HiloError
 from hilo.home import database
+from hilo.home.daemon_state import DaemonState
 from hilo.home.database import Database, transaction
 from hilo.home.layout import Home
 from hilo.home.settings import node_settings

@@ -10,7 +10,7 @@ from itertools import combinations
 from pathlib import Path
 from typing import Any
 
-from hilo.capture import routing, sources
+from hilo.capture import routes, sources
 from hilo.capture.sources import Source
 from hilo.errors import HiloError
 from hilo.home import database
@@ -25,7 +25,7 @@ _DOUBLE = "so facts may be kept, paid for and shown twice"
 def find(home: Home) -> list[str]:
     with database.connect(home) as db:
         active = [(name, it) for name in home.agent_names() for it in sources.of_agent(db, name) if not it.paused]
-        connected = {(it.agent, it.harness, it.project) for it in routing.connected(db)}
+        connected = {(it.agent, it.harness, it.project) for it in routes.connected(db)}
     projects = {source.path for _, source in active if source.harness == "claude-code"}
     configs = {folder.parent for path in projects for folder in (path, *path.parents) if folder.name == "projects"}
     return [

@@ -7,25 +7,25 @@ from dataclasses import dataclass
 from datetime import timedelta
 
 from hilo import clock
-from hilo.actions import backup, failures, storage
-from hilo.actions.daemon_state import DaemonState
-from hilo.actions.index import last_failure
-from hilo.actions.recovery_advice import next_step_for
-from hilo.actions.sources import standing_sources
+from hilo.actions import backup
+from hilo.actions.conversations.sources import standing_sources
+from hilo.actions.notes.index import last_failure
+from hilo.actions.runs.recovery_advice import next_step_for
 from hilo.capture import audience
-from hilo.consolidate import runs, set_aside
+from hilo.consolidate import runs
 from hilo.consolidate.halts import Halt
-from hilo.consolidate.runs import Run
+from hilo.consolidate.runs import Run, set_aside
 from hilo.errors import HiloError
-from hilo.home import locks, schedule
+from hilo.home import failures, locks, schedule
+from hilo.home.daemon_state import DaemonState
 from hilo.home.database import Database
 from hilo.home.layout import Home
 from hilo.home.settings import node_settings
 from hilo.home.shares import load_shares
-from hilo.memory import history
+from hilo.memory import disk_faults, history
 from hilo.memory.agent import Agent
 from hilo.memory.folders import NotesUnavailableError
-from hilo.words import age, count
+from hilo.text.display import age, count
 
 BACKLOG_PATIENCE = timedelta(days=3)
 _OUTAGE_PATIENCE = timedelta(hours=12)
@@ -67,13 +67,13 @@ def settings_problem(name: str, error: str) -> Problem:
 
 
 def node_problems(home: Home, db: Database, daemon: DaemonState) -> Iterator[Problem]:
-    if storage.is_full(home):
+    if disk_faults.is_full(home):
         text = f"The disk of {home.root} is full, so nothing is captured or saved. Make room."
         yield Problem("disk", text, "hilo doctor", "full")
-    for link in storage.dangling_trees(home)[:1]:
+    for link in disk_faults.dangling_trees(home)[:1]:
         text = f"{link} is unavailable: it links to {link.readlink()}, which is not there. Mount its disk."
         yield Problem("notes", text, "hilo doctor", str(link))
-    for file in storage.lost_agent_files(home)[:1]:
+    for file in disk_faults.lost_agent_files(home)[:1]:
         text = f"{file} is missing, so nothing is captured or saved for that agent."
         text += " Put it back from a backup, or move the agent's folder away."
         yield Problem("settings", text, "hilo doctor", str(file))
@@ -108,7 +108,7 @@ def _failure(db: Database, subject: str, effect: str, command: str) -> Iterator[
 
 
 def _disk_problems(agent: Agent) -> Iterator[Problem]:
-    if fault := storage.capture_fault(agent.home, agent.name):
+    if fault := disk_faults.capture_fault(agent.home, agent.name):
         yield Problem("disk", f"The last capture failed. {fault}", f"hilo capture -a {agent.name}", "failing")
 
 

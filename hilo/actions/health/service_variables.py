@@ -8,9 +8,9 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 from xml.parsers.expat import ExpatError
 
-from hilo.actions.daemon_state import installed_service
 from hilo.errors import HiloError
 from hilo.home import keys, locks
+from hilo.home.daemon_state import installed_service
 from hilo.home.files import read_text, write_atomically
 from hilo.home.layout import Home
 

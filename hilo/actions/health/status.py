@@ -5,17 +5,18 @@ from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
 from hilo import clock
-from hilo.actions import schedules
-from hilo.actions.daemon_state import DaemonState, daemon_state
 from hilo.actions.fleet import statuses
-from hilo.actions.paying import payer
-from hilo.actions.problems import Problem, agent_problems, node_problems, settings_problem
-from hilo.actions.standing import MAIN_NODE, AgentStatus, IndexStatus, RunStatus
+from hilo.actions.health.agent_status import MAIN_NODE, AgentStatus, IndexStatus, RunStatus
+from hilo.actions.health.problems import Problem, agent_problems, node_problems, settings_problem
+from hilo.actions.runs import schedules
+from hilo.actions.runs.payer import payer
 from hilo.capture import sources
-from hilo.consolidate import runs, spending
+from hilo.consolidate import runs
+from hilo.consolidate.cost import spending
 from hilo.consolidate.runs import Run
 from hilo.errors import HiloError
 from hilo.home import database, locks
+from hilo.home.daemon_state import DaemonState, daemon_state
 from hilo.home.database import Database
 from hilo.home.database_loss import LostDatabaseError
 from hilo.home.layout import Home

@@ -4,15 +4,15 @@ import re
 from dataclasses import dataclass
 from sqlite3 import Row
 
-from hilo.actions import log
-from hilo.actions.log import NoteChange
-from hilo.consolidate.forgotten import Forgotten
+from hilo.actions.history import log
+from hilo.actions.history.log import NoteChange
 from hilo.home import database
 from hilo.memory import history, origins
 from hilo.memory.agent import Agent
 from hilo.memory.changes import CLASSIFY, FORGET, UNDO, UNFORGET
-from hilo.memory.link_syntax import links_in
+from hilo.memory.forgotten import Forgotten
 from hilo.memory.paths import is_contents_page
+from hilo.text.link_syntax import links_in
 
 MOVED = "moved"
 # These write no words of their own.

@@ -6,27 +6,28 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
-from hilo.actions import log, reversal
-from hilo.actions.etags import require_current
-from hilo.actions.locating import locate, spellings
-from hilo.actions.log import NoteChange
-from hilo.actions.read import existing_note, line_range, parse_place
-from hilo.actions.readable import readable_notes
-from hilo.consolidate import phrases
-from hilo.consolidate.forgotten import Forgotten, Phrase
-from hilo.consolidate.phrases import Matcher
-from hilo.consolidate.wording import key
+from hilo.actions.history import log
+from hilo.actions.history.log import NoteChange
+from hilo.actions.notes.etags import require_current
+from hilo.actions.notes.read import existing_note, line_range, parse_place
+from hilo.actions.notes.readable import readable_notes
+from hilo.actions.notes.references import locate, spellings
 from hilo.errors import HiloError, UsageError
 from hilo.home import database
 from hilo.home.database import Database
 from hilo.home.shares import load_share
-from hilo.memory import history, lines, memories, origins, paths, revisions, scopes
+from hilo.memory import history, memories, origins, paths, phrases, reversal, revisions, scopes
 from hilo.memory.agent import Agent
 from hilo.memory.changes import FORGET, Cell, Change, Draft, Source
+from hilo.memory.forgotten import Forgotten, Phrase
 from hilo.memory.links import broken_links
-from hilo.memory.tree import Tree, plain
+from hilo.memory.phrases import Matcher
+from hilo.memory.tree import Tree
 from hilo.search.searcher import MAX_QUERY_CHARS, search_texts
-from hilo.search.terms import content_words
+from hilo.text import lines
+from hilo.text.lines import plain
+from hilo.text.terms import content_words
+from hilo.text.units import key
 
 
 @dataclass(frozen=True)

@@ -5,17 +5,19 @@ from collections import Counter
 from dataclasses import dataclass, field, replace
 from sqlite3 import Row
 
-from hilo.consolidate import runs, spending
-from hilo.consolidate.findings import CHECKS
-from hilo.consolidate.publishing import AUTHOR
+from hilo.consolidate import runs
+from hilo.consolidate.cost import spending
+from hilo.consolidate.runs.publish import AUTHOR
+from hilo.consolidate.verify.findings import CHECKS
 from hilo.errors import HiloError
 from hilo.home import database
 from hilo.home.database import Database
 from hilo.home.layout import Home
-from hilo.memory import lines, paths, revisions, versions
+from hilo.memory import paths, revisions, versions
 from hilo.memory.agent import Agent
 from hilo.memory.history import Change
 from hilo.memory.scopes import Scope, labelled, of_tree
+from hilo.text import lines
 
 OF_TREE = """state = 'applied'
     AND (owner = :tree OR EXISTS (SELECT 1 FROM revision_files WHERE revision = id AND tree = :tree))"""

@@ -4,17 +4,17 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from sqlite3 import Row
 
-from hilo.actions import log, reversal
-from hilo.actions.consolidate import sole_runner
-from hilo.actions.log import NoteChange
+from hilo.actions.history import log
+from hilo.actions.history.log import NoteChange
+from hilo.actions.runs.consolidate import sole_runner
 from hilo.consolidate import runs
 from hilo.errors import HiloError, UsageError
 from hilo.home.database import Database
-from hilo.memory import revisions
+from hilo.memory import reversal, revisions
 from hilo.memory.agent import Agent
 from hilo.memory.changes import ADOPTION, FORGET, HAND_EDIT, PURGE, TEMPLATE, UNDO, UNFORGET, Cell, Draft
 from hilo.memory.tree import Tree
-from hilo.words import count
+from hilo.text.display import count
 
 _BEGINNING = "It is how the agent began. `hilo forget PATH` removes a note."
 _NOT_UNDONE = {

@@ -2,15 +2,15 @@
 
 from dataclasses import dataclass
 
-from hilo.actions import log, reversal
-from hilo.actions.locating import GoneError, locate
-from hilo.actions.log import NoteChange
-from hilo.consolidate.forgotten import Forgotten
+from hilo.actions.history import log
+from hilo.actions.history.log import NoteChange
+from hilo.actions.notes.references import GoneError, locate
 from hilo.errors import HiloError
 from hilo.home import database
-from hilo.memory import revisions
+from hilo.memory import reversal, revisions
 from hilo.memory.agent import Agent
 from hilo.memory.changes import UNFORGET, Draft
+from hilo.memory.forgotten import Forgotten
 
 
 @dataclass(frozen=True)

@@ -3,14 +3,14 @@
 from dataclasses import dataclass
 from sqlite3 import Row
 
-from hilo.actions import log
-from hilo.actions.read import existing_note, line_range
-from hilo.consolidate.forgotten import Forgotten
+from hilo.actions.history import log
+from hilo.actions.notes.read import existing_note, line_range
 from hilo.errors import HiloError, UsageError
 from hilo.home import database
 from hilo.home.database import Database
 from hilo.memory import history, memories, origins, revisions
 from hilo.memory.agent import Agent
+from hilo.memory.forgotten import Forgotten
 from hilo.memory.history import Source
 from hilo.memory.scopes import Scope
 

@@ -2,15 +2,15 @@
 
 from dataclasses import dataclass
 
-from hilo.actions.search import boosts_for
+from hilo.actions.notes.search import boosts_for
 from hilo.errors import HiloError
 from hilo.index.passages import gist
 from hilo.memory import memories, paths
 from hilo.memory.agent import Agent
 from hilo.memory.scopes import Scope, labelled
 from hilo.memory.tree import Tree
-from hilo.recall import lessons, standing
-from hilo.recall.framing import one_line
+from hilo.recall import file_sections, lessons
+from hilo.recall.frames import one_line
 from hilo.recall.lessons import Lesson
 
 _TITLE_CHARS = 100
@@ -50,5 +50,5 @@ def _title(tree: Tree, path: str) -> str:
     except HiloError as error:
         return error.cause
     headings = (line[2:] for line in text.split("\n")[:40] if line.startswith("# "))
-    opening = (line for line in standing.spoken_lines(text[:2_000]) if line.strip("- "))
+    opening = (line for line in file_sections.spoken_lines(text[:2_000]) if line.strip("- "))
     return one_line(gist(next(headings, "") or next(opening, "")), _TITLE_CHARS)

@@ -2,10 +2,10 @@
 
 from collections import Counter
 
-from hilo.actions.read import Excerpt
-from hilo.actions.stamps import StampedHit
+from hilo.actions.notes.read import Excerpt
+from hilo.actions.notes.stamps import StampedHit
 from hilo.search.results import Hit
-from hilo.words import place
+from hilo.text.display import place
 
 __all__ = ["SOURCE_LABELS", "citation", "place", "provenance_header"]
 

@@ -7,17 +7,18 @@ from difflib import get_close_matches
 from pathlib import PurePosixPath
 from sqlite3 import Row
 
-from hilo.actions import stamps
-from hilo.actions.etags import etag_of
-from hilo.actions.locating import GoneError, Located, locate, parse_place, spellings
-from hilo.consolidate.forgotten import Forgotten
+from hilo.actions.notes import stamps
+from hilo.actions.notes.etags import etag_of
+from hilo.actions.notes.references import GoneError, Located, locate, parse_place, spellings
 from hilo.errors import HiloError, UsageError
 from hilo.home import database
 from hilo.home.database import Database
 from hilo.memory import memories, origins, paths, versions
 from hilo.memory.agent import Agent
+from hilo.memory.forgotten import Forgotten
 from hilo.memory.scopes import Scope, labelled, unlabelled
-from hilo.memory.tree import Tree, plain
+from hilo.memory.tree import Tree
+from hilo.text.lines import plain
 
 __all__ = ["Excerpt", "existing_note", "line_range", "parse_place", "read", "read_note"]
 

@@ -3,14 +3,15 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from hilo.actions.etags import etag_of
+from hilo.actions.notes.etags import etag_of
 from hilo.errors import UsageError
 from hilo.home import database
 from hilo.home.database import Database
 from hilo.memory import memories, origins, revisions
 from hilo.memory.agent import Agent
 from hilo.memory.scopes import Scope, labelled
-from hilo.memory.tree import Tree, plain
+from hilo.memory.tree import Tree
+from hilo.text.lines import plain
 
 MAX_LIMIT = 1_000
 

@@ -11,7 +11,7 @@ from hilo.memory import history, memories, origins, paths, revisions, scopes
 from hilo.memory.agent import Agent
 from hilo.memory.changes import FORGET
 from hilo.memory.tree import Tree
-from hilo.search.likeness import keeps_all
+from hilo.text.same_statement import keeps_all
 
 _PLACE = re.compile(r"(.+):(\d{1,9})(?:-(\d{1,9}))?", re.DOTALL)
 

@@ -5,24 +5,25 @@ from textwrap import indent
 from typing import Literal
 
 from hilo import clock
-from hilo.actions import reversal
-from hilo.actions.etags import etag_of
-from hilo.actions.search import WarmSearchers, search
-from hilo.consolidate.forgotten import Forgotten
+from hilo.actions.notes.etags import etag_of
+from hilo.actions.notes.search import WarmSearchers, search
 from hilo.errors import HiloError, UsageError
 from hilo.home import database, locks
 from hilo.home.database import Database
 from hilo.index.passages import gist, passages
-from hilo.memory import history, lines, memories, revisions
+from hilo.memory import history, memories, reversal, revisions
 from hilo.memory.agent import Agent
 from hilo.memory.changes import OWNER, Change, Draft
 from hilo.memory.credentials import find_credentials
+from hilo.memory.forgotten import Forgotten
 from hilo.memory.paths import folded
 from hilo.memory.purged import Purged
 from hilo.memory.scopes import Scope, UnavailableError, labelled
-from hilo.memory.tree import PROFILE, Tree, plain
+from hilo.memory.tree import PROFILE, Tree
 from hilo.recall import strength
-from hilo.search.likeness import repeats
+from hilo.text import lines
+from hilo.text.lines import plain
+from hilo.text.same_statement import repeats
 
 MAX_MEMORY_CHARS = 4_000
 _MAX_SOURCE_CHARS = 300

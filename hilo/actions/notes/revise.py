@@ -4,24 +4,26 @@ import re
 from dataclasses import dataclass, replace
 
 from hilo import clock
-from hilo.actions import log, reversal
-from hilo.actions.etags import etag_of, require_current
-from hilo.actions.locating import Located
-from hilo.actions.read import existing_note, line_range
-from hilo.actions.remember import MAX_MEMORY_CHARS, fit_to_keep, in_its_folder
-from hilo.consolidate.loss import check_loss
+from hilo.actions.history import log
+from hilo.actions.notes.etags import etag_of, require_current
+from hilo.actions.notes.read import existing_note, line_range
+from hilo.actions.notes.references import Located
+from hilo.actions.notes.remember import MAX_MEMORY_CHARS, fit_to_keep, in_its_folder
 from hilo.consolidate.overlay import Overlay
+from hilo.consolidate.verify.loss import check_loss
 from hilo.errors import HiloError, UsageError
 from hilo.home import database
-from hilo.index.dates import split_leading_date
 from hilo.index.passages import unmarked
-from hilo.memory import history, lines, memories, revisions
+from hilo.memory import history, memories, reversal, revisions
 from hilo.memory.changes import AGENT, OWNER, Change, Draft
 from hilo.memory.credentials import find_credentials
 from hilo.memory.paths import folded
 from hilo.memory.scopes import Scope
-from hilo.memory.tree import Tree, plain
-from hilo.memory.typos import only_respelled
+from hilo.memory.tree import Tree
+from hilo.text import lines
+from hilo.text.dates import split_leading_date
+from hilo.text.lines import plain
+from hilo.text.typos import only_respelled
 
 MAX_REVISED_CHARS = 100_000
 

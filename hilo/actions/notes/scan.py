@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from hilo.actions.read import existing_note
+from hilo.actions.notes.read import existing_note
 from hilo.errors import HiloError
 from hilo.home import locks
 from hilo.home.files import write_atomically
@@ -10,7 +10,8 @@ from hilo.home.settings import NodeSettings, node_settings
 from hilo.home.settings_file import edited
 from hilo.memory.agent import Agent
 from hilo.memory.credentials import Finding, find_credentials
-from hilo.memory.tree import Tree, UnreadableNoteError, plain
+from hilo.memory.tree import Tree, UnreadableNoteError
+from hilo.text.lines import plain
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from contextlib import closing, suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
-from hilo.actions import stamps
+from hilo.actions.notes import stamps
 from hilo.errors import HiloError
 from hilo.home import daemon_link, database
 from hilo.memory.agent import Agent

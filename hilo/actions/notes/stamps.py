@@ -13,8 +13,9 @@ from hilo.home.database import Database
 from hilo.memory import history, origins, revisions, versions
 from hilo.memory.agent import Agent
 from hilo.memory.origins import HAND, SOURCES, UNKNOWN
-from hilo.memory.tree import change_mark, plain
+from hilo.memory.tree import change_mark
 from hilo.search.results import Hit
+from hilo.text.lines import plain
 
 # The database keeps readers out while a commit reaches the disk. Whatever takes longer is not waited for.
 _COMMIT_SECONDS = 0.2

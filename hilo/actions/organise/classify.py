@@ -3,22 +3,21 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from hilo.actions import reversal
-from hilo.actions.domains import takes_notes
-from hilo.actions.filing import Filing, Move
-from hilo.actions.readable import readable_notes
+from hilo.actions.notes.readable import readable_notes
+from hilo.actions.organise.domains import takes_notes
+from hilo.actions.organise.move_notes import Filing, Move
 from hilo.errors import HiloError
 from hilo.home import database
 from hilo.home.settings import LOCAL_EMBEDDER_MODEL
 from hilo.index.local_embedder import LocalEmbedder
-from hilo.memory import paths
+from hilo.memory import paths, reversal
 from hilo.memory.agent import Agent
 from hilo.memory.domains import domains_of
 from hilo.memory.memories import FOLDER as MEMORIES
 from hilo.memory.memories import LESSONS
 from hilo.memory.tree import PROFILE, ROOT_PREFIX
 from hilo.search.corpus import is_history
-from hilo.search.fitting import Fitter, Subject
+from hilo.search.domain_fit import Fitter, Subject
 
 
 @dataclass(frozen=True)

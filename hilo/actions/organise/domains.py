@@ -6,10 +6,9 @@ from collections import Counter
 from contextlib import suppress
 from dataclasses import dataclass
 
-from hilo.actions import reversal
 from hilo.errors import HiloError, UsageError
 from hilo.home import database
-from hilo.memory import history, paths, revisions
+from hilo.memory import history, paths, reversal, revisions
 from hilo.memory.agent import Agent
 from hilo.memory.changes import OWNER, Change, Draft
 from hilo.memory.domains import INDEX_PAGE, description_in, domains_of, is_domain_page, with_description

@@ -5,7 +5,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 from difflib import get_close_matches
 
-from hilo.actions.relink import relink, whole_graph
+from hilo.actions.organise.relink import relink, whole_graph
 from hilo.errors import HiloError, UsageError
 from hilo.index.graph import LINK, SIMILAR, Graph
 from hilo.memory import paths

@@ -2,16 +2,15 @@
 
 from dataclasses import dataclass
 
-from hilo.actions import reversal
-from hilo.actions.moving import Mover
-from hilo.actions.readable import readable_notes
+from hilo.actions.notes.readable import readable_notes
 from hilo.home.database import Database
-from hilo.memory import revisions
+from hilo.memory import reversal, revisions
 from hilo.memory.agent import Agent
 from hilo.memory.changes import CLASSIFY, Draft
+from hilo.memory.moves import Mover
 from hilo.memory.purged import Purged
-from hilo.search.fitting import Subject
-from hilo.words import count
+from hilo.search.domain_fit import Subject
+from hilo.text.display import count
 
 CHUNK = 200
 

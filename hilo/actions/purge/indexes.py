@@ -4,12 +4,12 @@ import shutil
 import sqlite3
 from contextlib import closing, suppress
 
-from hilo.actions.index import refresh_after_run
+from hilo.actions.notes.index import refresh_after_run
 from hilo.errors import HiloError
 from hilo.home import locks
 from hilo.home.layout import Home
+from hilo.index.next_snapshot import Staging
 from hilo.index.snapshot import Snapshot, snapshot_file
-from hilo.index.staging import Staging
 from hilo.index.vectors import reuse, unembedded
 from hilo.index.writer import update_notes
 from hilo.memory.agent import Agent

@@ -3,12 +3,12 @@
 import sqlite3
 from contextlib import closing
 
-from hilo.actions.purge.purging import apply
+from hilo.actions.purge.steps import apply
 from hilo.errors import HiloError
 from hilo.home import database
 from hilo.home.layout import Home
 from hilo.memory.purged import Purged
-from hilo.words import count
+from hilo.text.display import count
 
 
 def reapply(old: Home, new: Home) -> list[str]:

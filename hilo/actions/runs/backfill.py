@@ -5,14 +5,15 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 
 from hilo import clock
-from hilo.actions.capture import capture
-from hilo.actions.consolidate import SUCCESSES, Consolidation, sole_runner, start
-from hilo.actions.estimate import cost
-from hilo.actions.index import Progress, refresh_after_run
-from hilo.actions.paying import payer
-from hilo.actions.sources import estimate_since, parse_since, widen_since
-from hilo.consolidate import prices, runs
+from hilo.actions.conversations.capture import capture
+from hilo.actions.conversations.sources import estimate_since, parse_since, widen_since
+from hilo.actions.notes.index import Progress, refresh_after_run
+from hilo.actions.runs.consolidate import SUCCESSES, Consolidation, sole_runner, start
+from hilo.actions.runs.estimate import cost
+from hilo.actions.runs.payer import payer
+from hilo.consolidate import runs
 from hilo.consolidate.batch import MAX_CONVERSATIONS
+from hilo.consolidate.cost import prices
 from hilo.home import database
 from hilo.memory.agent import Agent
 

@@ -6,16 +6,17 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime
 
 from hilo import clock
-from hilo.actions import figures
-from hilo.actions.capture import capture
-from hilo.actions.future_dates import correct_future_dates
-from hilo.actions.index import Progress, refresh_after_run
-from hilo.actions.recovery_advice import next_step_for
-from hilo.actions.retention import prune
-from hilo.actions.upkeep import tidy_profile
-from hilo.consolidate import freezing, progress, runs, setbacks, spending
-from hilo.consolidate.runner import work_through
-from hilo.consolidate.runs import BatchRecord, Run
+from hilo.actions.conversations.capture import capture
+from hilo.actions.conversations.future_dates import correct_future_dates
+from hilo.actions.conversations.retention import prune
+from hilo.actions.notes.index import Progress, refresh_after_run
+from hilo.actions.runs import figures
+from hilo.actions.runs.recovery_advice import next_step_for
+from hilo.actions.runs.upkeep import tidy_profile
+from hilo.consolidate import runs
+from hilo.consolidate.cost import spending
+from hilo.consolidate.runs import BatchRecord, Run, freeze, progress, setbacks
+from hilo.consolidate.runs.runner import work_through
 from hilo.home import database, locks
 from hilo.home.database import Database, transaction
 from hilo.memory import revisions
@@ -63,7 +64,7 @@ def start(
         warnings += correct_future_dates(db, agent.name)
         # An unfinished formation run holds messages that no other run can take.
         formed = _worked(db, agent, runs.open_run(db, agent.name, [runs.FORMATION]), scheduled, on_batch)
-        run = runs.open_run(db, agent.name, runs.MAIN_KINDS) or freezing.freeze(db, agent, kind)
+        run = runs.open_run(db, agent.name, runs.MAIN_KINDS) or freeze.freeze(db, agent, kind)
         run = _worked(db, agent, run, scheduled, on_batch)
         result = describe(db, agent, run or formed)
         if run and formed:
@@ -89,7 +90,7 @@ def form(agent: Agent, *, scheduled: bool = False, on_batch: Progress = lambda d
             (agent.name, clock.stamp()),
         )
         warnings = [*capture(agent).warnings, *correct_future_dates(db, agent.name)]
-        run = runs.open_run(db, agent.name, [runs.FORMATION]) or freezing.freeze(db, agent, runs.FORMATION)
+        run = runs.open_run(db, agent.name, [runs.FORMATION]) or freeze.freeze(db, agent, runs.FORMATION)
         result = describe(db, agent, _worked(db, agent, run, scheduled, on_batch))
     return replace(result, warnings=list(dict.fromkeys([*warnings, *result.warnings])))
 
@@ -155,7 +156,7 @@ def _renew_after_formation(db: Database, agent: Agent) -> None:
     batches, verified = since_last_night.fetchone()
     if batches:
         with transaction(db):
-            run = freezing.begin(db, agent, runs.NIGHTLY, [])
+            run = freeze.begin(db, agent, runs.NIGHTLY, [])
             progress.complete(db, run, agent.settings.renewal and verified == batches)
 
 

@@ -4,14 +4,17 @@ import json
 from dataclasses import dataclass
 from datetime import datetime
 
-from hilo.actions.capture import capture
-from hilo.actions.paying import payer
-from hilo.consolidate import freezing, marks, prompt, runs, tools, usage
-from hilo.consolidate.cutting import Span
-from hilo.consolidate.usage import Tokens
+from hilo.actions.conversations.capture import capture
+from hilo.actions.runs.payer import payer
+from hilo.consolidate import runs
+from hilo.consolidate.batch_spans import Span
+from hilo.consolidate.cost import meter
+from hilo.consolidate.cost.meter import Tokens
+from hilo.consolidate.runs import early_saves, freeze
+from hilo.consolidate.turn import prompt, tools
 from hilo.home import database
 from hilo.memory.agent import Agent
-from hilo.words import money
+from hilo.text.display import money
 
 # Assumed, since a model decides both: it reads once and then writes, and sees this much of the notes.
 _ROUND_TRIPS = 2
@@ -50,14 +53,14 @@ def estimate(agent: Agent, kind: str = runs.NIGHTLY) -> Estimate:
     warnings = list(capture(agent).warnings)
     with database.connect(agent.home) as db:
         pending = runs.pending_count(db, agent.name)
-        marks.attach(db, agent.name)
+        early_saves.attach(db, agent.name)
         if run := runs.open_run(db, agent.name, [kind] if kind == runs.FORMATION else runs.MAIN_KINDS):
-            planned = [freezing.spans_of(db, batch.id) for batch in run.batches if batch.state == "pending"]
+            planned = [freeze.spans_of(db, batch.id) for batch in run.batches if batch.state == "pending"]
             (left,) = db.execute(
                 "SELECT count(*) FROM messages WHERE agent = ? AND state = 'pending'", (agent.name,)
             ).fetchone()
         else:
-            plan = freezing.plan(db, agent, agent.settings.batch_limit, kind)
+            plan = freeze.plan(db, agent, agent.settings.batch_limit, kind)
             planned = plan.batches
             finished = {span.message.seq for spans in planned for span in spans if span.stop == len(span.message.text)}
             left = pending - len(finished) - len(plan.heartbeats)
@@ -81,10 +84,10 @@ def estimate(agent: Agent, kind: str = runs.NIGHTLY) -> Estimate:
 def cost(agent: Agent, batches: int, text_tokens: int) -> tuple[int, float | None]:
     """The tokens that a model would use on this much text, and what the agent's connection would charge."""
     instructions = prompt.system_prompt() + json.dumps(tools.definitions())
-    standing = usage.estimate_tokens(instructions, agent.settings.model) + _NOTES_TOKENS
+    standing = meter.estimate_tokens(instructions, agent.settings.model) + _NOTES_TOKENS
     read = text_tokens + batches * standing
     tokens = Tokens(output=batches * _REPLY_TOKENS, cache_write=read, cache_read=read * (_ROUND_TRIPS - 1))
-    return tokens.total, usage.dollars(agent.settings, tokens) if payer(agent) else 0.0
+    return tokens.total, meter.dollars(agent.settings, tokens) if payer(agent) else 0.0
 
 
 def cost_in_words(connection: str, tokens: int, dollars: float | None, payer: str | None) -> str:
@@ -109,4 +112,4 @@ def _planned(agent: Agent, spans: list[Span]) -> PlannedBatch:
 
 
 def _text_tokens(agent: Agent, spans: list[Span]) -> int:
-    return sum(usage.estimate_tokens(span.xml, agent.settings.model) for span in spans)
+    return sum(meter.estimate_tokens(span.xml, agent.settings.model) for span in spans)

@@ -4,8 +4,9 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 
 from hilo import clock
-from hilo.consolidate import runs, spending
-from hilo.consolidate.usage import midnight
+from hilo.consolidate import runs
+from hilo.consolidate.cost import spending
+from hilo.consolidate.cost.meter import midnight
 from hilo.home import database
 from hilo.home.database import Database
 from hilo.memory import history
@@ -13,8 +14,9 @@ from hilo.memory.agent import Agent
 from hilo.memory.links import Resolver
 from hilo.memory.paths import is_contents_page
 from hilo.memory.scopes import labelled
-from hilo.memory.tree import PROFILE, plain
+from hilo.memory.tree import PROFILE
 from hilo.recall import lessons
+from hilo.text.lines import plain
 
 
 @dataclass(frozen=True)

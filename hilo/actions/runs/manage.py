@@ -2,11 +2,11 @@
 
 from collections.abc import Callable
 
-from hilo.actions.consolidate import Consolidation, describe, sole_runner
-from hilo.consolidate import progress, publishing, runs, set_aside
-from hilo.consolidate.findings import Finding, Level
-from hilo.consolidate.runs import BatchRecord, Run
-from hilo.consolidate.set_aside import SetAside
+from hilo.actions.runs.consolidate import Consolidation, describe, sole_runner
+from hilo.consolidate import runs
+from hilo.consolidate.runs import BatchRecord, Run, progress, publish, set_aside
+from hilo.consolidate.runs.set_aside import SetAside
+from hilo.consolidate.verify.findings import Finding, Level
 from hilo.errors import HiloError
 from hilo.home import database
 from hilo.home.database import Database, transaction
@@ -62,13 +62,13 @@ def accept_batch(agent: Agent, run_id: str | None, approve: Callable[[list[Chang
     """Publish the work of a batch that was stopped only for lost lines."""
     with sole_runner(agent) as db:
         run, batch = _stopped_at(db, agent, run_id, "accepted")
-        if not (proposal := publishing.held_proposal(db, batch.id)):
+        if not (proposal := publish.held_proposal(db, batch.id)):
             raise HiloError(
                 f"Batch {batch.label} was not stopped only for lost lines, so it cannot be accepted.",
                 "`hilo run show` says what stopped it.",
             )
         approve(proposal.changes)
-        publishing.publish(db, agent, batch.id, proposal, [_accepted(finding) for finding in batch.findings])
+        publish.publish(db, agent, batch.id, proposal, [_accepted(finding) for finding in batch.findings])
         return _settle(db, agent, run.id)
 
 

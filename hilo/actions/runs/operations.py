@@ -5,7 +5,7 @@ from typing import Literal, get_args
 
 from hilo.errors import HiloError, UsageError
 from hilo.memory.agent import Agent
-from hilo.words import count, outcome_name
+from hilo.text.display import count, outcome_name
 
 Operation = Literal["consolidate", "index", "rebuild", "skip"]
 TITLES: dict[Operation, str] = {
@@ -33,18 +33,19 @@ def checked(name: str) -> Operation:
 
 def perform(agent: Agent, operation: Operation, run: str | None = None, batch: int | None = None) -> Outcome:
     """With the agent's saved settings. `run` and the number of its verified batches say what the owner looked at."""
-    from hilo.actions import consolidate, index, runs
+    from hilo.actions.notes import index
+    from hilo.actions.runs import consolidate, manage
 
     try:
         if operation == "index":
             indexed = index.refresh_index(agent)
             said = f"Indexed {count(indexed.passages, 'passage')}, {indexed.embedded:,} newly embedded."
             return Outcome(not indexed.embedder_error, " ".join([said, *indexed.warnings[:3]]))
-        if operation != "consolidate" and batch not in (None, runs.show_run(agent, run)[0].batches_verified):
+        if operation != "consolidate" and batch not in (None, manage.show_run(agent, run)[0].batches_verified):
             raise HiloError("The run has moved on since you looked at it.", "Nothing was changed; look again.")
         if operation == "rebuild":
-            runs.rebuild_run(agent, run, lambda _: None)
-        done = runs.skip_batch(agent, run, lambda _: None) if operation == "skip" else consolidate.consolidate(agent)
+            manage.rebuild_run(agent, run, lambda _: None)
+        done = manage.skip_batch(agent, run, lambda _: None) if operation == "skip" else consolidate.consolidate(agent)
     except (HiloError, OSError) as error:
         return Outcome(False, agent.tree.masked(str(error)))
     if not done.run:

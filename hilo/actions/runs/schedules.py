@@ -8,7 +8,8 @@ from datetime import UTC, datetime, timedelta
 from zoneinfo import ZoneInfo
 
 from hilo import clock
-from hilo.consolidate import marks, runs
+from hilo.consolidate import runs
+from hilo.consolidate.runs import early_saves
 from hilo.home.database import Database
 from hilo.home.schedule import wall_clock_trigger
 
@@ -63,7 +64,7 @@ def wants_start(db: Database, agent: str, came_due: str | None) -> bool:
 
 def wants_formation(db: Database, agent: str, minutes: int) -> bool:
     """A start comes `minutes` after the oldest waiting mark or the last start, whichever is later."""
-    run, oldest = runs.open_run(db, agent, [runs.FORMATION]), marks.oldest_waiting(db, agent)
+    run, oldest = runs.open_run(db, agent, [runs.FORMATION]), early_saves.oldest_waiting(db, agent)
     if run or not oldest:
         return run is not None and _wants_resuming(run)
     last = db.execute("SELECT coalesce(max(started_at), '') FROM formation_states WHERE agent = ?", (agent,))

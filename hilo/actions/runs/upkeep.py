@@ -3,12 +3,13 @@
 from datetime import timedelta
 
 from hilo import clock
-from hilo.actions.schedules import is_since
-from hilo.consolidate import freezing, progress, runs
+from hilo.actions.runs.schedules import is_since
+from hilo.consolidate import runs
 from hilo.consolidate.halts import Halt
-from hilo.consolidate.lanes import Reach
-from hilo.consolidate.profile import TARGET_CHARS
-from hilo.consolidate.runner import work_through
+from hilo.consolidate.runs import freeze, progress
+from hilo.consolidate.runs.lanes import Reach
+from hilo.consolidate.runs.runner import work_through
+from hilo.consolidate.verify.profile import TARGET_CHARS
 from hilo.errors import HiloError
 from hilo.home.database import Database
 from hilo.memory.agent import Agent
@@ -25,7 +26,7 @@ def tidy_profile(db: Database, agent: Agent) -> list[str]:
         progress.abandon(db, cut_off) if cut_off.next_batch else progress.complete(db, cut_off, renewal=False)
     if not _is_due(db, agent):
         return []
-    run = work_through(db, agent, freezing.begin(db, agent, runs.UPKEEP, [([], Reach())]), lambda _: None)
+    run = work_through(db, agent, freeze.begin(db, agent, runs.UPKEEP, [([], Reach())]), lambda _: None)
     if run.state == "open":
         progress.abandon(db, run)
         return [f"{PROFILE} was not tidied, and is as it was. {run.halt_reason}"]

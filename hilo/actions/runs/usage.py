@@ -4,8 +4,8 @@ from dataclasses import asdict, dataclass
 from datetime import date, datetime, time, timedelta
 
 from hilo import clock
-from hilo.consolidate import spending
-from hilo.consolidate.spending import Spend
+from hilo.consolidate.cost import spending
+from hilo.consolidate.cost.spending import Spend
 from hilo.home import database
 from hilo.home.layout import Home
 from hilo.home.settings import node_settings

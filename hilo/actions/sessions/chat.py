@@ -10,10 +10,10 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from hilo.actions import host_commands
-from hilo.actions.capture import capture
-from hilo.capture import routing, sources, workspaces
-from hilo.capture.routing import ChatSession
+from hilo.actions.conversations.capture import capture
+from hilo.actions.sessions import host_commands
+from hilo.capture import places, routes, sources
+from hilo.capture.routes import ChatSession
 from hilo.consolidate import runs
 from hilo.errors import HiloError, UsageError
 from hilo.home import database, locks
@@ -41,7 +41,7 @@ def chat(agent: Agent, name: str | None, extra: Sequence[str], announce: Callabl
         raise UsageError(f"{flag} would undo what `hilo chat` sets.", "Leave it out; --conversation picks the session.")
     if not (program := shutil.which("claude")):
         raise HiloError("There is no `claude` program on PATH.", "Install Claude Code.")
-    conversation = f"chat:{name.strip() if name else workspaces.locate(str(Path.cwd())).workspace}"
+    conversation = f"chat:{name.strip() if name else places.locate(str(Path.cwd())).workspace}"
     lock = agent.home.lock_file(f"chat-{uuid.uuid5(uuid.NAMESPACE_URL, f'{agent.name}/{conversation}')}")
     # Held for as long as the session runs, so nothing renews it under the owner's hands.
     with locks.hold(lock, f"in the conversation {conversation}", wait=0):
@@ -50,7 +50,7 @@ def chat(agent: Agent, name: str | None, extra: Sequence[str], announce: Callabl
         capture(agent)
         with database.connect(agent.home) as db:
             opening = _opening(db, agent, conversation)
-            routing.add_chat_session(db, opening.session)
+            routes.add_chat_session(db, opening.session)
         announce(opening)
         code = _run([program, *_arguments(agent, opening), *extra], agent, opening.session.folder)
         capture(agent)
@@ -63,7 +63,7 @@ def projects_folder() -> Path:
 
 def _opening(db: Database, agent: Agent, conversation: str) -> Opening:
     its_sessions = [
-        it for it in routing.chat_sessions(db).values() if (it.agent, it.conversation) == (agent.name, conversation)
+        it for it in routes.chat_sessions(db).values() if (it.agent, it.conversation) == (agent.name, conversation)
     ]
     generation, last = runs.generation(db, agent.name), its_sessions[-1] if its_sessions else None
     # The host finds a session only from the folder where it began.

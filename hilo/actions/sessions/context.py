@@ -7,8 +7,8 @@ from functools import cache
 from hilo.errors import HiloError, UsageError
 from hilo.home import database
 from hilo.memory.agent import Agent
-from hilo.recall import standing
-from hilo.recall.framing import FRAME_LENGTH, as_data, framed, length, one_line
+from hilo.recall import file_sections
+from hilo.recall.frames import FRAME_LENGTH, as_data, framed, length, one_line
 from hilo.recall.sections import SMALLEST_LIMIT, Fitted, Section, fit, joined
 
 SECTIONS = (
@@ -77,10 +77,10 @@ def context_part(agent: Agent, session: Session, part: str) -> str:
     """A host may deliver the parts in any order, so each stands by itself."""
     sections = list(_sections(agent, session, PARTS[part]))
     if part == "profile-2":
-        sections = standing.rest_of_profile(sections, fit(sections, PART_LENGTH, {}))
+        sections = file_sections.rest_of_profile(sections, fit(sections, PART_LENGTH, {}))
     if part.startswith("contents") and sections and sections[-1].name == "contents":
         room = PART_LENGTH - FRAME_LENGTH
-        piece = standing.piece_of(
+        piece = file_sections.piece_of(
             sections.pop(), int(part.partition("-")[2] or 1), [room - _INSTRUCTIONS_ROOM, room, room]
         )
         sections += filter(None, [piece])
@@ -109,24 +109,24 @@ def _section(agent: Agent, session: Session, name: str, handovers: Callable[[], 
         case "handover" | "others":
             return handovers().get(name)
         case "identity":
-            return standing.identity(agent, session.harness)
+            return file_sections.identity(agent, session.harness)
         case "agent":
-            return standing.agent_instructions(agent)
+            return file_sections.agent_instructions(agent)
         case "profile":
-            return standing.profile(agent)
+            return file_sections.profile(agent)
         case "lessons":
             return _lessons(agent)
         case "shared":
-            return standing.shared_contents(agent)
+            return file_sections.shared_contents(agent)
         case "instructions":
-            return standing.memory_instructions(agent)
+            return file_sections.memory_instructions(agent)
         case _:
-            return standing.contents(agent)
+            return file_sections.contents(agent)
 
 
 def _health(agent: Agent, session: Session) -> Section | None:
-    from hilo.actions.daemon_state import daemon_state
-    from hilo.actions.problems import agent_problems, node_problems
+    from hilo.actions.health.problems import agent_problems, node_problems
+    from hilo.home.daemon_state import daemon_state
 
     daemon = daemon_state(agent.home, session.ping_wait)
     with database.connect(agent.home, _DATABASE_WAIT) as db:
@@ -142,7 +142,7 @@ def _health(agent: Agent, session: Session) -> Section | None:
 
 
 def _lessons(agent: Agent) -> Section | None:
-    from hilo.actions.browse import strongest_lessons
+    from hilo.actions.notes.browse import strongest_lessons
     from hilo.recall import lessons
 
     return lessons.section(strongest_lessons(agent, lessons.IN_CONTEXT))

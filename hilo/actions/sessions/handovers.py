@@ -4,17 +4,17 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from hilo import clock
-from hilo.capture import routing, workspaces
-from hilo.consolidate.forgotten import cleared_handover
+from hilo.capture import places, routes
 from hilo.consolidate.handovers import Handover, add, latest
-from hilo.consolidate.verify import MAX_HANDOVER_CHARS
+from hilo.consolidate.verify.verdict import MAX_HANDOVER_CHARS
 from hilo.errors import HiloError, UsageError
 from hilo.home import database
 from hilo.home.database import Database
 from hilo.memory.agent import Agent
 from hilo.memory.credentials import find_credentials
-from hilo.memory.tree import plain
+from hilo.memory.forgotten import cleared_handover
 from hilo.recall import open_work
+from hilo.text.lines import plain
 
 _MAX_NAME_CHARS = 1_000
 
@@ -32,7 +32,7 @@ def write_handover(agent: Agent, text: str, conversation: str | None, folder: st
 
     It comes with remarks on what its writer would not expect.
     """
-    text, workspace = plain(text.encode(errors="replace").decode()).strip(), workspaces.locate(folder).workspace
+    text, workspace = plain(text.encode(errors="replace").decode()).strip(), places.locate(folder).workspace
     if not text or len(text) > MAX_HANDOVER_CHARS:
         raise UsageError(f"A handover has 1 to {MAX_HANDOVER_CHARS:,} characters.", "Nothing was saved.")
     task = ":".join(["task", workspace, *(tree.root.name for tree in agent.shared)])
@@ -44,7 +44,7 @@ def write_handover(agent: Agent, text: str, conversation: str | None, folder: st
     with database.connect(agent.home) as db:
         # A session that is still running knows what its owner has since had forgotten or purged.
         kept = cleared_handover(db, agent.tree_ids, text).strip()
-        for chat in routing.chat_sessions(db).values():
+        for chat in routes.chat_sessions(db).values():
             if chat.agent == agent.name and name in (chat.session, chat.conversation.removeprefix("chat:")):
                 name = chat.conversation
         remarks = []
@@ -75,7 +75,7 @@ def show_handover(agent: Agent, conversation: str | None, folder: str, *, anyone
     """By its name or the start of it; by default, the one that a new session in the folder would get."""
     with database.connect(agent.home) as db:
         if not conversation:
-            found = open_work.open_in(db, agent, workspaces.locate(folder).workspace)[:1]
+            found = open_work.open_in(db, agent, places.locate(folder).workspace)[:1]
         else:
             every = open_work.current(db, agent, anyones)
             found = [it for it in every if it.conversation in (conversation, f"chat:{conversation}")][:1]

@@ -4,11 +4,11 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import asdict, replace
 
-from hilo.actions.context import warning_line
-from hilo.actions.fleet.asking import Remote
-from hilo.actions.hook_dialects import HookInput
+from hilo.actions.fleet.remote import Remote
+from hilo.actions.sessions.context import warning_line
+from hilo.actions.sessions.hook_dialects import HookInput
 from hilo.errors import HiloError
-from hilo.recall.framing import framed
+from hilo.recall.frames import framed
 from hilo.recall.menu import query_of
 
 HOOK_SECONDS = 0.7

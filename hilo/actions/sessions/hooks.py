@@ -7,21 +7,21 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from hilo import clock
-from hilo.actions import context, hook_dialects
-from hilo.actions.choosing import choose_agent, connected_agent
-from hilo.actions.hook_dialects import HookInput
-from hilo.capture import audience, routing, workspaces
+from hilo.actions.agents.choice import choose_agent, connected_agent
+from hilo.actions.sessions import context, hook_dialects
+from hilo.actions.sessions.hook_dialects import HookInput
+from hilo.capture import audience, places, routes
 from hilo.errors import HiloError
 from hilo.home import database, locks
 from hilo.home.database import Database
 from hilo.home.layout import Home
 from hilo.memory.agent import Agent
 from hilo.recall import turns
-from hilo.recall.framing import framed, length
+from hilo.recall.frames import framed, length
 from hilo.recall.sections import SMALLEST_LIMIT
 
 if TYPE_CHECKING:
-    from hilo.actions.judging import Judgement
+    from hilo.formation.judgement import Judgement
     from hilo.search.searcher import Searcher
 
 _DATABASE_WAIT = 0.2
@@ -108,8 +108,8 @@ def no_record() -> None:
 
 
 def _relay(call: Call, event: str, deliver: Deliver) -> None:
-    from hilo.actions.fleet.asking import Remote
-    from hilo.actions.fleet.relaying import relay
+    from hilo.actions.fleet.remote import Remote
+    from hilo.actions.sessions.hook_relay import relay
 
     ask = partial(relay, Remote(call.agent, call.folder, *call.stated), event, call.harness, call.part, call.said)
     with database.connect(call.agent.home, _DATABASE_WAIT) as db:
@@ -144,7 +144,7 @@ def _prompt(call: Call, deliver: Deliver) -> None:
 
 
 def _answer_prompt(db: Database, call: Call, judgement: "Judgement | None", deliver: Deliver) -> None:
-    from hilo.actions import recall
+    from hilo.actions.sessions import recall
     from hilo.recall import agreements
 
     agent, said = call.agent, call.said
@@ -173,7 +173,7 @@ def _judgement(call: Call) -> "Judgement | None":
 
     if not (call.agent.settings.formation and call.said.prompt.strip()) or is_notification(call.said.prompt):
         return None
-    from hilo.actions.judging import Judgement
+    from hilo.formation.judgement import Judgement
 
     return Judgement(call.agent, call.said.prompt, call.helpers.asks_model)
 
@@ -235,12 +235,12 @@ def _join_conversation(call: Call, conversation: str) -> None:
 
     with database.connect(call.agent.home) as db:
         generation = runs.generation(db, call.agent.name)
-        joined = routing.ChatSession(call.said.session, call.agent.name, conversation, call.folder, generation)
-        routing.add_chat_session(db, joined)
+        joined = routes.ChatSession(call.said.session, call.agent.name, conversation, call.folder, generation)
+        routes.add_chat_session(db, joined)
 
 
 def _session(call: Call, conversation: str) -> context.Session:
-    workspace = workspaces.locate(call.folder).workspace if call.folder else None
+    workspace = places.locate(call.folder).workspace if call.folder else None
     is_new = call.said.source not in ("resume", "compact", "fork")
     return context.Session(
         call.harness, conversation or None, workspace, is_new, call.helpers.ping_wait, call.is_remote
@@ -250,14 +250,14 @@ def _session(call: Call, conversation: str) -> context.Session:
 def _serves(db: database.Database, call: Call) -> bool:
     if call.conversation or call.is_remote:
         return True
-    if chat := routing.chat_session(db, call.said.session):
+    if chat := routes.chat_session(db, call.said.session):
         return chat.agent == call.agent.name
-    place = workspaces.locate(call.folder) if call.folder else None
-    return not routing.gives_way(routing.connected(db), call.agent.name, call.harness, place, clock.now())
+    place = places.locate(call.folder) if call.folder else None
+    return not routes.gives_way(routes.connected(db), call.agent.name, call.harness, place, clock.now())
 
 
 def _conversation(db: Database, call: Call) -> str:
-    chat = None if call.conversation else routing.chat_session(db, call.said.session)
+    chat = None if call.conversation else routes.chat_session(db, call.said.session)
     return call.conversation or (chat.conversation if chat else call.said.session)
 
 

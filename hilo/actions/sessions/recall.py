@@ -15,8 +15,8 @@ from hilo.recall.menu import Menu
 if TYPE_CHECKING:
     from collections.abc import Callable
 
-    from hilo.actions.judging import Judgement
-    from hilo.actions.search import WarmSearchers
+    from hilo.actions.notes.search import WarmSearchers
+    from hilo.formation.judgement import Judgement
     from hilo.search.searcher import Searcher
 
 _CANDIDATES = 20
@@ -86,7 +86,7 @@ def _searched(db: Database, agent: Agent, searcher: "Callable[[], Searcher]", pr
 def _by_rules(agent: Agent, prompt: str) -> "Judgement | None":
     if not agent.settings.formation:
         return None
-    from hilo.actions.judging import Judgement
+    from hilo.formation.judgement import Judgement
 
     return Judgement(agent, prompt, ask_model=False)
 

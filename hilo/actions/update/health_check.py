@@ -8,8 +8,8 @@ from pathlib import Path
 
 from pydantic import BaseModel, ValidationError
 
-from hilo.actions.backup.restoring import restore
-from hilo.actions.host_commands import program
+from hilo.actions.backup.restoration import restore
+from hilo.actions.sessions.host_commands import program
 from hilo.home.layout import Home
 from hilo.home.processes import guarded, scratch_folder
 from hilo.memory.credentials import redact

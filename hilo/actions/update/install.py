@@ -10,17 +10,18 @@ from typing import Literal
 
 from packaging.version import Version
 
-from hilo.actions import failures, inbox
 from hilo.actions.backup import records
-from hilo.actions.backup.taking import back_up
-from hilo.actions.updates import environment, health, timing
-from hilo.actions.updates.channel import Channel
+from hilo.actions.backup.take import back_up
+from hilo.actions.health import inbox
+from hilo.actions.update import health_check
 from hilo.errors import BusyError, HiloError
-from hilo.home import database, locks
+from hilo.home import database, failures, locks
 from hilo.home.database import Database
 from hilo.home.layout import Home
 from hilo.home.main_node import UnreachableError
 from hilo.home.settings import node_settings
+from hilo.updates import environment, next_check
+from hilo.updates.channel import Channel
 
 Tell = Callable[[str], None]
 
@@ -53,7 +54,7 @@ def check(home: Home) -> Update:
 def update(home: Home, tell: Tell = lambda _: None, scheduled: bool = False) -> Update:
     with database.connect(home) as db, ExitStack() as held:
         # If this is cut off, or finds the network or the agents not ready.
-        timing.check_again(db, timing.SOON)
+        next_check.check_again(db, next_check.SOON)
         try:
             with failures.kept(home, failures.UPDATING), _disk_errors_explained():
                 found, channel = _look(home)
@@ -61,9 +62,9 @@ def update(home: Home, tell: Tell = lambda _: None, scheduled: bool = False) -> 
                     found = _install(home, db, channel, found, held, tell, scheduled)
         except HiloError as error:
             if not isinstance(error, UnreachableError | BusyError):
-                timing.check_again(db, timing.DAILY)
+                next_check.check_again(db, next_check.DAILY)
             raise
-        timing.check_again(db, timing.DAILY)
+        next_check.check_again(db, next_check.DAILY)
         if scheduled and found.outcome == "updated":
             inbox.post_news(home, db, f"Hilo: updated to {found.offered}", str(found))
     return found
@@ -98,7 +99,7 @@ def _install(
     assert backup.archive
     with _dropped_on_failure(db, backup.archive):
         tell("Backed up. Trying it on a copy of the home.")
-        if not (fault := health.fault_of(stage.python, version, backup.archive)):
+        if not (fault := health_check.fault_of(stage.python, version, backup.archive)):
             # A hook that started the new version now could upgrade the database, and leave no way back.
             held.enter_context(locks.hold(home.lock_file("migrate"), "upgrading the database"))
             fault = _swap_in(stage, version)
@@ -112,7 +113,7 @@ def _swap_in(stage: environment.Stage, version: str) -> str | None:
     stage.swap()
     fault: str | None = "interrupted"
     try:
-        fault = health.fault_of_commands(Path(sys.executable), version)
+        fault = health_check.fault_of_commands(Path(sys.executable), version)
     finally:
         if fault:
             stage.swap()

@@ -10,7 +10,6 @@ from datetime import datetime, timedelta
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
-from hilo.capture.cleaning import digest
 from hilo.capture.messages import Role
 from hilo.capture.reader import Chunk, Discovery, Utterance
 from hilo.capture.readers.discovery import find_files
@@ -27,6 +26,7 @@ from hilo.capture.readers.records import (
     unknown_shape,
 )
 from hilo.capture.readers.times import moment
+from hilo.capture.storable import digest
 
 _ITEMS: dict[str | None, Role] = {"UserMessage": "user", "AgentMessage": "assistant"}
 _EVENTS: dict[str | None, Role] = {"user_message": "user", "agent_message": "assistant"}

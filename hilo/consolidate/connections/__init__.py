@@ -6,7 +6,7 @@ from hilo.home import sdks
 from hilo.memory.agent import Agent
 
 if TYPE_CHECKING:
-    from hilo.consolidate.turn import Connection
+    from hilo.consolidate.turn.protocol import Connection
 
 
 def connection_for(agent: Agent) -> "Connection":

@@ -12,8 +12,8 @@ from hilo.consolidate.connections import chat_responses
 from hilo.consolidate.connections.chat_dialect import Dialect, lower_limit
 from hilo.consolidate.connections.chat_replies import Completion, Fault, Message
 from hilo.consolidate.connections.chat_server import ChatServer
+from hilo.consolidate.cost.meter import Call, Tokens, estimate_tokens
 from hilo.consolidate.halts import Halt, HaltError
-from hilo.consolidate.usage import Call, Tokens, estimate_tokens
 
 # A reply is given up, for a smaller batch, when the room for it is under this share of its usual limit.
 _LEAST_SHARE = 16

@@ -11,8 +11,8 @@ from collections.abc import Callable
 
 from hilo.consolidate.connections.chat_replies import Message
 from hilo.consolidate.connections.http_failures import KEPT
+from hilo.consolidate.cost.meter import estimate_tokens
 from hilo.consolidate.halts import Halt, HaltError
-from hilo.consolidate.usage import estimate_tokens
 
 # Shares of Hilo's estimate. A cut leaves under half of the true count, and no tokeniser halves the instructions.
 _DOUBTFUL_SHARE = 0.6

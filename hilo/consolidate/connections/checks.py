@@ -8,7 +8,7 @@ from collections.abc import Callable
 from difflib import get_close_matches
 
 from hilo.consolidate.connections.claude_key import claude_key
-from hilo.consolidate.deadlines import within
+from hilo.consolidate.connections.deadlines import within
 from hilo.errors import HiloError
 from hilo.home import network, sdks
 from hilo.memory.agent import Agent

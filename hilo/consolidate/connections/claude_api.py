@@ -8,14 +8,14 @@ import httpx2
 import socksio
 from anthropic.types import Message, MessageParam, ToolParam, ToolResultBlockParam, Usage
 
-from hilo.consolidate import prompt, tools
 from hilo.consolidate.connections import http_failures
 from hilo.consolidate.connections.chat_truncation import looks_cut, truncated
 from hilo.consolidate.connections.claude_client import ClaudeServer, unreachable
-from hilo.consolidate.deadlines import Deadlines
+from hilo.consolidate.connections.deadlines import Deadlines
+from hilo.consolidate.cost.meter import Call, Tokens, estimate_tokens
 from hilo.consolidate.halts import declined, rejected, too_large
-from hilo.consolidate.turn import MAX_REPLY_TOKENS, MAX_ROUNDS, REMINDER, Turn
-from hilo.consolidate.usage import Call, Tokens, estimate_tokens
+from hilo.consolidate.turn import prompt, tools
+from hilo.consolidate.turn.protocol import MAX_REPLY_TOKENS, MAX_ROUNDS, REMINDER, Turn
 from hilo.memory.agent import Agent
 
 

@@ -8,7 +8,7 @@ from email.utils import parsedate_to_datetime
 from tenacity import Retrying, retry_if_exception, stop_after_attempt
 
 from hilo import clock
-from hilo.consolidate.deadlines import StalledError
+from hilo.consolidate.connections.deadlines import StalledError
 from hilo.consolidate.halts import Halt, HaltError, declined, rejected, too_large
 
 KEPT = "The messages are kept; `hilo consolidate` goes on from here."

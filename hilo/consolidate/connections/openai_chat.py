@@ -5,15 +5,15 @@ from contextlib import closing
 
 import openai
 
-from hilo.consolidate import prompt, tools
 from hilo.consolidate.connections import http_failures
 from hilo.consolidate.connections.chat_client import ChatClient
 from hilo.consolidate.connections.chat_replies import Choice, Completion, Message, Said
 from hilo.consolidate.connections.chat_server import ChatServer
 from hilo.consolidate.connections.chat_truncation import TruncationWatch
-from hilo.consolidate.deadlines import Deadlines, StalledError
+from hilo.consolidate.connections.deadlines import Deadlines, StalledError
 from hilo.consolidate.halts import Halt, HaltError, declined, rejected, too_large
-from hilo.consolidate.turn import MAX_ROUNDS, REMINDER, Turn
+from hilo.consolidate.turn import prompt, tools
+from hilo.consolidate.turn.protocol import MAX_ROUNDS, REMINDER, Turn
 from hilo.memory.agent import Agent
 
 # A model on a laptop's processor can take many minutes over one reply.

@@ -7,8 +7,8 @@ from datetime import datetime, time, timedelta
 from zoneinfo import ZoneInfo
 
 from hilo import clock
+from hilo.consolidate.cost.prices import CACHE_WRITE_SHARE, PRICES, bytes_per_token, cache_read_share
 from hilo.consolidate.halts import Halt, HaltError
-from hilo.consolidate.prices import CACHE_WRITE_SHARE, PRICES, bytes_per_token, cache_read_share
 from hilo.home.database import Database, transaction
 from hilo.home.settings import AgentSettings, on_this_machine
 from hilo.memory.agent import Agent

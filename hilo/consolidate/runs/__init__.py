@@ -8,10 +8,10 @@ from datetime import datetime
 from string import ascii_lowercase
 
 from hilo import clock
-from hilo.consolidate import set_aside
-from hilo.consolidate.findings import Finding, Level
 from hilo.consolidate.halts import MAX_ATTEMPTS, Halt
-from hilo.consolidate.set_aside import SetAside
+from hilo.consolidate.runs import set_aside
+from hilo.consolidate.runs.set_aside import SetAside
+from hilo.consolidate.verify.findings import Finding, Level
 from hilo.home.database import Database
 from hilo.memory.scopes import labelled, of_tree
 

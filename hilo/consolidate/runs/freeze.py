@@ -11,16 +11,16 @@ from zoneinfo import ZoneInfo
 
 from hilo import clock
 from hilo.capture.messages import Message
-from hilo.consolidate import cutting, handovers, marks, routine, runs
+from hilo.consolidate import batch_spans, handovers, runs
 from hilo.consolidate.batch import Batch, Conversation, Part
-from hilo.consolidate.cutting import Span
-from hilo.consolidate.forgotten import Forgotten
-from hilo.consolidate.lanes import Reach, by_reach
-from hilo.consolidate.runs import BatchRecord, Run
+from hilo.consolidate.batch_spans import Span
+from hilo.consolidate.runs import BatchRecord, Run, early_saves, routine
+from hilo.consolidate.runs.lanes import Reach, by_reach
 from hilo.home.database import Database, transaction
 from hilo.home.shares import load_shares
 from hilo.memory import purged
 from hilo.memory.agent import Agent
+from hilo.memory.forgotten import Forgotten
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,7 @@ class Plan:
 def plan(db: Database, agent: Agent, limit: int | None, kind: str = runs.NIGHTLY) -> Plan:
     """What a run would hold. Changes nothing."""
     heartbeats, wrappers = routine.heartbeats(db, agent.name), routine.Wrappers(db, agent.name)
-    only_marked = f"AND conversation IN ({marks.WAITING_CONVERSATIONS})" if kind == runs.FORMATION else ""
+    only_marked = f"AND conversation IN ({early_saves.WAITING_CONVERSATIONS})" if kind == runs.FORMATION else ""
     rows = db.execute(
         "SELECT seq, at, conversation, role, workspace, user, harness FROM messages"
         f" WHERE agent = :agent AND state = 'pending' {only_marked} ORDER BY at, seq",
@@ -43,7 +43,7 @@ def plan(db: Database, agent: Agent, limit: int | None, kind: str = runs.NIGHTLY
 
     def batches_of(reach: Reach, messages: list[int]) -> Iterator[tuple[list[Span], Reach]]:
         spans = (wrappers.span_of(_message(db, seq)) for seq in messages if seq not in heartbeats)
-        for batch in cutting.cut(
+        for batch in batch_spans.cut(
             spans, agent.settings.batch_chars, partial(handovers.latest_text, db, agent.name, person=reach.user)
         ):
             yield batch, reach
@@ -56,7 +56,7 @@ def plan(db: Database, agent: Agent, limit: int | None, kind: str = runs.NIGHTLY
 def freeze(db: Database, agent: Agent, kind: str = runs.NIGHTLY) -> Run | None:
     """Start a run of the oldest pending messages; None if there is nothing for a model to read."""
     with transaction(db):
-        marks.attach(db, agent.name)
+        early_saves.attach(db, agent.name)
         planned = plan(db, agent, agent.settings.batch_limit, kind)
         db.executemany("UPDATE messages SET state = 'skipped' WHERE seq = ?", zip(planned.heartbeats))
         if not planned.batches:
@@ -119,7 +119,7 @@ def assemble(db: Database, agent: Agent, batch_id: str, spans: list[Span], zone:
         # Some hosts number each conversation from 1, and a claim must cite exactly one message.
         shown_id = message.id if uses[message.id] == 1 else f"{message.id}~{message.seq}"
         at = message.at.astimezone(zone)
-        text, scope = shown_text(span, forgotten), marks.scope_of(db, message.seq) if agent.shared else None
+        text, scope = shown_text(span, forgotten), early_saves.scope_of(db, message.seq) if agent.shared else None
         part = Part(message.seq, shown_id, message.role, at, text, _part_number(db, span), scope)
         parts.setdefault(message.conversation, []).append(part)
         workspaces.setdefault(message.conversation, message.workspace)

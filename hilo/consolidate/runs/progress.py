@@ -6,10 +6,10 @@ from dataclasses import asdict
 from datetime import timedelta
 
 from hilo import clock
-from hilo.consolidate import handovers, set_aside
-from hilo.consolidate.findings import Finding
+from hilo.consolidate import handovers
 from hilo.consolidate.halts import Halt, HaltError
-from hilo.consolidate.runs import NIGHTLY, Run
+from hilo.consolidate.runs import NIGHTLY, Run, set_aside
+from hilo.consolidate.verify.findings import Finding
 from hilo.home.database import Database, transaction
 from hilo.home.settings import AgentSettings
 

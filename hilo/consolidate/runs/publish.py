@@ -8,16 +8,17 @@ from functools import cache
 from pydantic import TypeAdapter
 
 from hilo import clock
-from hilo.consolidate import freezing, handovers, progress
-from hilo.consolidate.cutting import Span
-from hilo.consolidate.findings import Finding, warning
-from hilo.consolidate.forgotten import Forgotten
+from hilo.consolidate import handovers
+from hilo.consolidate.batch_spans import Span
 from hilo.consolidate.halts import rejected
-from hilo.consolidate.verify import Proposal
+from hilo.consolidate.runs import freeze, progress
+from hilo.consolidate.verify.findings import Finding, warning
+from hilo.consolidate.verify.verdict import Proposal
 from hilo.errors import HiloError
 from hilo.home.database import Database, transaction
 from hilo.memory import history, revisions
 from hilo.memory.agent import Agent
+from hilo.memory.forgotten import Forgotten
 from hilo.memory.history import Change, Draft
 from hilo.memory.purged import Purged
 from hilo.memory.tree import PROFILE, Tree
@@ -28,7 +29,7 @@ AUTHOR = "consolidation"
 def publish(db: Database, agent: Agent, batch_id: str, proposal: Proposal, findings: Sequence[Finding]) -> None:
     """Leaves the batch pending, to be done again, if its connection read words that have been forgotten since."""
 
-    agent = freezing.reaching(db, agent, batch_id)
+    agent = freeze.reaching(db, agent, batch_id)
     if lost := {change.tree for change in proposal.changes}.difference(agent.tree_ids):
         raise rejected(f"{agent.name} may no longer write to {min(lost)}.")
     if purged := Purged.load(db):
@@ -83,7 +84,7 @@ def _read_forgotten_words(db: Database, agent: Agent, batch_id: str) -> bool:
     """A model may have put them in words of its own, which no filter would find."""
     seen, held = db.execute("SELECT masked_through, proposal FROM batches WHERE id = ?", (batch_id,)).fetchone()
     newer = Forgotten.load(db, *agent.tree_ids, after=seen)
-    read = bool(newer) and _holds(newer, freezing.spans_of(db, batch_id))
+    read = bool(newer) and _holds(newer, freeze.spans_of(db, batch_id))
     if read and held:
         raise HiloError(
             "This work rests on words that have been forgotten since.", "Run `hilo consolidate` to redo it."
@@ -117,7 +118,7 @@ def _said_again(db: Database, forgotten: Forgotten, batch_id: str) -> Iterator[F
     """Tell the owner, who may think that saying it again was enough."""
     last_said = {
         number: clock.stamp(span.message.at)
-        for span in sorted(freezing.spans_of(db, batch_id), key=lambda span: span.message.at)
+        for span in sorted(freeze.spans_of(db, batch_id), key=lambda span: span.message.at)
         if span.message.role == "user"
         for number in forgotten.forgettings_in(span.message.text, span.message.seq, span.start, span.stop)
     }
@@ -133,4 +134,4 @@ def _said_again(db: Database, forgotten: Forgotten, batch_id: str) -> Iterator[F
 
 
 def _holds(forgotten: Forgotten, spans: list[Span]) -> bool:
-    return any(freezing.shown_text(span, forgotten) != span.text for span in spans)
+    return any(freeze.shown_text(span, forgotten) != span.text for span in spans)

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from itertools import groupby
 
 from hilo.capture.messages import Message
-from hilo.consolidate.cutting import Span
+from hilo.consolidate.batch_spans import Span
 from hilo.home.database import Database
 
 SHORTEST_WRAPPER = 300

@@ -5,18 +5,19 @@ from contextlib import closing
 from zoneinfo import ZoneInfo
 
 from hilo.capture import audience, future_dates
-from hilo.consolidate import freezing, progress, prompt, publishing, runs, setbacks
+from hilo.consolidate import runs
 from hilo.consolidate.batch import Batch
 from hilo.consolidate.connections import connection_for
-from hilo.consolidate.findings import warning
+from hilo.consolidate.cost.meter import Meter
 from hilo.consolidate.halts import Halt, HaltError, rejected, too_large
-from hilo.consolidate.leaks import check_unknown_user
 from hilo.consolidate.overlay import Overlay
-from hilo.consolidate.runs import BatchRecord, Run
-from hilo.consolidate.staging import Staging
-from hilo.consolidate.toolbox import Toolbox
-from hilo.consolidate.turn import Turn
-from hilo.consolidate.usage import Meter
+from hilo.consolidate.overlays import Staging
+from hilo.consolidate.runs import BatchRecord, Run, freeze, progress, publish, setbacks
+from hilo.consolidate.turn import prompt
+from hilo.consolidate.turn.protocol import Turn
+from hilo.consolidate.turn.toolbox import Toolbox
+from hilo.consolidate.verify.findings import warning
+from hilo.consolidate.verify.leaks import check_unknown_user
 from hilo.errors import HiloError
 from hilo.home.database import Database
 from hilo.memory import revisions
@@ -39,8 +40,8 @@ def work_through(db: Database, agent: Agent, run: Run, on_progress: Callable[[Ru
 
 
 def _attempt(db: Database, agent: Agent, run: Run, record: BatchRecord) -> None:
-    connection, agent = connection_for(agent), freezing.reaching(db, agent, record.id)
-    batch = freezing.assemble(db, agent, record.id, freezing.spans_of(db, record.id), ZoneInfo(run.timezone))
+    connection, agent = connection_for(agent), freeze.reaching(db, agent, record.id)
+    batch = freeze.assemble(db, agent, record.id, freeze.spans_of(db, record.id), ZoneInfo(run.timezone))
     if _outgrown(batch, run, record):
         raise too_large("Its handovers have outgrown the room left for them.")
     overlays = [
@@ -58,13 +59,13 @@ def _attempt(db: Database, agent: Agent, run: Run, record: BatchRecord) -> None:
         meter = Meter(db, agent, run.id, record.id)
         connection.take(Turn(batch, toolbox, meter, lambda: prompt.first_message(batch, staging, searcher, slim=slim)))
     verdict = toolbox.verdict
-    held = publishing.to_json(verdict.proposal) if verdict.proposal and verdict.stopped_only_for_loss else None
+    held = publish.to_json(verdict.proposal) if verdict.proposal and verdict.stopped_only_for_loss else None
     progress.note_attempt(db, record.id, agent.settings, verdict.findings, held)
     if verdict.stops or not verdict.proposal:
         raise rejected(" ".join(finding.detail for finding in verdict.stops[:5]))
     misdated = (warning("handovers", it) for it in future_dates.notices(db, (part.seq for part in batch.parts)))
     findings = [*verdict.findings, *check_unknown_user(batch, staging), *misdated]
-    publishing.publish(db, agent, record.id, verdict.proposal, findings)
+    publish.publish(db, agent, record.id, verdict.proposal, findings)
 
 
 def _outgrown(batch: Batch, run: Run, record: BatchRecord) -> bool:

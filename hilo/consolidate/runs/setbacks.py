@@ -1,9 +1,9 @@
 """What a run does with a batch that failed: split it, set its conversation aside, or stand still."""
 
-from hilo.consolidate import cutting, freezing, progress, set_aside
-from hilo.consolidate.deadlines import StalledError
+from hilo.consolidate import batch_spans
+from hilo.consolidate.connections.deadlines import StalledError
 from hilo.consolidate.halts import MAX_ATTEMPTS, DeclinedError, Halt, HaltError
-from hilo.consolidate.runs import BatchRecord, Run
+from hilo.consolidate.runs import BatchRecord, Run, freeze, progress, set_aside
 from hilo.home.database import Database, transaction
 from hilo.memory.agent import Agent
 
@@ -30,11 +30,11 @@ def get_past(db: Database, agent: Agent, run: Run, record: BatchRecord, error: H
 
 def give_up(db: Database, run: Run, record: BatchRecord, reason: str, *, declined: bool = False) -> bool:
     """Narrow the batch down to the conversation at fault, or set that one aside. False if that would not help."""
-    spans = freezing.spans_of(db, record.id)
-    if halves := cutting.by_conversation(spans):
+    spans = freeze.spans_of(db, record.id)
+    if halves := batch_spans.by_conversation(spans):
         # Each half gets at least one attempt of its own.
         attempts = min(record.attempts + (not declined), MAX_ATTEMPTS - 1)
-        freezing.replace_batch(db, run, record, dict(zip(_BY_CONVERSATION, halves, strict=True)), attempts)
+        freeze.replace_batch(db, run, record, dict(zip(_BY_CONVERSATION, halves, strict=True)), attempts)
         return True
     if not (conversation := _conversations(db, record)):
         return False
@@ -53,8 +53,8 @@ def give_up(db: Database, run: Run, record: BatchRecord, reason: str, *, decline
 def _split_by_size(db: Database, run: Run, record: BatchRecord) -> bool:
     if sum(letter in _BY_SIZE for letter in record.position) >= _MAX_SIZE_SPLITS:
         return False
-    if halves := cutting.halves(freezing.spans_of(db, record.id)):
-        freezing.replace_batch(db, run, record, dict(zip(_BY_SIZE, halves, strict=True)), record.attempts)
+    if halves := batch_spans.halves(freeze.spans_of(db, record.id)):
+        freeze.replace_batch(db, run, record, dict(zip(_BY_SIZE, halves, strict=True)), record.attempts)
     return halves is not None
 
 
@@ -79,4 +79,4 @@ def _others_wait(db: Database, run: Run) -> bool:
 
 
 def _conversations(db: Database, record: BatchRecord) -> set[str]:
-    return {span.message.conversation for span in freezing.spans_of(db, record.id)}
+    return {span.message.conversation for span in freeze.spans_of(db, record.id)}

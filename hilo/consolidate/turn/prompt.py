@@ -8,16 +8,16 @@ from pathlib import Path
 from jinja2 import Environment, StrictUndefined, Template
 
 from hilo.consolidate.batch import Batch, escape
-from hilo.consolidate.contents_page import is_over_budget
-from hilo.consolidate.profile import TARGET_CHARS
-from hilo.consolidate.staging import Staging
-from hilo.consolidate.toolbox import note_list
+from hilo.consolidate.overlays import Staging
+from hilo.consolidate.turn.toolbox import note_list
+from hilo.consolidate.verify.contents_page import is_over_budget
+from hilo.consolidate.verify.profile import TARGET_CHARS
 from hilo.home.files import read_text
 from hilo.memory.domains import domains_of
 from hilo.memory.scopes import Scope
 from hilo.memory.tree import CONTENTS_PAGE, PROFILE
 from hilo.search.searcher import Searcher
-from hilo.search.terms import content_words
+from hilo.text.terms import content_words
 
 _PROMPTS = Path(__file__).with_name("prompts")
 _LISTED_NOTES = 200

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from hilo.consolidate.batch import Batch
-from hilo.consolidate.toolbox import Toolbox
-from hilo.consolidate.usage import Meter
+from hilo.consolidate.cost.meter import Meter
+from hilo.consolidate.turn.toolbox import Toolbox
 
 MAX_ROUNDS = 30
 MAX_REPLY_TOKENS = 32_000

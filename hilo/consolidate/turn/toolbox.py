@@ -6,12 +6,12 @@ from dataclasses import dataclass, replace
 
 from pydantic import BaseModel, ValidationError
 
-from hilo.consolidate import tools
 from hilo.consolidate.batch import Batch
-from hilo.consolidate.findings import stop
+from hilo.consolidate.overlays import Staging
 from hilo.consolidate.receipt import Receipt
-from hilo.consolidate.staging import Staging
-from hilo.consolidate.verify import Verdict, verify
+from hilo.consolidate.turn import tools
+from hilo.consolidate.verify.findings import stop
+from hilo.consolidate.verify.verdict import Verdict, verify
 from hilo.errors import HiloError
 from hilo.memory.scopes import Scope, labelled
 from hilo.memory.tree import Tree

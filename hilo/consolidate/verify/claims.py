@@ -3,12 +3,13 @@
 import html
 from itertools import accumulate
 
-from hilo.consolidate.batch import Batch, printable
-from hilo.consolidate.findings import Finding, warning
+from hilo.consolidate.batch import Batch
 from hilo.consolidate.overlay import Overlay
 from hilo.consolidate.receipt import Claim
+from hilo.consolidate.verify.findings import Finding, warning
 from hilo.memory.history import Source
-from hilo.search.terms import content_words
+from hilo.text.lines import printable
+from hilo.text.terms import content_words
 
 _STRAIGHT_QUOTES = str.maketrans("‘’“”", "''\"\"")
 

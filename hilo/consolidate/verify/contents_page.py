@@ -4,13 +4,13 @@ import re
 from collections.abc import Iterator, Mapping
 from urllib.parse import quote, unquote
 
-from hilo.consolidate.findings import Finding, stop, warning
-from hilo.consolidate.loss import Survival, is_statement
 from hilo.consolidate.overlay import Overlay
-from hilo.memory.link_syntax import links_in
+from hilo.consolidate.verify.findings import Finding, stop, warning
+from hilo.consolidate.verify.loss import Survival, is_statement
 from hilo.memory.links import Resolver, broken_links, linked_notes
 from hilo.memory.paths import is_contents_page, is_markdown
 from hilo.memory.tree import CONTENTS_PAGE, Tree
+from hilo.text.link_syntax import links_in
 
 MAX_CONTENTS_LINES = 200
 MAX_CONTENTS_BYTES = 24_000

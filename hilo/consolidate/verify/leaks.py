@@ -4,16 +4,16 @@ from collections.abc import Iterator, Sequence
 from functools import cache, partial
 
 from hilo.consolidate.batch import Batch
-from hilo.consolidate.findings import Finding, stop, warning
-from hilo.consolidate.formation.rules import decide
-from hilo.consolidate.loss import KEPT_SHARE, Survival, is_statement
 from hilo.consolidate.overlay import Overlay
-from hilo.consolidate.staging import Staging
+from hilo.consolidate.overlays import Staging
+from hilo.consolidate.verify.findings import Finding, stop, warning
+from hilo.consolidate.verify.loss import KEPT_SHARE, Survival, is_statement
+from hilo.formation.by_rules import decide
 from hilo.index.passages import gist
 from hilo.memory.history import Source
 from hilo.memory.links import Resolver
 from hilo.memory.paths import is_contents_page
-from hilo.search.terms import content_words
+from hilo.text.terms import content_words
 
 _FEWEST_WORDS = 2
 

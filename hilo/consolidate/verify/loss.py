@@ -5,12 +5,12 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from functools import cache
 
-from hilo.consolidate.findings import Finding, stop, warning
 from hilo.consolidate.overlay import Overlay
+from hilo.consolidate.verify.findings import Finding, stop, warning
 from hilo.home.layout import agent_template
 from hilo.memory import memories
 from hilo.memory.origins import wording
-from hilo.search.likeness import keeps_all
+from hilo.text.same_statement import keeps_all
 
 KEPT_SHARE = 0.6
 NOTE_ALLOWANCE = 3

@@ -3,13 +3,13 @@
 import re
 from collections.abc import Iterator
 
-from hilo.consolidate.findings import Finding, stop
-from hilo.consolidate.loss import is_statement
 from hilo.consolidate.overlay import Overlay
+from hilo.consolidate.verify.findings import Finding, stop
+from hilo.consolidate.verify.loss import is_statement
 from hilo.memory.origins import wording
 from hilo.memory.tree import PROFILE
-from hilo.search.likeness import is_negative, keeps_all
-from hilo.search.terms import content_words
+from hilo.text.same_statement import is_negative, keeps_all
+from hilo.text.terms import content_words
 
 TARGET_CHARS = 2_000
 _CLAUSE_END = re.compile(r"(?<=[.!?;])\s+|(?<=[。！？；])")

@@ -6,17 +6,17 @@ from dataclasses import dataclass, replace
 
 from hilo import clock
 from hilo.consolidate.batch import Batch
-from hilo.consolidate.claims import check_claim
-from hilo.consolidate.contents_page import check_contents
-from hilo.consolidate.cutting import HANDOVER_TARGET_CHARS
-from hilo.consolidate.findings import CHECKS, Finding, Level, stop, warning
+from hilo.consolidate.batch_spans import HANDOVER_TARGET_CHARS
 from hilo.consolidate.handovers import Handover
-from hilo.consolidate.leaks import check_leaks
-from hilo.consolidate.loss import Survival, check_loss, is_statement
 from hilo.consolidate.overlay import Overlay
-from hilo.consolidate.profile import check_profile
+from hilo.consolidate.overlays import Staging
 from hilo.consolidate.receipt import Receipt
-from hilo.consolidate.staging import Staging
+from hilo.consolidate.verify.claims import check_claim
+from hilo.consolidate.verify.contents_page import check_contents
+from hilo.consolidate.verify.findings import CHECKS, Finding, Level, stop, warning
+from hilo.consolidate.verify.leaks import check_leaks
+from hilo.consolidate.verify.loss import Survival, check_loss, is_statement
+from hilo.consolidate.verify.profile import check_profile
 from hilo.errors import HiloError
 from hilo.memory.credentials import find_credentials
 from hilo.memory.history import Change, Source

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from hilo.memory.credentials.carriers import carried_secrets
 from hilo.memory.credentials.formats import formatted_keys
 from hilo.memory.credentials.labels import labelled_secrets
+from hilo.memory.credentials.needles import Span, lowered
 from hilo.memory.credentials.private_keys import private_keys
-from hilo.memory.credentials.scanning import Span, lowered
 from hilo.memory.credentials.tables import tabled_secrets
 
 __all__ = ["RULES_VERSION", "Finding", "find_credentials", "fingerprint", "redact"]

@@ -4,7 +4,7 @@ import base64
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
-from hilo.memory.credentials.scanning import Span, line_before, occurrences, pattern
+from hilo.memory.credentials.needles import Span, line_before, occurrences, pattern
 from hilo.memory.credentials.values import is_stand_in, looks_chosen, looks_generated, looks_like_password
 
 TOKEN = r"(?P<secret>[\w+/~=-]++(?:[.:|][\w+/~=-]++)*+)"

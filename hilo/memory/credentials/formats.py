@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
 
-from hilo.memory.credentials.scanning import Span, pattern, run_end
+from hilo.memory.credentials.needles import Span, pattern, run_end
 from hilo.memory.credentials.values import is_dummy_key
 
 KEY_CHARACTER = r"[A-Za-z0-9_-]"

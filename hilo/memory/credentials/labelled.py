@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from hilo.memory.credentials.quoting import Value, leading_value
-from hilo.memory.credentials.scanning import Span, line_after, line_before, pattern, run_end
+from hilo.memory.credentials.needles import Span, line_after, line_before, pattern, run_end
+from hilo.memory.credentials.value_bounds import Value, leading_value
 from hilo.memory.credentials.values import (
     is_code,
     is_hex_or_uuid,

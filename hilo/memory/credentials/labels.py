@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from hilo.memory.credentials.labelled import Label, secret_after, secret_before
-from hilo.memory.credentials.scanning import Span, line_before, occurrences, pattern
+from hilo.memory.credentials.needles import Span, line_before, occurrences, pattern
 
 FOREIGN_PASSWORDS = ("contraseña", "senha", "kennwort", "wachtwoord", "пароль", "密码", "パスワード", "비밀번호")
 NEEDLES = ("pass", "pw", "secret", "token", "key", "auth", "cred", "pin", "psk", *FOREIGN_PASSWORDS)

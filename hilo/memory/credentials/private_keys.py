@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from hilo.memory.credentials.scanning import Span, pattern
+from hilo.memory.credentials.needles import Span, pattern
 
 OPENING = r"BEGIN [A-Z0-9 ]{0,24}PRIVATE KEY(?: BLOCK)? ?-{0,5}|Private-Lines: \d+"
 # What stands between the lines of a key: line ends, real or escaped, quotation and comment marks, string joins.

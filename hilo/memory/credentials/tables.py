@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from hilo.memory.credentials.quoting import leading_value
-from hilo.memory.credentials.scanning import Span, pattern
+from hilo.memory.credentials.needles import Span, pattern
+from hilo.memory.credentials.value_bounds import leading_value
 from hilo.memory.credentials.values import is_code, is_stand_in, looks_chosen, looks_generated
 
 RULE = r"\n {0,8}\|[ :]{0,2}-[ :|-]*+\r?(?=\n)"

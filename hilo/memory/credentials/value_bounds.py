@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from hilo.memory.credentials.scanning import pattern
+from hilo.memory.credentials.needles import pattern
 
 QUOTED = r"""(?:[bru](?=["']))?(?:\\"(.*?)\\"|"((?:[^"\\]|\\.)*)"|'([^']*)'|`([^`]*)`|“(.*?)”|‘(.*?)’)"""
 EMPHASISED = r"(\*{1,2}|_)([^\s*_]\S*?)\1(?![\w*])"

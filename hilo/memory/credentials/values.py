@@ -1,6 +1,6 @@
 """Judge a value by its looks: a stand-in, a generated key, a chosen password or plain language."""
 
-from hilo.memory.credentials.scanning import pattern
+from hilo.memory.credentials.needles import pattern
 from hilo.memory.credentials.words import is_arbitrary_word
 
 STAND_IN = r"""(?x)

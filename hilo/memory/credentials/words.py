@@ -1,6 +1,6 @@
 """Tell `my password is swordfish` from `my password is wrong`, where only the words themselves differ."""
 
-from hilo.memory.credentials.scanning import pattern
+from hilo.memory.credentials.needles import pattern
 
 GRAMMAR = """(?x)(?:
     a|an|the|this|that|these|those|my|your|our|his|her|its|their|it|i|you|we|they|is|are|was|be|been|has|have|not|no

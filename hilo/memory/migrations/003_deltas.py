@@ -1,6 +1,6 @@
 """History's texts move to `note_texts`, where each is kept once, and most as a delta from an earlier one.
 
-The encoding is a copy of `hilo.memory.texts` and `hilo.memory.deltas`, so that this stays the same when they change.
+The encoding is a copy of `hilo.memory.texts` and `hilo.text.deltas`, so that this stays the same when they change.
 """
 
 import hashlib

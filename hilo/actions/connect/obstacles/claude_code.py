@@ -17,7 +17,7 @@ from hilo.actions.connect.obstacles.layers import (
     read_layers,
     system_path,
 )
-from hilo.actions.host_commands import MCP_SERVER
+from hilo.actions.sessions.host_commands import MCP_SERVER
 
 _MANAGED = "Library/Application Support/ClaudeCode" if sys.platform == "darwin" else "etc/claude-code"
 _RULE = f"mcp__{MCP_SERVER}"

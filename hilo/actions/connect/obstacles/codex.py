@@ -16,7 +16,7 @@ from hilo.actions.connect.obstacles.layers import (
     read_layers,
     system_path,
 )
-from hilo.actions.host_commands import MCP_SERVER
+from hilo.actions.sessions.host_commands import MCP_SERVER
 
 _SERVER = ("mcp_servers", MCP_SERVER)
 _SWITCHES = {

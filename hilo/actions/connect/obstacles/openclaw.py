@@ -7,7 +7,7 @@ from typing import Any
 
 from hilo.actions.connect.includes import IncludingSettings
 from hilo.actions.connect.obstacles.layers import MAIN_TOOL, NO_HOOKS, NO_TOOLS, SOME_TOOLS, Layer
-from hilo.actions.host_commands import MCP_SERVER
+from hilo.actions.sessions.host_commands import MCP_SERVER
 
 _PLUGIN = "hilo"
 _OUR_TOOLS = f"{MCP_SERVER}__*"

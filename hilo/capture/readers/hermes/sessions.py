@@ -9,10 +9,10 @@ from collections import defaultdict
 from contextlib import suppress
 from dataclasses import dataclass
 
-from hilo.capture.cleaning import digest
 from hilo.capture.readers.hermes.words import message_columns, spoken
 from hilo.capture.readers.host_database import HostDatabase, Row
 from hilo.capture.readers.records import BadLineError
+from hilo.capture.storable import digest
 
 # Rows inserted together are stamped a microsecond apart. A branch's are inserted one by one, as it starts.
 _TOGETHER_SECONDS = 0.0001

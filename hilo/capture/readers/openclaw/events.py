@@ -3,7 +3,6 @@
 import re
 from zoneinfo import ZoneInfo
 
-from hilo.capture.cleaning import digest
 from hilo.capture.reader import Utterance
 from hilo.capture.readers.injected import tagged
 from hilo.capture.readers.lines import Position
@@ -18,6 +17,7 @@ from hilo.capture.readers.records import (
     unknown_shape,
 )
 from hilo.capture.readers.times import moment
+from hilo.capture.storable import digest
 
 _NOT_SPEECH = ("toolResult", "tool", "system", "custom", "bashExecution", "compactionSummary", "branchSummary")
 _BOOKKEEPING = ("custom", "custom_message", "compaction", "branch_summary")

@@ -2,13 +2,13 @@
 
 import json
 
-from hilo.consolidate import prompt, tools
 from hilo.consolidate.connections.claude_code import program
 from hilo.consolidate.connections.claude_code.replies import Reply, read_reply, starts_call
 from hilo.consolidate.connections.claude_code.session import Session
 from hilo.consolidate.halts import declined, rejected, too_large
-from hilo.consolidate.toolbox import ToolResult
-from hilo.consolidate.turn import MAX_REPLY_TOKENS, MAX_ROUNDS, REMINDER, Turn
+from hilo.consolidate.turn import prompt, tools
+from hilo.consolidate.turn.protocol import MAX_REPLY_TOKENS, MAX_ROUNDS, REMINDER, Turn
+from hilo.consolidate.turn.toolbox import ToolResult
 from hilo.memory.agent import Agent
 
 _NOT_RUN = ToolResult("Your reply broke off, so this call was not run. Make it again.", is_error=True)

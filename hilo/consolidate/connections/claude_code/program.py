@@ -7,9 +7,9 @@ import shutil
 import sys
 from pathlib import Path
 
-from hilo.consolidate import prompt
 from hilo.consolidate.connections.http_failures import KEPT
 from hilo.consolidate.halts import Halt, HaltError
+from hilo.consolidate.turn import prompt
 from hilo.home.settings import AgentSettings
 
 TOOL_PREFIX = "mcp__hilo__"

@@ -12,8 +12,8 @@ from dataclasses import asdict
 from pathlib import Path
 from socketserver import StreamRequestHandler, ThreadingUnixStreamServer
 
-from hilo.consolidate import tools
-from hilo.consolidate.toolbox import ToolResult
+from hilo.consolidate.turn import tools
+from hilo.consolidate.turn.toolbox import ToolResult
 
 
 class Relay:

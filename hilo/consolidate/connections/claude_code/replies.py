@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass, field, replace
 
-from hilo.consolidate import tools
 from hilo.consolidate.connections.claude_code import failures
 from hilo.consolidate.connections.claude_code.program import TOOL_PREFIX
 from hilo.consolidate.connections.claude_code.session import Event, Session
-from hilo.consolidate.usage import Call, Tokens, estimate_tokens
+from hilo.consolidate.cost.meter import Call, Tokens, estimate_tokens
+from hilo.consolidate.turn import tools
 
 _USAGE_FIELDS = {
     "input_tokens": "input",

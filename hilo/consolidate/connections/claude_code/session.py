@@ -9,7 +9,7 @@ from typing import IO, Any, Self
 
 from hilo.consolidate.connections.claude_code import failures, program
 from hilo.consolidate.connections.claude_code.relay import Relay
-from hilo.consolidate.deadlines import Deadlines
+from hilo.consolidate.connections.deadlines import Deadlines
 from hilo.consolidate.halts import HaltError
 from hilo.home import processes
 from hilo.home.settings import AgentSettings

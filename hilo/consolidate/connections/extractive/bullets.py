@@ -3,11 +3,11 @@
 import re
 from collections.abc import Collection, Iterator
 
-from hilo.consolidate.connections.extractive.clauses import plain
-from hilo.consolidate.connections.extractive.prose import sentences
-from hilo.consolidate.connections.extractive.vocabulary import CORRECTING, FILLER, TELLING
-from hilo.index.words import stem, words
-from hilo.search.terms import content_words
+from hilo.rules.clauses import plain
+from hilo.rules.prose import sentences
+from hilo.rules.vocabulary import CORRECTING, FILLER, TELLING
+from hilo.text.terms import content_words
+from hilo.text.tokens import stem, words
 
 DATED = re.compile(r"- (\d{4}-\d\d-\d\d): (.+)")
 REPLACES = " (replaces “"

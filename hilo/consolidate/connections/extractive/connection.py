@@ -2,19 +2,19 @@
 
 from hilo.consolidate.batch import Part
 from hilo.consolidate.connections.extractive import contents
-from hilo.consolidate.connections.extractive.grammar import Kind
 from hilo.consolidate.connections.extractive.handover import handover
 from hilo.consolidate.connections.extractive.notebook import Notebook
-from hilo.consolidate.connections.extractive.selection import MAX_STATEMENT_CHARS, Statement, statements
+from hilo.consolidate.connections.extractive.profile import drop_repeats
 from hilo.consolidate.connections.extractive.shelf import Shelf
-from hilo.consolidate.connections.extractive.tidying import drop_repeats
-from hilo.consolidate.formation.rules import by_scope, ends_of
-from hilo.consolidate.formation.scoping import is_confidential
 from hilo.consolidate.receipt import Claim, Receipt, ReceiptHandover
-from hilo.consolidate.toolbox import Toolbox
-from hilo.consolidate.turn import Turn
+from hilo.consolidate.turn.protocol import Turn
+from hilo.consolidate.turn.toolbox import Toolbox
+from hilo.formation.by_rules import by_scope, ends_of
 from hilo.memory.scopes import Scope, labelled
-from hilo.words import count
+from hilo.rules.grammar import Kind
+from hilo.rules.statements import MAX_STATEMENT_CHARS, Statement, statements
+from hilo.rules.tree_signs import is_confidential
+from hilo.text.display import count
 
 
 class Extractive:

@@ -7,13 +7,13 @@ from textwrap import shorten
 
 from hilo.consolidate.batch import Conversation, Part
 from hilo.consolidate.connections.extractive.bullets import inline
-from hilo.consolidate.connections.extractive.clauses import has, is_question, is_request, plain, starts
-from hilo.consolidate.connections.extractive.grammar import kind_of
-from hilo.consolidate.connections.extractive.prose import sentences
-from hilo.consolidate.connections.extractive.selection import MAX_SENTENCE_CHARS, typed_and_pasted
-from hilo.consolidate.connections.extractive.vocabulary import any_of
 from hilo.memory.credentials import redact
-from hilo.search.terms import content_words
+from hilo.rules.clauses import has, is_question, is_request, plain, starts
+from hilo.rules.grammar import kind_of
+from hilo.rules.prose import sentences
+from hilo.rules.statements import MAX_SENTENCE_CHARS, typed_and_pasted
+from hilo.rules.vocabulary import any_of
+from hilo.text.terms import content_words
 
 MAX_OPEN = 12
 MAX_DONE = 6

@@ -7,15 +7,15 @@ from pathlib import PurePosixPath
 
 from hilo.consolidate.batch import Part
 from hilo.consolidate.connections.extractive.bullets import DATED, REPLACES, Key, inline, key, keys_in, telltale
-from hilo.consolidate.connections.extractive.grammar import Kind
-from hilo.consolidate.connections.extractive.prose import sentences
-from hilo.consolidate.connections.extractive.replacing import announces_change, replaces
-from hilo.consolidate.connections.extractive.selection import Statement
 from hilo.consolidate.connections.extractive.shelf import Shelf
 from hilo.consolidate.halts import Halt, HaltError
 from hilo.consolidate.receipt import Claim
 from hilo.memory.credentials import find_credentials
-from hilo.search.terms import content_words
+from hilo.rules.grammar import Kind
+from hilo.rules.prose import sentences
+from hilo.rules.replacement import announces_change, replaces
+from hilo.rules.statements import Statement
+from hilo.text.terms import content_words
 
 MAX_NOTE_LINES = 150
 MAX_NOTE_CHARS = 40_000

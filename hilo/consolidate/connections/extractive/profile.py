@@ -1,9 +1,9 @@
 """Tidying the profile by rule: a bullet that repeats an earlier one of its section goes."""
 
-from hilo.consolidate.turn import Turn
+from hilo.consolidate.turn.protocol import Turn
 from hilo.memory.origins import wording
 from hilo.memory.tree import PROFILE
-from hilo.words import count
+from hilo.text.display import count
 
 
 def drop_repeats(turn: Turn) -> None:

@@ -3,7 +3,7 @@
 import re
 from pathlib import PurePosixPath
 
-from hilo.consolidate.toolbox import Toolbox, ToolResult
+from hilo.consolidate.turn.toolbox import Toolbox, ToolResult
 from hilo.memory.paths import folded
 from hilo.memory.scopes import Scope, unlabelled
 

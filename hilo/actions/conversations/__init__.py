@@ -1,0 +1,1 @@
+"""Taking conversations in, and letting old ones go."""

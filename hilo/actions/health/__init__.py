@@ -1,0 +1,1 @@
+"""Status, problems, reports and doctor."""

@@ -1,0 +1,1 @@
+"""Looking at changes to notes, and taking them back."""

@@ -1,0 +1,1 @@
+"""Domains, filing and the link graph."""

@@ -1,0 +1,1 @@
+"""Starting, estimating, scheduling and recovering runs."""

@@ -1,0 +1,1 @@
+"""Serving a host's session: its hooks, its context and its handovers."""

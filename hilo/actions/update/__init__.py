@@ -1,0 +1,1 @@
+"""Installing a signed release, with a backup and a health check."""

@@ -1,0 +1,1 @@
+"""English sentence rules, shared by formation and the extractive connection."""

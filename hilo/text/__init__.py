@@ -1,0 +1,1 @@
+"""Tokens, terms, sentences, dates, lines and markdown. Nothing here does I/O."""
