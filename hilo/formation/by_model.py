@@ -12,13 +12,13 @@ from pydantic import BaseModel, StrictBool, ValidationError
 from hilo.consolidate.batch import escape
 from hilo.consolidate.cost.meter import Call, Meter
 from hilo.errors import HiloError
-from hilo.formation.by_rules import ends_of
-from hilo.formation.decision import Decision, Save
 from hilo.formation.question import Question
 from hilo.home import database
 from hilo.home.files import read_text
 from hilo.home.settings import AgentSettings
 from hilo.memory.agent import Agent
+from hilo.rules.decision import Decision, Save
+from hilo.rules.prompt_rules import ends_of
 
 _INSTRUCTIONS = Path(__file__).with_name("decision.md")
 # The answer takes a dozen. The rest is for a model that thinks first.

@@ -7,13 +7,14 @@ from hilo import clock
 from hilo.capture.readers.injected import without_memory
 from hilo.consolidate.runs import early_saves
 from hilo.errors import HiloError
-from hilo.formation import by_model, by_rules
-from hilo.formation.decision import Decision
+from hilo.formation import by_model
 from hilo.home import database
 from hilo.home.database import Database
 from hilo.memory.agent import Agent
 from hilo.memory.forgotten import Forgotten
 from hilo.memory.purged import Purged
+from hilo.rules import prompt_rules
+from hilo.rules.decision import Decision
 
 # The hook has until 0.85 s. A later answer is paid for all the same, and still decides what is saved.
 HOOK_WAITS_SECONDS = 0.6
@@ -29,7 +30,7 @@ class Judgement:
         self._agent, self._at, self._began = agent, clock.now(), time.monotonic()
         prompt = without_memory(prompt)
         self._asked = _calls.submit(_ask, agent, prompt) if ask_model and agent.settings.decision_model else None
-        self._by_rules = by_rules.decide(prompt)
+        self._by_rules = prompt_rules.decide(prompt)
 
     @property
     def may_need_recall(self) -> bool:
@@ -57,7 +58,7 @@ class Judgement:
 
 
 def warm_up(agent: Agent) -> None:
-    by_rules.decide("We always warm up first.")
+    prompt_rules.decide("We always warm up first.")
     if agent.settings.decision_model:
         by_model.warm_up(agent)
 

@@ -13,7 +13,7 @@ from hilo.errors import HiloError, UsageError
 from hilo.home import database, locks
 from hilo.home.database import Database, transaction
 from hilo.home.layout import AGENT_NAME, Home
-from hilo.memory.agent import Agent
+from hilo.home.settings import agent_settings
 
 Role = Literal["client", "owner"]
 _SEEN_EVERY = timedelta(minutes=1)
@@ -34,13 +34,12 @@ class Computer:
     def named(self, role: Role) -> list[str]:
         return [agent for agent, its_role in self.agents.items() if its_role == role]
 
-    def client_of(self, home: Home, agent: str) -> Agent:
-        """It is not told whether any other agent exists."""
+    def require_client_of(self, agent: str) -> None:
+        """The computer is not told whether any other agent exists."""
         if self.agents.get(agent) != "client":
             raise NotAllowedError(
                 f"This token is not for an agent {agent[:80]!r} here.", "See `hilo computer list` there."
             )
-        return Agent.load(home, agent)
 
 
 def add_computer(home: Home, name: str, agents: Sequence[str]) -> tuple[Computer, str]:
@@ -71,7 +70,7 @@ def add_computer(home: Home, name: str, agents: Sequence[str]) -> tuple[Computer
         for key, agent in wanted.items():
             if (owner := owner_of(db, agent)) and owner.lower() != name.lower():
                 raise HiloError(f"{agent} is owned by {owner}.", "Choose another name, or revoke that computer first.")
-            if key in here and Agent.load(home, agent).settings.on_main_node:
+            if key in here and agent_settings(home, agent).on_main_node:
                 raise HiloError(f"{agent} lives on this computer's own main node.", "Add the computer there.")
             role = "client" if key in here else "owner"
             db.execute(

@@ -9,8 +9,7 @@ from itertools import groupby
 
 from hilo.errors import HiloError
 from hilo.home.database import Database
-from hilo.memory import history, origins, purged, revisions, versions
-from hilo.memory import trails as moves
+from hilo.memory import history, origins, purged, revisions, trails, versions
 from hilo.memory.agent import Agent
 from hilo.memory.forgotten import Forgotten
 from hilo.memory.history import Cell, Change
@@ -78,8 +77,8 @@ def reverse(
 
 def _where_they_are_now(db: Database, steps: list[Change], since: int) -> list[Change]:
     """Forgotten lines go back into their note, also if that has moved."""
-    trails = moves.trails(db, [(it.tree, it.path, since) for it in steps])
-    return [it if it.after is None else replace(it, path=trails[it.tree, it.path, since][-1]) for it in steps]
+    paths = trails.trails(db, [(it.tree, it.path, since) for it in steps])
+    return [it if it.after is None else replace(it, path=paths[it.tree, it.path, since][-1]) for it in steps]
 
 
 def _in_tree(

@@ -6,9 +6,9 @@ should not wait for a grammar.
 
 from typing import TYPE_CHECKING
 
-from hilo.formation.decision import Decision, Save
-from hilo.formation.needs_memory import is_small_talk, may_need_memory
 from hilo.memory.scopes import Scope
+from hilo.rules.decision import Decision, Save
+from hilo.rules.needs_memory import is_small_talk, may_need_memory
 
 if TYPE_CHECKING:
     from hilo.rules.statements import Statement
@@ -47,7 +47,7 @@ def ends_of(prompt: str, limit: int = MAX_JUDGED_CHARS) -> str:
 
 
 def _where_to_save(text: str) -> Save:
-    from hilo.formation.worth_saving import worth_saving
+    from hilo.rules.worth_saving import worth_saving
 
     found = {scope for statement in worth_saving(text) for scope, _ in by_scope(statement, text)}
     return "mixed" if len(found) > 1 else found.pop() if found else "none"

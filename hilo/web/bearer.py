@@ -12,6 +12,7 @@ from hilo.home.computers import Computer, NotAllowedError
 from hilo.home.layout import Home
 from hilo.home.main_node import RateLimitedError
 from hilo.mcp.toolkit import Whence
+from hilo.memory.agent import Agent
 
 HEALTH = "/health"
 MAX_BODY_BYTES = 16_000_000
@@ -29,9 +30,8 @@ def whence_of(home: Home, computer: Computer, request: Request) -> Whence:
     clients, query = computer.named("client"), request.query_params
     name = request.path_params.get("agent") or (clients[0] if len(clients) == 1 else "")
     folder = query.get("folder", "").replace("\0", "")
-    agent = seen_from(
-        computer.client_of(home, name), query.get("workspace", "").replace("\0", "") or folder, query.get("user")
-    )
+    computer.require_client_of(name)
+    agent = seen_from(Agent.load(home, name), query.get("workspace", "").replace("\0", "") or folder, query.get("user"))
     return Whence(agent, folder, query.get("session"))
 
 

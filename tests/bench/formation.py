@@ -4,7 +4,7 @@ import json
 from collections import Counter
 from pathlib import Path
 
-from hilo.formation.by_rules import decide
+from hilo.rules.prompt_rules import decide
 from tests.bench.extractive import share
 
 PROMPTS = Path(__file__).parent / "labelled" / "formation_prompts.jsonl"

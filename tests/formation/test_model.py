@@ -10,7 +10,7 @@ import pytest
 
 from hilo.errors import HiloError
 from hilo.formation.by_model import ask, disclosure
-from hilo.formation.decision import Decision
+from hilo.rules.decision import Decision
 from tests.support.anthropic_server import AnthropicServer, Reply, failure
 from tests.support.credentials import fake_api_key
 from tests.support.homes import make_agent

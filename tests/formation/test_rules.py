@@ -7,9 +7,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hilo.formation.by_rules import MAX_JUDGED_CHARS, by_scope, decide, ends_of, scope_of
-from hilo.formation.decision import Decision
+from hilo.rules.decision import Decision
 from hilo.rules.grammar import Kind
+from hilo.rules.prompt_rules import MAX_JUDGED_CHARS, by_scope, decide, ends_of, scope_of
 from hilo.rules.statements import Statement
 
 SAVES = {
@@ -191,7 +191,7 @@ def test_only_the_ends_of_a_huge_paste_are_read():
 
 def test_small_talk_loads_no_grammar():
     code = (
-        "import sys; from hilo.formation.by_rules import decide; decide('thanks');"
+        "import sys; from hilo.rules.prompt_rules import decide; decide('thanks');"
         "print([it for it in sys.modules if 'connections' in it or it == 'pydantic'])"
     )
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout == "[]\n"

@@ -63,8 +63,8 @@ def _add(db: Database, agent: Agent, log: Log, entry: Entry) -> bool:
             f"The message {entry.id} is stored already, with other words.", "Nothing was stored; give it a new id."
         ) from None
     if is_new and entry.role == "user" and agent.settings.formation:
-        from hilo.formation.by_rules import decide
         from hilo.formation.judgement import is_worth_marking
+        from hilo.rules.prompt_rules import decide
 
         if is_worth_marking(agent, decision := decide(entry.text)):
             (seq,) = db.execute("SELECT last_insert_rowid()").fetchone()

@@ -8,11 +8,11 @@ from hilo.consolidate.overlay import Overlay
 from hilo.consolidate.overlays import Staging
 from hilo.consolidate.verify.findings import Finding, stop, warning
 from hilo.consolidate.verify.loss import KEPT_SHARE, Survival, is_statement
-from hilo.formation.by_rules import decide
 from hilo.index.passages import gist
 from hilo.memory.history import Source
 from hilo.memory.links import Resolver
 from hilo.memory.paths import is_contents_page
+from hilo.rules.prompt_rules import decide
 from hilo.text.terms import content_words
 
 _FEWEST_WORDS = 2

@@ -9,9 +9,9 @@ from hilo.consolidate.connections.extractive.shelf import Shelf
 from hilo.consolidate.receipt import Claim, Receipt, ReceiptHandover
 from hilo.consolidate.turn.protocol import Turn
 from hilo.consolidate.turn.toolbox import Toolbox
-from hilo.formation.by_rules import by_scope, ends_of
 from hilo.memory.scopes import Scope, labelled
 from hilo.rules.grammar import Kind
+from hilo.rules.prompt_rules import by_scope, ends_of
 from hilo.rules.statements import MAX_STATEMENT_CHARS, Statement, statements
 from hilo.rules.tree_signs import is_confidential
 from hilo.text.display import count
