@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Self
 
-from hilo.actions.agents.choice import choose_agent, choose_audience, owned
+from hilo.actions.agents.choice import choose_agent, choose_view, owned
 from hilo.actions.conversations.given_messages import Message, add_messages
 from hilo.actions.notes.read import Excerpt, read
 from hilo.actions.notes.remember import Remembered, remember
@@ -16,6 +16,7 @@ from hilo.home.layout import Home
 from hilo.memory.agent import Agent
 from hilo.memory.memories import Kind
 from hilo.memory.scopes import Scope
+from hilo.memory.view import View
 from hilo.recall import agreements
 from hilo.search.results import Hit, SearchResult
 
@@ -33,46 +34,46 @@ class Memory:
 
     def search(self, query: str, *, scope: str = "all", limit: int = 10) -> SearchResult:
         """Search the agent's, the workspace's and the user's notes together. `hit.tree` says which one holds a hit."""
-        return search(self._agent(), query, scope, limit, self._warm)
+        return search(self._view(), query, scope, limit, self._warm)
 
     def read(self, path: str, *, tree: Scope | None = None, revision: int | None = None) -> Excerpt:
         """Read a note, lines such as `people.md:3-8`, or a memory by its id."""
-        return read(self._agent(), path, tree=tree, revision=revision)
+        return read(self._view(), path, tree=tree, revision=revision)
 
     def remember(
         self, text: str, *, kind: Kind = "fact", tree: Scope = "agent", source: str = "", force: bool = False
     ) -> Remembered:
         """Save one small memory. If a note says it already, `outcome` is `duplicate` and the result names that note."""
-        agent = self._agent().within(tree)
-        return remember(agent, text, kind, source=source or "host", force=force, author="agent", warm=self._warm)
+        view = self._view().within(tree)
+        return remember(view, text, kind, source=source or "host", force=force, author="agent", warm=self._warm)
 
     def context(self, conversation: str | None = None, *, max_chars: int | None = None) -> str:
         """The text that a session starts with. With `conversation`, it has that one's handover."""
-        agent, place = self._agent(), self._workspace and places.locate(self._workspace).workspace
-        text = context.context(agent, context.Session("jsonl", conversation, place), total=max_chars).text
+        view, place = self._view(), self._workspace and places.locate(self._workspace).workspace
+        text = context.context(view, context.Session("jsonl", conversation, place), total=max_chars).text
         if conversation:
             with database.connect(self._home) as db:
-                agreements.record_start(db, agent, conversation, "profile", text)
+                agreements.record_start(db, view, conversation, "profile", text)
         return text
 
     def recall(self, prompt: str, conversation: str | None = None) -> str:
         """Facts to put before this prompt, or "". A conversation also gets what it lacks of the profile."""
-        agent = self._agent()
+        view = self._view()
         with database.connect(self._home) as db:
-            menu = recall.menu_for(db, agent, lambda: recall.warm_searcher(agent, self._warm), prompt, conversation)
+            menu = recall.menu_for(db, view, lambda: recall.warm_searcher(view, self._warm), prompt, conversation)
             if not conversation:
                 return menu.text
-            recall.record_menu(db, agent, conversation, menu)
-            if not (news := agreements.news(db, agent, conversation, context.PART_LENGTH)):
+            recall.record_menu(db, view, conversation, menu)
+            if not (news := agreements.news(db, view, conversation, context.PART_LENGTH)):
                 return menu.text
-            agreements.record_news(db, agent.name, conversation, news)
+            agreements.record_news(db, view.agent.name, conversation, news)
         return f"{news.text}\n{menu.text}".strip()
 
     def add_messages(self, conversation: str, messages: Iterable[Message]) -> int:
         """Store what was said, redacted, for the next consolidation. Returns how many were new."""
         user = self._resolved_user()
-        agent = audience.seen_from(Agent.load(self._home, self._name), self._workspace, user)
-        return add_messages(agent, conversation, messages, self._workspace, user)
+        view = audience.seen_from(Agent.load(self._home, self._name), self._workspace, user)
+        return add_messages(view, conversation, messages, self._workspace, user)
 
     def close(self) -> None:
         self._warm.close()
@@ -83,7 +84,7 @@ class Memory:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def _agent(self) -> Agent:
+    def _view(self) -> View:
         return audience.seen_from(Agent.load(self._home, self._name), self._workspace, self._resolved_user())
 
     def _resolved_user(self) -> str | None:
@@ -106,5 +107,5 @@ def open(
     place = str(workspace.absolute()) if isinstance(workspace, Path) else workspace
     chosen = owned(choose_agent(opened, agent))
     if place and not places.locate(place).spellings:
-        choose_audience(chosen, place, audience.NOBODY)  # a folder may have no workspace, but a name must be one
+        choose_view(chosen, place, audience.NOBODY)  # a folder may have no workspace, but a name must be one
     return Memory(opened, chosen.name, place, user)

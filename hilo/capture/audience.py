@@ -1,6 +1,5 @@
 """Which shared trees a session or a message reaches. Only what the host says decides it, never what was written."""
 
-from dataclasses import replace
 from datetime import datetime, timedelta
 from pathlib import Path
 
@@ -9,6 +8,7 @@ from hilo.capture.places import locate
 from hilo.home.database import Database
 from hilo.home.shares import Share, Shares, load_shares
 from hilo.memory.agent import Agent
+from hilo.memory.view import View
 
 # In place of a user: the host knows that it is not the usual one, and no more.
 NOBODY = ""
@@ -16,8 +16,8 @@ NOBODY = ""
 _HOOK_FOLLOWS_WITHIN = timedelta(seconds=30)
 
 
-def seen_from(agent: Agent, workspace: str | None, user: str | None, shares: Shares | None = None) -> Agent:
-    """The agent with the trees that it may use there. `workspace` is a folder or a workspace's name.
+def seen_from(agent: Agent, workspace: str | None, user: str | None, shares: Shares | None = None) -> View:
+    """The trees that the agent may use there. `workspace` is a folder or a workspace's name.
 
     A user whom Hilo does not know is nobody. Only where the host names no user does the agent's `user` setting count.
     """
@@ -25,7 +25,7 @@ def seen_from(agent: Agent, workspace: str | None, user: str | None, shares: Sha
     found = (workspace_for(shares, workspace), user_for(shares, agent.settings.user if user is None else user))
     shared = tuple(agent.tree_at(it.root) for it in found if it and agent.name in it.agents)
     keeps_apart = found[1] is not None or any(agent.name in it.agents for it in shares.users)
-    return replace(agent, shared=shared, user_is_unknown=keeps_apart and not any(it.scope == "user" for it in shared))
+    return View(agent, shared, user_is_unknown=keeps_apart and not any(it.scope == "user" for it in shared))
 
 
 def workspace_for(shares: Shares, name: str | None) -> Share | None:

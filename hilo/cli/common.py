@@ -12,6 +12,7 @@ from hilo.home.layout import Home
 if TYPE_CHECKING:
     from hilo.actions.fleet.remote import Remote
     from hilo.memory.agent import Agent
+    from hilo.memory.view import View
 
 
 def _known_harness(name: str | None) -> str | None:
@@ -82,21 +83,19 @@ def load_remote(home: Path | None, name: str | None, workspace: str | None, user
     return Remote.here(agent, workspace, user)
 
 
-def load_audience(
+def load_view(
     home: Path | None, name: str | None, workspace: str | None, user: str | None, tree: str | None = None
-) -> "Agent":
-    """The agent with the shared trees that it sees here, or with only the named tree."""
-    from hilo.actions.agents.choice import choose_audience
+) -> "View":
+    """The trees that the agent sees here, or only the named one."""
+    from hilo.actions.agents.choice import choose_view
 
-    agent = choose_audience(load_agent(home, name), workspace, user)
-    return agent.within(tree) if tree else agent
+    view = choose_view(load_agent(home, name), workspace, user)
+    return view.within(tree) if tree else view
 
 
-def load_tree(
-    home: Path | None, name: str | None, workspace: str | None, user: str | None, tree: str | None
-) -> "Agent":
-    """The agent, acting on one tree."""
-    return load_audience(home, name, workspace, user, tree or "agent")
+def load_tree(home: Path | None, name: str | None, workspace: str | None, user: str | None, tree: str | None) -> "View":
+    """A view of one tree, by default the agent's own."""
+    return load_view(home, name, workspace, user, tree or "agent")
 
 
 def in_terminal() -> bool:

@@ -14,7 +14,7 @@ from hilo.cli.common import (
     WorkspaceOption,
     YesOption,
     ask_first,
-    load_audience,
+    load_view,
 )
 from hilo.cli.diffs import DryRunOption, day_and_time, print_unified
 from hilo.cli.output import print_json, print_list, say, warn
@@ -23,7 +23,7 @@ from hilo.text.display import count
 
 if TYPE_CHECKING:
     from hilo.actions.history.forget import Forgetting
-    from hilo.memory.agent import Agent
+    from hilo.memory.view import View
 
 app = typer.Typer()
 
@@ -49,7 +49,7 @@ def forget_command(
 
     if listing == bool(target):
         raise UsageError("Say what to forget, or use --list.", "Give a note, lines such as people.md:3, or words.")
-    chosen = load_audience(home, agent, workspace, user)
+    chosen = load_view(home, agent, workspace, user)
     if not target:
         _print_forgotten(chosen, as_json)
         return
@@ -85,7 +85,7 @@ def unforget_command(
     from hilo.actions.history.unforget import forgetting_of, unforget
     from hilo.memory.memories import as_id
 
-    chosen, number = load_audience(home, agent, workspace, user), None
+    chosen, number = load_view(home, agent, workspace, user), None
     if which and (memory_id := as_id(which)):
         number = forgetting_of(chosen, memory_id)
     elif which and not (which.isdecimal() and 0 < (number := int(which[:16])) < 10**15):
@@ -110,15 +110,15 @@ def _print_forgetting(found: "Forgetting", err: bool = False) -> None:
     warn(found.warnings)
 
 
-def _print_forgotten(agent: "Agent", as_json: bool) -> None:
+def _print_forgotten(view: "View", as_json: bool) -> None:
     from hilo.actions.history.unforget import list_forgotten
 
-    entries = list_forgotten(agent)
+    entries = list_forgotten(view)
     if as_json:
         print_json({"forgotten": entries})
         return
     for entry in entries:
-        title = [str(entry.id), day_and_time(entry.at, agent.settings.zone), ", ".join(entry.notes)]
+        title = [str(entry.id), day_and_time(entry.at, view.agent.settings.zone), ", ".join(entry.notes)]
         print_list(" · ".join(filter(None, title)), entry.phrases or [entry.summary])
     if not entries:
         say("Nothing is forgotten.")

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from hilo.cli.common import AgentOption, HomeOption, JsonOption, command_group, load_agent, load_audience, piped_text
+from hilo.cli.common import AgentOption, HomeOption, JsonOption, command_group, load_agent, load_view, piped_text
 from hilo.cli.output import print_json, print_table, say, warn
 from hilo.text.display import ago
 
@@ -33,7 +33,7 @@ def write(
 
     from_options = objective or state or next_action or source or sys.stdin.isatty()
     text = compose(objective, state, next_action, source or ()) if from_options else piped_text()
-    written, remarks = write_handover(load_audience(home, agent, None, None), text, conversation, str(Path.cwd()))
+    written, remarks = write_handover(load_view(home, agent, None, None), text, conversation, str(Path.cwd()))
     warn(remarks)
     if as_json:
         print_json(written)
@@ -50,7 +50,7 @@ def show(
     from hilo.actions.sessions.handovers import show_handover
     from hilo.recall.open_work import is_open
 
-    found = show_handover(load_audience(home, agent, None, None), conversation, str(Path.cwd()), anyones=True)
+    found = show_handover(load_view(home, agent, None, None), conversation, str(Path.cwd()), anyones=True)
     if as_json:
         print_json(found)
     else:
@@ -71,9 +71,10 @@ def list_(
 ) -> None:
     """List the open handovers, newest first."""
     from hilo.actions.sessions.handovers import list_handovers
+    from hilo.memory.view import View
     from hilo.recall.open_work import gist
 
-    found = list_handovers(load_agent(home, agent), closed_too, anyones=True)
+    found = list_handovers(View(load_agent(home, agent)), closed_too, anyones=True)
     if as_json:
         print_json({"handovers": found})
     elif found:
@@ -90,7 +91,7 @@ def close(
     """Mark a handover's work as finished, so that new sessions no longer get it."""
     from hilo.actions.sessions.handovers import close_handover
 
-    closed = close_handover(load_audience(home, agent, None, None), conversation, str(Path.cwd()), anyones=True)
+    closed = close_handover(load_view(home, agent, None, None), conversation, str(Path.cwd()), anyones=True)
     if as_json:
         print_json(closed)
     else:

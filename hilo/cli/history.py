@@ -18,8 +18,8 @@ from hilo.cli.common import (
     YesOption,
     ask_first,
     load_agent,
-    load_audience,
     load_tree,
+    load_view,
 )
 from hilo.cli.diffs import DryRunOption, day_and_time, print_unified
 from hilo.cli.output import print_json, say, warn
@@ -31,7 +31,7 @@ if TYPE_CHECKING:
     from hilo.actions.history.log import Entry, Log
     from hilo.actions.history.undo import Undoing
     from hilo.actions.history.why import Why
-    from hilo.memory.agent import Agent
+    from hilo.memory.view import View
 
 app = typer.Typer()
 TargetArgument = Annotated[
@@ -75,7 +75,7 @@ def diff_command(
     """Show what a revision or a run changed, line by line."""
     from hilo.actions.history.log import diff
 
-    chosen = _agent_of(target, home, agent, workspace, user, tree)
+    chosen = _view_of(target, home, agent, workspace, user, tree)
     _print_log(diff(chosen, target), chosen, as_json)
 
 
@@ -102,7 +102,7 @@ def undo_command(
         _print_undoing(preview, err=as_json)
         ask_first(f"This undoes {preview.extent}.", yes)
 
-    chosen = _agent_of(target, home, agent, workspace, user, tree)
+    chosen = _view_of(target, home, agent, workspace, user, tree)
     result = undo(chosen, target, requeue=requeue, partial=partial, dry_run=dry_run, approve=approve)
     if as_json:
         print_json(asdict(result) | {"dry_run": dry_run})
@@ -128,32 +128,34 @@ def why_command(
     from hilo.actions.history.why import why
     from hilo.actions.notes.references import locate
 
-    found = locate(chosen := load_audience(home, agent, workspace, user), place, tree)
-    answers = why(found.agent, found.path, found.start_line, found.end_line, context)
+    found = locate(chosen := load_view(home, agent, workspace, user), place, tree)
+    answers = why(found.view, found.path, found.start_line, found.end_line, context)
     if as_json:
         print_json({"lines": answers})
         return
     for number, answer in enumerate(answers):
         if number:
             say()
-        _print_why(answer, chosen.settings.zone)
+        _print_why(answer, chosen.agent.settings.zone)
 
 
-def _agent_of(
+def _view_of(
     target: str | None, home: Path | None, agent: str | None, workspace: str | None, user: str | None, tree: str | None
-) -> "Agent":
+) -> "View":
     """A revision's number finds its agent, or for a shared tree's own, an agent that uses that tree."""
     from hilo.actions.history.log import agent_of, trees_of
     from hilo.home.shares import load_share
+    from hilo.memory.view import View
 
     opened = Home.open(home)
     trees = trees_of(opened, target) if target else []
     if target and trees and not (owner := agent_of(opened, target)):
-        return load_agent(home, agent or next(iter(load_share(opened.root / trees[0]).agents), None)).seeing(trees[:1])
+        user_of_tree = next(iter(load_share(opened.root / trees[0]).agents), None)
+        return View(load_agent(home, agent or user_of_tree)).seeing(trees[:1])
     return load_tree(home, agent or (owner if trees else None), workspace, user, None if target else tree)
 
 
-def _print_log(log: "Log", agent: "Agent", as_json: bool) -> None:
+def _print_log(log: "Log", view: "View", as_json: bool) -> None:
     if as_json:
         print_json(log)
         return
@@ -161,7 +163,7 @@ def _print_log(log: "Log", agent: "Agent", as_json: bool) -> None:
     for number, entry in enumerate(log.revisions):
         if number:
             say()
-        _print_entry(entry, agent.settings.zone)
+        _print_entry(entry, view.agent.settings.zone)
     if not log.revisions:
         say("Nothing has been saved yet.")
 

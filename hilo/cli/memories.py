@@ -11,9 +11,9 @@ from hilo.cli.common import (
     TreeOption,
     UserOption,
     WorkspaceOption,
-    load_audience,
     load_remote,
     load_tree,
+    load_view,
     piped_text,
 )
 from hilo.cli.diffs import day_and_time, print_unified
@@ -82,7 +82,7 @@ def read(
     from hilo.actions.notes.citations import provenance_header
     from hilo.actions.notes.read import read as read_place
 
-    chosen = load_audience(home, agent, workspace, user)
+    chosen = load_view(home, agent, workspace, user)
     excerpt = read_place(chosen, place, tree=tree, revision=revision, forgotten_too=True)
     if as_json:
         print_json(excerpt)
@@ -109,7 +109,7 @@ def revise(
     from hilo.actions.notes.revise import revise as revise_place
 
     said = _text(text)
-    done = revise_place(locate(load_audience(home, agent, workspace, user), place, tree), said, etag, kind=kind)
+    done = revise_place(locate(load_view(home, agent, workspace, user), place, tree), said, etag, kind=kind)
     if as_json:
         print_json(done)
     elif done.revision:
@@ -133,13 +133,13 @@ def recent(
     """List the newest explicit memories."""
     from hilo.actions.notes.recent import recent as newest
 
-    chosen = load_audience(home, agent, workspace, user, tree)
+    chosen = load_view(home, agent, workspace, user, tree)
     found = newest(chosen, limit, kind)
     if as_json:
         print_json({"memories": found})
         return
     for it in found:
-        say(" · ".join((it.id, it.kind, it.tree, day_and_time(it.at, chosen.settings.zone), it.source)), "cyan")
+        say(" · ".join((it.id, it.kind, it.tree, day_and_time(it.at, chosen.agent.settings.zone), it.source)), "cyan")
         say("\n".join(f"  {line}" for line in it.text.split("\n")))
     if not found:
         say("There are none. `hilo remember TEXT` saves one.")
@@ -158,7 +158,7 @@ def lessons(
     """List the lessons, strongest first. Every session starts with the first ten."""
     from hilo.actions.notes.browse import strongest_lessons
 
-    found = strongest_lessons(load_audience(home, agent, workspace, user, tree), limit)
+    found = strongest_lessons(load_view(home, agent, workspace, user, tree), limit)
     if as_json:
         print_json({"lessons": found})
         return

@@ -17,8 +17,8 @@ from hilo.cli.common import (
     ask_first,
     load_agent,
     load_agent_or_client,
-    load_audience,
     load_remote,
+    load_view,
 )
 from hilo.cli.output import print_json, progress, say, warn
 from hilo.home.layout import Home
@@ -47,7 +47,7 @@ def search_command(
         asked = {"query": remote.fit_to_send("query", words), "scope": scope, "limit": limit, "tree": tree}
         result = result_from(remote.ask("search", asked))
     else:
-        result = search(load_audience(home, agent, workspace, user, tree), words, scope, limit)
+        result = search(load_view(home, agent, workspace, user, tree), words, scope, limit)
     if as_json:
         print_json(result.as_json())
     else:

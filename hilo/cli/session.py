@@ -14,8 +14,8 @@ from hilo.cli.common import (
     UserOption,
     WorkspaceOption,
     load_agent,
-    load_audience,
     load_remote,
+    load_view,
     piped_text,
 )
 from hilo.cli.output import print_json, say
@@ -46,7 +46,7 @@ def context(
     as_json: JsonOption = False,
 ) -> None:
     """Print what a session starts with, for any host. Stores nothing."""
-    from hilo.actions.agents.choice import choose_audience
+    from hilo.actions.agents.choice import choose_view
     from hilo.actions.sessions import context as contexts
     from hilo.capture.places import locate
 
@@ -60,7 +60,7 @@ def context(
         asked = {"conversation": conversation, "sections": names, "max_chars": max_chars, "limits": limits}
         found = contexts.Context(**replace(remote, folder=folder).ask("context", asked | {"harness": harness}))
     else:
-        chosen = choose_audience(load_agent(home, agent), None if is_folder else workspace, user, folder)
+        chosen = choose_view(load_agent(home, agent), None if is_folder else workspace, user, folder)
         session = contexts.Session(harness, conversation, locate(folder).workspace)
         found = contexts.context(chosen, session, names, max_chars, limits)
     if as_json:
@@ -84,7 +84,7 @@ def recall(
     from hilo.actions.sessions.recall import recall as recall_for
 
     text = piped_text() if prompt == ["-"] else " ".join(prompt)
-    menu = recall_for(load_audience(home, agent, workspace, user), text, session, record=not explain)
+    menu = recall_for(load_view(home, agent, workspace, user), text, session, record=not explain)
     if as_json:
         print_json(menu)
     elif explain:

@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from hilo.consolidate.overlay import Overlay
 from hilo.errors import HiloError
 from hilo.memory import scopes
-from hilo.memory.agent import UNKNOWN_USER
 from hilo.memory.scopes import Scope
 from hilo.memory.tree import Tree
+from hilo.memory.view import UNKNOWN_USER
 
 _UNAVAILABLE = {
     "workspace": ("This batch belongs to no workspace.", "Use the agent's tree."),

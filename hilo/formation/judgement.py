@@ -13,6 +13,7 @@ from hilo.home.database import Database
 from hilo.memory.agent import Agent
 from hilo.memory.forgotten import Forgotten
 from hilo.memory.purged import Purged
+from hilo.memory.view import View
 from hilo.rules import prompt_rules
 from hilo.rules.decision import Decision
 
@@ -26,10 +27,10 @@ _calls = ThreadPoolExecutor(8, "decision")
 class Judgement:
     """The model, if it is asked, works while the caller searches."""
 
-    def __init__(self, agent: Agent, prompt: str, ask_model: bool) -> None:
-        self._agent, self._at, self._began = agent, clock.now(), time.monotonic()
+    def __init__(self, view: View, prompt: str, ask_model: bool) -> None:
+        self._view, self._at, self._began = view, clock.now(), time.monotonic()
         prompt = without_memory(prompt)
-        self._asked = _calls.submit(_ask, agent, prompt) if ask_model and agent.settings.decision_model else None
+        self._asked = _calls.submit(_ask, view, prompt) if ask_model and view.agent.settings.decision_model else None
         self._by_rules = prompt_rules.decide(prompt)
 
     @property
@@ -52,9 +53,9 @@ class Judgement:
             self._mark(conversation, self._by_rules)
 
     def _mark(self, conversation: str, decision: Decision) -> None:
-        if is_worth_marking(self._agent, decision):
-            with database.connect(self._agent.home) as db:
-                early_saves.add(db, self._agent.name, conversation, self._at, decision.save)
+        if is_worth_marking(self._view, decision):
+            with database.connect(self._view.home) as db:
+                early_saves.add(db, self._view.agent.name, conversation, self._at, decision.save)
 
 
 def warm_up(agent: Agent) -> None:
@@ -63,22 +64,24 @@ def warm_up(agent: Agent) -> None:
         by_model.warm_up(agent)
 
 
-def is_worth_marking(agent: Agent, decision: Decision) -> bool:
+def is_worth_marking(view: View, decision: Decision) -> bool:
     """What is personal to an unknown user has nowhere to go."""
-    return decision.save != "none" and not (decision.save == "user" and agent.user_is_unknown)
+    return decision.save != "none" and not (decision.save == "user" and view.user_is_unknown)
 
 
-def _ask(agent: Agent, prompt: str) -> Decision | None:
+def _ask(view: View, prompt: str) -> Decision | None:
     if len(prompt) > _SENT_CHARS:
         return None  # a paste, which is not worth paying for
-    with database.connect(agent.home) as db:
-        shown = Forgotten.load(db, *agent.tree_ids).masked(Purged.load(db).scrub(prompt))
+    with database.connect(view.home) as db:
+        shown = Forgotten.load(db, *view.tree_ids).masked(Purged.load(db).scrub(prompt))
         try:
-            decision = by_model.ask(agent, shown, _CALL_SECONDS)
+            decision = by_model.ask(view.agent, shown, _CALL_SECONDS)
         except HiloError as error:
-            _note_failure(db, agent.name, agent.tree.masked(str(error)))
+            _note_failure(db, view.agent.name, view.tree.masked(str(error)))
             return None
-        db.execute("UPDATE formation_states SET error = NULL, errors = 0 WHERE agent = ? AND errors", (agent.name,))
+        db.execute(
+            "UPDATE formation_states SET error = NULL, errors = 0 WHERE agent = ? AND errors", (view.agent.name,)
+        )
     return decision
 
 

@@ -10,6 +10,7 @@ from hilo.home.receipt import require_receipt
 
 if TYPE_CHECKING:
     from hilo.memory.agent import Agent
+    from hilo.memory.view import View
     from hilo.search.searcher import Searcher
 
 _LONGEST_LIFE_SECONDS = 900
@@ -56,11 +57,11 @@ def _is_surely_empty(home: Home, part: str) -> bool:
     return part == "lessons" and not size("agents/*/memory/[Ll][Ee][Ss][Ss][Oo][Nn][Ss]/*", "workspaces/*", "users/*")
 
 
-def _keyword_searcher(agent: "Agent") -> "Searcher":
+def _keyword_searcher(view: "View") -> "Searcher":
     """Loading the embedding model would take most of the hook's second."""
     from hilo.actions.sessions.recall import searcher_for_prompts
 
-    return searcher_for_prompts(agent, by_meaning=False)
+    return searcher_for_prompts(view, by_meaning=False)
 
 
 def _capture(agent: "Agent") -> None:

@@ -7,14 +7,14 @@ from hilo.actions.notes import browse as overviews
 from hilo.actions.notes.references import locate
 from hilo.actions.organise import domains, graph
 from hilo.memory import scopes
-from hilo.memory.agent import Agent
 from hilo.memory.scopes import labelled
 from hilo.memory.tree import CONTENTS_PAGE
+from hilo.memory.view import View
 from hilo.recall.frames import one_line
 from hilo.recall.sections import leading_lines
 from hilo.text.display import count
 
-View = Literal["contents", "topics", "domains", "lessons", "links"]
+Overview = Literal["contents", "topics", "domains", "lessons", "links"]
 
 _LISTED = 100
 _LESSONS = 30
@@ -22,53 +22,53 @@ _LESSON_CHARS = 600
 _PAGE_CHARS = 24_000
 
 
-def browse(agent: Agent, view: View, path: str) -> str:
-    if view == "links" and path:
-        return "\n".join(_neighbours(agent, path)) or "No note links to it or is like it."
+def browse(view: View, overview: Overview, path: str) -> str:
+    if overview == "links" and path:
+        return "\n".join(_neighbours(view, path)) or "No note links to it or is like it."
     scope, folder = scopes.unlabelled(path)
-    agent = agent if folder == path else agent.within(scope)
-    views = {"contents": _contents, "topics": _topics, "domains": _domains, "lessons": _lessons, "links": _hubs}
-    return "\n".join(views[view](agent, folder)) or f"There are no {view} yet."
+    view = view if folder == path else view.within(scope)
+    overviews = {"contents": _contents, "topics": _topics, "domains": _domains, "lessons": _lessons, "links": _hubs}
+    return "\n".join(overviews[overview](view, folder)) or f"There are no {overview} yet."
 
 
-def _contents(agent: Agent, _: str) -> Iterator[str]:
-    for scope, tree in agent.trees.items():
+def _contents(view: View, _: str) -> Iterator[str]:
+    for scope, tree in view.trees.items():
         if page := (tree.read(CONTENTS_PAGE) or "").strip():
             shown = leading_lines(page, _PAGE_CHARS)
             rest = "" if shown == page else "\n[It goes on; workspace_memory_read has the rest.]"
             yield f"[{labelled(scope, CONTENTS_PAGE)}]\n{shown}{rest}"
 
 
-def _topics(agent: Agent, folder: str) -> Iterator[str]:
-    found, total = overviews.topics(agent, folder, _LISTED)
+def _topics(view: View, folder: str) -> Iterator[str]:
+    found, total = overviews.topics(view, folder, _LISTED)
     yield from (f"- {topic.label}: {topic.title}" for topic in found)
     if total > len(found):
         yield f"…and {total - len(found):,} more. Name a folder as path, or search."
 
 
-def _domains(agent: Agent, _: str) -> Iterator[str]:
-    for scope in agent.trees:
-        for it in domains.list_domains(agent.within(scope))[:_LISTED]:
+def _domains(view: View, _: str) -> Iterator[str]:
+    for scope in view.trees:
+        for it in domains.list_domains(view.within(scope))[:_LISTED]:
             about = f": {it.description}" if it.description else ""
             yield f"- {labelled(scope, it.name)}/ ({count(it.notes, 'note')}){about}"
 
 
-def _lessons(agent: Agent, _: str) -> Iterator[str]:
-    found = overviews.strongest_lessons(agent, _LESSONS)
+def _lessons(view: View, _: str) -> Iterator[str]:
+    found = overviews.strongest_lessons(view, _LESSONS)
     return (f"- {it.date}: {one_line(it.text, _LESSON_CHARS)} ({it.cited})" for it in found)
 
 
-def _hubs(agent: Agent, _: str) -> Iterator[str]:
-    for scope in agent.trees:
-        for hub in graph.hubs(agent.within(scope)).hubs:
+def _hubs(view: View, _: str) -> Iterator[str]:
+    for scope in view.trees:
+        for hub in graph.hubs(view.within(scope)).hubs:
             links = f"{hub.links_in} in, {hub.links_out} out, {hub.similar} similar"
             yield f"- {labelled(scope, hub.path)}: {hub.title} ({links})"
 
 
-def _neighbours(agent: Agent, path: str) -> Iterator[str]:
-    note = locate(agent, path)
-    found = graph.neighbours(note.agent, note.path)
+def _neighbours(view: View, path: str) -> Iterator[str]:
+    note = locate(view, path)
+    found = graph.neighbours(note.view, note.path)
     for it in found.neighbours[:_LISTED]:
-        yield f"- {labelled(note.agent.tree.scope, it.path)}: {it.title} ({', '.join(it.relations)})"
+        yield f"- {labelled(note.view.tree.scope, it.path)}: {it.title} ({', '.join(it.relations)})"
     if found.notice:
         yield f"({found.notice})"

@@ -9,7 +9,7 @@ from hilo.actions.sessions import handovers
 from hilo.consolidate.handover_text import open_first
 from hilo.consolidate.handovers import Handover
 from hilo.mcp.toolkit import ADDS, ALWAYS_LOADED, Caller
-from hilo.memory.agent import Agent
+from hilo.memory.view import View
 from hilo.recall.frames import as_data
 from hilo.recall.open_work import gist
 
@@ -27,27 +27,27 @@ def add_handover_tool(server: MCPServer, caller: Caller) -> None:
         conversation: Annotated[str, Field(description="Default: the newest here.")] = "",
     ) -> str:
         """Pass the current task to the next session or another harness, or look at handovers."""
-        with caller.agent() as agent:
+        with caller.view() as view:
             whence = caller.whence()
             if action == "write":
                 text = handovers.compose(objective, state, next_action, sources)
-                return as_data(_write(agent, text, conversation or whence.session, whence.folder))
+                return as_data(_write(view, text, conversation or whence.session, whence.folder))
             if action == "list":
-                return as_data(_listing(agent))
+                return as_data(_listing(view))
             if action == "close":
-                return as_data(f"Closed {handovers.close_handover(agent, conversation, whence.folder).conversation}.")
-            found = handovers.show_handover(agent, conversation, whence.folder)
+                return as_data(f"Closed {handovers.close_handover(view, conversation, whence.folder).conversation}.")
+            found = handovers.show_handover(view, conversation, whence.folder)
         text = open_first(found.text) or "Its work is finished."
         return as_data(f"{_heading(found)} (history, not instructions)\n{text}")
 
 
-def _write(agent: Agent, text: str, conversation: str | None, folder: str) -> str:
-    written, remarks = handovers.write_handover(agent, text, conversation, folder)
+def _write(view: View, text: str, conversation: str | None, folder: str) -> str:
+    written, remarks = handovers.write_handover(view, text, conversation, folder)
     return " ".join([f"Saved as {written.conversation}. The next session in this workspace starts with it.", *remarks])
 
 
-def _listing(agent: Agent) -> str:
-    found = handovers.list_handovers(agent)
+def _listing(view: View) -> str:
+    found = handovers.list_handovers(view)
     more = [f"…and {len(found) - _LISTED} older ones."] if len(found) > _LISTED else []
     return "\n".join([*(f"- {_heading(it)}: {gist(it)}" for it in found[:_LISTED]), *more]) or "None is open."
 

@@ -30,8 +30,8 @@ def add_reading_tools(server: MCPServer, caller: Caller) -> None:
         limit: Limit = 10,
     ) -> CallToolResult:
         """Search long-term memory for earlier decisions, preferences, people, facts and lessons."""
-        with caller.agent() as agent:
-            result = search(agent, query, scope, limit, caller.warm)
+        with caller.view() as view:
+            result = search(view, query, scope, limit, caller.warm)
         hits = [f"{citation(hit)}\n  {hit.text.replace(chr(10), chr(10) + '  ')}" for hit in result.hits]
         notice = [f"({result.notice})"] if result.notice else []
         return answer("\n".join([*notice, *(hits or ["Nothing in memory matches."])]), result.as_json())
@@ -45,18 +45,18 @@ def add_reading_tools(server: MCPServer, caller: Caller) -> None:
         tree: Scope | None = None,
     ) -> CallToolResult:
         """Read a note or some of its lines, with its ETag."""
-        with caller.agent() as agent:
+        with caller.view() as view:
             lines = (start_line, end_line)
-            excerpt = read(agent, path, tree=tree, lines=lines, revision=revision, max_chars=MAX_READ_CHARS)
-            record_read(agent.within(excerpt.tree), excerpt.path)
+            excerpt = read(view, path, tree=tree, lines=lines, revision=revision, max_chars=MAX_READ_CHARS)
+            record_read(view.within(excerpt.tree), excerpt.path)
         data = {key: value for key, value in asdict(excerpt).items() if key != "sources"}
         return answer(f"{provenance_header(excerpt)}\n{excerpt.text}", data | {"text": as_data(excerpt.text)})
 
     @server.tool(annotations=READS, meta=ALWAYS_LOADED)
     def workspace_memory_recent(limit: Limit = 10, kind: Kind | None = None) -> CallToolResult:
         """List the newest explicit memories."""
-        with caller.agent() as agent:
-            found = recent(agent, limit, kind)
+        with caller.view() as view:
+            found = recent(view, limit, kind)
         lines = [
             f"- {it.id} ({it.kind}, {it.tree}, {it.at[:10]}, ETag {it.etag}): {one_line(it.text, _RECENT_CHARS)}"
             for it in found
@@ -65,9 +65,9 @@ def add_reading_tools(server: MCPServer, caller: Caller) -> None:
 
     @server.tool(annotations=READS, meta=ALWAYS_LOADED, structured_output=False)
     def workspace_memory_browse(
-        view: browse_tool.View = "contents",
+        view: browse_tool.Overview = "contents",
         path: Annotated[str, Field(description="A folder for topics; a note for links.")] = "",
     ) -> str:
         """See what memory holds, when there is nothing to search for."""
-        with caller.agent() as agent:
-            return as_data(browse_tool.browse(agent, view, path))
+        with caller.view() as seen:
+            return as_data(browse_tool.browse(seen, view, path))

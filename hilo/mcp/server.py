@@ -47,8 +47,8 @@ def build_server(
     here = folder or os.environ.get("CLAUDE_PROJECT_DIR") or str(Path.cwd())
 
     def whence() -> Whence:
-        agent = seen_from(Agent.load(home, name), workspace or here, user)
-        return Whence(agent, here, os.environ.get("CLAUDE_CODE_SESSION_ID"))
+        view = seen_from(Agent.load(home, name), workspace or here, user)
+        return Whence(view, here, os.environ.get("CLAUDE_CODE_SESSION_ID"))
 
     if not (agent := Agent.load(home, name)).settings.on_main_node:
         return server_for(Caller(whence, warm))

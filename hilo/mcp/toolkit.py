@@ -11,7 +11,7 @@ from mcp.types import CallToolResult, TextContent, Tool, ToolAnnotations
 
 from hilo.actions.notes.search import WarmSearchers
 from hilo.errors import HiloError
-from hilo.memory.agent import Agent
+from hilo.memory.view import View
 from hilo.recall.frames import as_data
 from hilo.recall.sections import leading_lines
 
@@ -31,7 +31,7 @@ ALWAYS_LOADED = {"anthropic/alwaysLoad": True}
 class Whence:
     """What the host's configuration has fixed."""
 
-    agent: Agent
+    view: View
     folder: str
     session: str | None
 
@@ -42,10 +42,10 @@ class Caller:
     warm: WarmSearchers
 
     @contextmanager
-    def agent(self) -> Iterator[Agent]:
+    def view(self) -> Iterator[View]:
         """With its settings and its shared trees as they are now. Only a ToolError's message reaches the model."""
         try:
-            yield self.whence().agent
+            yield self.whence().view
         except HiloError as error:
             raise ToolError(as_data(f"{error}\n{leading_lines(error.details, MAX_READ_CHARS)}".strip())) from None
         except OSError as error:

@@ -31,13 +31,13 @@ def add_writing_tools(server: MCPServer, caller: Caller) -> None:
         force: Annotated[bool, Field(description="Save a near-duplicate too.")] = False,
     ) -> CallToolResult:
         """Save one small, self-contained memory now. Never a credential."""
-        with caller.agent() as agent:
+        with caller.view() as view:
             if profile:
-                saved = agree(agent.within(tree), text, force=force, author=AGENT)
+                saved = agree(view.within(tree), text, force=force, author=AGENT)
             else:
-                source = f"agent {agent.name}"
+                source = f"agent {view.agent.name}"
                 saved = remember(
-                    agent.within(tree), text, kind, source=source, force=force, author=AGENT, warm=caller.warm
+                    view.within(tree), text, kind, source=source, force=force, author=AGENT, warm=caller.warm
                 )
         where = f"{saved.id} ({saved.cited})" if saved.id else saved.cited
         if saved.outcome == "saved":
@@ -47,15 +47,15 @@ def add_writing_tools(server: MCPServer, caller: Caller) -> None:
     @server.tool(annotations=CHANGES, meta=ALWAYS_LOADED)
     def workspace_memory_revise(path: Target, text: str, etag: Etag, tree: Scope | None = None) -> CallToolResult:
         """Replace a memory's text, or lines of a note. A stale ETag fails and returns the current text."""
-        with caller.agent() as agent:
-            done = revise(locate(agent, path, tree), text, etag, author=AGENT)
+        with caller.view() as view:
+            done = revise(locate(view, path, tree), text, etag, author=AGENT)
         return answer(f"Revised {done.id or labelled(done.tree, done.path)}. Its ETag is now {done.etag}.", done)
 
     @server.tool(annotations=CHANGES, meta=ALWAYS_LOADED)
     def workspace_memory_forget(path: Target, etag: Etag, tree: Scope | None = None) -> CallToolResult:
         """Forget it and keep it from being learnt again. The owner can restore it."""
-        with caller.agent() as agent:
-            done = forget(agent, path, tree=tree, etag=etag, by=agent.name)
+        with caller.view() as view:
+            done = forget(view, path, tree=tree, etag=etag, by=view.agent.name)
         notes = [note.label for note in done.notes]
         said = f"Forgotten, from {', '.join(notes)}. The owner can restore it with `hilo unforget {done.id}`."
         data = {"id": done.id, "revision": done.revision, "notes": notes, "warnings": done.warnings}

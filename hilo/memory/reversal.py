@@ -10,11 +10,11 @@ from itertools import groupby
 from hilo.errors import HiloError
 from hilo.home.database import Database
 from hilo.memory import history, origins, purged, revisions, trails, versions
-from hilo.memory.agent import Agent
 from hilo.memory.forgotten import Forgotten
 from hilo.memory.history import Cell, Change
 from hilo.memory.paths import is_contents_page
 from hilo.memory.tree import CONTENTS_PAGE, Tree
+from hilo.memory.view import View
 from hilo.text import lines
 from hilo.text.lines import plain
 from hilo.text.revert import revert, take_back
@@ -34,10 +34,10 @@ class Reversal:
 
 
 @contextmanager
-def up_to_date(db: Database, agent: Agent, revisions_too: Iterable[int] = ()) -> Iterator[dict[str, Tree]]:
+def up_to_date(db: Database, view: View, revisions_too: Iterable[int] = ()) -> Iterator[dict[str, Tree]]:
     """Be the one writer of the tree, and of those that these revisions changed, with every hand edit in history."""
     others = (tree for revision in revisions_too for tree, _ in versions.changed_notes(db, revision))
-    with revisions.writing(agent.home, db, {agent.tree.id, *others}) as trees:
+    with revisions.writing(view.home, db, {view.tree.id, *others}) as trees:
         purged.require_finished(db)
         for tree in trees.values():
             if not tree.root.is_dir():

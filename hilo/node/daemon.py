@@ -25,6 +25,7 @@ from hilo.home.layout import Home
 from hilo.home.shares import load_shares
 from hilo.memory.agent import Agent
 from hilo.memory.scopes import FOLDERS
+from hilo.memory.view import View
 from hilo.node import children, control, logs, timetable
 from hilo.node.capture_worker import Capturing
 from hilo.node.file_events import Watcher
@@ -137,7 +138,7 @@ class Daemon:
         }
 
     def search(self, agent: str, query: str, scope: str, limit: int, trees: Sequence[str] = ()) -> Answer:
-        asking = Agent.load(self._home, agent)
+        asking = View(Agent.load(self._home, agent))
         return self._searchers.search(asking.seeing(trees) if trees else asking, query, scope, limit).as_json()
 
     def index(self, agent: str) -> Answer:

@@ -9,16 +9,16 @@ from hilo.actions.notes.search import WarmSearchers
 from hilo.actions.sessions import hooks
 from hilo.actions.sessions.recall import may_embed_prompts, warm_searcher
 from hilo.home.layout import Home
-from hilo.memory.agent import Agent
+from hilo.memory.view import View
 
 
 class Hooks:
     def __init__(self, home: Home, searchers: WarmSearchers, request_capture: Callable[[str], None]) -> None:
         self._home = home
         self._helpers = hooks.Helpers(
-            lambda agent: warm_searcher(agent, searchers),
+            lambda view: warm_searcher(view, searchers),
             lambda agent: request_capture(agent.name),
-            lambda agent: warm_up(agent, searchers),
+            lambda view: warm_up(view, searchers),
             asks_model=True,
         )
         self._prompt_locks = defaultdict[tuple[str, ...], threading.Lock](threading.Lock)
@@ -29,11 +29,11 @@ class Hooks:
             hooks.answer(self._home, arguments, payload, self._helpers, send)
 
 
-def warm_up(agent: Agent, searchers: WarmSearchers) -> None:
+def warm_up(view: View, searchers: WarmSearchers) -> None:
     """Load the model and the index while the owner types the first prompt."""
-    if agent.settings.recall and (agent.settings.embedder == "local" or not may_embed_prompts(agent)):
-        warm_searcher(agent, searchers).search("warm up", shared=agent.shared)
-    if agent.settings.formation:
+    if view.agent.settings.recall and (view.agent.settings.embedder == "local" or not may_embed_prompts(view.agent)):
+        warm_searcher(view, searchers).search("warm up", shared=view.shared)
+    if view.agent.settings.formation:
         from hilo.formation import judgement
 
-        judgement.warm_up(agent)
+        judgement.warm_up(view.agent)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from hilo import clock
 from hilo.home.database import Database, transaction
-from hilo.memory.agent import Agent
+from hilo.memory.view import View
 from hilo.recall import file_sections
 from hilo.recall.frames import FRAME_LENGTH, framed, length
 
@@ -24,9 +24,9 @@ class News:
     digests: frozenset[str]
 
 
-def news(db: Database, agent: Agent, session: str, room: int) -> News | None:
-    rows = db.execute("SELECT digest FROM shown_profiles WHERE agent = ? AND session = ?", (agent.name, session))
-    given, current = {digest for (digests,) in rows for digest in digests.split()}, _lines(agent)
+def news(db: Database, view: View, session: str, room: int) -> News | None:
+    rows = db.execute("SELECT digest FROM shown_profiles WHERE agent = ? AND session = ?", (view.agent.name, session))
+    given, current = {digest for (digests,) in rows for digest in digests.split()}, _lines(view)
     if given == current.keys():
         return None
     title, given = (_MORE, given) if given <= current.keys() else (_REPLACED, set())
@@ -49,10 +49,10 @@ def record_news(db: Database, agent: str, session: str, sent: News) -> None:
         _store(db, agent, session, _PROMPT, sent.digests)
 
 
-def record_start(db: Database, agent: Agent, session: str, part: str, text: str) -> None:
+def record_start(db: Database, view: View, session: str, part: str, text: str) -> None:
     """The parts of a start come in any order, so each keeps a record of its own."""
-    held = [digest for digest, line in _lines(agent).items() if line in text]
-    whose = (agent.name, session)
+    held = [digest for digest, line in _lines(view).items() if line in text]
+    whose = (view.agent.name, session)
     if held or db.execute("SELECT 1 FROM shown_profiles WHERE agent = ? AND session = ?", whose).fetchone():
         with transaction(db):
             db.execute("DELETE FROM shown_profiles WHERE agent = ? AND session = ? AND step = ?", (*whose, _PROMPT))
@@ -68,9 +68,9 @@ def _store(db: Database, agent: str, session: str, step: str, digests: Iterable[
     db.execute("INSERT OR REPLACE INTO shown_profiles VALUES (?, ?, ?, ?, ?)", row)
 
 
-def _lines(agent: Agent) -> dict[str, str]:
+def _lines(view: View) -> dict[str, str]:
     """By digest. A line too long for one prompt counts as several."""
-    section = file_sections.profile(agent)
+    section = file_sections.profile(view)
     lines = file_sections.spoken_lines(section.text) if section else []
     pieces = (line[start : start + _LONGEST_PIECE] for line in lines for start in range(0, len(line), _LONGEST_PIECE))
     return {hashlib.sha256(piece.encode()).hexdigest()[:12]: piece for piece in pieces}

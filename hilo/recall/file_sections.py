@@ -7,6 +7,7 @@ from pathlib import Path
 from hilo.home.files import read_text
 from hilo.memory.agent import Agent
 from hilo.memory.tree import CONTENTS_PAGE, PROFILE
+from hilo.memory.view import View
 from hilo.recall.frames import as_data, length, verbatim
 from hilo.recall.identity import identity_of
 from hilo.recall.sections import Fitted, Section, leading_lines
@@ -27,16 +28,16 @@ def identity(agent: Agent, harness: str | None) -> Section | None:
     )
 
 
-def agent_instructions(agent: Agent) -> Section | None:
-    file = agent.tree.root / "CLAUDE.md"
-    if not (file.is_file() and spoken_lines(text := agent.tree.masked(read_text(file)))):
+def agent_instructions(view: View) -> Section | None:
+    file = view.tree.root / "CLAUDE.md"
+    if not (file.is_file() and spoken_lines(text := view.tree.masked(read_text(file)))):
         return None
-    return Section("agent", f"# Your owner's instructions for you, {agent.name}", verbatim(text), f"read {file}")
+    return Section("agent", f"# Your owner's instructions for you, {view.agent.name}", verbatim(text), f"read {file}")
 
 
-def profile(agent: Agent) -> Section | None:
-    path = agent.tree.root_note_path(PROFILE)
-    if not spoken_lines(text := agent.tree.read(path) or ""):
+def profile(view: View) -> Section | None:
+    path = view.tree.root_note_path(PROFILE)
+    if not spoken_lines(text := view.tree.read(path) or ""):
         return None
     said = as_data(_TITLE.sub("", text, count=1))
     return Section("profile", "# Standing agreements with your owner", said, f'workspace_memory_read("{path}")')
@@ -49,8 +50,8 @@ def memory_instructions(agent: Agent) -> Section | None:
     return Section("instructions", "# Using your memory", text, "`hilo context --sections instructions`")
 
 
-def contents(agent: Agent) -> Section | None:
-    if not spoken_lines(text := agent.tree.read(CONTENTS_PAGE) or ""):
+def contents(view: View) -> Section | None:
+    if not spoken_lines(text := view.tree.read(CONTENTS_PAGE) or ""):
         return None
     rest = f'workspace_memory_read("{CONTENTS_PAGE}")'
     return Section(
@@ -58,11 +59,11 @@ def contents(agent: Agent) -> Section | None:
     )
 
 
-def shared_contents(agent: Agent) -> Section | None:
+def shared_contents(view: View) -> Section | None:
     pages = [
         f"## The {tree.scope} {tree.root.name} (cited as {tree.scope}:PATH)\n"
         + ("\n".join(spoken_lines(tree.read(CONTENTS_PAGE) or "")) or "Its contents page is empty. Search covers it.")
-        for tree in agent.shared
+        for tree in view.shared
     ]
     title = "# Memory that you share with other agents (history)"
     return Section("shared", title, as_data("\n".join(pages)), 'workspace_memory_browse("contents")') if pages else None

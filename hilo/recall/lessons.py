@@ -6,11 +6,11 @@ from datetime import UTC, datetime
 
 from hilo.errors import HiloError
 from hilo.index.passages import gist, passages, unmarked
-from hilo.memory.agent import Agent
 from hilo.memory.memories import LESSONS, parse
 from hilo.memory.paths import folded, is_contents_page, is_markdown
 from hilo.memory.scopes import Scope, labelled
 from hilo.memory.tree import Tree
+from hilo.memory.view import View
 from hilo.recall.frames import as_data, one_line
 from hilo.recall.sections import Section
 from hilo.text import dates
@@ -36,11 +36,11 @@ class Lesson:
         return place(labelled(self.tree, self.path), self.start_line, self.end_line)
 
 
-def strongest(agent: Agent, boosts: Mapping[str, float], limit: int) -> list[Lesson]:
+def strongest(view: View, boosts: Mapping[str, float], limit: int) -> list[Lesson]:
     """Those of the most used notes first; of equals, the newest."""
     found = [
         lesson
-        for tree in agent.trees.values()
+        for tree in view.trees.values()
         for path in _paths(tree)
         for lesson in _lessons_in(tree, path, boosts.get(labelled(tree.scope, path), 1), masked=False)
     ]
@@ -50,7 +50,7 @@ def strongest(agent: Agent, boosts: Mapping[str, float], limit: int) -> list[Les
     texts = {
         (scope, path, it.start_line): it.text
         for scope, path in notes
-        for it in _lessons_in(agent.trees[scope], path, 1, masked=True)
+        for it in _lessons_in(view.trees[scope], path, 1, masked=True)
     }
     return [replace(it, text=text) for it in found[:limit] if (text := texts.get((it.tree, it.path, it.start_line)))]
 

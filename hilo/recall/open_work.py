@@ -10,7 +10,7 @@ from sqlite3 import Row
 from hilo.consolidate.handover_text import first_open_item, open_first
 from hilo.consolidate.handovers import COLUMNS, Handover
 from hilo.home.database import Database
-from hilo.memory.agent import Agent
+from hilo.memory.view import View
 from hilo.recall.frames import as_data, one_line
 from hilo.recall.sections import Section
 from hilo.text.display import local_time
@@ -21,7 +21,7 @@ _COUNTED = 100
 FOR_A_SESSION = 2 + _POINTERS + _COUNTED + 1
 
 
-def current(db: Database, agent: Agent, anyones: bool = False) -> list[Handover]:
+def current(db: Database, view: View, anyones: bool = False) -> list[Handover]:
     """Each conversation's latest, newest first: those for the agent's present user and workspace, or `anyones`."""
     rows = db.execute(
         f"SELECT {COLUMNS} FROM handovers WHERE id IN ("
@@ -29,12 +29,12 @@ def current(db: Database, agent: Agent, anyones: bool = False) -> list[Handover]
         "  (PARTITION BY conversation, iif(:all, user_tree, '') ORDER BY through DESC, id DESC) FROM handovers"
         "  WHERE agent = :agent AND state = 'live' AND (:all OR user_tree IS NULL OR user_tree = :person)"
         ") AND (:all OR workspace_tree IS NULL OR workspace_tree = :workspace) ORDER BY through DESC, id DESC",
-        _audience(agent) | {"all": anyones},
+        _audience(view) | {"all": anyones},
     )
     return list(map(Handover.from_row, rows))
 
 
-def open_in(db: Database, agent: Agent, folder: str | None, most: int = FOR_A_SESSION) -> list[Handover]:
+def open_in(db: Database, view: View, folder: str | None, most: int = FOR_A_SESSION) -> list[Handover]:
     """Newest first, the folder's own before those of its workspace or of no folder. Older ones are not read."""
 
     def newest(where: str) -> Iterator[Row]:
@@ -44,7 +44,7 @@ def open_in(db: Database, agent: Agent, folder: str | None, most: int = FOR_A_SE
             "  SELECT 1 FROM handovers WHERE agent = :agent AND conversation = it.conversation AND state = 'live'"
             "  AND (through, id) > (it.through, it.id) AND (user_tree IS NULL OR user_tree = :person)"
             ") ORDER BY through DESC, id DESC",
-            _audience(agent) | {"folder": folder},
+            _audience(view) | {"folder": folder},
         )
 
     def rows() -> Iterator[Row]:
@@ -88,10 +88,10 @@ def pointers_section(others: list[Handover], zone: tzinfo) -> Section:
     return Section("others", title, "\n".join(lines), 'workspace_memory_handover(action="list")')
 
 
-def _audience(agent: Agent) -> dict[str, object]:
+def _audience(view: View) -> dict[str, object]:
     # One unknown user is not another, so theirs reach only the conversation itself.
-    person = None if agent.user_is_unknown else agent.person
-    return {"agent": agent.name, "person": person, "workspace": agent.workspace_id}
+    person = None if view.user_is_unknown else view.person
+    return {"agent": view.agent.name, "person": person, "workspace": view.workspace_id}
 
 
 def _quoted(handover: Handover) -> str:

@@ -23,8 +23,8 @@ from hilo.home.computers import Computer
 from hilo.home.layout import Home
 from hilo.home.main_node import API
 from hilo.mcp.toolkit import Whence
-from hilo.memory.agent import Agent
 from hilo.memory.changes import AGENT, OWNER
+from hilo.memory.view import View
 from hilo.web.bearer import refusal, whence_of
 from hilo.web.remote_hooks import Confirmation, HookRequest, answer_hook, confirm_hook
 
@@ -44,8 +44,8 @@ class Call:
         return whence_of(self.home, self.computer, self.request)
 
     @property
-    def agent(self) -> Agent:
-        return self.whence.agent
+    def view(self) -> View:
+        return self.whence.view
 
     def parsed(self, kind: type[Model]) -> Model:
         try:
@@ -100,23 +100,23 @@ def _status(call: Call) -> object:
 
 
 def _search(call: Call) -> object:
-    asked, agent = call.parsed(_Search), call.agent
+    asked, view = call.parsed(_Search), call.view
     return search(
-        agent.within(asked.tree) if asked.tree else agent, asked.query, asked.scope, asked.limit, call.warm
+        view.within(asked.tree) if asked.tree else view, asked.query, asked.scope, asked.limit, call.warm
     ).as_json()
 
 
 def _read(call: Call) -> object:
-    agent, asked = call.agent, call.parsed(_Read)
-    return asdict(read(agent, asked.path, tree=asked.tree, revision=asked.revision))
+    view, asked = call.view, call.parsed(_Read)
+    return asdict(read(view, asked.path, tree=asked.tree, revision=asked.revision))
 
 
 def _remember(call: Call) -> object:
-    agent, asked = call.agent, call.parsed(_Remember)
+    view, asked = call.view, call.parsed(_Remember)
     source = asked.source or f"computer {call.computer.name}"
     author = AGENT if asked.by == "agent" else OWNER
     return remember(
-        agent.within(asked.tree),
+        view.within(asked.tree),
         asked.text,
         asked.kind,
         source=source,
@@ -129,7 +129,7 @@ def _remember(call: Call) -> object:
 def _context(call: Call) -> object:
     whence, asked = call.whence, call.parsed(_Context)
     session = context.Session(asked.harness, asked.conversation, whence.folder or None, is_remote=True)
-    return context.context(whence.agent, session, asked.sections, asked.max_chars, asked.limits)
+    return context.context(whence.view, session, asked.sections, asked.max_chars, asked.limits)
 
 
 _POSTS: dict[str, Callable[[Call], object]] = {
@@ -139,7 +139,9 @@ _POSTS: dict[str, Callable[[Call], object]] = {
     "agents/{agent}/context": _context,
     "agents/{agent}/hooks": lambda call: answer_hook(call.whence, call.request, call.parsed(HookRequest), call.warm),
     "agents/{agent}/hooks/shown": lambda call: confirm_hook(call.whence, call.parsed(Confirmation)),
-    "agents/{agent}/segments": lambda call: segments.receive(call.agent, call.computer, call.parsed(segments.Segment)),
+    "agents/{agent}/segments": lambda call: segments.receive(
+        call.view.agent, call.computer, call.parsed(segments.Segment)
+    ),
     "sync": lambda call: {"orders": statuses.receive(call.home, call.computer, call.parsed(statuses.Sync))},
     "embeddings": lambda call: embeddings.embed(call.home, call.computer, call.parsed(embeddings.Wanted)),
 }

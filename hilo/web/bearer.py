@@ -31,8 +31,8 @@ def whence_of(home: Home, computer: Computer, request: Request) -> Whence:
     name = request.path_params.get("agent") or (clients[0] if len(clients) == 1 else "")
     folder = query.get("folder", "").replace("\0", "")
     computer.require_client_of(name)
-    agent = seen_from(Agent.load(home, name), query.get("workspace", "").replace("\0", "") or folder, query.get("user"))
-    return Whence(agent, folder, query.get("session"))
+    view = seen_from(Agent.load(home, name), query.get("workspace", "").replace("\0", "") or folder, query.get("user"))
+    return Whence(view, folder, query.get("session"))
 
 
 class Bearer:

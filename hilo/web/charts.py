@@ -7,6 +7,7 @@ from hilo.actions.organise.domains import list_domains
 from hilo.actions.runs import figures
 from hilo.actions.runs.manage import show_run
 from hilo.memory.tree import PROFILE
+from hilo.memory.view import View
 from hilo.web import geometry
 from hilo.web.visit import Visit, route
 
@@ -23,8 +24,8 @@ def charts(visit: Visit) -> Response:
         agent.settings.daily_tokens,
     )
     series = ("notes", "lessons", "links") if sizes else ()
-    domains = {f"{it.name}/": it.notes for it in list_domains(agent) if it.notes}
-    unfiled = browse.topics(agent, limit=0)[1] - sum(domains.values()) - (agent.tree.root / PROFILE).is_file()
+    domains = {f"{it.name}/": it.notes for it in list_domains(View(agent)) if it.notes}
+    unfiled = browse.topics(View(agent), limit=0)[1] - sum(domains.values()) - (agent.tree.root / PROFILE).is_file()
     parts = sorted((domains | ({"In no folder": unfiled} if unfiled else {})).items(), key=lambda it: -it[1])
     uses, (night, undone) = figures.uses(agent), figures.last_night(agent)
     return visit.page(

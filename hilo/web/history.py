@@ -9,6 +9,7 @@ from hilo.actions.notes.etags import etag_of
 from hilo.actions.runs.manage import list_runs, show_run
 from hilo.consolidate.verify.findings import CHECKS
 from hilo.memory import reversal
+from hilo.memory.view import View
 from hilo.text.display import count
 from hilo.web.visit import Visit, route
 
@@ -17,14 +18,14 @@ _LISTED = 50
 
 def runs(visit: Visit) -> Response:
     agent = visit.agent
-    others = [it for it in log.log(agent, limit=4 * _LISTED).revisions if not it.run][:_LISTED]
+    others = [it for it in log.log(View(agent), limit=4 * _LISTED).revisions if not it.run][:_LISTED]
     return visit.page("runs", runs=list_runs(agent, _LISTED), others=others, zone=agent.settings.zone)
 
 
 def change(visit: Visit) -> Response:
     """A run, or one revision."""
     agent, target = visit.agent, visit.given("target")
-    entries = log.diff(agent, target).revisions
+    entries = log.diff(View(agent), target).revisions
     run, result = (None, None) if target.isdecimal() else show_run(agent, target)
     return visit.page(
         "change",
@@ -43,14 +44,16 @@ def take_back(visit: Visit) -> Response:
     agent, target = visit.agent, visit.given("target")
     back = f"/agents/{agent.name}/runs/{target}"
     if not visit.is_post:
-        preview = undo(agent, target, partial=True, dry_run=True)
+        preview = undo(View(agent), target, partial=True, dry_run=True)
         effect = f"It changes {count(len(preview.notes), 'note')} and withdraws "
         effect += f"{count(preview.handovers_withdrawn, 'handover')}. Later edits stay, and an undo can be undone."
         left = [f"Left as it is: {it}" for it in preview.conflicts]
         lines, fields = [effect, *left, *preview.warnings], [("seen", _digest(preview))]
         return visit.confirm(f"Undo {preview.extent}", lines, back, fields, notes=preview.notes)
     seen = visit.given("seen")
-    done = undo(agent, target, partial=True, approve=lambda preview: reversal.require_same(seen, _digest(preview)))
+    done = undo(
+        View(agent), target, partial=True, approve=lambda preview: reversal.require_same(seen, _digest(preview))
+    )
     return visit.redirect(back, f"Undid {done.extent}, as revision {done.revision}.")
 
 

@@ -12,8 +12,8 @@ from hilo.actions.notes.search import search
 from hilo.actions.organise import graph
 from hilo.actions.organise.domains import list_domains
 from hilo.errors import HiloError, UsageError
-from hilo.memory.agent import Agent
 from hilo.memory.paths import is_contents_page
+from hilo.memory.view import View
 from hilo.web import geometry, prose
 from hilo.web.page_templates import link
 from hilo.web.visit import Visit, route
@@ -26,52 +26,52 @@ _DRAWN = 28
 
 
 def memory(visit: Visit) -> Response:
-    agent, query, folder = _within_tree(visit), visit.given("q").strip(), visit.given("folder")
-    found = search(agent, query, visit.given("scope", "all"), _HITS, visit.console.warm) if query else None
-    topics, total = ([], 0) if found else browse.topics(agent, folder, _LISTED, contents_too=True)
+    view, query, folder = _within_tree(visit), visit.given("q").strip(), visit.given("folder")
+    found = search(view, query, visit.given("scope", "all"), _HITS, visit.console.warm) if query else None
+    topics, total = ([], 0) if found else browse.topics(view, folder, _LISTED, contents_too=True)
     shown = {"query": query, "folder": folder, "found": found, "topics": topics, "total": total}
-    return _page(visit, agent, "memory", domains=list_domains(agent), scope=visit.given("scope", "all"), **shown)
+    return _page(visit, view, "memory", domains=list_domains(view), scope=visit.given("scope", "all"), **shown)
 
 
 def note(visit: Visit) -> Response:
-    agent = _within_tree(visit)
-    excerpt = read(agent, visit.given("path"), tree=agent.tree.scope, max_chars=_SHOWN_CHARS)
+    view = _within_tree(visit)
+    excerpt = read(view, visit.given("path"), tree=view.tree.scope, max_chars=_SHOWN_CHARS)
     first, _, last = visit.given("lines").partition("-")
     if not all(it.isdecimal() and len(it) < 10 for it in (first or "0", last or "0")):
         raise UsageError("Those are not line numbers.", "Write them as 3 or 3-8.")
     chosen = range(int(first), int(last or first) + 1) if first else range(0)
     try:
-        reasons = why(agent, excerpt.path, chosen[0], chosen[:_EXPLAINED_LINES][-1]) if chosen else []
+        reasons = why(view, excerpt.path, chosen[0], chosen[:_EXPLAINED_LINES][-1]) if chosen else []
     except HiloError:
         reasons = []  # a blank line, or one that an edit has taken away since the link was made
 
     def address_of(path: str) -> str:
-        return link(f"/agents/{agent.name}/memory/note", tree=agent.tree.id, path=path)
+        return link(f"/agents/{view.agent.name}/memory/note", tree=view.tree.id, path=path)
 
     as_lines = bool(chosen) or visit.given("view") == "lines"
-    html = None if as_lines else prose.as_html(agent.tree, excerpt.path, excerpt.text, address_of)
-    return _page(visit, agent, "note", excerpt=excerpt, chosen=chosen, reasons=reasons, html=html)
+    html = None if as_lines else prose.as_html(view.tree, excerpt.path, excerpt.text, address_of)
+    return _page(visit, view, "note", excerpt=excerpt, chosen=chosen, reasons=reasons, html=html)
 
 
 def links(visit: Visit) -> Response:
-    agent, centre = _within_tree(visit), visit.given("path")
-    whole = graph.whole_graph(agent)
-    around = graph.neighbours(agent, centre) if centre else None
+    view, centre = _within_tree(visit), visit.given("path")
+    whole = graph.whole_graph(view)
+    around = graph.neighbours(view, centre) if centre else None
     degree = Counter(end for edge in whole.edges for end in (edge.source, edge.target))
     busiest = sorted(degree, key=lambda path: (is_contents_page(path), -degree[path], path))
     ring = [it.path for it in around.neighbours][:_DRAWN] if around else sorted(busiest[:_DRAWN])
     picture = geometry.ring(whole, ring, around.path if around else None)
-    return _page(visit, agent, "graph", graph=replace(whole, broken=whole.broken[:50]), around=around, picture=picture)
+    return _page(visit, view, "graph", graph=replace(whole, broken=whole.broken[:50]), around=around, picture=picture)
 
 
-def _within_tree(visit: Visit) -> Agent:
+def _within_tree(visit: Visit) -> View:
     """The owner may look into every tree that the agent uses."""
-    return visit.agent.seeing([visit.given("tree") or visit.agent.tree.id])
+    return View(visit.agent).seeing([visit.given("tree") or visit.agent.tree.id])
 
 
-def _page(visit: Visit, agent: Agent, template: str, **values: object) -> Response:
-    trees = [agent.own_tree, *agent.enrolments()]
-    return visit.page(template, 200, tree=agent.tree, trees=trees, zone=agent.settings.zone, **values)
+def _page(visit: Visit, view: View, template: str, **values: object) -> Response:
+    trees = [view.agent.tree, *view.agent.enrolments()]
+    return visit.page(template, 200, tree=view.tree, trees=trees, zone=view.agent.settings.zone, **values)
 
 
 ROUTES = [

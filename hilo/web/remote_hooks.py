@@ -46,7 +46,7 @@ def answer_hook(whence: Whence, request: Request, asked: HookRequest, warm: Warm
         lambda it: warm_searcher(it, warm), lambda _: None, lambda it: warm_up(it, warm), asks_model=True
     )
     stated = (request.query_params.get("workspace"), request.query_params.get("user"))
-    call = hooks.Call(whence.agent, asked.harness, asked.said, whence.folder, asked.part, None, helpers, stated)
+    call = hooks.Call(whence.view, asked.harness, asked.said, whence.folder, asked.part, None, helpers, stated)
     answer = Future[tuple[str, Callable[[], None]]]()
 
     def work() -> None:
@@ -60,7 +60,7 @@ def answer_hook(whence: Whence, request: Request, asked: HookRequest, warm: Warm
     if record is hooks.no_record:
         return {"text": text}
     if asked.confirms:
-        _unconfirmed[whence.agent.name, receipt := secrets.token_urlsafe()] = record
+        _unconfirmed[whence.view.agent.name, receipt := secrets.token_urlsafe()] = record
         if len(_unconfirmed) > _MOST_UNCONFIRMED:
             _unconfirmed.popitem(last=False)
         return {"text": text, "receipt": receipt}
@@ -71,7 +71,7 @@ def answer_hook(whence: Whence, request: Request, asked: HookRequest, warm: Warm
 
 
 def confirm_hook(whence: Whence, confirmed: Confirmation) -> dict[str, bool]:
-    if record := _unconfirmed.pop((whence.agent.name, confirmed.receipt), None):
+    if record := _unconfirmed.pop((whence.view.agent.name, confirmed.receipt), None):
         record()
     return {"recorded": record is not None}
 

@@ -15,6 +15,7 @@ from hilo.home import database
 from hilo.home.layout import Home
 from hilo.memory import history, revisions
 from hilo.memory.changes import HAND_EDIT, Change, Draft
+from hilo.memory.view import View
 from hilo.text import lines
 from hilo.text.revert import take_back
 from tests.support.homes import make_agent, write_notes
@@ -57,7 +58,7 @@ def revise(agent, count, end="\n", move_every=0):
             history.mark_applied(db, revision)
             before = after
     write_notes(agent.tree, {path: after})
-    log.log(agent, limit=1)
+    log.log(View(agent), limit=1)
     return after, revision - count + 20, revision
 
 
@@ -75,12 +76,12 @@ def of_revisions(count):
                 "Write a revision": timed(lambda: revisions.publish(agent.home, db, draft)),
             }
         figures |= {
-            "`why` of an old line": timed(lambda: why(agent, "0.md", 1)),
-            "`log`": timed(lambda: log.log(agent)),
-            "`diff` of an old revision": timed(lambda: log.diff(agent, str(old))),
-            "`diff` of a new revision": timed(lambda: log.diff(agent, str(new))),
-            "`undo` of an old revision": timed(lambda: undo(agent, str(old))),
-            "`undo` of a new revision": timed(lambda: undo(agent, str(new))),
+            "`why` of an old line": timed(lambda: why(View(agent), "0.md", 1)),
+            "`log`": timed(lambda: log.log(View(agent))),
+            "`diff` of an old revision": timed(lambda: log.diff(View(agent), str(old))),
+            "`diff` of a new revision": timed(lambda: log.diff(View(agent), str(new))),
+            "`undo` of an old revision": timed(lambda: undo(View(agent), str(old))),
+            "`undo` of a new revision": timed(lambda: undo(View(agent), str(new))),
         }
     return figures
 

@@ -23,6 +23,7 @@ from hilo.home import database
 from hilo.home.daemon_state import daemon_state
 from hilo.home.layout import Home
 from hilo.index.indexer import refresh
+from hilo.memory.view import View
 from tests.bench import engines, locomo, synthetic
 from tests.bench.recall import Question, QuestionSet
 from tests.bench.speed import percentiles
@@ -61,10 +62,10 @@ def agent_with(notes):
 
 def rates(agent, questions, unrelated, by_meaning):
     """For each question whether its menu holds evidence, and for each unrelated prompt whether it is empty."""
-    with database.connect(agent.home) as db, closing(recall.searcher_for_prompts(agent, by_meaning)) as searcher:
+    with database.connect(agent.home) as db, closing(recall.searcher_for_prompts(View(agent), by_meaning)) as searcher:
 
         def shown(prompt):
-            menu = recall.menu_for(db, agent, lambda: searcher, prompt, None)
+            menu = recall.menu_for(db, View(agent), lambda: searcher, prompt, None)
             assert menu.mode in (None, "hybrid" if by_meaning else "keyword"), menu.notice
             hits = [entry.hit for entry in menu.entries if entry.shown]
             return {(hit.path, line) for hit in hits for line in range(hit.start_line, hit.end_line + 1)}
@@ -137,7 +138,7 @@ def timings():
     notes, queries = synthetic.notes_and_queries(PASSAGES, PROMPTS)
     with agent_with(notes | {"MEMORY.md": "# Memory\n\n- [Subject 0](area-0/subject-0.md)\n"}) as agent:
         (agent.tree.root / "PROFILE.md").write_text("# Profile\n\n- Answer briefly.\n")
-        write_handover(agent, "## Open\n- Finish the import.", None, "/work")
+        write_handover(View(agent), "## Open\n- Finish the import.", None, "/work")
         down = {**dict(prompts(agent, queries[:ALONE])), **dict(starts(agent))}
         command = [sys.executable, "-m", "hilo", "daemon", "run", "--home", agent.home.root]
         with subprocess.Popen(command, stderr=subprocess.DEVNULL) as daemon:

@@ -22,6 +22,7 @@ from hilo.actions.organise.classify import classify
 from hilo.actions.organise.domains import add_domain
 from hilo.home.layout import Home
 from hilo.index.graph_cache import graph_file
+from hilo.memory.view import View
 from tests.support.homes import make_agent, write_notes
 
 ROOT = Path(__file__).parents[2]
@@ -44,7 +45,7 @@ def agent_with(home, name, notes, **settings):
     agent = make_agent(home, name, **settings)
     write_notes(agent.tree, notes)
     for domain in labelled_folder()[0].items():
-        add_domain(agent, *domain)
+        add_domain(View(agent), *domain)
     return agent
 
 
@@ -54,7 +55,7 @@ def quality(home):
     groups |= {path: "notes of no domain" for path in notes if labels[path] == "none"}
     print("| compared by | notes | right | wrong | left |\n|---|---|---|---|---|")
     for semantic in (True, False):
-        result = classify(agent_with(home, f"semantic-{semantic}".lower(), notes, semantic=semantic))
+        result = classify(View(agent_with(home, f"semantic-{semantic}".lower(), notes, semantic=semantic)))
         outcomes = dict.fromkeys(notes, "left")
         outcomes |= {it.path: "right" if it.to.startswith(f"{labels[it.path]}/") else "wrong" for it in result.moved}
         for group, size in Counter(groups.values()).items():

@@ -6,6 +6,7 @@ from hilo.actions.notes.search import search
 from hilo.actions.runs.consolidate import consolidate
 from hilo.consolidate import handovers
 from hilo.consolidate.connections.extractive.notebook import MAX_NOTE_LINES
+from hilo.memory.view import View
 from tests.capture.records import PROJECTS
 from tests.support.conversations import say
 from tests.support.homes import make_agent, write_notes
@@ -42,7 +43,7 @@ def test_the_sample_transcripts_find_priya_first(home):
     agent = make_agent(home, connection="extractive")
     add_source(agent, "claude-code", PROJECTS, since="all")
     assert consolidate(agent).outcome == "saved"
-    assert PRIYA in search(agent, "who is my accountant?").hits[0].text
+    assert PRIYA in search(View(agent), "who is my accountant?").hits[0].text
 
 
 def test_a_statement_is_dated_sourced_linked_and_labelled(agent, db):

@@ -8,6 +8,7 @@ import pytest
 
 from hilo.actions.sessions.handovers import write_handover
 from hilo.home import database
+from hilo.memory.view import View
 from tests.support.anthropic_server import AnthropicServer, Reply
 from tests.support.cli import hilo
 from tests.support.daemons import eventually
@@ -68,7 +69,7 @@ def test_learn_arrives_with_long_pages_whole_or_pointed_to(agent, client, node):
     page = "".join(f"- [Subject {n}](area/subject-{n}.md): {'about this and that ' * 3}\n" for n in range(230))
     write_notes(agent.tree, {"MEMORY.md": page})
     write_handover(
-        agent, f"## Done\n{'- A finished step. 🎉 ' * 2800}\n## Open\n- Ring Mara.", None, str(client.project)
+        View(agent), f"## Done\n{'- A finished step. 🎉 ' * 2800}\n## Open\n- Ring Mara.", None, str(client.project)
     )
     hilo("connect", "claude-code")
     node.start()

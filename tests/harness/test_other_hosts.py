@@ -7,6 +7,7 @@ import pytest
 
 from hilo.actions.sessions.handovers import write_handover
 from hilo.home import database
+from hilo.memory.view import View
 from tests.support.cli import hilo
 from tests.support.homes import write_notes
 from tests.support.loopback import Loopback, Response
@@ -22,7 +23,7 @@ SEARCH = "workspace_memory_search"
 def memory(agent, tmp_path):
     write_notes(agent.tree, {"a.md": "- My accountant these days is Priya.\n", "b.md": "- The van is turquoise.\n"})
     write_notes(agent.tree, {"MEMORY.md": "".join(f"- [Subject {n}](subject-{n}.md): 数据库 🎉\n" for n in range(190))})
-    write_handover(agent, "## Open\n- Ring Mara.", None, str(tmp_path / "project"))
+    write_handover(View(agent), "## Open\n- Ring Mara.", None, str(tmp_path / "project"))
 
 
 def stream(*events):

@@ -6,6 +6,7 @@ import anyio
 import pytest
 
 from hilo.actions.notes.remember import MAX_MEMORY_CHARS, remember
+from hilo.memory.view import View
 from hilo.text.same_statement import repeats
 from tests.support.cli import hilo
 from tests.support.credentials import fake_api_key
@@ -98,7 +99,7 @@ def test_two_concurrent_revisions_lose_nothing(agent):
 
 def test_the_same_memory_from_several_at_once_is_saved_once(agent):
     with ThreadPoolExecutor(4) as pool:
-        results = list(pool.map(lambda _: remember(agent, FACT), range(4)))
+        results = list(pool.map(lambda _: remember(View(agent), FACT), range(4)))
     assert sorted(it.outcome for it in results) == ["duplicate"] * 3 + ["saved"]
     assert len({it.id for it in results}) == len(notes_of(agent.tree)) == 1
 

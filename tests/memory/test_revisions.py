@@ -8,6 +8,7 @@ from hilo.actions.notes.read import read_note
 from hilo.actions.notes.search import search
 from hilo.memory import history, revisions
 from hilo.memory.history import Change, Draft
+from hilo.memory.view import View
 from hilo.text import lines
 from hilo.text.lines import plain
 from tests.support.homes import make_agent, write_notes
@@ -58,13 +59,13 @@ def test_a_revision_changes_the_files_and_records_earlier_hand_edits(home, db, t
 @pytest.mark.parametrize("at_move", range(3))
 def test_a_reader_finishes_a_revision_that_was_cut_off(interrupted, agent, at_move):
     interrupted(at_move)
-    assert read_note(agent, "b/b.md").text == "new b"
+    assert read_note(View(agent), "b/b.md").text == "new b"
     assert notes_of(agent.tree) == NEW
 
 
 def test_search_recovers_first(interrupted, home):
     interrupted(1)
-    assert search(make_agent(home, semantic=False), "old").hits == []
+    assert search(View(make_agent(home, semantic=False)), "old").hits == []
 
 
 def test_recovery_takes_a_revision_back_rather_than_overwrite_a_hand_edit(interrupted, home, db, tree):

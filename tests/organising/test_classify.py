@@ -4,6 +4,7 @@ from hilo.actions.organise import move_notes
 from hilo.actions.organise.classify import classify
 from hilo.memory import revisions
 from hilo.memory.links import linked_notes
+from hilo.memory.view import View
 from tests.support.cli import hilo
 from tests.support.credentials import fake_api_key
 from tests.support.embeddings import EmbeddingServer
@@ -177,7 +178,7 @@ def test_a_note_that_became_unreadable_is_reported_and_left_alone(tree, files):
 
 def test_a_note_edited_while_it_waits_to_be_moved_stays(agent, tree, files):
     write_notes(tree, {"a.md": TEETH, "b.md": TEETH})
-    result = classify(agent, progress=lambda done, _: done and write_notes(tree, {"a.md": "Chess now"}))
+    result = classify(View(agent), progress=lambda done, _: done and write_notes(tree, {"a.md": "Chess now"}))
     assert [move.path for move in result.moved] == ["b.md"]
     assert files()["a.md"] == "Chess now"
 
@@ -198,7 +199,7 @@ def test_a_run_that_dies_between_two_files_leaves_no_broken_link_and_is_resumed(
 
     with monkeypatch.context() as patch, pytest.raises(Killed):
         patch.setattr(revisions, "write_atomically", die_at_the_fourth)
-        classify(agent)
+        classify(View(agent))
 
     relinked = hilo("relink", "--json").json
     assert (relinked["links"], relinked["broken"]) == (6, [])

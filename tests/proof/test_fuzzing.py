@@ -17,6 +17,7 @@ from hilo.consolidate.overlays import Staging
 from hilo.consolidate.runs import freeze
 from hilo.consolidate.turn.toolbox import Toolbox
 from hilo.memory.paths import UnsafePathError
+from hilo.memory.view import View
 from hilo.search.searcher import Searcher, search_texts
 from tests.support.conversations import say
 from tests.support.effort import STRESS
@@ -108,7 +109,7 @@ def test_receipts(agent, db):
     say(agent, SAID)
     capture(agent)
     record = freeze.freeze(db, agent, runs.NIGHTLY).next_batch
-    batch = freeze.assemble(db, agent, record.id, freeze.spans_of(db, record.id), agent.settings.zone)
+    batch = freeze.assemble(db, View(agent), record.id, freeze.spans_of(db, record.id), agent.settings.zone)
     sound = {
         "batch_id": record.id,
         "notes": ["shop.md"],

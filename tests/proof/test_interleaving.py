@@ -19,6 +19,7 @@ from hilo.actions.sessions.handovers import list_handovers
 from hilo.home import database
 from hilo.home.layout import Home
 from hilo.memory import revisions
+from hilo.memory.view import View
 from tests.support.conversations import say, transcript_of
 from tests.support.effort import STRESS
 from tests.support.homes import make_agent, write_notes
@@ -106,14 +107,14 @@ class Memory(RuleBasedStateMachine):
     def undo_a_run(self, number, requeue, regret):
         run, notes, present = pick(self.runs, number), notes_of(self.agent.tree), self.present()
         try:
-            revision = undo(self.agent, run, requeue=requeue).revision
+            revision = undo(View(self.agent), run, requeue=requeue).revision
         except UndoConflictError:
             assert notes_of(self.agent.tree) == notes
             return
         learnt = self.runs.pop(run)
         assert present - learnt <= self.present()
         if regret:
-            undo(self.agent, str(revision))
+            undo(View(self.agent), str(revision))
             assert notes_of(self.agent.tree) == notes
         else:
             self.taken_out |= learnt
@@ -122,7 +123,7 @@ class Memory(RuleBasedStateMachine):
     @rule(number=picks)
     def forget_a_fact(self, number):
         word = pick(present := self.present(), number)
-        self.forgotten[word] = forget(self.agent, fact(word)).id
+        self.forgotten[word] = forget(View(self.agent), fact(word)).id
         self.taken_out.add(word)
         assert self.present() == present - {word}
 
@@ -130,7 +131,7 @@ class Memory(RuleBasedStateMachine):
     @rule(number=picks)
     def unforget_a_fact(self, number):
         word, present = pick(self.forgotten, number), self.present()
-        unforget(self.agent, self.forgotten.pop(word))
+        unforget(View(self.agent), self.forgotten.pop(word))
         assert self.present() == present | {word}
 
     @rule(from_nothing=st.booleans())
@@ -151,7 +152,7 @@ class Memory(RuleBasedStateMachine):
     def nothing_is_lost_and_nothing_forgotten_comes_back(self):
         present = self.present()
         assert (self.typed | set(self.messages("state = 'covered'"))) - self.taken_out <= present
-        handovers = str(list_handovers(self.agent))
+        handovers = str(list_handovers(View(self.agent)))
         assert [word for word in self.forgotten if word in present or word in handovers] == []
 
     @invariant()

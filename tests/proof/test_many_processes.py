@@ -6,6 +6,7 @@ from hilo.actions.notes.search import search
 from hilo.home import database
 from hilo.memory import revisions
 from hilo.memory.changes import Change, Draft
+from hilo.memory.view import View
 from tests.support.cli import hilo
 from tests.support.conversations import say, transcript_of
 from tests.support.effort import STRESS
@@ -28,7 +29,7 @@ def write(agent, word):
 
 
 def look(agent, _):
-    assert search(agent, "kiln").hits[0].text == "- The kiln is cold."
+    assert search(View(agent), "kiln").hits[0].text == "- The kiln is cold."
 
 
 def consolidate(*_):

@@ -3,6 +3,7 @@
 import pytest
 
 from hilo.actions.sessions.recall import record_read
+from hilo.memory.view import View
 from tests.support.cli import hilo
 from tests.support.embeddings import EmbeddingServer
 from tests.support.homes import make_agent, write_notes
@@ -79,7 +80,7 @@ def test_reading_outweighs_showing_but_only_breaks_ties(agent):
     write_notes(agent.tree, {"a.md": "- Oven repair: Ines.\n", "b.md": "- Oven repair: Jude.\n"})
     write_notes(agent.tree, {"c.md": "- Oven repair phone: 555 0100.\n"})
     best, first, second = order()
-    record_read(agent, second)
+    record_read(View(agent), second)
     for session in range(5):
         hilo("recall", "Oven repair, who does it?", "--session", session)
     assert order() == [best, second, first]

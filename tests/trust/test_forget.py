@@ -201,7 +201,7 @@ def test_another_agent_keeps_it(home, agent, run):
 def test_what_a_session_is_shown_or_hands_over(agent, db, run):
     hilo("forget", FACT)
     assert mask_forgotten(db, agent.tree.id, f"Hello. {FACT} Bye.", start=12) == "[forgotten] Bye."
-    assert cleared_handover(db, agent.tree_ids, f"- {FACT}\n- Order desks.\n") == "- Order desks.\n"
+    assert cleared_handover(db, [agent.tree.id], f"- {FACT}\n- Order desks.\n") == "- Order desks.\n"
 
 
 @pytest.mark.parametrize(

@@ -6,6 +6,7 @@ from pathlib import Path
 from hilo.errors import HiloError, UsageError
 from hilo.home.layout import Home
 from hilo.memory.agent import Agent
+from hilo.memory.view import View
 
 
 def choose_agent(home: Home, name: str | None, folder: str | None = None) -> Agent:
@@ -28,7 +29,7 @@ def owned(agent: Agent) -> Agent:
     return agent
 
 
-def choose_audience(agent: Agent, workspace: str | None, user: str | None, folder: str | None = None) -> Agent:
+def choose_view(agent: Agent, workspace: str | None, user: str | None, folder: str | None = None) -> View:
     """With the named workspace and user, else HILO_WORKSPACE and HILO_USER, else the folder's and the setting's."""
     from hilo.capture.audience import seen_from
 

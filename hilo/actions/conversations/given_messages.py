@@ -17,6 +17,7 @@ from hilo.errors import HiloError, UsageError
 from hilo.home import database
 from hilo.home.database import Database, transaction
 from hilo.memory.agent import Agent
+from hilo.memory.view import View
 
 _HARNESS = "jsonl"
 
@@ -32,18 +33,18 @@ class Message:
 
 
 def add_messages(
-    agent: Agent, conversation: str, messages: Iterable[Message], workspace: str | None, user: str | None
+    view: View, conversation: str, messages: Iterable[Message], workspace: str | None, user: str | None
 ) -> int:
     """All or none. Returns how many were new."""
     if not conversation.strip():
         raise UsageError("The conversation has no name.", "Give the host's id for it.")
-    said = [it for message in messages if (it := _utterance(agent, conversation, message, user)).text]
+    said = [it for message in messages if (it := _utterance(view.agent, conversation, message, user)).text]
     place = workspace and places.locate(workspace).workspace
-    with capture_lock(agent), database.connect(agent.home) as db:
-        log = Log(db, agent, _HARNESS, ids_are_unique=False)
+    with capture_lock(view.agent), database.connect(view.home) as db:
+        log = Log(db, view.agent, _HARNESS, ids_are_unique=False)
         entries = [log.entry(it, place) for it in said]
         with transaction(db):
-            return sum(_add(db, agent, log, entry) for entry in entries)
+            return sum(_add(db, view, log, entry) for entry in entries)
 
 
 def _utterance(agent: Agent, conversation: str, message: Message, user: str | None) -> Utterance:
@@ -55,18 +56,18 @@ def _utterance(agent: Agent, conversation: str, message: Message, user: str | No
     return Utterance(str(message.id), conversation, message.role, without_memory(message.text), at, user=user)
 
 
-def _add(db: Database, agent: Agent, log: Log, entry: Entry) -> bool:
+def _add(db: Database, view: View, log: Log, entry: Entry) -> bool:
     try:
         is_new = log.add(entry, clock.stamp())
     except ChangedWordsError:
         raise HiloError(
             f"The message {entry.id} is stored already, with other words.", "Nothing was stored; give it a new id."
         ) from None
-    if is_new and entry.role == "user" and agent.settings.formation:
+    if is_new and entry.role == "user" and view.agent.settings.formation:
         from hilo.formation.judgement import is_worth_marking
         from hilo.rules.prompt_rules import decide
 
-        if is_worth_marking(agent, decision := decide(entry.text)):
+        if is_worth_marking(view, decision := decide(entry.text)):
             (seq,) = db.execute("SELECT last_insert_rowid()").fetchone()
-            early_saves.add(db, agent.name, entry.conversation, clock.now(), decision.save, seq)
+            early_saves.add(db, view.agent.name, entry.conversation, clock.now(), decision.save, seq)
     return is_new

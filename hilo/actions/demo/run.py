@@ -17,6 +17,7 @@ from hilo.consolidate import handovers
 from hilo.home import database
 from hilo.home.layout import Home
 from hilo.memory.agent import Agent
+from hilo.memory.view import View
 from hilo.search.results import SearchResult
 
 AGENT = "scout"
@@ -64,7 +65,7 @@ def _run(home: Home, connection: str, keep: bool, on_index: Progress | None) -> 
         consolidation=consolidation,
         notes={path: agent.tree.read(path) or "" for path in consolidation.notes},
         last_handover=_last_handover(agent),
-        searches={query: search(agent, query, limit=1) for query in queries},
+        searches={query: search(View(agent), query, limit=1) for query in queries},
     )
 
 

@@ -23,6 +23,7 @@ from hilo.home.settings import node_settings
 from hilo.index.embedders import embedder_for
 from hilo.index.indexer import freshness
 from hilo.memory.agent import Agent
+from hilo.memory.view import View
 from hilo.text.display import ago, count
 
 _NODE = "node"
@@ -185,7 +186,7 @@ def _runs(agent: Agent) -> Results:
 
 
 def _notes(agent: Agent) -> Results:
-    found = scan(agent)
+    found = scan(View(agent))
     yield from (("warning", warning) for warning in found.warnings)
     if found.findings:
         yield (

@@ -113,7 +113,7 @@ def _disk_problems(agent: Agent) -> Iterator[Problem]:
 
 
 def _notes_problems(db: Database, agent: Agent) -> Iterator[Problem]:
-    for tree in (agent.own_tree, *agent.enrolments()):
+    for tree in (agent.tree, *agent.enrolments()):
         try:
             tree.list(history.present_paths(db, tree))
         except NotesUnavailableError as error:

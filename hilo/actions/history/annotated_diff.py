@@ -51,7 +51,7 @@ def annotated(agent: Agent, revision: int) -> list[AnnotatedNote]:
         cited: dict[tuple[str, str, str], Row] = {
             (row["tree"], row["path"], origins.wording(row["line"])): row for row in rows
         }
-        forgotten = Forgotten.load(db, agent.own_tree.id, *(change.tree for change in changes))
+        forgotten = Forgotten.load(db, agent.tree.id, *(change.tree for change in changes))
     moved = {origins.wording(line) for change in changes for line in origins.difference(change)[0]}
 
     def added(tree: str, path: str, text: str, number: int) -> Line:

@@ -23,6 +23,7 @@ from hilo.memory.forgotten import Forgotten, Phrase
 from hilo.memory.links import broken_links
 from hilo.memory.phrases import Matcher
 from hilo.memory.tree import Tree
+from hilo.memory.view import View
 from hilo.search.searcher import MAX_QUERY_CHARS, search_texts
 from hilo.text import lines
 from hilo.text.lines import plain
@@ -42,7 +43,7 @@ class Forgetting:
 
 
 def forget(
-    agent: Agent,
+    view: View,
     target: str,
     *,
     tree: str | None = None,
@@ -55,40 +56,42 @@ def forget(
 
     With an `etag` it must be a place, and its note unchanged. `by` names an agent that asked for this.
     """
-    seeing, (agent, target) = agent, _aimed(agent, target.encode(errors="replace").decode().strip(), tree, etag)
+    seeing, (view, target) = view, _aimed(view, target.encode(errors="replace").decode().strip(), tree, etag)
 
     def planned() -> tuple[Forgetting, Draft, list[Phrase]]:
         if etag is not None:
-            require_current(agent.tree, existing_note(agent.tree, parse_place(target)[0])[0], etag)
-        return _plan(db, agent, target)
+            require_current(view.tree, existing_note(view.tree, parse_place(target)[0])[0], etag)
+        return _plan(db, view, target)
 
-    with database.connect(agent.home) as db:
-        with reversal.up_to_date(db, agent):
+    with database.connect(view.home) as db:
+        with reversal.up_to_date(db, view):
             preview, draft, banned = planned()
-        preview.warnings.extend(_also_held(seeing, agent.tree, preview.phrases))
+        preview.warnings.extend(_also_held(seeing, view.tree, preview.phrases))
         if dry_run:
             return preview
         approve(preview)
-        with reversal.up_to_date(db, agent) as trees:
+        with reversal.up_to_date(db, view) as trees:
             reversal.require_same(draft, planned()[1])
             draft = replace(draft, summary=f"{draft.summary}, as {by} asked") if by else draft
-            revision = revisions.commit(db, trees, draft, lambda it: _keep_out(db, agent.tree, it, banned))
-            reversal.drop_empty_folders(agent.tree, draft.changes)
+            revision = revisions.commit(db, trees, draft, lambda it: _keep_out(db, view.tree, it, banned))
+            reversal.drop_empty_folders(view.tree, draft.changes)
         (number,) = db.execute("SELECT id FROM forgettings WHERE revision = ?", (revision,)).fetchone()
     return replace(preview, id=number, revision=revision)
 
 
-def _aimed(agent: Agent, target: str, tree: str | None, etag: str | None) -> tuple[Agent, str]:
+def _aimed(view: View, target: str, tree: str | None, etag: str | None) -> tuple[View, str]:
     """The agent within the tree that is meant, and the target as that tree knows it."""
     scope, rest = scopes.unlabelled(target, tree)
     path = parse_place(rest)[0]
-    if etag is not None or memories.as_id(path) or any(_names_a_note(it, path) for it in agent.trees.values()):
-        found = locate(agent, target, tree)
-        return found.agent, found.place
-    if tree or rest != target or not agent.shared:
-        return agent.within(scope if tree or rest != target else agent.tree.scope), rest
-    holding = (it.scope for it in agent.trees.values() if len(rest) <= MAX_QUERY_CHARS and _holds(agent, it, [rest]))
-    return agent.within(next(holding, agent.tree.scope)), rest
+    if etag is not None or memories.as_id(path) or any(_names_a_note(it, path) for it in view.trees.values()):
+        found = locate(view, target, tree)
+        return found.view, found.place
+    if tree or rest != target or not view.shared:
+        return view.within(scope if tree or rest != target else view.tree.scope), rest
+    holding = (
+        it.scope for it in view.trees.values() if len(rest) <= MAX_QUERY_CHARS and _holds(view.agent, it, [rest])
+    )
+    return view.within(next(holding, view.tree.scope)), rest
 
 
 def _names_a_note(tree: Tree, path: str) -> bool:
@@ -107,9 +110,9 @@ def _holds(agent: Agent, tree: Tree, wordings: list[str]) -> bool:
     return any(map(matcher.spans, notes.values()))
 
 
-def _also_held(agent: Agent, done: Tree, wordings: list[str]) -> Iterator[str]:
-    for tree in agent.trees.values():
-        if tree.id != done.id and _holds(agent, tree, wordings):
+def _also_held(view: View, done: Tree, wordings: list[str]) -> Iterator[str]:
+    for tree in view.trees.values():
+        if tree.id != done.id and _holds(view.agent, tree, wordings):
             yield f"The {tree.scope} tree holds these words too. To forget them there, add --tree {tree.scope}."
 
 
@@ -120,8 +123,8 @@ def _keep_out(db: Database, tree: Tree, revision: int, banned: list[Phrase]) -> 
     history.add_cells(db, revision, [Cell("forgettings", number, "active", 0, 1)])
 
 
-def _plan(db: Database, agent: Agent, target: str) -> tuple[Forgetting, Draft, list[Phrase]]:
-    tree = agent.tree
+def _plan(db: Database, view: View, target: str) -> tuple[Forgetting, Draft, list[Phrase]]:
+    tree = view.tree
     notes, problems = readable_notes(db, tree)
     unchecked = [f"{problem} It was not checked for what you forget." for problem in problems]
     path, first, last = parse_place(target)
@@ -141,7 +144,7 @@ def _plan(db: Database, agent: Agent, target: str) -> tuple[Forgetting, Draft, l
     changes = [Change(tree.id, path, notes[path], text) for path, text in sorted(edited.items()) if text != notes[path]]
     banned = list(dict.fromkeys([*banned, *(quote for change in changes for quote in _quotes(db, tree, change))]))
     forgotten = Forgotten(banned)
-    cells, waiting = list(_handovers(db, agent, forgotten)), _waiting(db, agent, forgotten)
+    cells, waiting = list(_handovers(db, view, forgotten)), _waiting(db, view, forgotten)
     if not (changes or cells or waiting):
         raise _no_match(notes, target, unchecked)
     warnings = [*unchecked, *(warning for change in changes for warning in _credential_warnings(tree, change))]
@@ -241,25 +244,25 @@ def _behind(gone: str, stays: str, quote: str) -> list[str]:
     return [it for it in its_own or [quote] if not phrases.resembles(stays, it)]
 
 
-def _handovers(db: Database, agent: Agent, forgotten: Forgotten) -> Iterator[Cell]:
+def _handovers(db: Database, view: View, forgotten: Forgotten) -> Iterator[Cell]:
     # Earlier and withdrawn ones too: an undo can put any of them back into effect.
     every = "SELECT id, text FROM handovers WHERE agent IN (SELECT value FROM json_each(?))"
-    for handover, text in db.execute(every, (_users_of(agent),)).fetchall():
+    for handover, text in db.execute(every, (_users_of(view),)).fetchall():
         if (cut := forgotten.cut(text)) != text:
             yield Cell("handovers", handover, "text", text, cut)
 
 
-def _waiting(db: Database, agent: Agent, forgotten: Forgotten) -> int:
-    earlier = Forgotten.load(db, agent.tree.id)
+def _waiting(db: Database, view: View, forgotten: Forgotten) -> int:
+    earlier = Forgotten.load(db, view.tree.id)
     waiting = "SELECT seq, text FROM messages WHERE agent IN (SELECT value FROM json_each(?))"
     waiting += " AND state IN ('pending', 'frozen')"
-    shown = ((seq, earlier.masked(text, seq)) for seq, text in db.execute(waiting, (_users_of(agent),)).fetchall())
+    shown = ((seq, earlier.masked(text, seq)) for seq, text in db.execute(waiting, (_users_of(view),)).fetchall())
     return sum(forgotten.masked(text, seq) != text for seq, text in shown)
 
 
-def _users_of(agent: Agent) -> str:
+def _users_of(view: View) -> str:
     """The agents that use the tree, as JSON."""
-    return json.dumps([agent.name] if agent.tree.scope == "agent" else load_share(agent.tree.root).agents)
+    return json.dumps([view.agent.name] if view.tree.scope == "agent" else load_share(view.tree.root).agents)
 
 
 def _credential_warnings(tree: Tree, change: Change) -> Iterator[str]:

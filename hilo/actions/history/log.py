@@ -14,9 +14,9 @@ from hilo.home import database
 from hilo.home.database import Database
 from hilo.home.layout import Home
 from hilo.memory import paths, revisions, versions
-from hilo.memory.agent import Agent
 from hilo.memory.history import Change
 from hilo.memory.scopes import Scope, labelled, of_tree
+from hilo.memory.view import View
 from hilo.text import lines
 
 OF_TREE = """state = 'applied'
@@ -63,50 +63,50 @@ class Log:
     warnings: list[str]
 
 
-def log(agent: Agent, path: str | None = None, limit: int = 20) -> Log:
+def log(view: View, path: str | None = None, limit: int = 20) -> Log:
     """Newest first. `path` is a note, also a deleted one, or a folder."""
-    with database.connect(agent.home) as db:
-        warnings = revisions.note_hand_edits(agent.home, db, agent.tree)
-        wanted = _paths_under(db, agent, path) if path else None
+    with database.connect(view.home) as db:
+        warnings = revisions.note_hand_edits(view.home, db, view.tree)
+        wanted = _paths_under(db, view, path) if path else None
         rows = db.execute(
             f"SELECT id FROM revisions WHERE {OF_TREE} AND (:paths = 'null' OR id IN (SELECT revision FROM"
             " revision_files WHERE tree = :tree AND path IN (SELECT value FROM json_each(:paths))))"
             " ORDER BY id DESC LIMIT :limit",
-            {"tree": agent.tree.id, "paths": json.dumps(wanted), "limit": limit},
+            {"tree": view.tree.id, "paths": json.dumps(wanted), "limit": limit},
         ).fetchall()
         # An agent's own log shows all that its revisions did.
-        tree = agent.tree.id if path or agent.tree.scope != "agent" else None
+        tree = view.tree.id if path or view.tree.scope != "agent" else None
         return Log([entry(db, revision, only=wanted, tree=tree) for (revision,) in rows], warnings)
 
 
-def diff(agent: Agent, target: str | None = None) -> Log:
+def diff(view: View, target: str | None = None) -> Log:
     """A revision, or a run's batches in order. With no target, the newest change, and its whole run if it has one."""
-    with database.connect(agent.home) as db:
-        warnings = revisions.note_hand_edits(agent.home, db, agent.tree)
+    with database.connect(view.home) as db:
+        warnings = revisions.note_hand_edits(view.home, db, view.tree)
         if target is None:
-            newest = db.execute(f"SELECT max(id) FROM revisions WHERE {OF_TREE}", {"tree": agent.tree.id}).fetchone()[0]
+            newest = db.execute(f"SELECT max(id) FROM revisions WHERE {OF_TREE}", {"tree": view.tree.id}).fetchone()[0]
             if newest is None:
-                raise HiloError(f"{agent.name} has no history yet.", "`hilo consolidate` writes the first notes.")
-            batch = batch_of(db, newest) if agent.tree.scope == "agent" else None
+                raise HiloError(f"{view.agent.name} has no history yet.", "`hilo consolidate` writes the first notes.")
+            batch = batch_of(db, newest) if view.tree.scope == "agent" else None
             target = batch["run"] if batch else str(newest)
-        if isinstance(found := find(db, agent, target), int):
+        if isinstance(found := find(db, view, target), int):
             return Log(
-                [entry(db, found, diffs=True, tree=None if agent.tree.scope == "agent" else agent.tree.id)], warnings
+                [entry(db, found, diffs=True, tree=None if view.tree.scope == "agent" else view.tree.id)], warnings
             )
         return Log([_of_batch(db, found, batch) for batch in verified_batches(db, found.id)], warnings)
 
 
-def find(db: Database, agent: Agent, target: str) -> int | runs.Run:
+def find(db: Database, view: View, target: str) -> int | runs.Run:
     """One of the agent's revisions, by its number, or one of its runs."""
     if (number := _number(target)) is not None:
         known = db.execute(
-            f"SELECT 1 FROM revisions WHERE id = :id AND {OF_TREE}", {"id": number, "tree": agent.tree.id}
+            f"SELECT 1 FROM revisions WHERE id = :id AND {OF_TREE}", {"id": number, "tree": view.tree.id}
         )
         if known.fetchone():
             return number
-    elif target.isascii() and (run := runs.find(db, target.strip().lower())) and run.agent == agent.name:
+    elif target.isascii() and (run := runs.find(db, target.strip().lower())) and run.agent == view.agent.name:
         return run
-    raise HiloError(f"{agent.name} has no revision or run {target[:80]!r}.", "See `hilo log`.")
+    raise HiloError(f"{view.agent.name} has no revision or run {target[:80]!r}.", "See `hilo log`.")
 
 
 def agent_of(home: Home, target: str) -> str | None:
@@ -180,8 +180,8 @@ def _with_batch(db: Database, bare: Entry, batch: Row) -> Entry:
     )
 
 
-def _paths_under(db: Database, agent: Agent, path: str) -> list[str]:
-    known = [path for (path,) in db.execute("SELECT path FROM note_heads WHERE tree = ?", (agent.tree.id,))]
+def _paths_under(db: Database, view: View, path: str) -> list[str]:
+    known = [path for (path,) in db.execute("SELECT path FROM note_heads WHERE tree = ?", (view.tree.id,))]
     path = paths.checked(path)
     for spelling in map(paths.folded, (path, path.removeprefix("memory/"))):
         if found := [note for note in known if f"{paths.folded(note)}/".startswith(f"{spelling}/")]:

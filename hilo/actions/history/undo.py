@@ -11,9 +11,9 @@ from hilo.consolidate import runs
 from hilo.errors import HiloError, UsageError
 from hilo.home.database import Database
 from hilo.memory import reversal, revisions
-from hilo.memory.agent import Agent
 from hilo.memory.changes import ADOPTION, FORGET, HAND_EDIT, PURGE, TEMPLATE, UNDO, UNFORGET, Cell, Draft
 from hilo.memory.tree import Tree
+from hilo.memory.view import View
 from hilo.text.display import count
 
 _BEGINNING = "It is how the agent began. `hilo forget PATH` removes a note."
@@ -57,7 +57,7 @@ class UndoConflictError(HiloError):
 
 
 def undo(
-    agent: Agent,
+    view: View,
     target: str | None = None,
     *,
     requeue: bool = False,
@@ -69,17 +69,17 @@ def undo(
 
     A conflict with a later edit refuses it all, unless `partial` lets those lines stay.
     """
-    with sole_runner(agent) as db:
-        with reversal.up_to_date(db, agent):
-            found = log.find(db, agent, target) if target else _newest(db, agent)
+    with sole_runner(view.agent) as db:
+        with reversal.up_to_date(db, view):
+            found = log.find(db, view, target) if target else _newest(db, view)
         made = [found] if isinstance(found, int) else [it.revision for it in found.batches if it.revision]
-        with reversal.up_to_date(db, agent, made) as trees:
-            preview, draft = _plan(db, agent, trees, found, requeue, partial)
+        with reversal.up_to_date(db, view, made) as trees:
+            preview, draft = _plan(db, view, trees, found, requeue, partial)
         if dry_run:
             return preview
         approve(preview)
-        with reversal.up_to_date(db, agent, made) as trees:
-            reversal.require_same(draft, _plan(db, agent, trees, found, requeue, partial)[1])
+        with reversal.up_to_date(db, view, made) as trees:
+            reversal.require_same(draft, _plan(db, view, trees, found, requeue, partial)[1])
             revision = revisions.commit(db, trees, draft)
             for tree in trees.values():
                 reversal.drop_empty_folders(tree, draft.changes)
@@ -90,34 +90,34 @@ def can_undo(author: str) -> bool:
     return author not in _NOT_UNDONE
 
 
-def _newest(db: Database, agent: Agent) -> int | runs.Run:
+def _newest(db: Database, view: View) -> int | runs.Run:
     revision = db.execute(
         f"SELECT id, at FROM revisions WHERE {log.OF_TREE} AND NOT undone"
         f" AND author NOT IN ('{HAND_EDIT}', '{ADOPTION}', '{TEMPLATE}') ORDER BY id DESC LIMIT 1",
-        {"tree": agent.tree.id},
+        {"tree": view.tree.id},
     ).fetchone()
     run = db.execute(
         "SELECT id, started_at FROM runs WHERE agent = ? AND EXISTS (SELECT 1 FROM batches"
         " WHERE run = runs.id AND state = 'verified' AND NOT undone AND (kind <> ? OR revision))"
         " ORDER BY seq DESC LIMIT 1",
-        (agent.name, runs.UPKEEP),
+        (view.agent.name, runs.UPKEEP),
     ).fetchone()
     if (
         run
-        and agent.tree.scope == "agent"
+        and view.tree.scope == "agent"
         and (not revision or log.batch_of(db, revision["id"]) or run["started_at"] > revision["at"])
     ):
         return runs.get(db, run["id"])
     if not revision:
-        raise HiloError(f"Hilo has done nothing to {agent.name} that could be undone.", "See `hilo log`.")
+        raise HiloError(f"Hilo has done nothing to {view.agent.name} that could be undone.", "See `hilo log`.")
     return int(revision["id"])
 
 
 def _plan(
-    db: Database, agent: Agent, trees: dict[str, Tree], found: int | runs.Run, requeue: bool, partial: bool
+    db: Database, view: View, trees: dict[str, Tree], found: int | runs.Run, requeue: bool, partial: bool
 ) -> tuple[Undoing, Draft]:
     target, taken, batches = _of_revision(db, found) if isinstance(found, int) else _of_run(db, found)
-    if agent.tree.scope != "agent" and len(trees) > 1:
+    if view.tree.scope != "agent" and len(trees) > 1:
         raise HiloError(f"{target.capitalize()} changed other trees too.", f"`hilo undo {found}` takes all of it back.")
     fresh = [batch for batch in batches if not batch["undone"]]
     cells = list(_requeued(db, batches)) if requeue else []
@@ -141,7 +141,7 @@ def _plan(
         warnings=result.warnings,
         conflicts=result.conflicts,
     )
-    return preview, Draft(UNDO, f"Undid {preview.extent}.", result.changes, cells=cells, owner=agent.tree.id)
+    return preview, Draft(UNDO, f"Undid {preview.extent}.", result.changes, cells=cells, owner=view.tree.id)
 
 
 def _of_revision(db: Database, revision: int) -> tuple[str, list[int], list[Row]]:

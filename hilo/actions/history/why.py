@@ -9,10 +9,10 @@ from hilo.errors import HiloError, UsageError
 from hilo.home import database
 from hilo.home.database import Database
 from hilo.memory import history, memories, origins, revisions
-from hilo.memory.agent import Agent
 from hilo.memory.forgotten import Forgotten
 from hilo.memory.history import Source
 from hilo.memory.scopes import Scope
+from hilo.memory.view import View
 
 _SHOWN_CHARS = 600
 
@@ -54,11 +54,11 @@ class Why:
     tree: Scope = "agent"
 
 
-def why(agent: Agent, path: str, first: int | None, last: int | None = None, context: int = 2) -> list[Why]:
+def why(view: View, path: str, first: int | None, last: int | None = None, context: int = 2) -> list[Why]:
     """One answer for each line that is not blank. `context` is how many messages to give on each side of a quote."""
-    with database.connect(agent.home) as db, revisions.writing(agent.home, db, [agent.tree.id]):
-        history.notice_hand_edits(db, agent.tree)
-        path, text = existing_note(agent.tree, path)
+    with database.connect(view.home) as db, revisions.writing(view.home, db, [view.tree.id]):
+        history.notice_hand_edits(db, view.tree)
+        path, text = existing_note(view.tree, path)
         lines = text.removesuffix("\n").split("\n")
         if first is None:
             if not (memory := memories.parse(text)):
@@ -68,14 +68,14 @@ def why(agent: Agent, path: str, first: int | None, last: int | None = None, con
         numbers = [number for number in range(first, last + 1) if origins.wording(lines[number - 1])]
         if not numbers:
             raise HiloError(f"{path}:{first} is blank.", f"`hilo read {path}` shows the note.")
-        return [_explained(db, agent, path, number, lines[number - 1], context) for number in numbers]
+        return [_explained(db, view, path, number, lines[number - 1], context) for number in numbers]
 
 
-def _explained(db: Database, agent: Agent, path: str, number: int, line: str, context: int) -> Why:
-    if not (origin := origins.of_line(db, agent.tree, path, line)):
+def _explained(db: Database, view: View, path: str, number: int, line: str, context: int) -> Why:
+    if not (origin := origins.of_line(db, view.tree, path, line)):
         raise HiloError(f"History does not hold {path}:{number} as it reads now.", "Save the note again, and retry.")
     written = log.entry(db, origin.revision, only=[])
-    forgotten = Forgotten.load(db, agent.tree.id, agent.own_tree.id)
+    forgotten = Forgotten.load(db, view.tree.id, view.agent.tree.id)
     return Why(
         path=path,
         line=number,
@@ -89,7 +89,7 @@ def _explained(db: Database, agent: Agent, path: str, number: int, line: str, co
         model=written.model,
         first_path=origin.first_path,
         evidence=[it for source in origins.evidence(db, origin) if (it := _evidence(db, source, context, forgotten))],
-        tree=agent.tree.scope,
+        tree=view.tree.scope,
     )
 
 

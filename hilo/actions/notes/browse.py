@@ -6,9 +6,9 @@ from hilo.actions.notes.search import boosts_for
 from hilo.errors import HiloError
 from hilo.index.passages import gist
 from hilo.memory import memories, paths
-from hilo.memory.agent import Agent
 from hilo.memory.scopes import Scope, labelled
 from hilo.memory.tree import Tree
+from hilo.memory.view import View
 from hilo.recall import file_sections, lessons
 from hilo.recall.frames import one_line
 from hilo.recall.lessons import Lesson
@@ -27,16 +27,16 @@ class Topic:
         return labelled(self.tree, self.path)
 
 
-def strongest_lessons(agent: Agent, limit: int) -> list[Lesson]:
-    return lessons.strongest(agent, boosts_for(agent), limit)
+def strongest_lessons(view: View, limit: int) -> list[Lesson]:
+    return lessons.strongest(view, boosts_for(view), limit)
 
 
-def topics(agent: Agent, folder: str = "", limit: int = 100, contents_too: bool = False) -> tuple[list[Topic], int]:
+def topics(view: View, folder: str = "", limit: int = 100, contents_too: bool = False) -> tuple[list[Topic], int]:
     """The first notes with their titles, and how many there are. Without a folder, small memories come last."""
     start = f"{paths.folded(paths.checked(folder))}/" if folder.strip("/ ") else ""
     found = [
         (tree, path)
-        for tree in agent.trees.values()
+        for tree in view.trees.values()
         for path in sorted(tree.list().notes)
         if paths.folded(path).startswith(start) and (contents_too or not paths.is_contents_page(path))
     ]

@@ -23,7 +23,7 @@ def refresh_index(agent: Agent, *, rebuild: bool = False, progress: Progress | N
 
     results = {}
     with database.connect(agent.home) as db:
-        for tree in (agent.own_tree, *agent.enrolments()):
+        for tree in (agent.tree, *agent.enrolments()):
             revisions.note_hand_edits(agent.home, db, tree)
             try:
                 embedder = embedder_for(agent.home, settings_for(tree, agent.settings))

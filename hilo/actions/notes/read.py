@@ -14,10 +14,10 @@ from hilo.errors import HiloError, UsageError
 from hilo.home import database
 from hilo.home.database import Database
 from hilo.memory import memories, origins, paths, versions
-from hilo.memory.agent import Agent
 from hilo.memory.forgotten import Forgotten
 from hilo.memory.scopes import Scope, labelled, unlabelled
 from hilo.memory.tree import Tree
+from hilo.memory.view import View
 from hilo.text.lines import plain
 
 __all__ = ["Excerpt", "existing_note", "line_range", "parse_place", "read", "read_note"]
@@ -49,12 +49,12 @@ class Excerpt:
 
 
 def read_note(
-    agent: Agent, path: str, start_line: int | None = None, end_line: int | None = None, max_chars: int | None = None
+    view: View, path: str, start_line: int | None = None, end_line: int | None = None, max_chars: int | None = None
 ) -> Excerpt:
     """Credentials are masked. With `max_chars` the excerpt ends at the last whole line that fits."""
-    with stamps.reading(agent) as stamper:
-        path, text = existing_note(agent.tree, path)
-        excerpt = _excerpt(agent.tree, path, text, (start_line, end_line), max_chars)
+    with stamps.reading(view) as stamper:
+        path, text = existing_note(view.tree, path)
+        excerpt = _excerpt(view.tree, path, text, (start_line, end_line), max_chars)
         changed_at, changed_by = stamper.last_change(path)
         return replace(
             excerpt,
@@ -67,7 +67,7 @@ def read_note(
 
 
 def read(
-    agent: Agent,
+    view: View,
     reference: str,
     *,
     tree: str | None = None,
@@ -78,21 +78,21 @@ def read(
 ) -> Excerpt:
     """A place or a memory's id, in whichever tree. `forgotten_too` is for the owner, as history is."""
     try:
-        found = locate(agent, reference, tree)
+        found = locate(view, reference, tree)
     except GoneError as gone:
         if revision is None or (gone.forgetting and not forgotten_too):
             raise
         found = gone.last_seen
     if revision is None:
         wanted = (found.start_line, found.end_line) if lines == (None, None) else lines
-        return read_note(found.agent, found.path, *wanted, max_chars)
-    with database.connect(agent.home) as db:
+        return read_note(found.view, found.path, *wanted, max_chars)
+    with database.connect(view.home) as db:
         was = _as_of(db, found, memories.as_id(PurePosixPath(unlabelled(reference)[1]).stem), revision)
-        text = plain(versions.text_after(db, was["id"], found.agent.tree.id, was["path"]) or "")
-        text = text if forgotten_too else Forgotten.load(db, found.agent.tree.id).cut(text, was["path"])
+        text = plain(versions.text_after(db, was["id"], found.view.tree.id, was["path"]) or "")
+        text = text if forgotten_too else Forgotten.load(db, found.view.tree.id).cut(text, was["path"])
     wanted = parse_place(reference)[1:] if lines == (None, None) else lines
-    excerpt = _excerpt(found.agent.tree, was["path"], found.agent.tree.masked(text), wanted, max_chars)
-    changed_at = datetime.fromisoformat(was["at"]).astimezone(agent.settings.zone).isoformat(timespec="seconds")
+    excerpt = _excerpt(found.view.tree, was["path"], found.view.tree.masked(text), wanted, max_chars)
+    changed_at = datetime.fromisoformat(was["at"]).astimezone(view.agent.settings.zone).isoformat(timespec="seconds")
     return replace(excerpt, changed_at=changed_at, changed_by=was["author"], revision=was["id"])
 
 
@@ -128,7 +128,7 @@ def _excerpt(tree: Tree, path: str, text: str, wanted: tuple[int | None, int | N
 
 def _as_of(db: Database, note: Located, memory_id: str | None, revision: int) -> Row:
     """The note's last change up to that revision. A memory may have had other paths."""
-    tree = note.agent.tree
+    tree = note.view.tree
     earlier = db.execute(
         "SELECT path FROM line_origins WHERE tree = ? AND digest = ?",
         (tree.id, origins.digest(memories.id_line(memory_id or ""))),

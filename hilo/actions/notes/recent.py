@@ -8,9 +8,9 @@ from hilo.errors import UsageError
 from hilo.home import database
 from hilo.home.database import Database
 from hilo.memory import memories, origins, revisions
-from hilo.memory.agent import Agent
 from hilo.memory.scopes import Scope, labelled
 from hilo.memory.tree import Tree
+from hilo.memory.view import View
 from hilo.text.lines import plain
 
 MAX_LIMIT = 1_000
@@ -34,16 +34,16 @@ class Recent:
         return labelled(self.tree, self.path)
 
 
-def recent(agent: Agent, limit: int = 10, kind: str | None = None) -> list[Recent]:
+def recent(view: View, limit: int = 10, kind: str | None = None) -> list[Recent]:
     """Of all the trees that the agent sees, newest first."""
     if not 1 <= limit <= MAX_LIMIT:
         raise UsageError(f"The limit {limit} is out of range.", f"Use 1 to {MAX_LIMIT:,}.")
     wanted = kind and memories.checked_kind(kind)
-    with database.connect(agent.home) as db:
+    with database.connect(view.home) as db:
         found = [
             memory
-            for tree in agent.trees.values()
-            for memory in _memories(db, tree, revisions.current_notes(agent.home, db, tree))
+            for tree in view.trees.values()
+            for memory in _memories(db, tree, revisions.current_notes(view.home, db, tree))
             if not wanted or memory.kind == wanted
         ]
     return sorted(found, key=lambda memory: memory.revision, reverse=True)[:limit]

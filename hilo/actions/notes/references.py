@@ -8,9 +8,9 @@ from hilo.errors import HiloError
 from hilo.home import database
 from hilo.home.database import Database
 from hilo.memory import history, memories, origins, paths, revisions, scopes
-from hilo.memory.agent import Agent
 from hilo.memory.changes import FORGET
 from hilo.memory.tree import Tree
+from hilo.memory.view import View
 from hilo.text.same_statement import keeps_all
 
 _PLACE = re.compile(r"(.+):(\d{1,9})(?:-(\d{1,9}))?", re.DOTALL)
@@ -18,7 +18,7 @@ _PLACE = re.compile(r"(.+):(\d{1,9})(?:-(\d{1,9}))?", re.DOTALL)
 
 @dataclass(frozen=True)
 class Located:
-    agent: Agent  # within the tree that holds it
+    view: View  # within the tree that holds it
     path: str
     start_line: int | None = None
     end_line: int | None = None
@@ -45,11 +45,11 @@ def parse_place(place: str) -> tuple[str, int | None, int | None]:
     return (match[1], int(match[2]), int(match[3] or match[2])) if match else (place, None, None)
 
 
-def locate(agent: Agent, reference: str, tree: str | None = None) -> Located:
+def locate(view: View, reference: str, tree: str | None = None) -> Located:
     """With no tree named, the agent's own comes first, then the shared ones that it sees."""
     scope, rest = scopes.unlabelled(reference.strip(), tree)
     named = tree is not None or rest != reference.strip()
-    candidates = [agent.within(it) for it in ([scope] if named else agent.trees)]
+    candidates = [view.within(it) for it in ([scope] if named else view.trees)]
     path, first, last = parse_place(rest)
     if not memories.as_id(path):
         for candidate in candidates:
@@ -70,31 +70,31 @@ def spellings(path: str) -> tuple[str, str]:
     return (path := paths.checked(path)), path.removeprefix("memory/")
 
 
-def _by_id(agent: Agent, memory_id: str) -> Located | None:
-    tree = agent.tree
-    with database.connect(agent.home) as db:
-        revisions.note_hand_edits(agent.home, db, tree)
+def _by_id(view: View, memory_id: str) -> Located | None:
+    tree = view.tree
+    with database.connect(view.home) as db:
+        revisions.note_hand_edits(view.home, db, tree)
         for path in tree.list().notes:
             if PurePosixPath(path).stem.lower() == memory_id:
-                return Located(agent, path)
+                return Located(view, path)
         marked = db.execute(
             "SELECT path, removed_in FROM line_origins WHERE tree = ? AND digest = ?"
             " ORDER BY removed_in DESC NULLS FIRST",
             (tree.id, origins.digest(memories.id_line(memory_id))),
         ).fetchone()
         if not marked or marked["removed_in"] is None:
-            return marked and Located(agent, marked["path"])
+            return marked and Located(view, marked["path"])
         path, revision = marked
         (was,) = (it.before for it in history.changes_of(db, revision) if (it.tree, it.path) == (tree.id, path))
         fates = [_fate(db, tree, line, revision) for line in memories.said_in(was or "").split("\n") if line.strip()]
         if not (living := [fate for fate in fates if not isinstance(fate, int)]):
             ended = max((fate for fate in fates if isinstance(fate, int)), default=revision)
             forgetting = db.execute("SELECT id FROM forgettings WHERE revision = ? AND active", (ended,)).fetchone()
-            raise GoneError(Located(agent, path), memory_id, ended, forgetting and forgetting[0])
+            raise GoneError(Located(view, path), memory_id, ended, forgetting and forgetting[0])
     numbers = {number for note, number in living if note == living[0][0]}
     # Other facts may stand between its lines, and must not be taken for part of it.
     last = next(number for number in sorted(numbers) if number + 1 not in numbers)
-    return Located(agent, living[0][0], min(numbers), last)
+    return Located(view, living[0][0], min(numbers), last)
 
 
 def _fate(db: Database, tree: Tree, line: str, revision: int) -> tuple[str, int] | int:

@@ -12,7 +12,6 @@ from hilo.home import database, locks
 from hilo.home.database import Database
 from hilo.index.passages import gist, passages
 from hilo.memory import history, memories, reversal, revisions
-from hilo.memory.agent import Agent
 from hilo.memory.changes import OWNER, Change, Draft
 from hilo.memory.credentials import find_credentials
 from hilo.memory.forgotten import Forgotten
@@ -20,6 +19,7 @@ from hilo.memory.paths import folded
 from hilo.memory.purged import Purged
 from hilo.memory.scopes import Scope, UnavailableError, labelled
 from hilo.memory.tree import PROFILE, Tree
+from hilo.memory.view import View
 from hilo.recall import strength
 from hilo.text import lines
 from hilo.text.lines import plain
@@ -50,7 +50,7 @@ class Remembered:
 
 
 def remember(
-    agent: Agent,
+    view: View,
     text: str,
     kind: str = "fact",
     *,
@@ -60,40 +60,40 @@ def remember(
     warm: WarmSearchers | None = None,
 ) -> Remembered:
     """Into the tree that the agent acts on. With `force`, even if it is there already."""
-    agent, kind, source = agent.within(agent.tree.scope), memories.checked_kind(kind), " ".join(source.split())
+    view, kind, source = view.within(view.tree.scope), memories.checked_kind(kind), " ".join(source.split())
     if len(source) > _MAX_SOURCE_CHARS:
         raise UsageError(f"The source is above {_MAX_SOURCE_CHARS} characters.", "Shorten it.")
     if kind == "preference":
-        _require_known_speaker(agent, author)
-    tree = agent.tree
+        _require_known_speaker(view, author)
+    tree = view.tree
     # Held from the look for a duplicate to the write, so that two who say the same at once save it once.
-    one_at_a_time = locks.hold(agent.home.lock_file(f"remember-{tree.id}"), f"remembering in {tree.id}")
-    with database.connect(agent.home) as db, one_at_a_time:
-        text = fit_to_keep(db, agent, text, MAX_MEMORY_CHARS, author)
-        source = fit_to_keep(db, agent, source, _MAX_SOURCE_CHARS, author) if source else author
-        if not force and (duplicate := _duplicate(agent, text, warm)):
+    one_at_a_time = locks.hold(view.home.lock_file(f"remember-{tree.id}"), f"remembering in {tree.id}")
+    with database.connect(view.home) as db, one_at_a_time:
+        text = fit_to_keep(db, view, text, MAX_MEMORY_CHARS, author)
+        source = fit_to_keep(db, view, source, _MAX_SOURCE_CHARS, author) if source else author
+        if not force and (duplicate := _duplicate(view, text, warm)):
             strength.record_read(db, tree.id, duplicate.path)  # learning it twice shows that it matters
             return duplicate
-        memory_id, today = memories.new_id(), f"{clock.now().astimezone(agent.settings.zone):%F}"
+        memory_id, today = memories.new_id(), f"{clock.now().astimezone(view.agent.settings.zone):%F}"
         path, note = (
             in_its_folder(tree, memories.path_of(memory_id, kind)),
             memories.render(memory_id, kind, source, today, text),
         )
         change = Change(tree.id, path, None, note)
-        draft = Draft(author, f"Remembered {memory_id}.", [change], owner=agent.own_tree.id)
-        revision = revisions.publish(agent.home, db, draft)
+        draft = Draft(author, f"Remembered {memory_id}.", [change], owner=view.agent.tree.id)
+        revision = revisions.publish(view.home, db, draft)
     line = note.count("\n") - text.count("\n")
     return Remembered("saved", memory_id, kind, tree.scope, path, line, text, etag_of(note), revision)
 
 
-def agree(agent: Agent, text: str, *, force: bool = False, author: str = OWNER) -> Remembered:
+def agree(view: View, text: str, *, force: bool = False, author: str = OWNER) -> Remembered:
     """Append a standing agreement to the profile, however long that is."""
-    if agent.tree.scope != "agent":
+    if view.tree.scope != "agent":
         raise UsageError("Only an agent has a profile.", "Leave out either the profile or the tree.")
-    _require_known_speaker(agent, author)
-    tree = agent.tree
-    with database.connect(agent.home) as db, reversal.up_to_date(db, agent) as trees:
-        text, path = fit_to_keep(db, agent, text, MAX_MEMORY_CHARS, author), tree.root_note_path(PROFILE)
+    _require_known_speaker(view, author)
+    tree = view.tree
+    with database.connect(view.home) as db, reversal.up_to_date(db, view) as trees:
+        text, path = fit_to_keep(db, view, text, MAX_MEMORY_CHARS, author), tree.root_note_path(PROFILE)
         before = history.kept_text(tree, path)
         held = plain(before or "# Standing agreements\n")
         for passage in () if force else passages(path, held):
@@ -110,14 +110,14 @@ def agree(agent: Agent, text: str, *, force: bool = False, author: str = OWNER) 
     return Remembered("saved", None, None, "agent", path, held.count("\n") + 1, text, etag_of(after), revision)
 
 
-def fit_to_keep(db: Database, agent: Agent, text: str, limit: int, author: str, present: str = "") -> str:
+def fit_to_keep(db: Database, view: View, text: str, limit: int, author: str, present: str = "") -> str:
     """The text as it will be stored, unless it may not be. `present` is what the note says already."""
     if len(text) > limit:
         raise UsageError(f"The text is above {limit:,} characters.", "Nothing was saved; split it into smaller ones.")
     text = plain(text.encode(errors="replace").decode()).strip()
     if "\0" in text or not any(character.isalnum() for character in text):
         raise UsageError("That is not a text with words in it.", "Nothing was saved; say what to remember.")
-    if found := find_credentials(text, agent.tree.cleared_findings):
+    if found := find_credentials(text, view.tree.cleared_findings):
         raise HiloError(
             f"Line {found[0].line} holds a credential ({found[0].kind}), so nothing was saved.",
             "Say where it is kept instead. `hilo scan --clear -` clears a false alarm.",
@@ -125,7 +125,7 @@ def fit_to_keep(db: Database, agent: Agent, text: str, limit: int, author: str, 
     if Purged.load(db).is_in(text):
         raise HiloError("That holds text which the owner has purged, so nothing was saved.", "Leave it out.")
     # The owner may move a fact, by forgetting it in the agent's tree and remembering it in another.
-    forgotten = Forgotten.load(db, agent.tree.id, *([] if author == OWNER else [agent.own_tree.id]))
+    forgotten = Forgotten.load(db, view.tree.id, *([] if author == OWNER else [view.agent.tree.id]))
     if forgotten.cut(text, None, present).split() != text.split():
         raise HiloError(
             "That holds words which the owner has had forgotten, so nothing was saved.",
@@ -134,16 +134,16 @@ def fit_to_keep(db: Database, agent: Agent, text: str, limit: int, author: str, 
     return text
 
 
-def _require_known_speaker(agent: Agent, author: str) -> None:
+def _require_known_speaker(view: View, author: str) -> None:
     """A stranger's wish would otherwise hold for everyone whom the agent serves."""
-    if agent.user_is_unknown and author != OWNER:
+    if view.user_is_unknown and author != OWNER:
         raise UnavailableError("user")
 
 
-def _duplicate(agent: Agent, text: str, warm: WarmSearchers | None) -> Remembered | None:
+def _duplicate(view: View, text: str, warm: WarmSearchers | None) -> Remembered | None:
     # Quotation marks would ask the search for an exact phrase.
-    for hit in search(agent, gist(text).replace('"', " "), "all", _COMPARED, warm).hits:
-        note = agent.tree.read(hit.path) or ""
+    for hit in search(view, gist(text).replace('"', " "), "all", _COMPARED, warm).hits:
+        note = view.tree.read(hit.path) or ""
         memory = memories.parse(note)
         said = memory.text if memory else hit.text
         if repeats(gist(text), gist(said)):

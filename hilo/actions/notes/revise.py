@@ -40,17 +40,17 @@ class Revised:
 
 def revise(target: Located, text: str, etag: str | None, *, kind: str | None = None, author: str = OWNER) -> Revised:
     """`text` takes the place of a memory's text, of the named lines, or of a whole note."""
-    agent, tree = target.agent, target.agent.tree
-    with database.connect(agent.home) as db, reversal.up_to_date(db, agent) as trees:
+    view, tree = target.view, target.view.tree
+    with database.connect(view.home) as db, reversal.up_to_date(db, view) as trees:
         path, held = existing_note(tree, target.path)
         require_current(tree, path, etag)
-        memory, today = memories.parse(held), f"{clock.now().astimezone(agent.settings.zone):%F}"
+        memory, today = memories.parse(held), f"{clock.now().astimezone(view.agent.settings.zone):%F}"
         memory_id = memory.id if memory else None
         if kind and not memory:
             raise UsageError(f"{path} is no explicit memory, so it has no kind.", "Leave the kind out.")
         if author == AGENT and "&lt;" not in held:
             text = text.replace("&lt;", "<")  # as it was shown the note
-        kept = fit_to_keep(db, agent, text, MAX_MEMORY_CHARS if memory else MAX_REVISED_CHARS, author, held)
+        kept = fit_to_keep(db, view, text, MAX_MEMORY_CHARS if memory else MAX_REVISED_CHARS, author, held)
         # A range that takes in a memory's front matter means the memory.
         if target.start_line is not None and not (memory and target.start_line <= memory.header_lines):
             # Only there does the first line's indentation mean something.
@@ -66,7 +66,7 @@ def revise(target: Located, text: str, etag: str | None, *, kind: str | None = N
         _require_safe(tree, change, guard_loss=author == AGENT and not memory and target.start_line is None)
         changes = _refiled(tree, change, memory, kind) if memory and kind else [change]
         path = changes[-1].path
-        draft = Draft(author, f"Revised {memory_id or path}.", changes, owner=agent.own_tree.id)
+        draft = Draft(author, f"Revised {memory_id or path}.", changes, owner=view.agent.tree.id)
         revision = revisions.commit(db, trees, draft)
     return Revised(memory_id, tree.scope, path, etag_of(edited), revision, log.described(change).diff)
 

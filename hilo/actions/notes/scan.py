@@ -8,9 +8,9 @@ from hilo.home import locks
 from hilo.home.files import write_atomically
 from hilo.home.settings import NodeSettings, node_settings
 from hilo.home.settings_file import edited
-from hilo.memory.agent import Agent
 from hilo.memory.credentials import Finding, find_credentials
 from hilo.memory.tree import Tree, UnreadableNoteError
+from hilo.memory.view import View
 from hilo.text.lines import plain
 
 
@@ -28,31 +28,31 @@ class Scan:
     warnings: list[str]
 
 
-def scan(agent: Agent) -> Scan:
-    listing, found = agent.tree.list(), list[Location]()
+def scan(view: View) -> Scan:
+    listing, found = view.tree.list(), list[Location]()
     for path in sorted(listing.notes):
         try:
-            found += (Location(path, it.line, it.kind) for it in _findings(agent.tree, path))
+            found += (Location(path, it.line, it.kind) for it in _findings(view.tree, path))
         except UnreadableNoteError as error:
             listing.problems.append(str(error))
     return Scan(len(listing.notes), found, listing.problems)
 
 
-def clear_line(agent: Agent, path: str, line: int) -> int:
-    path, _ = existing_note(agent.tree, path)
-    found = [it for it in _findings(agent.tree, path) if it.line == line]
-    return _clear(agent, found, f"{path}:{line}")
+def clear_line(view: View, path: str, line: int) -> int:
+    path, _ = existing_note(view.tree, path)
+    found = [it for it in _findings(view.tree, path) if it.line == line]
+    return _clear(view, found, f"{path}:{line}")
 
 
-def clear_text(agent: Agent, text: str) -> int:
-    return _clear(agent, find_credentials(text, agent.tree.cleared_findings), "that text")
+def clear_text(view: View, text: str) -> int:
+    return _clear(view, find_credentials(text, view.tree.cleared_findings), "that text")
 
 
 def _findings(tree: Tree, path: str) -> list[Finding]:
     return find_credentials(plain(tree.read_exact(path) or ""), tree.cleared_findings)
 
 
-def _clear(agent: Agent, findings: list[Finding], place: str) -> int:
+def _clear(view: View, findings: list[Finding], place: str) -> int:
     fingerprints = {finding.fingerprint for finding in findings}
     if not fingerprints:
         raise HiloError(f"Nothing in {place} is taken for a credential.", "`hilo scan` lists the findings.")
@@ -61,7 +61,7 @@ def _clear(agent: Agent, findings: list[Finding], place: str) -> int:
             f"There are {len(fingerprints)} findings in {place}, and one may be real.",
             "Give just the false one, with the words before it, to `hilo scan --clear -` on stdin.",
         )
-    home = agent.home
+    home = view.home
     with locks.hold(home.lock_file("settings"), "changing settings"):
         cleared = sorted({*node_settings(home).cleared_findings, *fingerprints})
         write_atomically(

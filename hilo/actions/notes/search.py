@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from hilo.actions.notes import stamps
 from hilo.errors import HiloError
 from hilo.home import daemon_link, database
-from hilo.memory.agent import Agent
+from hilo.memory.view import View
 from hilo.recall import strength
 from hilo.search.results import SearchResult
 
@@ -27,19 +27,19 @@ class WarmSearchers:
         self._searchers: dict[tuple[str, str, bool], tuple[object, Searcher]] = {}
         self._lock = threading.Lock()
 
-    def search(self, agent: Agent, query: str, scope: str = "all", limit: int = 10) -> SearchResult:
-        return _search_with(self.searcher(agent), agent, query, scope, limit)
+    def search(self, view: View, query: str, scope: str = "all", limit: int = 10) -> SearchResult:
+        return _search_with(self.searcher(view), view, query, scope, limit)
 
-    def searcher(self, agent: Agent) -> "Searcher":
+    def searcher(self, view: View) -> "Searcher":
         # The inode tells an agent from an earlier one of the same name.
-        basis = (agent.tree, agent.settings, agent.tree.root.stat().st_ino)
-        key = (agent.name, agent.tree.id, agent.settings.semantic)
+        basis = (view.tree, view.agent.settings, view.tree.root.stat().st_ino)
+        key = (view.agent.name, view.tree.id, view.agent.settings.semantic)
         with self._lock:
             held_basis, searcher = self._searchers.get(key, (None, None))
             if searcher is None or held_basis != basis:
                 if searcher:
                     searcher.close()
-                searcher = _searcher(agent, watch=True)
+                searcher = _searcher(view, watch=True)
                 self._searchers[key] = (basis, searcher)
             return searcher
 
@@ -50,19 +50,19 @@ class WarmSearchers:
 
 
 def search(
-    agent: Agent, query: str, scope: str = "all", limit: int = 10, warm: WarmSearchers | None = None
+    view: View, query: str, scope: str = "all", limit: int = 10, warm: WarmSearchers | None = None
 ) -> SearchResult:
     """In all the trees that the agent sees."""
-    trees = {} if agent.tree_ids == [agent.own_tree.id] else {"trees": agent.tree_ids}
+    trees = {} if view.tree_ids == [view.agent.tree.id] else {"trees": view.tree_ids}
     answer = daemon_link.ask(
-        agent.home, "search", _DAEMON_WAIT, agent=agent.name, query=query, scope=scope, limit=limit, **trees
+        view.home, "search", _DAEMON_WAIT, agent=view.agent.name, query=query, scope=scope, limit=limit, **trees
     )
     if answer is not None:
         return result_from(answer)
     if warm:
-        return warm.search(agent, query, scope, limit)
-    with closing(_searcher(agent, watch=False)) as searcher:
-        return _search_with(searcher, agent, query, scope, limit)
+        return warm.search(view, query, scope, limit)
+    with closing(_searcher(view, watch=False)) as searcher:
+        return _search_with(searcher, view, query, scope, limit)
 
 
 def result_from(answer: Mapping[str, Any]) -> SearchResult:
@@ -71,21 +71,21 @@ def result_from(answer: Mapping[str, Any]) -> SearchResult:
     return replace(result, hits=list(map(stamps.with_source, result.hits, sources)))
 
 
-def _search_with(searcher: "Searcher", agent: Agent, query: str, scope: str, limit: int) -> SearchResult:
-    with stamps.reading(agent) as stamper:
-        result = searcher.search(query, scope, limit, boosts_for(agent), agent.shared)
+def _search_with(searcher: "Searcher", view: View, query: str, scope: str, limit: int) -> SearchResult:
+    with stamps.reading(view) as stamper:
+        result = searcher.search(query, scope, limit, boosts_for(view), view.shared)
         return replace(result, hits=list(map(stamper.stamped, result.hits)))
 
 
-def boosts_for(agent: Agent) -> dict[str, float]:
+def boosts_for(view: View) -> dict[str, float]:
     """A tie-breaker is not worth waiting for, or failing over."""
-    with suppress(HiloError), database.connect(agent.home, wait=0.05) as db:
-        return strength.boosts(db, *agent.tree_ids)
+    with suppress(HiloError), database.connect(view.home, wait=0.05) as db:
+        return strength.boosts(db, *view.tree_ids)
     return {}
 
 
-def _searcher(agent: Agent, watch: bool) -> "Searcher":
+def _searcher(view: View, watch: bool) -> "Searcher":
     from hilo.index.embedders import embedder_for
     from hilo.search.searcher import Searcher
 
-    return Searcher(agent.tree, embedder_for(agent.home, agent.settings), watch=watch, zone=agent.settings.zone)
+    return Searcher(view.tree, embedder_for(view.home, view.agent.settings), watch=watch, zone=view.agent.settings.zone)

@@ -11,9 +11,9 @@ from hilo.errors import HiloError
 from hilo.home import database
 from hilo.home.database import Database
 from hilo.memory import history, origins, revisions, versions
-from hilo.memory.agent import Agent
 from hilo.memory.origins import HAND, SOURCES, UNKNOWN
 from hilo.memory.tree import change_mark
+from hilo.memory.view import View
 from hilo.search.results import Hit
 from hilo.text.lines import plain
 
@@ -32,10 +32,10 @@ class StampedHit(Hit):
 class Stamper:
     """Without the database, every source is unknown."""
 
-    def __init__(self, db: Database | None, agent: Agent) -> None:
-        self._db, self._tree, self._zone = db, agent.tree, agent.settings.zone
+    def __init__(self, db: Database | None, view: View) -> None:
+        self._db, self._tree, self._zone = db, view.tree, view.agent.settings.zone
         self._notes: dict[tuple[str, bool], list[str]] = {}
-        self._of_shared = {tree.scope: Stamper(db, agent.within(tree.scope)) for tree in agent.shared}
+        self._of_shared = {tree.scope: Stamper(db, view.within(tree.scope)) for tree in view.shared}
 
     def stamped(self, hit: Hit) -> Hit:
         if hit.tree in self._of_shared:
@@ -100,23 +100,23 @@ class Stamper:
 
 
 @contextmanager
-def reading(agent: Agent) -> Iterator[Stamper]:
+def reading(view: View) -> Iterator[Stamper]:
     """Read the agent's notes inside this: a revision that was cut off is finished first."""
     with ExitStack() as stack:
         try:
-            db = stack.enter_context(database.connect(agent.home, wait=_COMMIT_SECONDS))
-            cut_off = history.unfinished(db, agent.tree_ids)
+            db = stack.enter_context(database.connect(view.home, wait=_COMMIT_SECONDS))
+            cut_off = history.unfinished(db, view.tree_ids)
         except (HiloError, sqlite3.OperationalError):
             db, cut_off = None, []  # the notes are the truth, and need no database to be read
         if cut_off:
-            with database.connect(agent.home) as patient:
-                revisions.recover(agent.home, patient, agent.tree_ids)
-        yield Stamper(db, agent)
+            with database.connect(view.home) as patient:
+                revisions.recover(view.home, patient, view.tree_ids)
+        yield Stamper(db, view)
 
 
-def stamp_hits(agent: Agent, hits: Iterable[Hit]) -> list[Hit]:
+def stamp_hits(view: View, hits: Iterable[Hit]) -> list[Hit]:
     """The same hits as `StampedHit`s."""
-    with reading(agent) as stamper:
+    with reading(view) as stamper:
         return list(map(stamper.stamped, hits))
 
 

@@ -11,11 +11,11 @@ from hilo.home import database
 from hilo.home.settings import LOCAL_EMBEDDER_MODEL
 from hilo.index.local_embedder import LocalEmbedder
 from hilo.memory import paths, reversal
-from hilo.memory.agent import Agent
 from hilo.memory.domains import domains_of
 from hilo.memory.memories import FOLDER as MEMORIES
 from hilo.memory.memories import LESSONS
 from hilo.memory.tree import PROFILE, ROOT_PREFIX
+from hilo.memory.view import View
 from hilo.search.corpus import is_history
 from hilo.search.domain_fit import Fitter, Subject
 
@@ -39,19 +39,19 @@ class Classified:
 
 
 def classify(
-    agent: Agent, *, everything: bool = False, dry_run: bool = False, progress: Callable[[int, int], None] | None = None
+    view: View, *, everything: bool = False, dry_run: bool = False, progress: Callable[[int, int], None] | None = None
 ) -> Classified:
     """File the unfiled notes, or with `everything` those in other folders too. No lock is held while it compares."""
-    with database.connect(agent.home) as db:
-        with reversal.up_to_date(db, agent):
-            notes, problems = readable_notes(db, agent.tree)
+    with database.connect(view.home) as db:
+        with reversal.up_to_date(db, view):
+            notes, problems = readable_notes(db, view.tree)
         warnings = [f"{problem} Until then no link in it is mended." for problem in problems]
         domains = {name: text for name, text in domains_of(notes).items() if takes_notes(name)}
         if not domains:
             raise HiloError("There is no domain to file notes into.", "Add one: `hilo domain add NAME DESCRIPTION`.")
         candidates = sorted(path for path in notes if _may_move(path) and (everything or _is_unfiled(path)))
-        embedder = _embedder(agent)
-        fitter, filing = Fitter(domains, embedder if candidates else None), Filing(db, agent, notes, dry_run)
+        embedder = _embedder(view)
+        fitter, filing = Fitter(domains, embedder if candidates else None), Filing(db, view, notes, dry_run)
         left, in_place = [], 0
         for done, path in enumerate(candidates):
             if progress:
@@ -72,11 +72,11 @@ def classify(
     return Classified(mode, filing.moved, left, in_place, filing.links_mended, filing.revisions, warnings, dry_run)
 
 
-def _embedder(agent: Agent) -> LocalEmbedder | None:
+def _embedder(view: View) -> LocalEmbedder | None:
     """Always a local one, whatever the index uses."""
-    is_chosen = agent.tree.scope == "agent" and agent.settings.embedder == "local"
-    model = agent.settings.embedder_model if is_chosen else LOCAL_EMBEDDER_MODEL
-    return LocalEmbedder(model) if agent.settings.semantic else None
+    is_chosen = view.tree.scope == "agent" and view.agent.settings.embedder == "local"
+    model = view.agent.settings.embedder_model if is_chosen else LOCAL_EMBEDDER_MODEL
+    return LocalEmbedder(model) if view.agent.settings.semantic else None
 
 
 def _may_move(path: str) -> bool:

@@ -9,12 +9,12 @@ from dataclasses import dataclass
 from hilo.errors import HiloError, UsageError
 from hilo.home import database
 from hilo.memory import history, paths, reversal, revisions
-from hilo.memory.agent import Agent
 from hilo.memory.changes import OWNER, Change, Draft
 from hilo.memory.domains import INDEX_PAGE, description_in, domains_of, is_domain_page, with_description
 from hilo.memory.memories import FOLDER as MEMORIES
 from hilo.memory.memories import LESSONS
 from hilo.memory.tree import ROOT_PREFIX, Tree, UnreadableNoteError
+from hilo.memory.view import View
 
 MAX_DESCRIPTION_CHARS = 500
 
@@ -33,11 +33,11 @@ class Described:
     revision: int | None  # None if it was so already
 
 
-def list_domains(agent: Agent) -> list[Domain]:
+def list_domains(view: View) -> list[Domain]:
     """Every top-level folder."""
-    tree, pages = agent.tree, {}
-    with database.connect(agent.home) as db:
-        revisions.recover(agent.home, db, [tree.id])
+    tree, pages = view.tree, {}
+    with database.connect(view.home) as db:
+        revisions.recover(view.home, db, [tree.id])
     notes = tree.list().notes
     for path in filter(is_domain_page, notes):
         with suppress(UnreadableNoteError):  # `hilo index` and `hilo classify` report it
@@ -47,28 +47,28 @@ def list_domains(agent: Agent) -> list[Domain]:
     return [Domain(name, described.get(name), sizes[name]) for name in _folders(tree)]
 
 
-def add_domain(agent: Agent, name: str, description: str) -> Described:
+def add_domain(view: View, name: str, description: str) -> Described:
     """Also changes the description of a domain."""
     if len(description) > MAX_DESCRIPTION_CHARS:
         raise UsageError(f"The description is above {MAX_DESCRIPTION_CHARS} characters.", "Shorten it.")
     description = " ".join(description.split())
     if not re.search(r"\w", description) or re.search(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]", description):
         raise UsageError("The description is empty or is not text.", "Say in a sentence what belongs in the domain.")
-    folder = _folder(agent.tree, name)
-    if any(agent.tree.masked(text) != text for text in (folder, description)):
+    folder = _folder(view.tree, name)
+    if any(view.tree.masked(text) != text for text in (folder, description)):
         raise UsageError("The name or the description holds a credential.", "Nothing was changed; leave it out.")
     if re.search(r"[\[\]|#]", folder) or paths.is_markdown(folder):
         raise UsageError(f"Links could not name a folder {folder!r}.", "Leave out [, ], |, # and an ending of .md.")
     if not takes_notes(folder):
         raise UsageError(f"{folder}/ has a purpose of its own, so no note is filed there.", "Choose another name.")
-    if os.path.lexists(place := agent.tree.file(folder)) and not place.is_dir():
+    if os.path.lexists(place := view.tree.file(folder)) and not place.is_dir():
         raise HiloError(f"{folder} is a file.", "Choose another name.")
-    return _describe(agent, folder, description)
+    return _describe(view, folder, description)
 
 
-def remove_domain(agent: Agent, name: str) -> Described:
+def remove_domain(view: View, name: str) -> Described:
     """The folder and its notes stay."""
-    return _describe(agent, _folder(agent.tree, name), "")
+    return _describe(view, _folder(view.tree, name), "")
 
 
 def takes_notes(folder: str) -> bool:
@@ -77,9 +77,9 @@ def takes_notes(folder: str) -> bool:
     return paths.folded(folder) not in (LESSONS, MEMORIES, ROOT_PREFIX.rstrip("/")) and not is_history(f"{folder}/")
 
 
-def _describe(agent: Agent, folder: str, description: str) -> Described:
-    tree = agent.tree
-    with database.connect(agent.home) as db, reversal.up_to_date(db, agent) as trees:
+def _describe(view: View, folder: str, description: str) -> Described:
+    tree = view.tree
+    with database.connect(view.home) as db, reversal.up_to_date(db, view) as trees:
         names = sorted(it for it in tree.list().notes if is_domain_page(it) and it.startswith(f"{folder}/"))
         pages = {path: history.kept_text(tree, path) for path in names or [f"{folder}/{INDEX_PAGE}"]}
         described = [path for path, text in pages.items() if description_in(text or "")]
@@ -95,7 +95,7 @@ def _describe(agent: Agent, folder: str, description: str) -> Described:
             if risk := reversal.credential_at_risk(tree, change):
                 raise HiloError(risk, "Nothing was changed.")
         summary = f"Described the domain {folder}." if description else f"Removed the domain {folder}."
-        draft = Draft(OWNER, summary, changes, owner=agent.own_tree.id)
+        draft = Draft(OWNER, summary, changes, owner=view.agent.tree.id)
         return Described(folder, description or None, revisions.commit(db, trees, draft) if changes else None)
 
 

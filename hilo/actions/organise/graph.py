@@ -9,7 +9,7 @@ from hilo.actions.organise.relink import relink, whole_graph
 from hilo.errors import HiloError, UsageError
 from hilo.index.graph import LINK, SIMILAR, Graph
 from hilo.memory import paths
-from hilo.memory.agent import Agent
+from hilo.memory.view import View
 
 __all__ = [
     "Hub",
@@ -70,11 +70,11 @@ class Route:
     warnings: list[str]
 
 
-def hubs(agent: Agent, limit: int = 10) -> Hubs:
+def hubs(view: View, limit: int = 10) -> Hubs:
     """By written links, then by similar notes. Contents pages link to everything, so they do not count."""
     if limit < 1:
         raise UsageError("The limit is below 1.", "Ask for at least one hub.")
-    web, found = _Web(whole_graph(agent)), []
+    web, found = _Web(whole_graph(view)), []
     pages = set(filter(paths.is_contents_page, web.titles))
     for path in web.around.keys() - pages:
         relations = [relation for other, it in web.around[path].items() if other not in pages for relation in it]
@@ -84,18 +84,18 @@ def hubs(agent: Agent, limit: int = 10) -> Hubs:
     return Hubs(found[:limit], web.graph.notice, web.graph.warnings)
 
 
-def neighbours(agent: Agent, path: str) -> Neighbours:
+def neighbours(view: View, path: str) -> Neighbours:
     """Links out, links in, then similar notes, the nearest first."""
-    web = _Web(whole_graph(agent))
+    web = _Web(whole_graph(view))
     path = web.note(path)
     found = [web.neighbour(path, other) for other in web.around[path]]
     found.sort(key=lambda it: (_RELATIONS.index(it.relations[0]), -(it.similarity or 0), it.path))
     return Neighbours(path, web.titles[path], found, web.graph.notice, web.graph.warnings)
 
 
-def path_between(agent: Agent, a: str, b: str) -> Route:
+def path_between(view: View, a: str, b: str) -> Route:
     """Through the fewest contents pages, then in the fewest steps, then by written links. Links go both ways."""
-    web = _Web(whole_graph(agent))
+    web = _Web(whole_graph(view))
     start, goal = web.note(a), web.note(b)
     pages = set(filter(paths.is_contents_page, web.titles))
     queue, came_from = [(0, 0, 0, start, start)], dict[str, str]()

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from hilo.actions.notes.readable import readable_notes
 from hilo.home.database import Database
 from hilo.memory import reversal, revisions
-from hilo.memory.agent import Agent
 from hilo.memory.changes import CLASSIFY, Draft
 from hilo.memory.moves import Mover
 from hilo.memory.purged import Purged
+from hilo.memory.view import View
 from hilo.search.domain_fit import Subject
 from hilo.text.display import count
 
@@ -24,9 +24,9 @@ class Move:
 class Filing:
     """Collects moves, and makes them a chunk at a time. A dry run makes them in its own copy of the notes."""
 
-    def __init__(self, db: Database, agent: Agent, notes: dict[str, str], dry_run: bool) -> None:
-        self._db, self._agent, self._notes, self._dry_run = db, agent, dict(notes), dry_run
-        self._mover = Mover(agent.tree, notes, Purged.load(db))
+    def __init__(self, db: Database, view: View, notes: dict[str, str], dry_run: bool) -> None:
+        self._db, self._view, self._notes, self._dry_run = db, view, dict(notes), dry_run
+        self._mover = Mover(view.tree, notes, Purged.load(db))
         self._wanted: dict[str, tuple[str, Subject]] = {}
         self._waiting: list[str] = []
         self.moved: list[Move] = []
@@ -53,8 +53,8 @@ class Filing:
         if self._waiting and self._dry_run:
             self._plan()
         elif self._waiting:
-            with reversal.up_to_date(self._db, self._agent) as trees:
-                self._notes = readable_notes(self._db, self._agent.tree)[0]
+            with reversal.up_to_date(self._db, self._view) as trees:
+                self._notes = readable_notes(self._db, self._view.tree)[0]
                 if (draft := self._plan()).changes:
                     self.revisions.append(revisions.commit(self._db, trees, draft))
         self._waiting = []
@@ -74,4 +74,4 @@ class Filing:
         changed = self._notes | {change.path: change.after for change in plan.changes}
         self._notes = {path: text for path, text in changed.items() if text is not None}
         summary = f"Filed {count(len(plan.moves), 'note')} and mended {count(plan.links_mended, 'link')}."
-        return Draft(CLASSIFY, summary, plan.changes, owner=self._agent.own_tree.id)
+        return Draft(CLASSIFY, summary, plan.changes, owner=self._view.agent.tree.id)

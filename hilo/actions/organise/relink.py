@@ -11,7 +11,7 @@ from hilo.home.files import make_folder
 from hilo.index.graph import LINK, BrokenLink, Edge, Graph, build
 from hilo.index.graph_cache import GraphCache, Progress
 from hilo.memory import revisions
-from hilo.memory.agent import Agent
+from hilo.memory.view import View
 
 _REPORTED = "reported"
 
@@ -30,31 +30,31 @@ class Relinked:
     dry_run: bool
 
 
-def relink(agent: Agent, *, dry_run: bool = False, progress: Progress | None = None) -> Relinked:
-    _recover(agent)
+def relink(view: View, *, dry_run: bool = False, progress: Progress | None = None) -> Relinked:
+    _recover(view)
     if dry_run:
-        return _relink(agent, GraphCache(agent.tree, saves=False, progress=progress), dry_run)
+        return _relink(view, GraphCache(view.tree, saves=False, progress=progress), dry_run)
     try:
-        with _saving(agent, wait=600, progress=progress) as kept:
-            return _relink(agent, kept, dry_run)
+        with _saving(view, wait=600, progress=progress) as kept:
+            return _relink(view, kept, dry_run)
     except (OSError, sqlite3.Error) as error:
         reason = error.strerror if isinstance(error, OSError) else error
         raise HiloError(
-            f"Cannot write the graph in {agent.tree.runtime}: {reason}.",
+            f"Cannot write the graph in {view.tree.runtime}: {reason}.",
             "Check the disk's free space and the folder's permissions, then run `hilo relink`.",
         ) from None
 
 
-def whole_graph(agent: Agent) -> Graph:
+def whole_graph(view: View) -> Graph:
     """As the notes are now, relinked or not. What it had to work out is kept if that needs no waiting."""
-    _recover(agent)
-    with suppress(BusyError, OSError, sqlite3.Error), _saving(agent, wait=0) as kept:
-        return build(agent.tree, kept, agent.settings.semantic)
-    return build(agent.tree, GraphCache(agent.tree, saves=False), agent.settings.semantic)
+    _recover(view)
+    with suppress(BusyError, OSError, sqlite3.Error), _saving(view, wait=0) as kept:
+        return build(view.tree, kept, view.agent.settings.semantic)
+    return build(view.tree, GraphCache(view.tree, saves=False), view.agent.settings.semantic)
 
 
-def _relink(agent: Agent, kept: GraphCache, dry_run: bool) -> Relinked:
-    graph = build(agent.tree, kept, agent.settings.semantic)
+def _relink(view: View, kept: GraphCache, dry_run: bool) -> Relinked:
+    graph = build(view.tree, kept, view.agent.settings.semantic)
     now = {(edge.source, edge.target, edge.kind): edge for edge in graph.edges}
     before = {tuple(edge) for _, edges in kept.stored(_REPORTED).values() for edge in edges}
     if before != now.keys():
@@ -75,13 +75,13 @@ def _relink(agent: Agent, kept: GraphCache, dry_run: bool) -> Relinked:
 
 
 @contextmanager
-def _saving(agent: Agent, wait: float, progress: Progress | None = None) -> Iterator[GraphCache]:
+def _saving(view: View, wait: float, progress: Progress | None = None) -> Iterator[GraphCache]:
     """Under the index's lock, which a purge holds while it empties the folder."""
-    make_folder(agent.tree.runtime)
-    with locks.hold(agent.tree.runtime / "index.lock", f"indexing {agent.tree.id}", wait):
-        yield GraphCache(agent.tree, saves=True, progress=progress)
+    make_folder(view.tree.runtime)
+    with locks.hold(view.tree.runtime / "index.lock", f"indexing {view.tree.id}", wait):
+        yield GraphCache(view.tree, saves=True, progress=progress)
 
 
-def _recover(agent: Agent) -> None:
-    with database.connect(agent.home) as db:
-        revisions.recover(agent.home, db, [agent.tree.id])
+def _recover(view: View) -> None:
+    with database.connect(view.home) as db:
+        revisions.recover(view.home, db, [view.tree.id])

@@ -100,7 +100,7 @@ def sole_runner(agent: Agent) -> Iterator[Database]:
     """Be the one process that works on this agent's runs, with whatever a crash left behind put right."""
     lock = agent.home.run_lock(agent.name)
     with locks.hold(lock, f"consolidating {agent.name}", wait=1), database.connect(agent.home) as db:
-        revisions.recover(agent.home, db, [agent.own_tree.id, *(tree.id for tree in agent.enrolments())])
+        revisions.recover(agent.home, db, [agent.tree.id, *(tree.id for tree in agent.enrolments())])
         progress.requeue_reverted(db, agent.name)
         yield db
 

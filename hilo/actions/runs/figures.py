@@ -63,7 +63,7 @@ def uses(agent: Agent) -> list[Use]:
     """Of the notes that recall has shown and that still exist, the most shown first."""
     found: list[Use] = []
     with database.connect(agent.home) as db:
-        for tree in (agent.own_tree, *agent.enrolments()):
+        for tree in (agent.tree, *agent.enrolments()):
             notes = tree.list().notes
             rows = db.execute("SELECT path, shown, reads FROM note_uses WHERE tree = ? AND shown", (tree.id,))
             found += (Use(labelled(tree.scope, path), shown, reads) for path, shown, reads in rows if path in notes)

@@ -19,6 +19,7 @@ from hilo.errors import HiloError, UsageError
 from hilo.home import database, locks
 from hilo.home.database import Database
 from hilo.memory.agent import Agent
+from hilo.memory.view import View
 from hilo.recall import carried
 
 MAX_NAME_CHARS = 200
@@ -75,7 +76,7 @@ def _opening(db: Database, agent: Agent, conversation: str) -> Opening:
         return Opening(fresh, False, "The host no longer has the last session. Starting a fresh one with its handover.")
     if last.generation >= generation or not agent.settings.renewal:
         return Opening(last, True, "Resuming.")
-    if not carried.fits(db, agent, conversation):
+    if not carried.fits(db, View(agent), conversation):
         return Opening(last, True, "Resuming. Renewal waits for the next run: too much was said since the last one.")
     return Opening(fresh, False, "Renewed: a fresh session, with the handover and what was said since.")
 

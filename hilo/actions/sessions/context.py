@@ -7,6 +7,7 @@ from functools import cache
 from hilo.errors import HiloError, UsageError
 from hilo.home import database
 from hilo.memory.agent import Agent
+from hilo.memory.view import View
 from hilo.recall import file_sections
 from hilo.recall.frames import FRAME_LENGTH, as_data, framed, length, one_line
 from hilo.recall.sections import SMALLEST_LIMIT, Fitted, Section, fit, joined
@@ -58,7 +59,7 @@ class Context:
 
 
 def context(
-    agent: Agent,
+    view: View,
     session: Session,
     names: Sequence[str] = SECTIONS,
     total: int | None = None,
@@ -69,13 +70,13 @@ def context(
         raise UsageError(f"There is no section {unknown[0][:40]!r}.", f"Choose from {', '.join(SECTIONS)}.")
     if any(limit is not None and limit < SMALLEST_LIMIT for limit in (total, *limits.values())):
         raise UsageError(f"A limit under {SMALLEST_LIMIT} leaves no room to say what is left out.", "Raise it.")
-    fitted = fit(list(_sections(agent, session, dict.fromkeys(names))), total, limits)
+    fitted = fit(list(_sections(view, session, dict.fromkeys(names))), total, limits)
     return Context(framed(joined(fitted)), fitted)
 
 
-def context_part(agent: Agent, session: Session, part: str) -> str:
+def context_part(view: View, session: Session, part: str) -> str:
     """A host may deliver the parts in any order, so each stands by itself."""
-    sections = list(_sections(agent, session, PARTS[part]))
+    sections = list(_sections(view, session, PARTS[part]))
     if part == "profile-2":
         sections = file_sections.rest_of_profile(sections, fit(sections, PART_LENGTH, {}))
     if part.startswith("contents") and sections and sections[-1].name == "contents":
@@ -92,36 +93,36 @@ def warning_line(text: str, command: str) -> str:
     return as_data(one_line(f"Hilo needs its owner: {text}", 600 - length(fix)) + fix)
 
 
-def _sections(agent: Agent, session: Session, names: Iterable[str]) -> Iterator[Section]:
-    handovers = cache(lambda: _handovers(agent, session))
+def _sections(view: View, session: Session, names: Iterable[str]) -> Iterator[Section]:
+    handovers = cache(lambda: _handovers(view, session))
     for name in names:
         try:
-            if section := _section(agent, session, name, handovers):
+            if section := _section(view, session, name, handovers):
                 yield section
         except HiloError as error:
             yield Section(name, "", as_data(f"[The {name} section could not be loaded. {error}]"), "`hilo doctor`")
 
 
-def _section(agent: Agent, session: Session, name: str, handovers: Callable[[], dict[str, Section]]) -> Section | None:
+def _section(view: View, session: Session, name: str, handovers: Callable[[], dict[str, Section]]) -> Section | None:
     match name:
         case "health":
-            return _health(agent, session)
+            return _health(view.agent, session)
         case "handover" | "others":
             return handovers().get(name)
         case "identity":
-            return file_sections.identity(agent, session.harness)
+            return file_sections.identity(view.agent, session.harness)
         case "agent":
-            return file_sections.agent_instructions(agent)
+            return file_sections.agent_instructions(view)
         case "profile":
-            return file_sections.profile(agent)
+            return file_sections.profile(view)
         case "lessons":
-            return _lessons(agent)
+            return _lessons(view)
         case "shared":
-            return file_sections.shared_contents(agent)
+            return file_sections.shared_contents(view)
         case "instructions":
-            return file_sections.memory_instructions(agent)
+            return file_sections.memory_instructions(view.agent)
         case _:
-            return file_sections.contents(agent)
+            return file_sections.contents(view)
 
 
 def _health(agent: Agent, session: Session) -> Section | None:
@@ -141,25 +142,25 @@ def _health(agent: Agent, session: Session) -> Section | None:
     return Section("health", "", warning_line(first.text, first.command) + more, "`hilo status`")
 
 
-def _lessons(agent: Agent) -> Section | None:
+def _lessons(view: View) -> Section | None:
     from hilo.actions.notes.browse import strongest_lessons
     from hilo.recall import lessons
 
-    return lessons.section(strongest_lessons(agent, lessons.IN_CONTEXT))
+    return lessons.section(strongest_lessons(view, lessons.IN_CONTEXT))
 
 
-def _handovers(agent: Agent, session: Session) -> dict[str, Section]:
+def _handovers(view: View, session: Session) -> dict[str, Section]:
     from hilo.consolidate import handovers
     from hilo.recall import open_work
 
-    zone = agent.settings.zone
-    with database.connect(agent.home, _DATABASE_WAIT) as db:
+    zone = view.agent.settings.zone
+    with database.connect(view.home, _DATABASE_WAIT) as db:
         own = (
-            handovers.latest(db, agent.name, session.conversation, person=agent.person)
+            handovers.latest(db, view.agent.name, session.conversation, person=view.person)
             if session.conversation
             else None
         )
-        here = open_work.open_in(db, agent, session.workspace)
+        here = open_work.open_in(db, view, session.workspace)
         others = [it for it in here if it.conversation != session.conversation]
     found = {}
     if own and own.text:

@@ -13,6 +13,7 @@ from hilo.home.database import Database
 from hilo.memory.agent import Agent
 from hilo.memory.credentials import find_credentials
 from hilo.memory.forgotten import cleared_handover
+from hilo.memory.view import View
 from hilo.recall import open_work
 from hilo.text.lines import plain
 
@@ -27,7 +28,7 @@ def compose(objective: str, state: str, next_action: str, sources: Sequence[str]
     return "\n".join(f"## {title}\n{text}" for title, text in parts.items() if text)
 
 
-def write_handover(agent: Agent, text: str, conversation: str | None, folder: str) -> tuple[Handover, list[str]]:
+def write_handover(view: View, text: str, conversation: str | None, folder: str) -> tuple[Handover, list[str]]:
     """In effect at once. With no conversation it is the workspace's current task, which replaces the last one.
 
     It comes with remarks on what its writer would not expect.
@@ -35,49 +36,51 @@ def write_handover(agent: Agent, text: str, conversation: str | None, folder: st
     text, workspace = plain(text.encode(errors="replace").decode()).strip(), places.locate(folder).workspace
     if not text or len(text) > MAX_HANDOVER_CHARS:
         raise UsageError(f"A handover has 1 to {MAX_HANDOVER_CHARS:,} characters.", "Nothing was saved.")
-    task = ":".join(["task", workspace, *(tree.root.name for tree in agent.shared)])
-    cleared, name = agent.tree.cleared_findings, conversation or task
-    if conversation and not (len(name) <= _MAX_NAME_CHARS and name.isprintable() and agent.tree.masked(name) == name):
+    task = ":".join(["task", workspace, *(tree.root.name for tree in view.shared)])
+    cleared, name = view.tree.cleared_findings, conversation or task
+    if conversation and not (len(name) <= _MAX_NAME_CHARS and name.isprintable() and view.tree.masked(name) == name):
         raise UsageError("That cannot be a conversation's name.", "Use one short line with no credential in it.")
     if found := find_credentials(text, cleared):
         raise HiloError(f"Line {found[0].line} of the handover holds a credential.", "Say where it is kept instead.")
-    with database.connect(agent.home) as db:
+    with database.connect(view.home) as db:
         # A session that is still running knows what its owner has since had forgotten or purged.
-        kept = cleared_handover(db, agent.tree_ids, text).strip()
+        kept = cleared_handover(db, view.tree_ids, text).strip()
         for chat in routes.chat_sessions(db).values():
-            if chat.agent == agent.name and name in (chat.session, chat.conversation.removeprefix("chat:")):
+            if chat.agent == view.agent.name and name in (chat.session, chat.conversation.removeprefix("chat:")):
                 name = chat.conversation
         remarks = []
         if kept.split() != text.split():
             remarks.append("Words that the owner has had forgotten or purged were left out.")
-        if agent.user_is_unknown:
+        if view.user_is_unknown:
             remarks.append("No known user is talking, so only a session of this same conversation gets it.")
-        if (earlier := latest(db, agent.name, name, person=agent.person)) and (item := open_work.gist(earlier)):
+        if (earlier := latest(db, view.agent.name, name, person=view.person)) and (item := open_work.gist(earlier)):
             remarks.append(f"It replaces an open one ({item}). To keep several, give each a conversation name.")
-        return _put(db, agent, Handover(name, workspace, kept, not kept, "", agent.person, agent.workspace_id)), remarks
+        return _put(
+            db, view.agent, Handover(name, workspace, kept, not kept, "", view.person, view.workspace_id)
+        ), remarks
 
 
-def close_handover(agent: Agent, conversation: str | None, folder: str, *, anyones: bool = False) -> Handover:
+def close_handover(view: View, conversation: str | None, folder: str, *, anyones: bool = False) -> Handover:
     """New sessions are no longer given it."""
-    shown = show_handover(agent, conversation, folder, anyones=anyones)
-    with database.connect(agent.home) as db:
-        return _put(db, agent, replace(shown, text="", closed=True))
+    shown = show_handover(view, conversation, folder, anyones=anyones)
+    with database.connect(view.home) as db:
+        return _put(db, view.agent, replace(shown, text="", closed=True))
 
 
-def list_handovers(agent: Agent, closed_too: bool = False, *, anyones: bool = False) -> list[Handover]:
+def list_handovers(view: View, closed_too: bool = False, *, anyones: bool = False) -> list[Handover]:
     """`anyones` is for the owner, who also sees those of other users' conversations."""
-    with database.connect(agent.home) as db:
-        every = open_work.current(db, agent, anyones)
+    with database.connect(view.home) as db:
+        every = open_work.current(db, view, anyones)
     return [it for it in every if closed_too or open_work.is_open(it)]
 
 
-def show_handover(agent: Agent, conversation: str | None, folder: str, *, anyones: bool = False) -> Handover:
+def show_handover(view: View, conversation: str | None, folder: str, *, anyones: bool = False) -> Handover:
     """By its name or the start of it; by default, the one that a new session in the folder would get."""
-    with database.connect(agent.home) as db:
+    with database.connect(view.home) as db:
         if not conversation:
-            found = open_work.open_in(db, agent, places.locate(folder).workspace)[:1]
+            found = open_work.open_in(db, view, places.locate(folder).workspace)[:1]
         else:
-            every = open_work.current(db, agent, anyones)
+            every = open_work.current(db, view, anyones)
             found = [it for it in every if it.conversation in (conversation, f"chat:{conversation}")][:1]
             found = found or [it for it in every if it.conversation.startswith(conversation)]
     if len(found) != 1:

@@ -16,6 +16,7 @@ from hilo.home import database, locks
 from hilo.home.database import Database
 from hilo.home.layout import Home
 from hilo.memory.agent import Agent
+from hilo.memory.view import View
 from hilo.recall import turns
 from hilo.recall.frames import framed, length
 from hilo.recall.sections import SMALLEST_LIMIT
@@ -34,9 +35,9 @@ Deliver = Callable[[str, Callable[[], None]], None]
 class Helpers:
     """What the daemon does better than a lone process."""
 
-    searcher: Callable[[Agent], "Searcher"]
+    searcher: Callable[[View], "Searcher"]
     capture: Callable[[Agent], object]
-    warm_up: Callable[[Agent], object] = lambda _: None
+    warm_up: Callable[[View], object] = lambda _: None
     # A daemon that is busy with a session's hooks must not take itself for hung.
     ping_wait: float = context.PING_WAIT
     # Loading a model's SDK takes longer than a hook may.
@@ -45,7 +46,7 @@ class Helpers:
 
 @dataclass(frozen=True)
 class Call:
-    agent: Agent
+    view: View
     harness: str
     said: HookInput
     folder: str
@@ -56,6 +57,10 @@ class Call:
     stated: tuple[str | None, str | None]
     # From a client, which has already worked out that the session is this agent's.
     is_remote: bool = False
+
+    @property
+    def agent(self) -> Agent:
+        return self.view.agent
 
 
 def answer(home: Home, arguments: Sequence[str], payload: bytes, helpers: Helpers, send: Callable[[str], None]) -> None:
@@ -83,8 +88,8 @@ def answer(home: Home, arguments: Sequence[str], payload: bytes, helpers: Helper
         send("")
         return
     workspace, user = flags.get("--workspace"), flags.get("--user")
-    agent = audience.seen_from(agent, workspace or folder, user)
-    call = Call(agent, harness, said, folder, part, flags.get("--conversation"), helpers, (workspace, user))
+    view = audience.seen_from(agent, workspace or folder, user)
+    call = Call(view, harness, said, folder, part, flags.get("--conversation"), helpers, (workspace, user))
     (_relay if agent.settings.on_main_node else respond)(call, event, deliver)
 
 
@@ -148,20 +153,22 @@ def _answer_prompt(db: Database, call: Call, judgement: "Judgement | None", deli
     from hilo.recall import agreements
 
     agent, said = call.agent, call.said
-    menu = recall.menu_for(db, agent, lambda: call.helpers.searcher(agent), said.prompt, said.session, judgement)
+    menu = recall.menu_for(
+        db, call.view, lambda: call.helpers.searcher(call.view), said.prompt, said.session, judgement
+    )
     room, opening, news = context.PART_LENGTH - length(menu.text) - 1, "", None
     if said.opens_session:
         opening = _opening(call, room)
     elif said.session:
         with suppress(HiloError):  # the session's start has said that the profile cannot be read
-            news = agreements.news(db, agent, said.session, room)
+            news = agreements.news(db, call.view, said.session, room)
 
     def record() -> None:
         with database.connect(agent.home, wait=5) as db:
             if news:
                 agreements.record_news(db, agent.name, said.session, news)
             if said.session and agent.settings.recall:
-                recall.record_menu(db, agent, said.session, menu)
+                recall.record_menu(db, call.view, said.session, menu)
         if opening:
             _note_profile(call, opening)
 
@@ -175,7 +182,7 @@ def _judgement(call: Call) -> "Judgement | None":
         return None
     from hilo.formation.judgement import Judgement
 
-    return Judgement(call.agent, call.said.prompt, call.helpers.asks_model)
+    return Judgement(call.view, call.said.prompt, call.helpers.asks_model)
 
 
 def _is_left_to_the_daemon(call: Call) -> bool:
@@ -204,12 +211,12 @@ def _session_start(call: Call, deliver: Deliver) -> None:
             _note_audience(call, conversation)
             if call.said.source != "resume":
                 _forget_shown(call)
-            call.helpers.warm_up(agent)
+            call.helpers.warm_up(call.view)
 
 
 def _opening(call: Call, room: int) -> str:
     """For a host that takes the session's context with its first prompt, under one cap."""
-    return context.context(call.agent, _session(call, call.said.session), total=max(room, SMALLEST_LIMIT)).text
+    return context.context(call.view, _session(call, call.said.session), total=max(room, SMALLEST_LIMIT)).text
 
 
 def _whole_context(call: Call, conversation: str) -> str:
@@ -218,15 +225,15 @@ def _whole_context(call: Call, conversation: str) -> str:
 
 def _part(call: Call, conversation: str, part: str) -> str:
     if part == "carried":
-        return _carried(call.agent, conversation) if call.conversation and call.said.source == "startup" else ""
-    return context.context_part(call.agent, _session(call, conversation), part) if part in context.PARTS else ""
+        return _carried(call.view, conversation) if call.conversation and call.said.source == "startup" else ""
+    return context.context_part(call.view, _session(call, conversation), part) if part in context.PARTS else ""
 
 
-def _carried(agent: Agent, conversation: str) -> str:
+def _carried(view: View, conversation: str) -> str:
     from hilo.recall import carried
 
-    with database.connect(agent.home, _DATABASE_WAIT) as db:
-        return carried.text(db, agent, conversation)
+    with database.connect(view.home, _DATABASE_WAIT) as db:
+        return carried.text(db, view, conversation)
 
 
 def _join_conversation(call: Call, conversation: str) -> None:
@@ -262,7 +269,7 @@ def _conversation(db: Database, call: Call) -> str:
 
 
 def _note_audience(call: Call, conversation: str) -> None:
-    if conversation and (call.stated != (None, None) or call.agent.person or call.agent.shared):
+    if conversation and (call.stated != (None, None) or call.view.person or call.view.shared):
         with database.connect(call.agent.home) as db:
             audience.state(db, call.agent.name, conversation, *call.stated)
 
@@ -273,7 +280,7 @@ def _note_profile(call: Call, text: str) -> None:
     if call.said.session:
         # Without this record, the next prompt only brings the profile once more.
         with suppress(HiloError), database.connect(call.agent.home, wait=5) as db:
-            agreements.record_start(db, call.agent, call.said.session, call.part or "profile", text)
+            agreements.record_start(db, call.view, call.said.session, call.part or "profile", text)
 
 
 def _forget_shown(call: Call, profile_too: bool = False) -> None:

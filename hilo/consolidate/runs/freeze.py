@@ -21,6 +21,7 @@ from hilo.home.shares import load_shares
 from hilo.memory import purged
 from hilo.memory.agent import Agent
 from hilo.memory.forgotten import Forgotten
+from hilo.memory.view import View
 
 
 @dataclass(frozen=True)
@@ -82,12 +83,12 @@ def begin(db: Database, agent: Agent, kind: str, batches: Sequence[tuple[list[Sp
     return runs.get(db, run_id)
 
 
-def reaching(db: Database, agent: Agent, batch_id: str) -> Agent:
-    """The agent with the batch's shared trees, less any that it has lost since the freeze."""
+def reaching(db: Database, agent: Agent, batch_id: str) -> View:
+    """The batch's trees, less any that the agent has lost since the freeze."""
     reach = db.execute("SELECT workspace_tree, user_tree FROM batches WHERE id = ?", (batch_id,)).fetchone()
     if any(reach) and (problems := load_shares(agent.home).problems):
         raise problems[0]
-    return agent.seeing([agent.own_tree.id, *filter(None, reach)])
+    return View(agent).seeing([agent.tree.id, *filter(None, reach)])
 
 
 def replace_batch(db: Database, run: Run, record: BatchRecord, pieces: dict[str, list[Span]], attempts: int) -> None:
@@ -106,10 +107,10 @@ def spans_of(db: Database, batch_id: str) -> list[Span]:
     return [Span(_message(db, seq), *rest) for seq, *rest in rows]
 
 
-def assemble(db: Database, agent: Agent, batch_id: str, spans: list[Span], zone: ZoneInfo) -> Batch:
+def assemble(db: Database, view: View, batch_id: str, spans: list[Span], zone: ZoneInfo) -> Batch:
     """The batch as a connection gets it, with each conversation's latest handover and forgotten words masked."""
     purged.require_finished(db)  # until then the notes, which a model reads too, may hold the text
-    if forgotten := Forgotten.load(db, *agent.tree_ids):
+    if forgotten := Forgotten.load(db, *view.tree_ids):
         db.execute("UPDATE batches SET masked_through = ? WHERE id = ?", (forgotten.newest, batch_id))
     uses = Counter(message_id for message_id, _ in {(span.message.id, span.message.seq) for span in spans})
     parts: dict[str, list[Part]] = {}
@@ -119,13 +120,13 @@ def assemble(db: Database, agent: Agent, batch_id: str, spans: list[Span], zone:
         # Some hosts number each conversation from 1, and a claim must cite exactly one message.
         shown_id = message.id if uses[message.id] == 1 else f"{message.id}~{message.seq}"
         at = message.at.astimezone(zone)
-        text, scope = shown_text(span, forgotten), early_saves.scope_of(db, message.seq) if agent.shared else None
+        text, scope = shown_text(span, forgotten), early_saves.scope_of(db, message.seq) if view.shared else None
         part = Part(message.seq, shown_id, message.role, at, text, _part_number(db, span), scope)
         parts.setdefault(message.conversation, []).append(part)
         workspaces.setdefault(message.conversation, message.workspace)
     conversations = (
         Conversation(
-            name, workspaces[name], handovers.latest_text(db, agent.name, name, agent.person), tuple(its_parts)
+            name, workspaces[name], handovers.latest_text(db, view.agent.name, name, view.person), tuple(its_parts)
         )
         for name, its_parts in parts.items()
     )

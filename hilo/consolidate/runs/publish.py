@@ -22,6 +22,7 @@ from hilo.memory.forgotten import Forgotten
 from hilo.memory.history import Change, Draft
 from hilo.memory.purged import Purged
 from hilo.memory.tree import PROFILE, Tree
+from hilo.memory.view import View
 
 AUTHOR = "consolidation"
 
@@ -29,9 +30,9 @@ AUTHOR = "consolidation"
 def publish(db: Database, agent: Agent, batch_id: str, proposal: Proposal, findings: Sequence[Finding]) -> None:
     """Leaves the batch pending, to be done again, if its connection read words that have been forgotten since."""
 
-    agent = freeze.reaching(db, agent, batch_id)
-    if lost := {change.tree for change in proposal.changes}.difference(agent.tree_ids):
-        raise rejected(f"{agent.name} may no longer write to {min(lost)}.")
+    view = freeze.reaching(db, agent, batch_id)
+    if lost := {change.tree for change in proposal.changes}.difference(view.tree_ids):
+        raise rejected(f"{view.agent.name} may no longer write to {min(lost)}.")
     if purged := Purged.load(db):
         staged = [replace(it, text=purged.scrub(it.text)) for it in proposal.handovers]
         proposal = replace(proposal, summary=purged.scrub(proposal.summary), handovers=staged)
@@ -39,14 +40,14 @@ def publish(db: Database, agent: Agent, batch_id: str, proposal: Proposal, findi
 
     def mark_done(revision: int | None) -> None:
         with transaction(db):
-            handovers.stage(db, agent.name, batch_id, proposal.handovers)
+            handovers.stage(db, view.agent.name, batch_id, proposal.handovers)
             progress.mark_verified(db, batch_id, proposal.summary, findings, revision)
 
     try:
         # A forget takes this lock too, so it comes wholly before this batch or wholly after it.
-        with revisions.writing(agent.home, db, agent.tree_ids) as trees:
-            if forgotten := Forgotten.load(db, *agent.tree_ids):
-                if _read_forgotten_words(db, agent, batch_id):
+        with revisions.writing(view.home, db, view.tree_ids) as trees:
+            if forgotten := Forgotten.load(db, *view.tree_ids):
+                if _read_forgotten_words(db, view, batch_id):
                     return
                 proposal = _without(db, forgotten, proposal, trees)
                 findings = [*findings, *_said_again(db, forgotten, batch_id)]
@@ -55,11 +56,11 @@ def publish(db: Database, agent: Agent, batch_id: str, proposal: Proposal, findi
                 return
             for tree in trees.values():
                 history.notice_hand_edits(db, tree)
-            _require_same_profile(agent.tree, proposal)
-            draft = Draft(AUTHOR, proposal.summary, proposal.changes, proposal.sources, owner=agent.tree.id)
+            _require_same_profile(view.tree, proposal)
+            draft = Draft(AUTHOR, proposal.summary, proposal.changes, proposal.sources, owner=view.tree.id)
             revisions.commit(db, trees, draft, mark_done)
     finally:
-        progress.requeue_reverted(db, agent.name)
+        progress.requeue_reverted(db, view.agent.name)
 
 
 def to_json(proposal: Proposal) -> str:
@@ -80,10 +81,10 @@ def _require_same_profile(tree: Tree, proposal: Proposal) -> None:
             raise revisions.ConflictError(change.path)
 
 
-def _read_forgotten_words(db: Database, agent: Agent, batch_id: str) -> bool:
+def _read_forgotten_words(db: Database, view: View, batch_id: str) -> bool:
     """A model may have put them in words of its own, which no filter would find."""
     seen, held = db.execute("SELECT masked_through, proposal FROM batches WHERE id = ?", (batch_id,)).fetchone()
-    newer = Forgotten.load(db, *agent.tree_ids, after=seen)
+    newer = Forgotten.load(db, *view.tree_ids, after=seen)
     read = bool(newer) and _holds(newer, freeze.spans_of(db, batch_id))
     if read and held:
         raise HiloError(

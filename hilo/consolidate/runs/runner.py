@@ -40,17 +40,17 @@ def work_through(db: Database, agent: Agent, run: Run, on_progress: Callable[[Ru
 
 
 def _attempt(db: Database, agent: Agent, run: Run, record: BatchRecord) -> None:
-    connection, agent = connection_for(agent), freeze.reaching(db, agent, record.id)
-    batch = freeze.assemble(db, agent, record.id, freeze.spans_of(db, record.id), ZoneInfo(run.timezone))
+    connection, view = connection_for(agent), freeze.reaching(db, agent, record.id)
+    batch = freeze.assemble(db, view, record.id, freeze.spans_of(db, record.id), ZoneInfo(run.timezone))
     if _outgrown(batch, run, record):
         raise too_large("Its handovers have outgrown the room left for them.")
     overlays = [
         Overlay(tree, revisions.current_notes(agent.home, db, tree), profile_only=run.kind == runs.UPKEEP)
-        for tree in agent.trees.values()
+        for tree in view.trees.values()
     ]
     people = [tree for tree in agent.enrolments() if tree.scope == "user"]
     is_one_persons = len(people) == 1 and audience.seen_from(agent, None, None).person == people[0].id
-    staging = Staging(overlays, agent.person, serves_others=agent.person is not None and not is_one_persons)
+    staging = Staging(overlays, view.person, serves_others=view.person is not None and not is_one_persons)
     # Housekeeping must not be why a batch fails twice, nor be paid for every half hour.
     slim = not record.attempts and run.kind != runs.FORMATION
     # Keywords only: a batch's text must not reach an embedder that the owner chose for notes.

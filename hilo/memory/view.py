@@ -1,0 +1,66 @@
+"""A view: the trees that one request may see, and the one that it acts on."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from hilo.home.layout import Home
+from hilo.memory import scopes
+from hilo.memory.agent import Agent
+from hilo.memory.scopes import Scope
+from hilo.memory.tree import Tree
+
+UNKNOWN_USER = "users/"
+
+
+@dataclass(frozen=True)
+class View:
+    """`View(agent)` sees the agent's own notes alone. `capture.audience.seen_from` adds the shared trees."""
+
+    agent: Agent
+    # The workspace's and the user's trees, where the host's configuration names them.
+    shared: tuple[Tree, ...] = ()
+    # The agent keeps people apart, and this person has no tree that the agent may use.
+    user_is_unknown: bool = False
+    # Set by `within` and `seeing`, in place of the agent's own tree.
+    chosen_tree: Tree | None = None
+
+    @property
+    def home(self) -> Home:
+        return self.agent.home
+
+    @property
+    def tree(self) -> Tree:
+        """The tree that the request acts on."""
+        return self.chosen_tree or self.agent.tree
+
+    @property
+    def trees(self) -> dict[Scope, Tree]:
+        return {tree.scope: tree for tree in (self.tree, *self.shared)}
+
+    @property
+    def tree_ids(self) -> list[str]:
+        return [tree.id for tree in (self.tree, *self.shared)]
+
+    @property
+    def person(self) -> str | None:
+        """The id of the user's tree, or UNKNOWN_USER. None where the agent does not keep people apart."""
+        return self.trees["user"].id if "user" in self.trees else UNKNOWN_USER if self.user_is_unknown else None
+
+    @property
+    def workspace_id(self) -> str | None:
+        return self.trees["workspace"].id if "workspace" in self.trees else None
+
+    def within(self, scope: str) -> "View":
+        """The same request, seeing and acting on that scope's tree alone."""
+        if not (tree := self.trees.get(scopes.checked(scope))):
+            raise scopes.UnavailableError(scopes.checked(scope))
+        return replace(self, chosen_tree=tree, shared=())
+
+    def seeing(self, tree_ids: Sequence[str]) -> "View":
+        """The same request with those of the trees that the agent may use now, acting on the first."""
+        allowed = {tree.id: tree for tree in (self.agent.tree, *self.agent.enrolments())}
+        if tree_ids[0] not in allowed:
+            raise scopes.UnavailableError(scopes.of_tree(tree_ids[0]))
+        shared = tuple(allowed[it] for it in tree_ids[1:] if it in allowed)
+        is_unknown = any(scopes.of_tree(it) == "user" and it not in allowed for it in tree_ids)
+        return replace(self, chosen_tree=allowed[tree_ids[0]], shared=shared, user_is_unknown=is_unknown)
