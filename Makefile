@@ -44,7 +44,7 @@ more-clients: $(UV)
 	$(NPM_INSTALL) $(CLIENTS)/openclaw --ignore-scripts openclaw@2026.9.6
 
 test: setup clients
-	$(BIN)/pytest -q -n 3 --dist worksteal
+	$(BIN)/pytest -q -n 4 --dist worksteal
 
 stress: setup
 	STRESS=1 $(BIN)/pytest -q -n 2 -rP tests/proof

@@ -19,6 +19,8 @@ from tests.support.anthropic_server import AnthropicServer
 from tests.support.daemons import Node
 from tests.support.homes import MODEL_CACHE, MODEL_VARIABLES, make_agent
 
+pytest_plugins = ["tests.support.fleet", "tests.support.releases", "tests.support.shares"]
+
 CLOSED_PORT = "http://127.0.0.1:9"
 MODEL_CLIENTS = ("claude", "codex")
 _users = itertools.count()
@@ -92,8 +94,9 @@ def db(home):
 
 
 @pytest.fixture
-def agent(home):
-    return make_agent(home)
+def agent(home, request):
+    marker = request.node.get_closest_marker("agent")
+    return make_agent(home, **(marker.kwargs if marker else {}))
 
 
 @pytest.fixture

@@ -13,6 +13,8 @@ from tests.support.hooks import hook
 from tests.support.nights import sent_to
 from tests.support.turns import claim, stubborn
 
+pytestmark = pytest.mark.agent(semantic=False)
+
 DEPLOYS, TERSE = "We decided to deploy the shop on Tuesdays.", "I prefer short answers in British English."
 MIXED = f"{DEPLOYS} {TERSE}"
 

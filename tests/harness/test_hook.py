@@ -13,6 +13,8 @@ from tests.support.daemons import eventually
 from tests.support.homes import write_notes
 from tests.support.hooks import hook_process
 
+pytestmark = pytest.mark.agent(semantic=False, connection="extractive", paused=True)
+
 EVENTS = ("session-start", "prompt", "pre-compact", "session-end")
 PROMPT = "Which bank holds the shop account?"
 

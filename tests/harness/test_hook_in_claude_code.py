@@ -16,6 +16,8 @@ from tests.support.homes import make_agent, write_notes
 from tests.support.nights import sent_to
 from tests.support.real_claude import RealClaude
 
+pytestmark = pytest.mark.agent(semantic=False, connection="extractive", paused=True)
+
 FACT = "Remember that my accountant is Priya Raman."
 TASK = "We still need to migrate the invoices table tomorrow."
 QUESTION = "Who is my accountant these days?"

@@ -14,6 +14,8 @@ from tests.support.loopback import Loopback, Response
 from tests.support.nights import sent_to
 from tests.support.real_clients import CLIENTS, RealClient
 
+pytestmark = pytest.mark.agent(semantic=False, connection="extractive", paused=True)
+
 QUESTION = "Who is my accountant these days?"
 ARGUMENTS = json.dumps({"query": "van"})
 SEARCH = "workspace_memory_search"

@@ -16,6 +16,8 @@ from tests.support.cli import hilo
 from tests.support.homes import make_agent, write_notes
 from tests.support.hooks import hook
 
+pytestmark = pytest.mark.agent(semantic=False, connection="extractive", paused=True)
+
 QUESTION = "When do we deploy the kiosk?"
 # It waits for the daemon however busy the machine is.
 HOOK = "from hilo.harness import hook; hook._INPUT_BY = hook._DAEMON_BY = 50; hook.main()"

@@ -16,6 +16,8 @@ from tests.support.mcp_client import client_of, tools_of
 from tests.support.nights import files_holding
 from tests.support.turns import notes_of
 
+pytestmark = pytest.mark.agent(semantic=False)
+
 FACTS = {
     "workspace": "The kiosk deploys on Tuesdays.",
     "user": "Robin wants kiosk reports as tables.",

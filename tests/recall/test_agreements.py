@@ -11,6 +11,8 @@ from tests.support.homes import make_agent
 from tests.support.hooks import hook
 from tests.support.turns import edit, write
 
+pytestmark = pytest.mark.agent(semantic=False)
+
 WORDY = "- Please always do remember to answer me in British English.\n"
 NEVER = "- Never push to main on Fridays. Keep pull requests under 400 lines.\n"
 BACKUPS = "- Never delete production database backups without asking.\n"

@@ -9,6 +9,8 @@ from tests.support.embeddings import EmbeddingServer
 from tests.support.homes import make_agent, write_notes
 from tests.support.hooks import hook
 
+pytestmark = pytest.mark.agent(semantic=False)
+
 PROMPT = "Which bank holds the shop account?"
 NOTE = "# Money\n\n- 2026-03-09: The shop account is at Tidewater bank.\n- Flour comes on Mondays.\n"
 

@@ -15,6 +15,8 @@ from hilo.recall import open_work
 from tests.memory.test_versions import RELEASED_HOME
 from tests.support.cli import hilo
 
+pytestmark = pytest.mark.agent(semantic=False)
+
 OPEN = "## Open\n- Order chairs."
 
 

@@ -1,3 +1,5 @@
+"""A main node on loopback, and a laptop that has joined it."""
+
 from dataclasses import dataclass
 
 import pytest
@@ -28,11 +30,6 @@ class Fleet:
 
     def agent(self, name="scout"):
         return Agent.load(self.laptop, name)
-
-
-@pytest.fixture
-def agent(home):
-    return make_agent(home, semantic=False, connection="extractive")
 
 
 @pytest.fixture

@@ -7,10 +7,13 @@ import sysconfig
 import threading
 import venv
 import zipfile
+from contextlib import closing
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from importlib import metadata
 from pathlib import Path
+
+import pytest
 
 from tests.support.cli import Ran, hilo
 
@@ -92,3 +95,14 @@ class Installed:
 def edit_json(file, change):
     change(content := json.loads(file.read_text()))
     file.write_text(json.dumps(content))
+
+
+@pytest.fixture
+def channel(home, tmp_path):
+    with closing(LocalChannel(tmp_path)) as channel:
+        yield channel
+
+
+@pytest.fixture
+def installed(isolated, tmp_path):
+    return Installed(tmp_path)

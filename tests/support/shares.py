@@ -1,12 +1,9 @@
+"""Agents that share workspaces and users."""
+
 import pytest
 
 from tests.support.cli import hilo
 from tests.support.homes import make_agent
-
-
-@pytest.fixture
-def agent(home):
-    return make_agent(home, semantic=False)
 
 
 @pytest.fixture

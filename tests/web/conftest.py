@@ -1,12 +1,6 @@
 import pytest
 
-from tests.support.homes import make_agent
 from tests.support.web import console_of
-
-
-@pytest.fixture
-def agent(home):
-    return make_agent(home, semantic=False, connection="extractive")
 
 
 @pytest.fixture

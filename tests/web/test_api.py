@@ -15,6 +15,8 @@ from hilo.web.bearer import MAX_BODY_BYTES
 from tests.support.cli import hilo
 from tests.support.nights import files_holding
 
+pytestmark = pytest.mark.agent(semantic=False, connection="extractive")
+
 
 @pytest.fixture
 def http(fleet):

@@ -2,6 +2,8 @@
 
 import re
 
+import pytest
+
 from hilo.actions.runs.consolidate import start
 from hilo.home.settings import agent_settings, node_settings
 from hilo.web.prose import as_html
@@ -13,6 +15,8 @@ from tests.support.daemons import eventually
 from tests.support.homes import make_agent, write_notes
 from tests.support.hooks import hook
 from tests.support.mcp_client import tools_of
+
+pytestmark = pytest.mark.agent(semantic=False, connection="extractive")
 
 AGENT = "/agents/scout"
 

@@ -1,9 +1,13 @@
 """The real `hilo ui` in a real browser."""
 
+import pytest
+
 from hilo.home.settings import agent_settings
 from tests.support.conversations import say
 from tests.support.turns import notes_of
 from tests.support.web import chromium, ui_process
+
+pytestmark = pytest.mark.agent(semantic=False, connection="extractive")
 
 SAID = "We decided to deploy the shop on Tuesdays."
 

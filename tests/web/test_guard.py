@@ -11,6 +11,8 @@ from tests.support.credentials import fake_api_key
 from tests.support.homes import make_agent, write_notes
 from tests.support.web import Visitor
 
+pytestmark = pytest.mark.agent(semantic=False, connection="extractive")
+
 MARKUP = '<script>alert(1)</script><img src=x onerror="alert(2)">'
 
 

@@ -13,6 +13,8 @@ from tests.support.cli import hilo
 from tests.support.homes import write_notes
 from tests.support.hooks import hook
 
+pytestmark = pytest.mark.agent(semantic=False, connection="extractive")
+
 QUESTION = "When do we deploy the kiosk?"
 
 

@@ -25,6 +25,8 @@ from tests.support.cli import hilo
 from tests.support.effort import STRESS
 from tests.support.host_settings import saved
 
+pytestmark = pytest.mark.agent(semantic=False, connection="extractive", paused=True)
+
 SERVER = {"command": "/home/it's #1/é/hilo", "args": ["mcp", "--connected", "x"], "approve": True}
 HOOK = {"command": "'/home/a #1/hilo-hook' prompt", "timeout": 3}
 TEXTS = ["", "a", "two words", "é🎉", "it's", 'a "b" c', "C:\\x", "a # b", "http://x/*y", "}],", "no"]

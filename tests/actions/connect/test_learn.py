@@ -8,6 +8,8 @@ import yaml
 from hilo.actions.connect import learn
 from tests.support.cli import hilo
 
+pytestmark = pytest.mark.agent(semantic=False, connection="extractive", paused=True)
+
 COMMAND = ".claude/commands/learn.md"
 
 

@@ -13,6 +13,8 @@ from hilo.actions.conversations.sources import list_sources
 from tests.support.cli import hilo
 from tests.support.host_settings import saved
 
+pytestmark = pytest.mark.agent(semantic=False, connection="extractive", paused=True)
+
 
 def files():
     found = (it for it in Path.home().rglob("*") if it.is_file() and ".hilo" not in it.parts)

@@ -13,6 +13,8 @@ from hilo.actions.connect.steps import connect, plan_connect
 from tests.support.cli import hilo
 from tests.support.host_settings import saved
 
+pytestmark = pytest.mark.agent(semantic=False, connection="extractive", paused=True)
+
 CLAUDE, MANAGED = ".claude/settings.json", f"{claude_code._MANAGED}/managed-settings.json"
 CODEX, REQUIRED = ".codex/config.toml", "etc/codex/requirements.toml"
 HERMES, OPENCLAW = ".hermes/config.yaml", ".openclaw/openclaw.json"

@@ -15,6 +15,8 @@ from tests.support.homes import make_agent
 from tests.support.host_settings import saved
 from tests.support.turns import notes_of
 
+pytestmark = pytest.mark.agent(semantic=False, connection="extractive", paused=True)
+
 THEIR_HOOK = {"matcher": "startup", "hooks": [{"type": "command", "command": "say héllo"}]}
 THEIRS = {
     "model": "opus",

@@ -15,6 +15,8 @@ from tests.support.hooks import hook
 from tests.support.mcp_client import tools_of
 from tests.support.nights import files_holding
 
+pytestmark = pytest.mark.agent(semantic=False, connection="extractive")
+
 FACT = "We decided to deploy the kiosk on Tuesdays."
 QUESTION = "When do we deploy the kiosk?"
 

@@ -17,6 +17,8 @@ from tests.support.homes import write_notes
 from tests.support.nights import files_holding
 from tests.support.web import console_of
 
+pytestmark = pytest.mark.agent(semantic=False, connection="extractive")
+
 
 def nomad():
     return hilo("status", "-a", "nomad", "--json", code=None).json["agents"][0]

@@ -19,6 +19,8 @@ from tests.support.cli import hilo
 from tests.support.conversations import say
 from tests.support.daemons import eventually, is_gone
 
+pytestmark = pytest.mark.agent(semantic=False, connection="extractive")
+
 # These exist only inside the two namespaces.
 ADDRESSES = {"main": "10.77.0.1", "laptop": "10.77.0.2"}
 PORT = 8765

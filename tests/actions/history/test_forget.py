@@ -13,6 +13,8 @@ from tests.support.homes import make_agent, write_notes
 from tests.support.nights import night, sent_to
 from tests.support.turns import claim, live_handover, notes_of
 
+pytestmark = pytest.mark.agent(semantic=False)
+
 FACT = "The office runs on Fernet VPN."
 REST = "# Office\n\n- Lunch is at noon.\n"
 

@@ -7,6 +7,8 @@ from tests.support.cli import hilo
 from tests.support.homes import write_notes
 from tests.support.nights import night
 
+pytestmark = pytest.mark.agent(semantic=False)
+
 COPY = "work.md (conflicted copy).md"
 WORK = "- We use Redis for queues.\n- Lunch is at noon.\n"
 SHOP = "# Shop\n\nStatus: done\n\n- The shop sells bread and cakes.\n"

@@ -9,6 +9,8 @@ from tests.support.homes import write_notes
 from tests.support.nights import night
 from tests.support.turns import live_handover
 
+pytestmark = pytest.mark.agent(semantic=False)
+
 # What stands before the sentence, the sentence with the space after it, and what follows.
 PARAGRAPHS = {
     "Chinese": ("我的会计是王芳。", "办公室在三楼。", "发票每月三号寄出。"),

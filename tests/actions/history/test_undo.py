@@ -12,6 +12,8 @@ from tests.support.homes import make_agent, write_notes
 from tests.support.nights import night
 from tests.support.turns import SAID, edit, live_handover, notes_of, take_turn
 
+pytestmark = pytest.mark.agent(semantic=False)
+
 SHOP = "# Shop\n\n- The van is blue.\n"
 LATER = "Invoices go out monthly."
 

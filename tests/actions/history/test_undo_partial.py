@@ -9,6 +9,8 @@ from tests.support.nights import night
 from tests.support.turns import SAID, live_handover, notes_of
 from tests.support.web import console_of
 
+pytestmark = pytest.mark.agent(semantic=False)
+
 SHOP = "# Shop\n\n- The van is blue.\n"
 SHELVES = [f"- Shelf {number} holds boxes.\n" for number in range(19)]
 WRITTEN = "".join([SHOP, *SHELVES[:9], f"- {SAID}\n", *SHELVES[9:]])

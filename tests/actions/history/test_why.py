@@ -13,6 +13,8 @@ from tests.support.mcp_client import client_of
 from tests.support.nights import files_holding, night, sent_to
 from tests.support.turns import SAID, claim, stubborn, take_turn, write
 
+pytestmark = pytest.mark.agent(semantic=False)
+
 
 def why(place):
     (answer,) = hilo("why", place, "--json").json["lines"]

@@ -15,6 +15,8 @@ from tests.support.mcp_client import client_of, tools_of
 from tests.support.nights import files_holding
 from tests.support.turns import delete, distinct_lines, edit, notes_of, take_turn, write
 
+pytestmark = pytest.mark.agent(semantic=False)
+
 FACT = "Invoices go out on the 3rd of each month."
 
 

@@ -8,6 +8,8 @@ from hilo import clock
 from tests.support.cli import hilo
 from tests.support.homes import write_notes
 
+pytestmark = pytest.mark.agent(semantic=False)
+
 OLD = "- 2026-03-02: "
 
 

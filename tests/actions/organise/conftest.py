@@ -1,13 +1,6 @@
 import pytest
 
 from tests.support.cli import hilo
-from tests.support.homes import make_agent
-
-
-@pytest.fixture
-def agent(home):
-    """Words only, which is quick. A test of meaning makes the agent again."""
-    return make_agent(home, semantic=False)
 
 
 @pytest.fixture

@@ -13,7 +13,7 @@ from tests.support.homes import make_agent, write_notes
 TEETH = "# Teeth\n\nThe dentist prescribed medicine.\n"
 TAX = "Pay the tax from the bank account.\n"
 
-pytestmark = pytest.mark.usefixtures("domains")
+pytestmark = [pytest.mark.usefixtures("domains"), pytest.mark.agent(semantic=False)]
 
 
 def classified(*options):

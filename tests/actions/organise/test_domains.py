@@ -6,6 +6,8 @@ from tests.support.cli import hilo
 from tests.support.credentials import fake_api_key
 from tests.support.homes import write_notes
 
+pytestmark = pytest.mark.agent(semantic=False)
+
 
 def test_a_domain_is_a_note_that_can_be_changed_listed_and_undone(tree, files):
     write_notes(tree, {"Health/teeth.md": "x", "Health/old/eyes.md": "x", "daily/2026-01-01.md": "x", "loose.md": "x"})

@@ -12,6 +12,8 @@ from tests.support.cli import hilo
 from tests.support.credentials import fake_api_key
 from tests.support.homes import make_agent, write_notes
 
+pytestmark = pytest.mark.agent(semantic=False)
+
 NOTES = {
     "MEMORY.md": "[a](a.md) [b](work/b.md) [c](work/c.md) [d](d.md) [e](e.md)",
     "a.md": "---\ntitle: 'Alpha'\n---\n[b](work/b.md#top) [[B]] [me](a.md) `[[d]]` [gone](gone.md) [[nowhere]]",

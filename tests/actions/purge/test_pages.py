@@ -7,6 +7,8 @@ import pytest
 from hilo.actions.purge import pages
 from hilo.home import database
 
+pytestmark = pytest.mark.agent(semantic=False)
+
 
 @pytest.fixture
 def littered(home, db):

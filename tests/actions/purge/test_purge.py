@@ -18,6 +18,8 @@ from tests.support.nights import files_holding, night, sent_to
 from tests.support.purges import traces_of
 from tests.support.turns import claim, distinct_lines, live_handover, notes_of, stubborn, write
 
+pytestmark = pytest.mark.agent(semantic=False)
+
 SECRET = "Zorblax Quixley"
 SAID = f"My therapist is {SECRET} on Mondays."
 LEFT = "- My therapist is [purged] on Mondays.\n"

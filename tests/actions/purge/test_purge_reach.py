@@ -20,6 +20,8 @@ from tests.support.effort import STRESS
 from tests.support.homes import write_notes
 from tests.support.purges import traces_of
 
+pytestmark = pytest.mark.agent(semantic=False)
+
 LANDLORD, REVIEW = "Ed Chan is my landlord.", "The reviewer requested changes."
 
 

@@ -14,6 +14,8 @@ from tests.support.conversations import say
 from tests.support.homes import write_notes
 from tests.support.hooks import hook
 
+pytestmark = pytest.mark.agent(semantic=False)
+
 
 def test_each_part_fits_the_hosts_cap_and_says_where_the_rest_is(agent, tmp_path):
     page = "".join(f"- [Subject {n}](subject-{n}.md): {'🎉 ' * 20}ends\n" for n in range(230))

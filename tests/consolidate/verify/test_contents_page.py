@@ -16,6 +16,8 @@ from tests.support.mcp_client import tools_of
 from tests.support.nights import sent_to
 from tests.support.turns import take_turn, write
 
+pytestmark = pytest.mark.agent(semantic=False)
+
 PEOPLE = [f"- Person{n} works at the office in the town\n" for n in range(210)]
 PEOPLE[5] = PEOPLE[5].replace("\n", " with many others, as told [here](https://town.example/5)\n")
 PAGE = "# Memory\n\n- [Shop](shop.md): the shop\n" + "".join(PEOPLE)
