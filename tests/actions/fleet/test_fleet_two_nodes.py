@@ -25,7 +25,7 @@ pytestmark = pytest.mark.agent(semantic=False, connection="extractive")
 ADDRESSES = {"main": "10.77.0.1", "laptop": "10.77.0.2"}
 PORT = 8765
 PATIENT_HOOK = (
-    "from hilo.actions.fleet import relaying; relaying.HOOK_SECONDS = 50;"
+    "from hilo.actions.sessions import hook_relay; hook_relay.HOOK_SECONDS = 50;"
     "from hilo.harness import hook; hook._ALL_BY = 50; hook.main()"
 )
 

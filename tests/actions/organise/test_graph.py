@@ -3,11 +3,12 @@ from contextlib import closing
 
 import pytest
 
-from hilo.actions.organise.graph import relink, whole_graph
+from hilo.actions.organise.relink import relink, whole_graph
 from hilo.home import locks
 from hilo.index import graph_cache
 from hilo.index.graph_cache import graph_file
 from hilo.index.snapshot import snapshot_file
+from hilo.memory.view import View
 from tests.support.cli import hilo
 from tests.support.credentials import fake_api_key
 from tests.support.homes import make_agent, write_notes
@@ -54,7 +55,7 @@ def test_hubs_and_neighbours(agent):
     assert "link out, link in" in shown.out and "written links only" in shown.err
     assert "Did you mean work/b.md?" in hilo("graph", "b.md", code=1).err
     assert "leads out" in hilo("graph", "../a.md", code=1).err
-    assert {node.path for node in whole_graph(agent).nodes} == set(NOTES)
+    assert {node.path for node in whole_graph(View(agent)).nodes} == set(NOTES)
 
 
 def test_a_path_takes_a_contents_page_only_if_it_must():
@@ -92,7 +93,7 @@ def test_an_interrupted_relink_goes_on_where_it_stopped(agent, monkeypatch):
             raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
-        relink(agent, progress=interrupt)
+        relink(View(agent), progress=interrupt)
 
     result = relinked()
     assert (result["notes_read"], len(result["added"])) == (len(NOTES) - 4, 9)
