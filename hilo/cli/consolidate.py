@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from hilo.actions.runs.estimate import cost_in_words, estimate
-from hilo.actions.runs.payer import payer
 from hilo.cli.common import AgentOption, HomeOption, JsonOption, YesOption, ask_first, in_terminal, load_agent
 from hilo.cli.output import outcome_style, print_json, print_table, progress, say, warn
+from hilo.consolidate.cost.payer import payer
 from hilo.text.display import count, local_time, money, outcome_name
 
 if TYPE_CHECKING:

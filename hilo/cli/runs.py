@@ -96,7 +96,7 @@ def rebuild(
 ) -> None:
     """Start a failed or paused run again from the last checkpoint, with today's settings. Saved notes stay."""
     from hilo.actions.runs.manage import rebuild_run
-    from hilo.actions.runs.payer import payer
+    from hilo.consolidate.cost.payer import payer
 
     chosen = _agent_of(run, home, agent)
 

@@ -9,11 +9,10 @@ from hilo import clock
 from hilo.actions import backup
 from hilo.actions.fleet import orders
 from hilo.actions.health import delivery, inbox
-from hilo.actions.runs import schedules
 from hilo.consolidate import runs
 from hilo.consolidate.cost.meter import midnight
 from hilo.consolidate.halts import rejected
-from hilo.consolidate.runs import progress
+from hilo.consolidate.runs import progress, schedules
 from hilo.home import locks
 from hilo.home.database import Database, transaction
 from hilo.home.layout import Home

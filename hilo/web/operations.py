@@ -7,7 +7,7 @@ from hilo.actions.runs import operations
 from hilo.actions.runs.estimate import cost_in_words, estimate
 from hilo.actions.runs.manage import stopped_run
 from hilo.actions.runs.operations import TITLES, Operation
-from hilo.actions.runs.payer import payer
+from hilo.consolidate.cost.payer import payer
 from hilo.consolidate.runs import Run
 from hilo.errors import HiloError
 from hilo.index.embedders import disclosure

@@ -4,7 +4,7 @@ from starlette.responses import Response
 
 from hilo.actions.agents.settings import set_agent_settings
 from hilo.actions.health.status import status
-from hilo.actions.runs.payer import payer
+from hilo.consolidate.cost.payer import payer
 from hilo.errors import UsageError
 from hilo.index.embedders import disclosure
 from hilo.text.display import count

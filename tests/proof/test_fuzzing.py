@@ -13,8 +13,8 @@ from hilo.actions.conversations.capture import capture
 from hilo.actions.conversations.sources import add_source, remove_source
 from hilo.consolidate import runs
 from hilo.consolidate.overlay import Overlay
-from hilo.consolidate.overlays import Staging
 from hilo.consolidate.runs import freeze
+from hilo.consolidate.staging import Staging
 from hilo.consolidate.turn.toolbox import Toolbox
 from hilo.memory.paths import UnsafePathError
 from hilo.memory.view import View

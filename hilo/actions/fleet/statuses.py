@@ -15,7 +15,7 @@ from hilo.actions.fleet.orders import Order
 from hilo.actions.health.agent_status import AgentStatus
 from hilo.actions.health.problems import Problem
 from hilo.actions.runs.operations import Operation
-from hilo.actions.runs.schedules import is_since
+from hilo.consolidate.runs.schedules import is_since
 from hilo.errors import HiloError
 from hilo.home import database
 from hilo.home.computers import Computer, NotAllowedError

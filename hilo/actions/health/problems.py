@@ -10,11 +10,11 @@ from hilo import clock
 from hilo.actions import backup
 from hilo.actions.conversations.sources import standing_sources
 from hilo.actions.notes.index import last_failure
-from hilo.actions.runs.recovery_advice import next_step_for
 from hilo.capture import audience
 from hilo.consolidate import runs
 from hilo.consolidate.halts import Halt
 from hilo.consolidate.runs import Run, set_aside
+from hilo.consolidate.runs.recovery_advice import next_step_for
 from hilo.errors import HiloError
 from hilo.home import failures, locks, schedule
 from hilo.home.daemon_state import DaemonState

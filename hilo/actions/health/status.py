@@ -8,12 +8,11 @@ from hilo import clock
 from hilo.actions.fleet import statuses
 from hilo.actions.health.agent_status import MAIN_NODE, AgentStatus, IndexStatus, RunStatus
 from hilo.actions.health.problems import Problem, agent_problems, node_problems, settings_problem
-from hilo.actions.runs import schedules
-from hilo.actions.runs.payer import payer
 from hilo.capture import sources
 from hilo.consolidate import runs
 from hilo.consolidate.cost import spending
-from hilo.consolidate.runs import Run
+from hilo.consolidate.cost.payer import payer
+from hilo.consolidate.runs import Run, schedules
 from hilo.errors import HiloError
 from hilo.home import database, locks
 from hilo.home.daemon_state import DaemonState, daemon_state

@@ -10,10 +10,10 @@ from hilo.actions.conversations.sources import estimate_since, parse_since, wide
 from hilo.actions.notes.index import Progress, refresh_after_run
 from hilo.actions.runs.consolidate import SUCCESSES, Consolidation, sole_runner, start
 from hilo.actions.runs.estimate import cost
-from hilo.actions.runs.payer import payer
 from hilo.consolidate import runs
 from hilo.consolidate.batch import MAX_CONVERSATIONS
 from hilo.consolidate.cost import prices
+from hilo.consolidate.cost.payer import payer
 from hilo.home import database
 from hilo.memory.agent import Agent
 

@@ -7,16 +7,16 @@ from datetime import datetime
 
 from hilo import clock
 from hilo.actions.conversations.capture import capture
-from hilo.actions.conversations.future_dates import correct_future_dates
-from hilo.actions.conversations.retention import prune
 from hilo.actions.notes.index import Progress, refresh_after_run
 from hilo.actions.runs import figures
-from hilo.actions.runs.recovery_advice import next_step_for
-from hilo.actions.runs.upkeep import tidy_profile
 from hilo.consolidate import runs
 from hilo.consolidate.cost import spending
+from hilo.consolidate.future_dates import correct_future_dates
 from hilo.consolidate.runs import BatchRecord, Run, freeze, progress, setbacks
+from hilo.consolidate.runs.recovery_advice import next_step_for
+from hilo.consolidate.runs.retention import prune
 from hilo.consolidate.runs.runner import work_through
+from hilo.consolidate.runs.upkeep import tidy_profile
 from hilo.home import database, locks
 from hilo.home.database import Database, transaction
 from hilo.memory import revisions

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from hilo.actions.conversations.capture import capture
-from hilo.actions.runs.payer import payer
 from hilo.consolidate import runs
 from hilo.consolidate.batch_spans import Span
 from hilo.consolidate.cost import meter
 from hilo.consolidate.cost.meter import Tokens
+from hilo.consolidate.cost.payer import payer
 from hilo.consolidate.runs import early_saves, freeze
 from hilo.consolidate.turn import prompt, tools
 from hilo.home import database

@@ -11,8 +11,8 @@ from hilo.consolidate.connections import connection_for
 from hilo.consolidate.cost.meter import Meter
 from hilo.consolidate.halts import Halt, HaltError, rejected, too_large
 from hilo.consolidate.overlay import Overlay
-from hilo.consolidate.overlays import Staging
 from hilo.consolidate.runs import BatchRecord, Run, freeze, progress, publish, setbacks
+from hilo.consolidate.staging import Staging
 from hilo.consolidate.turn import prompt
 from hilo.consolidate.turn.protocol import Turn
 from hilo.consolidate.turn.toolbox import Toolbox

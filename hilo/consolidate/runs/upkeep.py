@@ -3,12 +3,12 @@
 from datetime import timedelta
 
 from hilo import clock
-from hilo.actions.runs.schedules import is_since
 from hilo.consolidate import runs
 from hilo.consolidate.halts import Halt
 from hilo.consolidate.runs import freeze, progress
 from hilo.consolidate.runs.lanes import Reach
 from hilo.consolidate.runs.runner import work_through
+from hilo.consolidate.runs.schedules import is_since
 from hilo.consolidate.verify.profile import TARGET_CHARS
 from hilo.errors import HiloError
 from hilo.home.database import Database

@@ -8,7 +8,7 @@ from pathlib import Path
 from jinja2 import Environment, StrictUndefined, Template
 
 from hilo.consolidate.batch import Batch, escape
-from hilo.consolidate.overlays import Staging
+from hilo.consolidate.staging import Staging
 from hilo.consolidate.turn.toolbox import note_list
 from hilo.consolidate.verify.contents_page import is_over_budget
 from hilo.consolidate.verify.profile import TARGET_CHARS

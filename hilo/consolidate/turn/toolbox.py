@@ -7,8 +7,8 @@ from dataclasses import dataclass, replace
 from pydantic import BaseModel, ValidationError
 
 from hilo.consolidate.batch import Batch
-from hilo.consolidate.overlays import Staging
 from hilo.consolidate.receipt import Receipt
+from hilo.consolidate.staging import Staging
 from hilo.consolidate.turn import tools
 from hilo.consolidate.verify.findings import stop
 from hilo.consolidate.verify.verdict import Verdict, verify

@@ -5,7 +5,7 @@ from functools import cache, partial
 
 from hilo.consolidate.batch import Batch
 from hilo.consolidate.overlay import Overlay
-from hilo.consolidate.overlays import Staging
+from hilo.consolidate.staging import Staging
 from hilo.consolidate.verify.findings import Finding, stop, warning
 from hilo.consolidate.verify.loss import KEPT_SHARE, Survival, is_statement
 from hilo.index.passages import gist

@@ -9,8 +9,8 @@ from hilo.consolidate.batch import Batch
 from hilo.consolidate.batch_spans import HANDOVER_TARGET_CHARS
 from hilo.consolidate.handovers import Handover
 from hilo.consolidate.overlay import Overlay
-from hilo.consolidate.overlays import Staging
 from hilo.consolidate.receipt import Receipt
+from hilo.consolidate.staging import Staging
 from hilo.consolidate.verify.claims import check_claim
 from hilo.consolidate.verify.contents_page import check_contents
 from hilo.consolidate.verify.findings import CHECKS, Finding, Level, stop, warning

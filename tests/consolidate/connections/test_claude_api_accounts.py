@@ -4,11 +4,11 @@ import pytest
 
 from hilo.actions.agents.keys import keep_for_service
 from hilo.actions.runs.consolidate import start
-from hilo.actions.runs.schedules import wants_start
 from hilo.consolidate import runs
 from hilo.consolidate.connections.checks import check_connection
 from hilo.consolidate.cost.meter import Tokens, dollars, estimate_tokens
 from hilo.consolidate.halts import Halt
+from hilo.consolidate.runs.schedules import wants_start
 from hilo.errors import HiloError
 from hilo.formation.by_model import ask
 from tests.support.anthropic_server import Reply, batch_of, failure, faithful, faithful_calls

@@ -10,9 +10,9 @@ import pytest
 from hilo import clock
 from hilo.actions.conversations.capture import capture
 from hilo.actions.runs.consolidate import form, start
-from hilo.actions.runs.schedules import wants_formation
 from hilo.actions.sessions import hooks
 from hilo.actions.sessions.recall import searcher_for_prompts
+from hilo.consolidate.runs.schedules import wants_formation
 from hilo.formation import judgement
 from tests.support.anthropic_server import Reply, batch_of, failure
 from tests.support.cli import hilo

@@ -1,8 +1,8 @@
 """A date in the future, from a host's clock or from Hilo's own, holds nothing up."""
 
 from hilo.actions.runs.consolidate import start
-from hilo.actions.runs.schedules import wants_start
 from hilo.consolidate import runs
+from hilo.consolidate.runs.schedules import wants_start
 from tests.support.anthropic_server import Reply, batch_of, failure, faithful_calls, receipt
 from tests.support.cli import hilo
 from tests.support.conversations import say

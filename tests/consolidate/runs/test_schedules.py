@@ -3,8 +3,8 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from hilo.actions.runs import schedules
 from hilo.actions.runs.consolidate import start
+from hilo.consolidate.runs import schedules
 from tests.support.anthropic_server import failure
 from tests.support.conversations import say
 
