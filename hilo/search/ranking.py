@@ -1,6 +1,7 @@
 """Scoring passages by their words, meaning, date and surroundings.
 
-The weights are those of a linear model fitted to chats, notes and technical prose, rounded. docs/search.md has more.
+The weights are those of a linear model fitted to chats, notes and technical prose, rounded.
+docs/reference/search.md has more.
 """
 
 from collections.abc import Mapping

@@ -1,4 +1,4 @@
-"""The JSON API for joined computers and scripts. docs/api.md describes it."""
+"""The JSON API for joined computers and scripts. docs/reference/http-api.md describes it."""
 
 import codecs
 from collections.abc import Callable

@@ -1,4 +1,4 @@
-"""The tables of docs/commands.md and docs/settings.md, made from the code. `make reference` writes them."""
+"""The tables of commands and settings in docs/reference, made from the code. `make reference` writes them."""
 
 from pathlib import Path
 
@@ -52,7 +52,7 @@ def pages():
         _settings_table("An agent: agent.yaml", AgentSettings),
         _settings_table("The node: config.yaml", NodeSettings),
     ]
-    for name, tables in (("commands.md", _command_table()), ("settings.md", "\n".join(settings))):
+    for name, tables in (("reference/commands.md", _command_table()), ("reference/settings.md", "\n".join(settings))):
         introduction = (DOCS / name).read_text(encoding="utf-8").partition(MARK)[0]
         yield DOCS / name, f"{introduction}{MARK}\n{tables}"
 

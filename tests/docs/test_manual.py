@@ -7,7 +7,7 @@ import pytest
 from tests.docs import reference
 
 README = reference.DOCS.parent / "README.md"
-PAGES = [README, *sorted(reference.DOCS.glob("*.md"))]
+PAGES = [README, *sorted(reference.DOCS.rglob("*.md"))]
 
 
 def test_the_reference_is_current():
@@ -16,7 +16,7 @@ def test_the_reference_is_current():
 
 
 def test_the_readme_lists_every_page():
-    assert [page.name for page in PAGES[1:] if f"(docs/{page.name})" not in README.read_text()] == []
+    assert [page.name for page in PAGES[1:] if f"({page.relative_to(README.parent)})" not in README.read_text()] == []
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

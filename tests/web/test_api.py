@@ -129,6 +129,8 @@ def test_beyond_loopback_needs_tls_or_the_flag(home, tmp_path):
 
 def test_the_manual_names_every_route(home):
     documented = set(
-        re.findall(r"`(?:GET|POST) (/api/[^`]+)`", (Path(__file__).parents[2] / "docs/api.md").read_text())
+        re.findall(
+            r"`(?:GET|POST) (/api/[^`]+)`", (Path(__file__).parents[2] / "docs/reference/http-api.md").read_text()
+        )
     )
     assert documented == {it.path.replace("{agent}", "NAME") for it in api_routes(home, WarmSearchers())}
