@@ -1,0 +1,1 @@
+"""The record of revisions: their texts, and where each line and note came from."""
