@@ -126,7 +126,7 @@ def why_command(
 ) -> None:
     """Show who wrote a line and when, and the words that it rests on."""
     from hilo.actions.history.why import why
-    from hilo.actions.notes.references import locate
+    from hilo.memory.references import locate
 
     found = locate(chosen := load_view(home, agent, workspace, user), place, tree)
     answers = why(found.view, found.path, found.start_line, found.end_line, context)

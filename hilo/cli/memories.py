@@ -105,8 +105,8 @@ def revise(
     as_json: JsonOption = False,
 ) -> None:
     """Replace a memory's text, some lines, or a whole note."""
-    from hilo.actions.notes.references import locate
     from hilo.actions.notes.revise import revise as revise_place
+    from hilo.memory.references import locate
 
     said = _text(text)
     done = revise_place(locate(load_view(home, agent, workspace, user), place, tree), said, etag, kind=kind)

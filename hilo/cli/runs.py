@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from hilo.consolidate.runs import BatchRecord, Run
     from hilo.consolidate.runs.set_aside import SetAside
     from hilo.memory.agent import Agent
-    from hilo.memory.history import Change
+    from hilo.memory.changes import Change
 
 app = command_group("Inspect runs, and recover one that failed or paused.")
 RunArgument = Annotated[str | None, typer.Argument(metavar="[RUN]", help="Default: the newest.", show_default=False)]

@@ -32,7 +32,7 @@ def scan_command(
 ) -> None:
     """List the credentials in notes by location, never by value."""
     from hilo.actions.notes import scan
-    from hilo.actions.notes.read import parse_place
+    from hilo.memory.references import parse_place
 
     chosen = load_tree(home, agent, workspace, user, tree)
     if clear:

@@ -6,7 +6,7 @@ from pathlib import PurePosixPath
 
 from hilo.errors import HiloError
 from hilo.memory import paths
-from hilo.memory.history import Change
+from hilo.memory.changes import Change
 from hilo.memory.scopes import labelled
 from hilo.memory.tree import MAX_NOTE_BYTES, PROFILE, Tree
 from hilo.text import lines

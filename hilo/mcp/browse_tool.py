@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from typing import Literal
 
 from hilo.actions.notes import browse as overviews
-from hilo.actions.notes.references import locate
 from hilo.actions.organise import domains, graph
 from hilo.memory import scopes
+from hilo.memory.references import locate
 from hilo.memory.scopes import labelled
 from hilo.memory.tree import CONTENTS_PAGE
 from hilo.memory.view import View

@@ -7,12 +7,12 @@ from mcp.types import CallToolResult
 from pydantic import Field
 
 from hilo.actions.history.forget import forget
-from hilo.actions.notes.references import locate
 from hilo.actions.notes.remember import agree, remember
 from hilo.actions.notes.revise import revise
 from hilo.mcp.toolkit import ADDS, ALWAYS_LOADED, CHANGES, Caller, answer
 from hilo.memory.changes import AGENT
 from hilo.memory.memories import Kind
+from hilo.memory.references import locate
 from hilo.memory.scopes import Scope, labelled
 
 Target = Annotated[str, Field(description="A memory's id, a note, or lines as in a.md:3-4.")]

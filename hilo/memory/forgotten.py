@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
 from hilo.home.database import Database
-from hilo.memory import trails
+from hilo.memory.history import trails
 from hilo.memory.phrases import MARK, Matcher
 from hilo.memory.purged import Purged
 

@@ -7,8 +7,9 @@ from pathlib import PurePosixPath
 from hilo.errors import HiloError
 from hilo.home import database
 from hilo.home.database import Database
-from hilo.memory import history, memories, origins, paths, revisions, scopes
+from hilo.memory import memories, paths, revisions, scopes
 from hilo.memory.changes import FORGET
+from hilo.memory.history import ledger, origins
 from hilo.memory.tree import Tree
 from hilo.memory.view import View
 from hilo.text.same_statement import keeps_all
@@ -85,7 +86,7 @@ def _by_id(view: View, memory_id: str) -> Located | None:
         if not marked or marked["removed_in"] is None:
             return marked and Located(view, marked["path"])
         path, revision = marked
-        (was,) = (it.before for it in history.changes_of(db, revision) if (it.tree, it.path) == (tree.id, path))
+        (was,) = (it.before for it in ledger.changes_of(db, revision) if (it.tree, it.path) == (tree.id, path))
         fates = [_fate(db, tree, line, revision) for line in memories.said_in(was or "").split("\n") if line.strip()]
         if not (living := [fate for fate in fates if not isinstance(fate, int)]):
             ended = max((fate for fate in fates if isinstance(fate, int)), default=revision)
@@ -116,7 +117,7 @@ def _fate(db: Database, tree: Tree, line: str, revision: int) -> tuple[str, int]
 def _heir(db: Database, tree: Tree, line: str, revision: int) -> tuple[str, str] | None:
     if db.execute("SELECT 1 FROM revisions WHERE id = ? AND author = ?", (revision, FORGET)).fetchone():
         return None
-    changes = [(it.path, *origins.difference(it)) for it in history.changes_of(db, revision) if it.tree == tree.id]
+    changes = [(it.path, *origins.difference(it)) for it in ledger.changes_of(db, revision) if it.tree == tree.id]
     added = [(path, new) for path, _, its_added in changes for new in its_added]
     keeping = [pair for pair in added if keeps_all(pair[1], line)]
     # One line in place of one other is that line revised, whatever its words.

@@ -9,9 +9,10 @@ from itertools import groupby
 
 from hilo.errors import HiloError
 from hilo.home.database import Database
-from hilo.memory import history, origins, purged, revisions, trails, versions
+from hilo.memory import purged, revisions
+from hilo.memory.changes import Cell, Change
 from hilo.memory.forgotten import Forgotten
-from hilo.memory.history import Cell, Change
+from hilo.memory.history import ledger, origins, trails, versions
 from hilo.memory.paths import is_contents_page
 from hilo.memory.tree import CONTENTS_PAGE, Tree
 from hilo.memory.view import View
@@ -42,7 +43,7 @@ def up_to_date(db: Database, view: View, revisions_too: Iterable[int] = ()) -> I
         for tree in trees.values():
             if not tree.root.is_dir():
                 raise HiloError(f"{tree.root} is gone, so nothing can be changed there.", "Put the folder back.")
-            history.notice_hand_edits(db, tree)
+            ledger.notice_hand_edits(db, tree)
         yield trees
 
 
@@ -57,7 +58,7 @@ def reverse(
 ) -> Reversal:
     """`taken` are revisions, newest first. What each tree has forgotten stays out of it, that one forgetting aside."""
     forgotten = Forgotten.load(db, *trees, aside_from=aside_from)
-    steps = [change for revision in taken for change in history.changes_of(db, revision)]
+    steps = [change for revision in taken for change in ledger.changes_of(db, revision)]
     if aside_from:
         steps = _where_they_are_now(db, steps, taken[0])
     whole = Reversal([], [cell for revision in taken for cell in _reversed_cells(db, revision, forgotten)], [], [])
@@ -85,7 +86,7 @@ def _in_tree(
     tree: Tree, steps: list[Change], forgotten: Forgotten, insist: bool
 ) -> tuple[list[Change], list[str], list[str]]:
     """The changes, conflicts and warnings."""
-    present = {change.path: history.kept_text(tree, change.path) for change in steps}
+    present = {change.path: ledger.kept_text(tree, change.path) for change in steps}
     notes, conflicts, warnings = dict(present), [], []
     # Contents pages come last, so that they keep their links to notes that later edits keep alive.
     for step in sorted(steps, key=lambda change: is_contents_page(change.path)):
@@ -150,8 +151,8 @@ def _inexact(change: Change) -> Iterator[str]:
 
 
 def _reversed_cells(db: Database, revision: int, forgotten: Forgotten) -> Iterator[Cell]:
-    for _, group in groupby(history.cells_of(db, revision), key=lambda cell: (cell.table, cell.row)):
-        row = [(cell, history.present_value(db, cell)) for cell in group]
+    for _, group in groupby(ledger.cells_of(db, revision), key=lambda cell: (cell.table, cell.row)):
+        row = [(cell, ledger.present_value(db, cell)) for cell in group]
         for cell, now in row:
             if now is None:
                 continue

@@ -14,8 +14,9 @@ from hilo.home.database import Database, transaction
 from hilo.home.files import sync, write_atomically
 from hilo.home.layout import Home
 from hilo.home.settings import node_settings
-from hilo.memory import history, versions
-from hilo.memory.history import Change, Draft, kept_text
+from hilo.memory.changes import Change, Draft
+from hilo.memory.history import ledger, versions
+from hilo.memory.history.ledger import kept_text
 from hilo.memory.paths import UnsafePathError
 from hilo.memory.purged import Purged
 from hilo.memory.tree import Tree, UnreadableNoteError
@@ -32,7 +33,7 @@ def publish(home: Home, db: Database, draft: Draft, on_record: Callable[[int], N
     tree_ids = {change.tree for change in draft.changes}
     with writing(home, db, tree_ids) as trees:
         for tree in trees.values():
-            history.notice_hand_edits(db, tree)
+            ledger.notice_hand_edits(db, tree)
         return commit(db, trees, draft, on_record)
 
 
@@ -44,11 +45,11 @@ def commit(
         draft = purged.kept_out_of(draft)
     merged = [_on_current_text(trees[change.tree], change) for change in draft.changes]
     with transaction(db):
-        revision = history.record(db, replace(draft, changes=merged))
+        revision = ledger.record(db, replace(draft, changes=merged))
         on_record(revision)
         if not merged:
             # Recovery finds a revision by its notes, so one without any must never be left half done.
-            history.mark_applied(db, revision)
+            ledger.mark_applied(db, revision)
             return revision
     _finish(db, trees, revision)
     return revision
@@ -57,22 +58,22 @@ def commit(
 def note_hand_edits(home: Home, db: Database, tree: Tree) -> list[str]:
     """Bring history up to the files. Returns what could not be read."""
     with writing(home, db, [tree.id]):
-        return history.notice_hand_edits(db, tree)
+        return ledger.notice_hand_edits(db, tree)
 
 
 def current_notes(home: Home, db: Database, tree: Tree) -> dict[str, str]:
     """Every note as history keeps it, hand edits included."""
     with writing(home, db, [tree.id]):
-        history.notice_hand_edits(db, tree)
-        return history.known_notes(db, tree)
+        ledger.notice_hand_edits(db, tree)
+        return ledger.known_notes(db, tree)
 
 
 def recover(home: Home, db: Database, tree_ids: Collection[str]) -> None:
     """Leave these trees wholly old or wholly new. Readers call this first."""
-    for revision in history.unfinished(db, tree_ids):
+    for revision in ledger.unfinished(db, tree_ids):
         with _locked(home, {tree for tree, _ in versions.changed_notes(db, revision)}) as trees:
             # Its writer may have been alive, and have finished while we waited for the lock.
-            if revision in history.unfinished(db, trees):
+            if revision in ledger.unfinished(db, trees):
                 try:
                     _finish(db, trees, revision)
                 except ConflictError:
@@ -85,7 +86,7 @@ def writing(home: Home, db: Database, tree_ids: Collection[str]) -> Iterator[dic
     while True:
         recover(home, db, tree_ids)
         with _locked(home, tree_ids) as trees:
-            if not history.unfinished(db, tree_ids):
+            if not ledger.unfinished(db, tree_ids):
                 yield trees
                 return
 
@@ -111,7 +112,7 @@ def _on_current_text(tree: Tree, change: Change) -> Change:
 
 
 def _finish(db: Database, trees: dict[str, Tree], revision: int) -> None:
-    changes = history.changes_of(db, revision)
+    changes = ledger.changes_of(db, revision)
     found: dict[Change, str | None] = {}
     try:
         for change in changes:
@@ -122,9 +123,9 @@ def _finish(db: Database, trees: dict[str, Tree], revision: int) -> None:
                 _move(trees[change.tree], change.path, change.after, change.before, found.get(change))
             except ConflictError:
                 continue  # the person's bytes stay
-        history.mark_reverted(db, revision)
+        ledger.mark_reverted(db, revision)
         raise
-    history.mark_applied(db, revision)
+    ledger.mark_applied(db, revision)
 
 
 def _move(tree: Tree, path: str, old: str | None, new: str | None, exact_new: str | None = None) -> str | None:

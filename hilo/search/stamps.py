@@ -10,8 +10,9 @@ from datetime import datetime
 from hilo.errors import HiloError
 from hilo.home import database
 from hilo.home.database import Database
-from hilo.memory import history, origins, revisions, versions
-from hilo.memory.origins import HAND, SOURCES, UNKNOWN
+from hilo.memory import revisions
+from hilo.memory.history import ledger, origins, versions
+from hilo.memory.history.origins import HAND, SOURCES, UNKNOWN
 from hilo.memory.tree import change_mark
 from hilo.memory.view import View
 from hilo.search.results import Hit
@@ -77,7 +78,7 @@ class Stamper:
 
     def _agrees(self, db: Database, path: str, revision: int) -> bool:
         recorded = versions.text_after(db, revision, self._tree.id, path)
-        return recorded is not None and recorded == history.kept_text(self._tree, path)
+        return recorded is not None and recorded == ledger.kept_text(self._tree, path)
 
     def _recorded(self, path: str, line: str) -> str | None:
         if self._db is None:
@@ -105,7 +106,7 @@ def reading(view: View) -> Iterator[Stamper]:
     with ExitStack() as stack:
         try:
             db = stack.enter_context(database.connect(view.home, wait=_COMMIT_SECONDS))
-            cut_off = history.unfinished(db, view.tree_ids)
+            cut_off = ledger.unfinished(db, view.tree_ids)
         except (HiloError, sqlite3.OperationalError):
             db, cut_off = None, []  # the notes are the truth, and need no database to be read
         if cut_off:

@@ -5,10 +5,10 @@ from starlette.responses import Response
 from hilo.actions.history import log
 from hilo.actions.history.annotated_diff import annotated
 from hilo.actions.history.undo import Undoing, can_undo, undo
-from hilo.actions.notes.etags import etag_of
 from hilo.actions.runs.manage import list_runs, show_run
 from hilo.consolidate.verify.findings import CHECKS
 from hilo.memory import reversal
+from hilo.memory.etags import etag_of
 from hilo.memory.view import View
 from hilo.text.display import count
 from hilo.web.visit import Visit, route

@@ -2,7 +2,6 @@
 
 from starlette.responses import Response
 
-from hilo.actions.notes.etags import etag_of
 from hilo.actions.runs import operations
 from hilo.actions.runs.estimate import cost_in_words, estimate
 from hilo.actions.runs.manage import stopped_run
@@ -12,6 +11,7 @@ from hilo.consolidate.runs import Run
 from hilo.errors import HiloError
 from hilo.index.embedders import disclosure
 from hilo.memory.agent import Agent
+from hilo.memory.etags import etag_of
 from hilo.text.display import count
 from hilo.web.visit import Visit, route
 

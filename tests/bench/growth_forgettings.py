@@ -14,8 +14,8 @@ from hilo.actions.agents.home_setup import init_home
 from hilo.actions.history.forget import forget
 from hilo.home import database
 from hilo.home.layout import Home
-from hilo.memory import history
 from hilo.memory.changes import FORGET, Draft
+from hilo.memory.history import ledger
 from tests.support.cli import hilo
 from tests.support.conversations import say
 from tests.support.homes import make_agent, write_notes
@@ -59,8 +59,8 @@ def capture_and_night(forgettings):
         # Each leaves the rows of a forget: a sentence, a short line of a note, and a short quote of a message.
         with database.connect(agent.home) as db, database.transaction(db):
             for number, sentence in zip(range(1, forgettings + 1), sentences("forgotten"), strict=False):
-                revision = history.record(db, Draft(FORGET, "", [], owner=agent.tree.id))
-                history.mark_applied(db, revision)
+                revision = ledger.record(db, Draft(FORGET, "", [], owner=agent.tree.id))
+                ledger.mark_applied(db, revision)
                 db.execute("INSERT INTO forgettings VALUES (?, ?, ?, 1)", (number, agent.tree.id, revision))
                 short = sentence.split()[-1]
                 rows = [(sentence, None, None), (short, f"note{number % 50}.md", None), (short, None, 10**6 + number)]

@@ -13,8 +13,9 @@ from hilo.actions.history.undo import undo
 from hilo.actions.history.why import why
 from hilo.home import database
 from hilo.home.layout import Home
-from hilo.memory import history, revisions
+from hilo.memory import revisions
 from hilo.memory.changes import HAND_EDIT, Change, Draft
+from hilo.memory.history import ledger
 from hilo.memory.view import View
 from hilo.text import lines
 from hilo.text.revert import take_back
@@ -54,8 +55,8 @@ def revise(agent, count, end="\n", move_every=0):
             if move_every and number and number % move_every == 0:
                 gone, path = Change(agent.tree.id, path, before, None), f"{number}.md"
                 changes = [gone, Change(agent.tree.id, path, None, after)]
-            revision = history.record(db, Draft(HAND_EDIT, "", changes))
-            history.mark_applied(db, revision)
+            revision = ledger.record(db, Draft(HAND_EDIT, "", changes))
+            ledger.mark_applied(db, revision)
             before = after
     write_notes(agent.tree, {path: after})
     log.log(View(agent), limit=1)

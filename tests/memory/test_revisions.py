@@ -6,8 +6,9 @@ from hypothesis import strategies as st
 
 from hilo.actions.notes.read import read_note
 from hilo.actions.notes.search import search
-from hilo.memory import history, revisions
-from hilo.memory.history import Change, Draft
+from hilo.memory import revisions
+from hilo.memory.changes import Change, Draft
+from hilo.memory.history import ledger
 from hilo.memory.view import View
 from hilo.text import lines
 from hilo.text.lines import plain
@@ -53,7 +54,7 @@ def test_a_revision_changes_the_files_and_records_earlier_hand_edits(home, db, t
         ("hand", "applied"),
         ("test", "applied"),
     ]
-    assert history.known_notes(db, tree) == {path: text.decode() for path, text in NEW.items()}
+    assert ledger.known_notes(db, tree) == {path: text.decode() for path, text in NEW.items()}
 
 
 @pytest.mark.parametrize("at_move", range(3))

@@ -12,7 +12,7 @@ from hilo.home.database import transaction
 from hilo.home.layout import Home
 from hilo.memory.view import View
 from hilo.recall import open_work
-from tests.memory.test_versions import RELEASED_HOME
+from tests.memory.history.test_versions import RELEASED_HOME
 from tests.support.cli import hilo
 
 pytestmark = pytest.mark.agent(semantic=False)

@@ -5,13 +5,13 @@ from pathlib import Path
 
 from hilo.actions.agents.identity import section_file
 from hilo.actions.agents.settings import set_agent_settings
-from hilo.actions.notes.etags import etag_of
 from hilo.errors import HiloError, UsageError
 from hilo.home import locks
 from hilo.home.files import read_text, write_atomically
 from hilo.home.layout import Home
 from hilo.home.settings import agent_settings, node_settings
 from hilo.memory.credentials import redact
+from hilo.memory.etags import etag_of
 from hilo.memory.paths import folded
 from hilo.recall.identity import RESERVED, files_in
 from hilo.text import lines

@@ -14,9 +14,10 @@ from hilo.home.files import make_folder, read_text, sync, write_atomically
 from hilo.home.layout import AGENT_NAME, Home, agent_template
 from hilo.home.settings import AgentSettings, agent_settings
 from hilo.home.settings_file import render, with_changes
-from hilo.memory import disk_faults, history, revisions
+from hilo.memory import disk_faults, revisions
 from hilo.memory.agent import Agent
 from hilo.memory.credentials import find_credentials
+from hilo.memory.history import ledger
 from hilo.memory.tree import CONTENTS_PAGE, Tree
 
 
@@ -64,8 +65,8 @@ def add_agent(
         sync(home.agents_folder)
         tree = Agent.load(home, name).tree
         with revisions.writing(home, db, [tree.id]):
-            warnings += history.notice_hand_edits(db, tree, "adoption" if adopt else "template")
-        if holding := [path for path in history.known_notes(db, tree) if find_credentials(tree.read_exact(path) or "")]:
+            warnings += ledger.notice_hand_edits(db, tree, "adoption" if adopt else "template")
+        if holding := [path for path in ledger.known_notes(db, tree) if find_credentials(tree.read_exact(path) or "")]:
             warnings.append(f"{holding[0]} holds a credential, which Hilo masks. `hilo scan` lists them all.")
     return AddedAgent(name, folder, adopted, warnings)
 
@@ -128,7 +129,7 @@ def _forget(home: Home, db: database.Database, name: str) -> None:
         sources.forget_agent(db, name)
         routes.forget_agent(db, name)
         turns.forget_agent(db, name)
-        history.forget_tree(db, f"agents/{name}")
+        ledger.forget_tree(db, f"agents/{name}")
         db.execute("DELETE FROM index_failures WHERE agent = ?", (name,))
         for table in ("figures", "computer_agents", "sent_segments", "orders"):
             db.execute(f"DELETE FROM {table} WHERE agent = ?", (name,))

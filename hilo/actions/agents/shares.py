@@ -12,9 +12,10 @@ from hilo.home.files import make_folder, read_text, write_atomically
 from hilo.home.layout import AGENT_NAME, Home, agent_template
 from hilo.home.settings_file import edited, render
 from hilo.home.shares import Share, UserSettings, WorkspaceSettings, load_share, load_shares, settings_file
-from hilo.memory import history, revisions
+from hilo.memory import revisions
 from hilo.memory.changes import ADOPTION, TEMPLATE
 from hilo.memory.folders import NotesUnavailableError
+from hilo.memory.history import ledger
 from hilo.memory.scopes import FOLDERS, Scope
 from hilo.memory.tree import CONTENTS_PAGE, Tree
 
@@ -104,8 +105,8 @@ def _create(home: Home, tree: Tree) -> None:
         write_atomically(tree.memory / CONTENTS_PAGE, read_text(agent_template() / "memory" / CONTENTS_PAGE).encode())
     with database.connect(home) as db, revisions.writing(home, db, [tree.id]):
         if is_empty:
-            history.forget_tree(db, tree.id)  # of a folder of this name that was deleted by hand
-        history.notice_hand_edits(db, tree, TEMPLATE if is_empty else ADOPTION)
+            ledger.forget_tree(db, tree.id)  # of a folder of this name that was deleted by hand
+        ledger.notice_hand_edits(db, tree, TEMPLATE if is_empty else ADOPTION)
     settings = (UserSettings if tree.scope == "user" else WorkspaceSettings).model_validate({})
     write_atomically(settings_file(tree.root), render(settings).encode())
 

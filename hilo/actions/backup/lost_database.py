@@ -14,8 +14,9 @@ from hilo.home import database, locks, upgrades
 from hilo.home.files import make_folder
 from hilo.home.layout import Home
 from hilo.home.serial import SerialFile
-from hilo.memory import history, revisions
+from hilo.memory import revisions
 from hilo.memory.changes import ADOPTION
+from hilo.memory.history import ledger
 
 
 @dataclass(frozen=True)
@@ -40,7 +41,7 @@ def accept_loss(home: Home) -> AcceptedLoss:
         for tree_id in tree_ids(home):
             # Status names a tree that is out of reach, and its notes join history when it is back.
             with suppress(HiloError), revisions.writing(home, db, [tree_id]) as trees:
-                history.notice_hand_edits(db, trees[tree_id], ADOPTION)
+                ledger.notice_hand_edits(db, trees[tree_id], ADOPTION)
     return AcceptedLoss("older" if is_readable else "new", aside)
 
 

@@ -25,7 +25,8 @@ from hilo.home import locks
 from hilo.home.database import Database
 from hilo.home.layout import Home
 from hilo.home.settings import node_settings
-from hilo.memory import history, revisions
+from hilo.memory import revisions
+from hilo.memory.history import ledger
 from hilo.memory.paths import is_markdown
 from hilo.memory.tree import MAX_NOTE_BYTES
 
@@ -78,7 +79,7 @@ def _all_trees_still(home: Home, db: Database, copy: Database) -> Iterator[None]
         held = tree_ids(home)
         with revisions.writing(home, db, held) as trees:
             for tree in trees.values():
-                history.notice_hand_edits(db, tree)
+                ledger.notice_hand_edits(db, tree)
             db.backup(copy)
             # A run may have begun a shared tree that we hold no lock on.
             if tree_ids(home) == held:

@@ -10,9 +10,10 @@ from hilo.actions.agents.adopt import copy_in
 from hilo.capture import places
 from hilo.home import database
 from hilo.home.files import make_folder, sync
-from hilo.memory import history, revisions
+from hilo.memory import revisions
 from hilo.memory.agent import Agent
 from hilo.memory.changes import ADOPTION
+from hilo.memory.history import ledger
 
 FOLDER = "auto-memory"
 _KEPT_OF_LONG_NAMES = 200
@@ -38,7 +39,7 @@ def adopt(agent: Agent, folders: Iterable[Path]) -> tuple[int, list[str]]:
     """With bytes and names unchanged, as one revision. Returns how many files were copied, and what was not."""
     staging, copied, warnings = agent.tree.root / ".adopting", 0, list[str]()
     with database.connect(agent.home) as db, revisions.writing(agent.home, db, [agent.tree.id]):
-        history.notice_hand_edits(db, agent.tree)
+        ledger.notice_hand_edits(db, agent.tree)
         try:
             for folder in folders:
                 shutil.rmtree(staging, ignore_errors=True)
@@ -49,7 +50,7 @@ def adopt(agent: Agent, folders: Iterable[Path]) -> tuple[int, list[str]]:
                 copied, warnings = copied + files, warnings + left
         finally:
             shutil.rmtree(staging, ignore_errors=True)
-            warnings += history.notice_hand_edits(db, agent.tree, ADOPTION)
+            warnings += ledger.notice_hand_edits(db, agent.tree, ADOPTION)
     return copied, warnings
 
 

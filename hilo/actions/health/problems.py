@@ -22,9 +22,10 @@ from hilo.home.database import Database
 from hilo.home.layout import Home
 from hilo.home.settings import node_settings
 from hilo.home.shares import load_shares
-from hilo.memory import disk_faults, history
+from hilo.memory import disk_faults
 from hilo.memory.agent import Agent
 from hilo.memory.folders import NotesUnavailableError
+from hilo.memory.history import ledger
 from hilo.text.display import age, count
 
 BACKLOG_PATIENCE = timedelta(days=3)
@@ -115,7 +116,7 @@ def _disk_problems(agent: Agent) -> Iterator[Problem]:
 def _notes_problems(db: Database, agent: Agent) -> Iterator[Problem]:
     for tree in (agent.tree, *agent.enrolments()):
         try:
-            tree.list(history.present_paths(db, tree))
+            tree.list(ledger.present_paths(db, tree))
         except NotesUnavailableError as error:
             yield Problem("notes", f"{error} No run or backup starts meanwhile.", "hilo doctor", error.cause)
             return

@@ -7,10 +7,10 @@ from sqlite3 import Row
 from hilo.actions.history import log
 from hilo.actions.history.log import NoteChange
 from hilo.home import database
-from hilo.memory import history, origins
 from hilo.memory.agent import Agent
 from hilo.memory.changes import CLASSIFY, FORGET, UNDO, UNFORGET
 from hilo.memory.forgotten import Forgotten
+from hilo.memory.history import ledger, origins
 from hilo.memory.paths import is_contents_page
 from hilo.text.link_syntax import links_in
 
@@ -41,7 +41,7 @@ class AnnotatedNote:
 
 def annotated(agent: Agent, revision: int) -> list[AnnotatedNote]:
     with database.connect(agent.home) as db:
-        changes = history.changes_of(db, revision)
+        changes = ledger.changes_of(db, revision)
         (author,) = db.execute("SELECT author FROM revisions WHERE id = ?", (revision,)).fetchone()
         rows = db.execute(
             "SELECT tree, path, line, line_sources.role, quote, message, conversation, at FROM line_sources"

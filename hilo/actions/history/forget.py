@@ -8,20 +8,21 @@ from dataclasses import dataclass, replace
 
 from hilo.actions.history import log
 from hilo.actions.history.log import NoteChange
-from hilo.actions.notes.etags import require_current
-from hilo.actions.notes.read import existing_note, line_range, parse_place
-from hilo.actions.notes.readable import readable_notes
-from hilo.actions.notes.references import locate, spellings
+from hilo.actions.notes.read import existing_note, line_range
 from hilo.errors import HiloError, UsageError
 from hilo.home import database
 from hilo.home.database import Database
 from hilo.home.shares import load_share
-from hilo.memory import history, memories, origins, paths, phrases, reversal, revisions, scopes
+from hilo.memory import memories, paths, phrases, reversal, revisions, scopes
 from hilo.memory.agent import Agent
 from hilo.memory.changes import FORGET, Cell, Change, Draft, Source
+from hilo.memory.etags import require_current
 from hilo.memory.forgotten import Forgotten, Phrase
+from hilo.memory.history import ledger, origins
+from hilo.memory.history.ledger import readable_notes
 from hilo.memory.links import broken_links
 from hilo.memory.phrases import Matcher
+from hilo.memory.references import locate, parse_place, spellings
 from hilo.memory.tree import Tree
 from hilo.memory.view import View
 from hilo.search.searcher import MAX_QUERY_CHARS, search_texts
@@ -120,7 +121,7 @@ def _keep_out(db: Database, tree: Tree, revision: int, banned: list[Phrase]) -> 
     number = db.execute("INSERT INTO forgettings (tree, revision) VALUES (?, ?)", (tree.id, revision)).lastrowid or 0
     rows = ((number, it.text, it.path, it.message) for it in banned)
     db.executemany("INSERT INTO forgotten_phrases VALUES (?, ?, ?, ?)", rows)
-    history.add_cells(db, revision, [Cell("forgettings", number, "active", 0, 1)])
+    ledger.add_cells(db, revision, [Cell("forgettings", number, "active", 0, 1)])
 
 
 def _plan(db: Database, view: View, target: str) -> tuple[Forgetting, Draft, list[Phrase]]:

@@ -13,8 +13,9 @@ from hilo.errors import HiloError
 from hilo.home import database
 from hilo.home.database import Database
 from hilo.home.layout import Home
-from hilo.memory import paths, revisions, versions
-from hilo.memory.history import Change
+from hilo.memory import paths, revisions
+from hilo.memory.changes import Change
+from hilo.memory.history import versions
 from hilo.memory.scopes import Scope, labelled, of_tree
 from hilo.memory.view import View
 from hilo.text import lines

@@ -4,12 +4,12 @@ from dataclasses import dataclass
 
 from hilo.actions.history import log
 from hilo.actions.history.log import NoteChange
-from hilo.actions.notes.references import GoneError, locate
 from hilo.errors import HiloError
 from hilo.home import database
 from hilo.memory import reversal, revisions
 from hilo.memory.changes import UNFORGET, Draft
 from hilo.memory.forgotten import Forgotten
+from hilo.memory.references import GoneError, locate
 from hilo.memory.view import View
 
 

@@ -8,9 +8,10 @@ from hilo.actions.notes.read import existing_note, line_range
 from hilo.errors import HiloError, UsageError
 from hilo.home import database
 from hilo.home.database import Database
-from hilo.memory import history, memories, origins, revisions
+from hilo.memory import memories, revisions
+from hilo.memory.changes import Source
 from hilo.memory.forgotten import Forgotten
-from hilo.memory.history import Source
+from hilo.memory.history import ledger, origins
 from hilo.memory.scopes import Scope
 from hilo.memory.view import View
 
@@ -57,7 +58,7 @@ class Why:
 def why(view: View, path: str, first: int | None, last: int | None = None, context: int = 2) -> list[Why]:
     """One answer for each line that is not blank. `context` is how many messages to give on each side of a quote."""
     with database.connect(view.home) as db, revisions.writing(view.home, db, [view.tree.id]):
-        history.notice_hand_edits(db, view.tree)
+        ledger.notice_hand_edits(db, view.tree)
         path, text = existing_note(view.tree, path)
         lines = text.removesuffix("\n").split("\n")
         if first is None:

@@ -3,8 +3,8 @@
 from collections import Counter
 
 from hilo.actions.notes.read import Excerpt
-from hilo.actions.notes.stamps import StampedHit
 from hilo.search.results import Hit
+from hilo.search.stamps import StampedHit
 from hilo.text.display import place
 
 __all__ = ["SOURCE_LABELS", "citation", "place", "provenance_header"]

@@ -7,20 +7,19 @@ from difflib import get_close_matches
 from pathlib import PurePosixPath
 from sqlite3 import Row
 
-from hilo.actions.notes import stamps
-from hilo.actions.notes.etags import etag_of
-from hilo.actions.notes.references import GoneError, Located, locate, parse_place, spellings
 from hilo.errors import HiloError, UsageError
 from hilo.home import database
 from hilo.home.database import Database
-from hilo.memory import memories, origins, paths, versions
+from hilo.memory import memories, paths
+from hilo.memory.etags import etag_of
 from hilo.memory.forgotten import Forgotten
+from hilo.memory.history import origins, versions
+from hilo.memory.references import GoneError, Located, locate, parse_place, spellings
 from hilo.memory.scopes import Scope, labelled, unlabelled
 from hilo.memory.tree import Tree
 from hilo.memory.view import View
+from hilo.search import stamps
 from hilo.text.lines import plain
-
-__all__ = ["Excerpt", "existing_note", "line_range", "parse_place", "read", "read_note"]
 
 
 @dataclass(frozen=True)

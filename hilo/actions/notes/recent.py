@@ -3,11 +3,12 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from hilo.actions.notes.etags import etag_of
 from hilo.errors import UsageError
 from hilo.home import database
 from hilo.home.database import Database
-from hilo.memory import memories, origins, revisions
+from hilo.memory import memories, revisions
+from hilo.memory.etags import etag_of
+from hilo.memory.history import origins
 from hilo.memory.scopes import Scope, labelled
 from hilo.memory.tree import Tree
 from hilo.memory.view import View

@@ -5,16 +5,17 @@ from textwrap import indent
 from typing import Literal
 
 from hilo import clock
-from hilo.actions.notes.etags import etag_of
 from hilo.actions.notes.search import WarmSearchers, search
 from hilo.errors import HiloError, UsageError
 from hilo.home import database, locks
 from hilo.home.database import Database
 from hilo.index.passages import gist, passages
-from hilo.memory import history, memories, reversal, revisions
+from hilo.memory import memories, reversal, revisions
 from hilo.memory.changes import OWNER, Change, Draft
 from hilo.memory.credentials import find_credentials
+from hilo.memory.etags import etag_of
 from hilo.memory.forgotten import Forgotten
+from hilo.memory.history import ledger
 from hilo.memory.paths import folded
 from hilo.memory.purged import Purged
 from hilo.memory.scopes import Scope, UnavailableError, labelled
@@ -94,7 +95,7 @@ def agree(view: View, text: str, *, force: bool = False, author: str = OWNER) ->
     tree = view.tree
     with database.connect(view.home) as db, reversal.up_to_date(db, view) as trees:
         text, path = fit_to_keep(db, view, text, MAX_MEMORY_CHARS, author), tree.root_note_path(PROFILE)
-        before = history.kept_text(tree, path)
+        before = ledger.kept_text(tree, path)
         held = plain(before or "# Standing agreements\n")
         for passage in () if force else passages(path, held):
             if repeats(gist(text), gist(passage.text)):

@@ -5,19 +5,20 @@ from dataclasses import dataclass, replace
 
 from hilo import clock
 from hilo.actions.history import log
-from hilo.actions.notes.etags import etag_of, require_current
 from hilo.actions.notes.read import existing_note, line_range
-from hilo.actions.notes.references import Located
 from hilo.actions.notes.remember import MAX_MEMORY_CHARS, fit_to_keep, in_its_folder
 from hilo.consolidate.overlay import Overlay
 from hilo.consolidate.verify.loss import check_loss
 from hilo.errors import HiloError, UsageError
 from hilo.home import database
 from hilo.index.passages import unmarked
-from hilo.memory import history, memories, reversal, revisions
+from hilo.memory import memories, reversal, revisions
 from hilo.memory.changes import AGENT, OWNER, Change, Draft
 from hilo.memory.credentials import find_credentials
+from hilo.memory.etags import etag_of, require_current
+from hilo.memory.history import ledger
 from hilo.memory.paths import folded
+from hilo.memory.references import Located
 from hilo.memory.scopes import Scope
 from hilo.memory.tree import Tree
 from hilo.text import lines
@@ -61,7 +62,7 @@ def revise(target: Located, text: str, etag: str | None, *, kind: str | None = N
             edited = re.sub(r"(?im)^kind *:.*", f"kind: {memories.checked_kind(kind)}", edited, count=1)
         if edited.strip() == held.strip():
             return Revised(memory_id, tree.scope, path, etag_of(held), None, None)
-        before = history.kept_text(tree, path)
+        before = ledger.kept_text(tree, path)
         change = Change(tree.id, path, before, lines.in_style_of(before, edited))
         _require_safe(tree, change, guard_loss=author == AGENT and not memory and target.start_line is None)
         changes = _refiled(tree, change, memory, kind) if memory and kind else [change]

@@ -6,11 +6,11 @@ from contextlib import closing, suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
-from hilo.actions.notes import stamps
 from hilo.errors import HiloError
 from hilo.home import daemon_link, database
 from hilo.memory.view import View
 from hilo.recall import strength
+from hilo.search import stamps
 from hilo.search.results import SearchResult
 
 if TYPE_CHECKING:

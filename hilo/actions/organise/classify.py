@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from hilo.actions.notes.readable import readable_notes
 from hilo.actions.organise.domains import takes_notes
 from hilo.actions.organise.move_notes import Filing, Move
 from hilo.errors import HiloError
@@ -12,6 +11,7 @@ from hilo.home.settings import LOCAL_EMBEDDER_MODEL
 from hilo.index.local_embedder import LocalEmbedder
 from hilo.memory import paths, reversal
 from hilo.memory.domains import domains_of
+from hilo.memory.history.ledger import readable_notes
 from hilo.memory.memories import FOLDER as MEMORIES
 from hilo.memory.memories import LESSONS
 from hilo.memory.tree import PROFILE, ROOT_PREFIX

@@ -8,9 +8,10 @@ from dataclasses import dataclass
 
 from hilo.errors import HiloError, UsageError
 from hilo.home import database
-from hilo.memory import history, paths, reversal, revisions
+from hilo.memory import paths, reversal, revisions
 from hilo.memory.changes import OWNER, Change, Draft
 from hilo.memory.domains import INDEX_PAGE, description_in, domains_of, is_domain_page, with_description
+from hilo.memory.history import ledger
 from hilo.memory.memories import FOLDER as MEMORIES
 from hilo.memory.memories import LESSONS
 from hilo.memory.tree import ROOT_PREFIX, Tree, UnreadableNoteError
@@ -81,7 +82,7 @@ def _describe(view: View, folder: str, description: str) -> Described:
     tree = view.tree
     with database.connect(view.home) as db, reversal.up_to_date(db, view) as trees:
         names = sorted(it for it in tree.list().notes if is_domain_page(it) and it.startswith(f"{folder}/"))
-        pages = {path: history.kept_text(tree, path) for path in names or [f"{folder}/{INDEX_PAGE}"]}
+        pages = {path: ledger.kept_text(tree, path) for path in names or [f"{folder}/{INDEX_PAGE}"]}
         described = [path for path, text in pages.items() if description_in(text or "")]
         if not (described or description):
             raise HiloError(f"There is no domain {folder}.", "See `hilo domain list`.")

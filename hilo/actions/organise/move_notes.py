@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 
-from hilo.actions.notes.readable import readable_notes
 from hilo.home.database import Database
 from hilo.memory import reversal, revisions
 from hilo.memory.changes import CLASSIFY, Draft
+from hilo.memory.history.ledger import readable_notes
 from hilo.memory.moves import Mover
 from hilo.memory.purged import Purged
 from hilo.memory.view import View

@@ -5,7 +5,7 @@ from functools import lru_cache
 from hilo.actions.purge.names import Names
 from hilo.actions.purge.surroundings import Surroundings
 from hilo.home.database import Database, transaction
-from hilo.memory import versions
+from hilo.memory.history import versions
 from hilo.memory.purged import Purged
 
 Note = tuple[str, str]  # tree and path

@@ -14,7 +14,7 @@ from hilo.actions.purge.pages import short_turn
 from hilo.actions.purge.surroundings import Surroundings
 from hilo.home.database import Database, transaction
 from hilo.home.layout import Home
-from hilo.memory import origins, versions
+from hilo.memory.history import origins, versions
 from hilo.memory.purged import MARK, Purged, fold
 from hilo.memory.tree import Tree
 

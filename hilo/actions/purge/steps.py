@@ -6,15 +6,16 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field, replace
 
 from hilo.actions.backup.contents import tree_ids
-from hilo.actions.purge import elsewhere, files, indexes, note_history, pages, rows
+from hilo.actions.purge import files, indexes, note_history, other_copies, pages, rows
 from hilo.actions.purge.names import Names
 from hilo.actions.purge.surroundings import Surroundings
 from hilo.errors import HiloError, UsageError
 from hilo.home import database, locks, upgrade_copies
 from hilo.home.database import Database, transaction
 from hilo.home.layout import Home
-from hilo.memory import history, revisions
+from hilo.memory import revisions
 from hilo.memory.changes import PURGE, Draft
+from hilo.memory.history import ledger
 from hilo.memory.purged import FEWEST_BYTES, MARK, Fingerprint, Purged, fold
 from hilo.memory.tree import Tree
 
@@ -73,7 +74,7 @@ def apply(home: Home, db: Database, new: Purged) -> tuple[Purging, Purged]:
         unfinished = Purged.load(db, unfinished_only=True)
         wanted = Purged([*unfinished.fingerprints, *new.fingerprints])
         for tree in trees.values():
-            history.notice_hand_edits(db, tree)
+            ledger.notice_hand_edits(db, tree)
         with transaction(db):
             new.store(db)
         survey, names = _survey(home, db, wanted), Names(db, wanted)
@@ -82,11 +83,11 @@ def apply(home: Home, db: Database, new: Purged) -> tuple[Purging, Purged]:
         rows.scrub(db, wanted, names, survey.rows)
         # A purge that was cut off may have rewritten history that shows no trace of the text any more.
         for tree_id in {*touched, *(trees if unfinished else ())}:
-            history.retrace(db, tree_id)
+            ledger.retrace(db, tree_id)
         files.scrub(home, wanted, names)
         for tree in trees.values():
             # History and files were scrubbed alike. They differ only where history had a mask for the text.
-            history.notice_hand_edits(db, tree, PURGE)
+            ledger.notice_hand_edits(db, tree, PURGE)
             if tree.id in touched or any(place.startswith(f"{tree.id}/") for place in found.files):
                 revisions.commit(db, trees, Draft(PURGE, "Purged a text, also from history.", [], owner=tree.id))
             indexes.renew(tree)
@@ -144,7 +145,7 @@ def _survey(home: Home, db: Database, wanted: Purged) -> _Survey:
 
 
 def _with_copies(home: Home, db: Database, wanted: Purged, found: Purging) -> Purging:
-    return replace(found, backups=elsewhere.backups(home), transcripts=elsewhere.transcripts(home, db, wanted))
+    return replace(found, backups=other_copies.backups(home), transcripts=other_copies.transcripts(home, db, wanted))
 
 
 @contextmanager

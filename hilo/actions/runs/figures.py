@@ -9,8 +9,8 @@ from hilo.consolidate.cost import spending
 from hilo.consolidate.cost.meter import midnight
 from hilo.home import database
 from hilo.home.database import Database
-from hilo.memory import history
 from hilo.memory.agent import Agent
+from hilo.memory.history import ledger
 from hilo.memory.links import Resolver
 from hilo.memory.paths import is_contents_page
 from hilo.memory.scopes import labelled
@@ -36,7 +36,7 @@ class Use:
 
 def measure(db: Database, agent: Agent) -> Size:
     """From history, which a start has just brought up to the files."""
-    notes = history.known_notes(db, agent.tree)
+    notes = ledger.known_notes(db, agent.tree)
     resolver = Resolver(agent.tree, notes)
     return Size(
         day=clock.now().astimezone(agent.settings.zone).date(),

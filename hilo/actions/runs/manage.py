@@ -12,7 +12,7 @@ from hilo.home import database
 from hilo.home.database import Database, transaction
 from hilo.home.layout import Home
 from hilo.memory.agent import Agent
-from hilo.memory.history import Change
+from hilo.memory.changes import Change
 
 
 def list_runs(agent: Agent, limit: int) -> list[tuple[Run, Consolidation]]:

@@ -16,10 +16,11 @@ from hilo.consolidate.verify.findings import Finding, warning
 from hilo.consolidate.verify.verdict import Proposal
 from hilo.errors import HiloError
 from hilo.home.database import Database, transaction
-from hilo.memory import history, revisions
+from hilo.memory import revisions
 from hilo.memory.agent import Agent
+from hilo.memory.changes import Change, Draft
 from hilo.memory.forgotten import Forgotten
-from hilo.memory.history import Change, Draft
+from hilo.memory.history import ledger
 from hilo.memory.purged import Purged
 from hilo.memory.tree import PROFILE, Tree
 from hilo.memory.view import View
@@ -55,7 +56,7 @@ def publish(db: Database, agent: Agent, batch_id: str, proposal: Proposal, findi
                 mark_done(None)
                 return
             for tree in trees.values():
-                history.notice_hand_edits(db, tree)
+                ledger.notice_hand_edits(db, tree)
             _require_same_profile(view.tree, proposal)
             draft = Draft(AUTHOR, proposal.summary, proposal.changes, proposal.sources, owner=view.tree.id)
             revisions.commit(db, trees, draft, mark_done)
@@ -77,7 +78,7 @@ def _require_same_profile(tree: Tree, proposal: Proposal) -> None:
     """Other notes are merged. A tidy was proved to drop nothing only from the version that it read."""
     for change in proposal.changes:
         is_profile = (change.tree, change.path) == (tree.id, tree.root_note_path(PROFILE))
-        if is_profile and history.kept_text(tree, change.path) != change.before:
+        if is_profile and ledger.kept_text(tree, change.path) != change.before:
             raise revisions.ConflictError(change.path)
 
 
@@ -96,10 +97,10 @@ def _read_forgotten_words(db: Database, view: View, batch_id: str) -> bool:
 def _without(db: Database, forgotten: Forgotten, proposal: Proposal, trees: dict[str, Tree]) -> Proposal:
     @cache
     def standing_in(tree_id: str) -> tuple[Forgotten, str]:
-        return Forgotten.load(db, tree_id), "\n".join(history.known_notes(db, trees[tree_id]).values())
+        return Forgotten.load(db, tree_id), "\n".join(ledger.known_notes(db, trees[tree_id]).values())
 
     def cleared(change: Change) -> Change:
-        present, (here, in_tree) = history.kept_text(trees[change.tree], change.path), standing_in(change.tree)
+        present, (here, in_tree) = ledger.kept_text(trees[change.tree], change.path), standing_in(change.tree)
         # What another tree has forgotten may not come into this one, but if it is here already, it may move.
         before, after = (
             text and forgotten.cut(here.cut(text, change.path, present), change.path, f"{in_tree}\n{present or ''}")

@@ -7,7 +7,7 @@ from hilo.consolidate.batch import Batch
 from hilo.consolidate.overlay import Overlay
 from hilo.consolidate.receipt import Claim
 from hilo.consolidate.verify.findings import Finding, warning
-from hilo.memory.history import Source
+from hilo.memory.changes import Source
 from hilo.text.lines import printable
 from hilo.text.terms import content_words
 

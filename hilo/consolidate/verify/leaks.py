@@ -9,7 +9,7 @@ from hilo.consolidate.staging import Staging
 from hilo.consolidate.verify.findings import Finding, stop, warning
 from hilo.consolidate.verify.loss import KEPT_SHARE, Survival, is_statement
 from hilo.index.passages import gist
-from hilo.memory.history import Source
+from hilo.memory.changes import Source
 from hilo.memory.links import Resolver
 from hilo.memory.paths import is_contents_page
 from hilo.rules.prompt_rules import decide

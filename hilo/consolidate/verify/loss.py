@@ -9,7 +9,7 @@ from hilo.consolidate.overlay import Overlay
 from hilo.consolidate.verify.findings import Finding, stop, warning
 from hilo.home.layout import agent_template
 from hilo.memory import memories
-from hilo.memory.origins import wording
+from hilo.memory.history.origins import wording
 from hilo.text.same_statement import keeps_all
 
 KEPT_SHARE = 0.6

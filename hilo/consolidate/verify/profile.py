@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from hilo.consolidate.overlay import Overlay
 from hilo.consolidate.verify.findings import Finding, stop
 from hilo.consolidate.verify.loss import is_statement
-from hilo.memory.origins import wording
+from hilo.memory.history.origins import wording
 from hilo.memory.tree import PROFILE
 from hilo.text.same_statement import is_negative, keeps_all
 from hilo.text.terms import content_words

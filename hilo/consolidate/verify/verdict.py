@@ -18,8 +18,8 @@ from hilo.consolidate.verify.leaks import check_leaks
 from hilo.consolidate.verify.loss import Survival, check_loss, is_statement
 from hilo.consolidate.verify.profile import check_profile
 from hilo.errors import HiloError
+from hilo.memory.changes import Change, Source
 from hilo.memory.credentials import find_credentials
-from hilo.memory.history import Change, Source
 from hilo.memory.paths import is_contents_page
 
 MAX_HANDOVER_CHARS = 64_000

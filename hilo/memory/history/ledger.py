@@ -4,13 +4,12 @@ from collections.abc import Iterable
 from dataclasses import astuple
 
 from hilo import clock
+from hilo.errors import HiloError
 from hilo.home.database import Database, transaction
-from hilo.memory import origins, versions
 from hilo.memory.changes import HAND_EDIT, Cell, Change, Draft, Source
+from hilo.memory.history import origins, versions
+from hilo.memory.history.versions import changes_of
 from hilo.memory.tree import Tree, UnreadableNoteError
-from hilo.memory.versions import changes_of
-
-__all__ = ["HAND_EDIT", "Cell", "Change", "Draft", "Source", "changes_of"]
 
 
 def kept_text(tree: Tree, path: str) -> str | None:
@@ -143,3 +142,19 @@ def _follow(db: Database, revision: int, changes: list[Change]) -> None:
 
 def _key(db: Database, cell: Cell) -> str:
     return str(db.execute("SELECT name FROM pragma_table_info(?) WHERE pk", (cell.table,)).fetchone()[0])
+
+
+def readable_notes(db: Database, tree: Tree) -> tuple[dict[str, str], list[str]]:
+    """The notes by path, and what could not be read. The caller holds the tree's lock.
+
+    History also keeps a note that can no longer be read, which must not be written to unseen.
+    """
+    problems, listed = notice_hand_edits(db, tree), tree.list().notes
+    marks = dict(db.execute("SELECT path, mark FROM note_heads WHERE tree = ?", (tree.id,)).fetchall())
+    notes = {path: text for path, text in known_notes(db, tree).items() if path in listed}
+    for path in [path for path in notes if marks[path] != listed[path]]:
+        try:
+            notes[path] = kept_text(tree, path) or ""
+        except HiloError:
+            del notes[path]
+    return notes, problems

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from functools import cache
 
 from hilo.home.database import Database
-from hilo.memory import history, origins
 from hilo.memory.changes import Change
+from hilo.memory.history import ledger, origins
 from hilo.text.lines import plain
 
 # A tree, a note's path in it, and the revision as of which the note had that path.
@@ -19,7 +19,7 @@ def trails(db: Database, starts: Iterable[Start]) -> dict[Start, list[str]]:
     """Every path that each note has had since. The last is where it is, or where it ended."""
     starts = set(starts)
     removals = _removals(db, {(tree, path) for tree, path, _ in starts})
-    moves_in = cache(lambda revision, tree: _moves([it for it in history.changes_of(db, revision) if it.tree == tree]))
+    moves_in = cache(lambda revision, tree: _moves([it for it in ledger.changes_of(db, revision) if it.tree == tree]))
 
     def trail(tree: str, path: str, since: int) -> list[str]:
         found = [path]

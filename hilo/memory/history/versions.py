@@ -5,8 +5,8 @@ from functools import lru_cache, partial
 from posixpath import basename
 
 from hilo.home.database import Database, transaction
-from hilo.memory import texts
 from hilo.memory.changes import Change
+from hilo.memory.history import texts
 
 # SQL cannot search or change the texts in these. `changes_to`, `rewrite` and `rename` reach all that they hold.
 TABLES = ("revision_files", "note_texts")

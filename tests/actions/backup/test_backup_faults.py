@@ -16,7 +16,7 @@ from hilo.actions.backup.take import back_up
 from hilo.errors import HiloError
 from hilo.home import database
 from hilo.home.layout import Home
-from hilo.memory import history
+from hilo.memory.history import ledger
 from hilo.memory.tree import Tree
 from tests.support.homes import write_notes
 
@@ -99,14 +99,14 @@ def test_a_backup_that_runs_out_of_room_leaves_nothing(home, tree, room):
     assert in_child(cramped) == 1
     assert archives(home) == []
     with database.connect(home) as db, database.transaction(db):
-        history.forget_tree(db, tree.id)  # the next writer clears SQLite's own journal
+        ledger.forget_tree(db, tree.id)  # the next writer clears SQLite's own journal
     assert (list((home.root / "backups").iterdir()), set(home.root.iterdir())) == ([], names)
 
 
 def state(root):
     tree = Tree(root / "agents/scout")
     with database.connect(Home(root)) as db:
-        notes = {tree.read("a.md"), tree.read("b.md"), *history.known_notes(db, tree).values()}
+        notes = {tree.read("a.md"), tree.read("b.md"), *ledger.known_notes(db, tree).values()}
     return notes, (root / "keys/SOME_KEY").read_text(), len(list(root.glob("backups/*")))
 
 

@@ -22,8 +22,9 @@ from hilo.actions.backup.take import back_up
 from hilo.errors import HiloError
 from hilo.home import database
 from hilo.home.layout import Home
-from hilo.memory import history, revisions
-from hilo.memory.history import Change, Draft
+from hilo.memory import revisions
+from hilo.memory.changes import Change, Draft
+from hilo.memory.history import ledger
 from hilo.memory.tree import Tree
 from tests.support.homes import write_notes
 
@@ -130,7 +131,7 @@ def test_a_credential_in_a_note_is_kept_and_named(home, tree):
 
 def test_an_unfinished_revision_is_recovered_first(home, db, tree):
     with database.transaction(db):
-        history.record(db, Draft("test", "", [Change(tree.id, "a.md", None, "new\n")]))
+        ledger.record(db, Draft("test", "", [Change(tree.id, "a.md", None, "new\n")]))
     assert members(back_up(home).archive)["agents/scout/memory/a.md"] == b"new\n"
 
 
@@ -158,7 +159,7 @@ def test_notes_and_database_agree_beside_a_writer(home, tree, tmp_path):
         with database.connect(new) as db:
             revisions.recover(new, db, trees)
             copies = [Tree(new.root / it) for it in trees]
-            texts = {text for it in copies for text in (it.read("a.md"), history.known_notes(db, it).get("a.md"))}
+            texts = {text for it in copies for text in (it.read("a.md"), ledger.known_notes(db, it).get("a.md"))}
         assert len(texts) == 1
         seen |= texts
     assert len(seen) > 1

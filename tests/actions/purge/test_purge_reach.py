@@ -11,8 +11,8 @@ import pytest
 from hilo.actions.purge import rows, steps
 from hilo.home import upgrade_copies
 from hilo.home.layout import Home
-from hilo.memory import history, versions
 from hilo.memory.agent import Agent
+from hilo.memory.history import ledger, versions
 from tests.support.cli import hilo
 from tests.support.conversations import say
 from tests.support.credentials import fake_api_key
@@ -120,7 +120,7 @@ def test_text_that_deltas_split_goes_from_every_revision_and_the_rest_stays(home
         if number == 10:
             (agent.tree.memory / "a.md").unlink()
         write_notes(agent.tree, {"a.md" if number < 10 else "moved/a.md": text})
-        history.notice_hand_edits(db, agent.tree)
+        ledger.notice_hand_edits(db, agent.tree)
     assert db.execute("SELECT count(base) FROM note_texts").fetchone()[0] >= 19
     purge("Zorblax Quixley")
     changes = (it for path in ("a.md", "moved/a.md") for it in versions.changes_to(db, agent.tree.id, path))

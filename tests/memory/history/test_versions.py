@@ -12,8 +12,8 @@ from hypothesis import strategies as st
 
 from hilo.home import database
 from hilo.home.layout import Home
-from hilo.memory import history, origins, versions
 from hilo.memory.changes import Change, Draft
+from hilo.memory.history import ledger, origins, versions
 from hilo.text import deltas
 
 TREE = "agents/scout"
@@ -46,8 +46,8 @@ def edits(lines, count):
 
 
 def save(db, *changes):
-    revision = history.record(db, Draft("hand", "", [Change(TREE, *it) for it in changes]))
-    history.mark_applied(db, revision)
+    revision = ledger.record(db, Draft("hand", "", [Change(TREE, *it) for it in changes]))
+    ledger.mark_applied(db, revision)
     return revision
 
 
@@ -100,7 +100,7 @@ def test_a_rewrite_reaches_every_version_even_where_no_delta_spells_the_text(db,
     assert [versions.rewrite(db, *note, scrubbed) for note in versions.notes(db)] == [True, True, False]
     assert [it.after for it in versions.changes_to(db, TREE, "a.md")] == [*map(scrubbed, texts), None]
     assert versions.newest(db, TREE) == {"b.md": f"{body}[purged] again\n", "c.md": "Untouched.\n"}
-    history.retrace(db, TREE)
+    ledger.retrace(db, TREE)
     assert origins.recorded(db, TREE, "b.md", "[purged] again")
     assert not origins.recorded(db, TREE, "b.md", "Ed Chan again")
     size(db)
@@ -110,8 +110,8 @@ def test_a_rewrite_reaches_every_version_even_where_no_delta_spells_the_text(db,
 def test_a_removed_tree_leaves_no_text_and_takes_none_from_another(db):
     text = "".join(facts(20))
     save(db, ("a.md", None, text), ("b.md", None, "Only here.\n"))
-    other = history.record(db, Draft("hand", "", [Change("agents/other", "a.md", None, text)]))
-    history.forget_tree(db, TREE)
+    other = ledger.record(db, Draft("hand", "", [Change("agents/other", "a.md", None, text)]))
+    ledger.forget_tree(db, TREE)
     assert versions.text_after(db, other, "agents/other", "a.md") == text
     assert db.execute("SELECT count(*) FROM note_texts").fetchone()[0] == 1
 

@@ -1,7 +1,7 @@
 """Tidying the profile by rule: a bullet that repeats an earlier one of its section goes."""
 
 from hilo.consolidate.turn.protocol import Turn
-from hilo.memory.origins import wording
+from hilo.memory.history.origins import wording
 from hilo.memory.tree import PROFILE
 from hilo.text.display import count
 
