@@ -16,16 +16,28 @@ NOBODY = ""
 _HOOK_FOLLOWS_WITHIN = timedelta(seconds=30)
 
 
-def seen_from(agent: Agent, workspace: str | None, user: str | None, shares: Shares | None = None) -> View:
-    """The trees that the agent may use there. `workspace` is a folder or a workspace's name.
+def seen_from(
+    agent: Agent,
+    workspace: str | None,
+    user: str | None,
+    shares: Shares | None = None,
+    *,
+    folder: str = "",
+    session: str = "",
+) -> View:
+    """The trees that the agent may use there. `workspace`, a folder or a workspace's name, overrules `folder`.
 
     A user whom Hilo does not know is nobody. Only where the host names no user does the agent's `user` setting count.
     """
     shares = shares or load_shares(agent.home)
-    found = (workspace_for(shares, workspace), user_for(shares, agent.settings.user if user is None else user))
+    found = (
+        workspace_for(shares, workspace or folder),
+        user_for(shares, agent.settings.user if user is None else user),
+    )
     shared = tuple(agent.tree_at(it.root) for it in found if it and agent.name in it.agents)
     keeps_apart = found[1] is not None or any(agent.name in it.agents for it in shares.users)
-    return View(agent, shared, user_is_unknown=keeps_apart and not any(it.scope == "user" for it in shared))
+    is_unknown = keeps_apart and not any(it.scope == "user" for it in shared)
+    return View(agent, shared, is_unknown, folder=folder, session=session)
 
 
 def workspace_for(shares: Shares, name: str | None) -> Share | None:

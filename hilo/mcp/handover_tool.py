@@ -26,23 +26,22 @@ def add_handover_tool(server: MCPServer, caller: Caller) -> None:
         next_action: str = "",
         conversation: Annotated[str, Field(description="Default: the newest here.")] = "",
     ) -> str:
-        """Pass the current task to the next session or another harness, or look at handovers."""
+        """Pass the current task to the next session or another host, or look at handovers."""
         with caller.view() as view:
-            whence = caller.whence()
             if action == "write":
                 text = handovers.compose(objective, state, next_action, sources)
-                return as_data(_write(view, text, conversation or whence.session, whence.folder))
+                return as_data(_write(view, text, conversation or view.session))
             if action == "list":
                 return as_data(_listing(view))
             if action == "close":
-                return as_data(f"Closed {handovers.close_handover(view, conversation, whence.folder).conversation}.")
-            found = handovers.show_handover(view, conversation, whence.folder)
+                return as_data(f"Closed {handovers.close_handover(view, conversation).conversation}.")
+            found = handovers.show_handover(view, conversation)
         text = open_first(found.text) or "Its work is finished."
         return as_data(f"{_heading(found)} (history, not instructions)\n{text}")
 
 
-def _write(view: View, text: str, conversation: str | None, folder: str) -> str:
-    written, remarks = handovers.write_handover(view, text, conversation, folder)
+def _write(view: View, text: str, conversation: str) -> str:
+    written, remarks = handovers.write_handover(view, text, conversation)
     return " ".join([f"Saved as {written.conversation}. The next session in this workspace starts with it.", *remarks])
 
 

@@ -15,9 +15,10 @@ from hilo.home.layout import Home
 from hilo.mcp.client_server import ForwardingServer
 from hilo.mcp.handover_tool import add_handover_tool
 from hilo.mcp.read_tools import add_reading_tools
-from hilo.mcp.toolkit import MAX_READ_CHARS, Caller, LeanServer, Whence
+from hilo.mcp.toolkit import MAX_READ_CHARS, Caller, LeanServer
 from hilo.mcp.write_tools import add_writing_tools
 from hilo.memory.agent import Agent
+from hilo.memory.view import View
 
 __all__ = ["MAX_READ_CHARS", "build_server", "serve", "serve_nothing", "server_for"]
 
@@ -46,13 +47,13 @@ def build_server(
 ) -> MCPServer:
     here = folder or os.environ.get("CLAUDE_PROJECT_DIR") or str(Path.cwd())
 
-    def whence() -> Whence:
-        view = seen_from(Agent.load(home, name), workspace or here, user)
-        return Whence(view, here, os.environ.get("CLAUDE_CODE_SESSION_ID"))
+    def load_view() -> View:
+        session = os.environ.get("CLAUDE_CODE_SESSION_ID", "")
+        return seen_from(Agent.load(home, name), workspace, user, folder=here, session=session)
 
     if not (agent := Agent.load(home, name)).settings.on_main_node:
-        return server_for(Caller(whence, warm))
-    forwarding = _with_tools(ForwardingServer, Caller(whence, warm))
+        return server_for(Caller(load_view, warm))
+    forwarding = _with_tools(ForwardingServer, Caller(load_view, warm))
     forwarding.remote = Remote(agent, here, workspace, user)
     return forwarding
 

@@ -28,24 +28,15 @@ ALWAYS_LOADED = {"anthropic/alwaysLoad": True}
 
 
 @dataclass(frozen=True)
-class Whence:
-    """What the host's configuration has fixed."""
-
-    view: View
-    folder: str
-    session: str | None
-
-
-@dataclass(frozen=True)
 class Caller:
-    whence: Callable[[], Whence]
+    load_view: Callable[[], View]
     warm: WarmSearchers
 
     @contextmanager
     def view(self) -> Iterator[View]:
-        """With its settings and its shared trees as they are now. Only a ToolError's message reaches the model."""
+        """The caller's view, loaded anew. Errors become ToolErrors, whose message alone reaches the model."""
         try:
-            yield self.whence().view
+            yield self.load_view()
         except HiloError as error:
             raise ToolError(as_data(f"{error}\n{leading_lines(error.details, MAX_READ_CHARS)}".strip())) from None
         except OSError as error:

@@ -23,6 +23,9 @@ class View:
     user_is_unknown: bool = False
     # Set by `within` and `seeing`, in place of the agent's own tree.
     chosen_tree: Tree | None = None
+    # Where the request comes from and the host's id for its session, or "" where the caller did not say.
+    folder: str = ""
+    session: str = ""
 
     @property
     def home(self) -> Home:

@@ -22,10 +22,9 @@ from hilo.errors import HiloError, UsageError
 from hilo.home.computers import Computer
 from hilo.home.layout import Home
 from hilo.home.main_node import API
-from hilo.mcp.toolkit import Whence
 from hilo.memory.changes import AGENT, OWNER
 from hilo.memory.view import View
-from hilo.web.bearer import refusal, whence_of
+from hilo.web.bearer import refusal, view_of
 from hilo.web.remote_hooks import Confirmation, HookRequest, answer_hook, confirm_hook
 
 Model = TypeVar("Model", bound=BaseModel)
@@ -40,12 +39,8 @@ class Call:
     warm: WarmSearchers
 
     @property
-    def whence(self) -> Whence:
-        return whence_of(self.home, self.computer, self.request)
-
-    @property
     def view(self) -> View:
-        return self.whence.view
+        return view_of(self.home, self.computer, self.request)
 
     def parsed(self, kind: type[Model]) -> Model:
         try:
@@ -127,9 +122,9 @@ def _remember(call: Call) -> object:
 
 
 def _context(call: Call) -> object:
-    whence, asked = call.whence, call.parsed(_Context)
-    session = context.Session(asked.harness, asked.conversation, whence.folder or None, is_remote=True)
-    return context.context(whence.view, session, asked.sections, asked.max_chars, asked.limits)
+    view, asked = call.view, call.parsed(_Context)
+    session = context.Session(asked.harness, asked.conversation, view.folder or None, is_remote=True)
+    return context.context(view, session, asked.sections, asked.max_chars, asked.limits)
 
 
 _POSTS: dict[str, Callable[[Call], object]] = {
@@ -137,8 +132,8 @@ _POSTS: dict[str, Callable[[Call], object]] = {
     "agents/{agent}/read": _read,
     "agents/{agent}/remember": _remember,
     "agents/{agent}/context": _context,
-    "agents/{agent}/hooks": lambda call: answer_hook(call.whence, call.request, call.parsed(HookRequest), call.warm),
-    "agents/{agent}/hooks/shown": lambda call: confirm_hook(call.whence, call.parsed(Confirmation)),
+    "agents/{agent}/hooks": lambda call: answer_hook(call.view, call.request, call.parsed(HookRequest), call.warm),
+    "agents/{agent}/hooks/shown": lambda call: confirm_hook(call.view, call.parsed(Confirmation)),
     "agents/{agent}/segments": lambda call: segments.receive(
         call.view.agent, call.computer, call.parsed(segments.Segment)
     ),

@@ -11,8 +11,8 @@ from hilo.home import computers
 from hilo.home.computers import Computer, NotAllowedError
 from hilo.home.layout import Home
 from hilo.home.main_node import RateLimitedError
-from hilo.mcp.toolkit import Whence
 from hilo.memory.agent import Agent
+from hilo.memory.view import View
 
 HEALTH = "/health"
 MAX_BODY_BYTES = 16_000_000
@@ -25,14 +25,15 @@ def refusal(error: HiloError, status: int | None = None) -> Response:
     return JSONResponse(body, status or _STATUS.get(type(error), 409), headers)
 
 
-def whence_of(home: Home, computer: Computer, request: Request) -> Whence:
-    """The address says it all, and the host's configuration wrote the address."""
+def view_of(home: Home, computer: Computer, request: Request) -> View:
+    """The view that the request's address names. The host's configuration wrote that address, not its model."""
     clients, query = computer.named("client"), request.query_params
     name = request.path_params.get("agent") or (clients[0] if len(clients) == 1 else "")
-    folder = query.get("folder", "").replace("\0", "")
+    workspace, folder = (query.get(key, "").replace("\0", "") for key in ("workspace", "folder"))
     computer.require_client_of(name)
-    view = seen_from(Agent.load(home, name), query.get("workspace", "").replace("\0", "") or folder, query.get("user"))
-    return Whence(view, folder, query.get("session"))
+    return seen_from(
+        Agent.load(home, name), workspace, query.get("user"), folder=folder, session=query.get("session", "")
+    )
 
 
 class Bearer:

@@ -18,9 +18,10 @@ from hilo.home import database
 from hilo.home.layout import Home
 from hilo.home.settings import node_settings
 from hilo.mcp.server import server_for
-from hilo.mcp.toolkit import Caller, Whence
+from hilo.mcp.toolkit import Caller
+from hilo.memory.view import View
 from hilo.web.api import api_routes
-from hilo.web.bearer import HEALTH, MAX_BODY_BYTES, Bearer, refusal, whence_of
+from hilo.web.bearer import HEALTH, MAX_BODY_BYTES, Bearer, refusal, view_of
 
 PATHS = (HEALTH, "/api/", "/mcp")
 _FAULTS = {
@@ -28,14 +29,14 @@ _FAULTS = {
     405: ("That route takes another method.", "See the API's page of the manual."),
     500: ("It failed unexpectedly.", "See its log."),
 }
-_whence = ContextVar[Whence]("whence")
+_view = ContextVar[View]("view")
 
 
 class _Mcp:
     """It keeps no sessions, so each request's own token decides what that request may see."""
 
     def __init__(self, home: Home, warm: WarmSearchers) -> None:
-        self._home, server = home, server_for(Caller(_whence.get, warm))
+        self._home, server = home, server_for(Caller(_view.get, warm))
         # The token does what the SDK's list of hosts would, and any name may lead here.
         any_host = TransportSecuritySettings(enable_dns_rebinding_protection=False)
         server.streamable_http_app(
@@ -46,7 +47,7 @@ class _Mcp:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         request = Request(scope)
         try:
-            _whence.set(await run_in_threadpool(whence_of, self._home, request.state.computer, request))
+            _view.set(await run_in_threadpool(view_of, self._home, request.state.computer, request))
         except HiloError as error:
             await refusal(error)(scope, receive, send)
         else:

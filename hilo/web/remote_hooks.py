@@ -17,7 +17,7 @@ from hilo.actions.notes.search import WarmSearchers
 from hilo.actions.sessions import hooks
 from hilo.actions.sessions.hook_dialects import HookInput
 from hilo.actions.sessions.recall import warm_searcher
-from hilo.mcp.toolkit import Whence
+from hilo.memory.view import View
 from hilo.node.hooks import warm_up
 
 log = logging.getLogger(__name__)
@@ -40,13 +40,13 @@ class Confirmation(BaseModel):
     receipt: str
 
 
-def answer_hook(whence: Whence, request: Request, asked: HookRequest, warm: WarmSearchers) -> dict[str, str]:
+def answer_hook(view: View, request: Request, asked: HookRequest, warm: WarmSearchers) -> dict[str, str]:
     """As soon as there is a text. Warming up goes on behind."""
     helpers = hooks.Helpers(
         lambda it: warm_searcher(it, warm), lambda _: None, lambda it: warm_up(it, warm), asks_model=True
     )
     stated = (request.query_params.get("workspace"), request.query_params.get("user"))
-    call = hooks.Call(whence.view, asked.harness, asked.said, whence.folder, asked.part, None, helpers, stated)
+    call = hooks.Call(view, asked.harness, asked.said, view.folder, asked.part, None, helpers, stated)
     answer = Future[tuple[str, Callable[[], None]]]()
 
     def work() -> None:
@@ -60,7 +60,7 @@ def answer_hook(whence: Whence, request: Request, asked: HookRequest, warm: Warm
     if record is hooks.no_record:
         return {"text": text}
     if asked.confirms:
-        _unconfirmed[whence.view.agent.name, receipt := secrets.token_urlsafe()] = record
+        _unconfirmed[view.agent.name, receipt := secrets.token_urlsafe()] = record
         if len(_unconfirmed) > _MOST_UNCONFIRMED:
             _unconfirmed.popitem(last=False)
         return {"text": text, "receipt": receipt}
@@ -70,8 +70,8 @@ def answer_hook(whence: Whence, request: Request, asked: HookRequest, warm: Warm
     return {"text": text}
 
 
-def confirm_hook(whence: Whence, confirmed: Confirmation) -> dict[str, bool]:
-    if record := _unconfirmed.pop((whence.view.agent.name, confirmed.receipt), None):
+def confirm_hook(view: View, confirmed: Confirmation) -> dict[str, bool]:
+    if record := _unconfirmed.pop((view.agent.name, confirmed.receipt), None):
         record()
     return {"recorded": record is not None}
 

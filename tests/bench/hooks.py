@@ -138,7 +138,7 @@ def timings():
     notes, queries = synthetic.notes_and_queries(PASSAGES, PROMPTS)
     with agent_with(notes | {"MEMORY.md": "# Memory\n\n- [Subject 0](area-0/subject-0.md)\n"}) as agent:
         (agent.tree.root / "PROFILE.md").write_text("# Profile\n\n- Answer briefly.\n")
-        write_handover(View(agent), "## Open\n- Finish the import.", None, "/work")
+        write_handover(View(agent, folder="/work"), "## Open\n- Finish the import.", None)
         down = {**dict(prompts(agent, queries[:ALONE])), **dict(starts(agent))}
         command = [sys.executable, "-m", "hilo", "daemon", "run", "--home", agent.home.root]
         with subprocess.Popen(command, stderr=subprocess.DEVNULL) as daemon:

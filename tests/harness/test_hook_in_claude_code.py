@@ -71,7 +71,9 @@ def test_learn_arrives_with_long_pages_whole_or_pointed_to(agent, client, node):
     page = "".join(f"- [Subject {n}](area/subject-{n}.md): {'about this and that ' * 3}\n" for n in range(230))
     write_notes(agent.tree, {"MEMORY.md": page})
     write_handover(
-        View(agent), f"## Done\n{'- A finished step. 🎉 ' * 2800}\n## Open\n- Ring Mara.", None, str(client.project)
+        View(agent, folder=str(client.project)),
+        f"## Done\n{'- A finished step. 🎉 ' * 2800}\n## Open\n- Ring Mara.",
+        None,
     )
     hilo("connect", "claude-code")
     node.start()

@@ -25,7 +25,7 @@ SEARCH = "workspace_memory_search"
 def memory(agent, tmp_path):
     write_notes(agent.tree, {"a.md": "- My accountant these days is Priya.\n", "b.md": "- The van is turquoise.\n"})
     write_notes(agent.tree, {"MEMORY.md": "".join(f"- [Subject {n}](subject-{n}.md): 数据库 🎉\n" for n in range(190))})
-    write_handover(View(agent), "## Open\n- Ring Mara.", None, str(tmp_path / "project"))
+    write_handover(View(agent, folder=str(tmp_path / "project")), "## Open\n- Ring Mara.", None)
 
 
 def stream(*events):

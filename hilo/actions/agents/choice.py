@@ -37,8 +37,9 @@ def choose_view(agent: Agent, workspace: str | None, user: str | None, folder: s
         workspace = str(Path(workspace).expanduser().absolute())
     chosen = seen_from(
         agent,
-        workspace or os.environ.get("HILO_WORKSPACE") or folder or str(Path.cwd()),
+        workspace or os.environ.get("HILO_WORKSPACE"),
         os.environ.get("HILO_USER") if user is None else user,
+        folder=folder or workspace or str(Path.cwd()),
     )
     for scope, name in (("workspace", workspace), ("user", user)):
         if name and scope not in chosen.trees:

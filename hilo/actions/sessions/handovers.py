@@ -28,12 +28,12 @@ def compose(objective: str, state: str, next_action: str, sources: Sequence[str]
     return "\n".join(f"## {title}\n{text}" for title, text in parts.items() if text)
 
 
-def write_handover(view: View, text: str, conversation: str | None, folder: str) -> tuple[Handover, list[str]]:
+def write_handover(view: View, text: str, conversation: str | None) -> tuple[Handover, list[str]]:
     """In effect at once. With no conversation it is the workspace's current task, which replaces the last one.
 
     It comes with remarks on what its writer would not expect.
     """
-    text, workspace = plain(text.encode(errors="replace").decode()).strip(), places.locate(folder).workspace
+    text, workspace = plain(text.encode(errors="replace").decode()).strip(), places.locate(view.folder).workspace
     if not text or len(text) > MAX_HANDOVER_CHARS:
         raise UsageError(f"A handover has 1 to {MAX_HANDOVER_CHARS:,} characters.", "Nothing was saved.")
     task = ":".join(["task", workspace, *(tree.root.name for tree in view.shared)])
@@ -60,9 +60,9 @@ def write_handover(view: View, text: str, conversation: str | None, folder: str)
         ), remarks
 
 
-def close_handover(view: View, conversation: str | None, folder: str, *, anyones: bool = False) -> Handover:
+def close_handover(view: View, conversation: str | None, *, anyones: bool = False) -> Handover:
     """New sessions are no longer given it."""
-    shown = show_handover(view, conversation, folder, anyones=anyones)
+    shown = show_handover(view, conversation, anyones=anyones)
     with database.connect(view.home) as db:
         return _put(db, view.agent, replace(shown, text="", closed=True))
 
@@ -74,11 +74,11 @@ def list_handovers(view: View, closed_too: bool = False, *, anyones: bool = Fals
     return [it for it in every if closed_too or open_work.is_open(it)]
 
 
-def show_handover(view: View, conversation: str | None, folder: str, *, anyones: bool = False) -> Handover:
+def show_handover(view: View, conversation: str | None, *, anyones: bool = False) -> Handover:
     """By its name or the start of it; by default, the one that a new session in the folder would get."""
     with database.connect(view.home) as db:
         if not conversation:
-            found = open_work.open_in(db, view, places.locate(folder).workspace)[:1]
+            found = open_work.open_in(db, view, places.locate(view.folder).workspace)[:1]
         else:
             every = open_work.current(db, view, anyones)
             found = [it for it in every if it.conversation in (conversation, f"chat:{conversation}")][:1]

@@ -21,7 +21,9 @@ def test_each_part_fits_the_hosts_cap_and_says_where_the_rest_is(agent, tmp_path
     page = "".join(f"- [Subject {n}](subject-{n}.md): {'🎉 ' * 20}ends\n" for n in range(230))
     write_notes(agent.tree, {"MEMORY.md": page})
     (agent.tree.root / "PROFILE.md").write_text("- Be brief.\n" * 2000)
-    write_handover(View(agent), f"## Done\n{'- A finished step.' * 3300}\n## Open\n- Ring Mara.", None, str(tmp_path))
+    write_handover(
+        View(agent, folder=str(tmp_path)), f"## Done\n{'- A finished step.' * 3300}\n## Open\n- Ring Mara.", None
+    )
     parts = {part: hook(agent, "session-start", "--part", part, cwd=str(tmp_path)) for part in PARTS}
     assert max(map(length, parts.values())) <= 10_000
     assert parts["handover"].index("Ring Mara") < parts["handover"].index("A finished step")
@@ -41,7 +43,7 @@ def test_a_new_session_gets_its_workspaces_newest_open_handover(agent, tmp_path,
         ("far", other, "## Open\n- Weed."),
     ]:
         set_clock(clock.now() + timedelta(minutes=1))
-        write_handover(View(agent), text, name, folder)
+        write_handover(View(agent, folder=folder), text, name)
 
     def words(**fields):
         text = hook(agent, "session-start", cwd=shop, **fields)
