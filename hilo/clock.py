@@ -15,3 +15,10 @@ def stamp(moment: datetime | None = None) -> str:
 def horizon() -> str:
     """A stamp from this one on was written by a wrong clock. A day allows for a host in the wrong timezone."""
     return stamp(now() + timedelta(days=1))
+
+
+def in_utc(moment: datetime) -> datetime:
+    """For a time from another computer, which may be too extreme to convert."""
+    if not 1970 <= moment.year < 9999:
+        raise ValueError("the year is out of range")
+    return moment.astimezone(UTC)

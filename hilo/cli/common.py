@@ -10,7 +10,7 @@ from hilo.errors import HiloError, UsageError
 from hilo.home.layout import Home
 
 if TYPE_CHECKING:
-    from hilo.actions.fleet.remote import Remote
+    from hilo.actions.client.remote import Remote
     from hilo.memory.agent import Agent
     from hilo.memory.view import View
 
@@ -78,7 +78,7 @@ def load_remote(home: Path | None, name: str | None, workspace: str | None, user
     """If the agent lives on the main node."""
     if not (agent := load_agent_or_client(home, name)).settings.on_main_node:
         return None
-    from hilo.actions.fleet.remote import Remote
+    from hilo.actions.client.remote import Remote
 
     return Remote.here(agent, workspace, user)
 

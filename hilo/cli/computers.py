@@ -96,11 +96,12 @@ def ask(
 ) -> None:
     """Have the computer that owns an agent do something. With no operation, show how the last ones went."""
     from hilo.actions.fleet import orders, statuses
+    from hilo.actions.health.other_computers import one_elsewhere
     from hilo.actions.runs import operations
     from hilo.home import database
 
     with database.connect(opened := Home.open(home)) as db:
-        standing = statuses.one_elsewhere(db, agent)
+        standing = one_elsewhere(db, agent)
         if operation:
             ask_first(statuses.order_in_words(standing, wanted := operations.checked(operation)), yes)
             statuses.order(opened, agent, wanted)

@@ -16,7 +16,7 @@ _MARKS = {"ok": ("✓", "green"), "warning": ("!", "yellow"), "failed": ("✗", 
 @app.command()
 def run(home: HomeOption = None) -> None:
     """Run the daemon in the foreground."""
-    from hilo.actions.health.service_variables import export_secrets
+    from hilo.actions.doctor.service_variables import export_secrets
     from hilo.node import daemon
 
     opened = Home.open(home)
@@ -93,7 +93,7 @@ def uninstall(home: HomeOption = None, as_json: JsonOption = False) -> None:
 
 def doctor_command(home: HomeOption = None, as_json: JsonOption = False) -> None:
     """Check the whole chain, from inside the daemon if it runs. Spends no tokens. Exits 1 if a check fails."""
-    from hilo.actions.health.doctor import doctor
+    from hilo.actions.doctor.checks import doctor
 
     diagnosis = doctor(Home.open(home))
     if as_json:

@@ -13,7 +13,8 @@ from hilo.home.layout import Home
 from hilo.text.display import count, local_time, money, short_age
 
 if TYPE_CHECKING:
-    from hilo.actions.health.status import AgentStatus, Status
+    from hilo.actions.health.agent_status import AgentStatus
+    from hilo.actions.health.status import Status
 
 OnlyAgentOption = Annotated[str | None, typer.Option("--agent", "-a", help="Only this agent.", show_default=False)]
 

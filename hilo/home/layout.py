@@ -10,6 +10,12 @@ from hilo.errors import HiloError
 
 AGENT_NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9._-]{0,63}")
 MAIN_NODE_TOKEN = "HILO_MAIN_NODE_TOKEN"
+CONFIG = "config.yaml"
+DATABASE = "org.sqlite3"
+TREE_FOLDERS = ("agents", "workspaces", "users")
+FOLDERS = ("identity", *TREE_FOLDERS)
+# A backup's working copy of the database.
+DATABASE_COPY = ".backup.sqlite3"
 
 
 @dataclass(frozen=True)
@@ -30,11 +36,11 @@ class Home:
 
     @property
     def config_file(self) -> Path:
-        return self.root / "config.yaml"
+        return self.root / CONFIG
 
     @property
     def database_file(self) -> Path:
-        return self.root / "org.sqlite3"
+        return self.root / DATABASE
 
     @property
     def serial_file(self) -> Path:
@@ -74,6 +80,11 @@ class Home:
     def agent_names(self) -> list[str]:
         folders = (file.parent.name for file in self.agents_folder.glob("*/agent.yaml"))
         return sorted(name for name in folders if AGENT_NAME.fullmatch(name))
+
+    def tree_ids(self) -> list[str]:
+        """Every agent's, workspace's and user's folder, as in `agents/scout`, whether or not its settings load."""
+        folders = (folder for kind in TREE_FOLDERS for folder in self.root.glob(f"{kind}/[!.]*") if folder.is_dir())
+        return sorted(f"{folder.parent.name}/{folder.name}" for folder in folders)
 
     def agent_folder(self, name: str) -> Path:
         folder = self.agents_folder / name

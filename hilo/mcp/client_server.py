@@ -7,7 +7,7 @@ from anyio import to_thread
 from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import CallToolResult
 
-from hilo.actions.fleet.remote import Remote
+from hilo.actions.client.remote import Remote
 from hilo.errors import HiloError
 from hilo.home.main_node import UnreachableError
 from hilo.mcp.toolkit import LeanServer

@@ -7,7 +7,7 @@ from typing import TypeVar
 
 from mcp.server.mcpserver import MCPServer
 
-from hilo.actions.fleet.remote import Remote
+from hilo.actions.client.remote import Remote
 from hilo.actions.notes.search import WarmSearchers
 from hilo.capture.audience import seen_from
 from hilo.home.files import read_text

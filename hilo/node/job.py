@@ -41,7 +41,7 @@ def deliver(home: Home) -> str:
 
 
 def backup(home: Home) -> str:
-    from hilo.actions.backup import take_daily
+    from hilo.actions.backup.daily import take_daily
 
     return take_daily(home)
 
@@ -62,7 +62,7 @@ def update(home: Home) -> str:
 
 
 def doctor(home: Home) -> str:
-    from hilo.actions.health.doctor import examine
+    from hilo.actions.doctor.checks import examine
 
     return json.dumps([asdict(check) for check in examine(home)])
 

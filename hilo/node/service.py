@@ -10,7 +10,7 @@ from pathlib import Path
 from tenacity import Retrying, retry_if_exception_type, stop_after_delay, wait_exponential
 
 from hilo.actions.agents.keys import keep_for_service
-from hilo.actions.health import service_variables
+from hilo.actions.doctor import service_variables
 from hilo.errors import HiloError
 from hilo.home.daemon_state import daemon_state, installed_service
 from hilo.home.files import write_atomically

@@ -6,7 +6,7 @@ from datetime import timedelta
 from pathlib import Path
 
 from hilo import clock
-from hilo.actions import backup
+from hilo.actions.backup.records import last_daily_attempt
 from hilo.actions.fleet import orders
 from hilo.actions.health import delivery, inbox
 from hilo.consolidate import runs
@@ -48,7 +48,7 @@ def start_due_backup(home: Home, db: Database, agents: Iterable[Agent], jobs: Jo
     """Once a day, after the last run before the morning's report; with no such run, at the report's time."""
     node = node_settings(home)
     today = clock.stamp(midnight(node.zone))
-    if not node.backups_kept or schedules.is_since(backup.last_daily_attempt(db), today):
+    if not node.backups_kept or schedules.is_since(last_daily_attempt(db), today):
         return
     came_due = schedules.last_due_at(db)
     if not schedules.is_since(came_due, today):

@@ -12,6 +12,7 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 from starlette.routing import Route
 
+from hilo.actions.client.segments import Segment
 from hilo.actions.fleet import embeddings, segments, statuses
 from hilo.actions.health.status import status
 from hilo.actions.notes.read import read
@@ -134,9 +135,7 @@ _POSTS: dict[str, Callable[[Call], object]] = {
     "agents/{agent}/context": _context,
     "agents/{agent}/hooks": lambda call: answer_hook(call.view, call.request, call.parsed(HookRequest), call.warm),
     "agents/{agent}/hooks/shown": lambda call: confirm_hook(call.view, call.parsed(Confirmation)),
-    "agents/{agent}/segments": lambda call: segments.receive(
-        call.view.agent, call.computer, call.parsed(segments.Segment)
-    ),
+    "agents/{agent}/segments": lambda call: segments.receive(call.view.agent, call.computer, call.parsed(Segment)),
     "sync": lambda call: {"orders": statuses.receive(call.home, call.computer, call.parsed(statuses.Sync))},
     "embeddings": lambda call: embeddings.embed(call.home, call.computer, call.parsed(embeddings.Wanted)),
 }

@@ -3,6 +3,7 @@
 from starlette.responses import Response
 
 from hilo.actions.fleet import orders, statuses
+from hilo.actions.health.other_computers import one_elsewhere
 from hilo.actions.runs import operations
 from hilo.actions.runs.operations import TITLES
 from hilo.errors import HiloError
@@ -13,14 +14,14 @@ from hilo.web.visit import Visit, route
 
 def standing(visit: Visit) -> Response:
     with database.connect(visit.home) as db:
-        agent, asked = statuses.one_elsewhere(db, visit.given("name")), orders.of_agent(db, visit.given("name"))
+        agent, asked = one_elsewhere(db, visit.given("name")), orders.of_agent(db, visit.given("name"))
     return visit.page("elsewhere", standing=agent, orders=asked, titles=TITLES, zone=node_settings(visit.home).zone)
 
 
 def operate(visit: Visit) -> Response:
     operation = operations.checked(visit.given("operation"))
     with database.connect(visit.home) as db:
-        agent = statuses.one_elsewhere(db, visit.given("name"))
+        agent = one_elsewhere(db, visit.given("name"))
     back, seen = f"/elsewhere/{agent.name}", f"{agent.payer} {agent.run and (agent.run.id, agent.run.batches_verified)}"
     if not visit.is_post:
         return visit.confirm(TITLES[operation], [statuses.order_in_words(agent, operation)], back, [("seen", seen)])

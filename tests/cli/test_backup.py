@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from hilo.actions.backup import archives
 from hilo.home import locks
+from hilo.home.backup_copies import archives
 from hilo.home.keys import stored_key
 from hilo.home.settings import node_settings
 from tests.support.cli import hilo

@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from hilo.actions.health.doctor import examine
+from hilo.actions.doctor.checks import examine
 from hilo.errors import HiloError
 from hilo.home.settings import LOCAL_EMBEDDER_MODEL
 from hilo.index import local_embedder

@@ -9,7 +9,7 @@ from contextlib import closing
 
 import pytest
 
-from hilo.home import upgrade_copies, upgrades
+from hilo.home.database import upgrade_copies, upgrades
 from hilo.home.layout import Home
 from tests.compatibility.record import HOMES
 from tests.support import syscalls

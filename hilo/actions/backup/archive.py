@@ -13,7 +13,6 @@ from pathlib import Path
 from typing import IO
 
 from hilo.actions.backup.manifest import (
-    DATABASE,
     MANIFEST,
     MAX_MANIFEST_BYTES,
     BadArchiveError,
@@ -24,6 +23,7 @@ from hilo.actions.backup.manifest import (
     shown,
 )
 from hilo.actions.backup.still_copy import CHUNK_BYTES, Snapshot
+from hilo.home.layout import DATABASE
 
 # Room for one member's headers, with the longest path, and for tar's reading ahead.
 _HEADER_BYTES = 64 * 1024

@@ -4,10 +4,8 @@ import os
 import stat
 from dataclasses import dataclass, field
 
-from hilo.actions.backup.manifest import CONFIG, DATABASE, FOLDERS, TREE_FOLDERS
-from hilo.home.layout import Home
+from hilo.home.layout import CONFIG, DATABASE, DATABASE_COPY, FOLDERS, TREE_FOLDERS, Home
 
-DATABASE_COPY = ".backup.sqlite3"
 _HALF_WRITTEN = ".hilo-write.tmp"
 # Secret, derived, or true only of this machine.
 _NEVER_TAKEN = ("keys", "backups", "locks", "logs", "updates", "daemon.sock", "daemon.pid", "service")
@@ -22,11 +20,6 @@ class Contents:
     folders: list[str] = field(default_factory=list)
     files: list[str] = field(default_factory=list)
     remarks: list[str] = field(default_factory=list)
-
-
-def tree_ids(home: Home) -> list[str]:
-    folders = (folder for kind in TREE_FOLDERS for folder in home.root.glob(f"{kind}/[!.]*") if folder.is_dir())
-    return sorted(f"{folder.parent.name}/{folder.name}" for folder in folders)
 
 
 def list_contents(home: Home) -> Contents:

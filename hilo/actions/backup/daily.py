@@ -5,7 +5,8 @@ from pathlib import Path
 
 from hilo.actions.backup import records
 from hilo.errors import HiloError
-from hilo.home import database, upgrade_copies, upgrades
+from hilo.home import backup_copies, database
+from hilo.home.database import upgrade_copies, upgrades
 from hilo.home.layout import Home
 from hilo.home.settings import node_settings
 
@@ -46,7 +47,7 @@ def _rotate(home: Home, newest: Path, kept: int) -> list[str]:
         try:
             file.unlink(missing_ok=True)
             with database.connect(home) as db:
-                records.forget_copy(db, file)
+                backup_copies.drop(db, file)
         except (HiloError, OSError) as error:
             problems.append(f"Could not rotate {file.name} out: {error}")
     return problems

@@ -7,13 +7,13 @@ from pathlib import Path
 from typing import Literal
 
 from hilo import clock
-from hilo.actions.backup.contents import tree_ids
 from hilo.actions.backup.still_copy import damage_of
 from hilo.errors import HiloError
-from hilo.home import database, locks, upgrades
+from hilo.home import database, locks
+from hilo.home.database import upgrades
+from hilo.home.database.serial import SerialFile
 from hilo.home.files import make_folder
 from hilo.home.layout import Home
-from hilo.home.serial import SerialFile
 from hilo.memory import revisions
 from hilo.memory.changes import ADOPTION
 from hilo.memory.history import ledger
@@ -38,7 +38,7 @@ def accept_loss(home: Home) -> AcceptedLoss:
         if not is_readable:
             database.create(home)
     with database.connect(home) as db:
-        for tree_id in tree_ids(home):
+        for tree_id in home.tree_ids():
             # Status names a tree that is out of reach, and its notes join history when it is back.
             with suppress(HiloError), revisions.writing(home, db, [tree_id]) as trees:
                 ledger.notice_hand_edits(db, trees[tree_id], ADOPTION)

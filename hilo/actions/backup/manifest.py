@@ -5,14 +5,11 @@ import json
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from hilo.errors import HiloError
+from hilo.home.layout import CONFIG, DATABASE, FOLDERS
 
 FORMAT = 1
 MANIFEST = "manifest.json"
 MAX_MANIFEST_BYTES = 100_000_000
-CONFIG = "config.yaml"
-DATABASE = "org.sqlite3"
-TREE_FOLDERS = ("agents", "workspaces", "users")
-FOLDERS = ("identity", *TREE_FOLDERS)
 
 
 class BadArchiveError(HiloError):

@@ -7,10 +7,11 @@ from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 
-from hilo.actions.backup import records, secrets
-from hilo.actions.backup.contents import HOME_NAMES, tree_ids
+from hilo.actions.backup import secrets
+from hilo.actions.backup.contents import HOME_NAMES
 from hilo.errors import BusyError, HiloError
-from hilo.home import keys, locks, upgrade_copies
+from hilo.home import backup_copies, keys, locks
+from hilo.home.database import upgrade_copies
 from hilo.home.layout import Home
 from hilo.home.settings import node_settings
 
@@ -32,7 +33,7 @@ def is_occupied(home: Home) -> bool:
 @contextmanager
 def at_rest(home: Home) -> Iterator[None]:
     """Hold every lock, so that no daemon, run or writer is at work in the home when it is swapped."""
-    names = ["daemon", "backup", "agents", "settings", *(f"tree-{tree}" for tree in tree_ids(home))]
+    names = ["daemon", "backup", "agents", "settings", *(f"tree-{tree}" for tree in home.tree_ids())]
     files = {*map(home.lock_file, names), *map(home.run_lock, home.agent_names()), *home.root.glob("locks/*.lock")}
     with ExitStack() as stack:
         for file in sorted(files):
@@ -64,7 +65,7 @@ def known_copies(home: Home) -> list[Path]:
     """Also those taken after the archive, which its own database cannot know."""
     address = f"{home.database_file.as_uri()}?mode=ro"
     with suppress(sqlite3.Error), closing(sqlite3.connect(address, uri=True)) as db:
-        return records.recorded_copies(db)
+        return backup_copies.recorded(db)
     return []
 
 

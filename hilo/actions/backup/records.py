@@ -1,28 +1,17 @@
 """What the database remembers of backups: where they are, and how the latest went."""
 
-import os
-from collections.abc import Iterable
 from datetime import timedelta
-from pathlib import Path
 from typing import Literal
 
 from hilo import clock
 from hilo.home import database
 from hilo.home.database import Database
-from hilo.home.layout import Home
 
 Step = Literal["daily", "archive", "command"]
 
 UNFINISHED = "The daily backup was cut off before it finished. Run `hilo backup`."
 # A killed backup cannot record its failure, so one that began this long ago counts as cut off.
 _PATIENCE = timedelta(hours=2)
-
-
-def archives(home: Home) -> list[Path]:
-    """The copies that still exist: archives, wherever they were written, and homes that a restore kept aside."""
-    with database.connect(home) as db:
-        known = {*recorded_copies(db), *home.backups_folder.resolve().glob("*.tar.gz")}
-    return sorted(filter(os.path.exists, known))
 
 
 def last_daily_attempt(db: Database) -> str:
@@ -49,16 +38,3 @@ def note_step(db: Database, step: Step, error: str | None) -> None:
 
 def forget_steps(db: Database) -> None:
     db.execute("DELETE FROM backup_steps")
-
-
-def recorded_copies(db: Database) -> list[Path]:
-    return [Path(os.fsdecode(path)) for (path,) in db.execute("SELECT path FROM backup_copies")]
-
-
-def note_copies(db: Database, paths: Iterable[Path]) -> None:
-    with database.transaction(db):
-        db.executemany("INSERT OR IGNORE INTO backup_copies VALUES (?)", [(os.fsencode(path),) for path in paths])
-
-
-def forget_copy(db: Database, path: Path) -> None:
-    db.execute("DELETE FROM backup_copies WHERE path = ?", (os.fsencode(path),))

@@ -10,15 +10,15 @@ from pathlib import Path
 from typing import IO
 
 from hilo.actions.backup import archive, old_home, records, revocations
-from hilo.actions.backup.manifest import DATABASE, TREE_FOLDERS, BadArchiveError, Manifest, is_plain, shown
+from hilo.actions.backup.manifest import BadArchiveError, Manifest, is_plain, shown
 from hilo.actions.backup.next_steps import next_steps
 from hilo.actions.backup.still_copy import damage_of
 from hilo.actions.backup.swap import staged
 from hilo.actions.backup.take import first_remarks
 from hilo.actions.purge.restored_home import reapply
 from hilo.errors import HiloError
-from hilo.home import database
-from hilo.home.layout import Home
+from hilo.home import backup_copies, database
+from hilo.home.layout import DATABASE, TREE_FOLDERS, Home
 
 
 @dataclass(frozen=True)
@@ -63,7 +63,7 @@ def restore(source: IO[bytes], home: Home, agree: Callable[[Restored], None], or
             summary = replace(summary, warnings=[*summary.warnings, *revocations.unchecked_tokens(stage.new)])
         with database.connect(stage.new) as db:
             records.forget_steps(db)
-            records.note_copies(db, copies)
+            backup_copies.record(db, copies)
         stage.put_in_place(aside)
     return replace(summary, home=home.root, old_home=aside, next_steps=next_steps(home, manifest))
 

@@ -3,8 +3,7 @@
 import hashlib
 from collections.abc import Iterator
 
-from hilo.actions.backup.manifest import CONFIG
-from hilo.home.layout import Home
+from hilo.home.layout import CONFIG, Home
 from hilo.home.settings import VARIABLE_NAME, NodeSettings, node_settings
 from hilo.home.settings_file import edited
 from hilo.text.display import count

@@ -18,12 +18,12 @@ from typing import IO
 from hilo import clock
 from hilo.actions.agents.keys import stored_keys
 from hilo.actions.backup import secrets
-from hilo.actions.backup.contents import DATABASE_COPY, list_contents, tree_ids
-from hilo.actions.backup.manifest import CONFIG, DATABASE, FORMAT, Manifest, Member
+from hilo.actions.backup.contents import list_contents
+from hilo.actions.backup.manifest import FORMAT, Manifest, Member
 from hilo.errors import HiloError
 from hilo.home import locks
 from hilo.home.database import Database
-from hilo.home.layout import Home
+from hilo.home.layout import CONFIG, DATABASE, DATABASE_COPY, Home
 from hilo.home.settings import node_settings
 from hilo.memory import revisions
 from hilo.memory.history import ledger
@@ -76,13 +76,13 @@ def damage_of(db: Database) -> str | None:
 def _all_trees_still(home: Home, db: Database, copy: Database) -> Iterator[None]:
     """Copies the database as it agrees with the trees, and keeps them so."""
     while True:
-        held = tree_ids(home)
+        held = home.tree_ids()
         with revisions.writing(home, db, held) as trees:
             for tree in trees.values():
                 ledger.notice_hand_edits(db, tree)
             db.backup(copy)
             # A run may have begun a shared tree that we hold no lock on.
-            if tree_ids(home) == held:
+            if home.tree_ids() == held:
                 yield
                 return
 

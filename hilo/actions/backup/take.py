@@ -14,15 +14,14 @@ from typing import IO
 from hilo import clock
 from hilo.actions.backup import archive, records
 from hilo.actions.backup.command import run_command
-from hilo.actions.backup.contents import tree_ids
-from hilo.actions.backup.manifest import FOLDERS, BadArchiveError
+from hilo.actions.backup.manifest import BadArchiveError
 from hilo.actions.backup.new_file import new_file
 from hilo.actions.backup.still_copy import snapshot
 from hilo.errors import HiloError, UsageError
-from hilo.home import database, locks
+from hilo.home import backup_copies, database, locks
 from hilo.home.database import Database
 from hilo.home.files import make_folder
-from hilo.home.layout import Home
+from hilo.home.layout import FOLDERS, Home
 from hilo.home.settings import node_settings
 
 _MOST_REMARKS = 20
@@ -47,7 +46,7 @@ def back_up(home: Home, out: Path | None = None, *, daily: bool = False) -> Back
             make_folder(folder)
             file = _free_name(folder, "hilo-daily" if daily else "hilo")
             # Before it exists, so that purge can never miss it.
-            records.note_copies(db, [file])
+            backup_copies.record(db, [file])
             with new_file(file, _partial_name(home)) as stream:
                 taken = _write(home, db, stream)
             records.note_step(db, "archive", None)
@@ -119,7 +118,7 @@ def _hand_on(home: Home, file: Path) -> list[str]:
 def _check_folder(home: Home, folder: Path) -> None:
     if folder.name.endswith((".tar.gz", ".tgz")) or (folder.exists() and not folder.is_dir()):
         raise UsageError(f"{folder} is no folder.", "Give --out a folder, or use `hilo backup --stdout > FILE`.")
-    taken = [*FOLDERS, *(place for tree in tree_ids(home) for place in (tree, f"{tree}/memory"))]
+    taken = [*FOLDERS, *(place for tree in home.tree_ids() for place in (tree, f"{tree}/memory"))]
     if any(folder.is_relative_to((home.root / place).resolve()) for place in taken):
         raise UsageError(f"{folder} is itself backed up, so each archive would hold the last.", "Choose another.")
 

@@ -1,18 +1,17 @@
 """Storing what is new in an agent's sources."""
 
 from collections.abc import Collection
-from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from pathlib import Path
 
 from hilo.capture import sources
 from hilo.capture.intake import Intake, Tally
+from hilo.capture.lock import capture_lock
 from hilo.errors import HiloError
-from hilo.home import database, locks, upgrade_copies
+from hilo.home import database
+from hilo.home.database import upgrade_copies
 from hilo.memory import disk_faults
 from hilo.memory.agent import Agent
-
-_LOCK_WAIT_SECONDS = 600
 
 
 @dataclass(frozen=True)
@@ -43,13 +42,8 @@ def capture(agent: Agent, *, reread: bool = False, only: Collection[Path] | None
     return CaptureResult(tally.messages, tally.files, list(dict.fromkeys(tally.warnings)))
 
 
-def capture_lock(agent: Agent) -> AbstractContextManager[None]:
-    """Held by whatever moves or resets the agent's cursors."""
-    return locks.hold(agent.home.lock_file(f"capture-{agent.name}"), f"capturing for {agent.name}", _LOCK_WAIT_SECONDS)
-
-
 def _send(agent: Agent) -> list[str]:
-    from hilo.actions.fleet.segments import send
+    from hilo.actions.client.segments import send
 
     try:
         return send(agent)

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from datetime import datetime
 
 from hilo import clock
-from hilo.actions.conversations.capture import capture_lock
 from hilo.capture import places
+from hilo.capture.lock import capture_lock
 from hilo.capture.log import ChangedWordsError, Entry, Log
 from hilo.capture.messages import Role
 from hilo.capture.reader import Utterance

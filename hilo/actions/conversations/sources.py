@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path
 
-from hilo.actions.conversations.capture import capture_lock
 from hilo.capture import sources
+from hilo.capture.lock import capture_lock
 from hilo.capture.readers import reader_for
 from hilo.capture.since import parse_since as parse_since
 from hilo.capture.sources import Source

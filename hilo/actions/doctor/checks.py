@@ -10,7 +10,8 @@ from typing import TypeVar
 from hilo import fast_libraries
 from hilo.actions.connect.check import check_hosts
 from hilo.actions.conversations.sources import list_sources
-from hilo.actions.health import delivery, overlaps
+from hilo.actions.doctor import overlaps
+from hilo.actions.health import delivery
 from hilo.actions.health.problems import agent_problems, node_problems
 from hilo.actions.notes.scan import scan
 from hilo.capture.messages import pending_count

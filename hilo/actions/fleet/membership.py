@@ -9,8 +9,9 @@ from pydantic import TypeAdapter, ValidationError
 from hilo.actions.agents.home_setup import init_home, set_node_settings
 from hilo.actions.agents.keys import set_key
 from hilo.actions.agents.roster import add_agent
+from hilo.actions.client import segments
 from hilo.actions.conversations.capture import capture
-from hilo.actions.fleet import orders, segments
+from hilo.actions.fleet import orders
 from hilo.actions.fleet.departure import unsent_by_client
 from hilo.actions.fleet.orders import Order
 from hilo.actions.fleet.statuses import Sync

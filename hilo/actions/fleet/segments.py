@@ -1,66 +1,17 @@
-"""Getting a client's messages to the main node, each once.
-
-A client captures into its own log, so nothing is lost if the host deletes a transcript during an outage. Its place in
-that log moves only when the main node has confirmed a segment. The main node knows each message by its identity, so a
-segment whose confirmation was lost can simply come again.
-"""
-
-from contextlib import AbstractContextManager
-from sqlite3 import Row
-from typing import Annotated
-
-from pydantic import AfterValidator, AwareDatetime, BaseModel, Field
+"""On the main node: storing the segments of messages that clients send."""
 
 from hilo import clock
-from hilo.actions.conversations.capture import capture_lock
-from hilo.actions.health.agent_status import in_utc
+from hilo.actions.client.segments import Confirmation, Segment
 from hilo.capture import audience
+from hilo.capture.lock import capture_lock
 from hilo.capture.log import ChangedWordsError, Log
-from hilo.capture.messages import Role
 from hilo.capture.reader import Utterance
 from hilo.capture.readers import reader_for
-from hilo.capture.storable import digest
-from hilo.errors import HiloError
-from hilo.home import database, failures, locks
+from hilo.home import database
 from hilo.home.computers import Computer
-from hilo.home.database import Database, transaction
+from hilo.home.database import transaction
 from hilo.home.layout import Home
-from hilo.home.main_node import API, MainNode
 from hilo.memory.agent import Agent
-
-MAX_MESSAGES = 500
-_SEGMENT_CHARS = 1_000_000
-_SEND_SECONDS = 60
-
-_Name = Annotated[str, Field(min_length=1, max_length=1_000)]
-_User = Annotated[str, Field(max_length=1_000)]
-
-
-class SentMessage(BaseModel):
-    harness: _Name
-    identity: Annotated[str, Field(pattern="^[0-9a-f]{32}$")] | None = None
-    id: _Name
-    conversation: _Name
-    role: Role
-    text: Annotated[str, Field(min_length=1)]
-    at: Annotated[AwareDatetime, AfterValidator(in_utc)]
-    workspace: _Name | None = None
-    user: _User | None = None
-    # The workspace and user that the session's hooks were told at that time.
-    stated: tuple[_User | None, _User | None] | None = None
-
-
-class Segment(BaseModel):
-    number: int = Field(ge=1, lt=2**53)
-    messages: list[SentMessage] = Field(max_length=MAX_MESSAGES)
-
-
-class Confirmation(BaseModel):
-    number: int
-    # The last that the main node had before it.
-    previous: int
-    stored: int
-    warnings: list[str]
 
 
 def receive(agent: Agent, computer: Computer, segment: Segment) -> Confirmation:
@@ -103,69 +54,3 @@ def received(home: Home, computer: Computer) -> dict[str, int]:
             "SELECT agent, segment FROM computer_agents WHERE computer = ? AND role = 'client'", (computer.name,)
         )
         return dict(rows.fetchall())
-
-
-def send(agent: Agent) -> list[str]:
-    """On a client: all that waits. Returns warnings."""
-    home, warnings = agent.home, list[str]()
-    with _one_sender(agent), failures.kept(home, failures.sending(agent.name)), database.connect(home) as db:
-        while rows := _waiting(db, agent.name):
-            last = confirmed(db).get(agent.name, 0)
-            body = {"number": last + 1, "messages": [_as_sent(db, row) for row in rows]}
-            answer = MainNode.of(home).ask(f"{API}/agents/{agent.name}/segments", body, _SEND_SECONDS)
-            if answer.get("number") != last + 1:
-                raise HiloError("The main node did not confirm the segment.", "Run the same Hilo on both.")
-            warnings += answer["warnings"]
-            if answer["previous"] < last:
-                # These rows still wait, and go again under the main node's numbering.
-                warnings.append(_start_over(db, agent, answer["previous"]))
-            else:
-                _confirm(db, agent, last + 1, rows)
-    return warnings
-
-
-def confirmed(db: Database) -> dict[str, int]:
-    """On a client: each agent's last confirmed segment."""
-    return dict(db.execute("SELECT agent, segment FROM sent_segments").fetchall())
-
-
-def start_over(agent: Agent, main_has: int) -> str:
-    """On a client that has nothing to send, and has learned of the loss in another way. Returns a warning."""
-    with _one_sender(agent), database.connect(agent.home) as db:
-        return _start_over(db, agent, main_has)
-
-
-def _one_sender(agent: Agent) -> AbstractContextManager[None]:
-    return locks.hold(agent.home.lock_file(f"send-{agent.name}"), f"sending for {agent.name}", 2 * _SEND_SECONDS)
-
-
-def _as_sent(db: Database, row: Row) -> dict[str, object]:
-    whose = (row["agent"], row["conversation"])
-    stated = audience.stated(db, *whose, row["at"]) if audience.is_stated(db, *whose) else None
-    return {key: stated if key == "stated" else row[key] for key in SentMessage.model_fields}
-
-
-def _waiting(db: Database, agent: str) -> list[Row]:
-    rows, chars = list[Row](), 0
-    waiting = db.execute("SELECT * FROM messages WHERE agent = ? AND state = 'pending' ORDER BY at, seq", (agent,))
-    while len(rows) < MAX_MESSAGES and chars < _SEGMENT_CHARS and (row := waiting.fetchone()):
-        rows.append(row)
-        chars += len(row["text"])
-    waiting.close()
-    return rows
-
-
-def _confirm(db: Database, agent: Agent, number: int, rows: list[Row]) -> None:
-    """Only a digest stays here, which keeps a reread from sending the message again."""
-    sent = ((digest(row["text"]), row["seq"]) for row in rows)
-    with transaction(db):
-        db.executemany("UPDATE messages SET state = 'covered', text = '', pruned = ? WHERE seq = ?", sent)
-        db.execute("INSERT OR REPLACE INTO sent_segments VALUES (?, ?)", (agent.name, number))
-
-
-def _start_over(db: Database, agent: Agent, main_has: int) -> str:
-    with capture_lock(agent), transaction(db):
-        db.execute("DELETE FROM messages WHERE agent = ? AND state = 'covered'", (agent.name,))
-        db.execute("DELETE FROM cursors WHERE source IN (SELECT id FROM sources WHERE agent = ?)", (agent.name,))
-        db.execute("INSERT OR REPLACE INTO sent_segments VALUES (?, ?)", (agent.name, main_has))
-    return "The main node has lost segments, as after a restore. The transcripts will be sent again."

@@ -1,7 +1,7 @@
 """How one agent stands, on this computer or another."""
 
 from dataclasses import dataclass, field
-from datetime import UTC, datetime
+from datetime import datetime
 from typing import Annotated
 
 from pydantic import AfterValidator
@@ -12,19 +12,13 @@ from hilo.actions.health.problems import Problem
 MAIN_NODE = "the main node"
 
 
-def in_utc(moment: datetime) -> datetime:
-    if not 1970 <= moment.year < 9999:
-        raise ValueError("the year is out of range")
-    return moment.astimezone(UTC)
-
-
 def _stamp(text: str) -> str:
-    return clock.stamp(in_utc(datetime.fromisoformat(text)))
+    return clock.stamp(clock.in_utc(datetime.fromisoformat(text)))
 
 
 # Another computer's times are checked as they come in, so that none can break the report.
 Stamp = Annotated[str, AfterValidator(_stamp)]
-AwareDatetime = Annotated[datetime, AfterValidator(in_utc)]
+AwareDatetime = Annotated[datetime, AfterValidator(clock.in_utc)]
 
 
 @dataclass(frozen=True)

@@ -5,8 +5,7 @@ from dataclasses import dataclass
 from datetime import timedelta
 
 from hilo import clock
-from hilo.actions.fleet import statuses
-from hilo.actions.health import report
+from hilo.actions.health import other_computers, report
 from hilo.actions.health.problems import agent_problems, node_problems, settings_problem
 from hilo.actions.health.status import status
 from hilo.errors import HiloError
@@ -60,8 +59,8 @@ def post_alerts(home: Home, db: Database) -> None:
         except HiloError as error:
             problems = [settings_problem(name, str(error))]
         standing |= {(name, problem.kind): problem for problem in problems}
-    standing |= {("the node", problem.kind): problem for problem in statuses.computer_problems(db)}
-    for agent in filter(statuses.deserves_alert, statuses.elsewhere(db)):
+    standing |= {("the node", problem.kind): problem for problem in other_computers.computer_problems(db)}
+    for agent in filter(other_computers.deserves_alert, other_computers.elsewhere(db)):
         standing |= {(f"{agent.name} on {agent.computer}", problem.kind): problem for problem in agent.problems}
     told = {(subject, kind): fingerprint for subject, kind, fingerprint in db.execute("SELECT * FROM alerts")}
     news = {key: problem for key, problem in standing.items() if told.get(key) != problem.fingerprint}

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from datetime import timedelta
 
 from hilo import clock
-from hilo.actions import backup
+from hilo.actions.backup.records import standing_failure
 from hilo.actions.conversations.sources import standing_sources
 from hilo.actions.notes.index import last_failure
 from hilo.capture import audience
@@ -97,7 +97,7 @@ def node_problems(home: Home, db: Database, daemon: DaemonState) -> Iterator[Pro
             yield from _failure(db, failures.ORPHANS, "Nothing more is remembered.", "hilo agent list")
         if node.update_channel:
             yield from _failure(db, failures.UPDATING, "Hilo is not being updated.", "hilo update")
-    if failure := backup.standing_failure(db):
+    if failure := standing_failure(db):
         yield Problem("backup", failure, "hilo backup", "failing")
     if failed := db.execute("SELECT error FROM outbox WHERE error IS NOT NULL ORDER BY entry DESC").fetchone():
         yield Problem("delivery", failed[0], "hilo report --send", failed[0])

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from datetime import tzinfo
 from zoneinfo import ZoneInfo
 
-from hilo.actions.health.agent_status import MAIN_NODE
-from hilo.actions.health.status import AgentStatus, IndexStatus, RunStatus, Status
+from hilo.actions.health.agent_status import MAIN_NODE, AgentStatus, IndexStatus, RunStatus
+from hilo.actions.health.status import Status
 from hilo.text.display import age, ago, count, local_time, money, outcome_name
 
 _LISTED = 3

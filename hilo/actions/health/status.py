@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
 from hilo import clock
-from hilo.actions.fleet import statuses
+from hilo.actions.health import other_computers
 from hilo.actions.health.agent_status import MAIN_NODE, AgentStatus, IndexStatus, RunStatus
 from hilo.actions.health.problems import Problem, agent_problems, node_problems, settings_problem
 from hilo.capture import sources
@@ -17,14 +17,12 @@ from hilo.errors import HiloError
 from hilo.home import database, locks
 from hilo.home.daemon_state import DaemonState, daemon_state
 from hilo.home.database import Database
-from hilo.home.database_loss import LostDatabaseError
+from hilo.home.database.loss import LostDatabaseError
 from hilo.home.layout import Home
 from hilo.home.settings import node_settings
 from hilo.index.indexer import freshness
 from hilo.memory.agent import Agent
 from hilo.memory.folders import NotesUnavailableError
-
-__all__ = ["AgentStatus", "IndexStatus", "RunStatus", "Status", "status"]
 
 
 @dataclass(frozen=True)
@@ -52,12 +50,12 @@ def _agents_and_problems(
     home: Home, names: Sequence[str] | None, daemon: DaemonState
 ) -> tuple[list[AgentStatus], list[Problem]]:
     with database.connect(home) as db:
-        elsewhere = {it.name: it for it in statuses.elsewhere(db)}
+        elsewhere = {it.name: it for it in other_computers.elsewhere(db)}
         for name in set(names or ()) - elsewhere.keys():
             home.agent_folder(name)
         wanted = [*home.agent_names(), *elsewhere] if names is None else names
         agents = [elsewhere.get(name) or _agent_status(home, db, name, daemon.running) for name in wanted]
-        return agents, [*node_problems(home, db, daemon), *statuses.computer_problems(db)]
+        return agents, [*node_problems(home, db, daemon), *other_computers.computer_problems(db)]
 
 
 def _agent_status(home: Home, db: Database, name: str, daemon_running: bool) -> AgentStatus:

@@ -7,13 +7,11 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
-from hilo.actions.backup.contents import DATABASE_COPY, tree_ids
-from hilo.actions.backup.manifest import DATABASE, FOLDERS, TREE_FOLDERS
 from hilo.actions.purge.names import Names
 from hilo.actions.purge.surroundings import Surroundings
 from hilo.errors import HiloError
 from hilo.home.files import make_folder, sync, write_atomically
-from hilo.home.layout import Home
+from hilo.home.layout import DATABASE, DATABASE_COPY, FOLDERS, TREE_FOLDERS, Home
 from hilo.memory.paths import is_markdown
 from hilo.memory.purged import Purged, padded_mark
 
@@ -76,7 +74,7 @@ def scrub(home: Home, purged: Purged, names: Names) -> None:
                 write_atomically(file, _encoded(purged.scrub(text)), partial(_require_unchanged, file, text))
         if (named := _named(home, file)) and purged.is_in(named[1]):
             _rename(*named, names)
-    for tree in tree_ids(home):
+    for tree in home.tree_ids():
         for folder, _, _ in os.walk(home.root / tree / "memory", topdown=False):
             if purged.is_in(os.path.relpath(folder, home.root / tree / "memory")):
                 with suppress(OSError):  # it holds something that is not ours to move
@@ -89,7 +87,7 @@ def holds(file: Path, purged: Purged) -> bool:
 
 def walk(home: Home, passed_over: _PassedOver = lambda *_: None) -> Iterator[tuple[Path, list[str], list[str]]]:
     """As `os.walk`. A tree or its memory/ may be a link; backups, indexes, updates and the database are left out."""
-    trees = [home.root / tree for tree in tree_ids(home)]
+    trees = [home.root / tree for tree in home.tree_ids()]
     followed = {*(home.root / name for name in FOLDERS), *trees, *(tree / "memory" for tree in trees)}
     apart = {*(home.root / name for name in _SEEN_TO_APART), *(tree / "runtime" for tree in trees)}
     apart.add(home.updates_folder)  # its files are a publisher's, and signed

@@ -3,14 +3,13 @@
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
-from hilo.actions.backup.records import archives
 from hilo.actions.purge import files
 from hilo.capture import sources
 from hilo.capture.intake import chunks
 from hilo.capture.reader import Reader
 from hilo.capture.readers import reader_for
-from hilo.home import upgrade_copies
-from hilo.home.database import Database
+from hilo.home.backup_copies import archives
+from hilo.home.database import Database, upgrade_copies
 from hilo.home.layout import Home
 from hilo.memory.purged import Purged
 

@@ -5,13 +5,12 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field, replace
 
-from hilo.actions.backup.contents import tree_ids
 from hilo.actions.purge import files, indexes, note_history, other_copies, pages, rows
 from hilo.actions.purge.names import Names
 from hilo.actions.purge.surroundings import Surroundings
 from hilo.errors import HiloError, UsageError
-from hilo.home import database, locks, upgrade_copies
-from hilo.home.database import Database, transaction
+from hilo.home import database, locks
+from hilo.home.database import Database, transaction, upgrade_copies
 from hilo.home.layout import Home
 from hilo.memory import revisions
 from hilo.memory.changes import PURGE, Draft
@@ -158,4 +157,4 @@ def _at_rest(home: Home, db: Database) -> Iterator[dict[str, Tree]]:
             stack.enter_context(locks.hold(home.run_lock(name), f"consolidating {name}", _RUN_WAIT_SECONDS))
         for name in home.agent_names():
             stack.enter_context(locks.hold(home.lock_file(f"capture-{name}"), f"capturing for {name}", wait=600))
-        yield stack.enter_context(revisions.writing(home, db, tree_ids(home)))
+        yield stack.enter_context(revisions.writing(home, db, home.tree_ids()))

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import asdict, replace
 
-from hilo.actions.fleet.remote import Remote
+from hilo.actions.client.remote import Remote
 from hilo.actions.sessions.context import warning_line
 from hilo.actions.sessions.hook_dialects import HookInput
 from hilo.errors import HiloError

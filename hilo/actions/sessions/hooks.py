@@ -113,7 +113,7 @@ def no_record() -> None:
 
 
 def _relay(call: Call, event: str, deliver: Deliver) -> None:
-    from hilo.actions.fleet.remote import Remote
+    from hilo.actions.client.remote import Remote
     from hilo.actions.sessions.hook_relay import relay
 
     ask = partial(relay, Remote(call.agent, call.folder, *call.stated), event, call.harness, call.part, call.said)

@@ -10,12 +10,11 @@ from typing import Literal
 
 from packaging.version import Version
 
-from hilo.actions.backup import records
 from hilo.actions.backup.take import back_up
 from hilo.actions.health import inbox
 from hilo.actions.update import health_check
 from hilo.errors import BusyError, HiloError
-from hilo.home import database, failures, locks
+from hilo.home import backup_copies, database, failures, locks
 from hilo.home.database import Database
 from hilo.home.layout import Home
 from hilo.home.main_node import UnreachableError
@@ -135,7 +134,7 @@ def _dropped_on_failure(db: Database, archive: Path) -> Iterator[None]:
         yield
     except BaseException:
         archive.unlink(missing_ok=True)
-        records.forget_copy(db, archive)
+        backup_copies.drop(db, archive)
         raise
 
 

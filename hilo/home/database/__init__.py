@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 
 from hilo.errors import HiloError
-from hilo.home import database_loss, serial, upgrades
-from hilo.home.database_loss import LostDatabaseError
+from hilo.home.database import loss, serial, upgrades
+from hilo.home.database.loss import LostDatabaseError
+from hilo.home.database.serial import SerialFile
 from hilo.home.layout import Home
-from hilo.home.serial import SerialFile
 
 Database = sqlite3.Connection
 
@@ -71,7 +71,7 @@ def transaction(db: Database) -> Iterator[None]:
 def _opened(home: Home, wait: float) -> Iterator[_Counted]:
     try:
         with closing(SerialFile(home)) as serial_file:
-            database_loss.check_exists(home, serial_file)
+            loss.check_exists(home, serial_file)
             # The rollback journal stays: WAL can corrupt under several writers before SQLite 3.51.3.
             db = sqlite3.connect(home.database_file, timeout=wait, isolation_level=None, factory=_Counted)
             with closing(db):
@@ -91,7 +91,7 @@ def _checked_migrations(home: Home, db: _Counted) -> set[str]:
     db.execute("BEGIN")
     with db:
         applied = upgrades.applied(db)
-        database_loss.check(home, db, db.serial_file, has_tables=bool(applied))
+        loss.check(home, db, db.serial_file, has_tables=bool(applied))
     return applied
 
 

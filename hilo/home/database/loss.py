@@ -7,9 +7,9 @@ import sqlite3
 from pathlib import Path
 
 from hilo.errors import HiloError
-from hilo.home import serial, upgrade_copies
+from hilo.home.database import serial, upgrade_copies
+from hilo.home.database.serial import SerialFile
 from hilo.home.layout import Home
-from hilo.home.serial import SerialFile
 
 _OLDER = "it is an older copy than the one that this home last used"
 _ACCEPT = "hilo init --accept-loss"

@@ -12,7 +12,8 @@ from functools import cache
 from pathlib import Path
 
 from hilo.errors import HiloError
-from hilo.home import locks, upgrade_copies
+from hilo.home import locks
+from hilo.home.database import upgrade_copies
 from hilo.home.layout import Home
 
 _WAIT_FOR_OTHERS_MS = 60_000
@@ -22,7 +23,7 @@ _MOST_FREE_SHARE = 0.25
 @cache
 def migrations() -> dict[str, Path]:
     """By the name under which each is recorded. They run in the order of those names."""
-    files = Path(__file__).parent.parent.glob("*/migrations/[0-9][0-9][0-9]_*")
+    files = Path(__file__).parents[2].glob("*/migrations/[0-9][0-9][0-9]_*")
     return {f"{file.parent.parent.name}/{file.stem}": file for file in files if file.suffix in (".sql", ".py")}
 
 

@@ -10,11 +10,12 @@ import signal
 import pytest
 
 from hilo.actions.agents.keys import set_key
-from hilo.actions.backup import archives, new_file, swap
+from hilo.actions.backup import new_file, swap
 from hilo.actions.backup.restoration import check, restore
 from hilo.actions.backup.take import back_up
 from hilo.errors import HiloError
 from hilo.home import database
+from hilo.home.backup_copies import archives
 from hilo.home.layout import Home
 from hilo.memory.history import ledger
 from hilo.memory.tree import Tree

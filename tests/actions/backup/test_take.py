@@ -16,11 +16,14 @@ import pytest
 
 from hilo.actions.agents.home_setup import set_node_settings
 from hilo.actions.agents.keys import set_key
-from hilo.actions.backup import archive, archives, command, last_daily_attempt, records, standing_failure, take_daily
+from hilo.actions.backup import archive, command, records
+from hilo.actions.backup.daily import take_daily
+from hilo.actions.backup.records import last_daily_attempt, standing_failure
 from hilo.actions.backup.restoration import restore
 from hilo.actions.backup.take import back_up
 from hilo.errors import HiloError
 from hilo.home import database
+from hilo.home.backup_copies import archives
 from hilo.home.layout import Home
 from hilo.memory import revisions
 from hilo.memory.changes import Change, Draft

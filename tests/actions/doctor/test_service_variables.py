@@ -7,7 +7,7 @@ from unittest import mock
 
 import pytest
 
-from hilo.actions.health.service_variables import missing_from_service
+from hilo.actions.doctor.service_variables import missing_from_service
 from hilo.actions.runs.consolidate import start
 from hilo.consolidate.connections.claude_code import program
 from hilo.home.keys import key_file

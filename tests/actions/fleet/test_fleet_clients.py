@@ -5,7 +5,7 @@ import pytest
 from mcp import Client
 
 from hilo import clock
-from hilo.actions.fleet import segments
+from hilo.actions.client import segments
 from hilo.actions.notes.search import WarmSearchers
 from hilo.mcp.server import build_server
 from tests.support.cli import hilo

@@ -11,7 +11,7 @@ from pathlib import Path
 import psutil
 import pytest
 
-from hilo.actions.conversations.capture import capture_lock
+from hilo.capture.lock import capture_lock
 from hilo.home.daemon_state import daemon_state
 from hilo.home.layout import Home
 from hilo.memory.agent import Agent

@@ -9,7 +9,7 @@ import sys
 import pytest
 
 from hilo.actions.purge import rows, steps
-from hilo.home import upgrade_copies
+from hilo.home.database import upgrade_copies
 from hilo.home.layout import Home
 from hilo.memory.agent import Agent
 from hilo.memory.history import ledger, versions

@@ -1,7 +1,8 @@
 import pytest
 
 from hilo.errors import HiloError
-from hilo.home import database, upgrades
+from hilo.home import database
+from hilo.home.database import upgrades
 from tests.support.cli import hilo
 
 

@@ -5,10 +5,11 @@ from contextlib import closing
 
 import pytest
 
-from hilo.actions.backup import take_daily
-from hilo.home import database, serial
+from hilo.actions.backup.daily import take_daily
+from hilo.home import database
+from hilo.home.database import serial
+from hilo.home.database.serial import SerialFile
 from hilo.home.layout import Home
-from hilo.home.serial import SerialFile
 from tests.compatibility.record import HOMES
 from tests.support.cli import hilo
 from tests.support.conversations import say

@@ -7,9 +7,10 @@ from pathlib import Path
 
 import pytest
 
-from hilo.actions.backup import take_daily
+from hilo.actions.backup.daily import take_daily
 from hilo.errors import BusyError, HiloError
-from hilo.home import database, locks, upgrade_copies, upgrades
+from hilo.home import database, locks
+from hilo.home.database import upgrade_copies, upgrades
 from hilo.home.layout import Home
 from tests.support.cli import hilo
 

@@ -1,0 +1,1 @@
+"""On a client: using an agent that lives on the main node."""

@@ -1,0 +1,1 @@
+"""`hilo doctor`: checks that are too slow or costly for `hilo status`."""

@@ -1,0 +1,84 @@
+"""On the main node: the statuses that other computers last sent. A stale or missing one is unavailable."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from datetime import timedelta
+from functools import cache
+from sqlite3 import Row
+
+from pydantic import TypeAdapter, ValidationError
+
+from hilo import clock
+from hilo.actions.health.agent_status import AgentStatus
+from hilo.actions.health.problems import Problem
+from hilo.consolidate.runs.schedules import is_since
+from hilo.errors import HiloError
+from hilo.home.database import Database
+from hilo.text.display import age
+
+FRESH_FOR = timedelta(minutes=5)
+# Laptops sleep. The report says so at once, and an alert only after this long.
+_ALERT_AFTER = timedelta(days=1)
+UNAVAILABLE = "unavailable"
+_OWNED = """SELECT name, agent, status, status_at, added_at FROM computer_agents JOIN computers ON name = computer
+    WHERE role = 'owner' AND agent = coalesce(?, agent) ORDER BY agent"""
+
+
+def elsewhere(db: Database, agent: str | None = None) -> list[AgentStatus]:
+    fresh_since = clock.stamp(clock.now() - FRESH_FOR)
+    return [_status(row, fresh_since) for row in db.execute(_OWNED, (agent,))]
+
+
+def one_elsewhere(db: Database, agent: str) -> AgentStatus:
+    if not (found := elsewhere(db, agent)):
+        raise HiloError(f"There is no agent named {agent[:80]!r} on another computer.", "See `hilo computer list`.")
+    return found[0]
+
+
+def computer_problems(db: Database) -> Iterator[Problem]:
+    rows = db.execute(
+        "SELECT name, problems FROM computers WHERE problems <> '[]' AND revoked_at IS NULL AND seen_at >= ?",
+        (clock.stamp(clock.now() - FRESH_FOR),),
+    )
+    for name, problems in rows.fetchall():
+        for it in TypeAdapter(list[Problem]).validate_json(problems):
+            yield replace(it, kind=f"{it.kind} of {name}", text=f"On {name}: {it.text}")
+
+
+def deserves_alert(agent: AgentStatus) -> bool:
+    return agent.available or not is_since(agent.reported_at or "", clock.stamp(clock.now() - _ALERT_AFTER))
+
+
+def _status(row: Row, fresh_since: str) -> AgentStatus:
+    computer, at = row["name"], row["status_at"]
+    if at is None:
+        return _unavailable(row, f"{computer} has sent no status yet.", "hilo join")
+    if not is_since(at, fresh_since):
+        return _unavailable(row, f"{computer} has sent no status for {age(at)}.", "hilo daemon start")
+    if row["status"] is None:
+        return _unavailable(row, f"{computer} has no agent of this name.", f"hilo agent add {row['agent']}")
+    with suppress(ValidationError):
+        sent = status_adapter().validate_json(row["status"])
+        # Only broken settings, which are a problem, leave the index unknown.
+        if None not in (sent.pending_messages, sent.generation) and (sent.index or sent.problems):
+            return replace(sent, computer=computer, reported_at=at)
+    return _unavailable(row, f"The status from {computer} cannot be read.", "hilo computer sync")
+
+
+def _unavailable(row: Row, why: str, command: str) -> AgentStatus:
+    problem = Problem(UNAVAILABLE, f"Its status is unavailable: {why}", command, UNAVAILABLE)
+    return AgentStatus(
+        name=row["agent"],
+        last_outcome=UNAVAILABLE,
+        problems=[problem],
+        next_command=command,
+        computer=row["name"],
+        available=False,
+        reported_at=row["status_at"] or row["added_at"],
+    )
+
+
+@cache
+def status_adapter() -> TypeAdapter[AgentStatus]:
+    return TypeAdapter(AgentStatus)
