@@ -4,10 +4,10 @@ from contextlib import closing
 
 import openai
 
-from hilo.consolidate.connections.chat_client import ChatClient
-from hilo.consolidate.connections.chat_server import ChatServer
-from hilo.consolidate.connections.chat_truncation import looks_cut, truncated
 from hilo.consolidate.connections.deadlines import within
+from hilo.consolidate.connections.openai_chat.client import ChatClient
+from hilo.consolidate.connections.openai_chat.server import ChatServer
+from hilo.consolidate.connections.openai_chat.truncation import looks_cut, truncated
 from hilo.consolidate.cost.meter import Call, estimate_tokens
 from hilo.formation.question import Question, too_late
 from hilo.memory.agent import Agent

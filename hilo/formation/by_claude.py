@@ -4,7 +4,7 @@ import anthropic
 import httpx2
 import socksio
 
-from hilo.consolidate.connections.claude_client import ClaudeServer, unreachable
+from hilo.consolidate.connections.claude_api.server import ClaudeServer, unreachable
 from hilo.consolidate.connections.deadlines import within
 from hilo.consolidate.cost.meter import Call, Tokens
 from hilo.formation.question import Question, too_late

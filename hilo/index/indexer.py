@@ -11,8 +11,8 @@ from hilo.home import locks
 from hilo.home.files import make_folder
 from hilo.home.settings import AgentSettings
 from hilo.index.embedders import Embedder, chosen_edition, edition, settings_for
-from hilo.index.next_snapshot import Staging, staging_file
 from hilo.index.snapshot import Snapshot, outdated, recipe, snapshot_file
+from hilo.index.staging import Staging, staging_file
 from hilo.index.vectors import Journal, Progress, discard_journal, reuse, unembedded
 from hilo.index.writer import update_notes
 from hilo.memory.tree import Listing, Tree

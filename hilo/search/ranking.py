@@ -10,7 +10,7 @@ import numpy as np
 
 from hilo.search.corpus import Corpus
 from hilo.search.evidence import Evidence, gather
-from hilo.search.final_order import finalists_in_order
+from hilo.search.finalists import finalists_in_order
 from hilo.search.query import Query
 from hilo.search.results import Hit
 from hilo.search.segment import Floats, Places

@@ -3,7 +3,7 @@
 import os
 from contextlib import suppress
 
-from hilo.consolidate.connections.claude_key import workspace_variable
+from hilo.consolidate.connections.claude_api.key import workspace_variable
 from hilo.errors import HiloError, UsageError
 from hilo.home import keys, locks
 from hilo.home.layout import Home

@@ -8,8 +8,8 @@ from hilo.actions.notes.index import refresh_after_run
 from hilo.errors import HiloError
 from hilo.home import locks
 from hilo.home.layout import Home
-from hilo.index.next_snapshot import Staging
 from hilo.index.snapshot import Snapshot, snapshot_file
+from hilo.index.staging import Staging
 from hilo.index.vectors import reuse, unembedded
 from hilo.index.writer import update_notes
 from hilo.memory.agent import Agent

@@ -12,11 +12,11 @@ if TYPE_CHECKING:
 def connection_for(agent: Agent) -> "Connection":
     match agent.settings.connection:
         case "claude-api":
-            from hilo.consolidate.connections.claude_key import claude_key
+            from hilo.consolidate.connections.claude_api.key import claude_key
 
             claude_key(agent)  # refuses a missing or mangled key before the SDK is imported
             sdks.load("anthropic")
-            from hilo.consolidate.connections.claude_api import ClaudeApi
+            from hilo.consolidate.connections.claude_api.connection import ClaudeApi
 
             return ClaudeApi(agent)
         case "claude-code":
@@ -25,7 +25,7 @@ def connection_for(agent: Agent) -> "Connection":
             return ClaudeCode(agent)
         case "openai-chat":
             sdks.load("openai")
-            from hilo.consolidate.connections.openai_chat import OpenAIChat
+            from hilo.consolidate.connections.openai_chat.connection import OpenAIChat
 
             return OpenAIChat(agent)
         case "extractive":

@@ -7,7 +7,7 @@ import time
 from collections.abc import Callable
 from difflib import get_close_matches
 
-from hilo.consolidate.connections.claude_key import claude_key
+from hilo.consolidate.connections.claude_api.key import claude_key
 from hilo.consolidate.connections.deadlines import within
 from hilo.errors import HiloError
 from hilo.home import network, sdks
@@ -50,7 +50,7 @@ def _claude_api(agent: Agent) -> str:
     import anthropic
     import socksio
 
-    from hilo.consolidate.connections.claude_client import ClaudeServer
+    from hilo.consolidate.connections.claude_api.server import ClaudeServer
 
     settings, variable, server = agent.settings, agent.settings.api_key_env, ClaudeServer(agent)
     with server.client() as client:
@@ -118,7 +118,7 @@ def _openai_chat(agent: Agent) -> str:
     import openai
     import socksio
 
-    from hilo.consolidate.connections.chat_server import ChatServer
+    from hilo.consolidate.connections.openai_chat.server import ChatServer
 
     server = ChatServer(agent)
     with server.client(CHECK_SECONDS) as client:

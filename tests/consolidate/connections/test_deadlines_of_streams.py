@@ -6,7 +6,8 @@ import pytest
 
 from hilo.actions.runs.consolidate import start
 from hilo.consolidate import runs
-from hilo.consolidate.connections import deadlines, openai_chat
+from hilo.consolidate.connections import deadlines
+from hilo.consolidate.connections.openai_chat import connection
 from hilo.consolidate.halts import Halt
 from hilo.errors import HiloError
 from hilo.formation.by_model import ask
@@ -51,7 +52,7 @@ def test_a_reply_without_end_meets_the_batchs_deadline(home, claude, monkeypatch
 
 @pytest.mark.parametrize(("limit", "words"), [("REPLY_SECONDS", "not answered"), ("BATCH_SECONDS", "not finished")])
 def test_a_chat_servers_blank_lines_are_no_progress(home, monkeypatch, limit, words):
-    monkeypatch.setattr(openai_chat, limit, 0.3)
+    monkeypatch.setattr(connection, limit, 0.3)
     with OpenAIServer(default=keeping_alive) as server:
         say(agent := chat_agent(home, server, semantic=False), "The van is blue.")
         assert words in start(agent).errors[0]

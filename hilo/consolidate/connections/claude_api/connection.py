@@ -9,9 +9,9 @@ import socksio
 from anthropic.types import Message, MessageParam, ToolParam, ToolResultBlockParam, Usage
 
 from hilo.consolidate.connections import http_failures
-from hilo.consolidate.connections.chat_truncation import looks_cut, truncated
-from hilo.consolidate.connections.claude_client import ClaudeServer, unreachable
+from hilo.consolidate.connections.claude_api.server import ClaudeServer, unreachable
 from hilo.consolidate.connections.deadlines import Deadlines
+from hilo.consolidate.connections.openai_chat.truncation import looks_cut, truncated
 from hilo.consolidate.cost.meter import Call, Tokens, estimate_tokens
 from hilo.consolidate.halts import declined, rejected, too_large
 from hilo.consolidate.turn import prompt, tools

@@ -3,7 +3,7 @@
 import anthropic
 
 from hilo.consolidate.connections import http_failures
-from hilo.consolidate.connections.claude_key import claude_key, workspace_id, workspace_variable
+from hilo.consolidate.connections.claude_api.key import claude_key, workspace_id, workspace_variable
 from hilo.consolidate.halts import Halt, HaltError
 from hilo.home import network
 from hilo.memory.agent import Agent

@@ -8,10 +8,10 @@ import httpx2
 import openai
 import socksio
 
-from hilo.consolidate.connections import chat_responses
-from hilo.consolidate.connections.chat_dialect import Dialect, lower_limit
-from hilo.consolidate.connections.chat_replies import Completion, Fault, Message
-from hilo.consolidate.connections.chat_server import ChatServer
+from hilo.consolidate.connections.openai_chat import responses
+from hilo.consolidate.connections.openai_chat.dialect import Dialect, lower_limit
+from hilo.consolidate.connections.openai_chat.replies import Completion, Fault, Message
+from hilo.consolidate.connections.openai_chat.server import ChatServer
 from hilo.consolidate.cost.meter import Call, Tokens, estimate_tokens
 from hilo.consolidate.halts import Halt, HaltError
 
@@ -39,7 +39,7 @@ class ChatClient:
 
     def text_of(self, messages: list[Message]) -> str:
         """The request, for estimates. Encrypted reasoning is left out, since its length says nothing of its tokens."""
-        plain = [{key: value for key, value in it.items() if key != chat_responses.ITEMS} for it in messages]
+        plain = [{key: value for key, value in it.items() if key != responses.ITEMS} for it in messages]
         return json.dumps(
             {"model": self._server.model, "messages": plain, "tools": self._functions}, ensure_ascii=False
         )
@@ -70,7 +70,7 @@ class ChatClient:
             body = self._post(dialect, messages, limit)
             if isinstance(body, dict) and (failure := body.get("error")):  # gateways pass errors on with status 200
                 raise _RefusedError(Fault.within_reply(failure))
-            return chat_responses.completion(body) if dialect.responses else Completion.model_validate(body)
+            return responses.completion(body) if dialect.responses else Completion.model_validate(body)
         except openai.APIStatusError as error:
             raise _RefusedError(
                 Fault.of(error.status_code, error.body or error.message, error.response.headers)
@@ -91,7 +91,7 @@ class ChatClient:
     def _post(self, dialect: Dialect, messages: list[Message], limit: int) -> Any:
         request: Message = {"model": self._server.model}
         if dialect.responses:
-            request |= chat_responses.request(messages, self._functions) | {"max_output_tokens": limit}
+            request |= responses.request(messages, self._functions) | {"max_output_tokens": limit}
         else:
             request |= {"messages": messages, dialect.limit_name: limit}
             request |= {"tools": self._functions} if self._functions else {}

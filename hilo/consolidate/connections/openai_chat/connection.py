@@ -6,11 +6,11 @@ from contextlib import closing
 import openai
 
 from hilo.consolidate.connections import http_failures
-from hilo.consolidate.connections.chat_client import ChatClient
-from hilo.consolidate.connections.chat_replies import Choice, Completion, Message, Said
-from hilo.consolidate.connections.chat_server import ChatServer
-from hilo.consolidate.connections.chat_truncation import TruncationWatch
 from hilo.consolidate.connections.deadlines import Deadlines, StalledError
+from hilo.consolidate.connections.openai_chat.client import ChatClient
+from hilo.consolidate.connections.openai_chat.replies import Choice, Completion, Message, Said
+from hilo.consolidate.connections.openai_chat.server import ChatServer
+from hilo.consolidate.connections.openai_chat.truncation import TruncationWatch
 from hilo.consolidate.halts import Halt, HaltError, declined, rejected, too_large
 from hilo.consolidate.turn import prompt, tools
 from hilo.consolidate.turn.protocol import MAX_ROUNDS, REMINDER, Turn

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass, replace
 
-from hilo.consolidate.connections.chat_replies import Fault
+from hilo.consolidate.connections.openai_chat.replies import Fault
 
 _NO_SUCH_ROUTE = (404, 405, 501)
 _ABOUT_ROOM = re.compile(r"maximum context length|max_(completion_|output_)?tokens", re.IGNORECASE)

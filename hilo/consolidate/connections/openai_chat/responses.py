@@ -5,7 +5,15 @@ from typing import Any
 
 from pydantic import BaseModel, NonNegativeInt
 
-from hilo.consolidate.connections.chat_replies import Choice, Completion, Function, Message, Said, ToolCall, Usage
+from hilo.consolidate.connections.openai_chat.replies import (
+    Choice,
+    Completion,
+    Function,
+    Message,
+    Said,
+    ToolCall,
+    Usage,
+)
 
 # The field of an assistant's message that holds the reply's items, reasoning included, to be sent back in order.
 ITEMS = "response_items"

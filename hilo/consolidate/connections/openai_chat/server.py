@@ -7,7 +7,7 @@ import httpx2
 import openai
 
 from hilo.consolidate.connections import http_failures
-from hilo.consolidate.connections.chat_replies import Fault
+from hilo.consolidate.connections.openai_chat.replies import Fault
 from hilo.consolidate.halts import Halt, HaltError, declined, rejected, too_large
 from hilo.home import network
 from hilo.home.keys import api_key

@@ -9,8 +9,8 @@ import json
 import secrets
 from collections.abc import Callable
 
-from hilo.consolidate.connections.chat_replies import Message
 from hilo.consolidate.connections.http_failures import KEPT
+from hilo.consolidate.connections.openai_chat.replies import Message
 from hilo.consolidate.cost.meter import estimate_tokens
 from hilo.consolidate.halts import Halt, HaltError
 

@@ -8,7 +8,7 @@ import pytest
 
 from hilo.actions.runs.consolidate import start
 from hilo.consolidate import runs
-from hilo.consolidate.connections import openai_chat
+from hilo.consolidate.connections.openai_chat import connection
 from hilo.consolidate.cost import spending
 from hilo.consolidate.halts import Halt
 from hilo.consolidate.turn import tools
@@ -120,7 +120,7 @@ def test_usage_that_is_not_reported_is_estimated(agent, server, db, usage):
     ],
 )
 def test_a_batch_that_overflows_or_takes_too_long_is_split(agent, server, overflow, monkeypatch):
-    monkeypatch.setattr(openai_chat, "REPLY_SECONDS", 1)
+    monkeypatch.setattr(connection, "REPLY_SECONDS", 1)
     say(agent, "Staging moved to port 8200 last week.", conversation="c2")
     server.script = [overflow]
 

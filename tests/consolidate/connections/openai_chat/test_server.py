@@ -7,7 +7,7 @@ import pytest
 
 from hilo.actions.runs.consolidate import start
 from hilo.consolidate import runs
-from hilo.consolidate.connections import openai_chat
+from hilo.consolidate.connections.openai_chat import connection
 from hilo.consolidate.halts import Halt
 from tests.support.chat_servers import chat_agent, faithful_response, openai_model, refusal, response
 from tests.support.conversations import say
@@ -81,7 +81,7 @@ def test_a_declined_conversation_does_not_hold_up_the_others(agent, server, thro
 
 
 def test_a_reply_that_trickles_for_ever_is_given_up(agent, home, monkeypatch):
-    monkeypatch.setattr(openai_chat, "REPLY_SECONDS", 0.3)
+    monkeypatch.setattr(connection, "REPLY_SECONDS", 0.3)
     ended = threading.Event()
 
     class Trickle(socketserver.BaseRequestHandler):
