@@ -87,5 +87,9 @@ def stated(db: Database, agent: str, conversation: str, at: str) -> tuple[str | 
     return None, NOBODY if after and after["user"] is not None else None
 
 
+def forget_agent(db: Database, agent: str) -> None:
+    db.execute("DELETE FROM session_audiences WHERE agent = ?", (agent,))
+
+
 def _named(shares: list[Share], name: str) -> Share | None:
     return next((it for it in shares if it.name.casefold() == name.strip().casefold()), None)

@@ -41,13 +41,6 @@ def redatings(db: Database, agent: str) -> list[Redating]:
     return found
 
 
-def apply(db: Database, changes: Iterable[Redating]) -> None:
-    db.executemany(
-        "UPDATE messages SET claimed_at = coalesce(claimed_at, at), at = ? WHERE seq = ?",
-        ((it.new, it.message) for it in changes),
-    )
-
-
 def notices(db: Database, messages: Iterable[int]) -> list[str]:
     """One for each conversation in which any of these messages was redated."""
     rows = db.execute(

@@ -4,11 +4,12 @@ import os
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import NamedTuple
 
 from hilo import clock
-from hilo.capture import sources
-from hilo.capture.log import ChangedWordsError, Entry, Log
+from hilo.capture import cursors, sources
+from hilo.capture.cursors import Cursor
+from hilo.capture.log import ChangedWordsError, Log
+from hilo.capture.messages import Entry
 from hilo.capture.reader import Chunk, Reader, Utterance
 from hilo.capture.readers import reader_for
 from hilo.capture.selection import Selection
@@ -20,13 +21,6 @@ from hilo.memory.agent import Agent
 # A commit waits for the disk, so many small files share one; these bound its memory and how long it holds the lock.
 COMMIT_ROWS = 5_000
 _COMMIT_CHARS = 4_000_000
-
-
-class _Cursor(NamedTuple):
-    reader_version: int
-    mark: str
-    position: str | None
-    problem: str | None
 
 
 @dataclass
@@ -58,7 +52,7 @@ class Intake:
         self._log = Log(db, agent, source.harness, self._reader.ids_are_unique)
         self._selection = Selection(db, agent.name, source)
         self._entries: list[tuple[str, int, Entry]] = []
-        self._moved: dict[bytes, _Cursor] = {}
+        self._moved: dict[bytes, Cursor] = {}
         self._chars = 0
 
     def run(self, reread: bool, only: Collection[Path] | None) -> None:
@@ -67,9 +61,9 @@ class Intake:
         self._tally.warnings += problems
         if only is not None and not found.marks:
             return
-        cursors = self._cursors()
+        unseen = cursors.of_source(self._db, self._source.id)
         for transcript, mark in sorted(found.marks.items()):
-            cursor = cursors.pop(os.fsencode(transcript), None)
+            cursor = unseen.pop(os.fsencode(transcript), None)
             if reread or (cursor and cursor.reader_version != self._reader.version):
                 cursor = None
             if cursor and cursor.mark == mark:
@@ -84,15 +78,7 @@ class Intake:
             self._commit()
             sources.note_capture(self._db, self._source, problems if only is None else None)
             if only is None and not problems:
-                vanished = ((self._source.id, transcript) for transcript in cursors)
-                self._db.executemany("DELETE FROM cursors WHERE source = ? AND transcript = ?", vanished)
-
-    def _cursors(self) -> dict[bytes, _Cursor]:
-        rows = self._db.execute(
-            "SELECT transcript, reader_version, mark, position, problem FROM cursors WHERE source = ?",
-            (self._source.id,),
-        )
-        return {transcript: _Cursor(*rest) for transcript, *rest in rows}
+                cursors.drop(self._db, self._source.id, unseen)
 
     def _take(self, transcript: str, mark: str, chunk: Chunk) -> None:
         self._tally.warnings += map(storable, chunk.warnings)
@@ -106,7 +92,7 @@ class Intake:
                     "start and end were kept. Put what matters from its middle in a note."
                 )
         problem = chunk.problem and storable(chunk.problem)
-        cursor = _Cursor(self._reader.version, mark if chunk.finished else "", chunk.position, problem)
+        cursor = Cursor(self._reader.version, mark if chunk.finished else "", chunk.position, problem)
         self._moved[os.fsencode(transcript)] = cursor
 
     def _wanted(self, said: Utterance) -> bool:
@@ -126,10 +112,7 @@ class Intake:
                         f"{transcript}:{line} has the id and time of a stored message but other words, so the first "
                         "version stays. Give it an id of its own to have it stored."
                     )
-            self._db.executemany(
-                "INSERT OR REPLACE INTO cursors VALUES (?, ?, ?, ?, ?, ?)",
-                ((self._source.id, transcript, *cursor) for transcript, cursor in self._moved.items()),
-            )
+            cursors.save(self._db, self._source.id, self._moved)
         self._entries, self._moved, self._chars = [], {}, 0
         return True
 

@@ -3,9 +3,10 @@
 import re
 import sqlite3
 from functools import lru_cache
-from typing import NamedTuple
 
 from hilo import clock
+from hilo.capture import messages
+from hilo.capture.messages import Entry
 from hilo.capture.reader import Utterance
 from hilo.capture.storable import clean_name, clean_text, digest
 from hilo.home.database import Database
@@ -13,19 +14,6 @@ from hilo.memory.agent import Agent
 from hilo.memory.purged import MARK, Purged
 
 _PURGED_PART = re.compile(rf"{re.escape(MARK)} *|#{{2,}}")
-
-
-class Entry(NamedTuple):
-    """A row for the log, with nothing left in it that may not be stored."""
-
-    identity: str
-    id: str
-    conversation: str
-    role: str
-    text: str
-    at: str
-    workspace: str | None
-    user: str | None
 
 
 class ChangedWordsError(Exception):
@@ -68,12 +56,8 @@ class Log:
         identity = entry.identity if self._ids_are_unique else self._free_identity(entry)
         if identity is None:
             return False
-        stored = self._db.execute(
-            "INSERT INTO messages (agent, harness, identity, id, conversation, role, text, at, workspace, user,"
-            " captured_at) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING",
-            (*self._key, identity, *entry[1:], captured_at),
-        )
-        return stored.rowcount == 1
+        stored = entry if identity == entry.identity else entry._replace(identity=identity)
+        return messages.add(self._db, *self._key, stored, captured_at)
 
     def _clean_name(self, name: str) -> str:
         cleaned = clean_name(name, self._mask)

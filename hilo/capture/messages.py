@@ -1,15 +1,36 @@
-"""The log of what people and agents said."""
+"""The stored messages, and every change to them.
 
+A message is `pending` until a run takes it, `frozen` while that run is open, and then `covered` if a model read it or
+`skipped` if none did. An undo changes states too, through the cells of its revision.
+"""
+
+import json
 import sqlite3
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Literal, Self
+from typing import Literal, NamedTuple, Self
 
+from hilo.capture.storable import digest
 from hilo.home.database import Database
 
 Role = Literal["user", "assistant"]
 
 _WAITING = "agent = ? AND state IN ('pending', 'frozen')"
+_TOTALS = "SELECT count(*), coalesce(sum(length(text)), 0), count(DISTINCT conversation) FROM messages"
+
+
+class Entry(NamedTuple):
+    """A message that is ready to store: redacted, bounded and free of purged text."""
+
+    identity: str
+    id: str
+    conversation: str
+    role: str
+    text: str
+    at: str
+    workspace: str | None
+    user: str | None
 
 
 @dataclass(frozen=True)
@@ -43,6 +64,97 @@ class Message:
         )
 
 
+@dataclass(frozen=True)
+class Estimate:
+    """How much some messages hold."""
+
+    messages: int = 0
+    chars: int = 0
+    conversations: int = 0
+
+
+def get(db: Database, seq: int) -> Message:
+    return Message.from_row(db.execute("SELECT * FROM messages WHERE seq = ?", (seq,)).fetchone())
+
+
+def unfrozen_count(db: Database, agent: str) -> int:
+    """How many messages wait for a run to take them."""
+    return int(
+        db.execute("SELECT count(*) FROM messages WHERE agent = ? AND state = 'pending'", (agent,)).fetchone()[0]
+    )
+
+
 def pending_count(db: Database, agent_name: str) -> int:
     """How many messages no finished run has covered yet, those frozen into an unfinished run included."""
     return int(db.execute(f"SELECT count(*) FROM messages WHERE {_WAITING}", (agent_name,)).fetchone()[0])
+
+
+def pending_size(db: Database, agent: str) -> Estimate:
+    return Estimate(*db.execute(f"{_TOTALS} WHERE {_WAITING}", (agent,)).fetchone())
+
+
+def size_of(db: Database, seqs: list[int]) -> Estimate:
+    chosen = db.execute(f"{_TOTALS} WHERE seq IN (SELECT value FROM json_each(?))", (json.dumps(seqs),))
+    return Estimate(*chosen.fetchone())
+
+
+def add(db: Database, agent: str, harness: str, entry: Entry, captured_at: str) -> bool:
+    """Store a pending message. False if one with the same identity is stored already."""
+    stored = db.execute(
+        "INSERT INTO messages (agent, harness, identity, id, conversation, role, text, at, workspace, user,"
+        " captured_at) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING",
+        (agent, harness, *entry, captured_at),
+    )
+    return stored.rowcount == 1
+
+
+def freeze(db: Database, seqs: Iterable[int]) -> None:
+    db.executemany("UPDATE messages SET state = 'frozen' WHERE seq = ?", zip(seqs))
+
+
+def thaw(db: Database, seqs: Iterable[int]) -> None:
+    """Make frozen messages pending again. What earlier runs covered of each stays covered."""
+    db.executemany("UPDATE messages SET state = 'pending' WHERE seq = ?", zip(seqs))
+
+
+def skip(db: Database, seqs: Iterable[int]) -> None:
+    db.executemany("UPDATE messages SET state = 'skipped' WHERE seq = ?", zip(seqs))
+
+
+def cover(db: Database, seq: int, through: int, *, whole: bool, read: bool) -> None:
+    """Record that a finished run got `through` that many characters. A message with more to read stays pending."""
+    state = "pending" if not whole else "covered" if read else "skipped"
+    db.execute("UPDATE messages SET covered_chars = ?, state = ? WHERE seq = ?", (through, state, seq))
+
+
+def requeue(db: Database, starts: Iterable[tuple[int, int]]) -> None:
+    """Have messages read again. Each pair is a `seq` and the character to start from."""
+    db.executemany(
+        "UPDATE messages SET state = 'pending', covered_chars = ? WHERE seq = ?",
+        ((start, seq) for seq, start in starts),
+    )
+
+
+def redate(db: Database, seq: int, at: str) -> None:
+    """Correct a message's time, and keep the time that its host first claimed."""
+    db.execute("UPDATE messages SET claimed_at = coalesce(claimed_at, at), at = ? WHERE seq = ?", (at, seq))
+
+
+def prune(db: Database, texts: Iterable[tuple[int, str]]) -> None:
+    """Drop the text of each `(seq, text)`. A digest stays, so that a reread does not store the message again."""
+    db.executemany("UPDATE messages SET text = '', pruned = ? WHERE seq = ?", ((digest(t), seq) for seq, t in texts))
+
+
+def mark_sent(db: Database, texts: list[tuple[int, str]]) -> None:
+    """On a client: the main node has these messages now, so they are covered and pruned here."""
+    prune(db, texts)
+    db.executemany("UPDATE messages SET state = 'covered' WHERE seq = ?", ((seq,) for seq, _ in texts))
+
+
+def forget_sent(db: Database, agent: str) -> None:
+    """On a client: drop the record of what was sent, so that a reread captures and sends those messages again."""
+    db.execute("DELETE FROM messages WHERE agent = ? AND state = 'covered'", (agent,))
+
+
+def forget_agent(db: Database, agent: str) -> None:
+    db.execute("DELETE FROM messages WHERE agent = ?", (agent,))

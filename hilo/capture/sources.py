@@ -7,6 +7,7 @@ from datetime import datetime
 from pathlib import Path
 
 from hilo import clock
+from hilo.capture import audience, cursors, messages
 from hilo.home.database import Database, transaction
 
 MAX_PROBLEMS = 10
@@ -59,7 +60,7 @@ def set_reach(db: Database, source_id: int, since: datetime | None, exclude: tup
             "UPDATE sources SET since = ?, exclude = ? WHERE id = ?",
             (since and clock.stamp(since), json.dumps(list(map(str, exclude))), source_id),
         )
-        db.execute("DELETE FROM cursors WHERE source = ?", (source_id,))
+        cursors.reset(db, source_id)
 
 
 def pause(db: Database, source: Source) -> None:
@@ -89,19 +90,18 @@ def note_capture(db: Database, source: Source, problems: list[str] | None) -> No
 
 
 def forget_agent(db: Database, name: str) -> None:
-    """Remove an agent's sources, cursors and messages."""
+    """Remove an agent's sources, cursors, messages and audiences."""
     with transaction(db):
         db.execute("DELETE FROM sources WHERE agent = ?", (name,))
-        db.execute("DELETE FROM messages WHERE agent = ?", (name,))
-        db.execute("DELETE FROM session_audiences WHERE agent = ?", (name,))
+        messages.forget_agent(db, name)
+        audience.forget_agent(db, name)
 
 
 def _source(db: Database, row: sqlite3.Row) -> Source:
     def time(column: str) -> datetime | None:
         return datetime.fromisoformat(row[column]) if row[column] else None
 
-    of_files = db.execute("SELECT problem FROM cursors WHERE source = ? AND problem IS NOT NULL", (row["id"],))
-    problems = [*json.loads(row["problems"]), *(problem for (problem,) in of_files)]
+    problems = [*json.loads(row["problems"]), *cursors.problems(db, row["id"])]
     if (unlisted := len(problems) - MAX_PROBLEMS) > 0:
         problems[MAX_PROBLEMS:] = [f"{unlisted:,} more files have problems. `hilo capture --reread` names them all."]
     return Source(

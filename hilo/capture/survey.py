@@ -1,10 +1,10 @@
 """Counting what sources hold, without storing any of it."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 from hilo.capture.intake import chunks
 from hilo.capture.log import Log
+from hilo.capture.messages import Estimate
 from hilo.capture.reader import Utterance
 from hilo.capture.readers import reader_for
 from hilo.capture.selection import Selection
@@ -12,13 +12,6 @@ from hilo.capture.sources import Source
 from hilo.capture.storable import MAX_MESSAGE_CHARS
 from hilo.home.database import Database
 from hilo.memory.agent import Agent
-
-
-@dataclass(frozen=True)
-class Estimate:
-    messages: int = 0
-    chars: int = 0
-    conversations: int = 0
 
 
 class Count:

@@ -96,3 +96,11 @@ def set_state_of_run(db: Database, run: str, state: str) -> None:
         "UPDATE handovers SET state = ? WHERE state = 'staged' AND batch IN (SELECT id FROM batches WHERE run = ?)",
         (state, run),
     )
+
+
+def forget_batch(db: Database, batch: str) -> None:
+    db.execute("DELETE FROM handovers WHERE batch = ?", (batch,))
+
+
+def forget_agent(db: Database, agent: str) -> None:
+    db.execute("DELETE FROM handovers WHERE agent = ?", (agent,))

@@ -5,11 +5,10 @@ from concurrent.futures import Future, ThreadPoolExecutor, wait
 
 from hilo import clock
 from hilo.capture.readers.injected import without_memory
-from hilo.consolidate.runs import early_saves
+from hilo.consolidate.runs import early_saves, formation_states
 from hilo.errors import HiloError
 from hilo.formation import by_model
 from hilo.home import database
-from hilo.home.database import Database
 from hilo.memory.agent import Agent
 from hilo.memory.forgotten import Forgotten
 from hilo.memory.purged import Purged
@@ -77,17 +76,7 @@ def _ask(view: View, prompt: str) -> Decision | None:
         try:
             decision = by_model.ask(view.agent, shown, _CALL_SECONDS)
         except HiloError as error:
-            _note_failure(db, view.agent.name, view.tree.masked(str(error)))
+            formation_states.note_failure(db, view.agent.name, view.tree.masked(str(error)))
             return None
-        db.execute(
-            "UPDATE formation_states SET error = NULL, errors = 0 WHERE agent = ? AND errors", (view.agent.name,)
-        )
+        formation_states.clear_failures(db, view.agent.name)
     return decision
-
-
-def _note_failure(db: Database, agent: str, error: str) -> None:
-    db.execute(
-        "INSERT INTO formation_states (agent, error, errors) VALUES (?, ?, 1)"
-        " ON CONFLICT DO UPDATE SET error = excluded.error, errors = errors + 1",
-        (agent, error),
-    )

@@ -6,9 +6,8 @@ import pytest
 from hilo.actions.conversations import sources as actions
 from hilo.actions.conversations.capture import capture
 from hilo.actions.conversations.sources import add_source, list_sources, parse_since
-from hilo.capture.messages import pending_count
+from hilo.capture.messages import Estimate, pending_count
 from hilo.capture.sources import forget_agent
-from hilo.capture.survey import Estimate
 from hilo.consolidate.runs import oldest_pending_at
 from hilo.errors import HiloError, UsageError
 from tests.capture.records import append, numbered, plain, texts, write

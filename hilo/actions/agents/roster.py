@@ -131,7 +131,6 @@ def _forget(home: Home, db: database.Database, name: str) -> None:
         turns.forget_agent(db, name)
         ledger.forget_tree(db, f"agents/{name}")
         db.execute("DELETE FROM index_failures WHERE agent = ?", (name,))
-        for table in ("figures", "computer_agents", "sent_segments", "orders"):
+        for table in ("computer_agents", "sent_segments", "orders"):
             db.execute(f"DELETE FROM {table} WHERE agent = ?", (name,))
         failures.clear(db, failures.sending(name))
-        db.execute("DELETE FROM schedules WHERE job = ?", (name,))

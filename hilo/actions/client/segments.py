@@ -11,10 +11,9 @@ from typing import Annotated
 
 from pydantic import AfterValidator, AwareDatetime, BaseModel, Field
 
-from hilo.capture import audience
+from hilo.capture import audience, cursors, messages
 from hilo.capture.lock import capture_lock
 from hilo.capture.messages import Role
-from hilo.capture.storable import digest
 from hilo.clock import in_utc
 from hilo.errors import HiloError
 from hilo.home import database, failures, locks
@@ -109,15 +108,14 @@ def _waiting(db: Database, agent: str) -> list[Row]:
 
 def _confirm(db: Database, agent: Agent, number: int, rows: list[Row]) -> None:
     """Only a digest stays here, which keeps a reread from sending the message again."""
-    sent = ((digest(row["text"]), row["seq"]) for row in rows)
     with transaction(db):
-        db.executemany("UPDATE messages SET state = 'covered', text = '', pruned = ? WHERE seq = ?", sent)
+        messages.mark_sent(db, [(row["seq"], row["text"]) for row in rows])
         db.execute("INSERT OR REPLACE INTO sent_segments VALUES (?, ?)", (agent.name, number))
 
 
 def _start_over(db: Database, agent: Agent, main_has: int) -> str:
     with capture_lock(agent), transaction(db):
-        db.execute("DELETE FROM messages WHERE agent = ? AND state = 'covered'", (agent.name,))
-        db.execute("DELETE FROM cursors WHERE source IN (SELECT id FROM sources WHERE agent = ?)", (agent.name,))
+        messages.forget_sent(db, agent.name)
+        cursors.reset_agent(db, agent.name)
         db.execute("INSERT OR REPLACE INTO sent_segments VALUES (?, ?)", (agent.name, main_has))
     return "The main node has lost segments, as after a restore. The transcripts will be sent again."

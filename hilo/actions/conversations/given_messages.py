@@ -8,8 +8,8 @@ from datetime import datetime
 from hilo import clock
 from hilo.capture import places
 from hilo.capture.lock import capture_lock
-from hilo.capture.log import ChangedWordsError, Entry, Log
-from hilo.capture.messages import Role
+from hilo.capture.log import ChangedWordsError, Log
+from hilo.capture.messages import Entry, Role
 from hilo.capture.reader import Utterance
 from hilo.capture.readers.injected import without_memory
 from hilo.consolidate.runs import early_saves

@@ -8,11 +8,12 @@ from pathlib import Path
 
 from hilo.capture import sources
 from hilo.capture.lock import capture_lock
+from hilo.capture.messages import Estimate
 from hilo.capture.readers import reader_for
 from hilo.capture.since import parse_since as parse_since
 from hilo.capture.sources import Source
 from hilo.capture.storable import storable
-from hilo.capture.survey import Count, Estimate, Survey
+from hilo.capture.survey import Count, Survey
 from hilo.errors import HiloError, UsageError
 from hilo.home import database
 from hilo.home.database import Database, transaction

@@ -13,7 +13,7 @@ from hilo.actions.notes.index import last_failure
 from hilo.capture import audience
 from hilo.consolidate import runs
 from hilo.consolidate.halts import Halt
-from hilo.consolidate.runs import Run, set_aside
+from hilo.consolidate.runs import Run, formation_states, set_aside
 from hilo.consolidate.runs.recovery_advice import next_step_for
 from hilo.errors import HiloError
 from hilo.home import failures, locks, schedule
@@ -167,11 +167,10 @@ def _set_aside_problems(db: Database, agent: Agent) -> Iterator[Problem]:
 
 
 def _decision_problems(db: Database, agent: Agent) -> Iterator[Problem]:
-    if agent.settings.formation and agent.settings.decision_model:
-        failing = "SELECT errors, error FROM formation_states WHERE agent = ? AND errors >= ?"
-        for errors, error in db.execute(failing, (agent.name, _DECISION_PATIENCE)).fetchall():
-            text = f"The decision model failed {errors} times in a row, so rules judge the prompts. {error}"
-            yield Problem("decision", text, f"hilo agent set {agent.name} decision_model=", error)
+    asks_model = agent.settings.formation and agent.settings.decision_model
+    if asks_model and (failed := formation_states.failures(db, agent.name, _DECISION_PATIENCE)):
+        text = f"The decision model failed {failed.count} times in a row, so rules judge the prompts. {failed.latest}"
+        yield Problem("decision", text, f"hilo agent set {agent.name} decision_model=", failed.latest)
 
 
 def _user_problems(agent: Agent) -> Iterator[Problem]:

@@ -59,8 +59,8 @@ def _agents_and_problems(
 
 
 def _agent_status(home: Home, db: Database, name: str, daemon_running: bool) -> AgentStatus:
-    run, last = next(iter(runs.newest(db, name, 1, runs.MAIN_KINDS)), None), runs.last_start(db, name)
-    formed = next(iter(runs.newest(db, name, 1, [runs.FORMATION])), None)
+    run, last = runs.latest(db, name, runs.MAIN_KINDS), runs.last_start(db, name)
+    formed = runs.latest(db, name, [runs.FORMATION])
     outcome = last.outcome if last else None
     its_sources = sources.of_agent(db, name)
     clients = db.execute(

@@ -1,28 +1,23 @@
 """Taking in older sessions, or having a better connection redo them."""
 
 import math
-from dataclasses import dataclass, replace
-from datetime import datetime
+from dataclasses import astuple, dataclass, replace
 
-from hilo import clock
 from hilo.actions.conversations.capture import capture
 from hilo.actions.conversations.sources import estimate_since, parse_since, widen_since
 from hilo.actions.notes.index import Progress, refresh_after_run
 from hilo.actions.runs.consolidate import SUCCESSES, Consolidation, sole_runner, start
 from hilo.actions.runs.estimate import cost
+from hilo.capture.messages import pending_size, size_of
 from hilo.consolidate import runs
 from hilo.consolidate.batch import MAX_CONVERSATIONS
 from hilo.consolidate.cost import prices
 from hilo.consolidate.cost.payer import payer
+from hilo.consolidate.runs.redo import redoable, requeue_redoable
 from hilo.home import database
 from hilo.memory.agent import Agent
 
 _TAG_CHARS = 110
-# Messages that the present connection and model have not verified. Heartbeats were never in a batch, and stay out.
-_REDOABLE = """agent = :agent AND state IN ('covered', 'skipped') AND at >= :since AND pruned IS NULL
-    AND EXISTS (SELECT 1 FROM batch_parts WHERE message = seq)
-    AND NOT EXISTS (SELECT 1 FROM batch_parts JOIN batches ON batch = batches.id
-        WHERE message = seq AND batches.state = 'verified' AND connection = :connection AND model IS :model)"""
 
 
 @dataclass(frozen=True)
@@ -43,16 +38,14 @@ def estimate_backfill(agent: Agent, since: str, redo: bool) -> BackfillEstimate:
     moment = parse_since(since, agent.settings.zone)
     capture(agent)
     older = estimate_since(agent, moment)
-    totals = "SELECT count(*), total(length(text)), count(DISTINCT conversation) FROM messages WHERE "
     with database.connect(agent.home) as db:
-        pending = db.execute(totals + "agent = ? AND state IN ('pending', 'frozen')", (agent.name,)).fetchone()
-        redoable = db.execute(totals + _REDOABLE, _selection(agent, moment)).fetchone()
-    groups = [(older.messages, older.chars, older.conversations), pending, *([redoable] if redo else [])]
-    messages, chars, conversations = (int(sum(column)) for column in zip(*groups, strict=True))
+        pending, done = pending_size(db, agent.name), size_of(db, redoable(db, agent, moment))
+    groups = map(astuple, [older, pending, *([done] if redo else [])])
+    messages, chars, conversations = map(sum, zip(*groups, strict=True))
     chars += messages * _TAG_CHARS
     batches = math.ceil(max(chars / agent.settings.batch_chars, conversations / MAX_CONVERSATIONS))
     tokens, dollars = cost(agent, batches, round(chars / prices.bytes_per_token(agent.settings.model)))
-    counts = (older.messages, pending[0], redoable[0], redoable[0] if redo else 0)
+    counts = (older.messages, pending.messages, done.messages, done.messages if redo else 0)
     return BackfillEstimate(agent.settings.connection, *counts, batches, tokens, dollars, payer(agent))
 
 
@@ -62,22 +55,11 @@ def backfill(agent: Agent, since: str, redo: bool, on_batch: Progress = lambda d
     with sole_runner(agent) as db:
         widen_since(agent, moment)
         if redo:
-            db.execute(
-                f"UPDATE messages SET state = 'pending', covered_chars = 0 WHERE {_REDOABLE}", _selection(agent, moment)
-            )
+            requeue_redoable(db, agent, moment)
     total = start(agent, kind=runs.BACKFILL, on_batch=on_batch)
     while total.outcome in SUCCESSES and total.pending_messages:
         total = _sum(total, start(agent, kind=runs.BACKFILL, on_batch=on_batch))
     return replace(total, warnings=total.warnings + refresh_after_run(agent)) if total.outcome in SUCCESSES else total
-
-
-def _selection(agent: Agent, since: datetime | None) -> dict[str, str | None]:
-    return {
-        "agent": agent.name,
-        "since": clock.stamp(since) if since else "",
-        "connection": agent.settings.connection,
-        "model": agent.settings.model_in_use,
-    }
 
 
 def _sum(earlier: Consolidation, later: Consolidation) -> Consolidation:

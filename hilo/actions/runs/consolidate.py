@@ -5,14 +5,13 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 
-from hilo import clock
 from hilo.actions.conversations.capture import capture
 from hilo.actions.notes.index import Progress, refresh_after_run
 from hilo.actions.runs import figures
-from hilo.consolidate import runs
+from hilo.consolidate import growth, runs
 from hilo.consolidate.cost import spending
 from hilo.consolidate.future_dates import correct_future_dates
-from hilo.consolidate.runs import BatchRecord, Run, freeze, progress, setbacks
+from hilo.consolidate.runs import BatchRecord, Run, formation_states, freeze, progress, setbacks
 from hilo.consolidate.runs.recovery_advice import next_step_for
 from hilo.consolidate.runs.retention import prune
 from hilo.consolidate.runs.runner import work_through
@@ -71,12 +70,12 @@ def start(
             warnings += [f"Formation run {formed.id} is unfinished: {it}" for it in describe(db, agent, formed).errors]
         if kind == runs.NIGHTLY and result.outcome in SUCCESSES:
             if not run:
-                _renew_after_formation(db, agent)
+                progress.renew_after_formation(db, agent)
             warnings += tidy_profile(db, agent)
         size = figures.measure(db, agent)
         with transaction(db):
             progress.note_start(db, agent.name, result.outcome)
-            figures.record(db, agent.name, size)
+            growth.record(db, agent.name, size)
         prune(db, agent)
     return replace(result, warnings=list(dict.fromkeys([*warnings, *result.warnings])))
 
@@ -84,11 +83,7 @@ def start(
 def form(agent: Agent, *, scheduled: bool = False, on_batch: Progress = lambda done, total: None) -> Consolidation:
     """Consolidate only the marked conversations. It renews no sessions, and a paused nightly run does not stop it."""
     with sole_runner(agent) as db:
-        db.execute(
-            "INSERT INTO formation_states (agent, started_at) VALUES (?, ?)"
-            " ON CONFLICT DO UPDATE SET started_at = excluded.started_at",
-            (agent.name, clock.stamp()),
-        )
+        formation_states.note_start(db, agent.name)
         warnings = [*capture(agent).warnings, *correct_future_dates(db, agent.name)]
         run = runs.open_run(db, agent.name, [runs.FORMATION]) or freeze.freeze(db, agent, runs.FORMATION)
         result = describe(db, agent, _worked(db, agent, run, scheduled, on_batch))
@@ -143,21 +138,6 @@ def _worked(db: Database, agent: Agent, run: Run | None, scheduled: bool, on_bat
         run = runs.get(db, run.id)
     progress.note_starter(db, run, scheduled)
     return work_through(db, agent, run, _reporting(on_batch))
-
-
-def _renew_after_formation(db: Database, agent: Agent) -> None:
-    """Formation may leave the night nothing to read. Renewal is still the night's, in a run with no batches."""
-    since_last_night = db.execute(
-        "SELECT count(*), total(batches.state = 'verified' AND NOT undone) FROM runs JOIN batches ON run = runs.id"
-        " WHERE agent = :agent AND kind = :formation AND runs.state = 'saved'"
-        " AND seq > (SELECT coalesce(max(seq), 0) FROM runs WHERE agent = :agent AND kind = :nightly)",
-        {"agent": agent.name, "formation": runs.FORMATION, "nightly": runs.NIGHTLY},
-    )
-    batches, verified = since_last_night.fetchone()
-    if batches:
-        with transaction(db):
-            run = freeze.begin(db, agent, runs.NIGHTLY, [])
-            progress.complete(db, run, agent.settings.renewal and verified == batches)
 
 
 def _reporting(on_batch: Progress) -> Callable[[Run], None]:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from hilo.actions.conversations.capture import capture
+from hilo.capture import messages
 from hilo.consolidate import runs
 from hilo.consolidate.batch_spans import Span
 from hilo.consolidate.cost import meter
@@ -56,9 +57,7 @@ def estimate(agent: Agent, kind: str = runs.NIGHTLY) -> Estimate:
         early_saves.attach(db, agent.name)
         if run := runs.open_run(db, agent.name, [kind] if kind == runs.FORMATION else runs.MAIN_KINDS):
             planned = [freeze.spans_of(db, batch.id) for batch in run.batches if batch.state == "pending"]
-            (left,) = db.execute(
-                "SELECT count(*) FROM messages WHERE agent = ? AND state = 'pending'", (agent.name,)
-            ).fetchone()
+            left = messages.unfrozen_count(db, agent.name)
         else:
             plan = freeze.plan(db, agent, agent.settings.batch_limit, kind)
             planned = plan.batches

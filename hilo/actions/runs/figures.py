@@ -7,6 +7,7 @@ from hilo import clock
 from hilo.consolidate import runs
 from hilo.consolidate.cost import spending
 from hilo.consolidate.cost.meter import midnight
+from hilo.consolidate.growth import Size, after
 from hilo.home import database
 from hilo.home.database import Database
 from hilo.memory.agent import Agent
@@ -17,14 +18,6 @@ from hilo.memory.scopes import labelled
 from hilo.memory.tree import PROFILE
 from hilo.recall import lessons
 from hilo.text.lines import plain
-
-
-@dataclass(frozen=True)
-class Size:
-    day: date
-    notes: int
-    lessons: int
-    links: int
 
 
 @dataclass(frozen=True)
@@ -46,17 +39,11 @@ def measure(db: Database, agent: Agent) -> Size:
     )
 
 
-def record(db: Database, agent: str, size: Size) -> None:
-    row = (agent, str(size.day), size.notes, size.lessons, size.links)
-    db.execute("INSERT OR REPLACE INTO figures VALUES (?, ?, ?, ?, ?)", row)
-
-
 def growth(agent: Agent, days: int) -> list[Size]:
     """Oldest first. A day with no start has no figure."""
     since = clock.now().astimezone(agent.settings.zone).date() - timedelta(days)
     with database.connect(agent.home) as db:
-        rows = db.execute("SELECT * FROM figures WHERE agent = ? AND day > ? ORDER BY day", (agent.name, str(since)))
-        return [Size(date.fromisoformat(row["day"]), row["notes"], row["lessons"], row["links"]) for row in rows]
+        return after(db, agent.name, since)
 
 
 def uses(agent: Agent) -> list[Use]:
@@ -82,5 +69,5 @@ def daily_tokens(agent: Agent, days: int) -> dict[date, int]:
 def last_night(agent: Agent) -> tuple[runs.Run | None, bool]:
     """With whether it was undone."""
     with database.connect(agent.home) as db:
-        run = next(iter(runs.newest(db, agent.name, 1, [runs.NIGHTLY])), None)
+        run = runs.latest(db, agent.name, [runs.NIGHTLY])
         return run, run is not None and runs.is_undone(db, run.id)

@@ -28,9 +28,9 @@ def agent_of_run(home: Home, run_id: str) -> str:
 def show_run(agent: Agent, run_id: str | None) -> tuple[Run, Consolidation]:
     """That run, or the newest."""
     with database.connect(agent.home) as db:
-        if not (found := [_found(db, run_id)] if run_id else runs.newest(db, agent.name, 1)):
+        if not (found := _found(db, run_id) if run_id else runs.latest(db, agent.name)):
             raise HiloError(f"{agent.name} has had no run yet.", "Start one with `hilo consolidate`.")
-        return found[0], describe(db, agent, found[0])
+        return found, describe(db, agent, found)
 
 
 def stopped_run(agent: Agent, run_id: str | None) -> Run:

@@ -163,6 +163,10 @@ def newest(db: Database, agent: str, limit: int, kinds: Sequence[str] = _KINDS) 
     return [_run(db, row) for row in rows.fetchall()]
 
 
+def latest(db: Database, agent: str, kinds: Sequence[str] = _KINDS) -> Run | None:
+    return next(iter(newest(db, agent, 1, kinds)), None)
+
+
 def generation(db: Database, agent: str) -> int:
     """How many times the agent's sessions have been renewed."""
     return int(db.execute("SELECT count(*) FROM runs WHERE agent = ? AND renewed", (agent,)).fetchone()[0])

@@ -61,3 +61,7 @@ def oldest_waiting(db: Database, agent: str) -> str | None:
 def scope_of(db: Database, message: int) -> str | None:
     row = db.execute("SELECT scope FROM marks WHERE message = ?", (message,)).fetchone()
     return str(row[0]) if row else None
+
+
+def forget_agent(db: Database, agent: str) -> None:
+    db.execute("DELETE FROM marks WHERE agent = ?", (agent,))

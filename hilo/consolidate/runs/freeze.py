@@ -1,20 +1,18 @@
 """Freezing pending messages into a run, and loading its batches again."""
 
 import heapq
-import secrets
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
 from itertools import islice, starmap
 from zoneinfo import ZoneInfo
 
-from hilo import clock
-from hilo.capture.messages import Message
+from hilo.capture import messages
 from hilo.consolidate import batch_spans, handovers, runs
 from hilo.consolidate.batch import Batch, Conversation, Part
 from hilo.consolidate.batch_spans import Span
-from hilo.consolidate.runs import BatchRecord, Run, early_saves, routine
+from hilo.consolidate.runs import Run, early_saves, progress, routine
 from hilo.consolidate.runs.lanes import Reach, by_reach
 from hilo.home.database import Database, transaction
 from hilo.home.shares import load_shares
@@ -42,8 +40,8 @@ def plan(db: Database, agent: Agent, limit: int | None, kind: str = runs.NIGHTLY
         {"agent": agent.name},
     ).fetchall()
 
-    def batches_of(reach: Reach, messages: list[int]) -> Iterator[tuple[list[Span], Reach]]:
-        spans = (wrappers.span_of(_message(db, seq)) for seq in messages if seq not in heartbeats)
+    def batches_of(reach: Reach, seqs: list[int]) -> Iterator[tuple[list[Span], Reach]]:
+        spans = (wrappers.span_of(messages.get(db, seq)) for seq in seqs if seq not in heartbeats)
         for batch in batch_spans.cut(
             spans, agent.settings.batch_chars, partial(handovers.latest_text, db, agent.name, person=reach.user)
         ):
@@ -59,28 +57,14 @@ def freeze(db: Database, agent: Agent, kind: str = runs.NIGHTLY) -> Run | None:
     with transaction(db):
         early_saves.attach(db, agent.name)
         planned = plan(db, agent, agent.settings.batch_limit, kind)
-        db.executemany("UPDATE messages SET state = 'skipped' WHERE seq = ?", zip(planned.heartbeats))
+        messages.skip(db, planned.heartbeats)
         if not planned.batches:
             return None
-        run = begin(db, agent, kind, list(zip(planned.batches, planned.reaches, strict=True)))
+        run = progress.begin(db, agent, kind, list(zip(planned.batches, planned.reaches, strict=True)))
         frozen = {span.message.seq for spans in planned.batches for span in spans}
-        db.executemany("UPDATE messages SET state = 'frozen' WHERE seq = ?", zip(frozen))
+        messages.freeze(db, frozen)
         planned.wrappers.remember(frozen)
     return run
-
-
-def begin(db: Database, agent: Agent, kind: str, batches: Sequence[tuple[list[Span], Reach]]) -> Run:
-    settings = agent.settings
-    run_id = f"{clock.now().astimezone(settings.zone):%Y%m%d}-{secrets.token_hex(3)}"
-    with transaction(db):
-        db.execute(
-            "INSERT INTO runs (id, agent, kind, state, timezone, batch_chars, started_at)"
-            " VALUES (?, ?, ?, 'open', ?, ?, ?)",
-            (run_id, agent.name, kind, settings.timezone, settings.batch_chars, clock.stamp()),
-        )
-        for number, (spans, reach) in enumerate(batches, 1):
-            _store(db, run_id, f"{number:04}", spans, reach)
-    return runs.get(db, run_id)
 
 
 def reaching(db: Database, agent: Agent, batch_id: str) -> View:
@@ -91,27 +75,18 @@ def reaching(db: Database, agent: Agent, batch_id: str) -> View:
     return View(agent).seeing([agent.tree.id, *filter(None, reach)])
 
 
-def replace_batch(db: Database, run: Run, record: BatchRecord, pieces: dict[str, list[Span]], attempts: int) -> None:
-    """Put smaller batches in its place, each named by a letter."""
-    reach = Reach(record.workspace_tree, record.user_tree)
-    with transaction(db):
-        db.execute("DELETE FROM batches WHERE id = ?", (record.id,))
-        for letter, spans in pieces.items():
-            _store(db, run.id, record.position + letter, spans, reach, attempts)
-
-
 def spans_of(db: Database, batch_id: str) -> list[Span]:
     rows = db.execute(
         "SELECT message, start, stop, reference FROM batch_parts WHERE batch = ? ORDER BY rowid", (batch_id,)
     ).fetchall()
-    return [Span(_message(db, seq), *rest) for seq, *rest in rows]
+    return [Span(messages.get(db, seq), *rest) for seq, *rest in rows]
 
 
 def assemble(db: Database, view: View, batch_id: str, spans: list[Span], zone: ZoneInfo) -> Batch:
     """The batch as a connection gets it, with each conversation's latest handover and forgotten words masked."""
     purged.require_finished(db)  # until then the notes, which a model reads too, may hold the text
     if forgotten := Forgotten.load(db, *view.tree_ids):
-        db.execute("UPDATE batches SET masked_through = ? WHERE id = ?", (forgotten.newest, batch_id))
+        progress.note_masking(db, batch_id, forgotten.newest)
     uses = Counter(message_id for message_id, _ in {(span.message.id, span.message.seq) for span in spans})
     parts: dict[str, list[Part]] = {}
     workspaces: dict[str, str | None] = {}
@@ -145,19 +120,3 @@ def _part_number(db: Database, span: Span) -> int | None:
         "SELECT count(DISTINCT start) FROM batch_parts WHERE message = ? AND start < ?", (span.message.seq, span.start)
     )
     return int(earlier.fetchone()[0]) + 1
-
-
-def _message(db: Database, seq: int) -> Message:
-    return Message.from_row(db.execute("SELECT * FROM messages WHERE seq = ?", (seq,)).fetchone())
-
-
-def _store(db: Database, run_id: str, position: str, spans: list[Span], reach: Reach, attempts: int = 0) -> None:
-    batch_id = f"{run_id}-b{position.lstrip('0')}"
-    db.execute(
-        "INSERT INTO batches (id, run, position, attempts, workspace_tree, user_tree) VALUES (?, ?, ?, ?, ?, ?)",
-        (batch_id, run_id, position, attempts, *reach),
-    )
-    db.executemany(
-        "INSERT INTO batch_parts VALUES (?, ?, ?, ?, ?, ?)",
-        ((batch_id, it.message.seq, it.start, it.stop, len(it.message.text), it.reference) for it in spans),
-    )

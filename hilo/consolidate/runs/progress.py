@@ -1,21 +1,62 @@
-"""Every change to a run after it is frozen. Each is one transaction."""
+"""Every change to runs and their batches, from the freeze to the end. Each is one transaction."""
 
 import json
+import secrets
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict
 from datetime import timedelta
 
 from hilo import clock
-from hilo.consolidate import handovers
+from hilo.capture import messages
+from hilo.consolidate import growth, handovers, runs
+from hilo.consolidate.batch_spans import Span
 from hilo.consolidate.halts import Halt, HaltError
-from hilo.consolidate.runs import NIGHTLY, Run, set_aside
+from hilo.consolidate.runs import (
+    NIGHTLY,
+    BatchRecord,
+    Run,
+    early_saves,
+    formation_states,
+    routine,
+    schedules,
+    set_aside,
+)
+from hilo.consolidate.runs.lanes import Reach
 from hilo.consolidate.verify.findings import Finding
 from hilo.home.database import Database, transaction
 from hilo.home.settings import AgentSettings
+from hilo.memory.agent import Agent
 
 _FIRST_PAUSE = timedelta(minutes=2)
 _LONGEST_PAUSE = timedelta(hours=1)
-_RUN_MESSAGES = "SELECT message FROM batch_parts JOIN batches ON batch = id WHERE run = :run"
+
+
+def begin(db: Database, agent: Agent, kind: str, batches: Sequence[tuple[list[Span], Reach]]) -> Run:
+    settings = agent.settings
+    run_id = f"{clock.now().astimezone(settings.zone):%Y%m%d}-{secrets.token_hex(3)}"
+    with transaction(db):
+        db.execute(
+            "INSERT INTO runs (id, agent, kind, state, timezone, batch_chars, started_at)"
+            " VALUES (?, ?, ?, 'open', ?, ?, ?)",
+            (run_id, agent.name, kind, settings.timezone, settings.batch_chars, clock.stamp()),
+        )
+        for number, (spans, reach) in enumerate(batches, 1):
+            _add_batch(db, run_id, f"{number:04}", spans, reach)
+    return runs.get(db, run_id)
+
+
+def replace_batch(db: Database, run: Run, record: BatchRecord, pieces: dict[str, list[Span]], attempts: int) -> None:
+    """Put smaller batches in a batch's place. Each adds its letter to that batch's position."""
+    reach = Reach(record.workspace_tree, record.user_tree)
+    with transaction(db):
+        db.execute("DELETE FROM batches WHERE id = ?", (record.id,))
+        for letter, spans in pieces.items():
+            _add_batch(db, run.id, record.position + letter, spans, reach, attempts)
+
+
+def note_masking(db: Database, batch: str, forgetting: int) -> None:
+    """Record the newest forgetting that was masked in what the model read, so that publishing can spot a later one."""
+    db.execute("UPDATE batches SET masked_through = ? WHERE id = ?", (forgetting, batch))
 
 
 def note_starter(db: Database, run: Run, scheduled: bool) -> None:
@@ -56,7 +97,7 @@ def requeue_reverted(db: Database, agent: str) -> None:
     ).fetchall()
     for (batch,) in reverted:
         with transaction(db):
-            db.execute("DELETE FROM handovers WHERE batch = ?", (batch,))
+            handovers.forget_batch(db, batch)
             db.execute("UPDATE batches SET state = 'pending', revision = NULL, summary = '' WHERE id = ?", (batch,))
 
 
@@ -81,14 +122,13 @@ def complete(db: Database, run: Run, renewal: bool) -> None:
     undone = db.execute("SELECT 1 FROM batches WHERE run = ? AND undone", (run.id,)).fetchone()
     renewed = renewal and run.kind == NIGHTLY and run.batches_verified == len(run.batches) and not undone
     with transaction(db):
-        db.execute(
-            "UPDATE messages SET covered_chars = reached, state = CASE WHEN reached < chars THEN 'pending'"
-            "   WHEN read THEN 'covered' ELSE 'skipped' END"
-            " FROM (SELECT message, max(stop) AS reached, max(chars) AS chars, max(state = 'verified') AS read"
-            "   FROM batch_parts JOIN batches ON batch = id WHERE run = ? GROUP BY message)"
-            " WHERE seq = message",
+        reached = db.execute(
+            "SELECT message, max(stop), max(chars), max(state = 'verified')"
+            " FROM batch_parts JOIN batches ON batch = id WHERE run = ? GROUP BY message",
             (run.id,),
         )
+        for seq, stop, chars, read in reached.fetchall():
+            messages.cover(db, seq, stop, whole=stop >= chars, read=read)
         handovers.set_state_of_run(db, run.id, "live")
         db.execute(
             "UPDATE runs SET state = 'saved', finished_at = ?, renewed = ? WHERE id = ?",
@@ -96,10 +136,25 @@ def complete(db: Database, run: Run, renewal: bool) -> None:
         )
 
 
+def renew_after_formation(db: Database, agent: Agent) -> None:
+    """Only a nightly run renews sessions. When formation has left it nothing to read, record one with no batches."""
+    since_last_night = db.execute(
+        "SELECT count(*), total(batches.state = 'verified' AND NOT undone) FROM runs JOIN batches ON run = runs.id"
+        " WHERE agent = :agent AND kind = :formation AND runs.state = 'saved'"
+        " AND seq > (SELECT coalesce(max(seq), 0) FROM runs WHERE agent = :agent AND kind = :nightly)",
+        {"agent": agent.name, "formation": runs.FORMATION, "nightly": NIGHTLY},
+    )
+    batches, verified = since_last_night.fetchone()
+    if batches:
+        with transaction(db):
+            complete(db, begin(db, agent, NIGHTLY, []), agent.settings.renewal and verified == batches)
+
+
 def abandon(db: Database, run: Run) -> None:
     """Go back to the last checkpoint. Notes that the run has published stay."""
     with transaction(db):
-        db.execute(f"UPDATE messages SET state = 'pending' WHERE seq IN ({_RUN_MESSAGES})", {"run": run.id})
+        held = db.execute("SELECT message FROM batch_parts JOIN batches ON batch = id WHERE run = ?", (run.id,))
+        messages.thaw(db, {seq for (seq,) in held})
         db.execute("DELETE FROM batch_parts WHERE batch IN (SELECT id FROM batches WHERE run = ?)", (run.id,))
         db.execute("UPDATE batches SET proposal = NULL WHERE run = ?", (run.id,))
         set_aside.forget_run(db, run.id)
@@ -111,10 +166,7 @@ def requeue_set_aside(db: Database, agent: str, conversations: Iterable[str]) ->
     """How many messages are pending again."""
     with transaction(db):
         starts = set_aside.waiting_starts(db, agent, conversations)
-        db.executemany(
-            "UPDATE messages SET state = 'pending', covered_chars = ? WHERE seq = ?",
-            ((start, message) for message, start in starts),
-        )
+        messages.requeue(db, starts)
     return len(starts)
 
 
@@ -123,10 +175,28 @@ def note_start(db: Database, agent: str, outcome: str, error: str | None = None)
 
 
 def forget_agent(db: Database, agent: str) -> None:
-    """Drop an agent's runs. What it spent stays on record, and under the node's cap."""
+    """Drop an agent's runs, schedule and figures. Its spending stays on record, under the node's cap."""
     with transaction(db):
-        for table in ("handovers", "runs", "wrappers", "last_starts", "marks", "formation_states"):
-            db.execute(f"DELETE FROM {table} WHERE agent = ?", (agent,))
+        handovers.forget_agent(db, agent)
+        db.execute("DELETE FROM runs WHERE agent = ?", (agent,))
+        db.execute("DELETE FROM last_starts WHERE agent = ?", (agent,))
+        routine.forget_agent(db, agent)
+        early_saves.forget_agent(db, agent)
+        formation_states.forget_agent(db, agent)
+        schedules.forget_agent(db, agent)
+        growth.forget_agent(db, agent)
+
+
+def _add_batch(db: Database, run_id: str, position: str, spans: list[Span], reach: Reach, attempts: int = 0) -> None:
+    batch_id = f"{run_id}-b{position.lstrip('0')}"
+    db.execute(
+        "INSERT INTO batches (id, run, position, attempts, workspace_tree, user_tree) VALUES (?, ?, ?, ?, ?, ?)",
+        (batch_id, run_id, position, attempts, *reach),
+    )
+    db.executemany(
+        "INSERT INTO batch_parts VALUES (?, ?, ?, ?, ?, ?)",
+        ((batch_id, it.message.seq, it.start, it.stop, len(it.message.text), it.reference) for it in spans),
+    )
 
 
 def _clear_halt(db: Database, batch: str) -> None:

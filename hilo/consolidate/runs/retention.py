@@ -3,7 +3,7 @@
 from datetime import timedelta
 
 from hilo import clock
-from hilo.capture.storable import digest
+from hilo.capture import messages
 from hilo.consolidate.runs import set_aside
 from hilo.home.database import Database, transaction
 from hilo.memory.agent import Agent
@@ -23,7 +23,7 @@ def prune(db: Database, agent: Agent) -> int:
                 f" AND pruned IS NULL AND seq NOT IN ({set_aside.WAITING_MESSAGES}) LIMIT ?",
                 (agent.name, cutoff, _ROWS_PER_COMMIT),
             ).fetchall()
-            db.executemany("UPDATE messages SET text = '', pruned = ? WHERE seq = ?", ((digest(t), n) for n, t in old))
+            messages.prune(db, old)
         pruned += len(old)
         if len(old) < _ROWS_PER_COMMIT:
             return pruned

@@ -83,3 +83,7 @@ class Wrappers:
             "INSERT INTO wrappers VALUES (?, ?, ?)",
             ((self._agent, digest, message) for digest, message in self._new.items() if message in frozen),
         )
+
+
+def forget_agent(db: Database, agent: str) -> None:
+    db.execute("DELETE FROM wrappers WHERE agent = ?", (agent,))

@@ -9,7 +9,7 @@ from zoneinfo import ZoneInfo
 
 from hilo import clock
 from hilo.consolidate import runs
-from hilo.consolidate.runs import early_saves
+from hilo.consolidate.runs import early_saves, formation_states
 from hilo.home.database import Database
 from hilo.home.schedule import wall_clock_trigger
 
@@ -50,7 +50,7 @@ def last_due_at(db: Database) -> str:
 
 def wants_start(db: Database, agent: str, came_due: str | None) -> bool:
     """Whether the daemon owes the agent a start. Worked out from the records, so that a restart changes nothing."""
-    run, last = next(iter(runs.newest(db, agent, 1, runs.MAIN_KINDS)), None), runs.last_start(db, agent)
+    run, last = runs.latest(db, agent, runs.MAIN_KINDS), runs.last_start(db, agent)
     if came_due and not (last and is_since(last.at, came_due)):
         return True
     if not run or (last and last.error):
@@ -67,9 +67,12 @@ def wants_formation(db: Database, agent: str, minutes: int) -> bool:
     run, oldest = runs.open_run(db, agent, [runs.FORMATION]), early_saves.oldest_waiting(db, agent)
     if run or not oldest:
         return run is not None and _wants_resuming(run)
-    last = db.execute("SELECT coalesce(max(started_at), '') FROM formation_states WHERE agent = ?", (agent,))
     rested_since = clock.stamp(clock.now() - timedelta(minutes=minutes))
-    return not any(is_since(stamp, rested_since) for stamp in (oldest, last.fetchone()[0]))
+    return not any(is_since(stamp, rested_since) for stamp in (oldest, formation_states.last_start(db, agent)))
+
+
+def forget_agent(db: Database, agent: str) -> None:
+    db.execute("DELETE FROM schedules WHERE job = ?", (agent,))
 
 
 def _wants_resuming(run: runs.Run) -> bool:

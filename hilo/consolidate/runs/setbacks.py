@@ -34,7 +34,7 @@ def give_up(db: Database, run: Run, record: BatchRecord, reason: str, *, decline
     if halves := batch_spans.by_conversation(spans):
         # Each half gets at least one attempt of its own.
         attempts = min(record.attempts + (not declined), MAX_ATTEMPTS - 1)
-        freeze.replace_batch(db, run, record, dict(zip(_BY_CONVERSATION, halves, strict=True)), attempts)
+        progress.replace_batch(db, run, record, dict(zip(_BY_CONVERSATION, halves, strict=True)), attempts)
         return True
     if not (conversation := _conversations(db, record)):
         return False
@@ -54,7 +54,7 @@ def _split_by_size(db: Database, run: Run, record: BatchRecord) -> bool:
     if sum(letter in _BY_SIZE for letter in record.position) >= _MAX_SIZE_SPLITS:
         return False
     if halves := batch_spans.halves(freeze.spans_of(db, record.id)):
-        freeze.replace_batch(db, run, record, dict(zip(_BY_SIZE, halves, strict=True)), record.attempts)
+        progress.replace_batch(db, run, record, dict(zip(_BY_SIZE, halves, strict=True)), record.attempts)
     return halves is not None
 
 

@@ -5,7 +5,7 @@ from datetime import timedelta
 from hilo import clock
 from hilo.consolidate import runs
 from hilo.consolidate.halts import Halt
-from hilo.consolidate.runs import freeze, progress
+from hilo.consolidate.runs import progress
 from hilo.consolidate.runs.lanes import Reach
 from hilo.consolidate.runs.runner import work_through
 from hilo.consolidate.runs.schedules import is_since
@@ -26,7 +26,7 @@ def tidy_profile(db: Database, agent: Agent) -> list[str]:
         progress.abandon(db, cut_off) if cut_off.next_batch else progress.complete(db, cut_off, renewal=False)
     if not _is_due(db, agent):
         return []
-    run = work_through(db, agent, freeze.begin(db, agent, runs.UPKEEP, [([], Reach())]), lambda _: None)
+    run = work_through(db, agent, progress.begin(db, agent, runs.UPKEEP, [([], Reach())]), lambda _: None)
     if run.state == "open":
         progress.abandon(db, run)
         return [f"{PROFILE} was not tidied, and is as it was. {run.halt_reason}"]
@@ -47,7 +47,7 @@ def _is_due(db: Database, agent: Agent) -> bool:
         "SELECT id, at, author FROM note_heads JOIN revisions ON id = revision WHERE tree = ? AND path = ?",
         (agent.tree.id, path),
     ).fetchone()
-    last = next(iter(runs.newest(db, agent.name, 1, [runs.UPKEEP])), None)
+    last = runs.latest(db, agent.name, [runs.UPKEEP])
     if not (head and last):
         return head is not None
     if head["author"] == UNDO or is_since(last.started_at, clock.stamp(clock.now() - _REST)):
