@@ -89,7 +89,7 @@ def set_(
     yes: YesOption = False,
     as_json: JsonOption = False,
 ) -> None:
-    """Change only these settings of only these agents. An empty value restores the default."""
+    """Change the settings of the named agents. An empty value restores the default."""
     from hilo.actions.agents.settings import set_agent_settings
     from hilo.home.settings_file import as_written
 

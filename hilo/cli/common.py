@@ -15,34 +15,66 @@ if TYPE_CHECKING:
     from hilo.memory.view import View
 
 
-def _known_harness(name: str | None) -> str | None:
+def _known_host(name: str | None) -> str | None:
     from hilo.home.settings import HARNESSES
 
     if name is not None and name.lower() not in HARNESSES:
-        raise UsageError(f"There is no harness named {name[:40]!r}.", f"Use one of {', '.join(HARNESSES)}.")
+        raise UsageError(f"There is no host named {name[:40]!r}.", f"Use one of {', '.join(HARNESSES)}.")
     return name and name.lower()
 
 
+def _either_home(context: typer.Context, given: Path | None) -> Path | None:
+    """`--home` may stand before the command or after it. The later one wins."""
+    return given or context.find_root().params.get("home")
+
+
 HomeOption = Annotated[
-    Path | None, typer.Option("--home", help="The home. Default: HILO_HOME, else ~/.hilo.", show_default=False)
+    Path | None,
+    typer.Option(
+        "--home", metavar="DIR", help="Hilo's folder. Default: HILO_HOME, else ~/.hilo.", callback=_either_home
+    ),
 ]
 AgentOption = Annotated[
     str | None,
     typer.Option(
-        "--agent", "-a", help="The agent. Default: HILO_AGENT, this folder's, or the only one.", show_default=False
+        "--agent",
+        "-a",
+        metavar="NAME",
+        help="The agent. Default: HILO_AGENT, this folder's, or the only one.",
+        show_default=False,
     ),
 ]
 WorkspaceOption = Annotated[
     str | None,
-    typer.Option("--workspace", help="The workspace. Default: HILO_WORKSPACE, else this folder's.", show_default=False),
+    typer.Option(
+        "--workspace",
+        metavar="NAME",
+        help="The workspace. Default: HILO_WORKSPACE, else this folder's.",
+        show_default=False,
+    ),
 ]
 UserOption = Annotated[
     str | None,
-    typer.Option("--user", help="The user. Default: HILO_USER, else the agent's `user` setting.", show_default=False),
+    typer.Option(
+        "--user",
+        metavar="NAME",
+        help="The user. Default: HILO_USER, else the agent's `user` setting.",
+        show_default=False,
+    ),
 ]
-TreeOption = Annotated[str | None, typer.Option("--tree", help="agent, workspace or user.", show_default=False)]
-HarnessOption = Annotated[
-    str | None, typer.Option(help="As for this harness, which may have its own identity mode.", callback=_known_harness)
+TreeOption = Annotated[
+    str | None,
+    typer.Option("--tree", metavar="WHOSE", help="Whose notes: agent, workspace or user.", show_default=False),
+]
+HostOption = Annotated[
+    str | None,
+    typer.Option(
+        "--host",
+        "--harness",
+        metavar="HOST",
+        help="As this host gets it; each may have its own identity mode.",
+        callback=_known_host,
+    ),
 ]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 YesOption = Annotated[bool, typer.Option("--yes", "-y", help="Answer yes to confirmations.")]
@@ -75,7 +107,7 @@ def load_agent_or_client(home: Path | None, name: str | None) -> "Agent":
 
 
 def load_remote(home: Path | None, name: str | None, workspace: str | None, user: str | None) -> "Remote | None":
-    """If the agent lives on the main node."""
+    """The link to the main node for an agent that lives there; None for an agent of this computer."""
     if not (agent := load_agent_or_client(home, name)).settings.on_main_node:
         return None
     from hilo.actions.client.remote import Remote
@@ -110,7 +142,7 @@ def piped_text() -> str:
 
 
 def confirm(question: str, yes: bool) -> None:
-    """Go on only with a yes. With no terminal to ask in, that has to be `--yes`."""
+    """Go on only with a yes. Without a terminal, only `--yes` can give one."""
     if yes:
         return
     if not in_terminal():
@@ -120,7 +152,7 @@ def confirm(question: str, yes: bool) -> None:
 
 
 def ask_first(what: str, yes: bool) -> None:
-    """Only a person at a terminal is asked. A script that gave the command has already chosen."""
+    """Ask a person at a terminal to confirm. A script is not asked: giving the command was its choice."""
     if in_terminal():
         confirm(f"{what} Go on?", yes)
 

@@ -119,7 +119,7 @@ def ask(
 
 @app.command()
 def sync(home: HomeOption = None, as_json: JsonOption = False) -> None:
-    """On a joined computer: do now what its daemon does every minute, the main node's orders included."""
+    """Sync this computer with the main node now. Also carries out its orders, as the daemon does every minute."""
     from hilo.actions.fleet import membership, orders
 
     synced = membership.sync(opened := Home.open(home))
@@ -134,7 +134,7 @@ def sync(home: HomeOption = None, as_json: JsonOption = False) -> None:
 
 @app.command()
 def leave(home: HomeOption = None, yes: YesOption = False, as_json: JsonOption = False) -> None:
-    """On a joined computer: drop the token and the main node's agents. Those that it owns stay."""
+    """Take this computer off the main node. Drops the token and the main node's agents; its own agents stay."""
     from hilo.actions.fleet import departure
 
     unsent = departure.unsent_by_client(opened := Home.open(home))

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 app = typer.Typer()
 
-HarnessArgument = Annotated[str, typer.Argument(help="claude-code, codex, openclaw or hermes.")]
+HostArgument = Annotated[str, typer.Argument(help="claude-code, codex, openclaw or hermes.")]
 ProjectOption = Annotated[
     Path | None, typer.Option(metavar="DIR", help="Only sessions in this folder, below it, or in its worktrees.")
 ]
@@ -29,7 +29,7 @@ ProfileOption = Annotated[
 
 @app.command()
 def connect(
-    harness: HarnessArgument,
+    host: HostArgument,
     project: ProjectOption = None,
     profile: ProfileOption = None,
     since: Annotated[
@@ -44,11 +44,11 @@ def connect(
     yes: YesOption = False,
     as_json: JsonOption = False,
 ) -> None:
-    """Give a harness's sessions this agent's memory: its transcripts as a source, the MCP server and the hooks."""
+    """Give a host's sessions this agent's memory. Adds the MCP server and hooks, and captures its transcripts."""
     from hilo.actions.connect import auto_memory, steps
 
     chosen = load_agent_or_client(home, agent)
-    plan = steps.plan_connect(chosen, harness, project, profile)
+    plan = steps.plan_connect(chosen, host, project, profile)
     where = _where(plan)
     if rival := plan.present and plan.present.agent != chosen.name and plan.present.agent:
         plan.warnings.append(f"{where} is connected to {rival} now. {chosen.name} takes over; {rival} keeps its notes.")
@@ -57,7 +57,7 @@ def connect(
     if not dry_run:
         if plan.edits or rival or not plan.present:
             ask_first(f"This connects {where} to {chosen.name}.", yes)
-        made = steps.connect(chosen, harness, project, since, profile)
+        made = steps.connect(chosen, host, project, since, profile)
         if plan.auto_memory and (_offer(plan.auto_memory, chosen, yes) if adopt is None else adopt):
             adopted, left = auto_memory.adopt(chosen, plan.auto_memory)
             warn(left)
@@ -72,7 +72,7 @@ def connect(
 
 @app.command()
 def disconnect(
-    harness: Annotated[str | None, typer.Argument(help="Default: the only one that is connected.")] = None,
+    host: Annotated[str | None, typer.Argument(help="Default: the only one that is connected.")] = None,
     project: ProjectOption = None,
     profile: ProfileOption = None,
     dry_run: DryRunOption = False,
@@ -85,9 +85,9 @@ def disconnect(
     from hilo.actions.connect import steps
 
     opened = Home.open(home)
-    if not harness:
-        harness, project = steps.only_connection(opened, agent, project)
-    plan = steps.plan_disconnect(opened, harness, project, profile)
+    if not host:
+        host, project = steps.only_connection(opened, agent, project)
+    plan = steps.plan_disconnect(opened, host, project, profile)
     where, present = _where(plan), plan.present
     if agent and present and present.agent != agent:
         raise HiloError(f"{where} is connected to {present.agent}, not {agent}.", "Leave out --agent to disconnect it.")
@@ -95,7 +95,7 @@ def disconnect(
     made = None
     if not dry_run and (present or plan.edits):
         ask_first(f"This disconnects {where}.", yes)
-        made = steps.disconnect(opened, harness, project, profile)
+        made = steps.disconnect(opened, host, project, profile)
     if as_json:
         print_json(_described(plan, made) | {"agent": present and present.agent})
     elif not (present or plan.edits):

@@ -20,7 +20,7 @@ _EXIT_CODES = {"failed": 1, "paused": 3}
 
 
 def consolidate_command(
-    marked: Annotated[bool, typer.Option("--marked", help="Only the conversations that formation has marked.")] = False,
+    marked: Annotated[bool, typer.Option("--marked", help="Only conversations marked as worth saving.")] = False,
     dry_run: DryRunOption = False,
     agent: AgentOption = None,
     home: HomeOption = None,

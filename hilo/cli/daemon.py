@@ -26,7 +26,7 @@ def run(home: HomeOption = None) -> None:
 
 @app.command()
 def start(home: HomeOption = None, as_json: JsonOption = False) -> None:
-    """Start the daemon in the background, as its service if that is installed."""
+    """Start the daemon in the background. Uses its service, if that is installed."""
     from hilo.home.daemon_state import daemon_state, installed_service
     from hilo.node import control, service
 
@@ -63,7 +63,7 @@ def install(
     home: HomeOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Install and start a systemd user unit or a launchd agent."""
+    """Start the daemon now and at every login. Installs a systemd user unit or a launchd agent."""
     from hilo.node import service
 
     opened = Home.open(home)

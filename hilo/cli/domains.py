@@ -58,7 +58,7 @@ def list_(
     home: HomeOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """List the top-level folders, with their descriptions and how many notes they hold."""
+    """List the top-level folders. Shows each one's description and how many notes it holds."""
     from hilo.actions.organise.domains import list_domains
 
     domains = list_domains(load_tree(home, agent, workspace, user, tree))

@@ -9,7 +9,7 @@ from hilo.cli.common import AgentOption, HomeOption, JsonOption, command_group, 
 from hilo.cli.output import print_json, print_table, say, warn
 from hilo.text.display import ago
 
-app = command_group("Pass the current task to another session or harness.")
+app = command_group("Pass the current task to another session or host.")
 Conversation = Annotated[
     str | None, typer.Argument(help="Its name, or the start of it. Default: the newest open one in this workspace.")
 ]
@@ -26,7 +26,7 @@ def write(
     home: HomeOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Write a handover from these options, or from markdown on stdin. The next session here starts with it."""
+    """Write a handover for the next session here. It comes from these options, or from markdown on stdin."""
     from hilo.actions.sessions.handovers import compose, write_handover
     from hilo.recall.open_work import is_open
 
@@ -87,7 +87,7 @@ def list_(
 def close(
     conversation: Conversation = None, agent: AgentOption = None, home: HomeOption = None, as_json: JsonOption = False
 ) -> None:
-    """Mark a handover's work as finished, so that new sessions no longer get it."""
+    """Mark a handover's work as finished. New sessions no longer get it."""
     from hilo.actions.sessions.handovers import close_handover
 
     closed = close_handover(load_view(home, agent, None, None), conversation, anyones=True)

@@ -54,7 +54,7 @@ def log_command(
     home: HomeOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """List the changes to memory, newest first."""
+    """List the changes to the notes, newest first."""
     from hilo.actions.history.log import log
 
     scope, path = unlabelled(path or "", tree)

@@ -5,22 +5,22 @@ from typing import Annotated
 
 import typer
 
-from hilo.cli.common import AgentOption, HarnessOption, HomeOption, JsonOption, command_group, load_agent, piped_text
+from hilo.cli.common import AgentOption, HomeOption, HostOption, JsonOption, command_group, load_agent, piped_text
 from hilo.cli.output import print_json, say, warn
 from hilo.home.layout import Home
 
-app = command_group("Hand-written sections that every session gets word for word.")
+app = command_group("Write the sections that every session gets word for word.")
 
 
 @app.command()
 def show(
-    harness: HarnessOption = None, agent: AgentOption = None, home: HomeOption = None, as_json: JsonOption = False
+    host: HostOption = None, agent: AgentOption = None, home: HomeOption = None, as_json: JsonOption = False
 ) -> None:
     """Show an agent's sections, and where each comes from."""
     from hilo.recall.identity import identity_of
 
     chosen = load_agent(home, agent)
-    found = identity_of(chosen, harness)
+    found = identity_of(chosen, host)
     if as_json:
         print_json(found)
         return
@@ -41,7 +41,7 @@ def edit(
     ] = None,
     home: HomeOption = None,
 ) -> None:
-    """Edit a section in your editor, or replace it with what is piped in."""
+    """Edit a section in your editor. Text that is piped in replaces it instead."""
     from hilo.actions.agents.identity import open_in_editor, replace_section, section_file
 
     opened = Home.open(home)

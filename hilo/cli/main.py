@@ -2,20 +2,30 @@
 
 import atexit
 import gc
-import os
 import sys
 from typing import Annotated, Any
 
 import typer
+from typer.core import TyperGroup
 
-from hilo.cli.commands import LazyGroup
+from hilo.cli.commands import GROUPS, LazyCommands
 from hilo.cli.common import HomeOption
 from hilo.cli.dashed_text import with_text_apart
 from hilo.cli.output import say
 from hilo.errors import HiloError, UsageError
 
 
-class _Hilo(LazyGroup):
+class _Hilo(TyperGroup):
+    def __init__(self, **options: Any) -> None:
+        options["commands"] = LazyCommands()
+        super().__init__(**options)
+
+    def format_commands(self, ctx: Any, formatter: Any) -> None:
+        width = max(map(len, self.commands))
+        for title, group in GROUPS.items():
+            with formatter.section(title):
+                formatter.write_dl([(name.ljust(width), entry.summary) for name, entry in group.items()])
+
     def resolve_command(self, ctx: Any, args: list[str]) -> tuple[str | None, Any, list[str]]:
         name, command, words = super().resolve_command(ctx, args)
         return name, command, with_text_apart(command, words) if command else words
@@ -23,7 +33,8 @@ class _Hilo(LazyGroup):
 
 app = typer.Typer(
     cls=_Hilo,
-    help="Long-term memory for AI agents that their owner can read, trust and undo.",
+    help="Long-term memory for AI agents that their owner can read, trust and undo.\n\n"
+    "New here? `hilo demo` shows it at work. `hilo COMMAND --help` says more.",
     epilog="Exit codes: 0 done (warnings included), 1 failed, 2 wrong usage, 3 paused by a token cap or usage limit.",
     no_args_is_help=True,
     add_completion=False,
@@ -48,8 +59,7 @@ def _root(
         bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version.")
     ] = False,
 ) -> None:
-    if home:
-        os.environ["HILO_HOME"] = str(home)
+    """Declares the options before the command. Each command's own `--home` falls back on the one here."""
 
 
 def main(arguments: list[str] | None = None) -> None:

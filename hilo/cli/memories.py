@@ -21,8 +21,8 @@ from hilo.cli.output import print_json, say
 
 app = typer.Typer()
 
-TextArgument = Annotated[list[str], typer.Argument(metavar="TEXT", help="- reads it from stdin.")]
-PlaceArgument = Annotated[str, typer.Argument(metavar="ID or PATH[:LINES]")]
+TextArgument = Annotated[list[str], typer.Argument(metavar="TEXT", help="The words, or - to read them from stdin.")]
+PlaceArgument = Annotated[str, typer.Argument(metavar="ID or PATH[:LINES]", help="A memory, a note or some lines.")]
 _KINDS = "fact, decision, preference, lesson or procedure."
 
 
@@ -130,7 +130,7 @@ def recent(
     home: HomeOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """List the newest explicit memories."""
+    """List the newest memories that you or an agent saved with `remember`."""
     from hilo.actions.notes.recent import recent as newest
 
     chosen = load_view(home, agent, workspace, user, tree)

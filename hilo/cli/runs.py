@@ -66,7 +66,7 @@ def list_(
 def show(
     run: RunArgument = None, agent: AgentOption = None, home: HomeOption = None, as_json: JsonOption = False
 ) -> None:
-    """Show a run's batches with their receipt checks."""
+    """Show a run's batches and their checks."""
     from hilo.actions.runs.manage import show_run
 
     chosen = _agent_of(run, home, agent)
@@ -94,7 +94,7 @@ def rebuild(
     yes: YesOption = False,
     as_json: JsonOption = False,
 ) -> None:
-    """Start a failed or paused run again from the last checkpoint, with today's settings. Saved notes stay."""
+    """Start a failed or paused run again. It goes from the last checkpoint, with today's settings. Saved notes stay."""
     from hilo.actions.runs.manage import rebuild_run
     from hilo.consolidate.cost.payer import payer
 
@@ -135,7 +135,7 @@ def accept(
     yes: YesOption = False,
     as_json: JsonOption = False,
 ) -> None:
-    """Show the diff of a batch that was stopped only for lost lines, and publish it."""
+    """Publish a batch that was stopped only for lost lines. Shows its diff first."""
     from hilo.actions.runs.manage import accept_batch
 
     def approve(changes: "list[Change]") -> None:
@@ -172,7 +172,7 @@ def dismiss(
     yes: YesOption = False,
     as_json: JsonOption = False,
 ) -> None:
-    """Do without a conversation that was set aside, so that status stops naming it."""
+    """Do without a conversation that was set aside. `hilo status` then stops naming it."""
     from hilo.actions.runs.manage import dismiss_set_aside
 
     def approve(chosen: "list[SetAside]") -> None:

@@ -29,7 +29,7 @@ if TYPE_CHECKING:
 
 
 def search_command(
-    query: Annotated[list[str], typer.Argument(metavar="QUERY")],
+    query: Annotated[list[str], typer.Argument(metavar="QUERY", help="A question, or a few words.")],
     scope: Annotated[str, typer.Option(help="knowledge, history (dated notes) or all.")] = "all",
     limit: Annotated[int, typer.Option(help="The most hits, up to 100.")] = 10,
     tree: TreeOption = None,
@@ -97,7 +97,7 @@ def index_command(
 def mcp_command(
     connected: Annotated[
         str | None,
-        typer.Option(metavar="HARNESS", help="Serve the agent that `hilo connect` gave this folder, if any."),
+        typer.Option(metavar="HOST", help="Serve the agent that `hilo connect` gave this folder, if any."),
     ] = None,
     workspace: WorkspaceOption = None,
     user: UserOption = None,
@@ -109,7 +109,7 @@ def mcp_command(
 
     folder = None
     if connected:
-        # Another host that was started from within Claude Code inherits these.
+        # Another host that was started from within Claude Code inherits Claude Code's variables.
         given = os.environ if connected == "claude-code" else {}
         folder, session = given.get("CLAUDE_PROJECT_DIR") or str(Path.cwd()), given.get("CLAUDE_CODE_SESSION_ID", "")
         chosen = connected_agent(Home.open(home), connected, folder, session)

@@ -8,8 +8,8 @@ import typer
 
 from hilo.cli.common import (
     AgentOption,
-    HarnessOption,
     HomeOption,
+    HostOption,
     JsonOption,
     UserOption,
     WorkspaceOption,
@@ -31,15 +31,17 @@ app = typer.Typer()
 @app.command()
 def context(
     sections: Annotated[
-        str, typer.Option(help="Which, in which order.")
-    ] = "health,handover,others,identity,agent,profile,lessons,instructions,contents,shared",
-    limit: Annotated[list[str] | None, typer.Option(metavar="SECTION=N", help="The most characters of one.")] = None,
+        str, typer.Option(help="The sections to print, in order.")
+    ] = "health, handover, others, identity, agent, profile, lessons, instructions, contents, shared",
+    limit: Annotated[
+        list[str] | None, typer.Option(metavar="SECTION=N", help="The most characters of one section.")
+    ] = None,
     max_chars: Annotated[int | None, typer.Option(help="The most characters in all.")] = None,
     conversation: Annotated[str | None, typer.Option(help="The host's id of a conversation that goes on.")] = None,
     workspace: Annotated[
         str | None, typer.Option(help="A project's folder or a workspace. Default: this folder.")
     ] = None,
-    harness: HarnessOption = None,
+    host: HostOption = None,
     user: UserOption = None,
     agent: AgentOption = None,
     home: HomeOption = None,
@@ -58,10 +60,10 @@ def context(
     names, limits = sections.lower().replace(",", " ").split(), {name: int(number) for name, _, number in pairs}
     if remote := load_remote(home, agent, None if is_folder else workspace, user):
         asked = {"conversation": conversation, "sections": names, "max_chars": max_chars, "limits": limits}
-        found = contexts.Context(**replace(remote, folder=folder).ask("context", asked | {"harness": harness}))
+        found = contexts.Context(**replace(remote, folder=folder).ask("context", asked | {"harness": host}))
     else:
         chosen = choose_view(load_agent(home, agent), None if is_folder else workspace, user, folder)
-        session = contexts.Session(harness, conversation, locate(folder).workspace)
+        session = contexts.Session(host, conversation, locate(folder).workspace)
         found = contexts.context(chosen, session, names, max_chars, limits)
     if as_json:
         print_json(found)
@@ -80,7 +82,7 @@ def recall(
     home: HomeOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Print the menu that an agent gets with this prompt."""
+    """Print the notes that an agent is shown with this prompt."""
     from hilo.actions.sessions.recall import recall as recall_for
 
     text = piped_text() if prompt == ["-"] else " ".join(prompt)

@@ -10,7 +10,7 @@ from hilo.cli.output import print_json, print_table, say
 from hilo.errors import UsageError
 from hilo.home.layout import Home
 
-config_app = command_group("Show and change the node's settings.")
+config_app = command_group("Show and change this computer's settings.")
 
 
 _AFTER_A_LOSS = {
@@ -29,7 +29,7 @@ def init_command(
         bool, typer.Option("--accept-loss", help="Go on with the notes, though the database is lost or an older copy.")
     ] = False,
 ) -> None:
-    """Make the home. Running it again changes nothing."""
+    """Make the home, the folder where Hilo keeps everything. Running it again changes nothing."""
     from hilo.actions.agents.home_setup import init_home
 
     located = Home.locate(home)
@@ -52,7 +52,7 @@ def init_command(
 
 @config_app.command("show")
 def show(home: HomeOption = None, as_json: JsonOption = False) -> None:
-    """Show the node's settings."""
+    """Show this computer's settings."""
     from hilo.home.settings import node_settings
 
     settings = node_settings(Home.open(home))
@@ -68,7 +68,7 @@ def set_(
     home: HomeOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Change the node's settings."""
+    """Change this computer's settings."""
     from hilo.actions.agents.home_setup import set_node_settings
 
     if any("=" not in word for word in changes):

@@ -17,13 +17,13 @@ if TYPE_CHECKING:
 app = command_group("Choose the transcripts that an agent learns from.")
 
 SourceArgument = Annotated[
-    str | None, typer.Argument(metavar="[SOURCE]", help="Its number in `source list`, its path or its harness.")
+    str | None, typer.Argument(metavar="[SOURCE]", help="Its number in `source list`, its path or its host.")
 ]
 
 
 @app.command()
 def add(
-    harness: Annotated[str, typer.Argument(help="claude-code, codex, openclaw, hermes, or jsonl for any other host.")],
+    host: Annotated[str, typer.Argument(help="claude-code, codex, openclaw, hermes, or jsonl for any other host.")],
     path: Annotated[Path, typer.Argument(help="A folder of transcripts, or one file.")],
     project: Annotated[Path | None, typer.Option(metavar="DIR", help="Take only sessions in this folder.")] = None,
     exclude: Annotated[
@@ -39,7 +39,7 @@ def add(
     from hilo.actions.conversations.sources import add_source
 
     chosen = load_agent_or_client(home, agent)
-    added = add_source(chosen, harness, path, project=project, exclude=exclude or (), since=since)
+    added = add_source(chosen, host, path, project=project, exclude=exclude or (), since=since)
     source, taken = added.source, added.taken
     if as_json:
         print_json(asdict(added) | {"source": _described(source)})
@@ -66,10 +66,10 @@ def list_(agent: AgentOption = None, home: HomeOption = None, as_json: JsonOptio
     if as_json:
         _print_sources(sources)
     elif not sources:
-        say(f"{chosen.name} has no sources. Add one with `hilo source add HARNESS PATH`.")
+        say(f"{chosen.name} has no sources. Add one with `hilo source add HOST PATH`.")
     else:
         rows = (_row(source, chosen.settings.zone) for source in sources)
-        print_table(("#", "Harness", "Path", "Takes", "Last capture", "State"), rows)
+        print_table(("#", "Host", "Path", "Takes", "Last capture", "State"), rows)
         warn(problem for source in sources for problem in source.problems)
 
 
@@ -77,7 +77,7 @@ def list_(agent: AgentOption = None, home: HomeOption = None, as_json: JsonOptio
 def pause(
     source: SourceArgument = None, agent: AgentOption = None, home: HomeOption = None, as_json: JsonOption = False
 ) -> None:
-    """Stop reading a source, or all of the agent's, until it is resumed."""
+    """Stop reading a source until it is resumed. With none named, all of the agent's are paused."""
     from hilo.actions.conversations.sources import pause_source
 
     paused = pause_source(load_agent_or_client(home, agent), source)
@@ -146,7 +146,7 @@ def capture_command(
     warn(result.warnings)
     say(f"Captured {count(result.messages, 'new message')} from {count(result.files, 'changed file')}.")
     if not (sources := list_sources(chosen)):
-        say(f"{chosen.name} has no sources. Add one with `hilo source add HARNESS PATH`.", "dim")
+        say(f"{chosen.name} has no sources. Add one with `hilo source add HOST PATH`.", "dim")
     for source in sources:
         if source.paused:
             say(f"Paused, so not read: {_named(source)}.", "dim")

@@ -20,7 +20,7 @@ OnlyAgentOption = Annotated[str | None, typer.Option("--agent", "-a", help="Only
 
 
 def status_command(agent: OnlyAgentOption = None, home: HomeOption = None, as_json: JsonOption = False) -> None:
-    """Show how every agent stands. Exits 1 if something needs you."""
+    """Show each agent's last run, backlog and problems. Exits 1 if something needs you."""
     from hilo.actions.health.status import status
 
     now = status(Home.open(home), [agent] if agent else None)
@@ -37,7 +37,7 @@ def report_command(
     home: HomeOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Print the fleet report, which the daemon also makes every morning."""
+    """Print the report on every agent, which the daemon also makes every morning."""
     from hilo.actions.health import delivery, inbox, report
     from hilo.actions.health.status import status
 

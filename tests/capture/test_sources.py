@@ -78,7 +78,7 @@ def test_adding_again_widens_and_keeps_exclusions(agent, history):
 
 @pytest.mark.parametrize(
     ("harness", "name", "cause"),
-    [("emacs", "", "no harness named"), ("jsonl", "typo", "no file or folder")],
+    [("emacs", "", "no host named"), ("jsonl", "typo", "no file or folder")],
 )
 def test_a_wrong_source_is_not_saved(agent, folder, harness, name, cause):
     with pytest.raises(HiloError, match=cause):

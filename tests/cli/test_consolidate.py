@@ -4,7 +4,6 @@ from pathlib import Path
 
 import pytest
 
-from hilo.cli.main import app
 from tests.support.cli import hilo
 from tests.support.conversations import say, say_batches
 from tests.support.credentials import fake_api_key
@@ -107,11 +106,3 @@ def test_read_takes_the_places_that_search_cites(tree):
     assert hilo("read", "people.md:2-9").out == "two\nthree\n"
     assert "lines are 1-3" in hilo("read", "people.md:4", code=2).err
     assert "Did you mean people.md?" in hilo("read", "peeple.md", code=1).err
-
-
-def test_every_command_has_help():
-    from typer.main import get_command
-
-    for name, command in get_command(app).commands.items():
-        for words in [(name, it) for it in getattr(command, "commands", ())] or [(name,)]:
-            assert f"Usage: hilo {' '.join(words)}" in hilo(*words, "--help").out

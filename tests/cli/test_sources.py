@@ -59,7 +59,7 @@ def test_the_list_shows_problems(chat):
 @pytest.mark.parametrize(
     ("words", "code", "cause"),
     [
-        (("add", "emacs", "."), 2, "no harness named"),
+        (("add", "emacs", "."), 2, "no host named"),
         (("add", "jsonl", ".", "--since", "lately"), 2, "Cannot read 'lately'"),
         (("add", "jsonl", "/no/such/folder"), 1, "no file or folder"),
         (("pause", "7"), 1, "has no source '7'"),

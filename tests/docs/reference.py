@@ -4,6 +4,7 @@ from pathlib import Path
 
 from typer.main import get_command
 
+from hilo.cli.commands import GROUPS
 from hilo.cli.main import app
 from hilo.home.settings import AgentSettings, NodeSettings
 
@@ -25,16 +26,22 @@ def _row(*cells):
     return "| " + " | ".join(" ".join(cell.split()).replace("|", "\\|") for cell in cells) + " |\n"
 
 
-def _command_table():
-    rows = [_row("Command", "What it does", "Options"), "|---|---|---|\n"]
+def _command_tables():
+    return "\n".join(_command_table(title, names) for title, names in GROUPS.items())
+
+
+def _command_table(title, names):
+    rows = [f"## {title}\n\n", _row("Command", "What it does", "Options"), "|---|---|---|\n"]
     for words, command in commands():
+        if words.split()[1] not in names:
+            continue
         options = []
         for parameter in command.params:
             if parameter.param_type_name == "argument":
                 name = (parameter.metavar or parameter.name).upper()
                 words += f" {name}" if parameter.required or name.startswith("[") else f" [{name}]"
             elif not _SHARED_OPTIONS.intersection(parameter.opts) and not parameter.hidden:
-                options.append(f"`{max(parameter.opts, key=len)}`")
+                options += [f"`{name}`" for name in parameter.opts if name.startswith("--")]
         rows.append(_row(f"`{words}`", command.help.partition("\n\n")[0], " ".join(options)))
     return "".join(rows)
 
@@ -52,7 +59,7 @@ def pages():
         _settings_table("An agent: agent.yaml", AgentSettings),
         _settings_table("The node: config.yaml", NodeSettings),
     ]
-    for name, tables in (("reference/commands.md", _command_table()), ("reference/settings.md", "\n".join(settings))):
+    for name, tables in (("reference/commands.md", _command_tables()), ("reference/settings.md", "\n".join(settings))):
         introduction = (DOCS / name).read_text(encoding="utf-8").partition(MARK)[0]
         yield DOCS / name, f"{introduction}{MARK}\n{tables}"
 

@@ -8,6 +8,7 @@ import threading
 from pathlib import Path
 from typing import IO
 
+from hilo.home.layout import Home
 from hilo.home.processes import guarded, scratch_folder
 from hilo.memory.credentials import redact
 
@@ -17,7 +18,7 @@ _TAIL_BYTES = 16_000
 _FIX = "The archive itself is good. Correct it with `hilo config set backup_command=...`, then run `hilo backup`."
 
 
-def run_command(line: str, archive: Path) -> str | None:
+def run_command(home: Home, line: str, archive: Path) -> str | None:
     """Returns why it failed."""
     try:
         words = shlex.split(line)
@@ -27,15 +28,15 @@ def run_command(line: str, archive: Path) -> str | None:
         return f"backup_command holds `{min(operators)}`, but no shell runs it; put the line in a script. {_FIX}"
     words = [str(Path.home()) + word[1:] if word.startswith("~/") else word for word in words]
     try:
-        fault = _run([*words, str(archive)])
+        fault = _run(home, [*words, str(archive)])
     except (OSError, ValueError) as error:
         fault = f"could not be started: {error}"
     return fault and f"backup_command ({redact(words[0])}) {fault.rstrip('.')}. {_FIX}"
 
 
-def _run(command: list[str]) -> str | None:
+def _run(home: Home, command: list[str]) -> str | None:
     with scratch_folder() as scratch, tempfile.TemporaryFile() as errors:
-        with guarded(command, os.environ, scratch, errors) as process:
+        with guarded(command, os.environ | {"HILO_HOME": str(home.root)}, scratch, errors) as process:
             assert process.stdin and process.stdout
             process.stdin.close()
             threading.Thread(target=_discard, args=[process.stdout], daemon=True).start()

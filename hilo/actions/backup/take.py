@@ -107,7 +107,7 @@ def _hand_on(home: Home, file: Path) -> list[str]:
     fault = None
     try:
         if line := node_settings(home).backup_command:
-            fault = run_command(line, file)
+            fault = run_command(home, line, file)
         with database.connect(home) as db:
             records.note_step(db, "command", fault)
     except HiloError as error:

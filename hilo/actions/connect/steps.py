@@ -127,7 +127,7 @@ def only_connection(home: Home, agent: str | None, project: Path | None) -> tupl
     if len(fitting) == 1:
         return fitting[0].harness, fitting[0].project
     listed = "; ".join(f"{it.harness} --project {it.project}" if it.project else it.harness for it in every)
-    raise UsageError("Name the harness to disconnect.", f"Connected: {listed or 'none'}.")
+    raise UsageError("Name the host to disconnect.", f"Connected: {listed or 'none'}.")
 
 
 def _sources_of_profile(home: Home, plan: Plan) -> list[str]:

@@ -159,7 +159,7 @@ def _narrower(db: Database, agent: Agent, start: datetime | None) -> list[Source
 
 def _choose(db: Database, agent: Agent, which: Which) -> list[Source]:
     if not (every := sources.of_agent(db, agent.name)):
-        raise HiloError(f"{agent.name} has no sources.", "Add one with `hilo source add HARNESS PATH`.")
+        raise HiloError(f"{agent.name} has no sources.", "Add one with `hilo source add HOST PATH`.")
     if which is None:
         return every
     named = [source for source in every if str(which).lower() in (str(source.id), source.harness)]

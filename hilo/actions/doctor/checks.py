@@ -161,7 +161,7 @@ def _speed(home: Home) -> Results:
 
 def _sources(agent: Agent) -> Results:
     if not (every := list_sources(agent)):
-        yield "warning", f"There are none. Add one with `hilo source add HARNESS PATH -a {agent.name}`."
+        yield "warning", f"There are none. Add one with `hilo source add HOST PATH -a {agent.name}`."
     for source in every:
         yield from (("failed", problem) for problem in source.problems)
         if source.paused:

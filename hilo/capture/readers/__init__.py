@@ -18,6 +18,6 @@ _READERS = {
 def reader_for(harness: str, zone: ZoneInfo) -> Reader:
     """`zone` is for times that a host wrote without one."""
     if harness not in _READERS:
-        raise UsageError(f"There is no harness named {harness!r}.", f"Use one of {', '.join(_READERS)}.")
+        raise UsageError(f"There is no host named {harness!r}.", f"Use one of {', '.join(_READERS)}.")
     reader: Reader = resolve_name(f"{__name__}.{_READERS[harness]}")(zone)
     return reader

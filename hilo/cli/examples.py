@@ -1,0 +1,53 @@
+"""The examples at the end of a command's help."""
+
+from typing import Any
+
+# In an order in which they can be run, each building on those before.
+EXAMPLES = """\
+hilo demo --keep
+hilo agent add coder
+hilo agent set coder connection=extractive
+hilo config set daily_tokens=500000
+hilo connect claude-code --dry-run
+hilo connect claude-code
+hilo source add codex ~/.codex/sessions --since 30d
+hilo consolidate --dry-run
+hilo consolidate
+hilo backfill --since 90d --dry-run
+hilo remember "We deploy on Tuesdays, never on Fridays."
+hilo remember --kind preference "Use pnpm, not npm."
+hilo search "when do we deploy"
+hilo search pnpm --limit 3 --json
+hilo recall "can we deploy on Friday?" --explain
+hilo read MEMORY.md
+hilo read MEMORY.md:1-5
+hilo why MEMORY.md:1
+hilo log -n 5
+hilo log MEMORY.md
+hilo diff
+hilo diff 2
+hilo undo --dry-run
+hilo undo 2
+hilo revise MEMORY.md:1 "# What coder knows"
+hilo forget "Use pnpm" --dry-run
+hilo forget "Use pnpm"
+hilo forget --list
+hilo unforget
+hilo status
+hilo status --agent coder --json
+hilo usage --days 7
+hilo context --sections profile,lessons
+hilo handover write --objective "Fix the login" --next "Run the tests"
+hilo domain add ops "Deploys, servers and incidents"
+hilo backup --out ~/backups
+hilo disconnect claude-code
+""".splitlines()
+
+
+def add_examples(command: Any, words: str) -> None:
+    """Put the examples that start with `hilo WORDS` into the help of a command and of its subcommands."""
+    if lines := [f"  {line}" for line in EXAMPLES if f"{line} ".startswith(f"hilo {words} ")]:
+        # The parser does not rewrap a paragraph that starts with a backspace.
+        command.epilog = "\n".join(["\b", "Examples:" if len(lines) > 1 else "Example:", *lines])
+    for name, subcommand in getattr(command, "commands", {}).items():
+        add_examples(subcommand, f"{words} {name}")
