@@ -18,7 +18,7 @@ from hilo.home.files import read_text
 from hilo.home.settings import AgentSettings
 from hilo.memory.agent import Agent
 from hilo.rules.decision import Decision, Save
-from hilo.rules.prompt_rules import ends_of
+from hilo.text.lines import ends_of
 
 _INSTRUCTIONS = Path(__file__).with_name("decision.md")
 # The answer takes a dozen. The rest is for a model that thinks first.

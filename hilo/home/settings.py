@@ -12,6 +12,7 @@ from hilo.home.layout import Home
 from hilo.home.settings_file import NEWLY_SET, Settings, load
 
 LOCAL_EMBEDDER_MODEL = "Xenova/all-MiniLM-L6-v2"
+OPENAI_URL = "https://api.openai.com/v1"
 OPENAI_EMBEDDER_MODEL = "text-embedding-3-small"
 HARNESSES = ("claude-code", "codex", "openclaw", "hermes", "jsonl")
 VARIABLE_NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_]{0,47}")

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Protocol
 
 from hilo.home.layout import Home
-from hilo.home.settings import LOCAL_EMBEDDER_MODEL, AgentSettings
+from hilo.home.settings import LOCAL_EMBEDDER_MODEL, OPENAI_URL, AgentSettings
 from hilo.index.local_embedder import LocalEmbedder
 from hilo.memory.tree import Tree
 
@@ -13,7 +13,6 @@ if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
 
-OPENAI_URL = "https://api.openai.com/v1"
 OPENAI_MODEL = "text-embedding-3-small"
 # One snapshot serves all of a shared tree's agents, and none of them may send its notes off the machine.
 SHARED_MODEL = LOCAL_EMBEDDER_MODEL

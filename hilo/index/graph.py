@@ -2,23 +2,21 @@
 
 import re
 import sqlite3
-import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
-from hilo.errors import HiloError
 from hilo.index.graph_cache import GraphCache
 from hilo.index.passages import gist, without_comments
-from hilo.index.snapshot import Snapshot, recipe
-from hilo.index.writer import digest
+from hilo.index.snapshot import Snapshot, is_damage, recipe
+from hilo.index.writer import digest, read_note, wait_for_file_clock
 from hilo.memory.links import Resolver
 from hilo.memory.paths import is_contents_page
 from hilo.memory.tree import Tree
+from hilo.text import front_matter
 from hilo.text.display import count
-from hilo.text.front_matter import fields_and_body
 from hilo.text.link_syntax import Link, links_in
 
 if TYPE_CHECKING:
@@ -28,7 +26,6 @@ if TYPE_CHECKING:
 FORMAT = 1
 LINK, SIMILAR = "link", "similar"
 NEIGHBOURS = 5
-_FILE_CLOCK_TICK = 0.01
 _TITLE_CHARS = 100
 _ONLY_WRITTEN = "These are the written links only."
 
@@ -80,23 +77,19 @@ def build(tree: Tree, kept: GraphCache, semantic: bool) -> Graph:
 
 
 def _read(tree: Tree, paths: Sequence[str]) -> list[Any]:
-    # Two writes within one tick can leave the same mark. Whatever is written after this wait gets a new one.
-    time.sleep(_FILE_CLOCK_TICK)
+    wait_for_file_clock()
     notes = []
     for path in paths:
-        try:
-            text, problem = tree.read(path) or "", None
-        except HiloError as error:
-            text, problem = "", str(error)
+        text, problem = read_note(tree, path)
         notes.append((_title(path, text), list(dict.fromkeys(link[:2] for link in links_in(text))), problem))
     return notes
 
 
 def _title(path: str, text: str) -> str:
     """From its front matter, else its first line, else its name."""
-    fields, body = fields_and_body(text)
-    named = [title.strip(" \t\"'") for title in re.findall(r"(?im)^title:(.*)", fields)]
-    line = next((it for it in [*named, *without_comments(body[:2_000]).split("\n")] if re.search(r"\w", it)), "")
+    fields, body = front_matter.fields_and_body(text)
+    title = front_matter.values(fields).get("title", "")
+    line = next((it for it in [title, *without_comments(body[:2_000]).split("\n")] if re.search(r"\w", it)), "")
     return gist(line.strip().lstrip("# "))[:_TITLE_CHARS] or path.rpartition("/")[2].rpartition(".")[0]
 
 
@@ -119,7 +112,7 @@ def _similar(tree: Tree, kept: GraphCache, marks: Mapping[str, str]) -> tuple[li
         try:
             near = kept.values(SIMILAR, stamps, lambda paths: nearest().of(paths, NEIGHBOURS))
         except sqlite3.DatabaseError as error:
-            if type(error) is not sqlite3.DatabaseError:  # its subclasses are not about damage
+            if not is_damage(error):
                 raise
             return [], f"The index is damaged. {_ONLY_WRITTEN} Run `hilo index --rebuild`."
     # The vector of a note that has changed since says nothing about it.

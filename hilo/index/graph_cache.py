@@ -8,6 +8,7 @@ from contextlib import closing
 from pathlib import Path
 from typing import Any
 
+from hilo.index.snapshot import is_damage
 from hilo.memory.tree import Tree
 
 CHUNK = 500
@@ -62,7 +63,7 @@ class GraphCache:
         try:
             self._write(kind, rows, gone)
         except sqlite3.DatabaseError as error:
-            if type(error) is not sqlite3.DatabaseError:  # its subclasses are not about damage
+            if not is_damage(error):
                 raise
             self._discard()
             self._write(kind, rows, gone)

@@ -11,7 +11,7 @@ from hilo.home import locks
 from hilo.home.files import make_folder
 from hilo.home.settings import AgentSettings
 from hilo.index.embedders import Embedder, chosen_edition, edition, settings_for
-from hilo.index.snapshot import Snapshot, outdated, recipe, snapshot_file
+from hilo.index.snapshot import Snapshot, is_damage, outdated, recipe, snapshot_file
 from hilo.index.staging import Staging, staging_file
 from hilo.index.vectors import Journal, Progress, discard_journal, reuse, unembedded
 from hilo.index.writer import update_notes
@@ -74,7 +74,7 @@ def refresh(
             try:
                 return _refresh(tree, embedder, rebuild, progress)
             except sqlite3.DatabaseError as error:
-                if rebuild or type(error) is not sqlite3.DatabaseError:  # its subclasses are not about damage
+                if rebuild or not is_damage(error):
                     raise
                 return _refresh(tree, embedder, True, progress)
             finally:

@@ -11,8 +11,7 @@ from hilo.errors import HiloError
 from hilo.home import network, sdks
 from hilo.home.keys import api_key
 from hilo.home.layout import Home
-from hilo.home.settings import on_this_machine
-from hilo.index.embedders import OPENAI_URL
+from hilo.home.settings import OPENAI_URL, on_this_machine
 
 if TYPE_CHECKING:
     import numpy as np

@@ -4,13 +4,15 @@ import math
 import re
 from collections.abc import Iterator
 from datetime import date
+from itertools import islice
 from typing import NamedTuple
 
 from hilo.memory import memories
 from hilo.memory.paths import is_contents_page
 from hilo.memory.tree import PROFILE
-from hilo.text import dates
+from hilo.text import dates, front_matter
 from hilo.text.markdown import Block, blocks
+from hilo.text.sentences import sentence_ends
 
 MAX_CHARS = 900  # only a long sentence, or a text without any, comes near this
 _USUAL_CHARS, _LEAST_CHARS = 450, 60
@@ -21,8 +23,7 @@ _COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
 _LINK = re.compile(r"\[([^\[\]]*)\]\([^()]*\)")
 _POINTER = re.compile(r"\[\[|\]\((?!\w+://)|^[`*]*[\w/-]+\.md\b")
 _LETTER = re.compile(r"[^\W_]")
-# Where to cut a long block, best first: after a sentence, a line, a word.
-_CUTS = (r"[.!?][\"'”’)*_]*\s+(?![a-z])|[。！？]\s*|\n\s*\n", r"\n", r"\s")
+_PARAGRAPH_END = re.compile(r"\n\s*\n")
 
 
 class Passage(NamedTuple):
@@ -89,8 +90,7 @@ class _Note:
         return self._sections[-1][2]
 
     def front_matter(self, block: Block) -> list[Passage]:
-        pairs = (line.partition(":") for line in self._lines[block.first + 1 : block.last])
-        fields = {key.lower(): value.strip(" \"'") for key, _, value in pairs}
+        fields = front_matter.values(self._text(block.first + 1, block.last - 1))
         written = " ".join(fields.get(key, "") for key in ("date", "updated", "modified", "created"))
         title = fields.get("title") or fields.get("name", "")
         self._sections = [(0, _under("", title), self.day or dates.first_date(written))]
@@ -160,11 +160,19 @@ def _pieces(text: str) -> Iterator[str]:
     while (left := len(text) - start) > _USUAL_CHARS:
         window, aim = text[start : start + MAX_CHARS], left / math.ceil(left / _USUAL_CHARS)
         length = len(window)
-        for cut in _CUTS if left > MAX_CHARS else _CUTS[:1]:
-            ends = [found.end() for found in re.finditer(cut, window)]
+        for ends in islice(_cuts(window), None if left > MAX_CHARS else 1):
             if ends := [end for end in ends if _LEAST_CHARS < end < left - _LEAST_CHARS]:
                 length = min((abs(end - aim), end) for end in ends)[1]
                 break
         yield window[:length]
         start += length
     yield text[start:]
+
+
+def _cuts(text: str) -> Iterator[list[int]]:
+    """The places where a text may be cut, the best kind first: after a sentence or paragraph, a line, a word."""
+    # Prose that goes on in lower case has met an abbreviation.
+    sentences = [end for end in sentence_ends(text) if not "a" <= text[end : end + 1] <= "z"]
+    yield sentences + [found.end() for found in _PARAGRAPH_END.finditer(text)]
+    for gap in (r"\n", r"\s"):
+        yield [found.end() for found in re.finditer(gap, text)]

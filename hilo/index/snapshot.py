@@ -9,7 +9,7 @@ from hilo.memory.tree import Tree
 from hilo.text.tokens import stemmer_deviations
 
 # Raise this when the tables, the passages or the words change. Vectors carry over as long as their table stands.
-FORMAT = 4
+FORMAT = 5
 # A passage's id is its note's id and its place in that note, so a match needs no lookup to be placed.
 PLACE_BITS = 21
 SIGNPOST, ASKS, ENDS_ASKING, OPENS_SECTION = 1, 2, 4, 8  # flags in a note's outline
@@ -90,6 +90,11 @@ class Snapshot:
 
     def close(self) -> None:
         self.db.close()
+
+
+def is_damage(error: sqlite3.Error) -> bool:
+    """Whether SQLite found a damaged file. The subclasses of DatabaseError report other faults."""
+    return type(error) is sqlite3.DatabaseError
 
 
 def outdated(stored: dict[str, str], listed: dict[str, str]) -> set[str]:

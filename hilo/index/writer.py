@@ -33,14 +33,13 @@ def update_notes(db: sqlite3.Connection, tree: Tree, paths: Collection[str], mar
     """Store these notes as they are now, and remove those that have no mark."""
     if not paths:
         return
-    # Two writes within one tick can leave the same mark. Whatever is written after this wait gets a new one.
-    time.sleep(_FILE_CLOCK_TICK)
+    wait_for_file_clock()
     stored, added = dict(db.execute("SELECT path, digest FROM notes")), []
     for path in sorted(paths):
         if path not in marks:
             _remove_note(db, path)
             continue
-        text, problem = _read(tree, path)
+        text, problem = read_note(tree, path)
         if path in stored and stored[path] == digest(text):
             db.execute("UPDATE notes SET mark = ?, problem = ? WHERE path = ?", (marks[path], problem, path))
             continue
@@ -58,7 +57,13 @@ def add_texts(db: sqlite3.Connection, notes: Mapping[str, str]) -> None:
     _index_words(db, 0)
 
 
-def _read(tree: Tree, path: str) -> tuple[str, str | None]:
+def wait_for_file_clock() -> None:
+    """Two writes in one tick of the file clock can leave the same change mark. Any write after this gets a new one."""
+    time.sleep(_FILE_CLOCK_TICK)
+
+
+def read_note(tree: Tree, path: str) -> tuple[str, str | None]:
+    """The note's text, and the reason if it could not be read."""
     try:
         return tree.read(path) or "", None
     except HiloError as error:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Literal, get_args
 
 from hilo.errors import UsageError
+from hilo.text import front_matter
 from hilo.text.lines import plain
 
 Kind = Literal["fact", "decision", "preference", "lesson", "procedure"]
@@ -15,7 +16,6 @@ LESSONS = "lessons"
 FOLDER = "memories"
 
 _ID = re.compile(r"m-[0-9a-f]{8}")
-_FRONT_MATTER = re.compile(r"\s*---[ \t]*\n((?:.*\n){1,40}?)---[ \t]*(?:\n|\Z)\s*?(?=[ \t]*\S|\Z)")
 
 
 @dataclass(frozen=True)
@@ -59,21 +59,16 @@ def render(memory_id: str, kind: Kind, source: str, day: str, text: str) -> str:
 
 def parse(note: str) -> Memory | None:
     """None for any other note."""
-    if not (header := _FRONT_MATTER.match(plain(note[:5_000]))):
-        return None
-    pairs = (line.partition(":") for line in header[1].split("\n"))
-    fields = {key.strip().lower(): _unquoted(value.strip()) for key, _, value in pairs}
+    header = front_matter.fields_and_body(plain(note[:5_000]).lstrip())[0]
+    fields = {key.lstrip(): value for key, value in front_matter.values(header).items()}
     if not (memory_id := as_id(fields.get("id", ""))):
         return None
-    text = plain(note)[header.end() :].rstrip()
-    return Memory(memory_id, fields.get("kind", "fact").lower(), fields.get("source", ""), header[0].count("\n"), text)
+    whole = plain(note)
+    text = re.sub(r"\A\s*\n", "", front_matter.fields_and_body(whole.lstrip())[1])
+    header_lines = whole.count("\n") - text.count("\n")
+    return Memory(memory_id, fields.get("kind", "fact").lower(), fields.get("source", ""), header_lines, text.rstrip())
 
 
 def said_in(note: str) -> str:
     """What a note says: for a memory, without its front matter."""
     return memory.text if (memory := parse(note)) else note
-
-
-def _unquoted(value: str) -> str:
-    quoted = len(value) > 1 and value[0] == value[-1] and value[0] in "\"'"
-    return re.sub(r'\\(["\\])', r"\1", value[1:-1]) if quoted else value

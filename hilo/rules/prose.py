@@ -3,9 +3,10 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import groupby, pairwise
+from itertools import groupby
 
 from hilo.text.lines import printable
+from hilo.text.sentences import typed_sentences
 
 _OPENING_TAG = re.compile(r"<([a-z][\w-]{0,40})(?: [^<>\n]{0,200})?>")
 _FENCE = re.compile(r"```|~~~")
@@ -28,15 +29,11 @@ _INTRODUCES_PASTE = re.compile(
 _ASKS_TO_KEEP = re.compile(
     r"(?i)\b(?:remember|rule|note|keep in mind|rules|conventions|preferences|decided|decisions|about me)\b"
 )
-_SENTENCE_END = re.compile(
-    r"(?<=[.!?])(?<!\b[A-Z]\.)(?<!\b[DMS][rst]\.)(?<!Mrs\.)(?<!e\.g\.)(?<!i\.e\.)(?<!\bvs\.)(?<![ap]\.m\.)(?<!approx\.)"
-    r" "
-    r"|(?<=[.!?][\"”)]) (?=[A-Z])"
-    r"|(?i:(?:,| [-—–]|;) (?=(?:so |but |and )?(?:(?:can|could|would) (?:you|u|we)|what(?:'s| is| do| should)"
-    r"|how (?:do|can|should)"
-    r"|any (?:idea|suggestion))\b))"
+# People run a question on to a statement: "we use pnpm, can you fix the script?"
+_BEFORE_QUESTION = re.compile(
+    r"(?i)(?:,| [-—–]|;) (?=(?:so |but |and )?"
+    r"(?:(?:can|could|would) (?:you|u|we)|what(?:'s| is| do| should)|how (?:do|can|should)|any (?:idea|suggestion))\b)"
 )
-_QUOTED = re.compile(r"`[^`]{1,300}`|\"[^\"]{1,600}\"|“[^“”]{1,600}”")
 
 
 @dataclass(frozen=True)
@@ -58,10 +55,8 @@ def blocks(message: str) -> list[Block]:
 
 
 def sentences(text: str) -> list[str]:
-    """Each piece keeps its trailing separator, so that neighbours join into what was said."""
-    hidden = _QUOTED.sub(lambda quoted: quoted[0][0] + "x" * (len(quoted[0]) - 3) + quoted[0][-2:], text)
-    ends = [0, *(end.end() for end in _SENTENCE_END.finditer(hidden)), len(text)]
-    return [text[start:stop] for start, stop in pairwise(ends) if start < stop]
+    """Sentences, with a question that is run on to one counted as another. Joined, they are the text again."""
+    return typed_sentences(text, also_at=_BEFORE_QUESTION)
 
 
 def _marked(lines: list[str]) -> Iterator[tuple[str, bool]]:

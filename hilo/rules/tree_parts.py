@@ -25,7 +25,11 @@ _INCOMPLETE = rf"(?:{PREPOSITION}|if|when|whenever|unless|since|because|although
 _LEANS_BACK = r"(?:it|its|they|them|he|she|his|her|that|which|so|because|otherwise)\b"
 
 
-def parts(statement: Statement, message: str) -> list[tuple[Scope, Statement]]:
+def by_scope(statement: Statement, message: str = "") -> list[tuple[Scope, Statement]]:
+    """The parts of a statement, word for word and in order, each with its tree.
+
+    `message` is what the statement was taken from, which may call it private.
+    """
     if _is_confided(statement.text, message):
         return [("agent", statement)]
     groups: list[tuple[Scope | None, str]] = []

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 
+from hilo.text.sentences import typed_sentences
 from hilo.text.terms import is_function_word
 from hilo.text.tokens import words
 
@@ -26,7 +27,6 @@ _STYLE_WORDS = """
     write
 """
 _STYLE = frozenset(_STYLE_WORDS.split())
-_SENTENCE_END = re.compile(r"(?<=[.!?;])\s+|(?<=[。！？])")
 _FENCED = re.compile(r"^[ \t]*(```|~~~).*?(?:^[ \t]*\1|\Z)", re.MULTILINE | re.DOTALL)
 _LOG_LINE = re.compile(r"\d\d:\d\d:\d\d|\b(?:TRACE|DEBUG|INFO|WARN(?:ING)?|ERROR|FATAL)\b|^\s+(?:at |File \")|\w=\S")
 _PASTE_LINES = 3
@@ -44,20 +44,10 @@ def wording(query: str) -> Wording:
     if sum(map(_is_machine_output, lines)) >= _PASTE_LINES:
         pasted += filter(_is_machine_output, lines)
         lines = [line for line in lines if not _is_machine_output(line)]
-    sentences = [sentence for line in lines for sentence in _sentences(line)]
+    sentences = [it.strip() for line in lines for it in typed_sentences(line, at_semicolons=True) if it.strip()]
     asked = [sentence for sentence in sentences if not _is_about_style(sentence)]
     has_subject = pasted or any(not is_function_word(word) for sentence in asked for word in words(sentence))
     return Wording(asked if has_subject else sentences, "\n".join(pasted))
-
-
-def _sentences(line: str) -> list[str]:
-    sentences: list[str] = []
-    for piece in filter(str.strip, _SENTENCE_END.split(line)):
-        if sentences and len(re.findall('["“”]', sentences[-1])) % 2:
-            sentences[-1] += f" {piece}"  # a quotation goes on
-        else:
-            sentences.append(piece)
-    return sentences
 
 
 def _is_machine_output(line: str) -> bool:

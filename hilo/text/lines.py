@@ -9,6 +9,7 @@ from merge3 import Merge3
 
 from hilo.text.line_matcher import LineMatcher
 
+MAX_JUDGED_CHARS = 4_000
 _BOM = "\ufeff"
 # XML cannot hold these, and a terminal's colour codes mean nothing to a model.
 _UNPRINTABLE = re.compile(r"\x1b\[[0-9;]*m|[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
@@ -31,6 +32,16 @@ def split(text: str) -> list[str]:
 def without_ends(text: str) -> list[str]:
     lines = plain(text).split("\n")
     return lines if lines[-1] else lines[:-1]
+
+
+def ends_of(prompt: str, limit: int = MAX_JUDGED_CHARS) -> str:
+    """The start and end of a long prompt, which is where people type around a paste."""
+    if len(prompt) <= limit:
+        return prompt
+    head, tail = prompt[: limit // 2], prompt[-limit // 2 :]
+    # A line that was cut could pass for a sentence.
+    head, tail = head.rpartition("\n")[0] or head, tail.partition("\n")[2] or tail
+    return f"{head}\n\n{tail}"
 
 
 def bom_of(text: str) -> str:

@@ -1,14 +1,14 @@
 """The block structure of a markdown text, with line numbers."""
 
-import re
 from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import accumulate
 from typing import Any
 
+from hilo.text.front_matter import FRONT_MATTER, has_only_fields
+
 _KINDS = {"Heading", "Paragraph", "Item", "CodeBlock", "HtmlBlock", "Table", "TableHead", "TableRow"}
-_FRONT_MATTER = re.compile(r"\s*?^--- *\n(?:[\w\"'-][^\n:]*:.*\n)(?:(?:[\w\"'][^\n:]*:.*|[ \t#-].*|)\n)*?--- *$", re.M)
 _MAX_DEPTH = 8
 
 
@@ -27,12 +27,11 @@ def blocks(text: str) -> list[Block]:
     import pyromark
 
     page = Block("Page", 0, 0)
-    # Front matter is found by its looks and never parsed, since much of it is not valid YAML.
-    if front := _FRONT_MATTER.match(text):
-        last = front[0].count("\n")
-        page.children.append(Block("FrontMatter", last - front[0].lstrip().count("\n"), last))
-        text = "\n" * last + text[front.end() :]
-
+    if (front := FRONT_MATTER.match(text)) and has_only_fields(front[1]):
+        header = front[0].removesuffix("\n")
+        last = header.count("\n")
+        page.children.append(Block("FrontMatter", last - header.lstrip().count("\n"), last))
+        text = "\n" * last + text[len(header) :]
     text = text.expandtabs(4)  # or a tab-indented item would begin on the line before it
     line_ends = list(accumulate(len(line) + 1 for line in text.encode().split(b"\n")))
     enclosing = [(page, line_ends[-1])]

@@ -9,8 +9,10 @@ from hypothesis import strategies as st
 
 from hilo.rules.decision import Decision
 from hilo.rules.grammar import Kind
-from hilo.rules.prompt_rules import MAX_JUDGED_CHARS, by_scope, decide, ends_of, scope_of
+from hilo.rules.prompt_rules import decide
 from hilo.rules.statements import Statement
+from hilo.rules.tree_parts import by_scope
+from hilo.text.lines import MAX_JUDGED_CHARS, ends_of
 
 SAVES = {
     "none": [
@@ -76,6 +78,12 @@ KINDS = {
     "a symptom": ("none", "only the first row gets saved. bug?"),
     "quoted words": ("none", 'put "# NOTE: always returns a copy" above that function'),
 }
+
+
+def scope_of(statement, message=""):
+    """The one tree that may hold all of the statement."""
+    found = {scope for scope, _ in by_scope(statement, message)}
+    return found.pop() if len(found) == 1 else "agent"
 
 
 def said(text):
@@ -192,6 +200,6 @@ def test_only_the_ends_of_a_huge_paste_are_read():
 def test_small_talk_loads_no_grammar():
     code = (
         "import sys; from hilo.rules.prompt_rules import decide; decide('thanks');"
-        "print([it for it in sys.modules if 'connections' in it or it == 'pydantic'])"
+        "print([it for it in sys.modules if 'connections' in it or it in ('pydantic', 'hilo.rules.vocabulary')])"
     )
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout == "[]\n"

@@ -15,8 +15,7 @@ from hilo.home.computers import Computer, NotAllowedError
 from hilo.home.database import transaction
 from hilo.home.layout import Home
 from hilo.home.main_node import RateLimitedError
-from hilo.home.settings import NodeSettings, node_settings
-from hilo.index.embedders import OPENAI_URL
+from hilo.home.settings import OPENAI_URL, NodeSettings, node_settings
 from hilo.index.openai_embedder import OpenAIEmbedder
 
 _WINDOW = timedelta(minutes=1)

@@ -11,10 +11,11 @@ from hilo.consolidate.turn.protocol import Turn
 from hilo.consolidate.turn.toolbox import Toolbox
 from hilo.memory.scopes import Scope, labelled
 from hilo.rules.grammar import Kind
-from hilo.rules.prompt_rules import by_scope, ends_of
 from hilo.rules.statements import MAX_STATEMENT_CHARS, Statement, statements
+from hilo.rules.tree_parts import by_scope
 from hilo.rules.tree_signs import is_confidential
 from hilo.text.display import count
+from hilo.text.lines import ends_of
 
 
 class Extractive:
