@@ -9,7 +9,8 @@ from hilo.actions.conversations.given_messages import Message, add_messages
 from hilo.actions.notes.read import Excerpt, read
 from hilo.actions.notes.remember import Remembered, remember
 from hilo.actions.notes.search import WarmSearchers, search
-from hilo.actions.sessions import context, recall
+from hilo.actions.sessions.recall import warm_searcher
+from hilo.actions.sessions.start import start_of
 from hilo.capture import audience, places
 from hilo.home import database
 from hilo.home.layout import Home
@@ -17,7 +18,8 @@ from hilo.memory.agent import Agent
 from hilo.memory.memories import Kind
 from hilo.memory.scopes import Scope
 from hilo.memory.view import View
-from hilo.recall import agreements
+from hilo.recall import context
+from hilo.recall.prompt import recall
 from hilo.search.results import Hit, SearchResult
 
 __all__ = ["Excerpt", "Hit", "Memory", "Message", "Remembered", "SearchResult", "open"]
@@ -49,25 +51,18 @@ class Memory:
 
     def context(self, conversation: str | None = None, *, max_chars: int | None = None) -> str:
         """The text that a session starts with. With `conversation`, it has that one's handover."""
-        view, place = self._view(), self._workspace and places.locate(self._workspace).workspace
-        text = context.context(view, context.Session("jsonl", conversation, place), total=max_chars).text
-        if conversation:
-            with database.connect(self._home) as db:
-                agreements.record_start(db, view, conversation, "profile", text)
+        view = self._view(conversation)
+        text = context.context(start_of(view, "jsonl", conversation), total=max_chars).text
+        context.record_start(view, text)
         return text
 
     def recall(self, prompt: str, conversation: str | None = None) -> str:
         """Facts to put before this prompt, or "". A conversation also gets what it lacks of the profile."""
-        view = self._view()
+        view = self._view(conversation)
         with database.connect(self._home) as db:
-            menu = recall.menu_for(db, view, lambda: recall.warm_searcher(view, self._warm), prompt, conversation)
-            if not conversation:
-                return menu.text
-            recall.record_menu(db, view, conversation, menu)
-            if not (news := agreements.news(db, view, conversation, context.PART_LENGTH)):
-                return menu.text
-            agreements.record_news(db, view.agent.name, conversation, news)
-        return f"{news.text}\n{menu.text}".strip()
+            recalled = recall(db, view, prompt, lambda it: warm_searcher(it, self._warm))
+            recalled.record(db)
+        return recalled.text
 
     def add_messages(self, conversation: str, messages: Iterable[Message]) -> int:
         """Store what was said, redacted, for the next consolidation. Returns how many were new."""
@@ -84,8 +79,9 @@ class Memory:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def _view(self) -> View:
-        return audience.seen_from(Agent.load(self._home, self._name), self._workspace, self._resolved_user())
+    def _view(self, conversation: str | None = None) -> View:
+        agent, folder = Agent.load(self._home, self._name), self._workspace or ""
+        return audience.seen_from(agent, None, self._resolved_user(), folder=folder, session=conversation or "")
 
     def _resolved_user(self) -> str | None:
         return (self._user() or audience.NOBODY) if self._user else None

@@ -156,9 +156,9 @@ def lessons(
     as_json: JsonOption = False,
 ) -> None:
     """List the lessons, strongest first. Every session starts with the first ten."""
-    from hilo.actions.notes.browse import strongest_lessons
+    from hilo.recall.lessons import strongest
 
-    found = strongest_lessons(load_view(home, agent, workspace, user, tree), limit)
+    found = strongest(load_view(home, agent, workspace, user, tree), limit)
     if as_json:
         print_json({"lessons": found})
         return

@@ -49,8 +49,8 @@ def context(
 ) -> None:
     """Print what a session starts with, for any host. Stores nothing."""
     from hilo.actions.agents.choice import choose_view
-    from hilo.actions.sessions import context as contexts
-    from hilo.capture.places import locate
+    from hilo.actions.sessions.start import start_of
+    from hilo.recall import context as contexts
 
     pairs = [word.lower().partition("=") for word in limit or ()]
     if not all(number.isdecimal() for _, _, number in pairs):
@@ -63,8 +63,7 @@ def context(
         found = contexts.Context(**replace(remote, folder=folder).ask("context", asked | {"harness": host}))
     else:
         chosen = choose_view(load_agent(home, agent), None if is_folder else workspace, user, folder)
-        session = contexts.Session(host, conversation, locate(folder).workspace)
-        found = contexts.context(chosen, session, names, max_chars, limits)
+        found = contexts.context(start_of(chosen, host, conversation), names, max_chars, limits)
     if as_json:
         print_json(found)
     elif found.text:
@@ -83,10 +82,10 @@ def recall(
     as_json: JsonOption = False,
 ) -> None:
     """Print the notes that an agent is shown with this prompt."""
-    from hilo.actions.sessions.recall import recall as recall_for
+    from hilo.actions.sessions.recall import menu_for
 
     text = piped_text() if prompt == ["-"] else " ".join(prompt)
-    menu = recall_for(load_view(home, agent, workspace, user), text, session, record=not explain)
+    menu = menu_for(load_view(home, agent, workspace, user), text, session, record=not explain)
     if as_json:
         print_json(menu)
     elif explain:

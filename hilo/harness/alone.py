@@ -36,8 +36,9 @@ def answer_alone(root: str, arguments: list[str], payload: bytes, pipe: int, rec
         return
 
     from hilo.actions.sessions import hooks
+    from hilo.actions.sessions.hook_call import Helpers
 
-    hooks.answer(home, arguments, payload, hooks.Helpers(_keyword_searcher, _capture, ping_wait=0.05), send)
+    hooks.answer(home, arguments, payload, Helpers(_keyword_searcher, _capture, ping_wait=0.05), send)
 
 
 def _is_surely_empty(home: Home, part: str) -> bool:

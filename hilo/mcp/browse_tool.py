@@ -10,6 +10,7 @@ from hilo.memory.references import locate
 from hilo.memory.scopes import labelled
 from hilo.memory.tree import CONTENTS_PAGE
 from hilo.memory.view import View
+from hilo.recall import lessons
 from hilo.recall.frames import one_line
 from hilo.recall.sections import leading_lines
 from hilo.text.display import count
@@ -54,7 +55,7 @@ def _domains(view: View, _: str) -> Iterator[str]:
 
 
 def _lessons(view: View, _: str) -> Iterator[str]:
-    found = overviews.strongest_lessons(view, _LESSONS)
+    found = lessons.strongest(view, _LESSONS)
     return (f"- {it.date}: {one_line(it.text, _LESSON_CHARS)} ({it.cited})" for it in found)
 
 

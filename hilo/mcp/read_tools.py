@@ -11,12 +11,12 @@ from hilo.actions.notes.citations import citation, provenance_header
 from hilo.actions.notes.read import read
 from hilo.actions.notes.recent import recent
 from hilo.actions.notes.search import search
-from hilo.actions.sessions.recall import record_read
 from hilo.mcp import browse_tool
 from hilo.mcp.toolkit import ALWAYS_LOADED, MAX_READ_CHARS, READS, Caller, answer
 from hilo.memory.memories import Kind
 from hilo.memory.scopes import Scope
 from hilo.recall.frames import as_data, one_line
+from hilo.recall.strength import record_read
 
 Limit = Annotated[int, Field(ge=1, le=100)]
 _RECENT_CHARS = 400

@@ -7,26 +7,32 @@ from contextlib import nullcontext
 
 from hilo.actions.notes.search import WarmSearchers
 from hilo.actions.sessions import hooks
-from hilo.actions.sessions.recall import may_embed_prompts, warm_searcher
+from hilo.actions.sessions.hook_call import Helpers
+from hilo.actions.sessions.recall import warm_searcher
 from hilo.home.layout import Home
 from hilo.memory.view import View
+from hilo.recall.prompt import may_embed_prompts
 
 
 class Hooks:
     def __init__(self, home: Home, searchers: WarmSearchers, request_capture: Callable[[str], None]) -> None:
         self._home = home
-        self._helpers = hooks.Helpers(
-            lambda view: warm_searcher(view, searchers),
-            lambda agent: request_capture(agent.name),
-            lambda view: warm_up(view, searchers),
-            asks_model=True,
-        )
+        self._helpers = warm_helpers(searchers, request_capture)
         self._prompt_locks = defaultdict[tuple[str, ...], threading.Lock](threading.Lock)
 
     def answer(self, arguments: list[str], payload: bytes, send: Callable[[str], None]) -> None:
         # A turn is recorded after its answer is sent, and the session's next prompt must see that record.
         with self._prompt_locks[tuple(arguments)] if arguments[0] == "prompt" else nullcontext():
             hooks.answer(self._home, arguments, payload, self._helpers, send)
+
+
+def warm_helpers(searchers: WarmSearchers, request_capture: Callable[[str], None] = lambda _: None) -> Helpers:
+    return Helpers(
+        lambda view: warm_searcher(view, searchers),
+        lambda agent: request_capture(agent.name),
+        lambda view: warm_up(view, searchers),
+        asks_model=True,
+    )
 
 
 def warm_up(view: View, searchers: WarmSearchers) -> None:

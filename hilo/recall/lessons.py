@@ -1,6 +1,6 @@
 """Lessons: corrections, and what worked or failed. Each is a note in lessons/, or a dated bullet in one."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 
@@ -13,6 +13,7 @@ from hilo.memory.tree import Tree
 from hilo.memory.view import View
 from hilo.recall.frames import as_data, one_line
 from hilo.recall.sections import Section
+from hilo.recall.strength import boosts_for
 from hilo.text import dates
 from hilo.text.display import place
 from hilo.text.lines import plain
@@ -36,8 +37,9 @@ class Lesson:
         return place(labelled(self.tree, self.path), self.start_line, self.end_line)
 
 
-def strongest(view: View, boosts: Mapping[str, float], limit: int) -> list[Lesson]:
-    """Those of the most used notes first; of equals, the newest."""
+def strongest(view: View, limit: int) -> list[Lesson]:
+    """The lessons of the most used notes first. Among equals, the newest comes first."""
+    boosts = boosts_for(view)
     found = [
         lesson
         for tree in view.trees.values()

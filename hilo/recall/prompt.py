@@ -1,107 +1,117 @@
-"""The menu for one prompt."""
+"""What a session is given with one prompt. The hook, `hilo recall`, HTTP and Python all ask here."""
 
-from contextlib import closing, suppress
-from dataclasses import replace
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from hilo.errors import HiloError
-from hilo.home import database
 from hilo.home.database import Database, transaction
 from hilo.memory import revisions
 from hilo.memory.agent import Agent
 from hilo.memory.view import View
-from hilo.recall import menu, strength, turns
+from hilo.recall import agreements, context, menu, strength, turns
+from hilo.recall.frames import length
 from hilo.recall.menu import Menu
+from hilo.recall.sections import SMALLEST_LIMIT
 
 if TYPE_CHECKING:
-    from collections.abc import Callable
-
-    from hilo.actions.notes.search import WarmSearchers
     from hilo.formation.judgement import Judgement
     from hilo.search.searcher import Searcher
 
 _CANDIDATES = 20
 
+# Called only for a prompt that is searched, since making a searcher may load a model.
+SearcherFor = Callable[[View], "Searcher"]
 
-def recall(view: View, prompt: str, session: str | None = None, record: bool = True) -> Menu:
-    """With a session, what it was shown lately is left out, and `record` counts this as one of its turns."""
-    with database.connect(view.home) as db, closing(searcher_for_prompts(view)) as searcher:
-        chosen = menu_for(db, view, lambda: searcher, prompt, session, _by_rules(view, prompt))
-        if session and record:
-            record_menu(db, view, session, chosen)
-    return chosen
+
+@dataclass(frozen=True)
+class Recalled:
+    view: View
+    menu: Menu
+    # The lines of the profile that the session lacks.
+    news: agreements.News | None = None
+    # The whole context, for a host that takes it with a session's first prompt.
+    opening: str = ""
+
+    @property
+    def text(self) -> str:
+        return "\n".join(filter(None, (self.opening, self.news and self.news.text, self.menu.text)))
+
+    def record(self, db: Database) -> None:
+        """Count the text as shown. Call this only once the session is known to have it."""
+        view = self.view
+        if not view.session:
+            return
+        if self.news:
+            agreements.record_news(db, view.agent.name, view.session, self.news)
+        if view.agent.settings.recall:
+            record_menu(db, view, self.menu)
+        if self.opening:
+            with suppress(HiloError):  # without this record, the next prompt only brings the profile once more
+                agreements.record_start(db, view, view.session, "profile", self.opening)
+
+
+def recall(
+    db: Database,
+    view: View,
+    prompt: str,
+    searcher_for: SearcherFor,
+    judgement: "Judgement | None" = None,
+    *,
+    start: context.Start | None = None,
+    with_profile: bool = True,
+    in_hook: bool = False,
+) -> Recalled:
+    """The prompt's menu, with what the view's session lacks of the profile, or with the context of `start`.
+
+    A hook's whole output must fit one cap, and an unreadable profile must not cost it the menu. Nothing is stored.
+    """
+    shown = _menu(db, view, prompt, searcher_for, judgement)
+    room = context.PART_LENGTH - (length(shown.text) + 1 if in_hook else 0)
+    if start:
+        return Recalled(view, shown, opening=context.context(start, total=max(room, SMALLEST_LIMIT)).text)
+    if view.session and with_profile:
+        with suppress(*([HiloError] if in_hook else [])):
+            return Recalled(view, shown, agreements.news(db, view, view.session, room))
+    return Recalled(view, shown)
 
 
 def may_embed_prompts(agent: Agent) -> bool:
     return agent.settings.embedder == "local" or agent.settings.recall_remote
 
 
-def searcher_for_prompts(view: View, by_meaning: bool = True) -> "Searcher":
-    from hilo.index.embedders import embedder_for
-    from hilo.search.searcher import Searcher
-
-    embedder = embedder_for(view.home, view.agent.settings) if by_meaning and may_embed_prompts(view.agent) else None
-    return Searcher(view.tree, embedder, zone=view.agent.settings.zone)
-
-
-def warm_searcher(view: View, warm: "WarmSearchers") -> "Searcher":
-    if not may_embed_prompts(agent := view.agent):
-        view = replace(view, agent=replace(agent, settings=agent.settings.model_copy(update={"semantic": False})))
-    return warm.searcher(view)
+def record_menu(db: Database, view: View, shown: Menu) -> None:
+    entries = [entry for entry in shown.entries if entry.shown]
+    with transaction(db):
+        turns.record_turn(db, view.agent.name, view.session, (entry.digest for entry in entries))
+        for scope, tree in view.trees.items():
+            strength.record_shown(db, tree.id, (entry.hit.path for entry in entries if entry.hit.tree == scope))
 
 
-def menu_for(
-    db: Database,
-    view: View,
-    searcher: "Callable[[], Searcher]",
-    prompt: str,
-    session: str | None,
-    judgement: "Judgement | None" = None,
-) -> Menu:
+def _menu(db: Database, view: View, prompt: str, searcher_for: SearcherFor, judgement: "Judgement | None") -> Menu:
     if not judgement:
-        return _searched(db, view, searcher, prompt, session)
-    found = _searched(db, view, searcher, prompt, session) if judgement.may_need_recall else None
+        return _searched(db, view, prompt, searcher_for)
+    # The search runs while a decision model thinks.
+    found = _searched(db, view, prompt, searcher_for) if judgement.may_need_recall else None
     decision = judgement.in_time()
-    return replace(
-        found if found and decision.recall else Menu("", [], "The prompt needs no recall."), decision=decision
-    )
+    chosen = found if found and decision.recall else Menu("", [], "The prompt needs no recall.")
+    return replace(chosen, decision=decision)
 
 
-def _searched(db: Database, view: View, searcher: "Callable[[], Searcher]", prompt: str, session: str | None) -> Menu:
+def _searched(db: Database, view: View, prompt: str, searcher_for: SearcherFor) -> Menu:
     settings = view.agent.settings
     if silence := menu.reason_for_silence(prompt, settings):
         return Menu("", [], silence)
     query = menu.query_of(prompt.strip())
     revisions.recover(view.home, db, view.tree_ids)
-    result = searcher().search(
+    result = searcher_for(view).search(
         query, "all", max(_CANDIDATES, settings.recall_entries), strength.boosts(db, *view.tree_ids), view.shared
     )
-    seen = turns.turns_since_shown(db, view.agent.name, session) if session else {}
+    seen = turns.turns_since_shown(db, view.agent.name, view.session) if view.session else {}
     text, entries = menu.render(menu.choose(query, result.hits, settings, seen), settings.recall_chars)
     withheld = settings.semantic and not may_embed_prompts(view.agent)
     notice = (
         "Keywords only: prompts go to a remote embedder only with recall_remote=true." if withheld else result.notice
     )
     return Menu(text, entries, notice, result.mode)
-
-
-def _by_rules(view: View, prompt: str) -> "Judgement | None":
-    if not view.agent.settings.formation:
-        return None
-    from hilo.formation.judgement import Judgement
-
-    return Judgement(view, prompt, ask_model=False)
-
-
-def record_menu(db: Database, view: View, session: str, shown: Menu) -> None:
-    entries = [entry for entry in shown.entries if entry.shown]
-    with transaction(db):
-        turns.record_turn(db, view.agent.name, session, (entry.digest for entry in entries))
-        for scope, tree in view.trees.items():
-            strength.record_shown(db, tree.id, (entry.hit.path for entry in entries if entry.hit.tree == scope))
-
-
-def record_read(view: View, path: str) -> None:
-    """An agent opened this note. The count is not worth making it wait for a busy database."""
-    with suppress(HiloError), database.connect(view.home, wait=1) as db:
-        strength.record_read(db, view.tree.id, path)

@@ -1,11 +1,15 @@
 """How much each note is used. Strength only breaks near ties in ranking, and nothing is deleted for want of it."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from datetime import datetime
 
 from hilo import clock
+from hilo.errors import HiloError
+from hilo.home import database
 from hilo.home.database import Database
 from hilo.memory.scopes import labelled, of_tree
+from hilo.memory.view import View
 
 _MOST_FOR_READS = 0.02
 _MOST_FOR_RECENCY = 0.005
@@ -20,8 +24,17 @@ def record_shown(db: Database, tree_id: str, paths: Iterable[str]) -> None:
     db.executemany(_RECORD, ((tree_id, path, 1, 0, clock.stamp()) for path in set(paths)))
 
 
-def record_read(db: Database, tree_id: str, path: str) -> None:
-    db.execute(_RECORD, (tree_id, path, 0, 1, clock.stamp()))
+def record_read(view: View, path: str) -> None:
+    """Count that an agent opened this note. The count is not worth a long wait for a busy database."""
+    with suppress(HiloError), database.connect(view.home, wait=1) as db:
+        db.execute(_RECORD, (view.tree.id, path, 0, 1, clock.stamp()))
+
+
+def boosts_for(view: View) -> dict[str, float]:
+    """The boosts of the view's notes, or none if the database is busy: a tie-breaker is not worth a wait."""
+    with suppress(HiloError), database.connect(view.home, wait=0.05) as db:
+        return boosts(db, *view.tree_ids)
+    return {}
 
 
 def boosts(db: Database, *tree_ids: str) -> dict[str, float]:

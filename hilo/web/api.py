@@ -18,13 +18,14 @@ from hilo.actions.health.status import status
 from hilo.actions.notes.read import read
 from hilo.actions.notes.remember import remember
 from hilo.actions.notes.search import WarmSearchers, search
-from hilo.actions.sessions import context
+from hilo.actions.sessions.start import start_of
 from hilo.errors import HiloError, UsageError
 from hilo.home.computers import Computer
 from hilo.home.layout import Home
 from hilo.home.main_node import API
 from hilo.memory.changes import AGENT, OWNER
 from hilo.memory.view import View
+from hilo.recall import context
 from hilo.web.bearer import refusal, view_of
 from hilo.web.remote_hooks import Confirmation, HookRequest, answer_hook, confirm_hook
 
@@ -124,8 +125,8 @@ def _remember(call: Call) -> object:
 
 def _context(call: Call) -> object:
     view, asked = call.view, call.parsed(_Context)
-    session = context.Session(asked.harness, asked.conversation, view.folder or None, is_remote=True)
-    return context.context(view, session, asked.sections, asked.max_chars, asked.limits)
+    start = start_of(view, asked.harness, asked.conversation, is_remote=True)
+    return context.context(start, asked.sections, asked.max_chars, asked.limits)
 
 
 _POSTS: dict[str, Callable[[Call], object]] = {

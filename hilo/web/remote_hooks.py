@@ -15,10 +15,10 @@ from starlette.requests import Request
 
 from hilo.actions.notes.search import WarmSearchers
 from hilo.actions.sessions import hooks
+from hilo.actions.sessions.hook_call import Call, no_record
 from hilo.actions.sessions.hook_dialects import HookInput
-from hilo.actions.sessions.recall import warm_searcher
 from hilo.memory.view import View
-from hilo.node.hooks import warm_up
+from hilo.node.hooks import warm_helpers
 
 log = logging.getLogger(__name__)
 
@@ -41,23 +41,21 @@ class Confirmation(BaseModel):
 
 
 def answer_hook(view: View, request: Request, asked: HookRequest, warm: WarmSearchers) -> dict[str, str]:
-    """As soon as there is a text. Warming up goes on behind."""
-    helpers = hooks.Helpers(
-        lambda it: warm_searcher(it, warm), lambda _: None, lambda it: warm_up(it, warm), asks_model=True
-    )
+    """Returns as soon as the hook has its text. The rest of the hook, such as warming up, goes on in a thread."""
     stated = (request.query_params.get("workspace"), request.query_params.get("user"))
-    call = hooks.Call(view, asked.harness, asked.said, view.folder, asked.part, None, helpers, stated)
+    view = replace(view, session=asked.said.session)
+    call = Call(view, asked.harness, asked.said, warm_helpers(warm), stated, asked.part, is_remote=True)
     answer = Future[tuple[str, Callable[[], None]]]()
 
     def work() -> None:
         try:
-            hooks.respond(replace(call, is_remote=True), asked.event, lambda *it: answer.set_result(it))
+            hooks.respond(call, asked.event, lambda *it: answer.set_result(it))
         except Exception as error:
             log.exception("a hook failed") if answer.done() else answer.set_exception(error)
 
     threading.Thread(target=work, daemon=True).start()
     text, record = answer.result()
-    if record is hooks.no_record:
+    if record is no_record:
         return {"text": text}
     if asked.confirms:
         _unconfirmed[view.agent.name, receipt := secrets.token_urlsafe()] = record

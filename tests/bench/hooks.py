@@ -16,14 +16,15 @@ from pathlib import Path
 from statistics import mean, median
 
 from hilo.actions.agents.home_setup import init_home
-from hilo.actions.sessions import recall
-from hilo.actions.sessions.context import PARTS
 from hilo.actions.sessions.handovers import write_handover
+from hilo.actions.sessions.recall import searcher_for_prompts
 from hilo.home import database
 from hilo.home.daemon_state import daemon_state
 from hilo.home.layout import Home
 from hilo.index.indexer import refresh
 from hilo.memory.view import View
+from hilo.recall.context import PARTS
+from hilo.recall.prompt import recall
 from tests.bench import engines, locomo, synthetic
 from tests.bench.recall import Question, QuestionSet
 from tests.bench.speed import percentiles
@@ -62,10 +63,10 @@ def agent_with(notes):
 
 def rates(agent, questions, unrelated, by_meaning):
     """For each question whether its menu holds evidence, and for each unrelated prompt whether it is empty."""
-    with database.connect(agent.home) as db, closing(recall.searcher_for_prompts(View(agent), by_meaning)) as searcher:
+    with database.connect(agent.home) as db, closing(searcher_for_prompts(View(agent), by_meaning)) as searcher:
 
         def shown(prompt):
-            menu = recall.menu_for(db, View(agent), lambda: searcher, prompt, None)
+            menu = recall(db, View(agent), prompt, lambda _: searcher).menu
             assert menu.mode in (None, "hybrid" if by_meaning else "keyword"), menu.notice
             hits = [entry.hit for entry in menu.entries if entry.shown]
             return {(hit.path, line) for hit in hits for line in range(hit.start_line, hit.end_line + 1)}

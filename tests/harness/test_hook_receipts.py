@@ -9,6 +9,7 @@ import threading
 import pytest
 
 from hilo.actions.sessions import hooks
+from hilo.actions.sessions.hook_call import Helpers
 from hilo.actions.sessions.recall import searcher_for_prompts
 from hilo.home.receipt import require_receipt
 from hilo.node.server import serving
@@ -32,7 +33,7 @@ def test_the_daemons_reply_counts_only_if_the_host_got_it(home, event, host_list
 
     def answer(arguments, payload, send):
         try:
-            hooks.answer(home, arguments, payload, hooks.Helpers(searcher_for_prompts, id, ping_wait=0.01), send)
+            hooks.answer(home, arguments, payload, Helpers(searcher_for_prompts, id, ping_wait=0.01), send)
         finally:
             answered.set()
 

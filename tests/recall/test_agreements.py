@@ -3,7 +3,7 @@
 import pytest
 
 from hilo.actions.runs.consolidate import start
-from hilo.actions.sessions.context import PART_LENGTH, PARTS
+from hilo.recall.context import PART_LENGTH, PARTS
 from hilo.recall.frames import length
 from tests.support.anthropic_server import Reply, batch_of, receipt
 from tests.support.cli import hilo

@@ -2,8 +2,8 @@
 
 import pytest
 
-from hilo.actions.sessions.recall import record_read
 from hilo.memory.view import View
+from hilo.recall.strength import record_read
 from tests.support.cli import hilo
 from tests.support.embeddings import EmbeddingServer
 from tests.support.homes import make_agent, write_notes

@@ -6,6 +6,7 @@ import sys
 
 from hilo.actions.conversations.capture import capture
 from hilo.actions.sessions import hooks
+from hilo.actions.sessions.hook_call import Helpers
 from hilo.actions.sessions.recall import searcher_for_prompts
 
 PATIENT_HOOK = "from hilo.harness import hook; hook._ALL_BY = 50; hook.main()"
@@ -23,7 +24,7 @@ def hook_process(*arguments, stdin=b"", patient=True, **payload):
 def hook(agent, event, *flags, session_id="s1", **payload):
     """A hook's answer, with no limit on its time."""
     replies, given = [], json.dumps(payload | {"session_id": session_id}).encode()
-    helpers = hooks.Helpers(searcher_for_prompts, capture)
+    helpers = Helpers(searcher_for_prompts, capture)
     hooks.answer(agent.home, [event, "--agent", agent.name, *flags], given, helpers, replies.append)
     (reply,) = replies
     return reply

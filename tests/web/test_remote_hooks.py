@@ -7,7 +7,9 @@ from urllib.parse import urlsplit
 
 import pytest
 
-from hilo.actions.sessions import hooks, recall
+from hilo.actions.sessions import hooks
+from hilo.actions.sessions.hook_call import Helpers
+from hilo.recall import prompt
 from hilo.web import api
 from tests.support.cli import hilo
 from tests.support.homes import write_notes
@@ -36,7 +38,7 @@ def test_answers_that_were_lost_or_late_are_given_again_and_then_no_more(fleet, 
     given = json.dumps({"session_id": "s1", "prompt": QUESTION}).encode()
     for event in ("session-start", "prompt"):
         with pytest.raises(BrokenPipeError):
-            hooks.answer(client.home, [event, "--agent", "scout"], given, hooks.Helpers(id, id), gone)
+            hooks.answer(client.home, [event, "--agent", "scout"], given, Helpers(id, id), gone)
     shown = hook(client, "prompt", prompt=QUESTION)
     assert "Tuesdays" in shown and "British" in shown
     assert hook(client, "prompt", prompt=QUESTION) == ""
@@ -45,7 +47,7 @@ def test_answers_that_were_lost_or_late_are_given_again_and_then_no_more(fleet, 
 @pytest.mark.parametrize("waits", [True, False])
 def test_a_caller_that_confirms_nothing_is_judged_by_whether_it_waits(fleet, client, monkeypatch, waits):
     began, decided, answered, recorded = (threading.Event() for _ in range(4))
-    answer_hook, record_menu = api.answer_hook, recall.record_menu
+    answer_hook, record_menu = api.answer_hook, prompt.record_menu
 
     def slow(*arguments):
         began.set()
@@ -56,7 +58,7 @@ def test_a_caller_that_confirms_nothing_is_judged_by_whether_it_waits(fleet, cli
             answered.set()
 
     monkeypatch.setattr(api, "answer_hook", slow)
-    monkeypatch.setattr(recall, "record_menu", lambda *it: (record_menu(*it), recorded.set()))
+    monkeypatch.setattr(prompt, "record_menu", lambda *it: (record_menu(*it), recorded.set()))
     said = {"session": "s1", "folder": "", "prompt": QUESTION, "source": ""}
     body = json.dumps({"event": "prompt", "harness": "claude-code", "said": said})
     with socket.create_connection(("127.0.0.1", urlsplit(fleet.url).port)) as link:

@@ -2,16 +2,14 @@
 
 from dataclasses import dataclass
 
-from hilo.actions.notes.search import boosts_for
 from hilo.errors import HiloError
 from hilo.index.passages import gist
 from hilo.memory import memories, paths
 from hilo.memory.scopes import Scope, labelled
 from hilo.memory.tree import Tree
 from hilo.memory.view import View
-from hilo.recall import file_sections, lessons
+from hilo.recall import file_sections
 from hilo.recall.frames import one_line
-from hilo.recall.lessons import Lesson
 
 _TITLE_CHARS = 100
 
@@ -25,10 +23,6 @@ class Topic:
     @property
     def label(self) -> str:
         return labelled(self.tree, self.path)
-
-
-def strongest_lessons(view: View, limit: int) -> list[Lesson]:
-    return lessons.strongest(view, boosts_for(view), limit)
 
 
 def topics(view: View, folder: str = "", limit: int = 100, contents_too: bool = False) -> tuple[list[Topic], int]:

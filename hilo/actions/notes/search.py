@@ -2,12 +2,11 @@
 
 import threading
 from collections.abc import Mapping
-from contextlib import closing, suppress
+from contextlib import closing
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
-from hilo.errors import HiloError
-from hilo.home import daemon_link, database
+from hilo.home import daemon_link
 from hilo.memory.view import View
 from hilo.recall import strength
 from hilo.search import stamps
@@ -73,15 +72,8 @@ def result_from(answer: Mapping[str, Any]) -> SearchResult:
 
 def _search_with(searcher: "Searcher", view: View, query: str, scope: str, limit: int) -> SearchResult:
     with stamps.reading(view) as stamper:
-        result = searcher.search(query, scope, limit, boosts_for(view), view.shared)
+        result = searcher.search(query, scope, limit, strength.boosts_for(view), view.shared)
         return replace(result, hits=list(map(stamper.stamped, result.hits)))
-
-
-def boosts_for(view: View) -> dict[str, float]:
-    """A tie-breaker is not worth waiting for, or failing over."""
-    with suppress(HiloError), database.connect(view.home, wait=0.05) as db:
-        return strength.boosts(db, *view.tree_ids)
-    return {}
 
 
 def _searcher(view: View, watch: bool) -> "Searcher":

@@ -1,11 +1,12 @@
-"""What each harness gives a hook, and how it wants the answer."""
+"""What each host gives a hook, and how it wants the answer."""
 
 import json
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-_EVENT_NAMES = {"session-start": "SessionStart", "prompt": "UserPromptSubmit"}
+# The events whose answer the model gets to see, with the hosts' names for them.
+EVENTS_WITH_TEXT = {"session-start": "SessionStart", "prompt": "UserPromptSubmit"}
 
 
 @dataclass(frozen=True)
@@ -33,7 +34,7 @@ def parse(harness: str, payload: bytes) -> HookInput:
 
 def render(harness: str, event: str, text: str) -> str:
     if text and harness == "codex":
-        return json.dumps({"hookSpecificOutput": {"hookEventName": _EVENT_NAMES[event], "additionalContext": text}})
+        return json.dumps({"hookSpecificOutput": {"hookEventName": EVENTS_WITH_TEXT[event], "additionalContext": text}})
     return json.dumps({"context": text}) if text and harness == "hermes" else text
 
 

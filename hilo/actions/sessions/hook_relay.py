@@ -5,9 +5,12 @@ from contextlib import suppress
 from dataclasses import asdict, replace
 
 from hilo.actions.client.remote import Remote
-from hilo.actions.sessions.context import warning_line
-from hilo.actions.sessions.hook_dialects import HookInput
+from hilo.actions.sessions.hook_call import Call, Deliver, is_first_part, no_record
+from hilo.actions.sessions.hook_dialects import EVENTS_WITH_TEXT
+from hilo.capture import audience
 from hilo.errors import HiloError
+from hilo.home import database
+from hilo.recall.context import DATABASE_WAIT, warning_line
 from hilo.recall.frames import framed
 from hilo.recall.menu import query_of
 
@@ -16,21 +19,33 @@ HOOK_SECONDS = 0.7
 _MASKED_CHARS = 20_000
 
 
-def relay(
-    remote: Remote, event: str, harness: str, part: str | None, said: HookInput
-) -> tuple[str, Callable[[], None]]:
-    """The text, and what tells the main node that the session has it."""
-    ends = (
-        said.prompt
-        if len(said.prompt) < 2 * _MASKED_CHARS
-        else said.prompt[:_MASKED_CHARS] + said.prompt[-_MASKED_CHARS:]
-    )
+def relay(call: Call, event: str, deliver: Deliver) -> None:
+    with database.connect(call.agent.home, DATABASE_WAIT) as db:
+        is_served = call.is_served(db)
+    has_text = is_served and event in EVENTS_WITH_TEXT
+    try:
+        deliver(*(_ask(call, event) if has_text else ("", no_record)))
+    finally:
+        # The main node may not have heard who is talking, so it is told again with the messages.
+        if has_text and call.view.session and is_first_part(call.part):
+            with database.connect(call.agent.home) as db:
+                audience.state(db, call.agent.name, call.view.session, *call.stated)
+    if is_served and event == "pre-compact":
+        _ask(call, event)
+    if event in ("pre-compact", "session-end"):
+        call.helpers.capture(call.agent)
+
+
+def _ask(call: Call, event: str) -> tuple[str, Callable[[], None]]:
+    """The main node's text, and a function that tells the main node that the session got it."""
+    remote, said, prompt = Remote(call.agent, call.view.folder, *call.stated), call.said, call.said.prompt
+    ends = prompt if len(prompt) < 2 * _MASKED_CHARS else prompt[:_MASKED_CHARS] + prompt[-_MASKED_CHARS:]
     said = replace(said, prompt=query_of(remote.fit_to_send("prompt", ends)), folder="")
-    asked = {"event": event, "harness": harness, "part": part, "said": asdict(said), "confirms": True}
+    asked = {"event": event, "harness": call.harness, "part": call.part, "said": asdict(said), "confirms": True}
     try:
         answer = remote.ask("hooks", asked, HOOK_SECONDS)
     except HiloError as error:
-        starts = said.opens_session or (event == "session-start" and part in (None, "handover"))
+        starts = said.opens_session or (event == "session-start" and is_first_part(call.part))
         lost = f"This session has no memory for now; what is said is kept for later. {error.cause}"
         answer = {"text": framed(warning_line(lost, "hilo doctor")) if starts else ""}
 

@@ -23,7 +23,7 @@ def hook_command(home: Home, event: str, *flags: str) -> list[str]:
 
 def hook_groups(home: Home, *flags: str, more_parts: Sequence[str] = ()) -> dict[str, list[dict[str, Any]]]:
     """The value of `hooks` in the settings of Claude Code and Codex."""
-    from hilo.actions.sessions.context import PARTS
+    from hilo.recall.context import PARTS
 
     calls: dict[str, list[tuple[str, ...]]] = {
         "SessionStart": [("session-start", "--part", part) for part in [*PARTS, *more_parts]],

@@ -11,6 +11,7 @@ from hilo import clock
 from hilo.actions.conversations.capture import capture
 from hilo.actions.runs.consolidate import form, start
 from hilo.actions.sessions import hooks
+from hilo.actions.sessions.hook_call import Helpers
 from hilo.actions.sessions.recall import searcher_for_prompts
 from hilo.consolidate.runs.schedules import wants_formation
 from hilo.formation import judgement
@@ -158,7 +159,7 @@ class TestWithADecisionModel:
         return make_agent(home, semantic=False, formation=True, decision_model="small-model")
 
     def ask(self, agent, prompt):
-        replies, helpers = [], hooks.Helpers(searcher_for_prompts, capture, asks_model=True)
+        replies, helpers = [], Helpers(searcher_for_prompts, capture, asks_model=True)
         given = json.dumps({"session_id": "c1", "prompt": prompt}).encode()
         hooks.answer(agent.home, ["prompt"], given, helpers, replies.append)
         return replies[0]

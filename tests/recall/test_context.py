@@ -5,9 +5,9 @@ from datetime import timedelta
 import pytest
 
 from hilo import clock
-from hilo.actions.sessions.context import PARTS
 from hilo.actions.sessions.handovers import write_handover
 from hilo.memory.view import View
+from hilo.recall.context import PARTS
 from hilo.recall.frames import length
 from tests.support.cli import hilo
 from tests.support.conversations import say
