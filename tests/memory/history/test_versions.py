@@ -17,7 +17,7 @@ from hilo.memory.history import ledger, origins, versions
 from hilo.text import deltas
 
 TREE = "agents/scout"
-RELEASED_HOME = Path(__file__).parent.parent / "fixtures/homes/0.1.0.tar.gz"
+RELEASED_HOME = Path(__file__).parents[2] / "fixtures/homes/0.1.0.tar.gz"
 PASSAGES = st.lists(
     st.sampled_from(["\ufeff", "\r\n", "\r", '"\\', "王芳😀" * 15, "ab" * 40, "- A fact of some length.\n" * 3])
 )
