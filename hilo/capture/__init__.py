@@ -1,1 +1,1 @@
-"""Readers for each harness, and the log of messages they fill."""
+"""Readers for each host's transcripts, and the log of messages that they fill."""

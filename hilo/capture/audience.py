@@ -1,4 +1,4 @@
-"""Which shared trees a session or a message reaches. Only what the host says decides it, never what was written."""
+"""Which shared trees a session or a message reaches. The host decides that; a message's text never does."""
 
 from datetime import datetime, timedelta
 from pathlib import Path
@@ -10,9 +10,9 @@ from hilo.home.shares import Share, Shares, load_shares
 from hilo.memory.agent import Agent
 from hilo.memory.view import View
 
-# In place of a user: the host knows that it is not the usual one, and no more.
+# The user of a message whose host knows only that the speaker is not the usual one.
 NOBODY = ""
-# A host dates a prompt, and then calls its hook.
+# A host dates a prompt before it calls the hook, so a hook this much later may still belong to the message.
 _HOOK_FOLLOWS_WITHIN = timedelta(seconds=30)
 
 
@@ -41,20 +41,20 @@ def seen_from(
 
 
 def workspace_for(shares: Shares, name: str | None) -> Share | None:
-    """For a folder, the narrowest project that holds it, whoever is enrolled there."""
+    """The workspace of that name, or with the narrowest project that holds that folder. Enrolment is not checked."""
     if not (name and shares.workspaces):
         return None
     if not (place := locate(name)).spellings:
         return _named(shares.workspaces, name)
     if shares.problems:
-        return None  # the one that does not load may be the narrowest
+        return None  # a workspace whose file does not load may be the narrowest
     projects = [(Path(project).expanduser().resolve(), it) for it in shares.workspaces for project in it.claims]
     holding = [pair for pair in projects if Path(place.workspace).is_relative_to(pair[0])]
     return max(holding, key=lambda pair: len(pair[0].parts))[1] if holding else None
 
 
 def user_for(shares: Shares, name: str | None) -> Share | None:
-    """A host's id is matched exactly, since two people's may differ only in letter case."""
+    """The user with this name or host id. Matching is exact, since two people's ids may differ only in letter case."""
     found = [it for it in shares.users if name == it.name or name in it.claims]
     return found[0] if len(found) == 1 else None
 
@@ -62,7 +62,7 @@ def user_for(shares: Shares, name: str | None) -> Share | None:
 def state(
     db: Database, agent: str, conversation: str, workspace: str | None, user: str | None, at: datetime | None = None
 ) -> None:
-    """Keep what a hook was told, so that the messages of that moment are filed where its searches went."""
+    """Record the workspace and user that a hook was told, so that its messages are filed in the trees it searched."""
     if (workspace, user) != (None, None) or is_stated(db, agent, conversation):
         row = (agent, conversation, clock.stamp(at), workspace, user)
         db.execute("INSERT OR REPLACE INTO session_audiences VALUES (?, ?, ?, ?, ?)", row)
@@ -74,7 +74,7 @@ def is_stated(db: Database, agent: str, conversation: str) -> bool:
 
 
 def stated(db: Database, agent: str, conversation: str, at: str) -> tuple[str | None, str | None]:
-    """The workspace and user of the hook nearest to a message. One that is older than them all is nobody's."""
+    """The workspace and user told to the hook nearest in time. A message older than every hook gets neither."""
     told = "SELECT workspace, user, at FROM session_audiences WHERE agent = ? AND conversation = ?"
     moment = datetime.fromisoformat(at)
     before = db.execute(f"{told} AND at <= ? ORDER BY at DESC LIMIT 1", (agent, conversation, at)).fetchone()

@@ -7,10 +7,10 @@ from hilo.home.database import Database
 
 
 class Cursor(NamedTuple):
-    """`mark` is the transcript's fingerprint when it was read to its end, and empty if more may be left."""
+    """A place in a transcript. `fingerprint` is empty unless the transcript was read to its end."""
 
     reader_version: int
-    mark: str
+    fingerprint: str
     position: str | None
     problem: str | None
 

@@ -1,4 +1,4 @@
-"""Messages that a host dated in the future. Left so, each would outrank everything said after it."""
+"""Messages that a host dated in the future. Uncorrected, each would outrank everything said after it."""
 
 import json
 from collections.abc import Iterable
@@ -24,7 +24,7 @@ class Redating:
 
 
 def redatings(db: Database, agent: str) -> list[Redating]:
-    """Such a message counts as said when it was captured, and no later than the next one of its conversation."""
+    """The corrections due. A misdated message gets its time of capture, but no later than its conversation's next."""
     rows = db.execute(
         "SELECT conversation, seq, at, captured_at,"
         " claimed_at IS NOT NULL OR (at >= :horizon AND julianday(at) > julianday(captured_at) + 1)"
@@ -42,7 +42,7 @@ def redatings(db: Database, agent: str) -> list[Redating]:
 
 
 def notices(db: Database, messages: Iterable[int]) -> list[str]:
-    """One for each conversation in which any of these messages was redated."""
+    """A warning for each conversation in which any of these messages was redated."""
     rows = db.execute(
         "SELECT conversation, min(claimed_at) FROM messages WHERE seq IN (SELECT value FROM json_each(?))"
         " AND claimed_at IS NOT NULL GROUP BY conversation",

@@ -1,4 +1,4 @@
-"""Taking in what is new in one source."""
+"""One pass over a source, which stores its new messages and moves its cursors."""
 
 import os
 from collections.abc import Collection, Iterator
@@ -18,7 +18,7 @@ from hilo.capture.storable import MAX_MESSAGE_CHARS, storable
 from hilo.home.database import Database, transaction
 from hilo.memory.agent import Agent
 
-# A commit waits for the disk, so many small files share one; these bound its memory and how long it holds the lock.
+# A commit waits for the disk, so many small files share one. These limits bound its memory and its time in the lock.
 COMMIT_ROWS = 5_000
 _COMMIT_CHARS = 4_000_000
 
@@ -31,7 +31,7 @@ class Tally:
 
 
 def chunks(reader: Reader, transcript: str, position: str | None) -> Iterator[Chunk]:
-    """The reader's chunks; a transcript that cannot be read ends in one that says so and stays where it was."""
+    """The reader's chunks. A read error becomes a last chunk that names the problem and keeps the position."""
     try:
         for chunk in reader.read(transcript, position):
             position = chunk.position
@@ -59,18 +59,18 @@ class Intake:
         found = self._reader.discover(self._source.path, only)
         problems = list(map(storable, found.problems))
         self._tally.warnings += problems
-        if only is not None and not found.marks:
+        if only is not None and not found.fingerprints:
             return
         unseen = cursors.of_source(self._db, self._source.id)
-        for transcript, mark in sorted(found.marks.items()):
+        for transcript, fingerprint in sorted(found.fingerprints.items()):
             cursor = unseen.pop(os.fsencode(transcript), None)
             if reread or (cursor and cursor.reader_version != self._reader.version):
                 cursor = None
-            if cursor and cursor.mark == mark:
+            if cursor and cursor.fingerprint == fingerprint:
                 continue
             self._tally.files += 1
             for chunk in chunks(self._reader, transcript, cursor.position if cursor else None):
-                self._take(transcript, mark, chunk)
+                self._take(transcript, fingerprint, chunk)
                 full = len(self._entries) + len(self._moved) >= COMMIT_ROWS or self._chars >= _COMMIT_CHARS
                 if full and not self._commit():
                     return
@@ -80,7 +80,7 @@ class Intake:
             if only is None and not problems:
                 cursors.drop(self._db, self._source.id, unseen)
 
-    def _take(self, transcript: str, mark: str, chunk: Chunk) -> None:
+    def _take(self, transcript: str, fingerprint: str, chunk: Chunk) -> None:
         self._tally.warnings += map(storable, chunk.warnings)
         for said in filter(self._wanted, chunk.utterances):
             entry = self._log.entry(self._selection.in_its_conversation(said), self._selection.workspace(said))
@@ -92,7 +92,7 @@ class Intake:
                     "start and end were kept. Put what matters from its middle in a note."
                 )
         problem = chunk.problem and storable(chunk.problem)
-        cursor = Cursor(self._reader.version, mark if chunk.finished else "", chunk.position, problem)
+        cursor = Cursor(self._reader.version, fingerprint if chunk.finished else "", chunk.position, problem)
         self._moved[os.fsencode(transcript)] = cursor
 
     def _wanted(self, said: Utterance) -> bool:

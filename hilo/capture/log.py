@@ -1,4 +1,4 @@
-"""Adding to the message log, each message once."""
+"""Turning what a host said into stored messages: redacted, and each stored only once."""
 
 import re
 import sqlite3
@@ -21,7 +21,7 @@ class ChangedWordsError(Exception):
 
 
 class Log:
-    """One agent's messages from one harness."""
+    """One agent's messages from one host."""
 
     def __init__(self, db: Database, agent: Agent, harness: str, ids_are_unique: bool) -> None:
         self._db, self._key, self._ids_are_unique = db, (agent.name, harness), ids_are_unique
@@ -34,7 +34,7 @@ class Log:
         return digest(said.id) if self._ids_are_unique else digest(said.conversation, said.role, said.id)
 
     def has(self, said: Utterance) -> bool:
-        """A quick answer that needs no redaction. Only `add` knows every way in which a message can be a copy."""
+        """Whether the message is stored, by a quick look that needs no redaction. Only `add` catches every copy."""
         stored = self._stored(self.identity(said))
         return stored is not None and (self._ids_are_unique or stored["at"] == clock.stamp(said.at))
 
@@ -52,7 +52,7 @@ class Log:
         )
 
     def add(self, entry: Entry, captured_at: str) -> bool:
-        """Store it unless it is there already. Call this inside the transaction that moves the cursor."""
+        """Store the entry, or return False if it is a copy. Call this in the transaction that moves the cursor."""
         identity = entry.identity if self._ids_are_unique else self._free_identity(entry)
         if identity is None:
             return False
@@ -64,7 +64,7 @@ class Log:
         return self._purged.scrub(cleaned) if self._purged else cleaned
 
     def _free_identity(self, entry: Entry) -> str | None:
-        """An id used again at another time for other words is a new message: the host's counter started over."""
+        """The identity to store under; None for a copy. An id reused with another time and text is a new message."""
         for identity in (entry.identity, digest(entry.identity, entry.at)):
             if (stored := self._stored(identity)) is None:
                 return None if self._is_copied_from_another_conversation(entry) else identity
@@ -95,6 +95,6 @@ class Log:
             return bool(stored["pruned"] == digest(entry.text))
         text = stored["text"]
         if self._purged and len(text) == len(entry.text):
-            # A stored message may bear a mark inside words that capture leaves whole.
-            text = _PURGED_PART.sub(lambda mark: entry.text[mark.start() : mark.end()], text)
+            # A purge may have blanked characters inside a word that capture leaves whole, so those match anything.
+            text = _PURGED_PART.sub(lambda gap: entry.text[gap.start() : gap.end()], text)
         return bool(text == entry.text)

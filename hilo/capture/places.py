@@ -18,7 +18,7 @@ class Place:
 
 
 def locate(folder: str) -> Place:
-    """The workspace is the git root, else the folder. A name that is no path on this machine stays as it is."""
+    """The folder's git root, or else the folder itself. A name that is not a path is returned unchanged."""
     if not folder.startswith(("/", "~/")):
         return Place(folder, frozenset())
     written = Path(os.path.normpath(Path(folder).expanduser()))
@@ -44,5 +44,5 @@ def _main_checkout(root: Path) -> Path | None:
         else:  # a submodule is a project of its own
             return root
     except OSError:
-        return None  # a folder that we may not look into says nothing
+        return None  # a folder that cannot be read counts as no repository
     return common.parent if common.name.startswith(".") else common

@@ -1,4 +1,4 @@
-"""What capture asks of a harness's reader."""
+"""What capture asks of the reader for a host's transcripts."""
 
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
@@ -32,24 +32,24 @@ class Chunk:
     utterances: list[Utterance]
     position: str | None
     warnings: list[str] = field(default_factory=list)
-    # What is wrong with the transcript as a whole. It stands until a later chunk has none.
+    # What is wrong with the transcript as a whole. It is reported until a later chunk has no problem.
     problem: str | None = None
-    # True if nothing more can be read until the transcript's mark changes.
+    # True if nothing more can be read until the transcript's fingerprint changes.
     finished: bool = False
 
 
 @dataclass(frozen=True)
 class Discovery:
-    """Each transcript with a mark that changes when it does, and what stood in the way of finding others."""
+    """The transcripts found, each with a fingerprint that changes when it does, and what kept others hidden."""
 
-    marks: dict[str, str] = field(default_factory=dict)
+    fingerprints: dict[str, str] = field(default_factory=dict)
     problems: list[str] = field(default_factory=list)
 
 
 class Reader(Protocol):
-    """Transcript names, marks and positions are the reader's own; capture only keeps them and hands them back."""
+    """Transcript names, fingerprints and positions are the reader's own. Capture stores them and hands them back."""
 
-    # Raise it when the reader learns a new shape: every transcript is then read again from its start.
+    # Raise the version when the reader learns a new shape: every transcript is then read again from its start.
     version: int
     # False if the host may use one id in several conversations.
     ids_are_unique: bool

@@ -1,4 +1,4 @@
-"""Which agent a host's session belongs to. Hooks and capture both ask here, so the one that serves it captures it."""
+"""Which agent a host's session belongs to. Hooks and capture both ask here, so they always agree."""
 
 from dataclasses import dataclass
 from datetime import datetime
@@ -35,7 +35,7 @@ class ChatSession:
 
 
 def connected(db: Database, *, ended_too: bool = False) -> list[Connected]:
-    """The narrowest first; of equals, the one that ended first."""
+    """The connected hosts, narrowest project first. For one project, they come in the order in which they ended."""
     rows = db.execute(
         "SELECT agent, harness, project, ended_at, moved_to, source, settings_file FROM connected"
         " WHERE ended_at IS NULL OR ? ORDER BY length(project) DESC, ended_at NULLS LAST, id",
@@ -48,7 +48,7 @@ def connected(db: Database, *, ended_too: bool = False) -> list[Connected]:
 
 
 def agent_for(db: Database, harness: str, folder: str, session: str) -> str | None:
-    """Who serves a session that starts there."""
+    """The agent that serves a session that starts in this folder."""
     if chat := chat_session(db, session):
         return chat.agent or None
     place = locate(folder) if folder else None
@@ -56,7 +56,7 @@ def agent_for(db: Database, harness: str, folder: str, session: str) -> str | No
 
 
 def connect(db: Database, new: Connected) -> None:
-    """It takes over from whichever agent had that place."""
+    """Connect an agent to a host and project, in place of any other agent that was connected there."""
     row = (_stored(new.moved_to), _stored(new.settings_file), new.agent, new.harness, _stored(new.project))
     with transaction(db):
         update = f"UPDATE connected SET moved_to = ?, settings_file = ? WHERE agent = ? AND {_THERE}"
@@ -68,22 +68,22 @@ def connect(db: Database, new: Connected) -> None:
 
 
 def own_source(db: Database, harness: str, project: Path | None, source: int) -> None:
-    db.execute(f"UPDATE connected SET source = ? WHERE {_THERE}", (source, harness, project and str(project)))
+    db.execute(f"UPDATE connected SET source = ? WHERE {_THERE}", (source, harness, _stored(project)))
 
 
 def disconnect(db: Database, harness: str, project: Path | None) -> None:
-    db.execute(f"UPDATE connected SET ended_at = ? WHERE {_THERE}", (clock.stamp(), harness, project and str(project)))
+    db.execute(f"UPDATE connected SET ended_at = ? WHERE {_THERE}", (clock.stamp(), harness, _stored(project)))
 
 
 def gives_way(every: list[Connected], agent: str, harness: str, place: Place | None, at: datetime) -> bool:
-    """Whether another agent's connection outranks this one's. An agent that was never connected keeps its sources."""
+    """Whether another agent was in charge there at that time. An agent never connected there does not give way."""
     ours = [it for it in every if it.harness == harness and it.covers(place)]
     in_charge = next((it.agent for it in ours if it.ended_at is None or at <= it.ended_at), agent)
     return in_charge != agent and any(it.agent == agent for it in ours)
 
 
 def chat_sessions(db: Database) -> dict[str, ChatSession]:
-    """By the host's id, oldest first."""
+    """The sessions of `hilo chat` by the host's id, oldest first."""
     rows = db.execute("SELECT session, agent, conversation, folder, generation FROM chat_sessions ORDER BY seq")
     return {row["session"]: ChatSession(*row) for row in rows}
 
@@ -103,7 +103,7 @@ def add_chat_session(db: Database, new: ChatSession) -> None:
 
 
 def forget_agent(db: Database, agent: str) -> None:
-    """Its past sessions stay nobody's: under a name that no agent can have."""
+    """Give the agent's past sessions an empty name, so that no other agent captures them."""
     db.execute(
         "UPDATE connected SET agent = '', ended_at = coalesce(ended_at, ?) WHERE agent = ?", (clock.stamp(), agent)
     )

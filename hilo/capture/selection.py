@@ -22,7 +22,7 @@ class Selection:
         self._allows = cache(self._allows_folders)
 
     def concerns(self, said: Utterance) -> bool:
-        """Whether the source would take it if it reached back far enough."""
+        """Whether the message is one for this source, whatever its age."""
         if any(start <= said.at <= end for start, end in self._source.gaps):
             return False
         if chat := self._chats.get(said.conversation):

@@ -1,8 +1,9 @@
 """Where an agent's transcripts lie, and which of their messages it takes."""
 
 import json
+import os
 import sqlite3
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path
 
@@ -45,16 +46,37 @@ def get(db: Database, source_id: int) -> Source:
     return _source(db, db.execute("SELECT * FROM sources WHERE id = ?", (source_id,)).fetchone())
 
 
+def with_current_problems(db: Database, agent_name: str) -> list[Source]:
+    """The agent's sources. A paused one has no problems, and whether a folder is missing is checked afresh."""
+
+    def problems(source: Source) -> tuple[str, ...]:
+        if source.paused:
+            return ()
+        gone = missing(source.path)
+        return tuple(it for it in source.problems if it != gone) if os.access(source.path, os.F_OK) else (gone,)
+
+    return [replace(source, problems=problems(source)) for source in of_agent(db, agent_name)]
+
+
 def create(db: Database, agent_name: str, harness: str, path: Path, project: Path | None) -> int:
-    row = db.execute(
-        "INSERT INTO sources (agent, harness, path, project) VALUES (?, ?, ?, ?)",
-        (agent_name, harness, str(path), project and str(project)),
-    )
-    return int(row.lastrowid or 0)
+    row = (agent_name, harness, str(path), project and str(project))
+    return db.execute("INSERT INTO sources (agent, harness, path, project) VALUES (?, ?, ?, ?)", row).lastrowid or 0
+
+
+def save(db: Database, agent_name: str, wanted: Source) -> tuple[Source, bool]:
+    """Store a source, and say whether it is new. A known one keeps its earlier start and all its exclusions."""
+    key = (wanted.harness, wanted.path, wanted.project)
+    saved = next((it for it in of_agent(db, agent_name) if (it.harness, it.path, it.project) == key), None)
+    base = saved or replace(wanted, id=create(db, agent_name, *key))
+    since = base.since and wanted.since and min(base.since, wanted.since)
+    exclude = tuple(dict.fromkeys(base.exclude + wanted.exclude))
+    if not saved or (since, exclude) != (saved.since, saved.exclude):
+        set_reach(db, base.id, since, exclude)
+    return get(db, base.id), saved is None
 
 
 def set_reach(db: Database, source_id: int, since: datetime | None, exclude: tuple[Path, ...]) -> None:
-    """Change what a source takes. Its cursors go, since they passed over messages by the old rules."""
+    """Change what a source takes. Its cursors are reset, since they passed over messages by the old rules."""
     with transaction(db):
         db.execute(
             "UPDATE sources SET since = ?, exclude = ? WHERE id = ?",
@@ -82,7 +104,7 @@ def is_active(db: Database, source: Source) -> bool:
 
 
 def note_capture(db: Database, source: Source, problems: list[str] | None) -> None:
-    """`problems` is None after a look at only some files, which cannot tell that a problem has gone."""
+    """Record a capture. `problems` is None if it saw only some files, and so cannot tell that a problem has gone."""
     db.execute(
         "UPDATE sources SET last_capture_at = ?, problems = coalesce(?, problems) WHERE id = ?",
         (clock.stamp(), None if problems is None else json.dumps(problems), source.id),

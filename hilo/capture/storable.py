@@ -30,7 +30,7 @@ def clean_text(text: str, mask: Mask) -> str:
 
 
 def clean_name(name: str, mask: Mask) -> str:
-    """An id, or the name of a conversation, workspace or user. Names that differ still differ afterwards."""
+    """Make an id or a name fit to store. A changed name gains a digest, so that different names stay different."""
     if _UUID_OR_NUMBER.fullmatch(name):
         return name
     cleaned = mask(storable(name[: MAX_NAME_CHARS + _MARGIN]))[:MAX_NAME_CHARS]

@@ -40,15 +40,13 @@ class Survey:
 
     def unstored(self, source: Source) -> Iterator[Utterance]:
         """The messages of any age that concern the source and are not in the log. The rest count as `elsewhere`."""
-        reader, selection = (
-            reader_for(source.harness, self._agent.settings.zone),
-            Selection(self._db, self._agent.name, source),
-        )
+        reader = reader_for(source.harness, self._agent.settings.zone)
+        selection = Selection(self._db, self._agent.name, source)
         log = Log(self._db, self._agent, source.harness, reader.ids_are_unique)
         found = reader.discover(source.path)
-        self.files += len(found.marks)
+        self.files += len(found.fingerprints)
         self.problems += found.problems
-        for transcript in sorted(found.marks):
+        for transcript in sorted(found.fingerprints):
             problem = None
             for chunk in chunks(reader, transcript, None):
                 problem = chunk.problem

@@ -1,1 +1,1 @@
-"""Runs, batches, the maintenance turn and its verification."""
+"""Turning messages into notes: runs, batches, a model's turn and its verification."""

@@ -19,7 +19,7 @@ class Part:
     at: datetime
     text: str
     number: int | None = None
-    # Where the prompt hook thought that it belongs.
+    # The tree that the prompt hook judged the message to belong in.
     scope: str | None = None
 
     def xml(self) -> str:

@@ -27,7 +27,7 @@ class Span:
 
     @property
     def xml(self) -> str:
-        """As long as it can be in a batch, where it gets its real part number and timezone."""
+        """The span's XML at its longest, for measuring. A real batch gives it its own part number and timezone."""
         message = self.message
         number = 99 if self.start or self.stop < len(message.text) else None
         return Part(message.seq, message.id, message.role, message.at, self.text, number).xml()
@@ -86,7 +86,7 @@ def divide(span: Span, room: int) -> tuple[Span, Span | None]:
     length = max(fitting, _SMALLEST_PIECE)
     if span.start + length >= span.stop:
         return span, None
-    breaks = (text.rfind(mark, length * 3 // 4, length) + len(mark) for mark in ("\n", ". ", " "))
+    breaks = (text.rfind(ending, length * 3 // 4, length) + len(ending) for ending in ("\n", ". ", " "))
     middle = span.start + next((place for place in breaks if place > 1), length)
     return replace(span, stop=middle), replace(span, start=middle, reference="")
 

@@ -1,4 +1,4 @@
-"""Putting right the times that a wrong clock left in an agent's messages and handovers."""
+"""Correcting the times that a wrong clock left in an agent's messages and handovers."""
 
 from hilo.capture import future_dates, messages
 from hilo.consolidate import handovers

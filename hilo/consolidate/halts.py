@@ -41,7 +41,7 @@ class DeclinedError(HaltError):
 
 
 def declined(*reasons: str | None) -> DeclinedError:
-    """`reasons` are what the provider said, if anything: a category, an explanation."""
+    """The error for a refusal. `reasons` are whatever the provider gave, such as a category and an explanation."""
     said = " ".join(": ".join(filter(None, reasons)).split())[:300].rstrip(".")
     cause = f"The model declined to work on this batch{f' ({said})' if said else ''}."
     return DeclinedError(Halt.REJECTED, cause, "Choose another model, then run `hilo consolidate`.")

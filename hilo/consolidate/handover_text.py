@@ -16,7 +16,7 @@ def open_first(text: str) -> str:
 
 
 def first_open_item(text: str) -> str:
-    """Empty if nothing is open. Where no heading says what is open, whatever is not called done is."""
+    """The first open item, or an empty string. If no heading marks open work, all that is not called done is open."""
     blocks = _blocks(text)
     labelled = [block for block in blocks if _OPEN.match(block[0]) and _HEADING.match(block[0])]
     for first, *rest in labelled or [block for block in blocks if not _DONE.match(block[0])]:

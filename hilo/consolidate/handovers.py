@@ -1,4 +1,4 @@
-"""Handovers: where each conversation stands. A run stages them, and they go live when all of it has succeeded."""
+"""Handovers say where each conversation stands. A run stages them, and they go live when the whole run is saved."""
 
 from dataclasses import astuple, dataclass, fields, replace
 from sqlite3 import Row
@@ -15,7 +15,7 @@ class Handover:
     text: str
     closed: bool
     through: str
-    # `Agent.person` and the workspace's tree, where it was written with any.
+    # The speaker (`View.person`) and the workspace's tree, if the batch had them.
     user_tree: str | None = None
     workspace_tree: str | None = None
 
@@ -30,7 +30,7 @@ COLUMNS = ", ".join(field.name for field in fields(Handover))
 def latest(
     db: Database, agent: str, conversation: str, *, staged_too: bool = False, person: str | None = None
 ) -> Handover | None:
-    """Where several people speak in one conversation, each has a handover of their own."""
+    """The conversation's newest handover. Where several people speak in it, each has a handover of their own."""
     row = db.execute(
         f"SELECT {COLUMNS} FROM handovers WHERE agent = ? AND conversation = ?"
         " AND (user_tree IS NULL OR user_tree = ?)"
@@ -41,19 +41,19 @@ def latest(
 
 
 def latest_text(db: Database, agent: str, conversation: str, person: str | None = None) -> str:
-    """What the next batch of this conversation starts from."""
+    """The handover that the conversation's next batch starts from, which may still be staged."""
     handover = latest(db, agent, conversation, staged_too=True, person=person)
     return handover.text if handover else ""
 
 
 def add(db: Database, agent: str, handover: Handover, state: str, batch: str | None = None) -> None:
     row = (agent, batch, state, bool(first_open_item(handover.text)), *astuple(handover))
-    marks = ", ".join("?" * len(row))
-    db.execute(f"INSERT INTO handovers (agent, batch, state, had_open_work, {COLUMNS}) VALUES ({marks})", row)
+    slots = ", ".join("?" * len(row))
+    db.execute(f"INSERT INTO handovers (agent, batch, state, had_open_work, {COLUMNS}) VALUES ({slots})", row)
 
 
 def redate(db: Database, agent: str, conversation: str, old: str, new: str) -> None:
-    """Follow a message whose time has been corrected."""
+    """Move a handover's time along with that of its last message, which has been corrected."""
     db.execute(
         "UPDATE handovers SET through = ? WHERE agent = ? AND conversation = ? AND through = ?",
         (new, agent, conversation, old),
@@ -66,7 +66,7 @@ def any_ahead(db: Database, agent: str) -> bool:
 
 
 def bring_back(db: Database, agent: str) -> None:
-    """Handovers written before the clock was set back keep their order, and give way to whatever is said next."""
+    """Move handovers dated in the future back, so that they keep their order and later messages outrank them."""
     db.execute(
         "UPDATE handovers SET through = coalesce("
         "   (SELECT max(through) FROM handovers AS other"
@@ -80,7 +80,8 @@ def bring_back(db: Database, agent: str) -> None:
 
 def stage(db: Database, agent: str, batch: str, handovers: list[Handover]) -> None:
     for handover in handovers:
-        # Formation may have gone ahead of a paused night, whose model has now read that handover and these messages.
+        # Formation may have overtaken a paused nightly run. This handover builds on formation's, so it must not be
+        # older.
         (formed_through,) = db.execute(
             "SELECT coalesce(max(through), '') FROM handovers JOIN batches ON batch = batches.id"
             " JOIN runs ON run = runs.id WHERE handovers.agent = ? AND conversation = ? AND kind = 'formation'"
@@ -91,7 +92,7 @@ def stage(db: Database, agent: str, batch: str, handovers: list[Handover]) -> No
 
 
 def set_state_of_run(db: Database, run: str, state: str) -> None:
-    """Those that an undo has withdrawn stay so."""
+    """Change the state of a run's staged handovers. Any that an undo has withdrawn stay withdrawn."""
     db.execute(
         "UPDATE handovers SET state = ? WHERE state = 'staged' AND batch IN (SELECT id FROM batches WHERE run = ?)",
         (state, run),

@@ -44,7 +44,7 @@ class Overlay:
         path = self._writable(path)
         self.read(path)
         if self.tree.file(path).parent == self.tree.root:
-            # Only its presence says that it lies beside memory/, so an undo could not put it back there.
+            # History does not record that a note lies beside memory/, so an undo could not put it back there.
             raise HiloError(f"{path} cannot be deleted.", "Edit it instead.")
         self._keep_credential_lines(path, "")
         del self.notes[path]
@@ -78,7 +78,7 @@ class Overlay:
         is_profile = path == self.tree.root_note_path(PROFILE)
         if self.profile_only and not is_profile:
             raise HiloError("This batch only tidies the profile.", "Leave the other notes alone.")
-        # Every session takes the profile as instructions, and what a model remembers is only ever data.
+        # Every session takes the profile as instructions, so a model may not put what it read into it.
         if is_profile and not self.profile_only:
             raise HiloError(f"{path} is the owner's to edit.", "Put this in a note such as preferences.md.")
         self.tree.read_exact(path)  # a file that cannot be read must not be replaced unseen
@@ -93,7 +93,7 @@ class Overlay:
                     raise HiloError(f"{clash} clashes with the existing {name}.", f"Use {name}, or another name.")
 
     def _keep_credential_lines(self, path: str, content: str) -> None:
-        """History holds only the masked form of such a line, so dropping it could never be undone."""
+        """Refuse to drop a line with a credential. History holds only its masked form, so no undo could restore it."""
         exact = self.tree.read_exact(path) or ""
         masked = Counter(lines.masked_lines(self.tree.masked(exact), exact))
         if (masked & Counter(self.base.get(path, "").split("\n"))) - Counter(content.split("\n")):

@@ -21,7 +21,7 @@ class Staging:
         self.overlays: dict[Scope, Overlay] = {overlay.tree.scope: overlay for overlay in overlays}
         self.own = self.overlays["agent"]
         self.person, self.serves_others = person, serves_others or person == UNKNOWN_USER
-        # What was meant for a user's tree that this batch does not have.
+        # The lines that the model tried to write to a user's tree when the batch has none.
         self.withheld: list[str] = []
 
     def __iter__(self) -> Iterator[Overlay]:

@@ -24,14 +24,14 @@ class CaptureResult:
 
 
 def capture(agent: Agent, *, reread: bool = False, only: Collection[Path] | None = None) -> CaptureResult:
-    """`only` limits it to these changed paths; `reread` starts every file again, storing nothing twice."""
+    """Store new messages. `only` limits this to some changed paths; `reread` reads every file from its start."""
     tally = Tally()
     with (
         disk_faults.capture_fault_kept(agent.home, agent.name, clears=only is None),
         capture_lock(agent),
         database.connect(agent.home) as db,
     ):
-        # Every home that is in use captures, with or without a daemon.
+        # Expired copies are removed here because every home in use captures, with or without a daemon.
         upgrade_copies.remove_expired(agent.home)
         for source in sources.of_agent(db, agent.name):
             if not source.paused:

@@ -24,7 +24,10 @@ _HARNESS = "jsonl"
 
 @dataclass(frozen=True)
 class Message:
-    """With an `id` of the host's, it can be given again and is stored once. A time with no zone is the agent's."""
+    """A message to store.
+
+    One with the host's `id` is stored once, however often given. A naive time is local to the agent.
+    """
 
     role: Role
     text: str
@@ -35,7 +38,7 @@ class Message:
 def add_messages(
     view: View, conversation: str, messages: Iterable[Message], workspace: str | None, user: str | None
 ) -> int:
-    """All or none. Returns how many were new."""
+    """Store all of the messages or none, and return how many were new."""
     if not conversation.strip():
         raise UsageError("The conversation has no name.", "Give the host's id for it.")
     said = [it for message in messages if (it := _utterance(view.agent, conversation, message, user)).text]

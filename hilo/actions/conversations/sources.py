@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 
@@ -21,7 +21,7 @@ from hilo.memory.agent import Agent
 
 # Text for `parse_since`, or what it returns.
 Since = str | datetime | None
-# A source's number, path or harness; None for all of the agent's.
+# A source's number, path or host; None for all of the agent's.
 Which = int | str | Path | None
 
 
@@ -49,15 +49,13 @@ def add_source(
     """Save a source and count what it holds. Adding one again keeps its earlier start and all its exclusions."""
     harness = harness.strip().lower().replace("_", "-").replace(" ", "-")
     reader_for(harness, agent.settings.zone)
-    wanted = Source(
-        0, harness, _absolute(path), _absolute(project) if project else None, tuple(map(_absolute, exclude))
-    )
-    wanted = replace(wanted, since=_moment(agent, since))
+    folder, only_in, excluded = _absolute(path), _absolute(project) if project else None, tuple(map(_absolute, exclude))
+    wanted = Source(0, harness, folder, only_in, excluded, _moment(agent, since))
     if not (os.path.isdir(wanted.path) or os.path.isfile(wanted.path)):  # noqa: PTH112, PTH113 (these never raise)
         raise HiloError(f"There is no file or folder at {wanted.path}.", "Give the place where the transcripts lie.")
     with database.connect(agent.home) as db:
         with capture_lock(agent), transaction(db):
-            source, is_new = _save(db, agent, wanted)
+            source, is_new = sources.save(db, agent.name, wanted)
         survey, taken, older = Survey(db, agent), Count(), Count()
         for said in survey.unstored(source):
             (older if source.since and said.at < source.since else taken).add(said)
@@ -66,13 +64,9 @@ def add_source(
 
 
 def list_sources(agent: Agent) -> list[Source]:
-    """Each with its standing problems. Reads no transcript."""
+    """The agent's sources, each with its current problems. No transcript is read."""
     with database.connect(agent.home) as db:
-        return standing_sources(db, agent)
-
-
-def standing_sources(db: Database, agent: Agent) -> list[Source]:
-    return list(map(_as_it_stands, sources.of_agent(db, agent.name)))
+        return sources.with_current_problems(db, agent.name)
 
 
 def pause_source(agent: Agent, which: Which = None) -> list[Source]:
@@ -84,7 +78,7 @@ def pause_source(agent: Agent, which: Which = None) -> list[Source]:
 
 
 def resume_source(agent: Agent, which: Which = None, *, discard: bool = False) -> list[Source]:
-    """Return those that were paused. The next capture takes what was said meanwhile; with `discard`, none does."""
+    """Resume paused sources and return them. What was said meanwhile is captured next, or with `discard` never."""
     with capture_lock(agent), database.connect(agent.home) as db, transaction(db):
         chosen = [source for source in _choose(db, agent, which) if source.paused]
         for source in chosen:
@@ -124,17 +118,6 @@ def estimate_since(agent: Agent, since: Since) -> Estimate:
     return count.estimate()
 
 
-def _save(db: Database, agent: Agent, wanted: Source) -> tuple[Source, bool]:
-    key = (wanted.harness, wanted.path, wanted.project)
-    saved = next((it for it in sources.of_agent(db, agent.name) if (it.harness, it.path, it.project) == key), None)
-    base = saved or replace(wanted, id=sources.create(db, agent.name, *key))
-    since = base.since and wanted.since and min(base.since, wanted.since)
-    exclude = tuple(dict.fromkeys(base.exclude + wanted.exclude))
-    if not saved or (since, exclude) != (saved.since, saved.exclude):
-        sources.set_reach(db, base.id, since, exclude)
-    return sources.get(db, base.id), saved is None
-
-
 def _doubts(source: Source, survey: Survey) -> list[str]:
     folders = filter(None, (source.project, *source.exclude))
     doubts = [f"There is no folder at {it}. Check its spelling." for it in folders if not os.access(it, os.F_OK)]
@@ -142,14 +125,6 @@ def _doubts(source: Source, survey: Survey) -> list[str]:
         kind = ".jsonl" if source.harness == "jsonl" else source.harness
         doubts.append(f"{source.path} holds no {kind} transcripts yet. Check that it is the right folder.")
     return doubts
-
-
-def _as_it_stands(source: Source) -> Source:
-    if source.paused:
-        return replace(source, problems=())
-    missing = sources.missing(source.path)
-    problems = tuple(problem for problem in source.problems if problem != missing)
-    return replace(source, problems=problems if os.access(source.path, os.F_OK) else (missing,))
 
 
 def _narrower(db: Database, agent: Agent, start: datetime | None) -> list[Source]:

@@ -8,9 +8,9 @@ from datetime import timedelta
 
 from hilo import clock
 from hilo.actions.backup.records import standing_failure
-from hilo.actions.conversations.sources import standing_sources
 from hilo.actions.notes.index import last_failure
 from hilo.capture import audience
+from hilo.capture.sources import with_current_problems
 from hilo.consolidate import runs
 from hilo.consolidate.halts import Halt
 from hilo.consolidate.runs import Run, formation_states, set_aside
@@ -180,7 +180,7 @@ def _user_problems(agent: Agent) -> Iterator[Problem]:
 
 
 def _source_problems(db: Database, agent: Agent) -> Iterator[Problem]:
-    standing = [problem for source in standing_sources(db, agent) for problem in source.problems]
+    standing = [problem for source in with_current_problems(db, agent.name) for problem in source.problems]
     if standing:
         more = f" ({len(standing) - 1} more.)" if len(standing) > 1 else ""
         yield Problem("capture", standing[0] + more, f"hilo source list -a {agent.name}", standing[0])

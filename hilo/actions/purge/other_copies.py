@@ -28,7 +28,7 @@ def transcripts(home: Home, db: Database, purged: Purged) -> list[str]:
     for name in home.agent_names():
         for source in sources.of_agent(db, name):
             reader = reader_for(source.harness, ZoneInfo("UTC"))
-            readers |= dict.fromkeys(reader.discover(source.path, None).marks, reader)
+            readers |= dict.fromkeys(reader.discover(source.path, None).fingerprints, reader)
     return [purged.scrub(it) for it, reader in sorted(readers.items()) if _may_hold(reader, it, purged)]
 
 

@@ -34,7 +34,7 @@ class BackfillEstimate:
 
 
 def estimate_backfill(agent: Agent, since: str, redo: bool) -> BackfillEstimate:
-    """Stores nothing older than the sources already take."""
+    """Estimate a backfill. This captures new messages, but stores nothing older than the sources already take."""
     moment = parse_since(since, agent.settings.zone)
     capture(agent)
     older = estimate_since(agent, moment)
@@ -50,7 +50,7 @@ def estimate_backfill(agent: Agent, since: str, redo: bool) -> BackfillEstimate:
 
 
 def backfill(agent: Agent, since: str, redo: bool, on_batch: Progress = lambda done, total: None) -> Consolidation:
-    """Run after run, until nothing is pending or one halts. The result sums them, under the last one's id."""
+    """Start run after run, until nothing is pending or one halts. The result sums them, under the last one's id."""
     moment = parse_since(since, agent.settings.zone)
     with sole_runner(agent) as db:
         widen_since(agent, moment)

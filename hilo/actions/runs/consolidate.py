@@ -48,7 +48,7 @@ def consolidate(
     on_index: Progress | None = None,
     marked: bool = False,
 ) -> Consolidation:
-    """A start by the owner. It always makes an attempt, also at a batch that the daemon has given up on."""
+    """Consolidate for the owner. Unlike a scheduled start, this retries a batch that is out of attempts."""
     result = (form if marked else start)(agent, on_batch=on_batch)
     if result.outcome not in SUCCESSES:
         return result
@@ -92,7 +92,7 @@ def form(agent: Agent, *, scheduled: bool = False, on_batch: Progress = lambda d
 
 @contextmanager
 def sole_runner(agent: Agent) -> Iterator[Database]:
-    """Be the one process that works on this agent's runs, with whatever a crash left behind put right."""
+    """Hold the agent's run lock, after repairing whatever a crash left behind."""
     lock = agent.home.run_lock(agent.name)
     with locks.hold(lock, f"consolidating {agent.name}", wait=1), database.connect(agent.home) as db:
         revisions.recover(agent.home, db, [agent.tree.id, *(tree.id for tree in agent.enrolments())])

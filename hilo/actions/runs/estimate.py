@@ -17,7 +17,7 @@ from hilo.home import database
 from hilo.memory.agent import Agent
 from hilo.text.display import money
 
-# Assumed, since a model decides both: it reads once and then writes, and sees this much of the notes.
+# Guesses, since the model decides: it reads once and then writes, and sees this much of the notes.
 _ROUND_TRIPS = 2
 _NOTES_TOKENS = 3_000
 _REPLY_TOKENS = 3_000
@@ -50,7 +50,7 @@ class Estimate:
 
 
 def estimate(agent: Agent, kind: str = runs.NIGHTLY) -> Estimate:
-    """The next start's work. It captures first, as that start would, but freezes nothing."""
+    """Estimate the next start's work. This captures first, as that start would, but freezes nothing."""
     warnings = list(capture(agent).warnings)
     with database.connect(agent.home) as db:
         pending = runs.pending_count(db, agent.name)
@@ -65,10 +65,9 @@ def estimate(agent: Agent, kind: str = runs.NIGHTLY) -> Estimate:
             left = pending - len(finished) - len(plan.heartbeats)
     batches = [_planned(agent, spans) for spans in planned]
     tokens, dollars = cost(agent, len(batches), sum(_text_tokens(agent, spans) for spans in planned))
-    connection = agent.settings.connection
     return Estimate(
         run.id if run else None,
-        connection,
+        agent.settings.connection,
         batches,
         len(batches),
         pending,
@@ -83,8 +82,8 @@ def estimate(agent: Agent, kind: str = runs.NIGHTLY) -> Estimate:
 def cost(agent: Agent, batches: int, text_tokens: int) -> tuple[int, float | None]:
     """The tokens that a model would use on this much text, and what the agent's connection would charge."""
     instructions = prompt.system_prompt() + json.dumps(tools.definitions())
-    standing = meter.estimate_tokens(instructions, agent.settings.model) + _NOTES_TOKENS
-    read = text_tokens + batches * standing
+    each_batch = meter.estimate_tokens(instructions, agent.settings.model) + _NOTES_TOKENS
+    read = text_tokens + batches * each_batch
     tokens = Tokens(output=batches * _REPLY_TOKENS, cache_write=read, cache_read=read * (_ROUND_TRIPS - 1))
     return tokens.total, meter.dollars(agent.settings, tokens) if payer(agent) else 0.0
 

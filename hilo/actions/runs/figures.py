@@ -28,7 +28,7 @@ class Use:
 
 
 def measure(db: Database, agent: Agent) -> Size:
-    """From history, which a start has just brought up to the files."""
+    """Today's size of the notes. It is read from history, so hand edits must have been recorded first."""
     notes = ledger.known_notes(db, agent.tree)
     resolver = Resolver(agent.tree, notes)
     return Size(
@@ -40,14 +40,14 @@ def measure(db: Database, agent: Agent) -> Size:
 
 
 def growth(agent: Agent, days: int) -> list[Size]:
-    """Oldest first. A day with no start has no figure."""
+    """The size of the notes by day, oldest first. A day on which consolidation did not start has no figure."""
     since = clock.now().astimezone(agent.settings.zone).date() - timedelta(days)
     with database.connect(agent.home) as db:
         return after(db, agent.name, since)
 
 
 def uses(agent: Agent) -> list[Use]:
-    """Of the notes that recall has shown and that still exist, the most shown first."""
+    """How often each existing note was shown and read, the most shown first."""
     found: list[Use] = []
     with database.connect(agent.home) as db:
         for tree in (agent.tree, *agent.enrolments()):
@@ -58,7 +58,7 @@ def uses(agent: Agent) -> list[Use]:
 
 
 def daily_tokens(agent: Agent, days: int) -> dict[date, int]:
-    """By the agent's own days, as its cap is. Oldest first, today last."""
+    """Tokens spent on each day, today last. Days are in the agent's timezone, like its cap."""
     zone = agent.settings.zone
     with database.connect(agent.home) as db:
         spent = spending.by_day(db, midnight(zone, 1 - days), zone)
@@ -67,7 +67,7 @@ def daily_tokens(agent: Agent, days: int) -> dict[date, int]:
 
 
 def last_night(agent: Agent) -> tuple[runs.Run | None, bool]:
-    """With whether it was undone."""
+    """The newest nightly run, and whether it was undone."""
     with database.connect(agent.home) as db:
         run = runs.latest(db, agent.name, [runs.NIGHTLY])
         return run, run is not None and runs.is_undone(db, run.id)

@@ -26,7 +26,7 @@ def agent_of_run(home: Home, run_id: str) -> str:
 
 
 def show_run(agent: Agent, run_id: str | None) -> tuple[Run, Consolidation]:
-    """That run, or the newest."""
+    """The run with this id, or else the agent's newest."""
     with database.connect(agent.home) as db:
         if not (found := _found(db, run_id) if run_id else runs.latest(db, agent.name)):
             raise HiloError(f"{agent.name} has had no run yet.", "Start one with `hilo consolidate`.")
@@ -110,7 +110,7 @@ def _accepted(finding: Finding) -> Finding:
 
 
 def _settle(db: Database, agent: Agent, run_id: str) -> Consolidation:
-    """Finish the run if that was its last batch. The others wait for a start, since they cost money."""
+    """Finish the run if no batch is left. Remaining batches wait for the next start, since they cost money."""
     if not (run := runs.get(db, run_id)).next_batch:
         progress.complete(db, run, agent.settings.renewal)
     result = describe(db, agent, runs.get(db, run_id))

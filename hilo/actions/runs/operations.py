@@ -32,7 +32,7 @@ def checked(name: str) -> Operation:
 
 
 def perform(agent: Agent, operation: Operation, run: str | None = None, batch: int | None = None) -> Outcome:
-    """With the agent's saved settings. `run` and the number of its verified batches say what the owner looked at."""
+    """Carry out an operation. `run` and `batch`, its count of verified batches, must still be what the owner saw."""
     from hilo.actions.notes import index
     from hilo.actions.runs import consolidate, manage
 

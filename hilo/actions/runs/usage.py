@@ -1,10 +1,10 @@
 """Tokens and estimated cost, by agent and day."""
 
 from dataclasses import asdict, dataclass
-from datetime import date, datetime, time, timedelta
+from datetime import date
 
-from hilo import clock
 from hilo.consolidate.cost import spending
+from hilo.consolidate.cost.meter import midnight
 from hilo.consolidate.cost.spending import Spend
 from hilo.home import database
 from hilo.home.layout import Home
@@ -27,11 +27,10 @@ class Usage:
 
 
 def usage(home: Home, days: int, agent: str | None = None) -> Usage:
-    """Days are the owner's. Agents that were removed still show."""
+    """Usage over the last `days`, in the node's timezone. Agents that were removed still show."""
     node = node_settings(home)
-    since = datetime.combine(clock.now().astimezone(node.zone).date() - timedelta(days - 1), time(), node.zone)
     with database.connect(home) as db:
-        spent = spending.by_day(db, since, node.zone)
+        spent = spending.by_day(db, midnight(node.zone, 1 - days), node.zone)
     rows = [DayOfAgent(**asdict(it), day=day, agent=name) for (day, name), it in spent.items() if agent in (None, name)]
     if agent and not rows:
         home.agent_folder(agent)

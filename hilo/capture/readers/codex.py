@@ -62,7 +62,7 @@ class CodexReader:
         found = Discovery()
         for folder in folders or [root]:
             part = find_files(folder, only, _is_rollout)
-            found.marks.update(part.marks)
+            found.fingerprints.update(part.fingerprints)
             found.problems.extend(part.problems)
         return found
 

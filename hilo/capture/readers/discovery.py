@@ -29,7 +29,7 @@ def find_files(
                         if not passed_over(child.name):
                             visit(child)
             elif (wanted(entry.name) or entry == root) and entry.is_file():
-                found.marks[path] = change_mark(entry.stat())
+                found.fingerprints[path] = change_mark(entry.stat())
             elif entry == root:
                 found.problems.append(missing(root))
         except FileNotFoundError:

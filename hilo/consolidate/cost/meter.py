@@ -61,7 +61,7 @@ def midnight(zone: ZoneInfo, days_on: int = 0) -> datetime:
 
 
 class Meter:
-    """Enters each call of one batch before it is made, and refuses the one that would pass a cap."""
+    """Records each call of one batch before it is made, and refuses a call that would pass a daily cap."""
 
     def __init__(self, db: Database, agent: Agent, run: str, batch: str) -> None:
         self._db, self._agent, self._run, self._batch = db, agent, run, batch
@@ -90,7 +90,7 @@ class Meter:
                 self._db.execute("DELETE FROM model_calls WHERE id = ?", (row,))
 
     def count_unplanned(self, request: str) -> None:
-        """Enter a call that another program began before it could be stopped."""
+        """Record a call that another program began before it could be stopped."""
         expected = max(estimate_tokens(request, self._agent.settings.model), self._last_size)
         self._settle(self._reserve(expected, 0), "failed", Tokens(expected), None)
 

@@ -8,7 +8,7 @@ from hilo.memory.agent import Agent
 
 
 def payer(agent: Agent) -> str | None:
-    """None if the connection costs nothing."""
+    """The account that pays, in words; None if the connection costs nothing."""
     settings = agent.settings
     server = urlsplit(settings.base_url or "").hostname
     match settings.connection:

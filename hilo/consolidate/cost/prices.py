@@ -10,7 +10,7 @@ BYTES_PER_TOKEN = 3.5
 # The price of a token read from the cache, as a share of the input price.
 _CACHE_READ_SHARES = {"sonnet-5-6": 0.05, "fable-5-2": 0.02}
 _USUAL_CACHE_READ_SHARE = 0.1
-# Claude's tokens are shorter from Opus 4.7 on. An alias of Claude Code's names a model of today.
+# Claude's tokens are shorter from Opus 4.7 on. Claude Code's aliases all name such models.
 _SHORT_TOKENS = re.compile(
     r"claude-[a-z]+-(4[-.][7-9]|[5-9]|\d\d)(?!\d)|^(sonnet|opus|haiku|fable|opusplan|default|best)(\[|$)"
 )

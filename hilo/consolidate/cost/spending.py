@@ -36,7 +36,7 @@ def of_agent(db: Database, agent: str, since: datetime) -> Spend:
 
 
 def by_day(db: Database, since: datetime, zone: tzinfo) -> dict[tuple[date, str], Spend]:
-    """Keyed by day and agent, oldest first."""
+    """Spending by day and agent, oldest first."""
     calls = defaultdict(list)
     for call in db.execute("SELECT * FROM model_calls WHERE at >= ?", (clock.stamp(since),)):
         calls[datetime.fromisoformat(call["at"]).astimezone(zone).date(), call["agent"]].append(call)

@@ -19,7 +19,7 @@ NIGHTLY = "nightly"
 BACKFILL = "backfill"
 FORMATION = "formation"
 UPKEEP = "upkeep"
-# These take every pending message, so only one of them is open at a time. The others may work beside it.
+# Runs of these kinds take every pending message, so only one is open at a time. Other kinds may run beside it.
 MAIN_KINDS = (NIGHTLY, BACKFILL)
 _OF_KINDS = "agent = ? AND kind IN (SELECT value FROM json_each(?))"
 _KINDS = (*MAIN_KINDS, FORMATION, UPKEEP)
@@ -48,7 +48,7 @@ class BatchRecord:
 
     @property
     def number(self) -> str:
-        """Shared by the pieces of a batch that was split."""
+        """The position without its letters, which the pieces of a split batch have in common."""
         return self.position.rstrip(ascii_lowercase)
 
     @property
@@ -74,7 +74,7 @@ class Run:
     halts: int
     resume_at: datetime | None
     batches: tuple[BatchRecord, ...]
-    # Those that still wait for the owner.
+    # The conversations that this run set aside and that still wait for the owner.
     set_aside: tuple[SetAside, ...] = ()
 
     @property
@@ -150,7 +150,7 @@ def find(db: Database, run_id: str) -> Run | None:
 
 
 def open_run(db: Database, agent: str, kinds: Sequence[str] = (*MAIN_KINDS, FORMATION)) -> Run | None:
-    """Of the first of these kinds that has one."""
+    """The agent's open run. If several are open, the one whose kind comes first in `kinds`."""
     rows = db.execute(f"SELECT * FROM runs WHERE {_OF_KINDS} AND state = 'open'", (agent, json.dumps(kinds)))
     row = min(rows.fetchall(), key=lambda row: kinds.index(row["kind"]), default=None)
     return _run(db, row) if row else None
@@ -237,6 +237,6 @@ def _batch(row: sqlite3.Row) -> BatchRecord:
 
 
 def is_undone(db: Database, run: str) -> bool:
-    """Wholly: every batch that was saved."""
+    """Whether every batch that the run saved has been undone."""
     least = db.execute("SELECT min(undone) FROM batches WHERE run = ? AND state = 'verified'", (run,)).fetchone()
     return bool(least[0])

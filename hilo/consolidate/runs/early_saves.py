@@ -28,14 +28,14 @@ def add(db: Database, agent: str, conversation: str, at: datetime, scope: str, m
 
 
 def attach(db: Database, agent: str) -> None:
-    """Call this after a capture. It also drops the marks that have served."""
+    """Attach loose marks to their messages, and drop the marks of finished messages. Call this after a capture."""
     now = clock.now()
     loose = db.execute("SELECT conversation, at FROM marks WHERE agent = ? AND message IS NULL", (agent,)).fetchall()
     for conversation, stamp in loose:
         at, whose = datetime.fromisoformat(stamp), (agent, conversation)
         nearest = f"{_SAID} AND at >= ? ORDER BY abs(julianday(at) - julianday(?)), seq LIMIT 1"
         found = db.execute(nearest, (*whose, clock.stamp(at - _EARLIEST), stamp)).fetchone()
-        if not found and now - at > _SURELY_WRITTEN:  # the host's clock is not ours
+        if not found and now - at > _SURELY_WRITTEN:  # the host's clock may differ from Hilo's
             found = db.execute(f"{_SAID} ORDER BY at DESC, seq DESC LIMIT 1", whose).fetchone()
         mark = "agent = ? AND conversation = ? AND at = ?"
         if found:

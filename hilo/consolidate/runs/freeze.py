@@ -31,7 +31,7 @@ class Plan:
 
 
 def plan(db: Database, agent: Agent, limit: int | None, kind: str = runs.NIGHTLY) -> Plan:
-    """What a run would hold. Changes nothing."""
+    """Work out what a run would hold, without changing anything."""
     heartbeats, wrappers = routine.heartbeats(db, agent.name), routine.Wrappers(db, agent.name)
     only_marked = f"AND conversation IN ({early_saves.WAITING_CONVERSATIONS})" if kind == runs.FORMATION else ""
     rows = db.execute(

@@ -13,17 +13,17 @@ from hilo.memory.agent import Agent
 
 
 class Reach(NamedTuple):
-    """The id of a workspace's tree, and `Agent.person`."""
+    """The id of a workspace's tree, and the speaker (`View.person`)."""
 
     workspace: str | None = None
     user: str | None = None
 
 
 def by_reach(db: Database, agent: Agent, messages: Iterable[Row]) -> dict[Reach, list[int]]:
-    """The messages, which come in time order, by their `seq`."""
+    """The `seq` of each message, grouped by reach. The messages must come in time order."""
     shares = load_shares(agent.home)
     if shares.problems:
-        # It may be this agent's, and facts would go to the wrong tree.
+        # A workspace file that does not load may be this agent's, so stop before facts are filed wrongly.
         raise shares.problems[0]
     if not (shares.users or shares.of_agent(agent.name)):
         return {Reach(): [row["seq"] for row in messages]}
@@ -36,7 +36,7 @@ def by_reach(db: Database, agent: Agent, messages: Iterable[Row]) -> dict[Reach,
     def reach_of(said: Row) -> Reach:
         workspace, user = audience.stated(db, agent.name, said["conversation"], said["at"])
         if (speaker := said["user"]) and said["harness"] == "openclaw":
-            # Its senders are display names, read from the message. They can rule a user out, never in.
+            # OpenClaw's senders are display names, which anyone can choose. They can rule a user out, never in.
             user = agent.settings.user if user is None else user
             speaker = user if audience.user_for(shares, speaker) == audience.user_for(shares, user) else audience.NOBODY
         return reach(workspace or said["workspace"], user if speaker is None else speaker)
@@ -52,7 +52,7 @@ def by_reach(db: Database, agent: Agent, messages: Iterable[Row]) -> dict[Reach,
 
 
 def _answered(db: Database, agent: str, reply: Row) -> Row | None:
-    """A reply goes with the message that it answers."""
+    """The user's message that a reply answers. The reply is filed in the same trees."""
     row: Row | None = db.execute(
         "SELECT * FROM messages WHERE agent = ? AND conversation = ? AND (at, seq) < (?, ?) AND role = 'user'"
         " ORDER BY at DESC, seq DESC LIMIT 1",

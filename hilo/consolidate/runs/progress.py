@@ -89,7 +89,7 @@ def mark_skipped(db: Database, batch: str) -> None:
 
 
 def requeue_reverted(db: Database, agent: str) -> None:
-    """A batch whose revision was taken back is not done."""
+    """Make the open runs' batches pending again if their revision was reverted, as after a crash."""
     reverted = db.execute(
         "SELECT batches.id FROM runs JOIN batches ON run = runs.id JOIN revisions ON revision = revisions.id"
         " WHERE agent = ? AND runs.state = 'open' AND revisions.state = 'reverted'",
@@ -151,7 +151,7 @@ def renew_after_formation(db: Database, agent: Agent) -> None:
 
 
 def abandon(db: Database, run: Run) -> None:
-    """Go back to the last checkpoint. Notes that the run has published stay."""
+    """Give up a run and make its messages pending again. Notes that it has published stay."""
     with transaction(db):
         held = db.execute("SELECT message FROM batch_parts JOIN batches ON batch = id WHERE run = ?", (run.id,))
         messages.thaw(db, {seq for (seq,) in held})
@@ -163,7 +163,7 @@ def abandon(db: Database, run: Run) -> None:
 
 
 def requeue_set_aside(db: Database, agent: str, conversations: Iterable[str]) -> int:
-    """How many messages are pending again."""
+    """Queue conversations that were set aside, and return how many messages are pending again."""
     with transaction(db):
         starts = set_aside.waiting_starts(db, agent, conversations)
         messages.requeue(db, starts)

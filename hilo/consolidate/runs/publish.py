@@ -29,7 +29,7 @@ AUTHOR = "consolidation"
 
 
 def publish(db: Database, agent: Agent, batch_id: str, proposal: Proposal, findings: Sequence[Finding]) -> None:
-    """Leaves the batch pending, to be done again, if its connection read words that have been forgotten since."""
+    """Save a batch's work. If the model read words that have been forgotten since, leave it pending to be redone."""
 
     view = freeze.reaching(db, agent, batch_id)
     if lost := {change.tree for change in proposal.changes}.difference(view.tree_ids):
@@ -45,7 +45,7 @@ def publish(db: Database, agent: Agent, batch_id: str, proposal: Proposal, findi
             progress.mark_verified(db, batch_id, proposal.summary, findings, revision)
 
     try:
-        # A forget takes this lock too, so it comes wholly before this batch or wholly after it.
+        # `hilo forget` takes this lock too, so it comes wholly before this batch or wholly after it.
         with revisions.writing(view.home, db, view.tree_ids) as trees:
             if forgotten := Forgotten.load(db, *view.tree_ids):
                 if _read_forgotten_words(db, view, batch_id):
@@ -75,7 +75,7 @@ def held_proposal(db: Database, batch_id: str) -> Proposal | None:
 
 
 def _require_same_profile(tree: Tree, proposal: Proposal) -> None:
-    """Other notes are merged. A tidy was proved to drop nothing only from the version that it read."""
+    """Refuse to merge a tidied profile with later edits: only the version that was read is proved to lose nothing."""
     for change in proposal.changes:
         is_profile = (change.tree, change.path) == (tree.id, tree.root_note_path(PROFILE))
         if is_profile and ledger.kept_text(tree, change.path) != change.before:
@@ -83,7 +83,7 @@ def _require_same_profile(tree: Tree, proposal: Proposal) -> None:
 
 
 def _read_forgotten_words(db: Database, view: View, batch_id: str) -> bool:
-    """A model may have put them in words of its own, which no filter would find."""
+    """Whether the model read words forgotten since. It may have paraphrased them, which no filter would find."""
     seen, held = db.execute("SELECT masked_through, proposal FROM batches WHERE id = ?", (batch_id,)).fetchone()
     newer = Forgotten.load(db, *view.tree_ids, after=seen)
     read = bool(newer) and _holds(newer, freeze.spans_of(db, batch_id))
@@ -96,12 +96,13 @@ def _read_forgotten_words(db: Database, view: View, batch_id: str) -> bool:
 
 def _without(db: Database, forgotten: Forgotten, proposal: Proposal, trees: dict[str, Tree]) -> Proposal:
     @cache
-    def standing_in(tree_id: str) -> tuple[Forgotten, str]:
+    def state_of(tree_id: str) -> tuple[Forgotten, str]:
         return Forgotten.load(db, tree_id), "\n".join(ledger.known_notes(db, trees[tree_id]).values())
 
     def cleared(change: Change) -> Change:
-        present, (here, in_tree) = ledger.kept_text(trees[change.tree], change.path), standing_in(change.tree)
-        # What another tree has forgotten may not come into this one, but if it is here already, it may move.
+        present, (here, in_tree) = ledger.kept_text(trees[change.tree], change.path), state_of(change.tree)
+        # Words forgotten in another tree may not enter this one. If this tree holds them already, they may move within
+        # it.
         before, after = (
             text and forgotten.cut(here.cut(text, change.path, present), change.path, f"{in_tree}\n{present or ''}")
             for text in (change.before, change.after)
@@ -117,7 +118,7 @@ def _without(db: Database, forgotten: Forgotten, proposal: Proposal, trees: dict
 
 
 def _said_again(db: Database, forgotten: Forgotten, batch_id: str) -> Iterator[Finding]:
-    """Tell the owner, who may think that saying it again was enough."""
+    """Warn of forgotten words that were said again, since the owner may expect that to bring them back."""
     last_said = {
         number: clock.stamp(span.message.at)
         for span in sorted(freeze.spans_of(db, batch_id), key=lambda span: span.message.at)

@@ -5,7 +5,7 @@ from hilo.consolidate.runs import MAIN_KINDS, Run
 
 
 def next_step_for(run: Run) -> str:
-    """Empty for other halts, whose reasons name their own fix."""
+    """The commands that get past a rejected batch. Empty for other halts, whose reasons name their own fix."""
     if run.halt is not Halt.REJECTED or not (batch := run.next_batch):
         return ""
     flag = f"-a {run.agent}" if run.kind in MAIN_KINDS else run.id

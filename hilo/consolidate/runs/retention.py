@@ -12,7 +12,7 @@ _ROWS_PER_COMMIT = 2_000
 
 
 def prune(db: Database, agent: Agent) -> int:
-    """How many messages lost their text. Cited quotes are kept with the lines that cite them."""
+    """Prune, and return how many messages lost their text. Quotes are kept with the lines that cite them."""
     if not (days := agent.settings.retention_days):
         return 0
     cutoff, pruned = clock.stamp(clock.now() - timedelta(days=days)), 0

@@ -15,7 +15,7 @@ _HEARTBEAT_PROMPT = re.compile(
     r"\W*(openclaw )?heartbeat( (poll|check|ping|tick))?\W*\Z|(\[[^\]\n]*\]\s*)?Read HEARTBEAT\.md if it exists",
     re.IGNORECASE,
 )
-# Hosts put what changes from run to run (the time, the arguments) after these.
+# The fixed instructions at a message's start. Hosts put what varies (the time, the arguments) after them.
 _WRAPPER = re.compile(
     r"<(scheduled-task|skill)\b[^>]*>.*?</\1>"
     r"|\[cron:.*?(?=\nCurrent time:)"

@@ -51,7 +51,7 @@ def _attempt(db: Database, agent: Agent, run: Run, record: BatchRecord) -> None:
     people = [tree for tree in agent.enrolments() if tree.scope == "user"]
     is_one_persons = len(people) == 1 and audience.seen_from(agent, None, None).person == people[0].id
     staging = Staging(overlays, view.person, serves_others=view.person is not None and not is_one_persons)
-    # Housekeeping must not be why a batch fails twice, nor be paid for every half hour.
+    # Shortening the contents page is left out of retries, which it could fail again, and of frequent formation runs.
     slim = not record.attempts and run.kind != runs.FORMATION
     # Keywords only: a batch's text must not reach an embedder that the owner chose for notes.
     with closing(Searcher(agent.tree, None)) as searcher:

@@ -13,7 +13,7 @@ from hilo.consolidate.runs import early_saves, formation_states
 from hilo.home.database import Database
 from hilo.home.schedule import wall_clock_trigger
 
-# A job of the node's own. No agent's name starts like this.
+# The name of the node's own report job. No agent's name starts with @.
 REPORT = "@report"
 
 
@@ -34,7 +34,7 @@ def due_at(db: Database, job: str, schedule: str, zone: ZoneInfo, paused: bool =
 
 
 def is_since(stamp: str, start: str) -> bool:
-    """A time well in the future does not count: it was written by a clock that has since been put right."""
+    """Whether `stamp` is at or after `start`. One far in the future does not count, since a wrong clock wrote it."""
     return start <= stamp < clock.horizon()
 
 
@@ -56,14 +56,14 @@ def wants_start(db: Database, agent: str, came_due: str | None) -> bool:
     if not run or (last and last.error):
         return False
     if run.state != "open":
-        # The last start only finished an older run, and what was said since still has its turn.
+        # If the last start only finished an older run, the messages since then still need a run of their own.
         finished_it = last is not None and last.outcome.startswith(("saved", "failed"))
         return came_due is not None and not is_since(run.started_at, came_due) and finished_it
     return _wants_resuming(run)
 
 
 def wants_formation(db: Database, agent: str, minutes: int) -> bool:
-    """A start comes `minutes` after the oldest waiting mark or the last start, whichever is later."""
+    """Whether formation is due: `minutes` after the oldest waiting mark or the last start, whichever is later."""
     run, oldest = runs.open_run(db, agent, [runs.FORMATION]), early_saves.oldest_waiting(db, agent)
     if run or not oldest:
         return run is not None and _wants_resuming(run)
@@ -77,7 +77,7 @@ def forget_agent(db: Database, agent: str) -> None:
 
 def _wants_resuming(run: runs.Run) -> bool:
     if run.halt is None:
-        # It was cut off. The daemon resumes its own work; what the owner stopped waits for the schedule.
+        # The run was interrupted. The daemon resumes its own runs; one that the owner stopped waits for the schedule.
         return run.scheduled
     return run.retry_at is not None and run.retry_at <= clock.now()
 

@@ -48,7 +48,7 @@ def add(db: Database, batch: str, reason: str, declined: bool) -> None:
 
 
 def waiting(db: Database, agent: str, run: str | None = None) -> list[SetAside]:
-    """Those that the owner has neither queued again nor dismissed, oldest first."""
+    """The conversations that the owner has neither queued again nor dismissed, oldest first."""
     rows = db.execute(
         f"SELECT conversation, reason, count(DISTINCT part.message), declined, min(part.rowid) FROM {_WAITING_PARTS}"
         " AND runs.agent = ? AND runs.id = coalesce(?, runs.id) GROUP BY conversation ORDER BY 5",

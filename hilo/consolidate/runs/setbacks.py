@@ -15,7 +15,7 @@ _MODEL_AT_FAULT = 3
 
 
 def get_past(db: Database, agent: Agent, run: Run, record: BatchRecord, error: HaltError) -> bool:
-    """Whether the run can go on after this attempt. If not, it is marked as halted."""
+    """Deal with a failed attempt. Returns whether the run can go on; if not, the run is marked as halted."""
     if error.halt is Halt.TOO_LARGE and _split_by_size(db, run, record):
         return True
     if _is_lasting(db, run, record, error):
@@ -69,7 +69,7 @@ def _is_lasting(db: Database, run: Run, record: BatchRecord, error: HaltError) -
         return True
     if _conversations(db, record) <= {it.conversation for it in run.set_aside}:
         return True
-    # A conversation that does not fit and is in nobody's way waits for the owner to make room.
+    # A conversation that is too large is set aside only if it holds others up. Alone, it waits for the owner.
     return error.halt is Halt.TOO_LARGE and _others_wait(db, run)
 
 

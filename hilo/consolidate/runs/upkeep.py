@@ -21,9 +21,12 @@ _REST = timedelta(hours=20)
 
 
 def tidy_profile(db: Database, agent: Agent) -> list[str]:
-    """Under the run lock. Returns warnings: a profile that stays long needs nobody, so no run is left open."""
+    """Tidy the profile if it is due, under the run lock. A failure is only a warning, and leaves no run open."""
     if cut_off := runs.open_run(db, agent.name, [runs.UPKEEP]):
-        progress.abandon(db, cut_off) if cut_off.next_batch else progress.complete(db, cut_off, renewal=False)
+        if cut_off.next_batch:
+            progress.abandon(db, cut_off)
+        else:
+            progress.complete(db, cut_off, renewal=False)
     if not _is_due(db, agent):
         return []
     run = work_through(db, agent, progress.begin(db, agent, runs.UPKEEP, [([], Reach())]), lambda _: None)
@@ -36,13 +39,13 @@ def tidy_profile(db: Database, agent: Agent) -> list[str]:
 
 
 def _is_due(db: Database, agent: Agent) -> bool:
-    """One version of the profile is paid for once, and one that the owner has put back stays as it is."""
+    """Whether the profile is too long and worth a try. Each version gets one, and a version restored by undo none."""
     path = agent.tree.root_note_path(PROFILE)
     try:
         if len(agent.tree.read(path) or "") <= TARGET_CHARS:
             return False
     except HiloError:
-        return False  # the run has warned that it cannot be read
+        return False  # the nightly run has already warned that the profile cannot be read
     head = db.execute(
         "SELECT id, at, author FROM note_heads JOIN revisions ON id = revision WHERE tree = ? AND path = ?",
         (agent.tree.id, path),

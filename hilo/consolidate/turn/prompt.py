@@ -1,4 +1,4 @@
-"""What a model is told: the standing instructions, and a first message with the batch and its context."""
+"""What a model is told: the fixed instructions, and a first message with the batch and its context."""
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass
@@ -46,7 +46,7 @@ def system_prompt() -> str:
 
 
 def first_message(batch: Batch, staging: Staging, searcher: Searcher, *, slim: bool = True) -> str:
-    """With `slim`, it also asks to shorten any contents page that is over its budget."""
+    """The batch with its context. With `slim`, the model is also asked to shorten any overlong contents page."""
     own, tree = staging.own, staging.own.tree
     if own.profile_only:
         text = own.notes.get(path := tree.root_note_path(PROFILE), "")

@@ -30,7 +30,7 @@ class ToolResult:
 
 
 class Toolbox:
-    """`verdict` judges the last receipt. Once `finished`, no tool changes anything."""
+    """The tools of one turn. `verdict` judges the last receipt. Once `finished`, no tool changes anything."""
 
     def __init__(self, batch: Batch, staging: Staging, searcher: Searcher) -> None:
         self.verdict = Verdict([stop("receipt", "The model sent no receipt.")])
@@ -143,7 +143,7 @@ class Toolbox:
 
 
 def note_list(staging: Staging, limit: int) -> str:
-    """Up to `limit` of each tree."""
+    """The notes with their lengths, up to `limit` for each tree."""
     listed = []
     for overlay in staging:
         notes = sorted(overlay.notes.items())

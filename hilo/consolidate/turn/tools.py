@@ -70,7 +70,7 @@ def definitions() -> list[dict[str, Any]]:
 
 @cache
 def _schema(arguments: type[BaseModel]) -> dict[str, Any]:
-    """Only the plainest keywords and no references: Claude rejects unusual ones, and local servers trip on them."""
+    """A tool's schema in plain keywords, without references. Claude and local servers reject unusual ones."""
     whole = arguments.model_json_schema()
 
     def plain(schema: dict[str, Any]) -> dict[str, Any]:

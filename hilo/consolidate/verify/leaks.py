@@ -1,4 +1,4 @@
-"""Keeping what belongs to a narrow scope out of the wider ones."""
+"""The check that one tree's facts do not leak into a tree with other readers."""
 
 from collections.abc import Iterator, Sequence
 from functools import cache, partial
@@ -41,7 +41,7 @@ def check_leaks(staging: Staging, batch: Batch, sources: Sequence[Source]) -> It
 
 
 def check_unknown_user(batch: Batch, staging: Staging) -> Iterator[Finding]:
-    """Tell the owner, who may only have left a setting out."""
+    """Warn when personal preferences go unsaved for want of a user, since the owner may have left a setting out."""
     said = (part.text for part in batch.parts if part.role == "user")
     if staging.user_is_unknown and (staging.withheld or any(decide(it).save in ("user", "mixed") for it in said)):
         advice = "If one person talks to this agent, name them with its `user` setting."

@@ -27,7 +27,7 @@ _STAND_IN = re.compile(
 
 
 class Survival:
-    """Which lines live on in these. With `one_each`, a line stands in for only one other, however many are alike."""
+    """Tells whether removed lines live on in `lines`. With `one_each`, each of those stands in for only one."""
 
     def __init__(self, lines: Sequence[str], *, one_each: bool = False) -> None:
         self._one_each, self._wordings = one_each, {wording(line): number for number, line in enumerate(lines)}
@@ -53,9 +53,9 @@ class Survival:
 
 
 def check_loss(overlay: Overlay, declared: Collection[str], added: Sequence[str]) -> Iterator[Finding]:
-    """`added` are the lines that the turn adds, in any note."""
+    """Stop a turn that drops too many lines undeclared. `added` are the lines that it adds, in any note."""
     survival = Survival(added)
-    # Someone asked for each word of a memory, so a line that is only like it will not do.
+    # A memory was saved on request, so all its words must survive; a similar line will not do.
     explicit = {path for path in overlay.changed_paths() if memories.parse(overlay.base.get(path, ""))}
 
     def lost_from(path: str) -> list[str]:

@@ -1,4 +1,4 @@
-"""Tidying the profile. Its lines are agreements that every session follows, so none may go and none may come."""
+"""The check of a tidied profile. Every session follows its agreements, so none may be dropped or added."""
 
 import re
 from collections.abc import Iterator
@@ -30,7 +30,7 @@ def check_profile(overlay: Overlay) -> Iterator[Finding]:
 
 
 def _agreements(profile: str) -> set[tuple[str, str]]:
-    """Each sentence by itself, or a short one could vanish from a long line. A heading may limit those under it."""
+    """Each sentence with its heading, which may limit it. Whole lines would let a short sentence vanish unseen."""
     found, heading = set[tuple[str, str]](), ""
     for line in profile.split("\n"):
         if line.startswith("#"):

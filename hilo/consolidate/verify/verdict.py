@@ -88,7 +88,7 @@ def _verify(receipt: Receipt, batch: Batch, staging: Staging) -> Verdict:
 
 
 def _listed(staging: Staging, place: str) -> tuple[Overlay, str]:
-    """A path without its label is clear enough if just one tree's note of that name has changed."""
+    """Find a listed note. A path with no tree's label means the one tree in which that path has changed."""
     overlay, path = staging.locate(place)
     changed = [it for it in staging if path in it.changed_paths()] if place == path else []
     return changed[0] if len(changed) == 1 else overlay, path

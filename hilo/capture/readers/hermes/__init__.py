@@ -32,7 +32,7 @@ class HermesReader:
         found = Discovery()
         for database in databases:
             part = find_files(database, changed_databases(only), lambda _: False)
-            found.marks.update({path: database_mark(path) for path in part.marks})
+            found.fingerprints.update({path: database_mark(path) for path in part.fingerprints})
             if database == root or os.path.lexists(database):
                 found.problems.extend(part.problems)
         return found

@@ -39,7 +39,9 @@ class OpenClawReader:
             lambda name: name == _STORE or bool(_SESSION_FILE.fullmatch(name)),
             skipped_folders=("codex-home", "node_modules", "qmd", "workspace", "logs", "cron"),
         )
-        found.marks.update({path: database_mark(path) for path in found.marks if path.endswith(".sqlite")})
+        found.fingerprints.update(
+            {path: database_mark(path) for path in found.fingerprints if path.endswith(".sqlite")}
+        )
         return found
 
     def read(self, transcript: str, position: str | None) -> Iterator[Chunk]:
