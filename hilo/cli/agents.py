@@ -83,7 +83,7 @@ def show(
 
 @app.command("set")
 def set_(
-    words: Annotated[list[str], typer.Argument(metavar="NAME... KEY=VALUE...")],
+    words: Annotated[list[str], typer.Argument(metavar="NAME... KEY=VALUE")],
     agent: AgentOption = None,
     home: HomeOption = None,
     yes: YesOption = False,

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import typer
 
-from hilo.cli.examples import add_examples
+from hilo.cli.help import complete_help
 
 
 class Entry(NamedTuple):
@@ -110,5 +110,5 @@ def _built(name: str) -> Any:
     else:
         holder.command(name)(found)
     command = typer.main.get_group(holder).commands[name]
-    add_examples(command, name)
+    complete_help(command, name)
     return command

@@ -37,34 +37,19 @@ HomeOption = Annotated[
 AgentOption = Annotated[
     str | None,
     typer.Option(
-        "--agent",
-        "-a",
-        metavar="NAME",
-        help="The agent. Default: HILO_AGENT, this folder's, or the only one.",
-        show_default=False,
+        "--agent", "-a", metavar="NAME", help="The agent. Default: HILO_AGENT, this folder's, or the only one."
     ),
 ]
 WorkspaceOption = Annotated[
     str | None,
-    typer.Option(
-        "--workspace",
-        metavar="NAME",
-        help="The workspace. Default: HILO_WORKSPACE, else this folder's.",
-        show_default=False,
-    ),
+    typer.Option("--workspace", metavar="NAME", help="The workspace. Default: HILO_WORKSPACE, else this folder's."),
 ]
 UserOption = Annotated[
     str | None,
-    typer.Option(
-        "--user",
-        metavar="NAME",
-        help="The user. Default: HILO_USER, else the agent's `user` setting.",
-        show_default=False,
-    ),
+    typer.Option("--user", metavar="NAME", help="The user. Default: HILO_USER, else the agent's `user` setting."),
 ]
 TreeOption = Annotated[
-    str | None,
-    typer.Option("--tree", metavar="WHOSE", help="Whose notes: agent, workspace or user.", show_default=False),
+    str | None, typer.Option("--tree", metavar="WHOSE", help="Whose notes: agent, workspace or user.")
 ]
 HostOption = Annotated[
     str | None,
@@ -115,19 +100,11 @@ def load_remote(home: Path | None, name: str | None, workspace: str | None, user
     return Remote.here(agent, workspace, user)
 
 
-def load_view(
-    home: Path | None, name: str | None, workspace: str | None, user: str | None, tree: str | None = None
-) -> "View":
-    """The trees that the agent sees here, or only the named one."""
+def load_view(home: Path | None, name: str | None, workspace: str | None = None, user: str | None = None) -> "View":
+    """The trees that the agent sees here."""
     from hilo.actions.agents.choice import choose_view
 
-    view = choose_view(load_agent(home, name), workspace, user)
-    return view.within(tree) if tree else view
-
-
-def load_tree(home: Path | None, name: str | None, workspace: str | None, user: str | None, tree: str | None) -> "View":
-    """A view of one tree, by default the agent's own."""
-    return load_view(home, name, workspace, user, tree or "agent")
+    return choose_view(load_agent(home, name), workspace, user)
 
 
 def in_terminal() -> bool:

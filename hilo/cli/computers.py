@@ -34,7 +34,7 @@ PrivateOption = Annotated[bool, typer.Option("--private-network", help="Allow pl
 @app.command()
 def add(
     name: str,
-    agents: Annotated[list[str] | None, typer.Argument(metavar="AGENT...", show_default=False)] = None,
+    agents: Annotated[list[str] | None, typer.Argument(metavar="AGENT")] = None,
     more: Annotated[list[str] | None, typer.Option("--agent", "-a", help="The same as naming it.")] = None,
     home: HomeOption = None,
     as_json: JsonOption = False,
@@ -150,9 +150,7 @@ def leave(home: HomeOption = None, yes: YesOption = False, as_json: JsonOption =
 
 def join_command(
     url: str,
-    token: Annotated[
-        str | None, typer.Option(help="Default: asked for, or read from stdin.", show_default=False)
-    ] = None,
+    token: Annotated[str | None, typer.Option(help="Default: asked for, or read from stdin.")] = None,
     ca: Annotated[Path | None, typer.Option(help="The main node's certificate, if it is self-signed.")] = None,
     private_network: PrivateOption = False,
     home: HomeOption = None,
@@ -176,8 +174,8 @@ def join_command(
 
 def serve_command(
     listen: Annotated[str | None, typer.Option(metavar="HOST:PORT", help="Default: the `listen` setting.")] = None,
-    tls_cert: Annotated[Path | None, typer.Option(help="Default: the setting.", show_default=False)] = None,
-    tls_key: Annotated[Path | None, typer.Option(help="Default: the setting.", show_default=False)] = None,
+    tls_cert: Annotated[Path | None, typer.Option(help="Default: the setting.")] = None,
+    tls_key: Annotated[Path | None, typer.Option(help="Default: the setting.")] = None,
     private_network: PrivateOption = False,
     home: HomeOption = None,
 ) -> None:

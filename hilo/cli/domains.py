@@ -4,18 +4,10 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from hilo.cli.common import (
-    AgentOption,
-    HomeOption,
-    JsonOption,
-    TreeOption,
-    UserOption,
-    WorkspaceOption,
-    command_group,
-    load_tree,
-)
+from hilo.cli.common import JsonOption, command_group
 from hilo.cli.diffs import DryRunOption
 from hilo.cli.output import print_json, print_table, progress, say, warn
+from hilo.cli.whose import Whose, with_whose
 from hilo.text.display import count
 
 if TYPE_CHECKING:
@@ -27,20 +19,18 @@ _LEFT_LISTED = 20
 
 
 @app.command()
+@with_whose
 def add(
     name: Name,
     description: Annotated[str, typer.Argument(metavar="DESCRIPTION", help="What belongs there.")],
-    agent: AgentOption = None,
-    workspace: WorkspaceOption = None,
-    user: UserOption = None,
-    tree: TreeOption = None,
-    home: HomeOption = None,
+    *,
+    whose: Whose,
     as_json: JsonOption = False,
 ) -> None:
     """Make a folder a domain, or change its description."""
     from hilo.actions.organise.domains import add_domain
 
-    result = add_domain(load_tree(home, agent, workspace, user, tree), name, description)
+    result = add_domain(whose.named_or_own(), name, description)
     if as_json:
         print_json(result)
     elif result.revision:
@@ -50,18 +40,12 @@ def add(
 
 
 @app.command("list")
-def list_(
-    agent: AgentOption = None,
-    workspace: WorkspaceOption = None,
-    user: UserOption = None,
-    tree: TreeOption = None,
-    home: HomeOption = None,
-    as_json: JsonOption = False,
-) -> None:
+@with_whose
+def list_(*, whose: Whose, as_json: JsonOption = False) -> None:
     """List the top-level folders. Shows each one's description and how many notes it holds."""
     from hilo.actions.organise.domains import list_domains
 
-    domains = list_domains(load_tree(home, agent, workspace, user, tree))
+    domains = list_domains(whose.named_or_own())
     if as_json:
         print_json({"domains": domains})
     elif domains:
@@ -72,39 +56,30 @@ def list_(
 
 
 @app.command()
-def remove(
-    name: Name,
-    agent: AgentOption = None,
-    workspace: WorkspaceOption = None,
-    user: UserOption = None,
-    tree: TreeOption = None,
-    home: HomeOption = None,
-    as_json: JsonOption = False,
-) -> None:
+@with_whose
+def remove(name: Name, *, whose: Whose, as_json: JsonOption = False) -> None:
     """Take a domain's description away. Its folder and notes stay."""
     from hilo.actions.organise.domains import remove_domain
 
-    result = remove_domain(load_tree(home, agent, workspace, user, tree), name)
+    result = remove_domain(whose.named_or_own(), name)
     if as_json:
         print_json(result)
     else:
         say(f"{result.name}/ is no longer a domain. Its notes stay.")
 
 
+@with_whose
 def classify_command(
     everything: Annotated[bool, typer.Option("--all", help="Also reconsider notes that lie in folders.")] = False,
     dry_run: DryRunOption = False,
-    agent: AgentOption = None,
-    workspace: WorkspaceOption = None,
-    user: UserOption = None,
-    tree: TreeOption = None,
-    home: HomeOption = None,
+    *,
+    whose: Whose,
     as_json: JsonOption = False,
 ) -> None:
     """File unfiled notes into the domains that they clearly fit, and mend their links. Calls no paid model."""
     from hilo.actions.organise.classify import classify
 
-    chosen = load_tree(home, agent, workspace, user, tree)
+    chosen = whose.named_or_own()
     with progress("Comparing notes") as report:
         result = classify(chosen, everything=everything, dry_run=dry_run, progress=report)
     if as_json:

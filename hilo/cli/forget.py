@@ -9,7 +9,6 @@ from hilo.cli.common import (
     AgentOption,
     HomeOption,
     JsonOption,
-    TreeOption,
     UserOption,
     WorkspaceOption,
     YesOption,
@@ -18,6 +17,7 @@ from hilo.cli.common import (
 )
 from hilo.cli.diffs import DryRunOption, day_and_time, print_unified
 from hilo.cli.output import print_json, print_list, say, warn
+from hilo.cli.whose import Whose, with_whose
 from hilo.errors import UsageError
 from hilo.text.display import count
 
@@ -29,18 +29,14 @@ app = typer.Typer()
 
 
 @app.command("forget")
+@with_whose
 def forget_command(
-    target: Annotated[
-        list[str] | None, typer.Argument(metavar="ID, PATH, PATH:LINES or WORDS", show_default=False)
-    ] = None,
+    target: Annotated[list[str] | None, typer.Argument(metavar="ID, PATH, PATH:LINES or WORDS")] = None,
     listing: Annotated[bool, typer.Option("--list", help="Show what is forgotten.")] = False,
     dry_run: DryRunOption = False,
     etag: Annotated[str | None, typer.Option(help="From `hilo read`. Fail if the note has changed since.")] = None,
-    tree: TreeOption = None,
-    workspace: WorkspaceOption = None,
-    user: UserOption = None,
-    agent: AgentOption = None,
-    home: HomeOption = None,
+    *,
+    whose: Whose,
     yes: YesOption = False,
     as_json: JsonOption = False,
 ) -> None:
@@ -49,7 +45,7 @@ def forget_command(
 
     if listing == bool(target):
         raise UsageError("Say what to forget, or use --list.", "Give a note, lines such as people.md:3, or words.")
-    chosen = load_view(home, agent, workspace, user)
+    chosen = whose.view()
     if not target:
         _print_forgotten(chosen, as_json)
         return
@@ -58,7 +54,7 @@ def forget_command(
         _print_forgetting(preview, err=as_json)
         ask_first("This is forgotten.", yes)
 
-    result = forget(chosen, " ".join(target), tree=tree, etag=etag, dry_run=dry_run, approve=approve)
+    result = forget(chosen, " ".join(target), tree=whose.tree, etag=etag, dry_run=dry_run, approve=approve)
     if as_json:
         print_json(asdict(result) | {"dry_run": dry_run})
     elif dry_run:
@@ -71,8 +67,7 @@ def forget_command(
 @app.command("unforget")
 def unforget_command(
     which: Annotated[
-        str | None,
-        typer.Argument(metavar="[ID]", help="A memory's, or from `hilo forget --list`. Default: the newest."),
+        str | None, typer.Argument(metavar="ID", help="A memory's, or from `hilo forget --list`. Default: the newest.")
     ] = None,
     workspace: WorkspaceOption = None,
     user: UserOption = None,

@@ -4,9 +4,10 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from hilo.cli.common import AgentOption, HomeOption, JsonOption, TreeOption, UserOption, WorkspaceOption, load_tree
+from hilo.cli.common import JsonOption
 from hilo.cli.diffs import DryRunOption
 from hilo.cli.output import print_json, print_table, progress, say, warn
+from hilo.cli.whose import Whose, with_whose
 from hilo.text.display import count
 
 if TYPE_CHECKING:
@@ -16,21 +17,19 @@ if TYPE_CHECKING:
 _LISTED = 20
 
 
+@with_whose
 def graph_command(
-    path: Annotated[str | None, typer.Argument(metavar="[PATH]", help="A note.", show_default=False)] = None,
-    other: Annotated[str | None, typer.Argument(metavar="[PATH]", help="A second note.", show_default=False)] = None,
+    path: Annotated[str | None, typer.Argument(metavar="PATH", help="A note.")] = None,
+    other: Annotated[str | None, typer.Argument(metavar="PATH", help="A second note.")] = None,
     limit: Annotated[int, typer.Option("--limit", "-n", min=1, max=100_000, help="The most hubs.")] = 10,
-    agent: AgentOption = None,
-    workspace: WorkspaceOption = None,
-    user: UserOption = None,
-    tree: TreeOption = None,
-    home: HomeOption = None,
+    *,
+    whose: Whose,
     as_json: JsonOption = False,
 ) -> None:
     """Show the best-linked notes, the neighbours of one note, or the shortest path between two."""
     from hilo.actions.organise.graph import Hubs, Neighbours, Route, hubs, neighbours, path_between
 
-    chosen = load_tree(home, agent, workspace, user, tree)
+    chosen = whose.named_or_own()
     result: Hubs | Neighbours | Route
     if path is None:
         result = hubs(chosen, limit)
@@ -48,19 +47,12 @@ def graph_command(
     _print_remarks(result)
 
 
-def relink_command(
-    dry_run: DryRunOption = False,
-    agent: AgentOption = None,
-    workspace: WorkspaceOption = None,
-    user: UserOption = None,
-    tree: TreeOption = None,
-    home: HomeOption = None,
-    as_json: JsonOption = False,
-) -> None:
+@with_whose
+def relink_command(dry_run: DryRunOption = False, *, whose: Whose, as_json: JsonOption = False) -> None:
     """Bring the link graph up to date, and list broken links. No note is edited."""
     from hilo.actions.organise.relink import relink
 
-    chosen = load_tree(home, agent, workspace, user, tree)
+    chosen = whose.named_or_own()
     with progress("Linking notes") as report:
         result = relink(chosen, dry_run=dry_run, progress=report)
     if as_json:

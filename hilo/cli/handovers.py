@@ -32,7 +32,7 @@ def write(
 
     from_options = objective or state or next_action or source or sys.stdin.isatty()
     text = compose(objective, state, next_action, source or ()) if from_options else piped_text()
-    written, remarks = write_handover(load_view(home, agent, None, None), text, conversation)
+    written, remarks = write_handover(load_view(home, agent), text, conversation)
     warn(remarks)
     if as_json:
         print_json(written)
@@ -49,7 +49,7 @@ def show(
     from hilo.actions.sessions.handovers import show_handover
     from hilo.recall.open_work import is_open
 
-    found = show_handover(load_view(home, agent, None, None), conversation, anyones=True)
+    found = show_handover(load_view(home, agent), conversation, anyones=True)
     if as_json:
         print_json(found)
     else:
@@ -90,7 +90,7 @@ def close(
     """Mark a handover's work as finished. New sessions no longer get it."""
     from hilo.actions.sessions.handovers import close_handover
 
-    closed = close_handover(load_view(home, agent, None, None), conversation, anyones=True)
+    closed = close_handover(load_view(home, agent), conversation, anyones=True)
     if as_json:
         print_json(closed)
     else:

@@ -1,28 +1,16 @@
 """`hilo log`, `diff`, `undo` and `why`."""
 
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from datetime import tzinfo
-from pathlib import Path
 from textwrap import indent
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from hilo.cli.common import (
-    AgentOption,
-    HomeOption,
-    JsonOption,
-    TreeOption,
-    UserOption,
-    WorkspaceOption,
-    YesOption,
-    ask_first,
-    load_agent,
-    load_tree,
-    load_view,
-)
+from hilo.cli.common import JsonOption, YesOption, ask_first, load_agent
 from hilo.cli.diffs import DryRunOption, day_and_time, print_unified
 from hilo.cli.output import print_json, say, warn
+from hilo.cli.whose import Whose, with_whose
 from hilo.home.layout import Home
 from hilo.memory.scopes import labelled, unlabelled
 from hilo.text.display import count, money
@@ -35,51 +23,41 @@ if TYPE_CHECKING:
 
 app = typer.Typer()
 TargetArgument = Annotated[
-    str | None, typer.Argument(metavar="[REVISION or RUN]", help="Default: the newest.", show_default=False)
+    str | None, typer.Argument(metavar="REVISION or RUN", help="Default: the newest.", show_default=False)
 ]
 _NOTES_LISTED = 8
 _SPEAKERS = {"user": "owner", "assistant": "agent"}
 
 
 @app.command("log")
+@with_whose
 def log_command(
-    path: Annotated[
-        str | None, typer.Argument(metavar="[PATH]", help="A note or a folder.", show_default=False)
-    ] = None,
+    path: Annotated[str | None, typer.Argument(metavar="PATH", help="A note or a folder.")] = None,
     limit: Annotated[int, typer.Option("--limit", "-n", min=1, max=100_000, help="The most revisions.")] = 20,
-    tree: TreeOption = None,
-    workspace: WorkspaceOption = None,
-    user: UserOption = None,
-    agent: AgentOption = None,
-    home: HomeOption = None,
+    *,
+    whose: Whose,
     as_json: JsonOption = False,
 ) -> None:
     """List the changes to the notes, newest first."""
     from hilo.actions.history.log import log
 
-    scope, path = unlabelled(path or "", tree)
-    chosen = load_tree(home, agent, workspace, user, scope)
+    scope, path = unlabelled(path or "", whose.tree)
+    chosen = replace(whose, tree=scope).named_or_own()
     _print_log(log(chosen, path, limit), chosen, as_json)
 
 
 @app.command("diff")
-def diff_command(
-    target: TargetArgument = None,
-    tree: TreeOption = None,
-    workspace: WorkspaceOption = None,
-    user: UserOption = None,
-    agent: AgentOption = None,
-    home: HomeOption = None,
-    as_json: JsonOption = False,
-) -> None:
+@with_whose
+def diff_command(target: TargetArgument = None, *, whose: Whose, as_json: JsonOption = False) -> None:
     """Show what a revision or a run changed, line by line."""
     from hilo.actions.history.log import diff
 
-    chosen = _view_of(target, home, agent, workspace, user, tree)
+    chosen = _view_of(target, whose)
     _print_log(diff(chosen, target), chosen, as_json)
 
 
 @app.command("undo")
+@with_whose
 def undo_command(
     target: TargetArgument = None,
     requeue: Annotated[bool, typer.Option("--requeue", help="Have the run's messages consolidated again.")] = False,
@@ -87,11 +65,8 @@ def undo_command(
         bool, typer.Option("--partial", help="Leave the lines that later edits touched, and take back the rest.")
     ] = False,
     dry_run: DryRunOption = False,
-    tree: TreeOption = None,
-    workspace: WorkspaceOption = None,
-    user: UserOption = None,
-    agent: AgentOption = None,
-    home: HomeOption = None,
+    *,
+    whose: Whose,
     yes: YesOption = False,
     as_json: JsonOption = False,
 ) -> None:
@@ -102,7 +77,7 @@ def undo_command(
         _print_undoing(preview, err=as_json)
         ask_first(f"This undoes {preview.extent}.", yes)
 
-    chosen = _view_of(target, home, agent, workspace, user, tree)
+    chosen = _view_of(target, whose)
     result = undo(chosen, target, requeue=requeue, partial=partial, dry_run=dry_run, approve=approve)
     if as_json:
         print_json(asdict(result) | {"dry_run": dry_run})
@@ -114,21 +89,19 @@ def undo_command(
 
 
 @app.command("why")
+@with_whose
 def why_command(
     place: Annotated[str, typer.Argument(metavar="PATH:LINE")],
     context: Annotated[int, typer.Option(min=0, max=100, help="Messages to show on each side of a quote.")] = 2,
-    tree: TreeOption = None,
-    workspace: WorkspaceOption = None,
-    user: UserOption = None,
-    agent: AgentOption = None,
-    home: HomeOption = None,
+    *,
+    whose: Whose,
     as_json: JsonOption = False,
 ) -> None:
     """Show who wrote a line and when, and the words that it rests on."""
     from hilo.actions.history.why import why
     from hilo.memory.references import locate
 
-    found = locate(chosen := load_view(home, agent, workspace, user), place, tree)
+    found = locate(chosen := whose.view(), place, whose.tree)
     answers = why(found.view, found.path, found.start_line, found.end_line, context)
     if as_json:
         print_json({"lines": answers})
@@ -139,20 +112,19 @@ def why_command(
         _print_why(answer, chosen.agent.settings.zone)
 
 
-def _view_of(
-    target: str | None, home: Path | None, agent: str | None, workspace: str | None, user: str | None, tree: str | None
-) -> "View":
-    """A revision's number finds its agent, or for a shared tree's own, an agent that uses that tree."""
+def _view_of(target: str | None, whose: Whose) -> "View":
+    """A revision's number finds its agent. For a revision of a shared tree, any agent that uses the tree will do."""
     from hilo.actions.history.log import agent_of, trees_of
     from hilo.home.shares import load_share
     from hilo.memory.view import View
 
-    opened = Home.open(home)
+    opened = Home.open(whose.home)
     trees = trees_of(opened, target) if target else []
     if target and trees and not (owner := agent_of(opened, target)):
         user_of_tree = next(iter(load_share(opened.root / trees[0]).agents), None)
-        return View(load_agent(home, agent or user_of_tree)).seeing(trees[:1])
-    return load_tree(home, agent or (owner if trees else None), workspace, user, None if target else tree)
+        return View(load_agent(whose.home, whose.agent or user_of_tree)).seeing(trees[:1])
+    agent = whose.agent or (owner if trees else None)
+    return replace(whose, agent=agent, tree=None if target else whose.tree).named_or_own()
 
 
 def _print_log(log: "Log", view: "View", as_json: bool) -> None:

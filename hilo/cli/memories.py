@@ -4,20 +4,10 @@ from typing import Annotated
 
 import typer
 
-from hilo.cli.common import (
-    AgentOption,
-    HomeOption,
-    JsonOption,
-    TreeOption,
-    UserOption,
-    WorkspaceOption,
-    load_remote,
-    load_tree,
-    load_view,
-    piped_text,
-)
+from hilo.cli.common import JsonOption, piped_text
 from hilo.cli.diffs import day_and_time, print_unified
 from hilo.cli.output import print_json, say
+from hilo.cli.whose import Whose, with_whose
 
 app = typer.Typer()
 
@@ -27,34 +17,32 @@ _KINDS = "fact, decision, preference, lesson or procedure."
 
 
 @app.command()
+@with_whose
 def remember(
     text: TextArgument,
     kind: Annotated[str, typer.Option(help=_KINDS)] = "fact",
     source: Annotated[str, typer.Option(help="Where it comes from, such as a ticket.")] = "",
     profile: Annotated[bool, typer.Option("--profile", help="As a standing agreement, in PROFILE.md.")] = False,
     force: Annotated[bool, typer.Option("--force", help="Even if a note says nearly the same.")] = False,
-    tree: TreeOption = None,
-    workspace: WorkspaceOption = None,
-    user: UserOption = None,
-    agent: AgentOption = None,
-    home: HomeOption = None,
+    *,
+    whose: Whose,
     as_json: JsonOption = False,
 ) -> None:
     """Save one small memory now, with no model."""
     from hilo.actions.notes import remember as remembering
 
     said = _text(text)
-    if not profile and (remote := load_remote(home, agent, workspace, user)):
+    if not profile and (remote := whose.remote()):
         asked = {key: remote.fit_to_send(key, value) for key, value in (("text", said), ("source", source))}
         saved = remembering.Remembered(
-            **remote.ask("remember", asked | {"kind": kind, "tree": tree or "agent", "force": force, "by": "owner"})
+            **remote.ask(
+                "remember", asked | {"kind": kind, "tree": whose.tree or "agent", "force": force, "by": "owner"}
+            )
         )
     elif profile:
-        saved = remembering.agree(load_tree(home, agent, workspace, user, tree), said, force=force)
+        saved = remembering.agree(whose.named_or_own(), said, force=force)
     else:
-        saved = remembering.remember(
-            load_tree(home, agent, workspace, user, tree), said, kind, source=source, force=force
-        )
+        saved = remembering.remember(whose.named_or_own(), said, kind, source=source, force=force)
     if as_json:
         print_json(saved)
     elif saved.outcome == "duplicate":
@@ -68,22 +56,20 @@ def remember(
 
 
 @app.command()
+@with_whose
 def read(
     place: PlaceArgument,
     revision: Annotated[int | None, typer.Option(help="As that revision left it.")] = None,
-    tree: TreeOption = None,
-    workspace: WorkspaceOption = None,
-    user: UserOption = None,
-    agent: AgentOption = None,
-    home: HomeOption = None,
+    *,
+    whose: Whose,
     as_json: JsonOption = False,
 ) -> None:
     """Print a memory, a note, or lines such as people.md:3-8, with credentials masked."""
     from hilo.actions.notes.citations import provenance_header
     from hilo.actions.notes.read import read as read_place
 
-    chosen = load_view(home, agent, workspace, user)
-    excerpt = read_place(chosen, place, tree=tree, revision=revision, forgotten_too=True)
+    chosen = whose.view()
+    excerpt = read_place(chosen, place, tree=whose.tree, revision=revision, forgotten_too=True)
     if as_json:
         print_json(excerpt)
     else:
@@ -92,16 +78,14 @@ def read(
 
 
 @app.command()
+@with_whose
 def revise(
     place: PlaceArgument,
     text: TextArgument,
     etag: Annotated[str | None, typer.Option(help="From `hilo read`. Fail if the note has changed since.")] = None,
     kind: Annotated[str | None, typer.Option(help=_KINDS)] = None,
-    tree: TreeOption = None,
-    workspace: WorkspaceOption = None,
-    user: UserOption = None,
-    agent: AgentOption = None,
-    home: HomeOption = None,
+    *,
+    whose: Whose,
     as_json: JsonOption = False,
 ) -> None:
     """Replace a memory's text, some lines, or a whole note."""
@@ -109,7 +93,7 @@ def revise(
     from hilo.memory.references import locate
 
     said = _text(text)
-    done = revise_place(locate(load_view(home, agent, workspace, user), place, tree), said, etag, kind=kind)
+    done = revise_place(locate(whose.view(), place, whose.tree), said, etag, kind=kind)
     if as_json:
         print_json(done)
     elif done.revision:
@@ -120,20 +104,18 @@ def revise(
 
 
 @app.command()
+@with_whose
 def recent(
     limit: Annotated[int, typer.Option("--limit", "-n")] = 10,
     kind: Annotated[str | None, typer.Option(help=_KINDS)] = None,
-    tree: TreeOption = None,
-    workspace: WorkspaceOption = None,
-    user: UserOption = None,
-    agent: AgentOption = None,
-    home: HomeOption = None,
+    *,
+    whose: Whose,
     as_json: JsonOption = False,
 ) -> None:
     """List the newest memories that you or an agent saved with `remember`."""
     from hilo.actions.notes.recent import recent as newest
 
-    chosen = load_view(home, agent, workspace, user, tree)
+    chosen = whose.named_or_all()
     found = newest(chosen, limit, kind)
     if as_json:
         print_json({"memories": found})
@@ -146,19 +128,17 @@ def recent(
 
 
 @app.command()
+@with_whose
 def lessons(
     limit: Annotated[int, typer.Option("--limit", "-n", min=1, max=100_000)] = 10,
-    tree: TreeOption = None,
-    workspace: WorkspaceOption = None,
-    user: UserOption = None,
-    agent: AgentOption = None,
-    home: HomeOption = None,
+    *,
+    whose: Whose,
     as_json: JsonOption = False,
 ) -> None:
     """List the lessons, strongest first. Every session starts with the first ten."""
     from hilo.recall.lessons import strongest
 
-    found = strongest(load_view(home, agent, workspace, user, tree), limit)
+    found = strongest(whose.named_or_all(), limit)
     if as_json:
         print_json({"lessons": found})
         return

@@ -6,13 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from hilo.cli.common import (
-    HomeOption,
-    JsonOption,
-    YesOption,
-    confirm,
-    in_terminal,
-)
+from hilo.cli.common import HomeOption, JsonOption, YesOption, confirm, in_terminal
 from hilo.cli.diffs import DryRunOption
 from hilo.cli.output import print_json, print_list, say, warn
 from hilo.errors import UsageError

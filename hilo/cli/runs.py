@@ -23,9 +23,9 @@ if TYPE_CHECKING:
     from hilo.memory.changes import Change
 
 app = command_group("Inspect runs, and recover one that failed or paused.")
-RunArgument = Annotated[str | None, typer.Argument(metavar="[RUN]", help="Default: the newest.", show_default=False)]
+RunArgument = Annotated[str | None, typer.Argument(metavar="RUN", help="Default: the newest.", show_default=False)]
 ConversationArgument = Annotated[
-    str | None, typer.Argument(metavar="[CONVERSATION]", help="Default: all that are set aside.", show_default=False)
+    str | None, typer.Argument(metavar="CONVERSATION", help="Default: all that are set aside.", show_default=False)
 ]
 
 
@@ -196,10 +196,7 @@ def print_checks(batches: Sequence["BatchRecord"]) -> None:
     for batch in batches:
         tries = f" after {count(batch.attempts, 'failed attempt')}" if batch.attempts else ""
         state = "set aside" if batch.set_aside_for else batch.state
-        say(
-            f"Batch {batch.label}: {state}{tries}" + (f", by {batch.connection}" if batch.connection else ""),
-            "bold",
-        )
+        say(f"Batch {batch.label}: {state}{tries}" + (f", by {batch.connection}" if batch.connection else ""), "bold")
         if remark := batch.summary or batch.set_aside_for:
             say(f"  {remark}", "dim")
         for check, meaning in CHECKS.items():

@@ -5,36 +5,27 @@ from typing import Annotated
 
 import typer
 
-from hilo.cli.common import (
-    AgentOption,
-    HomeOption,
-    JsonOption,
-    TreeOption,
-    UserOption,
-    WorkspaceOption,
-    load_tree,
-)
+from hilo.cli.common import JsonOption
 from hilo.cli.output import print_json, say, warn
+from hilo.cli.whose import Whose, with_whose
 from hilo.errors import UsageError
 from hilo.text.display import count
 
 
+@with_whose
 def scan_command(
     clear: Annotated[
         str | None, typer.Option(metavar="PATH:LINE", help="Mark that finding as a false alarm; - reads it from stdin.")
     ] = None,
-    tree: TreeOption = None,
-    workspace: WorkspaceOption = None,
-    user: UserOption = None,
-    agent: AgentOption = None,
-    home: HomeOption = None,
+    *,
+    whose: Whose,
     as_json: JsonOption = False,
 ) -> None:
     """List the credentials in notes by location, never by value."""
     from hilo.actions.notes import scan
     from hilo.memory.references import parse_place
 
-    chosen = load_tree(home, agent, workspace, user, tree)
+    chosen = whose.named_or_own()
     if clear:
         path, line, _ = parse_place(clear)
         if clear != "-" and line is None:

@@ -10,17 +10,15 @@ from hilo.cli.common import (
     AgentOption,
     HomeOption,
     JsonOption,
-    TreeOption,
     UserOption,
     WorkspaceOption,
     YesOption,
     ask_first,
     load_agent,
     load_agent_or_client,
-    load_remote,
-    load_view,
 )
 from hilo.cli.output import print_json, progress, say, warn
+from hilo.cli.whose import Whose, with_whose
 from hilo.home.layout import Home
 from hilo.text.display import count
 
@@ -28,26 +26,24 @@ if TYPE_CHECKING:
     from hilo.search.results import SearchResult
 
 
+@with_whose
 def search_command(
     query: Annotated[list[str], typer.Argument(metavar="QUERY", help="A question, or a few words.")],
     scope: Annotated[str, typer.Option(help="knowledge, history (dated notes) or all.")] = "all",
     limit: Annotated[int, typer.Option(help="The most hits, up to 100.")] = 10,
-    tree: TreeOption = None,
-    workspace: WorkspaceOption = None,
-    user: UserOption = None,
-    agent: AgentOption = None,
-    home: HomeOption = None,
+    *,
+    whose: Whose,
     as_json: JsonOption = False,
 ) -> None:
     """Search the notes, as an agent does."""
     from hilo.actions.notes.search import result_from, search
 
     words, scope = " ".join(query), scope.lower()
-    if remote := load_remote(home, agent, workspace, user):
-        asked = {"query": remote.fit_to_send("query", words), "scope": scope, "limit": limit, "tree": tree}
+    if remote := whose.remote():
+        asked = {"query": remote.fit_to_send("query", words), "scope": scope, "limit": limit, "tree": whose.tree}
         result = result_from(remote.ask("search", asked))
     else:
-        result = search(load_view(home, agent, workspace, user, tree), words, scope, limit)
+        result = search(whose.named_or_all(), words, scope, limit)
     if as_json:
         print_json(result.as_json())
     else:
@@ -96,8 +92,7 @@ def index_command(
 
 def mcp_command(
     connected: Annotated[
-        str | None,
-        typer.Option(metavar="HOST", help="Serve the agent that `hilo connect` gave this folder, if any."),
+        str | None, typer.Option(metavar="HOST", help="Serve the agent that `hilo connect` gave this folder, if any.")
     ] = None,
     workspace: WorkspaceOption = None,
     user: UserOption = None,

@@ -64,7 +64,7 @@ def show(home: HomeOption = None, as_json: JsonOption = False) -> None:
 
 @config_app.command("set")
 def set_(
-    changes: Annotated[list[str], typer.Argument(metavar="KEY=VALUE...")],
+    changes: Annotated[list[str], typer.Argument(metavar="KEY=VALUE")],
     home: HomeOption = None,
     as_json: JsonOption = False,
 ) -> None:

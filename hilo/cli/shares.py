@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 workspace_app = command_group("Memory that the agents of one project share.")
 user_app = command_group("Memory of one person, shared with the agents that they authorise.")
 
-Agents = Annotated[list[str], typer.Argument(metavar="AGENT...")]
+Agents = Annotated[list[str], typer.Argument(metavar="AGENT")]
 _CLAIMS = {"workspace": "projects", "user": "host_ids"}
 
 

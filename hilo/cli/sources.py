@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 app = command_group("Choose the transcripts that an agent learns from.")
 
 SourceArgument = Annotated[
-    str | None, typer.Argument(metavar="[SOURCE]", help="Its number in `source list`, its path or its host.")
+    str | None, typer.Argument(metavar="SOURCE", help="Its number in `source list`, its path or its host.")
 ]
 
 

@@ -47,7 +47,7 @@ def update_command(
 
 def publish_command(
     folder: Path,
-    wheels: Annotated[list[Path], typer.Argument(metavar="WHEEL...", help="Hilo's, and libraries' that users lack.")],
+    wheels: Annotated[list[Path], typer.Argument(metavar="WHEEL", help="Hilo's, and libraries' that users lack.")],
     keys: Annotated[Path, typer.Option(help="The folder of signing keys, which are made at first use.")],
     days: Annotated[int, typer.Option(min=1, max=3650, help="How long the signatures last.")] = 30,
     as_json: JsonOption = False,

@@ -1,5 +1,6 @@
 """Help lists every command, each on one whole line."""
 
+import re
 import subprocess
 import sys
 
@@ -35,6 +36,7 @@ def test_every_help_fits_is_whole_and_uses_the_users_words():
         shown = hilo(*words, "--help").out
         assert shown.startswith(" ".join(["Usage: hilo", *words]))
         assert [line for line in shown.splitlines() if len(line) > 80] == []
+        assert not re.search(r"<(str|int|path|list)|\[\[|\.\.\.[]}]\.\.\.", shown)
         assert "harness" not in shown.replace("--harness", "").lower()
         if words and hasattr(command, "commands"):
             listed = shown.partition("Commands:\n")[2].partition("\n\n")[0].splitlines()

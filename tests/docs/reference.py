@@ -38,8 +38,8 @@ def _command_table(title, names):
         options = []
         for parameter in command.params:
             if parameter.param_type_name == "argument":
-                name = (parameter.metavar or parameter.name).upper()
-                words += f" {name}" if parameter.required or name.startswith("[") else f" [{name}]"
+                name = parameter.metavar + "..." * (parameter.nargs != 1)
+                words += f" {name}" if parameter.required else f" [{name}]"
             elif not _SHARED_OPTIONS.intersection(parameter.opts) and not parameter.hidden:
                 options += [f"`{name}`" for name in parameter.opts if name.startswith("--")]
         rows.append(_row(f"`{words}`", command.help.partition("\n\n")[0], " ".join(options)))

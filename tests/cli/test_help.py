@@ -4,7 +4,7 @@ import shlex
 from pathlib import Path
 
 from hilo.cli.commands import GROUPS
-from hilo.cli.examples import EXAMPLES
+from hilo.cli.help import EXAMPLES
 from tests.support.cli import hilo
 
 

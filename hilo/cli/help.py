@@ -1,4 +1,4 @@
-"""The examples at the end of a command's help."""
+"""What is added to the help that the parser writes: examples, and plain names for values."""
 
 from typing import Any
 
@@ -42,12 +42,20 @@ hilo domain add ops "Deploys, servers and incidents"
 hilo backup --out ~/backups
 hilo disconnect claude-code
 """.splitlines()
+_VALUE_NAMES = {"int": "N", "Path": "PATH", "list[Path]": "PATH"}
 
 
-def add_examples(command: Any, words: str) -> None:
-    """Put the examples that start with `hilo WORDS` into the help of a command and of its subcommands."""
+def complete_help(command: Any, words: str) -> None:
+    """Finish the help of `hilo WORDS` and of its subcommands."""
     if lines := [f"  {line}" for line in EXAMPLES if f"{line} ".startswith(f"hilo {words} ")]:
         # The parser does not rewrap a paragraph that starts with a backspace.
         command.epilog = "\n".join(["\b", "Examples:" if len(lines) > 1 else "Example:", *lines])
+    # Left alone, the parser shows Python's types, such as <list[str]>.
+    for parameter in command.params:
+        if parameter.param_type_name == "argument":
+            parameter.metavar = parameter.metavar or parameter.name.upper()
+            parameter.display_type_rich = lambda **_: None
+        elif not (parameter.is_flag or parameter.metavar):
+            parameter.metavar = _VALUE_NAMES.get(parameter.bare_type(), "TEXT")
     for name, subcommand in getattr(command, "commands", {}).items():
-        add_examples(subcommand, f"{words} {name}")
+        complete_help(subcommand, f"{words} {name}")
