@@ -2,9 +2,8 @@
 
 import anthropic
 import httpx2
-import socksio
 
-from hilo.consolidate.connections.claude_api.server import ClaudeServer, unreachable
+from hilo.consolidate.connections.claude_api.server import ClaudeServer
 from hilo.consolidate.connections.deadlines import within
 from hilo.consolidate.cost.meter import Call, Tokens
 from hilo.formation.question import Question, too_late
@@ -13,19 +12,11 @@ from hilo.memory.agent import Agent
 
 def send(agent: Agent, question: Question, call: Call) -> str:
     server = ClaudeServer(agent)
-    with server.client() as client:
+    with server.client() as client, server.failures_as_halts(client, call):
         try:
             return within(question.seconds_left, lambda: _reply(server, client, agent.settings.model, question, call))
-        except anthropic.APIStatusError as error:
-            if error.status_code != 200:
-                call.tokens = Tokens()
-            raise server.failure(error) from None
         except (anthropic.APITimeoutError, httpx2.TimeoutException):
             raise too_late() from None
-        except (anthropic.APIConnectionError, httpx2.HTTPError, socksio.ProtocolError) as error:
-            if isinstance(error.__cause__, httpx2.ConnectError):
-                call.tokens = Tokens()
-            raise unreachable(client, error) from None
         except (ValueError, RuntimeError):
             return ""
 

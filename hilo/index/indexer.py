@@ -108,9 +108,9 @@ def _refresh(tree: Tree, embedder: Embedder | None, rebuild: bool, progress: Pro
     with ExitStack() as stack:
         if previous := Snapshot.open(tree):
             stack.callback(previous.close)
-        source = None if rebuild else previous
-        base = source if source and source.about.recipe == recipe(tree) else None
-        model = source.about.model if source else None
+        reusable = None if rebuild else previous
+        base = reusable if reusable and reusable.about.recipe == recipe(tree) else None
+        model = reusable.about.model if reusable else None
         changed = outdated(base.marks if base else {}, listing.notes)
         vectors_fit = embedder is None or edition(embedder) == model
         if base and not changed and vectors_fit and (embedder is None or not base.about.unembedded):
@@ -120,14 +120,14 @@ def _refresh(tree: Tree, embedder: Embedder | None, rebuild: bool, progress: Pro
 
         staging = stack.enter_context(closing(Staging(tree, from_snapshot=base is not None)))
         update_notes(staging.db, tree, changed, listing.notes)
-        if source and model:
-            reuse(staging.db, source.db, unembedded(staging.db))
+        if reusable and model:
+            reuse(staging.db, reusable.db, unembedded(staging.db))
         has_news = base is None or bool(changed)
         if embedder is None:
             staging.publish(model)
             return _result(tree, listing, published=True)
 
-        wanted = unembedded(staging.db, or_not=not vectors_fit)
+        wanted = unembedded(staging.db, all_of_them=not vectors_fit)
         if has_news and len(wanted) > _LONG_EMBEDDING and not (rebuild and previous):
             staging.publish(model, go_on=True)
             has_news = False

@@ -37,18 +37,18 @@ def packed(vectors: "NDArray[np.float32]") -> list[bytes]:
     return [row.tobytes() + scale.tobytes() for row, scale in zip(small.astype(np.int8), scales, strict=True)]
 
 
-def unembedded(db: sqlite3.Connection, or_not: bool = False) -> Wanted:
-    """The passages that have no vector; with `or_not`, all of them."""
-    condition = "" if or_not else "WHERE id NOT IN (SELECT id FROM vectors)"
+def unembedded(db: sqlite3.Connection, all_of_them: bool = False) -> Wanted:
+    """The passages that have no vector; with `all_of_them`, all of them."""
+    condition = "" if all_of_them else "WHERE id NOT IN (SELECT id FROM vectors)"
     wanted = defaultdict(list)
     for passage_id, text in db.execute(f"SELECT id, text FROM passages {condition}"):
         wanted[gist(text)].append(passage_id)
     return wanted
 
 
-def reuse(db: sqlite3.Connection, source: sqlite3.Connection, wanted: Wanted) -> None:
-    """Copy what `source`, which holds vectors of the same model, has for the same text."""
-    found = ((text, source.execute(_LOOKUP, (digest(text),)).fetchone()) for text in wanted)
+def reuse(db: sqlite3.Connection, donor: sqlite3.Connection, wanted: Wanted) -> None:
+    """Copy what `donor`, which holds vectors of the same model, has for the same text."""
+    found = ((text, donor.execute(_LOOKUP, (digest(text),)).fetchone()) for text in wanted)
     store(db, wanted, ((text, row[0]) for text, row in found if row))
 
 

@@ -3,7 +3,7 @@
 import re
 
 from hilo.rules.clauses import has, starts
-from hilo.rules.vocabulary import ADVERBS, FRONTED, MOMENT, POINTER, RECURRING, SCOPE, any_of
+from hilo.rules.vocabulary import ADVERBS, FRONTED, MOMENT, POINTER, REACH, RECURRING, any_of
 
 _LESSON_LABEL = any_of("lessons?(?: learn(?:ed|t))?, takeaway, gotcha, til, (?:pro )?tip, root cause, moral, caveat")
 _FOUND_OUT = any_of("""(?:it )?turn(?:s|ed) out, (?:i |we )?(?:have |just )?(?:learned|learnt|found out|discovered),
@@ -31,7 +31,7 @@ _RESOLVES = any_of("""go with, stick (?:with|to), standardi[sz]e, settle on, sta
     name (?:it|the), call it(?! a day| a night| quits)""")
 _AT_HAND = r" (?:to )?(?:it|that|this|your|the (?:first|second|third|last|other|wrong)|take a|call it|go to|a .+ to)\b"
 _REASONED = (
-    rf"{RECURRING}|{SCOPE}|\b(?:instead|because|rather than|for good|until \w+|after all|not worth|is not worth)\b"
+    rf"{RECURRING}|{REACH}|\b(?:instead|because|rather than|for good|until \w+|after all|not worth|is not worth)\b"
 )
 _PLANS = r"let us (?!try|see|look|check|talk|start|get|\w+ (?:this|it|that)\b)|we will |we are \w+ing"
 _RECENTLY = any_of("for now, today, yesterday, this morning, this week, last night, earlier, later, again")
@@ -60,10 +60,7 @@ def is_decision(text: str, whole: str) -> bool:
     future = r"(?:let us|(?:we|i) will|we are going to|(?=go with|stick with))"
     if will := re.match(rf"{future} ?{ADVERBS}{_RESOLVES}", text):
         return not starts(_AT_HAND, text[will.end() :])
-    if starts(
-        _PLANS,
-        text,
-    ) and has(_REASONED, whole):
+    if starts(_PLANS, text) and has(_REASONED, whole):
         return not starts(r"we are (?:see|gett|hav|hitt|look|try)ing", text)
     return (
         (has(r"^(?:\S+ ){1,3}it is(?: then)?$", text) and not starts(rf"{POINTER}|wh|how|yes|sure", text))

@@ -17,8 +17,8 @@ from hilo.rules.vocabulary import (
     PAST,
     POINTER,
     PREPOSITION,
+    REACH,
     RECURRING,
-    SCOPE,
     TROUBLE,
     WEEKDAY,
     any_of,
@@ -65,7 +65,7 @@ def is_fact(clause: Clause, whole: str) -> bool:
     text = re.sub(r"^(the(?: \w+){1,3}) (?:that )?we \w+(?= (?:is|are) )", r"\1", text)  # "the rate we apply is…"
     if first_person := re.match(rf"(i|we) {ADVERBS}(.+)", text):
         return _about_us(first_person[1], first_person[2], clause)
-    if has(TROUBLE, text) and not has(rf"{RECURRING}|{SCOPE}|\b(?:go|goes|tracked|tracker|reports?)\b", whole):
+    if has(TROUBLE, text) and not has(rf"{RECURRING}|{REACH}|\b(?:go|goes|tracked|tracker|reports?)\b", whole):
         return False
     if starts(r"there (?:is|are) (?:a|an|no|only|two|three) ", text):
         return clause.told or has(RECURRING, text) or not clause.names.isdisjoint(text.split())
@@ -157,7 +157,7 @@ def _describes(subject: str, rest: str, clause: Clause, whole: str) -> bool:
     state = re.sub(rf"^{ADVERBS}(?:not |very |pretty |super |way |totally )*", "", rest)
     if not state or starts(r"still\b|the (?:worst|best)$", rest):
         return False
-    if has(RECURRING, rest) or has(SCOPE, whole):
+    if has(RECURRING, rest) or has(REACH, whole):
         return True
     if starts(PASSING, state):
         return has(_DATE, state) and starts("back|busy", state)
@@ -187,7 +187,7 @@ def _describes(subject: str, rest: str, clause: Clause, whole: str) -> bool:
 def _does(subject: str, verb: re.Match[str], rest: str, clause: Clause) -> bool:
     if not rest or starts(rf"{PASSING}|(?:it|this|that|me|now|well|sense|for me|as expected|like a charm)\b", rest):
         return False
-    habitual = has(rf"{RECURRING}|{SCOPE}|\bonly\b", clause.text) or clause.told
+    habitual = has(rf"{RECURRING}|{REACH}|\bonly\b", clause.text) or clause.told
     firm = habitual or _anchored(rest, clause) or has(r"\d", subject) or starts("my |our ", subject)
     if verb["other"]:
         return firm or not starts("the ", subject)

@@ -7,7 +7,7 @@ from hilo.rules.clauses import Clause, clauses_of, has, is_question, starts
 from hilo.rules.conclusions import is_decision, is_lesson
 from hilo.rules.facts import is_fact
 from hilo.rules.preferences import is_rule, is_taste
-from hilo.rules.vocabulary import DOUBT, HEARSAY, MOMENT, STANDING, any_of
+from hilo.rules.vocabulary import DOUBT, FROM_NOW_ON, HEARSAY, MOMENT, any_of
 
 
 class Kind(StrEnum):
@@ -27,7 +27,7 @@ _KEEP = any_of("""remember(?! when| how| what| the time| me\\W*$), memori[sz]e, 
     worth (?:remembering|noting)""")
 _POLITELY = r"(?:(?:can|could|will|would) (?:you|we)|i (?:want|need|would like) you to) (?:please |just |also )*"
 _ASKS_TO_KEEP = rf"(?:{_POLITELY}|just |always )?{_KEEP}"
-_RULE_AS_QUESTION = rf"always |never |stop \w+ing |.*{STANDING}"
+_RULE_AS_QUESTION = rf"always |never |stop \w+ing |.*{FROM_NOW_ON}"
 
 
 def kind_of(sentence: str) -> Kind | None:
@@ -56,7 +56,7 @@ def _kind(clause: Clause, whole: str) -> Kind | None:
     if is_decision(clause.text, whole):
         return Kind.DECISION
     if (
-        has(STANDING, clause.text)
+        has(FROM_NOW_ON, clause.text)
         and len(whole.split()) > 3
         and not has(r"\b(?:see you|talk|luck|good to know)\b", clause.text)
     ):

@@ -12,8 +12,8 @@ from hilo.rules.vocabulary import (
     PAST,
     POINTER,
     PREPOSITION,
+    REACH,
     RECURRING,
-    SCOPE,
     TROUBLE,
     any_of,
 )
@@ -66,7 +66,7 @@ def is_taste(text: str) -> bool:
             r"you to .+ (?:when|if|before) ", rest
         ):
             return True
-        return has(rf"{RECURRING}|{SCOPE}|\bever\b", text) or (general and (wish[2] != "need" or "every" in rest))
+        return has(rf"{RECURRING}|{REACH}|\bever\b", text) or (general and (wish[2] != "need" or "every" in rest))
     return has(_TASTE, text)
 
 
@@ -82,12 +82,12 @@ def is_rule(clause: Clause, whole: str) -> bool:
     # In "a job that runs every night", it is the job that recurs.
     main = re.split(r" (?:that|which|where|saying) ", text)[0]
     habit = conditional or has(
-        rf"{RECURRING}|{SCOPE}|\bin general\b|\bwhen (?:you |\w+ing\b)(?!are done|can|get|fin)", main
+        rf"{RECURRING}|{REACH}|\bin general\b|\bwhen (?:you |\w+ing\b)(?!are done|can|get|fin)", main
     )
     if ban := re.match(rf"(do not|stop|quit|no more) (?!{_NO_ORDER})(\w+) ?(.*)", text):
         return _is_ban(ban[1], ban[2], ban[3], whole) or (habit and ban[1] == "do not")
     if order := re.match(rf"(only )?({ORDER}) (?!is\b|are\b|was\b|us\b)(.+)", main):
-        if starts(_ONE_OFF, main) or (starts("write (?:a|an|me) ", main) and not has(SCOPE, main)):
+        if starts(_ONE_OFF, main) or (starts("write (?:a|an|me) ", main) and not has(REACH, main)):
             return conditional or (has(_EACH_TIME, main) and not starts(r"\w+ the ", main))
         return habit or has(_EACH_TIME, main) or _is_manner(order[2], order[3], whole) or bool(order[1])
     return _is_obligation(text, habit) or _is_bare_rule(text, whole, clause)

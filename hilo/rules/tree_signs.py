@@ -5,7 +5,7 @@ import re
 from hilo.memory.scopes import Scope
 from hilo.rules.clauses import clauses_of, has, plain, starts
 from hilo.rules.topics import ABOUT_ME, HOME, KIN, LIFE, OWN, SENSITIVE, UNSAID_I, WORK, WORKADAY, mentions
-from hilo.rules.vocabulary import ADVERBS, PAST, RECURRING, STANDING, any_of
+from hilo.rules.vocabulary import ADVERBS, FROM_NOW_ON, PAST, RECURRING, any_of
 
 PRIVATE = any_of("""(?<!difference )between (?:us|ourselves|you and me|you and i|the two of us), off the record, in
     confidence, confidential(?:ly)?, privately, in private, (?:this|that|it) (?:is|stays) (?:\\w+ )?(?:private|(?:a
@@ -55,7 +55,7 @@ _IDENTIFIER = r"x_x|[a-z]_[a-z]|[a-z]{2}/\w|\w/(?: |$)|\b[a-z]\w+\.[a-z]{2,4}\b|
 _OF_A_GROUP = (
     r"\b(?:we|our|ours|let us|must|all|any|only|no|decision|owns|approves|handles|uses?|runs|lives?|due|needs?"
     r"|requires?|ha(?:s|ve) to|allowed|capped|targets?|opens?|close[sd]|go(?:es)? (?:in|to|out|through))\b"
-    rf"|{RECURRING}|{STANDING}|^\w+[^\Wsiu]s (?:are|get|go|have|come)\b"
+    rf"|{RECURRING}|{FROM_NOW_ON}|^\w+[^\Wsiu]s (?:are|get|go|have|come)\b"
 )
 _A_PERSON = r"(?:[Ss]?[Hh]e|(?!(?:The|Our|All|Any|Every|We|No)\b)[A-Z][a-z]+)(?:'s| has| is| got| \w+ed| \w+s) "
 _IN_CHARGE = r"\b(?:owns|approves|handles|signs|leads|maintains|is the)\b"
@@ -123,7 +123,7 @@ def _is_personal(text: str, mine: bool) -> bool:
 
 def _is_conduct(text: str) -> bool:
     """Whether it tells this agent how to behave, and is neither the owner's taste nor a rule for all who work here."""
-    if starts(rf"(?:{STANDING},? )?(?:i (?!(?:\w+ ){{1,3}}you\b)|my |we |our |the |call me|{UNSAID_I})", text):
+    if starts(rf"(?:{FROM_NOW_ON},? )?(?:i (?!(?:\w+ ){{1,3}}you\b)|my |we |our |the |call me|{UNSAID_I})", text):
         return False
     if has(_ANYONE, text) or has(r"\b(?:api|json|http|endpoint|error)s?\b.*\bresponses?\b", text):
         return has(r"\b(?:me|my|your|ask|say)\b", text)

@@ -115,14 +115,14 @@ DOUBT = any_of("""maybe, perhaps, might, probably, possibly, what if, suppose, s
 HEARSAY = any_of("""(?:docs|readme|article|post|error|message|email|page|it) (?:says?|said|claims?), thinks, claims,
     (?:someone|somebody|people|a friend) (?:\\w+ ){0,2}(?:says?|said|told), in (?:the|this|my) story, suggests,
     suggested, according to""")
-STANDING = any_of("""from (?:now|here|today) on(?:wards?)?, (?:going|moving) forwards?, in (?:the )?future, henceforth,
-    as a (?:general )?rule, next time, ever again, at all times, no exceptions, under (?:no|any) circumstances, unless i
-    (?:\\w+ly )?(?:say|ask|tell), without (?:asking|checking|telling|my), from this point, make (?:it|this|that) (?:a
-    |our |the )?(?:policy|rule|habit|default)""")
+FROM_NOW_ON = any_of("""from (?:now|here|today) on(?:wards?)?, (?:going|moving) forwards?, in (?:the )?future,
+    henceforth, as a (?:general )?rule, next time, ever again, at all times, no exceptions, under (?:no|any)
+    circumstances, unless i (?:\\w+ly )?(?:say|ask|tell), without (?:asking|checking|telling|my), from this point, make
+    (?:it|this|that) (?:a |our |the )?(?:policy|rule|habit|default)""")
 RECURRING = any_of(f"""always, never, usually, normally, typically, whenever, any ?time, every (?!time i|time we)\\w+,
     each (?:day|week|month|time|morning|quarter|year|release|sprint), daily, weekly, monthly, nightly, quarterly,
     yearly, annually, {WEEKDAY}s, weekdays, weekends, mornings, evenings, by default, any ?more, no longer,
     (?:once|twice) a \\w+, (?:a|per) (?:day|week|month|year|hour)""")
-SCOPE = any_of("""(?:in|for|on|across) (?:this|the|our|my|all|any) (?:repo|repository|project|codebase|team|house)s?,
+REACH = any_of("""(?:in|for|on|across) (?:this|the|our|my|all|any) (?:repo|repository|project|codebase|team|house)s?,
     everywhere, anywhere, for (?:all|any|every|new|anything|everything), in (?:all|any|every), around here,
     (?:where|when)(?:ever)? possible, (?<!share )with me(?!.)""")

@@ -12,15 +12,15 @@ from hilo.rules.tree_parts import bare, pieces
 from hilo.rules.tree_signs import PRIVATE, ROLE, sign_of
 from hilo.rules.vocabulary import (
     DOUBT,
+    FROM_NOW_ON,
     HEARSAY,
     MOMENT,
     ORDER,
     PASSING,
     PAST,
     POINTER,
+    REACH,
     RECURRING,
-    SCOPE,
-    STANDING,
     TROUBLE,
     any_of,
 )
@@ -89,7 +89,7 @@ def worth_saving(prompt: str) -> list[Statement]:
 def _is_for_this_task(statement: Statement, prompt: str) -> bool:
     text = plain(statement.text)
     if statement.kind is Kind.REQUEST:
-        return starts(_NOT_TO_KEEP, text) and not has(rf"{RECURRING}|{STANDING}|{SCOPE}|\w+ing\b(?!.*\?)", text)
+        return starts(_NOT_TO_KEEP, text) and not has(rf"{RECURRING}|{FROM_NOW_ON}|{REACH}|\w+ing\b(?!.*\?)", text)
     if has(rf"{_THIS_TASK}|{_SYMPTOM}", text) or starts(_NOT_TO_KEEP, text):
         return True
     # Beside a plea to look into it, how a thing behaves is the fault and not the rule.
@@ -143,7 +143,7 @@ def _hinted(aside: str) -> Kind | None:
         return Kind.FACT
     if is_question(aside):
         return None
-    if has(rf"{ROLE}|{_CONDUCT}", text) or (has(STANDING, text) and len(text.split()) > 4):
+    if has(rf"{ROLE}|{_CONDUCT}", text) or (has(FROM_NOW_ON, text) and len(text.split()) > 4):
         return Kind.PREFERENCE
     if has(rf"{MOMENT}|{TROUBLE}", text):
         return None
@@ -157,6 +157,6 @@ def _hinted(aside: str) -> Kind | None:
 
 def _is_general(text: str) -> bool:
     """Whether it says how things always are at work: "the staging box reboots nightly"."""
-    lasts = has(rf"{RECURRING}|{SCOPE}", text) and len(text.split()) > 3 and not starts(ORDER, text)
+    lasts = has(rf"{RECURRING}|{REACH}", text) and len(text.split()) > 3 and not starts(ORDER, text)
     holds = starts(_FOR_ANYONE, text) or (starts(_A_SUBJECT, text) and (lasts or has(HOLDS, text)))
     return holds and sign_of(text) == "workspace"

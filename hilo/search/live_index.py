@@ -19,7 +19,7 @@ _MANY_NOTES, _MANY_BYTES = 100, 200_000
 _EMBEDDED_BY_A_SEARCH = 32
 
 
-class View:
+class LiveIndex:
     """Not for several threads at once."""
 
     def __init__(self, tree: Tree, embedder: Embedder | None, watch: bool) -> None:

@@ -16,7 +16,7 @@ from hilo.index.writer import add_texts, in_memory
 from hilo.memory.tree import Tree
 from hilo.search.corpus import Corpus, Stretch
 from hilo.search.evidence import absent_phrases
-from hilo.search.live_index import View
+from hilo.search.live_index import LiveIndex
 from hilo.search.query import Query, parse
 from hilo.search.ranking import rank
 from hilo.search.results import Hit, SearchResult
@@ -25,7 +25,7 @@ from hilo.search.segment import Segment
 SCOPES = ("all", "knowledge", "history")
 MAX_LIMIT = 100
 MAX_QUERY_CHARS = 16_000
-_MOST_VIEWS = 16
+_MOST_INDEXES = 16
 _PHRASES_NAMED = 3
 _ANOTHER_MODEL = "Shared trees are searched by meaning only with the default local embedder."
 
@@ -35,7 +35,7 @@ class Searcher:
 
     def __init__(self, tree: Tree, embedder: Embedder | None, *, watch: bool = False, zone: tzinfo = UTC) -> None:
         self._tree, self._embedder, self._zone, self._watch = tree, embedder, zone, watch
-        self._views: dict[Tree, View] = {}
+        self._indexes: dict[Tree, LiveIndex] = {}
         self._merged: tuple[list[Corpus], Corpus] | None = None
         self._lock = threading.Lock()
 
@@ -56,24 +56,24 @@ class Searcher:
             return self._search(trees, parsed, scope, limit, boosts or {})
         except (sqlite3.DatabaseError, ValueError, IndexError):  # damage that SQLite misses gives nonsense arrays
             with self._lock:
-                for view in self._views_of(trees):
-                    view.distrust_snapshot()
+                for index in self._indexes_of(trees):
+                    index.distrust_snapshot()
             return self._search(trees, parsed, scope, limit, boosts or {})
 
     def close(self) -> None:
         with self._lock:
             self._watch, self._merged = False, None
-            for view in self._views.values():
-                view.close()
+            for index in self._indexes.values():
+                index.close()
 
     def _search(
         self, trees: list[Tree], query: Query, scope: str, limit: int, boosts: Mapping[str, float]
     ) -> SearchResult:
         with self._lock:
-            views = self._views_of(trees)
-            for view in views:
-                view.current()
-            obstacle = self._obstacle(views)
+            indexes = self._indexes_of(trees)
+            for index in indexes:
+                index.current()
+            obstacle = self._obstacle(indexes)
         vector = None
         if self._embedder and not obstacle:
             # Outside the lock, so that a slow server holds up no other search.
@@ -82,8 +82,8 @@ class Searcher:
             except HiloError as error:
                 obstacle = str(error)
         with self._lock:
-            corpus = self._as_one([view.current(look=False) for view in views])
-            obstacle, cosines = obstacle or self._obstacle(views), None  # a snapshot may be another by now
+            corpus = self._as_one([index.current(look=False) for index in indexes])
+            obstacle, cosines = obstacle or self._obstacle(indexes), None  # a snapshot may be another by now
             if vector and not obstacle:
                 try:
                     cosines = corpus.cosines(vector)
@@ -97,20 +97,20 @@ class Searcher:
             notices += [f"Keywords only. {obstacle}"] if obstacle else []
             if cosines is not None and (waiting := np.count_nonzero(np.isnan(cosines) & corpus.live)):
                 notices.append(f"Keywords only for {waiting:,} of {corpus.count:,} passages. {self._advice(trees)}")
-            if problems := [problem for view in views for problem in view.problems]:
+            if problems := [problem for index in indexes for problem in index.problems]:
                 more = f" (`hilo index` lists {len(problems) - 1} more.)" if len(problems) > 1 else ""
                 notices.append(f"Not searched: {problems[0]}{more}")
         return SearchResult("keyword" if obstacle else "hybrid", " ".join(notices) or None, hits)
 
-    def _views_of(self, trees: list[Tree]) -> list[View]:
+    def _indexes_of(self, trees: list[Tree]) -> list[LiveIndex]:
         for tree in trees:
             # Taken out and put back, so that the least lately used comes first.
-            self._views[tree] = (
-                self._views.pop(tree) if tree in self._views else View(tree, self._embedder, self._watch)
+            self._indexes[tree] = (
+                self._indexes.pop(tree) if tree in self._indexes else LiveIndex(tree, self._embedder, self._watch)
             )
-        while len(self._views) > _MOST_VIEWS:  # an agent may serve thousands of users
-            self._views.pop(next(iter(self._views))).close()
-        return [self._views[tree] for tree in trees]
+        while len(self._indexes) > _MOST_INDEXES:  # an agent may serve thousands of users
+            self._indexes.pop(next(iter(self._indexes))).close()
+        return [self._indexes[tree] for tree in trees]
 
     def _as_one(self, corpora: list[Corpus]) -> Corpus:
         if len(corpora) == 1:
@@ -119,19 +119,19 @@ class Searcher:
             self._merged = corpora, Corpus([stretch for corpus in corpora for stretch in corpus.stretches])
         return self._merged[1]
 
-    def _obstacle(self, views: list[View]) -> str | None:
+    def _obstacle(self, indexes: list[LiveIndex]) -> str | None:
         """Why there can be no search by meaning."""
-        if any(view.is_damaged for view in views):
+        if any(index.is_damaged for index in indexes):
             return "The index is damaged. Run `hilo index --rebuild`."
         if self._embedder is None:
             return "Semantic search is off."
-        if any(view.vectors_fit for view in views):
+        if any(index.vectors_fit for index in indexes):
             return None
         if self._tree.scope != "agent" and self._embedder.name != SHARED_MODEL:
             return _ANOTHER_MODEL
-        if views[0].model is None:
+        if indexes[0].model is None:
             return f"The notes have no semantic index yet. {self._run_index()}"
-        return f"The index was made with {views[0].model}, not {edition(self._embedder)}. {self._run_index()}"
+        return f"The index was made with {indexes[0].model}, not {edition(self._embedder)}. {self._run_index()}"
 
     def _advice(self, trees: list[Tree]) -> str:
         out_of_reach = len(trees) > 1 and self._embedder and self._embedder.name != SHARED_MODEL

@@ -22,7 +22,7 @@ _HUMP = re.compile(r"[a-z][A-Z]")
 _LONG_NUMBER = re.compile(r"\+?(?:[0-9]-?){10,}")
 _NEW_BLOCK = re.compile(r"\n[ \t\r]*(?:\n|[-*] )")
 # Vowels, tones and voicing marks. Folding drops them as it drops accents, but they make another word.
-_LETTER_MARKS = re.compile("(?!\u093c)[\u0900-\u109f\u1780-\u17ff\u3099\u309a]|(?<=и)\u0306")
+_DIACRITICS = re.compile("(?!\u093c)[\u0900-\u109f\u1780-\u17ff\u3099\u309a]|(?<=и)\u0306")
 
 _UNSPACED = ("CJK", "IDEOGRAPHIC", "HIRAGANA", "THAI", "LAO", "KHMER", "MYANMAR", "TIBETAN")
 _FREELY_SPACED = (*_UNSPACED, "KATAKANA", "HANGUL")
@@ -59,14 +59,14 @@ def is_whole_words(text: str, start: int, stop: int) -> bool:
 
 def spellings_of(text: str) -> set[str]:
     """What folding loses of a text to purge: "Justin" is not "just in", nor "Ben Ding" "bending"."""
-    return {*_spellings(text.strip()), f"@{_marks(text)}"}
+    return {*_spellings(text.strip()), f"@{_diacritics(text)}"}
 
 
 def spellings_at(text: str, start: int, stop: int) -> set[str]:
     """This part of the text is the purged one if the two share a spelling. An address has no room for spaces."""
     found = text[start:stop]
     in_address = text[start - 1 : start] in ("@", "/") or re.match(r"@|\.\w", text[stop : stop + 2])
-    return {*_spellings(found), *([f"@{_marks(found)}"] if in_address and found.isalpha() else [])}
+    return {*_spellings(found), *([f"@{_diacritics(found)}"] if in_address and found.isalpha() else [])}
 
 
 def _is_key(token: str, cuts_number: bool) -> bool:
@@ -114,7 +114,7 @@ def _script(character: str) -> str:
 
 
 def _spellings(text: str) -> set[str]:
-    marks, letters = _marks(text), [it for it in _letters(text) if _script(it)]
+    marks, letters = _diacritics(text), [it for it in _letters(text) if _script(it)]
     if len(letters) >= _UNMISTAKABLE:
         return {marks}
     blocks = len(_NEW_BLOCK.findall(text))
@@ -128,11 +128,11 @@ def _word_lengths(text: str) -> list[int]:
     return [length for word in re.split(r"[\s_\u2010-\u2015-]", text) if (length := len(fold(word)))]
 
 
-def _marks(text: str) -> str:
+def _diacritics(text: str) -> str:
     if text.isascii():
         return ""
     decomposed = unicodedata.normalize("NFKD", text.casefold())
-    marks = (it for it in _LETTER_MARKS.finditer(decomposed) if unicodedata.category(it[0]) == "Mn")
+    marks = (it for it in _DIACRITICS.finditer(decomposed) if unicodedata.category(it[0]) == "Mn")
     places, place, counted_to = [], 0, 0
     for mark in marks:
         place, counted_to = place + len(fold(decomposed[counted_to : mark.start()])), mark.start()

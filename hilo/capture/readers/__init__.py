@@ -1,4 +1,4 @@
-"""One reader for each harness, imported when it is needed."""
+"""One reader for each host, imported when it is needed."""
 
 from pkgutil import resolve_name
 from zoneinfo import ZoneInfo
@@ -15,9 +15,9 @@ _READERS = {
 }
 
 
-def reader_for(harness: str, zone: ZoneInfo) -> Reader:
+def reader_for(host: str, zone: ZoneInfo) -> Reader:
     """`zone` is for times that a host wrote without one."""
-    if harness not in _READERS:
-        raise UsageError(f"There is no host named {harness!r}.", f"Use one of {', '.join(_READERS)}.")
-    reader: Reader = resolve_name(f"{__name__}.{_READERS[harness]}")(zone)
+    if host not in _READERS:
+        raise UsageError(f"There is no host named {host!r}.", f"Use one of {', '.join(_READERS)}.")
+    reader: Reader = resolve_name(f"{__name__}.{_READERS[host]}")(zone)
     return reader

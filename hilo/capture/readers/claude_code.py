@@ -22,7 +22,7 @@ _NOT_SAID = ("isSidechain", "isMeta", "isCompactSummary", "isApiErrorMessage", "
 _MACHINE_ORIGINS = ("task-notification", "coordinator", "peer", "auto-continuation", "observer", "observer-activity")
 # A chat relayed by an MCP server may be anyone's, and Claude Code itself cannot tell where the other came from.
 _UNSURE_ORIGINS = ("channel", "unclassified")
-_WRITTEN_BY_HARNESS = (
+_WRITTEN_BY_HOST = (
     "<local-command-",
     "<bash-input>",
     "<bash-stdout>",
@@ -117,7 +117,7 @@ def _queued_prompt(record: Record) -> str:
 
 
 def _typed(content: object, origin: object) -> str:
-    """What the person wrote, out of all that the harness sends in the user's name."""
+    """What the person wrote, out of all that the host sends in the user's name."""
     sender = origin.get("kind") if isinstance(origin, dict) else origin
     if sender in (*_MACHINE_ORIGINS, *_UNSURE_ORIGINS) or not (written := texts(content)):
         return ""
@@ -128,13 +128,13 @@ def _typed(content: object, origin: object) -> str:
 
 def _own_words(text: str, by_human: bool) -> str:
     text = _INJECTED.sub("", text).strip()
-    if text.startswith(_WRITTEN_BY_HARNESS):
+    if text.startswith(_WRITTEN_BY_HOST):
         return ""
     if text.startswith("<user-memory-input>"):
         return _inside("user-memory-input", text)
     if text.startswith(("<command-name>", "<command-message>", "<command-args>")):
         name = "/" + _inside("command-name", text).removeprefix("/")
-        # The harness's own commands put their name first and have no origin.
+        # The host's own commands put their name first and have no origin.
         local = name in _LOCAL_COMMANDS or (text.startswith("<command-name>") and not by_human)
         return "" if local else f"{name} {_inside('command-args', text)}".strip()
     return text

@@ -46,6 +46,10 @@ def _in_time(check: Callable[[Agent], str], agent: Agent, sdk: str) -> str:
     return within(seconds_left, lambda: check(agent))
 
 
+def _unreachable(error: Exception, url: object, route: str, next_step: str) -> HiloError:
+    return network.obstacle(error, url) or HiloError(f"Cannot reach {url}{route}.", next_step)
+
+
 def _claude_api(agent: Agent) -> str:
     import anthropic
     import socksio
@@ -63,9 +67,8 @@ def _claude_api(agent: Agent) -> str:
                 return f"{settings.base_url} answers but does not list the model; it and the key are not verified."
             raise server.failure(error) from None
         except (anthropic.APIConnectionError, socksio.ProtocolError) as error:
-            cause = f"Cannot reach {client.base_url}{network.route(client.base_url)}."
-            unreachable = HiloError(cause, "Check the network and `base_url`.")
-            raise network.obstacle(error, client.base_url) or unreachable from None
+            route = network.route(client.base_url)
+            raise _unreachable(error, client.base_url, route, "Check the network and `base_url`.") from None
         if "json" not in answer.headers.get("content-type", ""):
             raise HiloError(f"{client.base_url} does not answer as the Anthropic API does.", "Check `base_url`.")
     return f"The key in {variable} is accepted and {settings.model} exists; credit is not verified."
@@ -134,9 +137,7 @@ def _openai_chat(agent: Agent) -> str:
                 f"{server.url} has no list of models.", "Check `base_url`, which usually ends in /v1."
             ) from None
         except (openai.APIConnectionError, socksio.ProtocolError) as error:
-            cause = f"Cannot reach {server.url}{server.route}."
-            unreachable = HiloError(cause, "Start the server, or correct `base_url`.")
-            raise network.obstacle(error, server.url) or unreachable from None
+            raise _unreachable(error, server.url, server.route, "Start the server, or correct `base_url`.") from None
         except (ValueError, KeyError, TypeError):
             raise HiloError(
                 f"{server.url} did not answer with a list of models.", "Check `base_url`, which usually ends in /v1."

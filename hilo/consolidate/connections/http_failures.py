@@ -10,6 +10,8 @@ from tenacity import Retrying, retry_if_exception, stop_after_attempt
 from hilo import clock
 from hilo.consolidate.connections.deadlines import StalledError
 from hilo.consolidate.halts import Halt, HaltError, declined, rejected, too_large
+from hilo.errors import HiloError
+from hilo.home import network
 
 KEPT = "The messages are kept; `hilo consolidate` goes on from here."
 _LONGEST_RETRY_WAIT = timedelta(seconds=10)
@@ -33,7 +35,7 @@ def from_status(
     status: int, message: str, headers: Mapping[str, str], key_name: str, code: str | None = None
 ) -> HaltError:
     """`code` is the provider's own name for the error. Some programs pass it on only within the message."""
-    said = f"({status}: {' '.join(message.split())[:300].rstrip('.')})"
+    said = f"({status}: {brief(message)})"
     if stopped := lasting(said, f"{code} {message}"):
         return stopped
     if status == 402 or _NO_CREDIT.search(message):
@@ -64,8 +66,26 @@ def lasting(said: str, codes: str) -> HaltError | None:
     return None
 
 
-def unreachable(address: object) -> HaltError:
-    return HaltError(Halt.UNAVAILABLE, f"The connection to {address} failed or broke off.", KEPT)
+def for_owner(error: HiloError) -> HaltError:
+    """A fault of the proxy or the certificates, as a halt that only the owner can mend."""
+    return HaltError(Halt.OWNER, error.cause, error.next_step)
+
+
+def unreachable(url: object, route: str, error: Exception | None, next_step: str = KEPT) -> HaltError:
+    if error and (obstacle := network.obstacle(error, url)):
+        return for_owner(obstacle)
+    return HaltError(Halt.UNAVAILABLE, f"The connection to {url}{route} failed or broke off.", next_step)
+
+
+def check_key(variable: str, key: str) -> None:
+    """Refuse a key that cannot go into a header."""
+    if not (key.isascii() and key.isprintable()):
+        raise HaltError(Halt.OWNER, f"{variable} holds characters that no key has.", "Paste the key again.")
+
+
+def brief(text: str) -> str:
+    """A provider's words, short and on one line."""
+    return " ".join(text.split())[:300].rstrip(".")
 
 
 def briefly_retrying() -> Retrying:

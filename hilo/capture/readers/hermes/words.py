@@ -12,7 +12,7 @@ _TEXT_BLOCKS = ("text", "input_text", "output_text")
 _NOT_SPEECH = ("system", "developer", "tool", "function", "session_meta")
 _INJECTED = tagged(HILO_TAG, "memory-context")
 _THINKING = tagged("think", "thinking", "reasoning", "REASONING_SCRATCHPAD")
-_WRITTEN_BY_HARNESS = (
+_WRITTEN_BY_HOST = (
     "[System:",
     "[SYSTEM:",
     "[IMPORTANT: Background process",
@@ -92,7 +92,7 @@ def _own_words(text: str) -> str:
     text = _NOTE.sub("", _INJECTED.sub("", text).strip())
     if skill := _SKILL.match(text):
         return " ".join([f"/{skill[1]}", *_SKILL_ARGUMENTS.findall(text)[-1:]]).strip()
-    if text.startswith(_WRITTEN_BY_HARNESS):
+    if text.startswith(_WRITTEN_BY_HOST):
         return ""
     # What others wrote in the channel comes first, and the files that an @ refers to come last.
     text = text.rpartition("\n\n[New message]\n")[2]

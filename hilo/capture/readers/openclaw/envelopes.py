@@ -39,7 +39,7 @@ _STAMP = re.compile(
     rf"\A\[(Mon|Tue|Wed|Thu|Fri|Sat|Sun|{_CHANNELS}) [^\]\n]{{0,300}}?\d{{4}}-\d\d-\d\d[T ]\d\d:\d\d[^\]\n]{{0,80}}\]"
 )
 _FOOTNOTES = re.compile(r"^\[(message_id|from): [^\]\n]*\]$", re.MULTILINE)
-_WRITTEN_BY_HARNESS = re.compile(
+_WRITTEN_BY_HOST = re.compile(
     r"A new session was started via /new or /reset|Pre-compaction memory flush|\[Inter-session message\]"
     r"|\[System Message\]|OpenClaw runtime context|\[OpenClaw (?!heartbeat)[a-z ]+\]|SECURITY NOTICE: The following"
     r"|An async command you ran earlier has completed|\[Startup context loaded by runtime\]"
@@ -57,7 +57,7 @@ def unwrapped(text: str) -> tuple[str, str | None]:
     for wrapping in (_NOTICES, _HISTORY, _STAMP, _FOOTNOTES):
         text = wrapping.sub("", text.strip())
     text = text.strip()
-    return "" if _WRITTEN_BY_HARNESS.match(text) else text, next(filter(None, reversed(senders)), None)
+    return "" if _WRITTEN_BY_HOST.match(text) else text, next(filter(None, reversed(senders)), None)
 
 
 def is_scheduled(text: str) -> bool:

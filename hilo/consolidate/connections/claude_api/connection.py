@@ -4,16 +4,14 @@ import json
 from typing import Any, cast
 
 import anthropic
-import httpx2
-import socksio
 from anthropic.types import Message, MessageParam, ToolParam, ToolResultBlockParam, Usage
 
-from hilo.consolidate.connections import http_failures
+from hilo.consolidate.connections import http_failures, stops
 from hilo.consolidate.connections.claude_api.server import ClaudeServer, unreachable
 from hilo.consolidate.connections.deadlines import Deadlines
 from hilo.consolidate.connections.openai_chat.truncation import looks_cut, truncated
 from hilo.consolidate.cost.meter import Call, Tokens, estimate_tokens
-from hilo.consolidate.halts import declined, rejected, too_large
+from hilo.consolidate.halts import declined, rejected
 from hilo.consolidate.turn import prompt, tools
 from hilo.consolidate.turn.protocol import MAX_REPLY_TOKENS, MAX_ROUNDS, REMINDER, Turn
 from hilo.memory.agent import Agent
@@ -50,13 +48,13 @@ class ClaudeApi:
                 case "schema_enforcement_failed" if not garbled:
                     garbled = True  # the reply is thrown away, and the same request made once more
                 case "max_tokens" | "model_context_window_exceeded":
-                    raise too_large(f"The model ran out of room ({reply.stop_reason}).")
+                    raise stops.out_of_room(reply.stop_reason)
                 case "refusal":
                     details = reply.stop_details
                     raise declined(details.category, details.explanation) if details else declined()
                 case other:
-                    raise rejected(f"The model stopped with {other}.")
-        raise rejected(f"The model had not finished after {MAX_ROUNDS} replies.")
+                    raise stops.unknown(other)
+        raise stops.out_of_rounds()
 
     def _ask(
         self, client: anthropic.Anthropic, turn: Turn, messages: list[MessageParam], deadlines: Deadlines
@@ -77,17 +75,9 @@ class ClaudeApi:
             ) as stream:
                 return _read(stream, call, deadlines, self._model)
 
-        with turn.meter.call(request, MAX_REPLY_TOKENS) as call:
+        with turn.meter.call(request, MAX_REPLY_TOKENS) as call, self._server.failures_as_halts(client, call):
             try:
                 reply = deadlines.wait_for(streamed)
-            except anthropic.APIStatusError as error:
-                if error.status_code != 200:
-                    call.tokens = Tokens()
-                raise self._server.failure(error) from None
-            except (anthropic.APIConnectionError, httpx2.HTTPError, socksio.ProtocolError) as error:
-                if isinstance(error.__cause__, httpx2.ConnectError | httpx2.ConnectTimeout):
-                    call.tokens = Tokens()
-                raise unreachable(client, error) from None
             except (ValueError, RuntimeError):
                 raise rejected("The model's reply could not be read.") from None
             if reply is None or reply.stop_reason is None:
@@ -120,7 +110,7 @@ def _tokens(usage: Usage, least_output: int) -> Tokens:
 def _run_tools(turn: Turn, reply: Message) -> list[ToolResultBlockParam]:
     uses = [block for block in reply.content if block.type == "tool_use"]
     if not uses:
-        raise rejected("The model asked for tools and named none.")
+        raise stops.no_tool_named()
     results = turn.toolbox.call_all((use.name, use.input) for use in uses)
     return [
         {"type": "tool_result", "tool_use_id": use.id, "content": result.text, "is_error": result.is_error}

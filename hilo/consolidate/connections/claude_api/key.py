@@ -17,8 +17,7 @@ def claude_key(agent: Agent) -> str:
             f"Store one with `hilo key set {variable}` or export it, "
             f"or use no model with `hilo agent set {agent.name} connection=extractive`. {http_failures.KEPT}",
         )
-    if not (key.isascii() and key.isprintable()):
-        raise HaltError(Halt.OWNER, f"{variable} holds characters that no key has.", "Paste the key again.")
+    http_failures.check_key(variable, key)
     return key
 
 

@@ -1,9 +1,15 @@
 """Reaching the Anthropic API: with which key and workspace, and what its failures mean."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 import anthropic
+import httpx2
+import socksio
 
 from hilo.consolidate.connections import http_failures
 from hilo.consolidate.connections.claude_api.key import claude_key, workspace_id, workspace_variable
+from hilo.consolidate.cost.meter import Call, Tokens
 from hilo.consolidate.halts import Halt, HaltError
 from hilo.home import network
 from hilo.memory.agent import Agent
@@ -41,13 +47,26 @@ class ClaudeServer:
             headers[_WORKSPACE_HEADER] = self._workspace
         return headers
 
+    @contextmanager
+    def failures_as_halts(self, client: anthropic.Anthropic, call: Call) -> Iterator[None]:
+        """Turn the SDK's errors into halts. A call that was refused, or never connected, is entered as free."""
+        try:
+            yield
+        except anthropic.APIStatusError as error:
+            if error.status_code != 200:
+                call.tokens = Tokens()
+            raise self.failure(error) from None
+        except (anthropic.APIConnectionError, httpx2.HTTPError, socksio.ProtocolError) as error:
+            if isinstance(error.__cause__, httpx2.ConnectError | httpx2.ConnectTimeout):
+                call.tokens = Tokens()
+            raise unreachable(client, error) from None
+
     def failure(self, error: anthropic.APIStatusError) -> HaltError:
         status = error.status_code if error.status_code != 200 else _STREAM_ERROR_STATUS.get(error.type or "", 500)
         message = str(error.api_message or error.message).replace(self._key, "[the key]")
         variable = self._settings.api_key_env
         if status == 407:
-            refusal = network.login_refused(error.request.url)
-            return HaltError(Halt.OWNER, refusal.cause, refusal.next_step)
+            return http_failures.for_owner(network.login_refused(error.request.url))
         names_workspace = _WORKSPACE_HEADER in message.lower() or (self._workspace and self._workspace in message)
         if names_workspace and status in (400, 403, 404):
             holder = workspace_variable(variable)
@@ -64,6 +83,4 @@ class ClaudeServer:
 
 
 def unreachable(client: anthropic.Anthropic, error: Exception | None = None) -> HaltError:
-    if error and (obstacle := network.obstacle(error, client.base_url)):
-        return HaltError(Halt.OWNER, obstacle.cause, obstacle.next_step)
-    return http_failures.unreachable(f"{client.base_url}{network.route(client.base_url)}")
+    return http_failures.unreachable(client.base_url, network.route(client.base_url), error)

@@ -2,10 +2,11 @@
 
 import json
 
+from hilo.consolidate.connections import stops
 from hilo.consolidate.connections.claude_code import program
 from hilo.consolidate.connections.claude_code.replies import Reply, read_reply, starts_call
 from hilo.consolidate.connections.claude_code.session import Session
-from hilo.consolidate.halts import declined, rejected, too_large
+from hilo.consolidate.halts import declined
 from hilo.consolidate.turn import prompt, tools
 from hilo.consolidate.turn.protocol import MAX_REPLY_TOKENS, MAX_ROUNDS, REMINDER, Turn
 from hilo.consolidate.turn.toolbox import ToolResult
@@ -59,19 +60,19 @@ def _converse(session: Session, turn: Turn, message: str | None, history: list[s
             case "max_tokens" if call.capped:
                 raise call.capped
             case "max_tokens" | "model_context_window_exceeded":
-                raise too_large(f"The model ran out of room ({reply.stop_reason}).")
+                raise stops.out_of_room(reply.stop_reason)
             case "refusal":
                 raise declined(reply.stop_details.get("category"), reply.stop_details.get("explanation"))
             case other:
-                raise rejected(f"The model stopped with {other}.")
+                raise stops.unknown(other)
         history += [reply.received, *(result.text for result in results.values())]
-    raise rejected(f"The model had not finished after {MAX_ROUNDS} replies.")
+    raise stops.out_of_rounds()
 
 
 def _run_tools(turn: Turn, reply: Reply) -> dict[str, ToolResult]:
     """A reply's calls run together, as on every connection, although MCP fetches their results one by one."""
     if not reply.uses:
-        raise rejected("The model asked for tools and named none.")
+        raise stops.no_tool_named()
     # Claude Code itself answers a call of any other name with an error.
     uses = [use for use in reply.uses if use.name.startswith(program.TOOL_PREFIX)]
     results = turn.toolbox.call_all((use.name.removeprefix(program.TOOL_PREFIX), use.arguments) for use in uses)

@@ -6,7 +6,7 @@ from typing import Any
 
 from hilo import clock
 from hilo.consolidate.connections import http_failures
-from hilo.consolidate.connections.http_failures import KEPT
+from hilo.consolidate.connections.http_failures import KEPT, brief
 from hilo.consolidate.halts import Halt, HaltError, rejected, too_large
 
 _LONGEST_LIMIT_SECONDS = 32 * 24 * 3600
@@ -24,20 +24,20 @@ def from_result(result: Mapping[str, Any], lifts_at: float | None) -> HaltError:
         return HaltError(Halt.OWNER, "Claude Code's login was refused (401).", _LOG_IN)
     if result.get("terminal_reason") == "prompt_too_long":
         return too_large("The batch is too large for the model.")
-    if lasting := http_failures.lasting(f"({_brief(said)})", f"{result.get('api_error_code')} {said}"):
+    if lasting := http_failures.lasting(f"({brief(said)})", f"{result.get('api_error_code')} {said}"):
         return lasting
     if kind == "usage_limit_reached" or status == 429:
         now = clock.now().timestamp()
         believed = lifts_at is not None and now < lifts_at < now + _LONGEST_LIMIT_SECONDS
         resume_at = datetime.fromtimestamp(lifts_at, UTC) if lifts_at and believed else None
-        return HaltError(Halt.LIMIT, f"Claude Code reached a rate or usage limit ({_brief(said)}).", KEPT, resume_at)
+        return HaltError(Halt.LIMIT, f"Claude Code reached a rate or usage limit ({brief(said)}).", KEPT, resume_at)
     if isinstance(status, int):
         return http_failures.from_status(status, said, {}, "Claude Code's login")
     if str(result.get("subtype")).startswith("error_max_"):
-        return rejected(f"Claude Code stopped at a limit of its own ({_brief(said)}).")
+        return rejected(f"Claude Code stopped at a limit of its own ({brief(said)}).")
     if kind == "connection_failed" or result.get("terminal_reason") == "api_error":
-        return HaltError(Halt.UNAVAILABLE, f"Claude Code could not reach the model ({_brief(said)}).", KEPT)
-    return HaltError(Halt.OWNER, f"Claude Code failed ({_brief(said)}).", _SEE_DOCTOR)
+        return HaltError(Halt.UNAVAILABLE, f"Claude Code could not reach the model ({brief(said)}).", KEPT)
+    return HaltError(Halt.OWNER, f"Claude Code failed ({brief(said)}).", _SEE_DOCTOR)
 
 
 def logged_out() -> HaltError:
@@ -45,7 +45,7 @@ def logged_out() -> HaltError:
 
 
 def exited(stderr: str, *, started: bool) -> HaltError:
-    said = _brief(stderr.strip().rpartition("\n")[2]) or "it gave no reason"
+    said = brief(stderr.strip().rpartition("\n")[2]) or "it gave no reason"
     if started:
         return HaltError(Halt.UNAVAILABLE, f"Claude Code exited in the middle of the turn ({said}).", KEPT)
     return HaltError(Halt.OWNER, f"Claude Code did not start ({said}).", _SEE_DOCTOR)
@@ -67,7 +67,3 @@ def unexpected(behaviour: str) -> HaltError:
     return HaltError(
         Halt.OWNER, f"This Claude Code {behaviour}.", f"Update it and Hilo, or use connection=claude-api. {KEPT}"
     )
-
-
-def _brief(text: str) -> str:
-    return " ".join(text.split())[:300].rstrip(".")

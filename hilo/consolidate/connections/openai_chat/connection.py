@@ -5,13 +5,13 @@ from contextlib import closing
 
 import openai
 
-from hilo.consolidate.connections import http_failures
+from hilo.consolidate.connections import http_failures, stops
 from hilo.consolidate.connections.deadlines import Deadlines, StalledError
 from hilo.consolidate.connections.openai_chat.client import ChatClient
 from hilo.consolidate.connections.openai_chat.replies import Choice, Completion, Message, Said
 from hilo.consolidate.connections.openai_chat.server import ChatServer
 from hilo.consolidate.connections.openai_chat.truncation import TruncationWatch
-from hilo.consolidate.halts import Halt, HaltError, declined, rejected, too_large
+from hilo.consolidate.halts import Halt, HaltError, declined, too_large
 from hilo.consolidate.turn import prompt, tools
 from hilo.consolidate.turn.protocol import MAX_ROUNDS, REMINDER, Turn
 from hilo.memory.agent import Agent
@@ -61,12 +61,12 @@ class _Conversation:
                     reminded = True
                     messages += [reply.message.as_history(), {"role": "user", "content": REMINDER}]
                 case "tool_calls":
-                    raise rejected("The model asked for tools and named none.")
+                    raise stops.no_tool_named()
                 case "length" | "model_length":
-                    raise too_large("The model ran out of room (length).")
+                    raise stops.out_of_room("length")
                 case other:
-                    raise rejected(f"The model stopped with {other[:40]}.")
-        raise rejected(f"The model had not finished after {MAX_ROUNDS} replies.")
+                    raise stops.unknown(other)
+        raise stops.out_of_rounds()
 
     def _ask(self, messages: list[Message]) -> Choice:
         completion = http_failures.briefly_retrying()(self._complete, messages, self._client.limit)

@@ -48,8 +48,8 @@ class ChatServer:
         self.home, self.url, self.model = agent.home, settings.base_url, settings.model
         self.is_openai = urlsplit(self.url).hostname == "api.openai.com"
         self.key = api_key(agent.home, self._variable) if self._variable else None
-        if self.key and not (self.key.isascii() and self.key.isprintable()):
-            raise HaltError(Halt.OWNER, f"{self._variable} holds characters that no key has.", "Paste the key again.")
+        if self._variable and self.key:
+            http_failures.check_key(self._variable, self.key)
 
     def client(self, seconds: float) -> openai.OpenAI:
         # A proxy from the environment would take a local conversation off the machine.
@@ -80,8 +80,7 @@ class ChatServer:
         status, message = fault.status, f"{fault.message} {fault.code}".strip()
         message = message.replace(self.key, "[the key]") if self.key else message
         if status == 407:
-            refusal = network.login_refused(self.url)
-            return HaltError(Halt.OWNER, refusal.cause, refusal.next_step)
+            return http_failures.for_owner(network.login_refused(self.url))
         if status in (400, 403, 422, 500) and _FILTERED.search(message):
             return declined(f"{status}: {message}")
         if status in (401, 403) and not self.key:
@@ -96,7 +95,7 @@ class ChatServer:
             )
         if _GARBLED.search(message):
             return rejected("The server could not read its model's tool call.")
-        said = f"({status}: {' '.join(message.split())[:300].rstrip('.')})"
+        said = f"({status}: {http_failures.brief(message)})"
         if _NO_MONEY.search(f"{message} {fault.type}"):
             fix = f"Add credit, or raise the account's spend limit. {http_failures.KEPT}"
             return HaltError(Halt.OWNER, f"The account is out of credit {said}.", fix)
@@ -108,13 +107,8 @@ class ChatServer:
         return http_failures.from_status(status, message, fault.headers, f"the key in {self._variable}", fault.code)
 
     def unreachable(self, error: Exception | None = None) -> HaltError:
-        if error and (obstacle := network.obstacle(error, self.url)):
-            return HaltError(Halt.OWNER, obstacle.cause, obstacle.next_step)
-        return HaltError(
-            Halt.UNAVAILABLE,
-            f"The connection to {self.url}{self.route} failed or broke off.",
-            f"See that the server is running. {http_failures.KEPT}",
-        )
+        next_step = f"See that the server is running. {http_failures.KEPT}"
+        return http_failures.unreachable(self.url, self.route, error, next_step)
 
     def _name_variable(self) -> str:
         return f"Name the variable that holds it: `hilo agent set {self._agent} api_key_env=NAME`."
