@@ -13,11 +13,20 @@ from typing import Literal, NamedTuple, Self
 
 from hilo.capture.storable import digest
 from hilo.home.database import Database
+from hilo.memory.history import cells
 
 Role = Literal["user", "assistant"]
 
 _WAITING = "agent = ? AND state IN ('pending', 'frozen')"
 _TOTALS = "SELECT count(*), coalesce(sum(length(text)), 0), count(DISTINCT conversation) FROM messages"
+
+CELLS = cells.Rules(
+    read="SELECT state, covered_chars FROM messages WHERE seq = ?",
+    write={
+        "state": "UPDATE messages SET state = ? WHERE seq = ?",
+        "covered_chars": "UPDATE messages SET covered_chars = ? WHERE seq = ?",
+    },
+)
 
 
 class Entry(NamedTuple):
@@ -91,6 +100,11 @@ def pending_count(db: Database, agent_name: str) -> int:
 
 def pending_size(db: Database, agent: str) -> Estimate:
     return Estimate(*db.execute(f"{_TOTALS} WHERE {_WAITING}", (agent,)).fetchone())
+
+
+def pending_texts(db: Database, agent: str) -> list[tuple[int, str]]:
+    """The `seq` and text of each message that `pending_count` counts."""
+    return [(seq, text) for seq, text in db.execute(f"SELECT seq, text FROM messages WHERE {_WAITING}", (agent,))]
 
 
 def size_of(db: Database, seqs: list[int]) -> Estimate:

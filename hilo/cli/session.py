@@ -114,8 +114,8 @@ def chat(
 
 
 def _explain(menu: "Menu") -> None:
-    from hilo.actions.notes.citations import place
     from hilo.recall.frames import one_line
+    from hilo.text.display import place
 
     if decision := menu.decision:
         saving = "not worth saving" if decision.save == "none" else f"worth saving ({decision.save})"

@@ -1,11 +1,14 @@
 """Handovers say where each conversation stands. A run stages them, and they go live when the whole run is saved."""
 
+from collections.abc import Callable
 from dataclasses import astuple, dataclass, fields, replace
 from sqlite3 import Row
 
 from hilo import clock
 from hilo.consolidate.handover_text import first_open_item
 from hilo.home.database import Database
+from hilo.memory.changes import Cell
+from hilo.memory.history import cells
 
 
 @dataclass(frozen=True)
@@ -105,3 +108,36 @@ def forget_batch(db: Database, batch: str) -> None:
 
 def forget_agent(db: Database, agent: str) -> None:
     db.execute("DELETE FROM handovers WHERE agent = ?", (agent,))
+
+
+def withdrawal(db: Database, batch: str) -> list[Cell]:
+    """The cells that withdraw a batch's handovers."""
+    rows = db.execute("SELECT id, state FROM handovers WHERE batch = ?", (batch,))
+    return [Cell("handovers", handover, "state", state, "withdrawn") for handover, state in rows]
+
+
+def edits(db: Database, agent: str, edit: Callable[[str], str]) -> list[Cell]:
+    """The cells that edit an agent's handovers, earlier and withdrawn ones too: an undo can bring any of them back."""
+    rows = db.execute("SELECT id, text FROM handovers WHERE agent = ?", (agent,)).fetchall()
+    return [Cell("handovers", number, "text", text, new) for number, text in rows if (new := edit(text)) != text]
+
+
+def _earlier_state(db: Database, cell: Cell) -> int | str:
+    """A handover that is restored takes its state from its run, which may have ended in the meantime."""
+    run = db.execute(
+        "SELECT runs.state FROM handovers JOIN batches ON batch = batches.id JOIN runs ON run = runs.id"
+        " WHERE handovers.id = ?",
+        (cell.row,),
+    ).fetchone()
+    by_run = {"open": "staged", "saved": "live", "rebuilt": "withdrawn"}
+    return by_run[run[0]] if run and cell.before != "withdrawn" else cell.before
+
+
+CELLS = cells.Rules(
+    read="SELECT state, text FROM handovers WHERE id = ?",
+    write={
+        "state": "UPDATE handovers SET state = ? WHERE id = ?",
+        "text": "UPDATE handovers SET text = ? WHERE id = ?",
+    },
+    earlier=_earlier_state,
+)

@@ -77,13 +77,6 @@ class Forgotten:
 
         return cls(_parsed(stored), paths_of)
 
-    @classmethod
-    def only(cls, db: Database, forgetting: int) -> "Forgotten":
-        rows = db.execute(
-            "SELECT text, path, message, forgetting FROM forgotten_phrases WHERE forgetting = ?", (forgetting,)
-        )
-        return cls([Phrase(*row) for row in rows])
-
     def __bool__(self) -> bool:
         return bool(self.phrases)
 

@@ -21,8 +21,6 @@ from hilo.memory.changes import Change, Draft
 from hilo.text import whole_words
 from hilo.text.folded import Span, escaped_offsets, fold, unescaped, unfolded
 
-__all__ = ["FEWEST_BYTES", "MARK", "Fingerprint", "Purged", "fold", "marked", "padded_mark", "require_finished"]
-
 MARK = "[purged]"
 # Of a folded text. An anchor is made from this many.
 FEWEST_BYTES = 6
@@ -188,6 +186,10 @@ class Purged:
 def require_finished(db: Database) -> None:
     if Purged.load(db, unfinished_only=True):
         raise HiloError("A purge was cut off before it had finished.", "Run `hilo purge --finish` first.")
+
+
+def mark_finished(db: Database) -> None:
+    db.execute("UPDATE purges SET finished = 1")
 
 
 def padded_mark(length: int) -> str:

@@ -1,18 +1,18 @@
 """Finding what a reference means: a path with or without lines, or a memory's id, wherever its text has gone."""
 
+import os
 import re
 from dataclasses import dataclass
+from difflib import get_close_matches
 from pathlib import PurePosixPath
 
-from hilo.errors import HiloError
+from hilo.errors import HiloError, UsageError
 from hilo.home import database
-from hilo.home.database import Database
 from hilo.memory import memories, paths, revisions, scopes
-from hilo.memory.changes import FORGET
-from hilo.memory.history import ledger, origins
+from hilo.memory.forgetting import forgettings
+from hilo.memory.history import heirs, origins
 from hilo.memory.tree import Tree
 from hilo.memory.view import View
-from hilo.text.same_statement import keeps_all
 
 _PLACE = re.compile(r"(.+):(\d{1,9})(?:-(\d{1,9}))?", re.DOTALL)
 
@@ -38,6 +38,12 @@ class GoneError(HiloError):
         else:
             super().__init__(f"{memory_id} was removed in revision {revision}.", f"See `hilo diff {revision}`.")
         self.last_seen, self.forgetting = last_seen, forgetting
+
+
+class NoSuchNoteError(HiloError):
+    def __init__(self, path: str, similar: list[str]) -> None:
+        next_step = f"Did you mean {similar[0]}?" if similar else "Search for its subject."
+        super().__init__(f"There is no note {path}.", next_step)
 
 
 def parse_place(place: str) -> tuple[str, int | None, int | None]:
@@ -71,6 +77,32 @@ def spellings(path: str) -> tuple[str, str]:
     return (path := paths.checked(path)), path.removeprefix("memory/")
 
 
+def names_a_note(tree: Tree, path: str) -> bool:
+    """With a space in it, it may be words that end in a file's name. Then a file decides, readable or not."""
+    if not paths.is_markdown(path) or " " not in path:
+        return paths.is_markdown(path)
+    try:
+        return any(os.path.lexists(tree.file(it)) for it in spellings(path))
+    except paths.UnsafePathError:
+        return False
+
+
+def existing_note(tree: Tree, path: str) -> tuple[str, str]:
+    """The note's path and text."""
+    for spelling in spellings(path):
+        if paths.is_markdown(spelling) and (text := tree.read(spelling)) is not None:
+            return spelling, text
+    path = paths.checked(path)
+    raise NoSuchNoteError(path, get_close_matches(path, tree.list().notes, n=1))
+
+
+def line_range(path: str, total: int, start_line: int | None, end_line: int | None) -> tuple[int, int]:
+    first, last = 1 if start_line is None else start_line, total if end_line is None else end_line
+    if not 1 <= first <= min(last, total):
+        raise UsageError(f"{path} has no such lines.", f"Its lines are 1-{total}.")
+    return first, min(last, total)
+
+
 def _by_id(view: View, memory_id: str) -> Located | None:
     tree = view.tree
     with database.connect(view.home) as db:
@@ -78,48 +110,16 @@ def _by_id(view: View, memory_id: str) -> Located | None:
         for path in tree.list().notes:
             if PurePosixPath(path).stem.lower() == memory_id:
                 return Located(view, path)
-        marked = db.execute(
-            "SELECT path, removed_in FROM line_origins WHERE tree = ? AND digest = ?"
-            " ORDER BY removed_in DESC NULLS FIRST",
-            (tree.id, origins.digest(memories.id_line(memory_id))),
-        ).fetchone()
-        if not marked or marked["removed_in"] is None:
-            return marked and Located(view, marked["path"])
-        path, revision = marked
-        (was,) = (it.before for it in ledger.changes_of(db, revision) if (it.tree, it.path) == (tree.id, path))
-        fates = [_fate(db, tree, line, revision) for line in memories.said_in(was or "").split("\n") if line.strip()]
+        if not (place := origins.last_place(db, tree.id, memories.id_line(memory_id))):
+            return None
+        path, revision = place
+        if revision is None:
+            return Located(view, path)
+        fates = heirs.of_memory(db, tree, path, revision)
         if not (living := [fate for fate in fates if not isinstance(fate, int)]):
             ended = max((fate for fate in fates if isinstance(fate, int)), default=revision)
-            forgetting = db.execute("SELECT id FROM forgettings WHERE revision = ? AND active", (ended,)).fetchone()
-            raise GoneError(Located(view, path), memory_id, ended, forgetting and forgetting[0])
+            raise GoneError(Located(view, path), memory_id, ended, forgettings.made_by(db, ended))
     numbers = {number for note, number in living if note == living[0][0]}
     # Other facts may stand between its lines, and must not be taken for part of it.
     last = next(number for number in sorted(numbers) if number + 1 not in numbers)
     return Located(view, living[0][0], min(numbers), last)
-
-
-def _fate(db: Database, tree: Tree, line: str, revision: int) -> tuple[str, int] | int:
-    """Follow a line that this revision took out, to where it is now or to the revision that ended it."""
-    while heir := _heir(db, tree, line, revision):
-        path, line = heir
-        # A line that has moved on has a row only where it went.
-        path, removed_in = db.execute(
-            "SELECT path, removed_in FROM line_origins WHERE tree = ? AND digest = ?"
-            " ORDER BY path = ? DESC, removed_in DESC NULLS FIRST",
-            (tree.id, origins.digest(line), path),
-        ).fetchone()
-        if removed_in is None:
-            return next(((path, number) for number in origins.numbers_of(tree, path, line)), revision)
-        revision = removed_in
-    return revision
-
-
-def _heir(db: Database, tree: Tree, line: str, revision: int) -> tuple[str, str] | None:
-    if db.execute("SELECT 1 FROM revisions WHERE id = ? AND author = ?", (revision, FORGET)).fetchone():
-        return None
-    changes = [(it.path, *origins.difference(it)) for it in ledger.changes_of(db, revision) if it.tree == tree.id]
-    added = [(path, new) for path, _, its_added in changes for new in its_added]
-    keeping = [pair for pair in added if keeps_all(pair[1], line)]
-    # One line in place of one other is that line revised, whatever its words.
-    swapped = [(path, new[0]) for path, old, new in changes if old == [line] and len(new) == 1]
-    return min(keeping, key=lambda pair: len(pair[1]), default=None) or next(iter(swapped), None)

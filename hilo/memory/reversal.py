@@ -12,7 +12,7 @@ from hilo.home.database import Database
 from hilo.memory import purged, revisions
 from hilo.memory.changes import Cell, Change
 from hilo.memory.forgotten import Forgotten
-from hilo.memory.history import ledger, origins, trails, versions
+from hilo.memory.history import cells, ledger, origins, trails, versions
 from hilo.memory.paths import is_contents_page
 from hilo.memory.tree import CONTENTS_PAGE, Tree
 from hilo.memory.view import View
@@ -21,7 +21,6 @@ from hilo.text.lines import plain
 from hilo.text.revert import revert, take_back
 
 _MASK = re.compile(r"\[redacted [^\]]+\]")
-_HANDOVER_STATES = {"open": "staged", "saved": "live", "rebuilt": "withdrawn"}
 
 
 @dataclass(frozen=True)
@@ -58,7 +57,7 @@ def reverse(
 ) -> Reversal:
     """`taken` are revisions, newest first. What each tree has forgotten stays out of it, that one forgetting aside."""
     forgotten = Forgotten.load(db, *trees, aside_from=aside_from)
-    steps = [change for revision in taken for change in ledger.changes_of(db, revision)]
+    steps = [change for revision in taken for change in versions.changes_of(db, revision)]
     if aside_from:
         steps = _where_they_are_now(db, steps, taken[0])
     whole = Reversal([], [cell for revision in taken for cell in _reversed_cells(db, revision, forgotten)], [], [])
@@ -125,6 +124,11 @@ def credential_at_risk(tree: Tree, change: Change, *, may_go: bool = False) -> s
     return None
 
 
+def require_credentials_kept(tree: Tree, change: Change, *, may_go: bool = False) -> None:
+    if risk := credential_at_risk(tree, change, may_go=may_go):
+        raise HiloError(risk, "Nothing was changed.")
+
+
 def drop_empty_folders(tree: Tree, changes: Iterable[Change]) -> None:
     for change in (it for it in changes if it.tree == tree.id):
         folder = (tree.memory / change.path).parent
@@ -151,24 +155,16 @@ def _inexact(change: Change) -> Iterator[str]:
 
 
 def _reversed_cells(db: Database, revision: int, forgotten: Forgotten) -> Iterator[Cell]:
-    for _, group in groupby(ledger.cells_of(db, revision), key=lambda cell: (cell.table, cell.row)):
-        row = [(cell, ledger.present_value(db, cell)) for cell in group]
+    for _, group in groupby(cells.of_revision(db, revision), key=lambda cell: (cell.table, cell.row)):
+        row = [(cell, cells.present_value(db, cell)) for cell in group]
         for cell, now in row:
             if now is None:
                 continue
-            if cell.table == "handovers":
-                yield replace(cell, before=now, after=_earlier_handover(db, cell, str(now), forgotten))
+            if cell.column == "text":  # merged with later edits, as a note is
+                yield replace(
+                    cell, before=now, after=forgotten.cut(revert(str(cell.before), str(cell.after), str(now)))
+                )
+            elif earlier := cells.rules_of(cell.table).earlier:
+                yield replace(cell, before=now, after=earlier(db, cell))
             elif all(it.after == value for it, value in row):  # else a later run has taken that message
                 yield replace(cell, before=now, after=cell.before)
-
-
-def _earlier_handover(db: Database, cell: Cell, now: str, forgotten: Forgotten) -> str:
-    if cell.column == "text":
-        return forgotten.cut(revert(str(cell.before), str(cell.after), now))
-    run = db.execute(
-        "SELECT runs.state FROM handovers JOIN batches ON batch = batches.id JOIN runs ON run = runs.id"
-        " WHERE handovers.id = ?",
-        (cell.row,),
-    ).fetchone()
-    # Its run may have ended while it was withdrawn.
-    return _HANDOVER_STATES[run[0]] if run and cell.before != "withdrawn" else str(cell.before)

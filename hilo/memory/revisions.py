@@ -112,7 +112,7 @@ def _on_current_text(tree: Tree, change: Change) -> Change:
 
 
 def _finish(db: Database, trees: dict[str, Tree], revision: int) -> None:
-    changes = ledger.changes_of(db, revision)
+    changes = versions.changes_of(db, revision)
     found: dict[Change, str | None] = {}
     try:
         for change in changes:

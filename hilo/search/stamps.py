@@ -11,7 +11,7 @@ from hilo.errors import HiloError
 from hilo.home import database
 from hilo.home.database import Database
 from hilo.memory import revisions
-from hilo.memory.history import ledger, origins, versions
+from hilo.memory.history import catalog, ledger, origins, versions
 from hilo.memory.history.origins import HAND, SOURCES, UNKNOWN
 from hilo.memory.tree import change_mark
 from hilo.memory.view import View
@@ -20,8 +20,7 @@ from hilo.text.lines import plain
 
 # The database keeps readers out while a commit reaches the disk. Whatever takes longer is not waited for.
 _COMMIT_SECONDS = 0.2
-_REVISIONS = """SELECT revision FROM revision_files JOIN revisions ON id = revision
-    WHERE tree = ? AND path = ? AND after IS NOT NULL AND state = 'applied' ORDER BY revision DESC LIMIT 5"""
+_LISTED_REVISIONS = 5
 _NO_STATEMENT = re.compile(r"\W*$|\s*#{1,6}\s")
 
 
@@ -57,24 +56,20 @@ class Stamper:
             return None, None
         status = self._tree.file(path).stat()
         try:
-            head = self._db.execute(
-                "SELECT mark, at, author, revision FROM note_heads JOIN revisions ON id = revision"
-                " WHERE tree = ? AND path = ?",
-                (self._tree.id, path),
-            ).fetchone()
-            recorded = head and (head["mark"] == change_mark(status) or self._agrees(self._db, path, head["revision"]))
+            head = catalog.head(self._db, self._tree.id, path)
+            if head and head.change_mark != change_mark(status) and not self._agrees(self._db, path, head.revision):
+                head = None
         except sqlite3.OperationalError:
             return None, None
-        at = datetime.fromisoformat(head["at"]) if recorded else datetime.fromtimestamp(status.st_mtime, self._zone)
-        return at.astimezone(self._zone).isoformat(timespec="seconds"), head["author"] if recorded else HAND
+        at = datetime.fromisoformat(head.at) if head else datetime.fromtimestamp(status.st_mtime, self._zone)
+        return at.astimezone(self._zone).isoformat(timespec="seconds"), head.author if head else HAND
 
     def revisions_of(self, path: str) -> tuple[int, ...]:
         """The newest few that left the note in being."""
         try:
-            rows = self._db.execute(_REVISIONS, (self._tree.id, path)).fetchall() if self._db else []
+            return catalog.of_note(self._db, self._tree.id, path, _LISTED_REVISIONS) if self._db else ()
         except sqlite3.OperationalError:
-            rows = []
-        return tuple(revision for (revision,) in rows)
+            return ()
 
     def _agrees(self, db: Database, path: str, revision: int) -> bool:
         recorded = versions.text_after(db, revision, self._tree.id, path)

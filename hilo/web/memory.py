@@ -11,6 +11,7 @@ from hilo.actions.notes.read import read
 from hilo.actions.notes.search import search
 from hilo.actions.organise import graph
 from hilo.actions.organise.domains import list_domains
+from hilo.actions.organise.relink import whole_graph
 from hilo.errors import HiloError, UsageError
 from hilo.memory.paths import is_contents_page
 from hilo.memory.view import View
@@ -55,7 +56,7 @@ def note(visit: Visit) -> Response:
 
 def links(visit: Visit) -> Response:
     view, centre = _within_tree(visit), visit.given("path")
-    whole = graph.whole_graph(view)
+    whole = whole_graph(view)
     around = graph.neighbours(view, centre) if centre else None
     degree = Counter(end for edge in whole.edges for end in (edge.source, edge.target))
     busiest = sorted(degree, key=lambda path: (is_contents_page(path), -degree[path], path))

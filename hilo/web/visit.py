@@ -14,11 +14,11 @@ from starlette.responses import HTMLResponse, RedirectResponse, Response
 from starlette.routing import Route
 
 from hilo.actions.agents.choice import owned
-from hilo.actions.history.log import NoteChange
 from hilo.actions.notes.search import WarmSearchers
 from hilo.errors import HiloError, UsageError
 from hilo.home.layout import Home
 from hilo.memory.agent import Agent
+from hilo.memory.history.diffs import NoteChange
 from hilo.web.guard import Access, is_same
 from hilo.web.page_templates import TEMPLATES, link
 from hilo.web.tasks import Tasks

@@ -19,6 +19,7 @@ from hilo.actions.purge.restored_home import reapply
 from hilo.errors import HiloError
 from hilo.home import backup_copies, database
 from hilo.home.layout import DATABASE, TREE_FOLDERS, Home
+from hilo.memory.history import catalog
 
 
 @dataclass(frozen=True)
@@ -107,7 +108,7 @@ def _check_database(new: Home) -> None:
         with closing(sqlite3.connect(new.database_file)) as db:
             if damage := damage_of(db):
                 raise BadArchiveError(f"its database is damaged ({damage})")
-            trees = [str(tree) for (tree,) in db.execute("SELECT DISTINCT tree FROM revision_files")]
+            trees = catalog.trees(db)
     except sqlite3.DatabaseError as error:
         raise BadArchiveError(f"its database is damaged ({error})") from None
     # Recovery and undo write where these say.

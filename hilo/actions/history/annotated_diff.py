@@ -2,15 +2,14 @@
 
 import re
 from dataclasses import dataclass
-from sqlite3 import Row
 
-from hilo.actions.history import log
-from hilo.actions.history.log import NoteChange
+from hilo.capture.evidence import where_and_when
 from hilo.home import database
 from hilo.memory.agent import Agent
 from hilo.memory.changes import CLASSIFY, FORGET, UNDO, UNFORGET
 from hilo.memory.forgotten import Forgotten
-from hilo.memory.history import ledger, origins
+from hilo.memory.history import catalog, origins, versions
+from hilo.memory.history.diffs import NoteChange, described
 from hilo.memory.paths import is_contents_page
 from hilo.text.link_syntax import links_in
 
@@ -41,30 +40,24 @@ class AnnotatedNote:
 
 def annotated(agent: Agent, revision: int) -> list[AnnotatedNote]:
     with database.connect(agent.home) as db:
-        changes = ledger.changes_of(db, revision)
-        (author,) = db.execute("SELECT author FROM revisions WHERE id = ?", (revision,)).fetchone()
-        rows = db.execute(
-            "SELECT tree, path, line, line_sources.role, quote, message, conversation, at FROM line_sources"
-            " LEFT JOIN messages ON seq = message WHERE revision = ?",
-            (revision,),
-        )
-        cited: dict[tuple[str, str, str], Row] = {
-            (row["tree"], row["path"], origins.wording(row["line"])): row for row in rows
-        }
+        changes = versions.changes_of(db, revision)
+        author = catalog.get(db, revision).author
+        cited = {(it.tree, it.path, origins.wording(it.line)): it for it in origins.cited_in(db, revision)}
+        said = {it.message: where_and_when(db, it.message) for it in cited.values()}
         forgotten = Forgotten.load(db, agent.tree.id, *(change.tree for change in changes))
     moved = {origins.wording(line) for change in changes for line in origins.difference(change)[0]}
 
     def added(tree: str, path: str, text: str, number: int) -> Line:
-        if row := cited.get((tree, path, origins.wording(text))):
-            quote = forgotten.masked(row["quote"], row["message"])
-            return Line("+", text, number, origins.source_by(row["role"]), quote, row["conversation"], row["at"])
+        if cite := cited.get((tree, path, origins.wording(text))):
+            quote = forgotten.masked(cite.quote, cite.message)
+            return Line("+", text, number, origins.source_by(cite.role), quote, *said[cite.message])
         source = MOVED if origins.wording(text) in moved else _TAKEN_OVER.get(author) or origins.source_by(author)
         needs_none = _NO_STATEMENT.match(text) or (is_contents_page(path) and links_in(text))
         return Line("+", text, number, None if needs_none else source)
 
     notes = []
     for change in sorted(changes, key=lambda it: is_contents_page(it.path)):
-        note, lines, number = log.described(change), list[Line](), 0
+        note, lines, number = described(change), list[Line](), 0
         for line in (note.diff or "").split("\n")[2:]:
             if hunk := _HUNK.match(line):
                 number = int(hunk[1])

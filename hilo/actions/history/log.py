@@ -1,41 +1,22 @@
 """Reading history: what each revision really changed, who made it, and what it cost."""
 
-import json
-from collections import Counter
 from dataclasses import dataclass, field, replace
-from sqlite3 import Row
 
 from hilo.consolidate import runs
 from hilo.consolidate.cost import spending
+from hilo.consolidate.runs import saved_batches
 from hilo.consolidate.runs.publish import AUTHOR
+from hilo.consolidate.runs.saved_batches import SavedBatch
 from hilo.consolidate.verify.findings import CHECKS
 from hilo.errors import HiloError
 from hilo.home import database
 from hilo.home.database import Database
 from hilo.home.layout import Home
 from hilo.memory import paths, revisions
-from hilo.memory.changes import Change
-from hilo.memory.history import versions
-from hilo.memory.scopes import Scope, labelled, of_tree
+from hilo.memory.history import catalog, versions
+from hilo.memory.history.diffs import NoteChange, described
+from hilo.memory.scopes import of_tree
 from hilo.memory.view import View
-from hilo.text import lines
-
-OF_TREE = """state = 'applied'
-    AND (owner = :tree OR EXISTS (SELECT 1 FROM revision_files WHERE revision = id AND tree = :tree))"""
-
-
-@dataclass(frozen=True)
-class NoteChange:
-    path: str
-    change: str  # created, changed or deleted
-    added: int
-    removed: int
-    diff: str | None = None
-    tree: Scope = "agent"
-
-    @property
-    def label(self) -> str:
-        return labelled(self.tree, self.path)
 
 
 @dataclass(frozen=True)
@@ -69,15 +50,10 @@ def log(view: View, path: str | None = None, limit: int = 20) -> Log:
     with database.connect(view.home) as db:
         warnings = revisions.note_hand_edits(view.home, db, view.tree)
         wanted = _paths_under(db, view, path) if path else None
-        rows = db.execute(
-            f"SELECT id FROM revisions WHERE {OF_TREE} AND (:paths = 'null' OR id IN (SELECT revision FROM"
-            " revision_files WHERE tree = :tree AND path IN (SELECT value FROM json_each(:paths))))"
-            " ORDER BY id DESC LIMIT :limit",
-            {"tree": view.tree.id, "paths": json.dumps(wanted), "limit": limit},
-        ).fetchall()
+        found = catalog.newest(db, view.tree.id, limit, wanted)
         # An agent's own log shows all that its revisions did.
         tree = view.tree.id if path or view.tree.scope != "agent" else None
-        return Log([entry(db, revision, only=wanted, tree=tree) for (revision,) in rows], warnings)
+        return Log([entry(db, revision, only=wanted, tree=tree) for revision in found], warnings)
 
 
 def diff(view: View, target: str | None = None) -> Log:
@@ -85,27 +61,23 @@ def diff(view: View, target: str | None = None) -> Log:
     with database.connect(view.home) as db:
         warnings = revisions.note_hand_edits(view.home, db, view.tree)
         if target is None:
-            newest = db.execute(f"SELECT max(id) FROM revisions WHERE {OF_TREE}", {"tree": view.tree.id}).fetchone()[0]
-            if newest is None:
+            if not (newest := next(iter(catalog.newest(db, view.tree.id, 1)), None)):
                 raise HiloError(f"{view.agent.name} has no history yet.", "`hilo consolidate` writes the first notes.")
-            batch = batch_of(db, newest) if view.tree.scope == "agent" else None
-            target = batch["run"] if batch else str(newest)
+            batch = saved_batches.of_revision(db, newest) if view.tree.scope == "agent" else None
+            target = batch.run if batch else str(newest)
         if isinstance(found := find(db, view, target), int):
             return Log(
                 [entry(db, found, diffs=True, tree=None if view.tree.scope == "agent" else view.tree.id)], warnings
             )
-        return Log([_of_batch(db, found, batch) for batch in verified_batches(db, found.id)], warnings)
+        return Log([_of_batch(db, found, batch) for batch in saved_batches.of_run(db, found.id)], warnings)
 
 
 def find(db: Database, view: View, target: str) -> int | runs.Run:
     """One of the agent's revisions, by its number, or one of its runs."""
     if (number := _number(target)) is not None:
-        known = db.execute(
-            f"SELECT 1 FROM revisions WHERE id = :id AND {OF_TREE}", {"id": number, "tree": view.tree.id}
-        )
-        if known.fetchone():
+        if catalog.is_in_log(db, view.tree.id, number):
             return number
-    elif target.isascii() and (run := runs.find(db, target.strip().lower())) and run.agent == view.agent.name:
+    elif (run := _run(db, target)) and run.agent == view.agent.name:
         return run
     raise HiloError(f"{view.agent.name} has no revision or run {target[:80]!r}.", "See `hilo log`.")
 
@@ -119,75 +91,58 @@ def agent_of(home: Home, target: str) -> str | None:
 def trees_of(home: Home, target: str) -> list[str]:
     """Those whose log shows it."""
     with database.connect(home) as db:
-        rows = db.execute(
-            "SELECT owner FROM revisions WHERE id = :number AND owner IS NOT NULL"
-            " UNION SELECT tree FROM revision_files WHERE revision = :number"
-            " UNION SELECT 'agents/' || agent FROM runs WHERE id = :run",
-            {"number": _number(target), "run": target.strip().lower() if target.isascii() else None},
-        )
-        return [tree for (tree,) in rows]
+        if (number := _number(target)) is not None:
+            return catalog.trees_of(db, number)
+        run = _run(db, target)
+        return [f"agents/{run.agent}"] if run else []
 
 
 def entry(
     db: Database, revision: int, *, diffs: bool = False, only: list[str] | None = None, tree: str | None = None
 ) -> Entry:
-    row = db.execute("SELECT at, author, summary, undone FROM revisions WHERE id = ?", (revision,)).fetchone()
+    made = catalog.get(db, revision)
     changes = versions.changes_of(
         db, revision, lambda its, path: tree in (None, its) and (only is None or path in only)
     )
     notes = [described(it, diffs) for it in changes]
-    bare = Entry(revision, row["at"], row["author"], row["summary"], bool(row["undone"]), notes)
+    bare = Entry(revision, made.at, made.author, made.summary, made.undone, notes)
     if tree and of_tree(tree) != "agent" and len(versions.changed_notes(db, revision)) > len(notes):
         bare = replace(bare, summary="")  # it tells of the other trees too
-    return _with_batch(db, bare, batch) if (batch := batch_of(db, revision)) else bare
+    return _with_batch(db, bare, batch) if (batch := saved_batches.of_revision(db, revision)) else bare
 
 
-def described(change: Change, with_diff: bool = True) -> NoteChange:
-    before, after = (Counter(lines.without_ends(text or "")) for text in (change.before, change.after))
-    shared = (before & after).total()
-    kind = "created" if change.before is None else "deleted" if change.after is None else "changed"
-    scope = of_tree(change.tree)
-    text = lines.unified_diff(labelled(scope, change.path), change.before, change.after) if with_diff else None
-    return NoteChange(change.path, kind, after.total() - shared, before.total() - shared, text, scope)
+def _of_batch(db: Database, run: runs.Run, batch: SavedBatch) -> Entry:
+    if batch.revision:
+        return entry(db, batch.revision, diffs=True)
+    return _with_batch(db, Entry(None, run.started_at, AUTHOR, batch.summary, batch.undone, []), batch)
 
 
-def batch_of(db: Database, revision: int) -> Row | None:
-    row: Row | None = db.execute("SELECT * FROM batches WHERE revision = ?", (revision,)).fetchone()
-    return row
-
-
-def verified_batches(db: Database, run: str) -> list[Row]:
-    return db.execute("SELECT * FROM batches WHERE run = ? AND state = 'verified' ORDER BY position", (run,)).fetchall()
-
-
-def _of_batch(db: Database, run: runs.Run, batch: Row) -> Entry:
-    if batch["revision"]:
-        return entry(db, batch["revision"], diffs=True)
-    return _with_batch(db, Entry(None, run.started_at, AUTHOR, batch["summary"], bool(batch["undone"]), []), batch)
-
-
-def _with_batch(db: Database, bare: Entry, batch: Row) -> Entry:
-    findings, spent = json.loads(batch["findings"]), spending.of_batch(db, batch["run"], batch["id"])
+def _with_batch(db: Database, bare: Entry, batch: SavedBatch) -> Entry:
+    spent = spending.of_batch(db, batch.run, batch.id)
     return replace(
         bare,
-        run=batch["run"],
-        batch=batch["position"].lstrip("0"),
-        connection=batch["connection"],
-        model=batch["model"],
-        checks=dict.fromkeys(CHECKS, "passed") | {finding["check"]: "warning" for finding in findings},
-        warnings=[finding["detail"] for finding in findings],
+        run=batch.run,
+        batch=batch.position.lstrip("0"),
+        connection=batch.connection,
+        model=batch.model,
+        checks=dict.fromkeys(CHECKS, "passed") | {check: "warning" for check, _ in batch.warnings},
+        warnings=[detail for _, detail in batch.warnings],
         tokens=spent.tokens,
         dollars=spent.dollars,
     )
 
 
 def _paths_under(db: Database, view: View, path: str) -> list[str]:
-    known = [path for (path,) in db.execute("SELECT path FROM note_heads WHERE tree = ?", (view.tree.id,))]
+    known = catalog.paths(db, view.tree.id)
     path = paths.checked(path)
     for spelling in map(paths.folded, (path, path.removeprefix("memory/"))):
         if found := [note for note in known if f"{paths.folded(note)}/".startswith(f"{spelling}/")]:
             return found
     raise HiloError(f"History knows no note or folder {path}.", "`hilo log` shows every change.")
+
+
+def _run(db: Database, target: str) -> runs.Run | None:
+    return runs.find(db, target.strip().lower()) if target.isascii() else None
 
 
 def _number(target: str) -> int | None:

@@ -2,16 +2,18 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
-from sqlite3 import Row
 
 from hilo.actions.history import log
-from hilo.actions.history.log import NoteChange
-from hilo.actions.runs.consolidate import sole_runner
 from hilo.consolidate import runs
+from hilo.consolidate.runs import saved_batches
+from hilo.consolidate.runs.run_lock import sole_runner
+from hilo.consolidate.runs.saved_batches import SavedBatch
 from hilo.errors import HiloError, UsageError
 from hilo.home.database import Database
 from hilo.memory import reversal, revisions
-from hilo.memory.changes import ADOPTION, FORGET, HAND_EDIT, PURGE, TEMPLATE, UNDO, UNFORGET, Cell, Draft
+from hilo.memory.changes import ADOPTION, FORGET, PURGE, TEMPLATE, UNDO, UNFORGET, Cell, Draft
+from hilo.memory.history import catalog
+from hilo.memory.history.diffs import NoteChange, described
 from hilo.memory.tree import Tree
 from hilo.memory.view import View
 from hilo.text.display import count
@@ -91,26 +93,13 @@ def can_undo(author: str) -> bool:
 
 
 def _newest(db: Database, view: View) -> int | runs.Run:
-    revision = db.execute(
-        f"SELECT id, at FROM revisions WHERE {log.OF_TREE} AND NOT undone"
-        f" AND author NOT IN ('{HAND_EDIT}', '{ADOPTION}', '{TEMPLATE}') ORDER BY id DESC LIMIT 1",
-        {"tree": view.tree.id},
-    ).fetchone()
-    run = db.execute(
-        "SELECT id, started_at FROM runs WHERE agent = ? AND EXISTS (SELECT 1 FROM batches"
-        " WHERE run = runs.id AND state = 'verified' AND NOT undone AND (kind <> ? OR revision))"
-        " ORDER BY seq DESC LIMIT 1",
-        (view.agent.name, runs.UPKEEP),
-    ).fetchone()
-    if (
-        run
-        and view.tree.scope == "agent"
-        and (not revision or log.batch_of(db, revision["id"]) or run["started_at"] > revision["at"])
-    ):
-        return runs.get(db, run["id"])
+    revision = catalog.newest_by_hilo(db, view.tree.id)
+    run = saved_batches.newest_run(db, view.agent.name) if view.tree.scope == "agent" else None
+    if run and (not revision or saved_batches.of_revision(db, revision.id) or run.started_at > revision.at):
+        return run
     if not revision:
         raise HiloError(f"Hilo has done nothing to {view.agent.name} that could be undone.", "See `hilo log`.")
-    return int(revision["id"])
+    return revision.id
 
 
 def _plan(
@@ -119,12 +108,12 @@ def _plan(
     target, taken, batches = _of_revision(db, found) if isinstance(found, int) else _of_run(db, found)
     if view.tree.scope != "agent" and len(trees) > 1:
         raise HiloError(f"{target.capitalize()} changed other trees too.", f"`hilo undo {found}` takes all of it back.")
-    fresh = [batch for batch in batches if not batch["undone"]]
+    fresh = [batch for batch in batches if not batch.undone]
     cells = list(_requeued(db, batches)) if requeue else []
     if not (taken or fresh or cells):
         raise HiloError(f"Nothing is left to undo of {target}.", "`hilo log` shows the undo, which can be undone.")
     result = reversal.reverse(db, trees, taken)
-    cells += [*result.cells, *(cell for batch in fresh for cell in _withdrawn(db, batch["id"]))]
+    cells += [*result.cells, *(cell for batch in fresh for cell in saved_batches.withdrawal(db, batch))]
     has_rest = bool(result.changes) or any(cell.table not in ("revisions", "batches") for cell in cells)
     if result.conflicts and not (partial and has_rest):
         command = f"hilo undo {found if isinstance(found, int) else found.id} --partial{' --requeue' * requeue}"
@@ -132,9 +121,9 @@ def _plan(
     states = [(cell.table, cell.after) for cell in cells if cell.column == "state" and cell.before != cell.after]
     preview = Undoing(
         target=target,
-        run=batches[0]["run"] if batches else None,
+        run=batches[0].run if batches else None,
         undone=taken,
-        notes=[log.described(change) for change in result.changes],
+        notes=[described(change) for change in result.changes],
         handovers_withdrawn=states.count(("handovers", "withdrawn")),
         handovers_restored=states.count(("handovers", "live")) + states.count(("handovers", "staged")),
         messages_requeued=states.count(("messages", "pending")),
@@ -144,39 +133,24 @@ def _plan(
     return preview, Draft(UNDO, f"Undid {preview.extent}.", result.changes, cells=cells, owner=view.tree.id)
 
 
-def _of_revision(db: Database, revision: int) -> tuple[str, list[int], list[Row]]:
-    author, undone = db.execute("SELECT author, undone FROM revisions WHERE id = ?", (revision,)).fetchone()
-    if author in _NOT_UNDONE:
+def _of_revision(db: Database, revision: int) -> tuple[str, list[int], list[SavedBatch]]:
+    made = catalog.get(db, revision)
+    if (author := made.author) in _NOT_UNDONE:
         raise HiloError(f"Revision {revision} ({author}) cannot be undone.", _NOT_UNDONE[author])
-    batch = log.batch_of(db, revision)
-    return f"revision {revision} ({author})", [] if undone else [revision], [batch] if batch else []
+    batch = saved_batches.of_revision(db, revision)
+    return f"revision {revision} ({author})", [] if made.undone else [revision], [batch] if batch else []
 
 
-def _of_run(db: Database, run: runs.Run) -> tuple[str, list[int], list[Row]]:
-    if not (batches := log.verified_batches(db, run.id)):
+def _of_run(db: Database, run: runs.Run) -> tuple[str, list[int], list[SavedBatch]]:
+    if not (batches := saved_batches.of_run(db, run.id)):
         raise HiloError(f"Run {run.id} has saved nothing.", "`hilo run show` says where it stands.")
-    taken = [batch["revision"] for batch in batches if batch["revision"] and not batch["undone"]]
+    taken = [batch.revision for batch in batches if batch.revision and not batch.undone]
     return f"run {run.id}", sorted(taken, reverse=True), batches
 
 
-def _withdrawn(db: Database, batch: str) -> Iterator[Cell]:
-    yield Cell("batches", batch, "undone", 0, 1)
-    for handover, state in db.execute("SELECT id, state FROM handovers WHERE batch = ?", (batch,)).fetchall():
-        yield Cell("handovers", handover, "state", state, "withdrawn")
-
-
-def _requeued(db: Database, batches: list[Row]) -> Iterator[Cell]:
+def _requeued(db: Database, batches: list[SavedBatch]) -> Iterator[Cell]:
     if not batches:
         raise UsageError("Only a run has messages to requeue.", "Leave out --requeue, or name a run.")
-    if runs.get(db, batches[0]["run"]).state == "open":
+    if runs.get(db, batches[0].run).state == "open":
         raise HiloError("That run is unfinished.", "Undo it without --requeue, then run `hilo run rebuild`.")
-    messages = db.execute(
-        "SELECT seq, state, covered_chars, min(iif(reference = '', start, 0)) FROM batch_parts"
-        f" JOIN messages ON seq = message WHERE batch IN ({', '.join('?' * len(batches))})"
-        " AND state <> 'frozen' AND pruned IS NULL GROUP BY seq",
-        [batch["id"] for batch in batches],
-    )
-    for message, state, covered, start in messages.fetchall():
-        if start < covered:
-            yield Cell("messages", message, "state", state, "pending")
-            yield Cell("messages", message, "covered_chars", covered, start)
+    return saved_batches.requeueing(db, batches)

@@ -1,41 +1,18 @@
 """Why a line is in memory: who wrote it and when, and what was said."""
 
 from dataclasses import dataclass
-from sqlite3 import Row
 
 from hilo.actions.history import log
-from hilo.actions.notes.read import existing_note, line_range
+from hilo.capture.evidence import Evidence, evidence_for
 from hilo.errors import HiloError, UsageError
 from hilo.home import database
 from hilo.home.database import Database
 from hilo.memory import memories, revisions
-from hilo.memory.changes import Source
 from hilo.memory.forgotten import Forgotten
 from hilo.memory.history import ledger, origins
+from hilo.memory.references import existing_note, line_range
 from hilo.memory.scopes import Scope
 from hilo.memory.view import View
-
-_SHOWN_CHARS = 600
-
-
-@dataclass(frozen=True)
-class Said:
-    role: str
-    at: str
-    text: str | None  # None once retention has pruned it
-    cited: bool
-
-
-@dataclass(frozen=True)
-class Evidence:
-    quote: str
-    role: str
-    at: str
-    message_id: str
-    conversation: str
-    workspace: str | None
-    harness: str
-    context: list[Said]
 
 
 @dataclass(frozen=True)
@@ -89,39 +66,8 @@ def _explained(db: Database, view: View, path: str, number: int, line: str, cont
         connection=written.connection,
         model=written.model,
         first_path=origin.first_path,
-        evidence=[it for source in origins.evidence(db, origin) if (it := _evidence(db, source, context, forgotten))],
+        evidence=[
+            it for source in origins.evidence(db, origin) if (it := evidence_for(db, source, context, forgotten))
+        ],
         tree=view.tree.scope,
     )
-
-
-def _evidence(db: Database, source: Source, context: int, forgotten: Forgotten) -> Evidence | None:
-    cited = db.execute("SELECT * FROM messages WHERE seq = ?", (source.message,)).fetchone()
-    if not cited:
-        return None  # in a shared tree, from an agent that has been removed with its messages
-    around = "SELECT * FROM messages WHERE agent = ? AND conversation = ? AND (at, seq)"
-    place = (cited["agent"], cited["conversation"], cited["at"], cited["seq"], context)
-    earlier = db.execute(f"{around} < (?, ?) ORDER BY at DESC, seq DESC LIMIT ?", place).fetchall()
-    later = db.execute(f"{around} > (?, ?) ORDER BY at, seq LIMIT ?", place).fetchall()
-
-    def said(message: Row) -> Said:
-        text = _clipped(forgotten.masked(message["text"], message["seq"]), source.quote)
-        return Said(message["role"], message["at"], None if message["pruned"] else text, message is cited)
-
-    return Evidence(
-        quote=forgotten.masked(source.quote, source.message),
-        role=source.role,
-        at=cited["at"],
-        message_id=cited["id"],
-        conversation=cited["conversation"],
-        workspace=cited["workspace"],
-        harness=cited["harness"],
-        context=[said(message) for message in (*reversed(earlier), cited, *later)],
-    )
-
-
-def _clipped(text: str, quote: str) -> str:
-    """Of a long message, the stretch around the quote, or its start."""
-    if len(text) <= _SHOWN_CHARS:
-        return text
-    start = max(0, text.lower().find(quote[:40].lower()) - _SHOWN_CHARS // 3)
-    return "…" * (start > 0) + text[start : start + _SHOWN_CHARS] + "…" * (start + _SHOWN_CHARS < len(text))

@@ -7,8 +7,6 @@ from hilo.search.results import Hit
 from hilo.search.stamps import StampedHit
 from hilo.text.display import place
 
-__all__ = ["SOURCE_LABELS", "citation", "place", "provenance_header"]
-
 SOURCE_LABELS = {
     "owner": "said by the owner",
     "agent": "said by the agent",

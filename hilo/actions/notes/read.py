@@ -1,20 +1,17 @@
 """Reading a note, or some of its lines."""
 
-import json
 from dataclasses import dataclass, replace
 from datetime import datetime
-from difflib import get_close_matches
 from pathlib import PurePosixPath
-from sqlite3 import Row
 
-from hilo.errors import HiloError, UsageError
+from hilo.errors import HiloError
 from hilo.home import database
 from hilo.home.database import Database
-from hilo.memory import memories, paths
+from hilo.memory import memories
 from hilo.memory.etags import etag_of
 from hilo.memory.forgotten import Forgotten
-from hilo.memory.history import origins, versions
-from hilo.memory.references import GoneError, Located, locate, parse_place, spellings
+from hilo.memory.history import catalog, origins, versions
+from hilo.memory.references import GoneError, Located, existing_note, line_range, locate, parse_place, spellings
 from hilo.memory.scopes import Scope, labelled, unlabelled
 from hilo.memory.tree import Tree
 from hilo.memory.view import View
@@ -86,32 +83,13 @@ def read(
         wanted = (found.start_line, found.end_line) if lines == (None, None) else lines
         return read_note(found.view, found.path, *wanted, max_chars)
     with database.connect(view.home) as db:
-        was = _as_of(db, found, memories.as_id(PurePosixPath(unlabelled(reference)[1]).stem), revision)
-        text = plain(versions.text_after(db, was["id"], found.view.tree.id, was["path"]) or "")
-        text = text if forgotten_too else Forgotten.load(db, found.view.tree.id).cut(text, was["path"])
+        was, path = _as_of(db, found, memories.as_id(PurePosixPath(unlabelled(reference)[1]).stem), revision)
+        text = plain(versions.text_after(db, was.id, found.view.tree.id, path) or "")
+        text = text if forgotten_too else Forgotten.load(db, found.view.tree.id).cut(text, path)
     wanted = parse_place(reference)[1:] if lines == (None, None) else lines
-    excerpt = _excerpt(found.view.tree, was["path"], found.view.tree.masked(text), wanted, max_chars)
-    changed_at = datetime.fromisoformat(was["at"]).astimezone(view.agent.settings.zone).isoformat(timespec="seconds")
-    return replace(excerpt, changed_at=changed_at, changed_by=was["author"], revision=was["id"])
-
-
-def existing_note(tree: Tree, path: str) -> tuple[str, str]:
-    """The note's path and text."""
-    for spelling in spellings(path):
-        if paths.is_markdown(spelling) and (text := tree.read(spelling)) is not None:
-            return spelling, text
-    path = paths.checked(path)
-    similar = get_close_matches(path, tree.list().notes, n=1)
-    raise HiloError(
-        f"There is no note {path}.", f"Did you mean {similar[0]}?" if similar else "Search for its subject."
-    )
-
-
-def line_range(path: str, total: int, start_line: int | None, end_line: int | None) -> tuple[int, int]:
-    first, last = 1 if start_line is None else start_line, total if end_line is None else end_line
-    if not 1 <= first <= min(last, total):
-        raise UsageError(f"{path} has no such lines.", f"Its lines are 1-{total}.")
-    return first, min(last, total)
+    excerpt = _excerpt(found.view.tree, path, found.view.tree.masked(text), wanted, max_chars)
+    changed_at = datetime.fromisoformat(was.at).astimezone(view.agent.settings.zone).isoformat(timespec="seconds")
+    return replace(excerpt, changed_at=changed_at, changed_by=was.author, revision=was.id)
 
 
 def _excerpt(tree: Tree, path: str, text: str, wanted: tuple[int | None, int | None], max_chars: int | None) -> Excerpt:
@@ -125,21 +103,11 @@ def _excerpt(tree: Tree, path: str, text: str, wanted: tuple[int | None, int | N
     return replace(excerpt, id=memory.id, kind=memory.kind) if memory else excerpt
 
 
-def _as_of(db: Database, note: Located, memory_id: str | None, revision: int) -> Row:
+def _as_of(db: Database, note: Located, memory_id: str | None, revision: int) -> tuple[catalog.Revision, str]:
     """The note's last change up to that revision. A memory may have had other paths."""
     tree = note.view.tree
-    earlier = db.execute(
-        "SELECT path FROM line_origins WHERE tree = ? AND digest = ?",
-        (tree.id, origins.digest(memories.id_line(memory_id or ""))),
-    )
-    names = [path for (path,) in earlier] if memory_id else []
-    row: Row | None = db.execute(
-        "SELECT id, at, author, path, after IS NULL AS gone FROM revision_files JOIN revisions ON id = revision"
-        " WHERE tree = ? AND path IN (SELECT value FROM json_each(?)) AND state = 'applied' AND id <= ?"
-        " ORDER BY id DESC, gone LIMIT 1",
-        (tree.id, json.dumps(names or spellings(note.path)), max(0, min(revision, 10**15))),
-    ).fetchone()
-    if not row or row["gone"]:
+    names = list(origins.places_of(db, tree.id, memories.id_line(memory_id))) if memory_id else []
+    if not (found := catalog.as_of(db, tree.id, names or spellings(note.path), revision)):
         name = labelled(tree.scope, names[0] if names else note.path)
         raise HiloError(f"{name} did not exist at revision {revision}.", f"`hilo log {name}` lists its revisions.")
-    return row
+    return found

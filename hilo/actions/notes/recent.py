@@ -8,7 +8,7 @@ from hilo.home import database
 from hilo.home.database import Database
 from hilo.memory import memories, revisions
 from hilo.memory.etags import etag_of
-from hilo.memory.history import origins
+from hilo.memory.history import catalog, origins
 from hilo.memory.scopes import Scope, labelled
 from hilo.memory.tree import Tree
 from hilo.memory.view import View
@@ -55,6 +55,5 @@ def _memories(db: Database, tree: Tree, notes: dict[str, str]) -> Iterator[Recen
         if memory := memories.parse(note):
             written = (origins.recorded(db, tree.id, path, line) for line in memory.text.split("\n"))
             if revision := max((origin.revision for origin in written if origin), default=None):
-                (at,) = db.execute("SELECT at FROM revisions WHERE id = ?", (revision,)).fetchone()
-                etag = etag_of(plain(note))
+                at, etag = catalog.get(db, revision).at, etag_of(plain(note))
                 yield Recent(memory.id, memory.kind, memory.source, tree.scope, path, memory.text, etag, at, revision)

@@ -4,8 +4,6 @@ import re
 from dataclasses import dataclass, replace
 
 from hilo import clock
-from hilo.actions.history import log
-from hilo.actions.notes.read import existing_note, line_range
 from hilo.actions.notes.remember import MAX_MEMORY_CHARS, fit_to_keep, in_its_folder
 from hilo.consolidate.overlay import Overlay
 from hilo.consolidate.verify.loss import check_loss
@@ -17,8 +15,9 @@ from hilo.memory.changes import AGENT, OWNER, Change, Draft
 from hilo.memory.credentials import find_credentials
 from hilo.memory.etags import etag_of, require_current
 from hilo.memory.history import ledger
+from hilo.memory.history.diffs import described
 from hilo.memory.paths import folded
-from hilo.memory.references import Located
+from hilo.memory.references import Located, existing_note, line_range
 from hilo.memory.scopes import Scope
 from hilo.memory.tree import Tree
 from hilo.text import lines
@@ -69,7 +68,7 @@ def revise(target: Located, text: str, etag: str | None, *, kind: str | None = N
         path = changes[-1].path
         draft = Draft(author, f"Revised {memory_id or path}.", changes, owner=view.agent.tree.id)
         revision = revisions.commit(db, trees, draft)
-    return Revised(memory_id, tree.scope, path, etag_of(edited), revision, log.described(change).diff)
+    return Revised(memory_id, tree.scope, path, etag_of(edited), revision, described(change).diff)
 
 
 def _refiled(tree: Tree, change: Change, memory: memories.Memory, kind: str) -> list[Change]:
@@ -78,8 +77,7 @@ def _refiled(tree: Tree, change: Change, memory: memories.Memory, kind: str) -> 
     if (new_kind == "lesson") == folded(change.path).startswith(f"{memories.LESSONS}/"):
         return [change]
     moved = Change(tree.id, in_its_folder(tree, memories.path_of(memory.id, new_kind)), None, change.after)
-    if risk := reversal.credential_at_risk(tree, replace(change, after=None)):
-        raise HiloError(risk, "Nothing was changed.")
+    reversal.require_credentials_kept(tree, replace(change, after=None))
     return [replace(change, after=None), moved]
 
 
@@ -120,8 +118,7 @@ def _bullet(text: str) -> tuple[str, str, str]:
 
 
 def _require_safe(tree: Tree, change: Change, guard_loss: bool) -> None:
-    if risk := reversal.credential_at_risk(tree, change):
-        raise HiloError(risk, "Nothing was changed.")
+    reversal.require_credentials_kept(tree, change)
     # Lines that are harmless apart can read as a credential once they stand together.
     if found := find_credentials(plain(change.after or ""), tree.cleared_findings):
         raise HiloError(f"Line {found[0].line} would hold a credential.", "Nothing was changed; say where it is kept.")

@@ -2,13 +2,13 @@
 
 from dataclasses import dataclass
 
-from hilo.actions.notes.read import existing_note
 from hilo.errors import HiloError
 from hilo.home import locks
 from hilo.home.files import write_atomically
 from hilo.home.settings import NodeSettings, node_settings
 from hilo.home.settings_file import edited
 from hilo.memory.credentials import Finding, find_credentials
+from hilo.memory.references import existing_note
 from hilo.memory.tree import Tree, UnreadableNoteError
 from hilo.memory.view import View
 from hilo.text.lines import plain

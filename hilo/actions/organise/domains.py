@@ -93,8 +93,7 @@ def _describe(view: View, folder: str, description: str) -> Described:
                 after = with_description(f"# {folder}\n" if text is None else text, description)
                 changes.append(Change(tree.id, path, text, after))
         for change in changes:
-            if risk := reversal.credential_at_risk(tree, change):
-                raise HiloError(risk, "Nothing was changed.")
+            reversal.require_credentials_kept(tree, change)
         summary = f"Described the domain {folder}." if description else f"Removed the domain {folder}."
         draft = Draft(OWNER, summary, changes, owner=view.agent.tree.id)
         return Described(folder, description or None, revisions.commit(db, trees, draft) if changes else None)

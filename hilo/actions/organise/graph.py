@@ -5,24 +5,12 @@ from collections import defaultdict
 from dataclasses import dataclass
 from difflib import get_close_matches
 
-from hilo.actions.organise.relink import relink, whole_graph
-from hilo.errors import HiloError, UsageError
+from hilo.actions.organise.relink import whole_graph
+from hilo.errors import UsageError
 from hilo.index.graph import LINK, SIMILAR, Graph
 from hilo.memory import paths
+from hilo.memory.references import NoSuchNoteError
 from hilo.memory.view import View
-
-__all__ = [
-    "Hub",
-    "Hubs",
-    "Neighbour",
-    "Neighbours",
-    "Route",
-    "hubs",
-    "neighbours",
-    "path_between",
-    "relink",
-    "whole_graph",
-]
 
 LINK_OUT, LINK_IN = "link out", "link in"
 _RELATIONS = (LINK_OUT, LINK_IN, SIMILAR)
@@ -132,7 +120,4 @@ class _Web:
             if spelling in self.titles:
                 return spelling
         moved = [note for note in self.titles if note.endswith(f"/{path.rpartition('/')[2]}")]
-        similar = moved or get_close_matches(path, self.titles, n=1)
-        raise HiloError(
-            f"There is no note {path}.", f"Did you mean {similar[0]}?" if similar else "Search for its subject."
-        )
+        raise NoSuchNoteError(path, moved or get_close_matches(path, self.titles, n=1))

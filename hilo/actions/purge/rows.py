@@ -15,8 +15,9 @@ from hilo.actions.purge.surroundings import Surroundings
 from hilo.home.database import Database, transaction
 from hilo.home.layout import Home
 from hilo.memory.history import origins, versions
-from hilo.memory.purged import MARK, Purged, fold
+from hilo.memory.purged import MARK, Purged
 from hilo.memory.tree import Tree
+from hilo.text.folded import fold
 
 # Where transcripts lie and how far they are read. Changing these would stop or misdirect capture.
 _OF_CAPTURE = ("sources", "cursors", "connected")

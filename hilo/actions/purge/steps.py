@@ -15,8 +15,9 @@ from hilo.home.layout import Home
 from hilo.memory import revisions
 from hilo.memory.changes import PURGE, Draft
 from hilo.memory.history import ledger
-from hilo.memory.purged import FEWEST_BYTES, MARK, Fingerprint, Purged, fold
+from hilo.memory.purged import FEWEST_BYTES, MARK, Fingerprint, Purged, mark_finished
 from hilo.memory.tree import Tree
+from hilo.text.folded import fold
 
 MAX_BYTES = 100_000
 MAX_TEXTS = 100
@@ -94,7 +95,7 @@ def apply(home: Home, db: Database, new: Purged) -> tuple[Purging, Purged]:
             for copy in upgrade_copies.all_files(home):
                 copy.unlink(missing_ok=True)
         pages.wipe_unused(home, db)
-        db.execute("UPDATE purges SET finished = 1")
+        mark_finished(db)
     return found, wanted
 
 

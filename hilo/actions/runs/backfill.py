@@ -6,7 +6,7 @@ from dataclasses import astuple, dataclass, replace
 from hilo.actions.conversations.capture import capture
 from hilo.actions.conversations.sources import estimate_since, parse_since, widen_since
 from hilo.actions.notes.index import Progress, refresh_after_run
-from hilo.actions.runs.consolidate import SUCCESSES, Consolidation, sole_runner, start
+from hilo.actions.runs.consolidate import SUCCESSES, Consolidation, start
 from hilo.actions.runs.estimate import cost
 from hilo.capture.messages import pending_size, size_of
 from hilo.consolidate import runs
@@ -14,6 +14,7 @@ from hilo.consolidate.batch import MAX_CONVERSATIONS
 from hilo.consolidate.cost import prices
 from hilo.consolidate.cost.payer import payer
 from hilo.consolidate.runs.redo import redoable, requeue_redoable
+from hilo.consolidate.runs.run_lock import sole_runner
 from hilo.home import database
 from hilo.memory.agent import Agent
 

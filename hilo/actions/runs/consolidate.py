@@ -1,7 +1,6 @@
 """One start of consolidation: capture, then continue the open run or freeze a new one."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 
@@ -14,9 +13,9 @@ from hilo.consolidate.future_dates import correct_future_dates
 from hilo.consolidate.runs import BatchRecord, Run, formation_states, freeze, progress, setbacks
 from hilo.consolidate.runs.recovery_advice import next_step_for
 from hilo.consolidate.runs.retention import prune
+from hilo.consolidate.runs.run_lock import sole_runner
 from hilo.consolidate.runs.runner import work_through
 from hilo.consolidate.runs.upkeep import tidy_profile
-from hilo.home import database, locks
 from hilo.home.database import Database, transaction
 from hilo.memory import revisions
 from hilo.memory.agent import Agent
@@ -88,16 +87,6 @@ def form(agent: Agent, *, scheduled: bool = False, on_batch: Progress = lambda d
         run = runs.open_run(db, agent.name, [runs.FORMATION]) or freeze.freeze(db, agent, runs.FORMATION)
         result = describe(db, agent, _worked(db, agent, run, scheduled, on_batch))
     return replace(result, warnings=list(dict.fromkeys([*warnings, *result.warnings])))
-
-
-@contextmanager
-def sole_runner(agent: Agent) -> Iterator[Database]:
-    """Hold the agent's run lock, after repairing whatever a crash left behind."""
-    lock = agent.home.run_lock(agent.name)
-    with locks.hold(lock, f"consolidating {agent.name}", wait=1), database.connect(agent.home) as db:
-        revisions.recover(agent.home, db, [agent.tree.id, *(tree.id for tree in agent.enrolments())])
-        progress.requeue_reverted(db, agent.name)
-        yield db
 
 
 def describe(db: Database, agent: Agent, run: Run | None) -> Consolidation:

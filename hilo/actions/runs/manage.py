@@ -2,9 +2,10 @@
 
 from collections.abc import Callable
 
-from hilo.actions.runs.consolidate import Consolidation, describe, sole_runner
+from hilo.actions.runs.consolidate import Consolidation, describe
 from hilo.consolidate import runs
 from hilo.consolidate.runs import BatchRecord, Run, progress, publish, set_aside
+from hilo.consolidate.runs.run_lock import sole_runner
 from hilo.consolidate.runs.set_aside import SetAside
 from hilo.consolidate.verify.findings import Finding, Level
 from hilo.errors import HiloError

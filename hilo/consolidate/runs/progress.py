@@ -26,9 +26,15 @@ from hilo.consolidate.verify.findings import Finding
 from hilo.home.database import Database, transaction
 from hilo.home.settings import AgentSettings
 from hilo.memory.agent import Agent
+from hilo.memory.history import cells
 
 _FIRST_PAUSE = timedelta(minutes=2)
 _LONGEST_PAUSE = timedelta(hours=1)
+
+CELLS = cells.Rules(
+    read="SELECT undone FROM batches WHERE id = ?",
+    write={"undone": "UPDATE batches SET undone = ? WHERE id = ?"},
+)
 
 
 def begin(db: Database, agent: Agent, kind: str, batches: Sequence[tuple[list[Span], Reach]]) -> Run:

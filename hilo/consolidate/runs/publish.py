@@ -1,6 +1,5 @@
 """Publishing a verified batch: its notes, its handovers and its progress, in one transaction."""
 
-import json
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cache
@@ -19,6 +18,7 @@ from hilo.home.database import Database, transaction
 from hilo.memory import revisions
 from hilo.memory.agent import Agent
 from hilo.memory.changes import Change, Draft
+from hilo.memory.forgetting import forgettings
 from hilo.memory.forgotten import Forgotten
 from hilo.memory.history import ledger
 from hilo.memory.purged import Purged
@@ -125,12 +125,7 @@ def _said_again(db: Database, forgotten: Forgotten, batch_id: str) -> Iterator[F
         if span.message.role == "user"
         for number in forgotten.forgettings_in(span.message.text, span.message.seq, span.start, span.stop)
     }
-    forgettings = db.execute(
-        "SELECT forgettings.id, at FROM forgettings JOIN revisions ON revisions.id = revision"
-        " WHERE forgettings.id IN (SELECT value FROM json_each(?)) ORDER BY 1",
-        (json.dumps(list(last_said)),),
-    )
-    for number, at in forgettings.fetchall():
+    for number, at in forgettings.made_at(db, last_said).items():
         if last_said[number] > at:
             advice = f"To allow them, run `hilo unforget {number}`; `hilo undo RUN --requeue` then has them read again."
             yield warning("claims", f"Forgotten words were said again, and were not saved. {advice}")

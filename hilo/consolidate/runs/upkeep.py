@@ -14,6 +14,7 @@ from hilo.errors import HiloError
 from hilo.home.database import Database
 from hilo.memory.agent import Agent
 from hilo.memory.changes import UNDO
+from hilo.memory.history import catalog
 from hilo.memory.tree import PROFILE
 
 # Under a day, or a schedule that fires a minute early would skip every other night.
@@ -46,17 +47,14 @@ def _is_due(db: Database, agent: Agent) -> bool:
             return False
     except HiloError:
         return False  # the nightly run has already warned that the profile cannot be read
-    head = db.execute(
-        "SELECT id, at, author FROM note_heads JOIN revisions ON id = revision WHERE tree = ? AND path = ?",
-        (agent.tree.id, path),
-    ).fetchone()
+    head = catalog.head(db, agent.tree.id, path)
     last = runs.latest(db, agent.name, [runs.UPKEEP])
     if not (head and last):
         return head is not None
-    if head["author"] == UNDO or is_since(last.started_at, clock.stamp(clock.now() - _REST)):
+    if head.author == UNDO or is_since(last.started_at, clock.stamp(clock.now() - _REST)):
         return False
     was_judged = last.state == "saved" or last.halt is Halt.REJECTED
     # A version dated before the clock was set back, and one dated after it, cannot be put in order.
-    by_one_clock = is_since(head["at"], "") == is_since(last.started_at, "")
-    is_same = (by_one_clock and head["at"] <= last.started_at) or head["id"] == last.batches[0].revision
+    by_one_clock = is_since(head.at, "") == is_since(last.started_at, "")
+    is_same = (by_one_clock and head.at <= last.started_at) or head.revision == last.batches[0].revision
     return not (was_judged and is_same)

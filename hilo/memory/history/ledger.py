@@ -6,10 +6,15 @@ from dataclasses import astuple
 from hilo import clock
 from hilo.errors import HiloError
 from hilo.home.database import Database, transaction
-from hilo.memory.changes import HAND_EDIT, Cell, Change, Draft, Source
-from hilo.memory.history import origins, versions
+from hilo.memory.changes import HAND_EDIT, Change, Draft
+from hilo.memory.history import catalog, cells, origins, versions
 from hilo.memory.history.versions import changes_of
 from hilo.memory.tree import Tree, UnreadableNoteError
+
+CELLS = cells.Rules(
+    read="SELECT undone FROM revisions WHERE id = ?",
+    write={"undone": "UPDATE revisions SET undone = ? WHERE id = ?"},
+)
 
 
 def kept_text(tree: Tree, path: str) -> str | None:
@@ -29,12 +34,8 @@ def record(db: Database, draft: Draft) -> int:
             "INSERT INTO line_sources VALUES (?, ?, ?, ?, ?, ?, ?)",
             ((revision, *astuple(source)) for source in draft.sources),
         )
-        add_cells(db, revision, draft.cells)
+        cells.add(db, revision, draft.cells)
     return revision
-
-
-def add_cells(db: Database, revision: int, cells: Iterable[Cell]) -> None:
-    db.executemany("INSERT INTO revision_cells VALUES (?, ?, ?, ?, ?, ?)", ((revision, *astuple(it)) for it in cells))
 
 
 def mark_applied(db: Database, revision: int) -> None:
@@ -44,8 +45,7 @@ def mark_applied(db: Database, revision: int) -> None:
             "INSERT OR REPLACE INTO note_heads SELECT tree, path, revision, '' FROM revision_files WHERE revision = ?",
             (revision,),
         )
-        for cell in cells_of(db, revision):
-            db.execute(f"UPDATE {cell.table} SET {cell.column} = ? WHERE {_key(db, cell)} = ?", (cell.after, cell.row))
+        cells.apply(db, revision)
         _follow(db, revision, changes_of(db, revision))
 
 
@@ -59,16 +59,6 @@ def retrace(db: Database, tree_id: str) -> None:
 
 def mark_reverted(db: Database, revision: int) -> None:
     db.execute("UPDATE revisions SET state = 'reverted' WHERE id = ?", (revision,))
-
-
-def cells_of(db: Database, revision: int) -> list[Cell]:
-    rows = db.execute("SELECT * FROM revision_cells WHERE revision = ? ORDER BY rowid", (revision,))
-    return [Cell(*row[1:]) for row in rows]
-
-
-def present_value(db: Database, cell: Cell) -> int | str | None:
-    row = db.execute(f"SELECT {cell.column} FROM {cell.table} WHERE {_key(db, cell)} = ?", (cell.row,)).fetchone()
-    return row[0] if row else None
 
 
 def unfinished(db: Database, trees: Iterable[str]) -> list[int]:
@@ -135,13 +125,7 @@ def forget_tree(db: Database, tree_id: str) -> None:
 
 
 def _follow(db: Database, revision: int, changes: list[Change]) -> None:
-    (author,) = db.execute("SELECT author FROM revisions WHERE id = ?", (revision,)).fetchone()
-    sources = db.execute("SELECT * FROM line_sources WHERE revision = ? ORDER BY rowid", (revision,))
-    origins.follow(db, revision, author, changes, [Source(*row[1:]) for row in sources])
-
-
-def _key(db: Database, cell: Cell) -> str:
-    return str(db.execute("SELECT name FROM pragma_table_info(?) WHERE pk", (cell.table,)).fetchone()[0])
+    origins.follow(db, revision, catalog.get(db, revision).author, changes, origins.cited_in(db, revision))
 
 
 def readable_notes(db: Database, tree: Tree) -> tuple[dict[str, str], list[str]]:

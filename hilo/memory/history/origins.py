@@ -144,6 +144,20 @@ def notes_holding(db: Database, tree_id: str, line: str, written_in: Collection[
     return [path for path, revision in rows if written_in is None or revision in written_in]
 
 
+def places_of(db: Database, tree_id: str, line: str) -> dict[str, int | None]:
+    """Each note that has held a line, with the revision that removed the line, or None while it is there."""
+    rows = db.execute(
+        "SELECT path, removed_in FROM line_origins WHERE tree = ? AND digest = ?", (tree_id, digest(line))
+    )
+    return dict(rows.fetchall())
+
+
+def last_place(db: Database, tree_id: str, line: str, prefer: str | None = None) -> tuple[str, int | None] | None:
+    """One of `places_of`: the preferred note, else one that still holds the line, else the last that did."""
+    places = places_of(db, tree_id, line).items()
+    return max(places, key=lambda it: (it[0] == prefer, it[1] is None, it[1] or 0), default=None)
+
+
 def numbers_of(tree: Tree, path: str, line: str) -> list[int]:
     try:
         present = (tree.read(path) or "").split("\n")
@@ -158,6 +172,18 @@ def evidence(db: Database, origin: Origin) -> list[Source]:
         (origin.revision, origin.first_path),
     )
     return [Source(*row) for row in rows if digest(row["line"]) == origin.first_digest]
+
+
+def cited_in(db: Database, revision: int) -> list[Source]:
+    """The evidence for all the lines that a revision added."""
+    rows = db.execute("SELECT * FROM line_sources WHERE revision = ? ORDER BY rowid", (revision,))
+    return [Source(*row[1:]) for row in rows]
+
+
+def quoted_lines(db: Database, tree_id: str) -> list[tuple[str, str]]:
+    """Every line that was ever written to a tree with evidence, and the quote behind it."""
+    rows = db.execute("SELECT DISTINCT line, quote FROM line_sources WHERE tree = ?", (tree_id,))
+    return [(line, quote) for line, quote in rows]
 
 
 def difference(change: Change) -> tuple[list[str], list[str]]:

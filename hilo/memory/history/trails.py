@@ -6,7 +6,7 @@ from functools import cache
 
 from hilo.home.database import Database
 from hilo.memory.changes import Change
-from hilo.memory.history import ledger, origins
+from hilo.memory.history import catalog, origins, versions
 from hilo.text.lines import plain
 
 # A tree, a note's path in it, and the revision as of which the note had that path.
@@ -19,7 +19,7 @@ def trails(db: Database, starts: Iterable[Start]) -> dict[Start, list[str]]:
     """Every path that each note has had since. The last is where it is, or where it ended."""
     starts = set(starts)
     removals = _removals(db, {(tree, path) for tree, path, _ in starts})
-    moves_in = cache(lambda revision, tree: _moves([it for it in ledger.changes_of(db, revision) if it.tree == tree]))
+    moves_in = cache(lambda revision, tree: _moves([it for it in versions.changes_of(db, revision) if it.tree == tree]))
 
     def trail(tree: str, path: str, since: int) -> list[str]:
         found = [path]
@@ -40,11 +40,8 @@ def every_path(db: Database, starts: Iterable[Start]) -> dict[Start, list[str]]:
     """Like `trails`, and before them the paths that each note had earlier."""
     if not (later := trails(db, starts)):
         return {}
-    ever = db.execute(
-        "SELECT tree, path FROM note_heads WHERE tree IN (SELECT value FROM json_each(?))",
-        (json.dumps(sorted({tree for tree, _, _ in later})),),
-    )
-    removals = _removals(db, {(tree, path) for tree, path in ever})
+    trees = {tree for tree, _, _ in later}
+    removals = _removals(db, {(tree, path) for tree in trees for path in catalog.paths(db, tree)})
     earlier = trails(db, ((*note, revision - 1) for note, revisions in removals.items() for revision in revisions))
     ending_at: dict[tuple[str, str], list[str]] = {}
     for (tree, _, _), trail in earlier.items():

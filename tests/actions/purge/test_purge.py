@@ -6,7 +6,8 @@ import pytest
 
 from hilo.actions.purge import files, indexes
 from hilo.home import locks
-from hilo.memory.purged import Fingerprint, Purged, fold
+from hilo.memory.purged import Fingerprint, Purged
+from hilo.text.folded import fold
 from tests.support.anthropic_server import failure, faithful
 from tests.support.cli import hilo
 from tests.support.conversations import say, transcript_of

@@ -1,0 +1,1 @@
+"""Working out what `hilo forget` removes, and keeping the record of it."""
