@@ -86,6 +86,12 @@ def get(db: Database, seq: int) -> Message:
     return Message.from_row(db.execute("SELECT * FROM messages WHERE seq = ?", (seq,)).fetchone())
 
 
+def last_conversation(db: Database, agent: str) -> str:
+    """The conversation of the agent's newest message. It must have one."""
+    newest = db.execute("SELECT conversation FROM messages WHERE agent = ? ORDER BY at DESC LIMIT 1", (agent,))
+    return str(newest.fetchone()[0])
+
+
 def unfrozen_count(db: Database, agent: str) -> int:
     """How many messages wait for a run to take them."""
     return int(

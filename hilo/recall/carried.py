@@ -1,7 +1,6 @@
 """What was said in a conversation after the checkpoint. No handover covers it, so a renewed session gets it as said."""
 
-from hilo.capture.messages import Message
-from hilo.consolidate.runs.lanes import by_reach
+from hilo.consolidate.runs.lanes import waiting_in
 from hilo.home.database import Database
 from hilo.memory.forgotten import Forgotten
 from hilo.memory.view import View
@@ -22,17 +21,8 @@ def text(db: Database, view: View, conversation: str) -> str:
 
 
 def _newest_that_fit(db: Database, view: View, conversation: str) -> tuple[list[str], bool]:
-    rows = db.execute(
-        "SELECT * FROM messages WHERE agent = ? AND conversation = ? AND state IN ('pending', 'frozen')"
-        " ORDER BY at DESC, seq DESC",
-        (view.agent.name, conversation),
-    ).fetchall()
-    if view.person:
-        lanes = by_reach(db, view.agent, reversed(rows))
-        theirs = {seq for reach, messages in lanes.items() if reach.user == view.person for seq in messages}
-        rows = [row for row in rows if row["seq"] in theirs]
     lines, room, forgotten = list[str](), MAX_LENGTH, Forgotten.load(db, *view.tree_ids)
-    for message in map(Message.from_row, rows):
+    for message in reversed(waiting_in(db, view, conversation)):
         speaker = "Owner" if message.role == "user" else "You"
         said = as_data(forgotten.masked(message.text, message.seq, message.covered_chars)).replace("\n", "\n  ")
         line = f"{speaker}, {message.at.astimezone(view.agent.settings.zone):%F %R}: {said}"

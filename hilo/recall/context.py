@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cache
 
 from hilo.capture import places
+from hilo.consolidate.live_handovers import open_in
 from hilo.errors import HiloError, UsageError
 from hilo.home import database
 from hilo.memory.view import View
@@ -150,7 +151,7 @@ def _handovers(start: Start) -> dict[str, Section]:
     folder = places.locate(view.folder).workspace if view.folder else None
     with database.connect(view.home, DATABASE_WAIT) as db:
         own = handovers.latest(db, view.agent.name, conversation, person=view.person) if conversation else None
-        others = [it for it in open_work.open_in(db, view, folder) if it.conversation != conversation]
+        others = [it for it in open_in(db, view, folder, open_work.FOR_A_SESSION) if it.conversation != conversation]
     found = {}
     if own and own.text:
         found["handover"] = open_work.handover_section(own, True, zone)

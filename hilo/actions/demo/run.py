@@ -13,6 +13,7 @@ from hilo.actions.conversations.sources import add_source
 from hilo.actions.notes.index import Progress
 from hilo.actions.notes.search import search
 from hilo.actions.runs.consolidate import SUCCESSES, Consolidation, consolidate
+from hilo.capture.messages import last_conversation
 from hilo.consolidate import handovers
 from hilo.home import database
 from hilo.home.layout import Home
@@ -71,5 +72,4 @@ def _run(home: Home, connection: str, keep: bool, on_index: Progress | None) -> 
 
 def _last_handover(agent: Agent) -> str:
     with database.connect(agent.home) as db:
-        last = db.execute("SELECT conversation FROM messages ORDER BY at DESC LIMIT 1").fetchone()
-        return handovers.latest_text(db, agent.name, last["conversation"])
+        return handovers.latest_text(db, agent.name, last_conversation(db, agent.name))

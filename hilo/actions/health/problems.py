@@ -13,7 +13,7 @@ from hilo.capture import audience
 from hilo.capture.sources import with_current_problems
 from hilo.consolidate import runs
 from hilo.consolidate.halts import Halt
-from hilo.consolidate.runs import Run, formation_states, set_aside
+from hilo.consolidate.runs import Run, backlog, formation_states, set_aside
 from hilo.consolidate.runs.recovery_advice import next_step_for
 from hilo.errors import HiloError
 from hilo.home import failures, locks, schedule
@@ -193,25 +193,11 @@ def _index_problems(db: Database, agent: Agent) -> Iterator[Problem]:
 
 def _backlog_problems(db: Database, agent: Agent) -> Iterator[Problem]:
     """Old messages that are being worked off faster than new ones come are a backfill, not a problem."""
-    since = clock.stamp(clock.now() - BACKLOG_PATIENCE)
-    waiting, first = db.execute(
-        "SELECT count(*), min(seq) FROM messages WHERE agent = ? AND state IN ('pending', 'frozen')", (agent.name,)
-    ).fetchone()
-    oldest = db.execute(
-        "SELECT captured_at FROM messages WHERE seq = ? AND captured_at <= ?", (first, since)
-    ).fetchone()
-    if not oldest:
-        return
-    (arrived,) = db.execute(
-        "SELECT count(*) FROM messages WHERE seq > ? AND +agent = ? AND captured_at > ?", (first, agent.name, since)
-    ).fetchone()
-    (covered,) = db.execute(
-        "SELECT count(DISTINCT message) FROM runs JOIN batches ON run = runs.id JOIN batch_parts ON batch = batches.id"
-        " WHERE agent = ? AND runs.state = 'saved' AND finished_at > ?",
-        (agent.name, since),
-    ).fetchone()
-    if arrived >= covered:
-        text = f"The backlog is {count(waiting, 'message')}, and some have waited {age(oldest[0])}."
-        if covered:
+    found = backlog.older_than(db, agent.name, clock.stamp(clock.now() - BACKLOG_PATIENCE))
+    if found and found.arrived >= found.covered:
+        text = (
+            f"The backlog is {count(found.waiting, 'message')}, and some have waited {age(found.oldest_captured_at)}."
+        )
+        if found.covered:
             text += " Each run takes fewer than arrive; raise `batch_limit`."
         yield Problem("backlog", text, f"hilo consolidate -a {agent.name}", "growing")

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from hilo import clock
 from hilo.capture import places, routes
+from hilo.consolidate import live_handovers
 from hilo.consolidate.handovers import Handover, add, latest
 from hilo.consolidate.verify.verdict import MAX_HANDOVER_CHARS
 from hilo.errors import HiloError, UsageError
@@ -70,7 +71,7 @@ def close_handover(view: View, conversation: str | None, *, anyones: bool = Fals
 def list_handovers(view: View, closed_too: bool = False, *, anyones: bool = False) -> list[Handover]:
     """`anyones` is for the owner, who also sees those of other users' conversations."""
     with database.connect(view.home) as db:
-        every = open_work.current(db, view, anyones)
+        every = live_handovers.current(db, view, anyones)
     return [it for it in every if closed_too or open_work.is_open(it)]
 
 
@@ -78,9 +79,9 @@ def show_handover(view: View, conversation: str | None, *, anyones: bool = False
     """By its name or the start of it; by default, the one that a new session in the folder would get."""
     with database.connect(view.home) as db:
         if not conversation:
-            found = open_work.open_in(db, view, places.locate(view.folder).workspace)[:1]
+            found = live_handovers.open_in(db, view, places.locate(view.folder).workspace, 1)
         else:
-            every = open_work.current(db, view, anyones)
+            every = live_handovers.current(db, view, anyones)
             found = [it for it in every if it.conversation in (conversation, f"chat:{conversation}")][:1]
             found = found or [it for it in every if it.conversation.startswith(conversation)]
     if len(found) != 1:

@@ -7,9 +7,11 @@ from sqlite3 import Row
 from typing import NamedTuple
 
 from hilo.capture import audience
+from hilo.capture.messages import Message
 from hilo.home.database import Database
 from hilo.home.shares import load_shares
 from hilo.memory.agent import Agent
+from hilo.memory.view import View
 
 
 class Reach(NamedTuple):
@@ -49,6 +51,20 @@ def by_reach(db: Database, agent: Agent, messages: Iterable[Row]) -> dict[Reach,
             latest[row["conversation"]] = reach_of(_answered(db, agent.name, row) or row)
         lanes[latest[row["conversation"]]].append(row["seq"])
     return lanes
+
+
+def waiting_in(db: Database, view: View, conversation: str) -> list[Message]:
+    """A conversation's uncovered messages, oldest first. If the view has a speaker, only those filed as theirs."""
+    rows = db.execute(
+        "SELECT * FROM messages WHERE agent = ? AND conversation = ? AND state IN ('pending', 'frozen')"
+        " ORDER BY at, seq",
+        (view.agent.name, conversation),
+    ).fetchall()
+    if view.person:
+        lanes = by_reach(db, view.agent, rows)
+        theirs = {seq for reach, seqs in lanes.items() if reach.user == view.person for seq in seqs}
+        rows = [row for row in rows if row["seq"] in theirs]
+    return list(map(Message.from_row, rows))
 
 
 def _answered(db: Database, agent: str, reply: Row) -> Row | None:

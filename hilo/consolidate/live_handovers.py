@@ -1,0 +1,53 @@
+"""Finding the handovers that are in effect for a session."""
+
+import heapq
+from collections.abc import Iterator
+from itertools import islice
+from sqlite3 import Row
+
+from hilo.consolidate.handover_text import first_open_item
+from hilo.consolidate.handovers import COLUMNS, Handover
+from hilo.home.database import Database
+from hilo.memory.view import View
+
+
+def current(db: Database, view: View, anyones: bool = False) -> list[Handover]:
+    """Each conversation's latest handover, newest first: for the view's user and workspace, or `anyones`."""
+    rows = db.execute(
+        f"SELECT {COLUMNS} FROM handovers WHERE id IN ("
+        "  SELECT first_value(id) OVER"
+        "  (PARTITION BY conversation, iif(:all, user_tree, '') ORDER BY through DESC, id DESC) FROM handovers"
+        "  WHERE agent = :agent AND state = 'live' AND (:all OR user_tree IS NULL OR user_tree = :person)"
+        ") AND (:all OR workspace_tree IS NULL OR workspace_tree = :workspace) ORDER BY through DESC, id DESC",
+        _audience(view) | {"all": anyones},
+    )
+    return list(map(Handover.from_row, rows))
+
+
+def open_in(db: Database, view: View, folder: str | None, most: int | None = None) -> list[Handover]:
+    """Up to `most` handovers with open work, newest first. The folder's own come before shared and general ones."""
+
+    def newest(where: str) -> Iterator[Row]:
+        return db.execute(
+            f"SELECT {COLUMNS}, id FROM handovers AS it WHERE agent = :agent AND state = 'live' AND NOT closed"
+            f" AND had_open_work AND {where} AND (user_tree IS NULL OR user_tree = :person) AND NOT EXISTS ("
+            "  SELECT 1 FROM handovers WHERE agent = :agent AND conversation = it.conversation AND state = 'live'"
+            "  AND (through, id) > (it.through, it.id) AND (user_tree IS NULL OR user_tree = :person)"
+            ") ORDER BY through DESC, id DESC",
+            _audience(view) | {"folder": folder},
+        )
+
+    def rows() -> Iterator[Row]:
+        yield from newest("workspace IS :folder AND (+workspace_tree IS NULL OR +workspace_tree = :workspace)")
+        shared = newest("workspace_tree = :workspace AND +workspace IS NOT :folder")
+        of_no_folder = newest("workspace IS NULL AND +workspace_tree IS NULL") if folder is not None else ()
+        yield from heapq.merge(shared, of_no_folder, key=lambda row: (row["through"], row["id"]), reverse=True)
+
+    found = (Handover.from_row(row) for row in rows() if first_open_item(row["text"]))
+    return list(islice(found, most))
+
+
+def _audience(view: View) -> dict[str, object]:
+    # One unknown user is not another, so their handovers reach only their own conversation.
+    person = None if view.user_is_unknown else view.person
+    return {"agent": view.agent.name, "person": person, "workspace": view.workspace_id}
