@@ -27,7 +27,7 @@ class Embedder(Protocol):
 
     @property
     def is_local(self) -> bool:
-        """Whether it is free and quick enough for a search to embed a few fresh passages."""
+        """Whether embedding is free, and quick enough for a search to embed a few fresh passages."""
 
     def prepare(self) -> None:
         """Fetch whatever is missing. Only indexing calls this."""
@@ -36,7 +36,7 @@ class Embedder(Protocol):
         """One row for each text."""
 
     def embed_query(self, text: str) -> "NDArray[np.float32]":
-        """One vector, soon or not at all."""
+        """The vector of a query. A slow server gives an error instead of holding up the search."""
 
 
 def embedder_for(home: Home, settings: AgentSettings) -> Embedder | None:
@@ -54,7 +54,7 @@ def embedder_for(home: Home, settings: AgentSettings) -> Embedder | None:
 
 
 def edition(embedder: Embedder) -> str:
-    """Vectors are compared only with vectors of the same edition."""
+    """What identifies an embedder's vectors. Only vectors of the same edition are compared."""
     return embedder.edition if isinstance(embedder, LocalEmbedder) else embedder.name
 
 
@@ -63,7 +63,7 @@ def chosen_edition(settings: AgentSettings) -> str:
 
 
 def settings_for(tree: Tree, settings: AgentSettings) -> AgentSettings:
-    """Those with which an agent indexes that tree."""
+    """The settings with which an agent indexes a tree. A shared tree is embedded by SHARED_MODEL or not at all."""
     may_embed = tree.scope == "agent" or embedder_name(settings) == SHARED_MODEL
     return settings if may_embed else settings.model_copy(update={"semantic": False})
 

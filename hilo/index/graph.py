@@ -86,7 +86,7 @@ def _read(tree: Tree, paths: Sequence[str]) -> list[Any]:
 
 
 def _title(path: str, text: str) -> str:
-    """From its front matter, else its first line, else its name."""
+    """A note's title from its front matter, else its first line, else its file name."""
     fields, body = front_matter.fields_and_body(text)
     title = front_matter.values(fields).get("title", "")
     line = next((it for it in [title, *without_comments(body[:2_000]).split("\n")] if re.search(r"\w", it)), "")

@@ -58,7 +58,7 @@ class LocalEmbedder:
 
     @property
     def edition(self) -> str:
-        """The name and the weights. A folder's files can be replaced, and a repository's can change."""
+        """The model's name and a fingerprint of its weights, since the files behind a name can change."""
         is_default = self.name == LOCAL_EMBEDDER_MODEL
         try:
             weights = self._weights()
@@ -156,7 +156,7 @@ def _best_weights(exists: Callable[[str], bool]) -> str | None:
 
 @lru_cache(maxsize=16)
 def _fingerprint(weights: Path, mark: str) -> str:
-    """Of samples, as hashing the whole file would slow every cold search. `mark` only keys the cache."""
+    """A digest of samples, as hashing the whole file would slow every cold search. `mark` only keys the cache."""
     with weights.open("rb") as file:
         size = os.fstat(file.fileno()).st_size
         starts = range(0, size, max(_SAMPLE_BYTES, size // _SAMPLES))

@@ -37,7 +37,7 @@ class Nearest:
 
 
 def _note_vector(db: sqlite3.Connection, note: int, outline: bytes) -> NDArray[np.float32] | None:
-    """The mean of its passages. Front matter and bare headings look alike everywhere, so they are left out."""
+    """The mean of a note's passages. Front matter and bare headings look alike everywhere, so they are left out."""
     first, flags = note << PLACE_BITS, memoryview(outline).cast("i")[2::3]
     rows = db.execute("SELECT id, vector FROM vectors WHERE id >= ? AND id < ?", (first, first + len(flags)))
     if not (packed := [vector for passage, vector in rows if not flags[passage - first] & SIGNPOST]):

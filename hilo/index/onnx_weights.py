@@ -21,7 +21,7 @@ _QUANTISED = "_quantized"
 
 
 def onnx_weights(file: Path) -> dict[str, NDArray[np.float32]]:
-    """Named and shaped as in the model's safetensors file."""
+    """The model's weights, named and shaped as in its safetensors file."""
     graph = _fields(_fields(file.read_bytes())[_MODEL_GRAPH][0])
     stored = {
         tensor[_TENSOR_NAME][0].decode(): _array(tensor)
@@ -58,7 +58,7 @@ def _array(tensor: defaultdict[int, list[Any]]) -> NDArray[Any]:
 
 
 def _varints(packed: bytes) -> list[int]:
-    """The low byte of each, which is all that a zero point has."""
+    """The low byte of each packed varint, which is all that a zero point has."""
     numbers, number, shift = [], 0, 0
     for byte in packed:
         number, shift = number | (byte & 0x7F) << shift, shift + 7

@@ -99,7 +99,7 @@ class _Note:
         return self._span(block.first + 1, block.last - 1, self.headings, self.day, signpost=True)
 
     def heading(self, block: Block) -> list[Passage]:
-        """Enter its section, and return it as a signpost, or as plain text if it is too long for a heading."""
+        """Enter a heading's section. The heading comes back as a signpost, or as plain text if it is very long."""
         title = " ".join(self._lines[block.first : max(block.last, block.first + 1)])
         title = re.sub(r"^#+ ?| #+$", "", without_comments(title).strip(" >")).strip()
         while self._sections[-1][0] >= block.level:

@@ -82,7 +82,7 @@ class Snapshot:
 
     @classmethod
     def open(cls, tree: Tree) -> "Snapshot | None":
-        """None if there is none or it is damaged."""
+        """The tree's snapshot, or None if it is missing or damaged."""
         try:
             return cls(snapshot_file(tree))
         except sqlite3.Error:
@@ -98,5 +98,5 @@ def is_damage(error: sqlite3.Error) -> bool:
 
 
 def outdated(stored: dict[str, str], listed: dict[str, str]) -> set[str]:
-    """The notes that were added, changed or deleted, given the marks of then and now."""
+    """The notes that were added, changed or deleted, given their stored and their present change marks."""
     return set() if stored == listed else {path for path, _ in stored.items() ^ listed.items()}

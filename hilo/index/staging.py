@@ -23,7 +23,7 @@ class Staging:
         self._begin(from_snapshot)
 
     def publish(self, model: str | None, *, go_on: bool = False) -> None:
-        """Make it the tree's snapshot. With `go_on`, carry on in a copy."""
+        """Make the staged file the tree's snapshot. With `go_on`, writing continues in a copy."""
         passages, vectors = (self.db.execute(f"SELECT count(*) FROM {table}").fetchone()[0] for table in _COUNTED)
         about = (recipe(self._tree), clock.stamp(), model, passages, passages - vectors)
         self.db.execute("DELETE FROM about")

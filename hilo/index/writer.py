@@ -30,7 +30,7 @@ def digest(text: str) -> bytes:
 
 
 def update_notes(db: sqlite3.Connection, tree: Tree, paths: Collection[str], marks: Mapping[str, str]) -> None:
-    """Store these notes as they are now, and remove those that have no mark."""
+    """Store these notes as they are now. A path that is not in `marks` was deleted, and is removed."""
     if not paths:
         return
     wait_for_file_clock()
@@ -71,7 +71,7 @@ def read_note(tree: Tree, path: str) -> tuple[str, str | None]:
 
 
 def _add_note(db: sqlite3.Connection, path: str, text: str, mark: str, problem: str | None) -> int:
-    """Returns its id, which is above every other."""
+    """Store a note and return its id, which is above every other."""
     found = passages(path, text)
     row = (path, mark, digest(text), problem, _outline(found))
     note_id = db.execute("INSERT INTO notes VALUES (NULL, ?, ?, ?, ?, ?)", row).lastrowid or 0
@@ -115,7 +115,7 @@ def _stems(path: str, passage: Passage) -> str:
 
 @lru_cache(maxsize=64)
 def _title_stems(path: str, heading: str) -> str:
-    """A passage is also found by its headings and its note's path. A file name often repeats the title."""
+    """The stems of a passage's headings and path. Words of the path that repeat the headings count once."""
     name = re.sub(r"^@root/|\.\w+$", "", path)
     titled, named = stems(heading).split(), stems(name).split()
     return " ".join(titled + [word for word in named if word not in titled])

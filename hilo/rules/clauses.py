@@ -90,7 +90,7 @@ def is_question(sentence: str) -> bool:
 
 
 def is_request(sentence: str) -> bool:
-    """Whether it asks for work or for an answer."""
+    """Whether a sentence asks for work or for an answer."""
     wish = r"(?:i|we) (?:still )?(?:need|want|would like|have) (?:you )?to |let us |todo\b|(?:we|you) should "
     order = rf"{wish}|{ORDER}(?! (?:is|are|was|were|you|it is)\b) \S"
     return is_question(sentence) or any(starts(order, clause.text) for clause in clauses_of(sentence)[:2])

@@ -127,14 +127,14 @@ def _about_us(person: str, rest: str, clause: Clause) -> bool:
 
 
 def _is_labelled_value(text: str, clause: Clause) -> bool:
-    """As in "Mum's birthday: 4 October"."""
+    """Whether a clause is a label with a value, as in "Mum's birthday: 4 October"."""
     label, _, value = text.partition(": ")
     named = starts(r"(?:my|our|new|\w+'s) \w", label) and not has(_AT_HAND, label)
     return named and len(label.split()) <= 4 and len(value.split()) <= 6 and _anchored(value, clause)
 
 
 def _is_contrast(text: str, clause: Clause, whole: str) -> bool:
-    """As in "it's Priya, not Prija"."""
+    """Whether a clause sets a value right, as in "it's Priya, not Prija"."""
     at_hand = r"\b(?:other|one|this|above|below|line|left|right|top|bottom|what|why)\b"
     contrast = has(r"\b(?:is|are) (?:.+\bnot \S|not .+, it is)", whole) and not has(at_hand, whole)
     return contrast and (clause.corrects or _anchored(text, clause))
@@ -203,5 +203,5 @@ def _does(subject: str, verb: re.Match[str], rest: str, clause: Clause) -> bool:
 
 
 def _anchored(text: str, clause: Clause) -> bool:
-    """Whether it holds a name, a number, a date or an identifier."""
+    """Whether the text holds a name, a number, a date or an identifier."""
     return has(_VALUE, text) or not clause.names.isdisjoint(re.findall(r"[\w-]+", text))

@@ -1,4 +1,4 @@
-"""Whether memory could help with a prompt. It could, unless the prompt is of a shape that stands by itself."""
+"""Whether memory could help with a prompt. The answer is yes, except for small talk and self-contained questions."""
 
 import re
 

@@ -1,4 +1,4 @@
-"""Whether a clause gives a taste or a standing instruction, as against an order for the work in hand."""
+"""Whether a clause gives a taste or a lasting instruction, as against an order for the work in hand."""
 
 import re
 
@@ -135,7 +135,7 @@ def _is_obligation(text: str, habit: bool) -> bool:
 
 
 def _is_bare_rule(text: str, whole: str, clause: Clause) -> bool:
-    """With no verb: "no semicolons", "type hints everywhere", "window seat, always"."""
+    """Whether a clause is a rule with no verb: "no semicolons", "type hints everywhere", "window seat, always"."""
     if starts(rf"no (?!idea|worries|problem|rush|thanks|need|luck|change|errors|results|i\b)(?:\w+ )?{_GENERAL}", text):
         return has(rf"{PREPOSITION}|\bever\b", text) or clause.polite or clause.corrects
     if starts(rf"(?:\w+ )?{_GENERAL}: (?!\d)", text) and has(r", (?:no|not|never|always) ", whole):

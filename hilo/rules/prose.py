@@ -93,7 +93,7 @@ def _marked(lines: list[str]) -> Iterator[tuple[str, bool]]:
 
 
 def _around_colon(line: str) -> tuple[str, str | None]:
-    """ "Translate this: …" hands over someone else's words."""
+    """The owner's part of a line, and the pasted part if the line introduces one, as "Translate this: …" does."""
     lead, colon, rest = f"{line} ".partition(": ")
     last = re.split(r"[.!?] ", lead[-120:])[-1]
     if colon and _INTRODUCES_PASTE.search(last) and not _ASKS_TO_KEEP.search(last):

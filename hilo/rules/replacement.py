@@ -31,7 +31,7 @@ def announces_change(text: str) -> bool:
 
 
 def replaces(new: str, old: str) -> bool:
-    """The same subject, another value of the same shape, and nothing else new. `new` announces a change."""
+    """Whether `new`, which announces a change, gives the subject of `old` another value and says nothing more."""
     if len(sentences(old)) > 1 or len(clauses_of(old)) != 1 or has(r"\b(?:and|not|never)\b", plain(old)):
         return False
     first = sentences(new)[0]

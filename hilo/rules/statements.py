@@ -105,7 +105,7 @@ def _from_sentences(said: list[str]) -> list[Statement]:
 
 
 def _continues(sentence: str, kind: Kind | None) -> bool:
-    """Whether it gives the reason for the sentence before, or cannot be read without it."""
+    """Whether a sentence gives the reason for the one before, or cannot be read alone."""
     if not _may_accompany(sentence) or not (clauses := clauses_of(sentence)):
         return False
     if kind:
@@ -143,7 +143,7 @@ def _only_asks(sentence: str) -> bool:
 
 
 def _kind_of_list(lead: str) -> Kind | None:
-    """What the items under this line are, if it says that they last."""
+    """The kind of the items under a lead-in such as "House rules:", or None if nothing says that they last."""
     if not lead.endswith(":") or len(lead) > MAX_SENTENCE_CHARS:
         return None
     for kind, pattern in (
@@ -158,7 +158,7 @@ def _kind_of_list(lead: str) -> Kind | None:
 
 
 def _kept_whole(text: str, kind: Kind = Kind.REQUEST) -> Iterator[Statement]:
-    """All of it, in pieces that fit a bullet. A line that held a credential is left out."""
+    """The whole text as statements that each fit a bullet. A line that held a credential is left out."""
     for run in re.split(r"(?im)^.*\[redacted.*$", text):
         for piece in re.findall(rf"(?s)\S.{{0,{MAX_STATEMENT_CHARS - 1}}}(?=\s|\Z)|\S{{1,{MAX_STATEMENT_CHARS}}}", run):
             yield Statement(kind, piece.strip())

@@ -10,7 +10,7 @@ def _words(listed: str) -> frozenset[str]:
 
 
 def mentions(topic: frozenset[str], text: str) -> int:
-    """How many of its words, singular or plural. A pattern this long would be slow to compile."""
+    """How many of a topic's words the text has, singular or plural. A regex this long would be slow to compile."""
     return sum(word in topic or word.removesuffix("s") in topic for word in set(re.findall(r"[^\W\d_]+\d?s?", text)))
 
 

@@ -1,4 +1,4 @@
-"""Cutting a statement where it turns from one tree's business to another's."""
+"""Cutting a statement into parts where they belong in different trees."""
 
 import re
 from dataclasses import replace
@@ -72,14 +72,17 @@ def _stands_alone(words: str, ends_sentence: bool) -> bool:
 
 
 def _narrower(one: Scope | None, other: Scope | None) -> Scope | None:
-    """For words that cannot be parted."""
+    """The more private of two trees, for words that cannot be separated."""
     if one and other and one != other:
         return "agent" if "agent" in (one, other) else "user"
     return one or other
 
 
 def _is_confided(text: str, message: str) -> bool:
-    """A plea for privacy covers what follows it, and what precedes it too unless it goes on to say something."""
+    """Whether the message asks to keep the text private.
+
+    Such a plea covers what follows. It also covers what precedes, unless it introduces something of its own.
+    """
     whole = plain(message if text in message else text)
     place = whole.find(plain(text)[:40])
     for plea in re.finditer(PRIVATE, whole):

@@ -66,7 +66,7 @@ _CONTACT = r"\w's (?:\w+ )?(?:phone|mobile|number|address|email)\b|\bhome addres
 
 
 def sign_of(sentence: str) -> Scope | None:
-    """None where the words point nowhere."""
+    """The tree that a sentence's words point to, or None if they point to none."""
     whole = plain(sentence)
     # Without its lead-ins, so that "as I told you" says nothing of who is meant.
     text = ", ".join(clause.text for clause in clauses_of(sentence))
@@ -99,7 +99,7 @@ def sign_of(sentence: str) -> Scope | None:
 
 
 def _hints_at_work(sentence: str, text: str) -> bool:
-    """Two everyday words of work, or one in a general statement: a household has its rules and its "we" too."""
+    """Whether the text has two everyday words of work, or one in a general statement. Households say "we" too."""
     if mentions(HOME, text) or (_is_about_someone(sentence) and not has(_IN_CHARGE, text)):
         return False
     # In "we shop on saturdays" the word is a verb, and names nothing.
@@ -108,7 +108,7 @@ def _hints_at_work(sentence: str, text: str) -> bool:
 
 
 def _is_about_someone(sentence: str) -> bool:
-    """A capital at the start makes a name only of a word that is not known as a thing."""
+    """Whether a sentence opens with a person. A capitalised word of work, such as "Staging", is not a name."""
     subject = re.match(_A_PERSON, sentence.strip())
     return subject is not None and not mentions(WORK | WORKADAY, subject[0].split()[0].lower())
 
@@ -122,7 +122,7 @@ def _is_personal(text: str, mine: bool) -> bool:
 
 
 def _is_conduct(text: str) -> bool:
-    """Whether it tells this agent how to behave, and is neither the owner's taste nor a rule for all who work here."""
+    """Whether the text tells this agent how to behave, and is neither the owner's taste nor a rule for everyone."""
     if starts(rf"(?:{FROM_NOW_ON},? )?(?:i (?!(?:\w+ ){{1,3}}you\b)|my |we |our |the |call me|{UNSAID_I})", text):
         return False
     if has(_ANYONE, text) or has(r"\b(?:api|json|http|endpoint|error)s?\b.*\bresponses?\b", text):
@@ -131,5 +131,5 @@ def _is_conduct(text: str) -> bool:
 
 
 def is_confidential(said: str, message: str) -> bool:
-    """Whether it must stay with its speaker, where others can draw on the agent's tree."""
+    """Whether a statement must stay in its speaker's tree when other people can draw on the agent's."""
     return has(PRIVATE, plain(message)) or mentions(SENSITIVE, plain(said)) > 0 or has(_IN_TROUBLE, plain(said))

@@ -56,7 +56,7 @@ _ORDER = """add, address, adjust, analy[sz]e, answer, apply, archive, ask, assum
     test, text, think, tidy, translate, treat, trigger, try, turn, undo, update, upgrade, upload, use, validate, verify,
     wait, walk, warn, wire, wrap, write"""
 ORDER = any_of(_ORDER)
-# Those that, with a general object, say how things are done and not what to do next.
+# Verbs that, with a general object, say how things are done and not what to do next.
 MANNER = any_of("""use, prefer, avoid, keep, stick, default, treat, assume, indent, prefix, spell, name, refer, address,
     answer, reply, respond, speak, talk, write, put, format, sign, cite, quote, round, store, pin, squash, lead, limit,
     be, give, skip, wrap, include, leave""")

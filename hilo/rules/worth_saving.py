@@ -1,4 +1,4 @@
-"""What in a prompt may be worth keeping. A mark only has a model read on, so this takes more than the extractor."""
+"""What in a prompt may be worth keeping. A model checks the result later, so this accepts more than `statements`."""
 
 import re
 from collections.abc import Iterator
@@ -25,7 +25,7 @@ from hilo.rules.vocabulary import (
     any_of,
 )
 
-# Each costs a few milliseconds, and the hook has a second for everything.
+# A sentence costs a few milliseconds, and the hook has a second for everything.
 _SENTENCES_AT_EACH_END = 12
 _DECLINES = (
     r"\b(?:do not|no need to|do not (?:need|have) to) (?:remember|memori[sz]e|(?:save|store|note|keep)(?= \w+\W*$))"
@@ -97,12 +97,12 @@ def _is_for_this_task(statement: Statement, prompt: str) -> bool:
 
 
 def _is_confided(said: list[str]) -> bool:
-    """A plea for privacy says that its neighbour matters, whatever that is."""
+    """Whether the sentences hold a plea for privacy, which shows that the others matter, whatever they say."""
     return any(has(PRIVATE, plain(it)) and not is_question(it) for it in said) and len(" ".join(said).split()) > 5
 
 
 def _only_informs(sentence: str, said: list[str]) -> bool:
-    """People who ask for nothing and report no trouble are telling how things stand in their project."""
+    """Whether a sentence says how things stand in the project, in a message with no request and no trouble."""
     text = ", ".join(clause.text for clause in clauses_of(sentence))
     if len(said) > 3 or len(text.split()) < 3 or starts(rf"{POINTER}|{PAST}|i\b|we (?:should|need)", text):
         return False
@@ -113,7 +113,7 @@ def _only_informs(sentence: str, said: list[str]) -> bool:
 
 
 def _in_passing(sentence: str) -> Iterator[Statement]:
-    """What a question or a request tells on the way, and statements that the extractor is not sure enough of."""
+    """What a question or request tells in passing, and statements that are too uncertain for `statements`."""
     if has(r"^\W*(?:if(?! you)|what if|suppose|imagine|pretend|let us say|hypothetically)\b", plain(sentence)):
         return
     if starts(_EACH_TIME, plain(sentence)) and "?" not in sentence:
@@ -156,7 +156,7 @@ def _hinted(aside: str) -> Kind | None:
 
 
 def _is_general(text: str) -> bool:
-    """Whether it says how things always are at work: "the staging box reboots nightly"."""
+    """Whether the text says how things always are at work: "the staging box reboots nightly"."""
     lasts = has(rf"{RECURRING}|{REACH}", text) and len(text.split()) > 3 and not starts(ORDER, text)
     holds = starts(_FOR_ANYONE, text) or (starts(_A_SUBJECT, text) and (lasts or has(HOLDS, text)))
     return holds and sign_of(text) == "workspace"

@@ -1,6 +1,7 @@
-"""Passages as one numbered row. Each tree gives its snapshot's, less those of changed notes, then the fresh ones.
+"""All passages of a search, numbered in one sequence.
 
-Several trees are ranked as one, since scores from separate searches could not be compared.
+Each tree gives its snapshot's passages, less those of changed notes, and then the fresh ones. Several trees are ranked
+as one, since scores from separate searches could not be compared.
 """
 
 import re
@@ -119,7 +120,7 @@ class Corpus:
 
     @cached_property
     def blandness(self) -> Floats:
-        """How much closer than usual each passage is to all the others. A few passages cannot tell."""
+        """How much closer than usual each passage is to all the others. Zero where there are too few to tell."""
         average = max((it.segment for it in self.stretches if it.comparable), key=len).average_vector()
         if self.count < _FEW_PASSAGES or not average.any():
             return np.zeros(len(self), np.float32)

@@ -1,4 +1,4 @@
-"""The last word on the order of the best few passages, for which their text is read."""
+"""The final order of the best few passages, which is the only step that reads their text."""
 
 from dataclasses import dataclass, replace
 from itertools import pairwise
@@ -24,7 +24,7 @@ class _Finalist:
 
 
 def finalists_in_order(hits: list[tuple[Hit, bool]], query: Query) -> list[Hit]:
-    """Each hit comes with whether it is a signpost."""
+    """The hits, reordered by their exact wording and dates. Each is given with whether it is a signpost."""
     asked = _content(query.meaning)
     forms, pairs = set(asked), set(pairwise(map(stem, asked)))
     finalists = []
@@ -52,7 +52,7 @@ def _content(text: str) -> list[str]:
 
 
 def _replaces(new: _Finalist, old: _Finalist) -> bool:
-    """Whether it says nearly the same at a later date, and the query asks for nothing that only the old one has."""
+    """Whether `new` says nearly the same as `old` at a later date, and matches every query word that `old` does."""
     if not (new.hit.date and old.hit.date and new.hit.date > old.hit.date) or new.signpost:
         return False
     shared, (shorter, longer) = len(new.stems & old.stems), sorted((len(new.stems), len(old.stems)))

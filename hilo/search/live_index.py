@@ -20,7 +20,7 @@ _EMBEDDED_BY_A_SEARCH = 32
 
 
 class LiveIndex:
-    """Not for several threads at once."""
+    """One tree's snapshot and its overlay of changed notes. Not safe for several threads at once."""
 
     def __init__(self, tree: Tree, embedder: Embedder | None, watch: bool) -> None:
         self._tree, self._embedder = tree, embedder
@@ -36,12 +36,12 @@ class LiveIndex:
 
     @property
     def model(self) -> str | None:
-        """Whose vectors the snapshot holds."""
+        """The edition of the embedder whose vectors the snapshot holds."""
         return self._snapshot.about.model if self._snapshot else None
 
     @property
     def vectors_fit(self) -> bool:
-        """Whether those are the embedder's, as it was last seen."""
+        """Whether the snapshot's vectors are from this embedder, as of the last look."""
         return self._edition is not None and self._edition == self.model
 
     @property
@@ -55,10 +55,10 @@ class LiveIndex:
         return unlisted + (self._corpus.problems if self._corpus is not None else [])
 
     def current(self, look: bool = True) -> Corpus:
-        """Without `look`, as it was last seen."""
+        """The tree's passages now or, without `look`, as they were last seen."""
         if self._corpus is not None and not look:
             return self._corpus
-        # Taken out while the work lasts, so that after an error nothing stale is trusted.
+        # The corpus is unset while the work lasts, so that after an error nothing stale is trusted.
         corpus, self._corpus = self._corpus, None
         listing = self._listing
         # An empty listing is never trusted, because mounting the notes' disk raises no file event.
@@ -76,7 +76,7 @@ class LiveIndex:
         self._forget()
 
     def close(self) -> None:
-        """A search that is still under way in another thread opens what it needs again."""
+        """Release the snapshot and the watch. A search under way in another thread reopens what it needs."""
         self._forget()
         self._file_mark = None
         if self._watch:
@@ -84,7 +84,7 @@ class LiveIndex:
             self._watch = None
 
     def _list(self) -> Listing:
-        """A shared tree that is out of reach costs only its own hits."""
+        """The tree's notes. A shared tree that is out of reach is listed as empty, so that the others are searched."""
         try:
             return self._tree.list()
         except NotesUnavailableError as error:

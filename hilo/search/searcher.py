@@ -120,7 +120,7 @@ class Searcher:
         return self._merged[1]
 
     def _obstacle(self, indexes: list[LiveIndex]) -> str | None:
-        """Why there can be no search by meaning."""
+        """Why there can be no search by meaning, or None if there can."""
         if any(index.is_damaged for index in indexes):
             return "The index is damaged. Run `hilo index --rebuild`."
         if self._embedder is None:

@@ -23,7 +23,7 @@ _ROWS_IN_CACHE = 256
 
 
 class Segment:
-    """The database must not change while this is in use."""
+    """The passages of one database, which must not change while this is in use."""
 
     def __init__(self, db: sqlite3.Connection) -> None:
         self.db = db
@@ -58,7 +58,7 @@ class Segment:
         return self._lookup(sql, (f"{stem}!", f"{stem}\U0010ffff", *shorter))[0]
 
     def cosines(self, query: bytes) -> Floats:
-        """Of a packed vector with every passage; NaN where a passage has none."""
+        """The cosine of a packed vector with every passage; NaN where a passage has no vector."""
         matrix, scales = self._vectors
         if not matrix.size:
             return scales
@@ -76,7 +76,7 @@ class Segment:
         return average
 
     def passage(self, place: int) -> tuple[int, int, str, str]:
-        """Its first and last line, text and heading."""
+        """A passage's first and last line, text and heading."""
         note = int(self._starts.searchsorted(place, "right")) - 1
         passage_id = int((self._ids[note] << PLACE_BITS) + place - self._starts[note])
         sql = "SELECT start_line, end_line, text, heading FROM passages WHERE id = ?"

@@ -60,7 +60,7 @@ class Watch:
         self.trusted_until = 0.0
 
     def may_have_changed(self) -> bool:
-        """Since the last call. Always true where the system cannot tell."""
+        """Whether a note may have changed since the last call. Always true where the system cannot tell."""
         if sys.platform != "linux":
             return True
         with _queue.lock:

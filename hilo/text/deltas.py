@@ -40,7 +40,7 @@ def _parts(base: str, text: str) -> list[str | list[int]]:
 
 
 def _shared(base: str, start: int, text: str, at: int) -> int:
-    """How many characters agree from those two places on."""
+    """How many characters agree, from `start` in the base and `at` in the text."""
     most, length, step = min(len(base) - start, len(text) - at), 0, _BLOCK
     while step := min(step, most - length):
         if text.startswith(base[start + length : start + length + step], at + length):

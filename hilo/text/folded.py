@@ -48,7 +48,7 @@ def unfolded(text: str, spans: list[Span]) -> list[Span]:
 
 
 def unescaped(text: str) -> str:
-    """With one layer of JSON's and URLs' escapes taken off."""
+    """The text with one layer of JSON and URL escapes taken off."""
     return _ESCAPE.sub(_character, text) if "\\" in text or "%" in text else text
 
 

@@ -38,7 +38,7 @@ def _shared(old: Sequence[str], new: Sequence[str]) -> list[Pair]:
 
 
 def _anchors(old: Sequence[str], new: Sequence[str], width: int) -> list[Pair]:
-    """The most unique runs that stand in the same order in both, as in a patience diff."""
+    """Runs of `width` lines that occur once in each text: as many as keep their order, as in a patience diff."""
     in_old, in_new = _unique_runs(old, width), _unique_runs(new, width)
     pairs = [(at, in_new[run]) for run, at in in_old.items() if run in in_new]
     ends: list[int] = []

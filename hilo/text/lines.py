@@ -16,7 +16,7 @@ _UNPRINTABLE = re.compile(r"\x1b\[[0-9;]*m|[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uff
 
 
 def plain(text: str) -> str:
-    """Without a BOM, and with LF line ends."""
+    """The text without a BOM, and with LF line ends."""
     return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
 
 
@@ -53,7 +53,7 @@ def usual_end(text: str) -> str:
 
 
 def unified_diff(name: str, before: str | None, after: str | None) -> str:
-    """None is no file."""
+    """The change as a unified diff. None stands for a file that does not exist."""
     names = ["/dev/null" if text is None else name for text in (before, after)]
     hunks = list(_hunks(without_ends(before or ""), without_ends(after or "")))
     if not hunks and before and after and before != after:

@@ -25,7 +25,7 @@ class Link(NamedTuple):
 
 
 def links_in(text: str) -> list[Link]:
-    """In order: wiki links, and the relative targets of links, images, definitions and HTML tags. None in code."""
+    """Wiki links, and the relative targets of links, images, definitions and HTML tags, in order. Code has none."""
     if not _MAY_LINK.search(text):
         return []
     whole = text.encode()

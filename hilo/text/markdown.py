@@ -14,7 +14,7 @@ _MAX_DEPTH = 8
 
 @dataclass(slots=True)
 class Block:
-    """Lists and quotes are no blocks of their own: what they hold takes their place."""
+    """One block of a text. A list or a quote is no block itself: its contents take its place."""
 
     kind: str
     first: int  # lines count from 0 here, and `last` is included
@@ -55,7 +55,7 @@ def blocks(text: str) -> list[Block]:
 
 
 def _with_gaps(found: list[Block], lines: list[str]) -> Iterator[Block]:
-    """The parser passes over link definitions, and a line such as `[Priya]: accountant` is one."""
+    """The blocks, plus a paragraph for each line that the parser skips as a link definition: `[Priya]: accountant`."""
     line = 0
     for block in [*found, Block("End", len(lines), len(lines))]:
         if line < block.first:

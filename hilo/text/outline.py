@@ -74,7 +74,7 @@ def _depth(line: str, following: str) -> int:
 
 
 def _runs_on(previous: str, its_node: Node, line: str) -> bool:
-    """Outside a list, a line that starts like a sentence is taken for a fact of its own."""
+    """Whether a line continues the previous one. Outside a list, a line that starts like a sentence does not."""
     if any(start.match(line) for start in (_ITEM, _HEADING, _FENCE, _OTHER_BLOCK)):
         return False
     return bool(_ITEM.match(previous)) or its_node.continues or line[0].islower()

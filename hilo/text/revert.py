@@ -50,12 +50,12 @@ def take_back(
 
 
 def revert(before: str, after: str, current: str) -> str:
-    """`take_back` for a text that is no file, and about whose clashes nobody is asked."""
+    """`take_back` for a text that is not a file. Clashes are overridden, since there is nobody to ask."""
     return take_back(before, after, current, insist=True).text or ""
 
 
 class _Reversal:
-    """`line` numbers the text that the change left, `at` the present text, and `old` the text before the change."""
+    """One change being taken back. `old` indexes the text before it, `line` the text after it, `at` today's text."""
 
     def __init__(self, before: str, after: str, current: str, insist: bool) -> None:
         self._before, self._after, self._current, self._insist = before, after, current, insist
@@ -124,7 +124,7 @@ class _Reversal:
         return found
 
     def _restorations(self, written: range, replaced: range) -> Iterator[tuple[int, range]]:
-        """Where the replaced lines go. One whose successor stays does not come back, and the rest go around it."""
+        """Where the replaced lines go back. A line whose successor has to stay is not restored."""
         start, old_start = written.start, replaced.start
         for line in written:
             clash, is_parent = self._edit_of(line, bool(replaced)), self._is_needed(line)
@@ -155,7 +155,7 @@ class _Reversal:
         return f"has had the line {self._quoted(line)} removed since" if replaced_another else None
 
     def _is_needed(self, line: int) -> bool:
-        """Whether later lines hang on this one."""
+        """Whether lines that were added since hang on this one."""
         return self._place.get(line) in self._leaned_on and (self._then_nodes[line].is_frame or not self._insist)
 
     def _earlier_wording(self, line: int, expected: int, replaced: range) -> int | None:
@@ -171,7 +171,7 @@ class _Reversal:
         return old if share >= 0.5 or is_renamed_heading else None
 
     def _where(self, successors: range, back: range, written: range) -> int:
-        """In place of their successors, or else beside the nearest line that is still there."""
+        """Restored lines go in place of their successors, or else beside the nearest line that is still there."""
         if (at := next((self._place[line] for line in successors if line in self._place), None)) is not None:
             return at
         following = bisect_left(self._unmoved, successors.start)
@@ -182,7 +182,7 @@ class _Reversal:
         return self._past_children(at, depth) if at and depth is not None else at
 
     def _past_children(self, start: int, depth: int) -> int:
-        """A line of that depth must not come between later lines and the line that they hang on."""
+        """The first place from `start` where a line of this depth would not separate later lines from their parent."""
         if (start, depth) not in self._clear_places:
             place = start
             for at in (at for at in range(start, len(self._now)) if self._now[at].strip()):

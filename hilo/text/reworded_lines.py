@@ -27,7 +27,10 @@ class WordIndex:
                 self._holding[word].append(at)
 
     def closest(self, line: str) -> str | None:
-        """The first that shares the most words with this line, whose rarest words say where to look."""
+        """The first indexed line that shares the most words with `line`.
+
+        Only those with its rarest words are compared.
+        """
         words = self._words_of(line)
         rarest_first = sorted((self._holding[word] for word in sorted(words)), key=len)
         places = sorted(set(islice(chain.from_iterable(rarest_first), _MOST_COMPARED))) or [0]

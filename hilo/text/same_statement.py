@@ -8,7 +8,7 @@ from hilo.text.tokens import stem, words
 _NEGATION = re.compile(r"\b(?:not|no|never|none|nothing|cannot|without|avoid|stop|dont)\b|n['’]t\b", re.IGNORECASE)
 _QUANTITY = re.compile(r"[-−+<>$€£¥]?\d+(?:[.,:]\d+)*[%€]?")
 _DATE = re.compile(r"^\W*\d{4}-\d\d-\d\d:")
-# No meaning hangs on these.
+# Words that can be added or dropped without changing a statement.
 _SLIGHT = frozenset(
     "a an the our my we i is are am be do does that of also please really just remember sure make kindly and".split()  # noqa: SIM905
 )
@@ -23,7 +23,7 @@ def is_negative(text: str) -> bool:
 
 
 def keeps_all(new: str, old: str) -> bool:
-    """Whether `new` holds every word that counts in `old`, and says no more of a "not"."""
+    """Whether `new` keeps every meaningful word and quantity of `old`, and its negation if it has one."""
     kept = content_words(" ".join(word for word in words(_DATE.sub("", old)) if word not in _SLIGHT))
     return kept <= content_words(new) and _quantities(old) <= _quantities(new) and is_negative(old) <= is_negative(new)
 
@@ -57,6 +57,6 @@ def _terms(text: str) -> list[str]:
 
 
 def _swaps_roles(ours: list[str], theirs: list[str]) -> bool:
-    """As "tabs, not spaces" does to "spaces, not tabs"."""
+    """Whether two terms have changed places, as in "tabs, not spaces" and "spaces, not tabs"."""
     common = [[it for it in dict.fromkeys(said) if it in other] for said, other in ((ours, theirs), (theirs, ours))]
     return sum(mine != other for mine, other in zip(*common, strict=True)) == 2

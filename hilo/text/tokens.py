@@ -41,7 +41,7 @@ _BASE_FORMS = {form: forms.split()[0] for forms in _IRREGULAR.split(",") for for
 
 
 def fold(text: str) -> str:
-    """Without letter case, accents, ligatures or full-width forms."""
+    """The text without letter case, accents, ligatures or full-width forms."""
     if text.isascii():
         return text.lower()
     bare = re.sub(_ACCENTS, "", unicodedata.normalize("NFKD", text).casefold())
@@ -57,13 +57,13 @@ def words(text: str) -> list[str]:
 
 
 def stems(text: str) -> str:
-    """The stems of its words, then those of their parts, with spaces between them."""
+    """The stems of the text's words, then those of the words' parts, with spaces between them."""
     whole = " ".join(map(_STEMS_OF_CHUNK.__getitem__, text.split()))
     return " ".join([whole, *map(stem, parts)]) if (parts := word_parts(text)) else whole
 
 
 def word_parts(text: str) -> list[str]:
-    """What else finds a text: the humps of camelCase names, and characters that can be words by themselves."""
+    """Further search words of a text: the humps of camelCase names, and characters that are words by themselves."""
     parts = []
     if _HUMP.search(text):
         for name in re.findall(r"[A-Za-z0-9]+", text):
@@ -88,7 +88,7 @@ def stem(word: str) -> str:
 
 @cache
 def stemmer_deviations() -> list[str]:
-    """The stems in which the installed stemmer departs from Snowball 2. Indexes under other rules do not fit."""
+    """The stems in which the installed stemmer departs from Snowball 2. An index made with other stems is rebuilt."""
     return [found for word, usual in _TELLING_STEMS.items() if (found := _snowball(word)) != usual]
 
 

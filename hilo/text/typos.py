@@ -4,7 +4,7 @@ import re
 from difflib import SequenceMatcher
 
 _ARTICLES = frozenset({"a", "an", "the", "teh", "hte"})
-# Two of these may be spelled much alike, and never mean the same.
+# Names of days and months can be spelled much alike, and never mean the same.
 _CALENDAR = re.compile(r"(?:mon|tues|wednes|thurs|fri|satur|sun)days?|june|july|(?:septem|novem|decem)ber")
 _NEGATION = re.compile(r"\b(?:not?|never|cannot)\b|n['’]?t\b(?<![aeiu]nt)|[不没未无非]")
 _OPPOSITE_PREFIXES = ("un", "non", "in", "im", "dis", "de")

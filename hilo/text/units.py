@@ -44,7 +44,7 @@ def spelled(text: str, start: int = 0, most: int | None = None) -> list[str]:
 
 
 def word_count(text: str) -> int:
-    """About how many words it has. One takes two Chinese characters, or three Thai letters with their vowels."""
+    """About how many words a text has. Two Chinese characters count as one, and so do three Thai letters."""
     if text.isascii():
         return len(spelled(text))
     halves, thirds = re.compile(f"[{_HAN}{_HIRAGANA}{_HANGUL}]").match, re.compile(f"[{_SOUTHEAST_ASIAN}]").match
@@ -52,7 +52,7 @@ def word_count(text: str) -> int:
 
 
 def is_whole(text: str, start: int, stop: int) -> bool:
-    """Whether units that stand there are whole words. Only in Korean can they be less, and be known to be."""
+    """Whether `text[start:stop]` is whole words. Only Korean, which spaces its words, shows when a match is less."""
     if text[start].isascii() and text[stop - 1].isascii():
         return True
     is_hangul = re.compile(f"[{_HANGUL}]").match

@@ -9,7 +9,7 @@ from functools import cache
 
 from hilo.text.folded import fold, unescaped
 
-# So many letters in a row do not come together by chance, however they are spaced.
+# This many letters in a row do not come together by chance, however they are spaced.
 _UNMISTAKABLE = 12
 _LONG_KEY = 16
 _NEARBY = 24
@@ -58,12 +58,12 @@ def is_whole_words(text: str, start: int, stop: int) -> bool:
 
 
 def spellings_of(text: str) -> set[str]:
-    """What folding loses of a text to purge: "Justin" is not "just in", nor "Ben Ding" "bending"."""
+    """The spacing and marks of a purged text, which folding loses: "Justin" is not "just in"."""
     return {*_spellings(text.strip()), f"@{_diacritics(text)}"}
 
 
 def spellings_at(text: str, start: int, stop: int) -> set[str]:
-    """This part of the text is the purged one if the two share a spelling. An address has no room for spaces."""
+    """The spellings of `text[start:stop]`, to compare with a purged text's. In an address, spaces do not count."""
     found = text[start:stop]
     in_address = text[start - 1 : start] in ("@", "/") or re.match(r"@|\.\w", text[stop : stop + 2])
     return {*_spellings(found), *([f"@{_diacritics(found)}"] if in_address and found.isalpha() else [])}
@@ -87,7 +87,7 @@ def _is_part_of_address_or_number(before: str, found: str, after: str) -> bool:
 
 
 def _letters(text: str) -> str:
-    """Composed, and without what is written on a letter or not seen at all."""
+    """The text in composed form, without combining marks and invisible characters."""
     composed = unicodedata.normalize("NFKC", text.replace("\0", ""))
     return composed if composed.isascii() else "".join(it for it in composed if _is_seen(it))
 
@@ -106,7 +106,7 @@ def _parts(left: str, right: str) -> bool:
 
 @cache
 def _script(character: str) -> str:
-    """Empty for what is no part of a word."""
+    """The name of a character's script, or "" for a character that is no part of a word."""
     if unicodedata.category(character)[0] not in "LMN":
         return ""
     script = re.split("[ -]", unicodedata.name(character, "CJK"))[0]

@@ -16,7 +16,7 @@ _READERS = {
 
 
 def reader_for(host: str, zone: ZoneInfo) -> Reader:
-    """`zone` is for times that a host wrote without one."""
+    """The reader of a host's transcripts. `zone` is for times that the host wrote without one."""
     if host not in _READERS:
         raise UsageError(f"There is no host named {host!r}.", f"Use one of {', '.join(_READERS)}.")
     reader: Reader = resolve_name(f"{__name__}.{_READERS[host]}")(zone)

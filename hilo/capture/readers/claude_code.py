@@ -20,7 +20,7 @@ _BOOKKEEPING = re.compile(
 )
 _NOT_SAID = ("isSidechain", "isMeta", "isCompactSummary", "isApiErrorMessage", "isVisibleInTranscriptOnly")
 _MACHINE_ORIGINS = ("task-notification", "coordinator", "peer", "auto-continuation", "observer", "observer-activity")
-# A chat relayed by an MCP server may be anyone's, and Claude Code itself cannot tell where the other came from.
+# A chat relayed by an MCP server may be anyone's, and Claude Code itself cannot tell who sent an unclassified one.
 _UNSURE_ORIGINS = ("channel", "unclassified")
 _WRITTEN_BY_HOST = (
     "<local-command-",
@@ -107,7 +107,7 @@ def _spoken(record: Record, role: Role) -> str:
 
 
 def _queued_prompt(record: Record) -> str:
-    """A prompt typed while a tool ran has no user record, only this."""
+    """The text of a prompt typed while a tool ran, which is recorded only as an attachment."""
     attachment = record.get("attachment")
     if not isinstance(attachment, dict) or attachment.get("type") != "queued_command":
         return ""
@@ -150,7 +150,7 @@ def _is_bookkeeping(kind: str) -> bool:
 
 
 def _looks_like_bookkeeping(record: Record) -> bool:
-    """Most releases add a kind of it. Unlike speech it has no id or time of its own, and holds no prose."""
+    """Whether a record of a new kind is bookkeeping: unlike speech, it has no id, no time and no prose."""
     return (
         {"type", "sessionId"} <= record.keys()
         and not {"uuid", "timestamp"} & record.keys()

@@ -92,7 +92,7 @@ class CodexReader:
         return None
 
     def _is_copied(self, record: Record, payload: Record, notes: dict[str, str]) -> bool:
-        """Older forks open with their parent's lines, written in one go under the fork's time."""
+        """Whether a record is a copy. Older forks open with their parent's lines, written in one go."""
         turn, session = string(payload, "turn_id") or "", notes["session"]
         own_turn = _TIME_ORDERED_ID.fullmatch(turn) and _TIME_ORDERED_ID.fullmatch(session) and turn >= session
         at, before = self._time(record.get("timestamp")), moment(notes.pop("copying"), self._zone)
@@ -116,7 +116,7 @@ class CodexReader:
         return _utterance(name, role, texts(content, _TEXT_BLOCKS), at, position)
 
     def _from_before_events(self, record: Record, position: Position) -> Utterance | None:
-        """The first releases wrote a header and then the model's items, bare and with no times."""
+        """Read a record of the first releases, which wrote a header and then the model's bare items, with no times."""
         notes = position.notes
         if "session" not in notes and "type" not in record and string(record, "id") and "timestamp" in record:
             notes.update(session=record["id"], started=self._time(record["timestamp"]).isoformat())
@@ -156,7 +156,7 @@ def _begin(meta: Record, record: Record, position: Position) -> None:
 
 
 def _end_turn(event: Record, notes: dict[str, str]) -> None:
-    """The other copy of a message shows whether the one we read has changed its shape."""
+    """Report a turn whose messages were sent to the model but not found as events: Codex has changed its format."""
     seen = {name for name in ("prompted", "user", "assistant") if notes.pop(name, None) is not None}
     if ("prompted" in seen and "user" not in seen) or (event.get("last_agent_message") and "assistant" not in seen):
         raise BadLineError("ends a turn whose messages this Hilo cannot find", "Upgrade Hilo, which then reads them.")

@@ -18,7 +18,7 @@ _FILE_CLOCK_TICK_SECONDS = 0.02
 
 
 def changed_databases(only: Collection[Path] | None) -> list[Path] | None:
-    """A change to a log is a change to its database. One to the `-shm` file is not: reading makes those."""
+    """The databases that these changed paths belong to. `-shm` files do not count: reading changes them too."""
     if only is None:
         return None
     return [Path(os.fspath(path).removesuffix("-wal").removesuffix("-journal")) for path in only]
@@ -33,7 +33,7 @@ def database_mark(path: str) -> str:
 
 
 def _files(path: str) -> dict[str, tuple[int, int, int]]:
-    """Without ctime, which changes when root opens a log."""
+    """Inode, size and mtime of a database and its logs. The ctime is left out: it changes when root opens a log."""
     found = {}
     for suffix in ("", "-wal", "-journal"):
         with suppress(OSError):
@@ -73,7 +73,7 @@ class HostDatabase:
         return ", ".join([*needed, *(name if name in present else f"NULL AS {name}" for name in optional)])
 
     def close(self) -> None:
-        """The next query opens it again."""
+        """Close the connection. The next query opens another."""
         if self._connection:
             self._connection.close()
         self._connection = None

@@ -15,5 +15,5 @@ _MEMORY = tagged(HILO_TAG)
 
 
 def without_memory(text: str) -> str:
-    """What Hilo recalled must not come back to it as something newly said."""
+    """The text without Hilo's own recall, which must not be captured as something newly said."""
     return _MEMORY.sub("", text).strip()

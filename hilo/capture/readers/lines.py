@@ -63,12 +63,12 @@ def follow(file: str, position: str | None, parse: Parser) -> Iterator[Chunk]:
 
 
 def read_whole(name: str, stream: BinaryIO, parse: Parser) -> Iterator[Chunk]:
-    """Lines that are no longer added to, such as an archive's."""
+    """Read lines that are no longer added to, such as an archive's."""
     return _Pass(name, stream).chunks(parse)
 
 
 def unpack(name: str, packed: BinaryIO, parse: Parser) -> Iterator[Chunk]:
-    """The same for lines that are compressed with zstd."""
+    """Like `read_whole`, for lines that are compressed with zstd."""
     unpacked = Unpacked(packed)
     yield from read_whole(name, io.BufferedReader(unpacked), parse)
     if unpacked.fault:

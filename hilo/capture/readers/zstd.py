@@ -9,7 +9,7 @@ if TYPE_CHECKING:
 
 
 class Unpacked(io.RawIOBase):
-    """The stream ends where the data goes bad, so that what came before is kept. `fault` then says why."""
+    """The decompressed stream. It ends where the data goes bad, so that the start is kept; `fault` then says why."""
 
     def __init__(self, packed: BinaryIO) -> None:
         self.fault: str | None = None

@@ -33,8 +33,8 @@ def check_connection(agent: Agent) -> str:
 
 
 def _in_time(check: Callable[[Agent], str], agent: Agent, sdk: str) -> str:
-    """An SDK's timeout starts again with every byte and leaves out name lookup, so the deadline is kept here."""
-    sdks.load(sdk)  # it can take seconds, which are not the server's
+    """Run a check under a deadline of its own: an SDK's timeout restarts with every byte and omits name lookup."""
+    sdks.load(sdk)  # loading can take seconds, which must not count against the server
     deadline = time.monotonic() + CHECK_SECONDS
 
     def seconds_left() -> float:

@@ -57,7 +57,7 @@ class Deadlines:
         self._progressed = time.monotonic()
 
     def seconds_left(self) -> float:
-        """Raises once there are none."""
+        """The seconds until the nearer deadline. Raises HaltError once either has passed."""
         now = time.monotonic()
         if (for_progress := self._progressed + self._progress_seconds - now) <= 0:
             raise StalledError(

@@ -34,7 +34,7 @@ _LASTING = {
 def from_status(
     status: int, message: str, headers: Mapping[str, str], key_name: str, code: str | None = None
 ) -> HaltError:
-    """`code` is the provider's own name for the error. Some programs pass it on only within the message."""
+    """The halt for an HTTP error. `code` is the provider's name for it, which some programs put only in the message."""
     said = f"({status}: {brief(message)})"
     if stopped := lasting(said, f"{code} {message}"):
         return stopped
@@ -60,7 +60,7 @@ def from_status(
 
 
 def lasting(said: str, codes: str) -> HaltError | None:
-    """The failure that a lasting error's code in `codes` means, whatever its status."""
+    """The halt for an error that only the owner can mend, if `codes` names one."""
     if code := next((name for name in _LASTING if name in codes), None):
         return HaltError(Halt.OWNER, f"The account is stopped by {code} {said}.", f"{_LASTING[code]} {KEPT}")
     return None

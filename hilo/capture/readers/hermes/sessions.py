@@ -21,7 +21,7 @@ _COPYING_PAUSE_SECONDS = 0.5
 
 @dataclass(frozen=True)
 class Session:
-    # The session that it descends from in the end, and the one that it continues after compactions.
+    # `family` is the session's oldest ancestor; `conversation` is the session that it continues after compactions.
     family: str
     conversation: str
     folder: str | None = None
@@ -47,7 +47,7 @@ class Sessions:
         return self._sessions.setdefault(name, Session(str(name), str(name)))
 
     def name(self, row: Row, text: str) -> str | None:
-        """An id that the message keeps when its session is rewritten. None for a copy. Give it rows in order."""
+        """An id that survives a rewrite of the session, or None if the row is a copy. Rows must come in order."""
         family = self.get(row["session_id"]).family
         if family not in self._said:
             self._said[family] = self._said_before(family, row["id"])

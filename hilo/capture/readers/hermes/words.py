@@ -39,7 +39,7 @@ _SUMMARY_END = re.compile("--- END OF CONTEXT SUMMARY[^\n]*")
 
 
 def message_columns(db: HostDatabase) -> str:
-    """Never `api_content`, which has what hooks and plugins injected."""
+    """The columns to read. `api_content` is left out, since it holds what hooks and plugins injected."""
     needed = ("id", "session_id", "role", "content", "timestamp")
     return db.columns("messages", needed, ("codex_message_items", "observed", "display_kind"))
 
@@ -80,7 +80,7 @@ def _parsed(text: str) -> object:
 
 
 def _without_summary(text: str) -> str:
-    """A summary is a row of its own, or shares one with a kept message."""
+    """The text without a compaction summary, which may be the whole row or share it with a kept message."""
     if text.startswith("[PRIOR CONTEXT"):
         return text.partition("\n")[2].partition("[END OF PRIOR CONTEXT")[0].strip()
     if text.startswith(("[CONTEXT COMPACTION", "[CONTEXT SUMMARY]")):

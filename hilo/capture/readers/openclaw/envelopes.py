@@ -61,7 +61,7 @@ def unwrapped(text: str) -> tuple[str, str | None]:
 
 
 def is_scheduled(text: str) -> bool:
-    """The owner wrote these prompts, and consolidation needs them to tell routine turns from others."""
+    """Whether this is a cron or heartbeat prompt. These are kept, so that a run can tell routine turns from others."""
     return bool(_SCHEDULED.match(text))
 
 

@@ -26,7 +26,7 @@ _DIRECTIVES = re.compile(r"\[\[\s*(reply_to[^\]\n]{0,200}|audio_as_voice)\]\]|</
 
 
 def parse_event(event: Record, position: Position, zone: ZoneInfo) -> Utterance | None:
-    """`position.notes["key"]` is the session's key."""
+    """The message in an event, if any. The caller puts the session's key in `position.notes["key"]`."""
     kind, notes = event.get("type"), position.notes
     if "subagent" in notes or ":subagent:" in notes["key"]:
         position.last_message_line = position.newlines + 1  # its silence is no sign of a changed format

@@ -80,7 +80,7 @@ class Store:
                     yield found
 
     def _archives(self, tables: list[str]) -> Iterator[Utterance | str]:
-        """Reset, deleted and long unused sessions. They may have got there between two captures."""
+        """Read the sessions that were reset, deleted or long unused, as that can happen between two captures."""
         listed = [
             (table, str(row["session_id"]), row["archive_name"])
             for table in tables

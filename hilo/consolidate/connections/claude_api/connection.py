@@ -1,4 +1,4 @@
-"""Claude through the Anthropic API."""
+"""A maintenance turn through the Messages API."""
 
 import json
 from typing import Any, cast
@@ -26,7 +26,7 @@ class ClaudeApi:
             self._converse(client, turn)
 
     def _converse(self, client: anthropic.Anthropic, turn: Turn) -> None:
-        """Only ever appends, with replies untouched: the API refuses edited history, and the cache depends on it."""
+        """Hold the conversation. History is only appended to: the API refuses edits, and its cache depends on that."""
         messages: list[MessageParam] = [{"role": "user", "content": turn.first_message()}]
         reminded, garbled, deadlines = False, False, Deadlines()
         for _ in range(MAX_ROUNDS):
@@ -66,7 +66,7 @@ class ClaudeApi:
             with client.messages.stream(
                 model=self._model,
                 max_tokens=call.max_output,
-                # One mark keeps tools and instructions cached across batches; the other follows the turn.
+                # One breakpoint keeps tools and instructions cached across batches; the other follows the turn.
                 system=[{"type": "text", "text": system, "cache_control": {"type": "ephemeral"}}],
                 cache_control={"type": "ephemeral"},
                 tools=cast(list[ToolParam], definitions),

@@ -22,7 +22,7 @@ def claude_key(agent: Agent) -> str:
 
 
 def workspace_variable(key_variable: str) -> str:
-    """Each key has its own, since a workspace's id is wrong for a key of another workspace."""
+    """The variable for a key's workspace id. Each key has its own, since one id is wrong for another key."""
     return "ANTHROPIC_WORKSPACE_ID" if key_variable == ANTHROPIC_KEY_ENV else f"{key_variable[:35]}_WORKSPACE_ID"
 
 

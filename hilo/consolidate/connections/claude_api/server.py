@@ -41,7 +41,10 @@ class ClaudeServer:
         )
 
     def headers(self, client: anthropic.Anthropic) -> dict[str, str | anthropic.Omit]:
-        """For each request. A key in ANTHROPIC_CUSTOM_HEADERS gives way, and a workspace named there stays."""
+        """The headers of each request.
+
+        They override a key in ANTHROPIC_CUSTOM_HEADERS, but not a workspace named there.
+        """
         headers: dict[str, str | anthropic.Omit] = {"Authorization": f"Bearer {self._key}", "X-Api-Key": anthropic.omit}
         if self._workspace and _WORKSPACE_HEADER not in map(str.lower, client.default_headers):
             headers[_WORKSPACE_HEADER] = self._workspace

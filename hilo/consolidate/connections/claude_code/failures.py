@@ -15,7 +15,7 @@ _SEE_DOCTOR = f"Run `hilo doctor`, and see that `claude -p hello` works. {KEPT}"
 
 
 def from_result(result: Mapping[str, Any], lifts_at: float | None) -> HaltError:
-    """For a result with `is_error`. Its `subtype` says "success" even when the API failed."""
+    """The halt for a result with `is_error`. Its `subtype` is no guide: it says "success" when the API failed."""
     said = str(result.get("result") or "; ".join(map(str, result.get("errors") or [])) or result.get("subtype"))
     status, kind = result.get("api_error_status"), result.get("api_error")
     if kind == "no_credential":

@@ -64,14 +64,17 @@ def environment(settings: AgentSettings) -> dict[str, str]:
 
 
 def _set_up_for_another_server(settings: AgentSettings) -> bool:
-    """A cloud's or a gateway's model names would fail elsewhere, and its headers are for no other server to see."""
+    """Whether the environment is for a cloud or gateway that this turn does not use.
+
+    Its model names would fail elsewhere, and its headers are for no other server to see.
+    """
     in_a_cloud = any(os.environ.get(name, "").lower() not in ("", "0", "false") for name in _CLOUD_VARIABLES)
     shells_server = os.environ.get("ANTHROPIC_BASE_URL", "").rstrip("/")
     return in_a_cloud or shells_server not in ("", (settings.base_url or "https://api.anthropic.com").rstrip("/"))
 
 
 def _aliases_and_headers() -> dict[str, str]:
-    """What an alias such as `sonnet` means to the owner. A model's full id is not affected."""
+    """The owner's meaning of aliases such as `sonnet`, and those custom headers that cannot change who pays."""
     aliases = {name: value for name, value in os.environ.items() if _ALIAS_VARIABLE.fullmatch(name)}
     lines = os.environ.get(_HEADERS_VARIABLE, "").splitlines()
     headers = "\n".join(line for line in lines if line.partition(":")[0].strip().lower() not in _PAYER_HEADERS)

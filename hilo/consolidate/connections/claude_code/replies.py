@@ -25,7 +25,7 @@ class ToolUse:
 
 @dataclass
 class Reply:
-    """With no `stop_reason` the call failed, and Claude Code tries it again or says why not."""
+    """One model call. With no `stop_reason` it failed, and Claude Code either tries again or says why not."""
 
     begun: bool = False
     stop_reason: str | None = None

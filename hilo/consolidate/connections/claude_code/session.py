@@ -57,7 +57,7 @@ class Session:
         return event
 
     def unread_events(self) -> Iterator[Event]:
-        """After the block: what the program still said before it was gone."""
+        """The events that the program still sent before it ended. Call this after the `with` block."""
         if self._reader:
             self._reader.join(1)
         while not self._incoming.empty():
@@ -102,7 +102,7 @@ class Session:
 
 
 def _is_progress(event: Event) -> bool:
-    """Claude Code passes on the server's pings, and has signs of life of its own."""
+    """Whether an event shows the model at work. The server's pings and Claude Code's own signs of life do not."""
     if event.get("type") == "stream_event":
         return bool(event.get("event", {}).get("type") != "ping")
     return event.get("type") in ("assistant", "user") or event.get("status") == "requesting"

@@ -23,7 +23,7 @@ _EMPTY_WORDS = frozenset({"the", "a", "an", "please", "also", "btw", "really", "
 
 
 def inline(text: str) -> str:
-    """On one line, and with no link, image or HTML of its own."""
+    """The text on one line, escaped so that it makes no link, image or HTML."""
     line = " / ".join(" ".join(it.split()) for it in text.splitlines() if it.strip())
     return _MARKUP.sub(lambda found: found["code"] or f"\\{found[0]}", line)
 
@@ -41,7 +41,7 @@ def telltale(text: str) -> frozenset[str]:
 
 
 def keys_in(note: str, telltales: Collection[frozenset[str]] = (frozenset(),)) -> Iterator[Key]:
-    """Of every line, bullet and sentence that still holds. Telltales spare the work for most of a large tree."""
+    """The keys of a note's current lines, bullets and sentences. Items without any of `telltales` are skipped."""
     for item in _ITEM.split(note):
         stems = set(map(stem, words(item)))
         if not any(map(stems.issuperset, telltales)):

@@ -63,7 +63,10 @@ def _save(found: list[tuple[Statement, Part]], turn: Turn) -> tuple[list[str], l
 
 
 def _filed(statement: Statement, part: Part, toolbox: Toolbox) -> list[tuple[Scope, Statement]]:
-    """The agent's tree stands in for a missing one, except for a person's where it serves several people."""
+    """A statement's parts, each with its tree.
+
+    An unknown user's are dropped; other missing trees become the agent's.
+    """
     if len(toolbox.trees) == 1 and not toolbox.user_is_unknown:
         return [("agent", statement)]
     meant = by_scope(statement, message := ends_of(part.text))
@@ -76,7 +79,7 @@ def _filed(statement: Statement, part: Part, toolbox: Toolbox) -> list[tuple[Sco
 
 
 def _own_words(part: Part) -> str:
-    """Of a message too long for one batch, only the first and last paragraphs can be told from pasted text."""
+    """The text to read. Of a message split over batches, only the first and last paragraphs are surely not pasted."""
     if part.number is None:
         return part.text
     if part.number == 1:

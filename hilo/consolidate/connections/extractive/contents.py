@@ -14,7 +14,7 @@ _OVERFLOW = "extractive/INDEX.md"
 
 
 def link(subjects: Iterable[Subject], shelf: Shelf) -> list[str]:
-    """Returns the pages that it changed. Their lines are only ever added to."""
+    """Add a link for each note that lacks one, and return the pages that changed. No existing line is touched."""
     page, overflow = shelf.spelling(CONTENTS_PAGE), shelf.spelling(_OVERFLOW)
     changed = set()
     for subject in subjects:

@@ -105,7 +105,7 @@ def _close_reported(lists: _Lists, said: list[str]) -> None:
 
 
 def _carried_over(previous: str) -> _Lists:
-    """Whatever is not under a Done heading counts as open, also in a handover that a model or a person wrote."""
+    """The lists of the previous handover, whoever wrote it. Whatever is not under a Done heading counts as open."""
     lists = _Lists()
     items = lists.open
     for line in filter(None, map(str.strip, previous.splitlines())):

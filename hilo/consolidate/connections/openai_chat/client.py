@@ -1,4 +1,4 @@
-"""One completion from an OpenAI-compatible server, asked again at once while the server refuses only its form."""
+"""One completion from an OpenAI-compatible server. A request refused only for its form is sent again in another."""
 
 import json
 from pathlib import Path
@@ -27,7 +27,7 @@ class _RefusedError(Exception):
 
 
 class ChatClient:
-    """For one conversation. Its prompt only grows, so a limit that had to be lowered stays lowered."""
+    """The client of one conversation. The prompt only grows, so a reply limit that had to be lowered stays lowered."""
 
     def __init__(self, server: ChatServer, seconds: float, max_output: int, functions: list[Message]) -> None:
         self._server, self._functions, self._sdk = server, functions, server.client(seconds)
@@ -45,7 +45,10 @@ class ChatClient:
         )
 
     def complete(self, messages: list[Message], call: Call) -> Completion:
-        """Also enters the tokens in `call`. A timeout is left to the caller, as openai.APITimeoutError."""
+        """Get a completion and enter its tokens in `call`.
+
+        A timeout is left to the caller, as openai.APITimeoutError.
+        """
         first = Dialect("max_completion_tokens") if self._server.is_openai else Dialect()
         dialect, estimate = _learned.get(self._key, first), estimate_tokens(self.text_of(messages))
         while True:

@@ -1,4 +1,4 @@
-"""Any server that speaks OpenAI's chat completions with tools, such as Ollama or llama.cpp."""
+"""A maintenance turn through chat completions with tools."""
 
 import json
 from contextlib import closing
@@ -122,7 +122,7 @@ def _run_tools(turn: Turn, said: Said, place: int) -> list[Message]:
 
 
 def _as_object_text(arguments: object) -> str:
-    """Servers parse the arguments in the history, and refuse the whole request if a call's are broken."""
+    """A call's arguments as a JSON object, or `{}`. Servers refuse a request whose history holds broken arguments."""
     try:
         value = json.loads(arguments) if isinstance(arguments, str) else arguments
     except (ValueError, RecursionError):

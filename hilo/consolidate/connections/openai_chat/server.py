@@ -65,7 +65,10 @@ class ChatServer:
 
     @property
     def headers(self) -> dict[str, str | openai.Omit]:
-        """For each request, over what the SDK takes from the environment for OpenAI's own service."""
+        """The headers of each request.
+
+        They override what the SDK takes from the environment for OpenAI's own service.
+        """
         key = f"Bearer {self.key}" if self.key else openai.omit
         return {"Authorization": key, "OpenAI-Organization": openai.omit, "OpenAI-Project": openai.omit}
 

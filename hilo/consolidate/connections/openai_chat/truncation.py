@@ -23,7 +23,7 @@ _PADDING_TOKENS = 3 * _PADDING_BYTES + 8
 
 
 class TruncationWatch:
-    """For one conversation. `count` sends messages only for their token count, and gives None if it gets none."""
+    """Watches one conversation. `count` sends messages only to learn their token count, and may give None."""
 
     def __init__(self, functions: list[Message], count: Callable[[list[Message]], int | None]) -> None:
         self._functions, self._count = estimate_tokens(json.dumps(functions)), count
@@ -60,7 +60,7 @@ class TruncationWatch:
 
 
 def looks_cut(read: int, sent: int) -> bool:
-    """The verdict without a second request."""
+    """Whether the server's token count alone, with no second request, shows that the prompt was cut."""
     return sent > 1.5 * read and _is_left_by_a_cut(read)
 
 
@@ -73,12 +73,12 @@ def truncated(read: int, sent: int) -> HaltError:
 
 
 def _is_left_by_a_cut(read: int) -> bool:
-    """Half of a round context and two or three kept tokens; or, in older versions, a full context."""
+    """Whether Ollama's cut leaves this count: half a round context plus 2 or 3, or in old versions a full one."""
     is_half = read > 256 and any((read - kept) % step == 0 for kept in (2, 3) for step in (256, 250))
     return is_half or (read > 1024 and -read % 1024 <= 8)
 
 
 def _size(message: Message) -> int:
-    """Reasoning is left out, as many chat templates leave it out."""
+    """A message's estimated tokens. Reasoning is left out, as many chat templates leave it out."""
     calls = "".join(call["function"]["arguments"] for call in message.get("tool_calls", []))
     return estimate_tokens(f"{message['content']}{calls}")
