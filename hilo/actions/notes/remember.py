@@ -73,7 +73,7 @@ def remember(
         text = fit_to_keep(db, view, text, MAX_MEMORY_CHARS, author)
         source = fit_to_keep(db, view, source, _MAX_SOURCE_CHARS, author) if source else author
         if not force and (duplicate := _duplicate(view, text, warm)):
-            strength.record_read(db, tree.id, duplicate.path)  # learning it twice shows that it matters
+            strength.record_read(view, duplicate.path)  # learning it twice shows that it matters
             return duplicate
         memory_id, today = memories.new_id(), f"{clock.now().astimezone(view.agent.settings.zone):%F}"
         path, note = (
