@@ -111,14 +111,9 @@ def set_(
 @app.command()
 def remove(name: str, home: HomeOption = None, yes: YesOption = False, as_json: JsonOption = False) -> None:
     """Remove an agent with its messages and history. Its notes are moved to backups/, not deleted."""
-    from hilo.actions.agents.roster import remove_agent
-    from hilo.capture.messages import pending_count
-    from hilo.home import database
+    from hilo.actions.agents.roster import remove_agent, unsaved_messages
 
-    opened = Home.open(home)
-    opened.agent_folder(name)
-    with database.connect(opened) as db:
-        waiting = pending_count(db, name)
+    waiting = unsaved_messages(opened := Home.open(home), name)
     unsaved = f" {count(waiting, 'message')} not yet in any notes would be lost." if waiting else ""
     confirm(f"Remove {name}, with its captured messages, runs and history?{unsaved}", yes)
     kept = remove_agent(opened, name)

@@ -76,18 +76,9 @@ def load_agent(home: Path | None, name: str | None) -> "Agent":
 
 
 def load_agent_or_client(home: Path | None, name: str | None) -> "Agent":
-    from hilo.actions.agents.choice import choose_agent
+    from hilo.actions.agents.choice import choose_agent, refuse_if_elsewhere
 
-    opened = Home.open(home)
-    if name and name not in opened.agent_names():
-        from hilo.home import database
-        from hilo.home.computers import owner_of
-
-        with database.connect(opened) as db:
-            if owner := owner_of(db, name):
-                raise HiloError(
-                    f"{name} lives on {owner}.", f"Do that there, or see `hilo computer ask {name} --help`."
-                )
+    refuse_if_elsewhere(opened := Home.open(home), name)
     return choose_agent(opened, name)
 
 

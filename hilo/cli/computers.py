@@ -95,21 +95,18 @@ def ask(
     as_json: JsonOption = False,
 ) -> None:
     """Have the computer that owns an agent do something. With no operation, show how the last ones went."""
-    from hilo.actions.fleet import orders, statuses
-    from hilo.actions.health.other_computers import one_elsewhere
+    from hilo.actions.fleet import statuses
     from hilo.actions.runs import operations
-    from hilo.home import database
 
-    with database.connect(opened := Home.open(home)) as db:
-        standing = one_elsewhere(db, agent)
-        if operation:
-            ask_first(statuses.order_in_words(standing, wanted := operations.checked(operation)), yes)
-            statuses.order(opened, agent, wanted)
-        asked = orders.of_agent(db, agent)
+    status, asked = statuses.with_orders(opened := Home.open(home), agent)
+    if operation:
+        ask_first(statuses.order_in_words(status, wanted := operations.checked(operation)), yes)
+        statuses.order(opened, agent, wanted)
+        _, asked = statuses.with_orders(opened, agent)
     if as_json:
         print_json({"orders": asked})
     elif operation:
-        say(f"Queued. {standing.computer} takes it up within a minute; `hilo computer ask {agent}` shows how it went.")
+        say(f"Queued. {status.computer} takes it up within a minute; `hilo computer ask {agent}` shows how it went.")
     else:
         print_table(
             ("Operation", "Asked", "State", "Result"),
@@ -120,11 +117,9 @@ def ask(
 @app.command()
 def sync(home: HomeOption = None, as_json: JsonOption = False) -> None:
     """Sync this computer with the main node now. Also carries out its orders, as the daemon does every minute."""
-    from hilo.actions.fleet import membership, orders
+    from hilo.actions.fleet import membership
 
-    synced = membership.sync(opened := Home.open(home))
-    if results := orders.carry_out(opened):
-        membership.sync(opened)
+    synced, results = membership.sync_and_obey(Home.open(home))
     if as_json:
         print_json(asdict(synced) | {"orders": results})
         return

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 
 def ui_command(
-    port: Annotated[int, typer.Option(min=0, max=65_535, help="Default: any free one.", show_default=False)] = 0,
+    port: Annotated[int, typer.Option(min=0, max=65_535, help="Default: any free one.")] = 0,
     no_browser: Annotated[bool, typer.Option("--no-browser", help="Only print the address.")] = False,
     home: HomeOption = None,
 ) -> None:
@@ -27,7 +27,7 @@ def ui_command(
         say(access.url(access.token))
         say("That address is the console's key, until you end it with Ctrl-C.", "dim", err=True)
         if not no_browser:
-            # A text browser would not return until it is closed.
+            # In a thread, because opening a text browser blocks until that is closed.
             threading.Thread(target=webbrowser.open, args=(access.url(access.ticket),), daemon=True).start()
 
     with suppress(KeyboardInterrupt):

@@ -6,7 +6,16 @@ import typer
 
 from hilo.actions.runs.estimate import cost_in_words, estimate
 from hilo.cli.common import AgentOption, HomeOption, JsonOption, YesOption, ask_first, in_terminal, load_agent
-from hilo.cli.output import outcome_style, print_json, print_table, progress, say, warn
+from hilo.cli.output import (
+    exit_by_outcome,
+    outcome_style,
+    print_error,
+    print_json,
+    print_table,
+    progress,
+    say,
+    warn,
+)
 from hilo.consolidate.cost.payer import payer
 from hilo.text.display import count, local_time, money, outcome_name
 
@@ -16,7 +25,6 @@ if TYPE_CHECKING:
     from hilo.memory.agent import Agent
 
 DryRunOption = Annotated[bool, typer.Option("--dry-run", help="Show the work and its estimated cost; call no model.")]
-_EXIT_CODES = {"failed": 1, "paused": 3}
 
 
 def consolidate_command(
@@ -98,8 +106,7 @@ def report(agent: "Agent", result: "Consolidation", as_json: bool) -> None:
         print_json(result)
     else:
         _print_result(agent, result)
-    if code := _EXIT_CODES.get(result.outcome):
-        raise typer.Exit(code)
+    exit_by_outcome(result.outcome)
 
 
 def _print_result(agent: "Agent", result: "Consolidation") -> None:
@@ -123,7 +130,7 @@ def _print_result(agent: "Agent", result: "Consolidation") -> None:
     if len(result.notes) > 20:
         say(f"  …and {len(result.notes) - 20} more")
     for error in result.errors:
-        say(f"error: {' '.join(error.splitlines())}", "red", err=True)
+        print_error(error)
     if result.pending_messages and not result.errors:
         say(f"{count(result.pending_messages, 'message')} still pending; `hilo consolidate` takes the next of them.")
 

@@ -6,11 +6,10 @@ import typer
 
 from hilo.cli.common import HomeOption, JsonOption, command_group
 from hilo.cli.output import print_json, say, warn
-from hilo.errors import HiloError
 from hilo.home.layout import Home
 
 app = command_group("Run the daemon, which captures, consolidates, indexes and reports by itself.")
-_MARKS = {"ok": ("✓", "green"), "warning": ("!", "yellow"), "failed": ("✗", "red")}
+_SYMBOLS = {"ok": ("✓", "green"), "warning": ("!", "yellow"), "failed": ("✗", "red")}
 
 
 @app.command()
@@ -27,22 +26,14 @@ def run(home: HomeOption = None) -> None:
 @app.command()
 def start(home: HomeOption = None, as_json: JsonOption = False) -> None:
     """Start the daemon in the background. Uses its service, if that is installed."""
-    from hilo.home.daemon_state import daemon_state, installed_service
-    from hilo.node import control, service
+    from hilo.node import service
 
     opened = Home.open(home)
-    was_running = daemon_state(opened).running
-    if not was_running and (file := installed_service(opened)):
-        try:
-            service.start_installed(opened, file)
-        except HiloError as error:
-            warn([f"{error.cause} Starting the daemon outside its service."])
-    if not (state := daemon_state(opened)).running:
-        state = control.start_detached(opened)
+    state, started = service.start_daemon(opened, lambda warning: warn([warning]))
     if as_json:
-        print_json({"pid": state.pid, "started": not was_running, "log": opened.log_file})
+        print_json({"pid": state.pid, "started": started, "log": opened.log_file})
     else:
-        say(f"The daemon {'was already' if was_running else 'is'} running (pid {state.pid}). Log: {opened.log_file}")
+        say(f"The daemon {'is' if started else 'was already'} running (pid {state.pid}). Log: {opened.log_file}")
 
 
 @app.command()
@@ -104,7 +95,7 @@ def doctor_command(home: HomeOption = None, as_json: JsonOption = False) -> None
         for check in diagnosis.checks:
             if check.subject != subject:
                 say(f"\n{(subject := check.subject)}", "bold")
-            mark, style = _MARKS[check.result]
-            say(f"  {mark} {check.name}: {check.detail}", style)
+            symbol, style = _SYMBOLS[check.result]
+            say(f"  {symbol} {check.name}: {check.detail}", style)
     if not diagnosis.ok:
         raise typer.Exit(1)

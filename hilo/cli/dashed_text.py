@@ -9,7 +9,7 @@ _LIKE_AN_OPTION = re.compile(r"--?[A-Za-z][A-Za-z0-9_-]*(?:=\S*)?")
 
 
 def with_text_apart(command: Any, words: list[str]) -> list[str]:
-    """A command's words, with its free text behind `--`. What looks like an option stays one, even if mistyped."""
+    """Move a command's free text behind `--`. A word that looks like an option stays one, so a typo is refused."""
     if hasattr(command, "commands"):
         inner = command.commands.get(words[0]) if words else None
         return [words[0], *with_text_apart(inner, words[1:])] if inner else words

@@ -10,13 +10,11 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from hilo.cli.common import JsonOption
-from hilo.cli.output import print_json, progress, say, warn
+from hilo.cli.output import exit_by_outcome, print_error, print_json, progress, say, warn
 from hilo.text.display import count, money
 
 if TYPE_CHECKING:
     from hilo.actions.demo.run import Demo
-
-_EXIT_CODES = {"failed": 1, "paused": 3}
 
 
 def demo_command(
@@ -36,8 +34,7 @@ def demo_command(
         print_json(asdict(demo) | {"searches": searches})
     else:
         _show(demo)
-    if code := _EXIT_CODES.get(demo.consolidation.outcome):
-        raise typer.Exit(code)
+    exit_by_outcome(demo.consolidation.outcome)
 
 
 def _show(demo: "Demo") -> None:
@@ -51,7 +48,7 @@ def _show(demo: "Demo") -> None:
     warn(result.warnings)
     if result.errors:
         for error in result.errors:
-            say(f"error: {' '.join(error.splitlines())}", "red", err=True)
+            print_error(error)
         _text("`hilo demo` with no --connection needs no model or key.")
         _ending(demo)
         return
@@ -91,7 +88,7 @@ def _step(title: str) -> None:
 
 
 def _markdown(note: str) -> None:
-    """Without its title, comments and blank lines, which a terminal can spare."""
+    """Print a note without its title, comments and blank lines, to save room."""
     for line in note.splitlines():
         if line.strip() and not line.startswith(("# ", "<!--")):
             _text(line, "dim" if line.startswith("#") else "")

@@ -12,7 +12,7 @@ _STYLES = {"+": "green", "-": "red", "@": "cyan"}
 
 
 def print_diff(name: str, before: str | None, after: str | None, *, err: bool = False) -> None:
-    """None is no file."""
+    """`before` or `after` is None where the file does not exist."""
     from hilo.text.lines import unified_diff
 
     print_unified(unified_diff(name, before, after), err=err)

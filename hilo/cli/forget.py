@@ -67,7 +67,8 @@ def forget_command(
 @app.command("unforget")
 def unforget_command(
     which: Annotated[
-        str | None, typer.Argument(metavar="ID", help="A memory's, or from `hilo forget --list`. Default: the newest.")
+        str | None,
+        typer.Argument(metavar="ID", help="A memory's id, or a number from `hilo forget --list`. Default: the newest."),
     ] = None,
     workspace: WorkspaceOption = None,
     user: UserOption = None,

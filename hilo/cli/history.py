@@ -22,9 +22,7 @@ if TYPE_CHECKING:
     from hilo.memory.view import View
 
 app = typer.Typer()
-TargetArgument = Annotated[
-    str | None, typer.Argument(metavar="REVISION or RUN", help="Default: the newest.", show_default=False)
-]
+TargetArgument = Annotated[str | None, typer.Argument(metavar="REVISION or RUN", help="Default: the newest.")]
 _NOTES_LISTED = 8
 _SPEAKERS = {"user": "owner", "assistant": "agent"}
 
@@ -91,7 +89,7 @@ def undo_command(
 @app.command("why")
 @with_whose
 def why_command(
-    place: Annotated[str, typer.Argument(metavar="PATH:LINE")],
+    place: Annotated[str, typer.Argument(metavar="PATH:LINE", help="A line of a note, as `hilo search` cites it.")],
     context: Annotated[int, typer.Option(min=0, max=100, help="Messages to show on each side of a quote.")] = 2,
     *,
     whose: Whose,

@@ -10,7 +10,7 @@ from hilo.cli.output import print_json, say
 from hilo.home.layout import Home
 
 app = command_group("Keep API keys where the daemon's service can read them.")
-Variable = Annotated[str, typer.Argument(metavar="NAME", help="The variable that it stands in for.")]
+Variable = Annotated[str, typer.Argument(metavar="NAME", help="The environment variable that the key stands in for.")]
 
 
 @app.command("set")

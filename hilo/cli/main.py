@@ -11,7 +11,7 @@ from typer.core import TyperGroup
 from hilo.cli.commands import GROUPS, LazyCommands
 from hilo.cli.common import HomeOption
 from hilo.cli.dashed_text import with_text_apart
-from hilo.cli.output import say
+from hilo.cli.output import print_error, say
 from hilo.errors import HiloError, UsageError
 
 
@@ -63,7 +63,7 @@ def _root(
 
 
 def main(arguments: list[str] | None = None) -> None:
-    # Collecting every imported module at exit would take a sixth of a short command's time.
+    # Garbage collection of every imported module at exit would take a sixth of a short command's time.
     atexit.register(gc.freeze)
     try:
         app(arguments, prog_name="hilo")
@@ -81,5 +81,5 @@ def main(arguments: list[str] | None = None) -> None:
 
 
 def _fail(message: str, code: int) -> None:
-    say(f"error: {' '.join(message.splitlines())}", "red", err=True)
+    print_error(message)
     sys.exit(code)

@@ -6,7 +6,7 @@ import typer
 
 from hilo.cli.common import JsonOption, piped_text
 from hilo.cli.diffs import day_and_time, print_unified
-from hilo.cli.output import print_json, say
+from hilo.cli.output import print_json, say, say_indented
 from hilo.cli.whose import Whose, with_whose
 
 app = typer.Typer()
@@ -21,9 +21,11 @@ _KINDS = "fact, decision, preference, lesson or procedure."
 def remember(
     text: TextArgument,
     kind: Annotated[str, typer.Option(help=_KINDS)] = "fact",
-    source: Annotated[str, typer.Option(help="Where it comes from, such as a ticket.")] = "",
-    profile: Annotated[bool, typer.Option("--profile", help="As a standing agreement, in PROFILE.md.")] = False,
-    force: Annotated[bool, typer.Option("--force", help="Even if a note says nearly the same.")] = False,
+    source: Annotated[str, typer.Option(help="Where the memory comes from, such as a ticket.")] = "",
+    profile: Annotated[
+        bool, typer.Option("--profile", help="Save it in PROFILE.md, which every session gets.")
+    ] = False,
+    force: Annotated[bool, typer.Option("--force", help="Save it even if a note says nearly the same.")] = False,
     *,
     whose: Whose,
     as_json: JsonOption = False,
@@ -59,7 +61,7 @@ def remember(
 @with_whose
 def read(
     place: PlaceArgument,
-    revision: Annotated[int | None, typer.Option(help="As that revision left it.")] = None,
+    revision: Annotated[int | None, typer.Option(help="Print the text as that revision left it.")] = None,
     *,
     whose: Whose,
     as_json: JsonOption = False,
@@ -106,7 +108,7 @@ def revise(
 @app.command()
 @with_whose
 def recent(
-    limit: Annotated[int, typer.Option("--limit", "-n")] = 10,
+    limit: Annotated[int, typer.Option("--limit", "-n", help="The most memories.")] = 10,
     kind: Annotated[str | None, typer.Option(help=_KINDS)] = None,
     *,
     whose: Whose,
@@ -122,7 +124,7 @@ def recent(
         return
     for it in found:
         say(" · ".join((it.id, it.kind, it.tree, day_and_time(it.at, chosen.agent.settings.zone), it.source)), "cyan")
-        say("\n".join(f"  {line}" for line in it.text.split("\n")))
+        say_indented(it.text)
     if not found:
         say("There are none. `hilo remember TEXT` saves one.")
 
@@ -130,7 +132,7 @@ def recent(
 @app.command()
 @with_whose
 def lessons(
-    limit: Annotated[int, typer.Option("--limit", "-n", min=1, max=100_000)] = 10,
+    limit: Annotated[int, typer.Option("--limit", "-n", min=1, max=100_000, help="The most lessons.")] = 10,
     *,
     whose: Whose,
     as_json: JsonOption = False,

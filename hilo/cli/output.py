@@ -22,7 +22,7 @@ Cell = str | int | tuple[str, str]
 
 
 def say(text: str = "", style: str = "", *, err: bool = False) -> None:
-    """One line, never wrapped, so that paths and commands can be copied. `style` is a colour, `bold` or `dim`."""
+    """Print a line, never wrapped, so that paths and commands can be copied. `style` is a colour, `bold` or `dim`."""
     colour = style if style in _COLOURS else None
     typer.secho(_harmless(text), fg=colour, bold=style == "bold" or None, dim=style == "dim" or None, err=err)
 
@@ -33,9 +33,23 @@ def outcome_style(outcome: str) -> str:
     )
 
 
+def exit_by_outcome(outcome: str) -> None:
+    """End the command with the exit code of a run that failed or paused."""
+    if code := {"failed": 1, "paused": 3}.get(outcome):
+        raise typer.Exit(code)
+
+
 def warn(warnings: Iterable[str]) -> None:
     for warning in warnings:
         say(f"warning: {warning}", "yellow", err=True)
+
+
+def print_error(message: str) -> None:
+    say(f"error: {' '.join(message.splitlines())}", "red", err=True)
+
+
+def say_indented(text: str) -> None:
+    say("\n".join(f"  {line}" for line in text.split("\n")))
 
 
 def print_list(title: str, items: list[str], err: bool = False, most: int | None = _LISTED) -> None:
@@ -70,7 +84,7 @@ def print_table(columns: Sequence[str], rows: Iterable[Sequence[Cell]]) -> None:
 
 @contextmanager
 def progress(description: str) -> Iterator[Callable[..., None]]:
-    """A bar in a terminal, which appears with the first report of (done, total) and leaves nothing behind."""
+    """Yield a function that takes (done, total). In a terminal, its first call shows a bar, erased at the end."""
     from rich.console import Console
     from rich.progress import MofNCompleteColumn, Progress, SpinnerColumn
 

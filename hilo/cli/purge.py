@@ -8,7 +8,7 @@ import typer
 
 from hilo.cli.common import HomeOption, JsonOption, YesOption, confirm, in_terminal
 from hilo.cli.diffs import DryRunOption
-from hilo.cli.output import print_json, print_list, say, warn
+from hilo.cli.output import print_error, print_json, print_list, say, warn
 from hilo.errors import UsageError
 from hilo.home.layout import Home
 from hilo.text.display import count
@@ -98,6 +98,6 @@ def _print_purging(result: "Purging", dry_run: bool) -> None:
     if dry_run:
         say("Nothing was changed.")
     elif result.remains:
-        say(f"error: Purged, except from {count(len(result.remains), 'place')} named above.", "red", err=True)
+        print_error(f"Purged, except from {count(len(result.remains), 'place')} named above.")
     else:
         say("Purged. Capture will not take it in again.", "green")

@@ -23,15 +23,15 @@ if TYPE_CHECKING:
     from hilo.memory.changes import Change
 
 app = command_group("Inspect runs, and recover one that failed or paused.")
-RunArgument = Annotated[str | None, typer.Argument(metavar="RUN", help="Default: the newest.", show_default=False)]
+RunArgument = Annotated[str | None, typer.Argument(metavar="RUN", help="Default: the newest.")]
 ConversationArgument = Annotated[
-    str | None, typer.Argument(metavar="CONVERSATION", help="Default: all that are set aside.", show_default=False)
+    str | None, typer.Argument(metavar="CONVERSATION", help="Default: all that are set aside.")
 ]
 
 
 @app.command("list")
 def list_(
-    limit: Annotated[int, typer.Option(min=1, max=100_000)] = 20,
+    limit: Annotated[int, typer.Option(min=1, max=100_000, help="The most runs.")] = 20,
     agent: AgentOption = None,
     home: HomeOption = None,
     as_json: JsonOption = False,

@@ -17,7 +17,7 @@ from hilo.cli.common import (
     load_agent,
     load_agent_or_client,
 )
-from hilo.cli.output import print_json, progress, say, warn
+from hilo.cli.output import print_error, print_json, progress, say, say_indented, warn
 from hilo.cli.whose import Whose, with_whose
 from hilo.home.layout import Home
 from hilo.text.display import count
@@ -57,7 +57,7 @@ def print_hits(result: "SearchResult") -> None:
         say(result.notice, "yellow", err=True)
     for number, hit in enumerate(result.hits):
         say(f"{chr(10) if number else ''}{citation(hit)}", "cyan")
-        say("\n".join(f"  {line}" for line in hit.text.split("\n")))
+        say_indented(hit.text)
     if not result.hits:
         say("Nothing found.")
 
@@ -86,7 +86,7 @@ def index_command(
         counts = f"{result.embedded:,} embedded, {result.reused:,} reused" if by_meaning else "keywords only"
         say(f"{'Indexed' if result.published else 'Up to date:'} {count(result.passages, 'passage')} ({counts}).")
     if result.embedder_error:
-        say(f"error: {result.embedder_error}", "red", err=True)
+        print_error(result.embedder_error)
         raise typer.Exit(1)
 
 
@@ -101,6 +101,7 @@ def mcp_command(
 ) -> None:
     """Serve one agent's memory over MCP on stdio."""
     from hilo.actions.agents.choice import connected_agent
+    from hilo.home import sdks
 
     folder = None
     if connected:
@@ -111,14 +112,7 @@ def mcp_command(
     else:
         chosen = load_agent_or_client(home, agent)
 
-    import pydantic
-
-    from hilo.home import sdks
-
-    # The host waits for this import. Of the SDK's hundreds of models, only the few in use need their validators.
-    pydantic.BaseModel.model_config["defer_build"] = True
-    sdks.load("mcp")
-    del pydantic.BaseModel.model_config["defer_build"]
+    sdks.load_mcp()
     from hilo.mcp.server import serve, serve_nothing
 
     if chosen:

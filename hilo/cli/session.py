@@ -99,7 +99,9 @@ def recall(
 @app.command(context_settings={"ignore_unknown_options": True})
 def chat(
     extra: Annotated[list[str] | None, typer.Argument(metavar="-- CLAUDE'S ARGUMENTS")] = None,
-    conversation: Annotated[str | None, typer.Option(help="Its name. Default: one for this workspace.")] = None,
+    conversation: Annotated[
+        str | None, typer.Option(help="The conversation's name. Default: one for this workspace.")
+    ] = None,
     agent: AgentOption = None,
     home: HomeOption = None,
 ) -> None:

@@ -13,8 +13,8 @@ from hilo.memory.scopes import FOLDERS, Scope
 if TYPE_CHECKING:
     from hilo.actions.agents.shares import ShareSummary
 
-workspace_app = command_group("Memory that the agents of one project share.")
-user_app = command_group("Memory of one person, shared with the agents that they authorise.")
+workspace_app = command_group("Share notes among several agents.")
+user_app = command_group("Share one person's notes with the agents that they authorise.")
 
 Agents = Annotated[list[str], typer.Argument(metavar="AGENT")]
 _CLAIMS = {"workspace": "projects", "user": "host_ids"}
@@ -58,7 +58,7 @@ def list_workspaces(home: HomeOption = None, as_json: JsonOption = False) -> Non
 def add_user(
     name: str,
     agents: Agents,
-    host_id: Annotated[list[str] | None, typer.Option(help="What a host calls this person, if not that.")] = None,
+    host_id: Annotated[list[str] | None, typer.Option(help="What a host calls this person, if not NAME.")] = None,
     home: HomeOption = None,
     as_json: JsonOption = False,
 ) -> None:

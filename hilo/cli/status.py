@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from hilo.actions.health.agent_status import AgentStatus
     from hilo.actions.health.status import Status
 
-OnlyAgentOption = Annotated[str | None, typer.Option("--agent", "-a", help="Only this agent.", show_default=False)]
+OnlyAgentOption = Annotated[str | None, typer.Option("--agent", "-a", help="Only this agent.")]
 
 
 def status_command(agent: OnlyAgentOption = None, home: HomeOption = None, as_json: JsonOption = False) -> None:

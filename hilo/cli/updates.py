@@ -28,7 +28,7 @@ def update_command(
         _self_test(opened, as_json)
         return
     for number in (signal.SIGTERM, signal.SIGHUP):
-        # As an exception, which lets a swap that is not yet checked go back.
+        # Raising SystemExit lets the update put the old version back if the new one is not yet checked.
         signal.signal(number, lambda received, _: sys.exit(128 + received))
     found = install.check(opened) if check else install.update(opened, lambda step: say(step, "dim", err=True))
     if as_json:

@@ -25,6 +25,15 @@ def load(module: str) -> None:
         gc.enable()
 
 
+def load_mcp() -> None:
+    """A host waits for this import. Of the SDK's hundreds of models, only the few in use need their validators."""
+    import pydantic
+
+    pydantic.BaseModel.model_config["defer_build"] = True
+    load("mcp")
+    del pydantic.BaseModel.model_config["defer_build"]
+
+
 def tls_context(trust_env: bool = True) -> "SSLContext":
     """What httpx would make for each new client, by reading every trusted certificate again."""
     return _tls_context(trust_env, os.environ.get("SSL_CERT_FILE"), os.environ.get("SSL_CERT_DIR"))

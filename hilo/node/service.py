@@ -4,6 +4,7 @@ import hashlib
 import os
 import subprocess
 import sys
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,7 +13,7 @@ from tenacity import Retrying, retry_if_exception_type, stop_after_delay, wait_e
 from hilo.actions.agents.keys import keep_for_service
 from hilo.actions.doctor import service_variables
 from hilo.errors import HiloError
-from hilo.home.daemon_state import daemon_state, installed_service
+from hilo.home.daemon_state import DaemonState, daemon_state, installed_service
 from hilo.home.files import write_atomically
 from hilo.home.layout import Home
 from hilo.node import control
@@ -70,6 +71,19 @@ def uninstall(home: Home) -> tuple[Path | None, list[str]]:
     file.unlink()
     home.service_file.unlink()
     return file, warnings
+
+
+def start_daemon(home: Home, warn: Callable[[str], None]) -> tuple[DaemonState, bool]:
+    """Start the daemon as its service if that works, else detached. Also returns whether it had to be started."""
+    if (state := daemon_state(home)).running:
+        return state, False
+    if file := installed_service(home):
+        try:
+            start_installed(home, file)
+        except HiloError as error:
+            warn(f"{error.cause} Starting the daemon outside its service.")
+    state = daemon_state(home)
+    return state if state.running else control.start_detached(home), True
 
 
 def start_installed(home: Home, file: Path) -> None:

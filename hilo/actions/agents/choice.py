@@ -22,6 +22,19 @@ def choose_agent(home: Home, name: str | None, folder: str | None = None) -> Age
     raise UsageError(f"There are several agents ({listed}).", "Choose one with --agent NAME or HILO_AGENT.")
 
 
+def refuse_if_elsewhere(home: Home, name: str | None) -> None:
+    """An agent that another computer owns is not unknown, so the error says where it lives."""
+    if name and name not in home.agent_names():
+        from hilo.home import database
+        from hilo.home.computers import owner_of
+
+        with database.connect(home) as db:
+            if owner := owner_of(db, name):
+                raise HiloError(
+                    f"{name} lives on {owner}.", f"Do that there, or see `hilo computer ask {name} --help`."
+                )
+
+
 def owned(agent: Agent) -> Agent:
     """A client has no notes, runs or history of its own to work on."""
     if agent.settings.on_main_node:

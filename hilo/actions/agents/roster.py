@@ -87,6 +87,15 @@ def list_agents(home: Home) -> list[AgentSummary]:
     return [summary(name) for name in home.agent_names()]
 
 
+def unsaved_messages(home: Home, name: str) -> int:
+    """How many captured messages are in no note yet, and would be lost with the agent."""
+    from hilo.capture.messages import pending_count
+
+    home.agent_folder(name)  # refuses an unknown name
+    with database.connect(home) as db:
+        return pending_count(db, name)
+
+
 def remove_agent(home: Home, name: str) -> Path:
     """Returns where the agent's folder is kept."""
     tree = Tree(home.agent_folder(name))

@@ -103,6 +103,14 @@ def sync(home: Home) -> Synced:
     return Synced(owned, warnings)
 
 
+def sync_and_obey(home: Home) -> tuple[Synced, list[str]]:
+    """Sync, carry out the main node's orders, and report their results, which are also returned."""
+    synced = sync(home)
+    if results := orders.carry_out(home):
+        sync(home)
+    return synced, results
+
+
 def _note_orphans(db: Database, names: list[str]) -> list[str]:
     if not names:
         failures.clear(db, failures.ORPHANS)

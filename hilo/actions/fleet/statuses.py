@@ -66,6 +66,12 @@ def order(home: Home, name: str, operation: Operation) -> Order:
         return orders.queue(db, agent.computer or "", name, operation, *at)
 
 
+def with_orders(home: Home, name: str) -> tuple[AgentStatus, list[Order]]:
+    """The last status of an agent that another computer owns, and the orders given for it."""
+    with database.connect(home) as db:
+        return one_elsewhere(db, name), orders.of_agent(db, name)
+
+
 def order_in_words(agent: AgentStatus, operation: Operation) -> str:
     paying = {"skip": "Nobody pays for it.", "index": "Its embedder's account pays, if it has one."}.get(operation)
     paying = paying or (f"It is paid by {agent.payer} there." if agent.payer else "No account pays for it.")
