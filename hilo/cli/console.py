@@ -12,7 +12,7 @@ from hilo.cli.output import say
 from hilo.home.layout import Home
 
 if TYPE_CHECKING:
-    from hilo.web.guard import Access
+    from hilo.web.console.guard import Access
 
 
 def ui_command(

@@ -12,9 +12,9 @@ from hilo.actions.notes.search import WarmSearchers
 from hilo.errors import HiloError, UsageError
 from hilo.home.layout import Home
 from hilo.home.settings import NodeSettings, on_this_machine
-from hilo.web.console import console_app
+from hilo.web.console.app import console_app
+from hilo.web.console.guard import Access
 from hilo.web.fleet_app import PATHS, fleet_app
-from hilo.web.guard import Access
 
 
 def serve_console(home: Home, port: int, announce: Callable[[Access], None]) -> None:

@@ -14,8 +14,8 @@ import httpx2
 import pytest
 
 from hilo.actions.notes.search import WarmSearchers
-from hilo.web.console import console_app
-from hilo.web.guard import Access
+from hilo.web.console.app import console_app
+from hilo.web.console.guard import Access
 from hilo.web.server import server_for
 
 _QUIET = ("--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking", "--disable-sync")

@@ -6,7 +6,7 @@ import pytest
 
 from hilo.actions.runs.consolidate import start
 from hilo.home.settings import agent_settings, node_settings
-from hilo.web.prose import as_html
+from hilo.web.console.prose import as_html
 from tests.support.anthropic_server import Reply, faithful
 from tests.support.cli import hilo
 from tests.support.conversations import say

@@ -12,9 +12,9 @@ from starlette.types import ASGIApp
 
 from hilo.actions.notes.search import WarmSearchers
 from hilo.home.layout import Home
-from hilo.web import charts, elsewhere, fleet, history, identity, memory, operations, overview
-from hilo.web.guard import Access, Guard
-from hilo.web.visit import Console, Visit
+from hilo.web.console import charts, elsewhere, fleet, history, identity, memory, operations, overview
+from hilo.web.console.guard import Access, Guard
+from hilo.web.console.visit import Console, Visit
 
 
 def console_app(home: Home, access: Access, warm: WarmSearchers) -> ASGIApp:

@@ -8,8 +8,8 @@ from hilo.actions.runs import figures
 from hilo.actions.runs.manage import show_run
 from hilo.memory.tree import PROFILE
 from hilo.memory.view import View
-from hilo.web import geometry
-from hilo.web.visit import Visit, route
+from hilo.web.console import geometry
+from hilo.web.console.visit import Visit, route
 
 _GROWTH_DAYS = 90
 _TOKEN_DAYS = 14

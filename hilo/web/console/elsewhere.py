@@ -9,13 +9,13 @@ from hilo.actions.runs.operations import TITLES
 from hilo.errors import HiloError
 from hilo.home import database
 from hilo.home.settings import node_settings
-from hilo.web.visit import Visit, route
+from hilo.web.console.visit import Visit, route
 
 
-def standing(visit: Visit) -> Response:
+def agent_status(visit: Visit) -> Response:
     with database.connect(visit.home) as db:
         agent, asked = one_elsewhere(db, visit.given("name")), orders.of_agent(db, visit.given("name"))
-    return visit.page("elsewhere", standing=agent, orders=asked, titles=TITLES, zone=node_settings(visit.home).zone)
+    return visit.page("elsewhere", agent_status=agent, orders=asked, titles=TITLES, zone=node_settings(visit.home).zone)
 
 
 def operate(visit: Visit) -> Response:
@@ -31,4 +31,4 @@ def operate(visit: Visit) -> Response:
     return visit.redirect(back, f"Queued. {agent.computer} takes it up within a minute.")
 
 
-ROUTES = [route("/elsewhere/{name}", standing), route("/elsewhere/{name}/do/{operation}", operate, posts=True)]
+ROUTES = [route("/elsewhere/{name}", agent_status), route("/elsewhere/{name}/do/{operation}", operate, posts=True)]

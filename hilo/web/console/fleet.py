@@ -10,9 +10,9 @@ from hilo.actions.health.status import status
 from hilo.errors import HiloError, UsageError
 from hilo.home.settings import node_settings
 from hilo.text.display import count
-from hilo.web import forms
-from hilo.web.forms import REPORT_FIELDS
-from hilo.web.visit import Visit, route
+from hilo.web.console import forms
+from hilo.web.console.forms import REPORT_FIELDS
+from hilo.web.console.visit import Visit, route
 
 _INBOX_ENTRIES = 60
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from hilo.home.settings_file import Settings
-from hilo.web.visit import Visit
+from hilo.web.console.visit import Visit
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from hilo.memory import reversal
 from hilo.memory.etags import etag_of
 from hilo.memory.view import View
 from hilo.text.display import count
-from hilo.web.visit import Visit, route
+from hilo.web.console.visit import Visit, route
 
 _LISTED = 50
 

@@ -6,7 +6,7 @@ from hilo.actions.agents import identity_form as editing
 from hilo.actions.agents.identity_form import StaleSectionError
 from hilo.errors import HiloError
 from hilo.recall.identity import identity_of
-from hilo.web.visit import Visit, route
+from hilo.web.console.visit import Visit, route
 
 
 def editor(visit: Visit) -> Response:

@@ -15,9 +15,9 @@ from hilo.actions.organise.relink import whole_graph
 from hilo.errors import HiloError, UsageError
 from hilo.memory.paths import is_contents_page
 from hilo.memory.view import View
-from hilo.web import geometry, prose
-from hilo.web.page_templates import link
-from hilo.web.visit import Visit, route
+from hilo.web.console import geometry, prose
+from hilo.web.console.page_templates import link
+from hilo.web.console.visit import Visit, route
 
 _LISTED = 300
 _HITS = 25

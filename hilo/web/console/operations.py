@@ -13,7 +13,7 @@ from hilo.index.embedders import disclosure
 from hilo.memory.agent import Agent
 from hilo.memory.etags import etag_of
 from hilo.text.display import count
-from hilo.web.visit import Visit, route
+from hilo.web.console.visit import Visit, route
 
 
 def operate(visit: Visit) -> Response:

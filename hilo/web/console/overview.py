@@ -8,9 +8,9 @@ from hilo.consolidate.cost.payer import payer
 from hilo.errors import UsageError
 from hilo.index.embedders import disclosure
 from hilo.text.display import count
-from hilo.web import forms
-from hilo.web.forms import AGENT_FIELDS
-from hilo.web.visit import Visit, route
+from hilo.web.console import forms
+from hilo.web.console.forms import AGENT_FIELDS
+from hilo.web.console.visit import Visit, route
 
 
 class _UnconfirmedError(Exception):
@@ -33,7 +33,7 @@ def overview(visit: Visit) -> Response:
         400 if error else 200,
         error=error,
         agent=agent,
-        standing=now.agents[0],
+        agent_status=now.agents[0],
         zone=agent.settings.zone,
         payer=payer(agent),
         leaves=disclosure(agent.settings.model_copy(update={"semantic": True})),

@@ -19,9 +19,9 @@ from hilo.errors import HiloError, UsageError
 from hilo.home.layout import Home
 from hilo.memory.agent import Agent
 from hilo.memory.history.diffs import NoteChange
-from hilo.web.guard import Access, is_same
-from hilo.web.page_templates import TEMPLATES, link
-from hilo.web.tasks import Tasks
+from hilo.web.console.guard import Access, is_same
+from hilo.web.console.page_templates import TEMPLATES, link
+from hilo.web.console.tasks import Tasks
 
 MAX_FORM_BYTES = 2_000_000
 _KEPT_NOTICES = 50
@@ -33,7 +33,7 @@ class Console:
     access: Access
     warm: WarmSearchers
     tasks: Tasks = field(default_factory=Tasks)
-    # By a key in the address, so that no link can put words of its own on a page.
+    # An address holds only a notice's key, so that no link can put words of its own on a page.
     notices: OrderedDict[str, str] = field(default_factory=OrderedDict)
 
 
@@ -56,7 +56,7 @@ class Visit:
         return owned(Agent.load(self.home, self.request.path_params["agent"]))
 
     def given(self, name: str, default: str = "") -> str:
-        """From the path, the form or the address."""
+        """A value from the path, the form or the query, in that order."""
         return str(
             self.request.path_params.get(name) or self.form.get(name, self.request.query_params.get(name, default))
         )

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from hilo.web.visit import MAX_FORM_BYTES
+from hilo.web.console.visit import MAX_FORM_BYTES
 from tests.support.cli import hilo
 from tests.support.conversations import say
 from tests.support.credentials import fake_api_key
