@@ -1,4 +1,4 @@
-"""The decision, taken by one call to a small model. An SDK is imported only for the call."""
+"""Judging a prompt with one call to a small model. An SDK is imported only for the call."""
 
 import os
 import re
@@ -21,7 +21,7 @@ from hilo.rules.decision import Decision, Save
 from hilo.text.lines import ends_of
 
 _INSTRUCTIONS = Path(__file__).with_name("decision.md")
-# The answer takes a dozen. The rest is for a model that thinks first.
+# The answer takes a dozen tokens. The rest is for a model that thinks first.
 _MAX_REPLY_TOKENS = 1_000
 # Far more is masked than is sent, so that the cut cannot leave half a credential unrecognised.
 _MASKED_CHARS = 40_000
@@ -33,7 +33,7 @@ class _Answer(BaseModel):
 
 
 def ask(agent: Agent, prompt: str, seconds: float) -> Decision:
-    """`seconds` bounds the call, and apart from it each wait for the database."""
+    """The model's decision on the prompt. `seconds` limits the call, and separately each wait for the database."""
     deadline = time.monotonic() + seconds
     if not (model := agent.settings.decision_model):
         raise HiloError(f"{agent.name} has no decision_model.", f"Set one with `hilo agent set {agent.name}`.")
@@ -45,7 +45,7 @@ def ask(agent: Agent, prompt: str, seconds: float) -> Decision:
         database.connect(agent.home, wait=seconds) as db,
         Meter(db, agent, "decision", "decision").call(question.system + question.message, _MAX_REPLY_TOKENS) as call,
     ):
-        # Until it is sent, a failure costs nothing.
+        # A call that fails before it is sent costs nothing.
         call.sent = False
         try:
             answer = _read(_sender(agent.settings)(agent, question, call))
@@ -59,7 +59,7 @@ def ask(agent: Agent, prompt: str, seconds: float) -> Decision:
 
 
 def warm_up(agent: Agent) -> None:
-    """Importing an SDK takes longer than a hook may."""
+    """Import the SDK ahead of the first prompt, since that takes longer than a hook may."""
     _sender(agent.settings)
 
 
@@ -92,7 +92,7 @@ def _message(agent: Agent, prompt: str) -> str:
 
 
 def _read(reply: str) -> _Answer:
-    """The last object in it: a small model may think aloud first, or fence its answer."""
+    """The reply's last JSON object: a small model may think aloud first, or fence its answer."""
     try:
         return _Answer.model_validate_json("".join(re.findall(r"\{[^{}]*\}", reply.lower())[-1:]))
     except ValidationError:

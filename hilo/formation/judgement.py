@@ -24,7 +24,7 @@ _calls = ThreadPoolExecutor(8, "decision")
 
 
 class Judgement:
-    """The model, if it is asked, works while the caller searches."""
+    """The judging of one prompt. A decision model is asked in a thread, so the caller can search meanwhile."""
 
     def __init__(self, view: View, prompt: str, ask_model: bool) -> None:
         self._view, self._at, self._began = view, clock.now(), time.monotonic()
@@ -64,7 +64,7 @@ def warm_up(agent: Agent) -> None:
 
 
 def is_worth_marking(view: View, decision: Decision) -> bool:
-    """What is personal to an unknown user has nowhere to go."""
+    """Whether to save the prompt early. Something personal to an unknown user has nowhere to go."""
     return decision.save != "none" and not (decision.save == "user" and view.user_is_unknown)
 
 

@@ -13,7 +13,7 @@ class Question:
     deadline: float  # on the monotonic clock
 
     def seconds_left(self) -> float:
-        """Raises once there are none."""
+        """The seconds until the deadline. Raises once it has passed."""
         if (seconds := self.deadline - time.monotonic()) <= 0:
             raise too_late()
         return seconds

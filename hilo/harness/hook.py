@@ -28,7 +28,8 @@ _MOST_INPUT_BYTES = 3_000_000
 # Seconds from our start. The rest of the second is the interpreter's own.
 _INPUT_BY, _DAEMON_BY, _ALL_BY = 0.2, 0.4, 0.85
 _TOO_SLOW = "<hilo-memory>\nPart of your memory did not load in time. `hilo context{}` prints it all.\n</hilo-memory>"
-# Only the reply that is printed may count as shown. Each answerer has a pipe for that word, by its reply's descriptor.
+# Only the reply that is printed may count as shown, so its sender gets a receipt: one byte through a pipe.
+# These are the pipes by each reply's descriptor, and the ones to write to once the output is flushed.
 _receipts: dict[int, int] = {}
 _owed: list[int] = []
 
@@ -73,7 +74,7 @@ def _answer(home: str, arguments: list[str], payload: bytes, start: float) -> by
 
 
 def _flags(words: list[str]) -> dict[str, str]:
-    """Unknown ones are passed over: they may come from another version's settings."""
+    """The known flags. Unknown flags are ignored: they may come from another version's settings."""
     words = [piece for word in words for piece in (word.split("=", 1) if word.startswith("--") else [word])]
     given = dict(zip(["--agent" if word == "-a" else word for word in words], words[1:], strict=False))
     inherited = {flag: os.environ.get(variable) for flag, variable in _VARIABLES.items()}
@@ -82,7 +83,7 @@ def _flags(words: list[str]) -> dict[str, str]:
 
 
 def _ask_daemon(home: str, arguments: list[str], payload: bytes, deadline: float) -> list[int]:
-    """The descriptor on which it will answer, if it is there."""
+    """The descriptor on which the daemon will answer, or none if no daemon listens."""
     link = _socket.socket(_socket.AF_UNIX)
     try:
         address = f"{home}/daemon.sock"
@@ -122,7 +123,7 @@ def _ask_child(home: str, arguments: list[str], payload: bytes, not_its_own: lis
 
 
 def _first_reply(waiting: list[int], deadline: float) -> bytes | None:
-    """A whole reply ends in a full stop, which tells an empty one from none. Whoever fails leaves `waiting`."""
+    """The first whole reply, known by its closing full stop. A sender that fails is removed from `waiting`."""
     while waiting and (ready := _readable(waiting, deadline)):
         reply, ended = _read(ready[0], deadline)
         if ended and reply.endswith(b"."):

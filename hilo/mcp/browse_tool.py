@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Literal
 
-from hilo.actions.notes import browse as overviews
+from hilo.actions.notes.browse import topics
 from hilo.actions.organise import domains, graph
 from hilo.memory import scopes
 from hilo.memory.references import locate
@@ -11,7 +11,6 @@ from hilo.memory.scopes import labelled
 from hilo.memory.tree import CONTENTS_PAGE
 from hilo.memory.view import View
 from hilo.recall import lessons
-from hilo.recall.frames import one_line
 from hilo.recall.sections import leading_lines
 from hilo.text.display import count
 
@@ -41,7 +40,7 @@ def _contents(view: View, _: str) -> Iterator[str]:
 
 
 def _topics(view: View, folder: str) -> Iterator[str]:
-    found, total = overviews.topics(view, folder, _LISTED)
+    found, total = topics(view, folder, _LISTED)
     yield from (f"- {topic.label}: {topic.title}" for topic in found)
     if total > len(found):
         yield f"…and {total - len(found):,} more. Name a folder as path, or search."
@@ -55,8 +54,7 @@ def _domains(view: View, _: str) -> Iterator[str]:
 
 
 def _lessons(view: View, _: str) -> Iterator[str]:
-    found = lessons.strongest(view, _LESSONS)
-    return (f"- {it.date}: {one_line(it.text, _LESSON_CHARS)} ({it.cited})" for it in found)
+    return (it.bullet(_LESSON_CHARS) for it in lessons.strongest(view, _LESSONS))
 
 
 def _hubs(view: View, _: str) -> Iterator[str]:

@@ -42,7 +42,7 @@ def add_handover_tool(server: MCPServer, caller: Caller) -> None:
 
 def _write(view: View, text: str, conversation: str) -> str:
     written, remarks = handovers.write_handover(view, text, conversation)
-    return " ".join([f"Saved as {written.conversation}. The next session in this workspace starts with it.", *remarks])
+    return " ".join([f"Saved as {written.conversation}. The next session in this project starts with it.", *remarks])
 
 
 def _listing(view: View) -> str:
@@ -52,4 +52,4 @@ def _listing(view: View) -> str:
 
 
 def _heading(handover: Handover) -> str:
-    return f"{handover.conversation}, {handover.workspace or 'no workspace'}, {handover.through[:10]}"
+    return f"{handover.conversation}, {handover.workspace or 'no project'}, {handover.through[:10]}"

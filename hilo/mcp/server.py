@@ -15,12 +15,10 @@ from hilo.home.layout import Home
 from hilo.mcp.client_server import ForwardingServer
 from hilo.mcp.handover_tool import add_handover_tool
 from hilo.mcp.read_tools import add_reading_tools
-from hilo.mcp.toolkit import MAX_READ_CHARS, Caller, LeanServer
+from hilo.mcp.toolkit import Caller, LeanServer
 from hilo.mcp.write_tools import add_writing_tools
 from hilo.memory.agent import Agent
 from hilo.memory.view import View
-
-__all__ = ["MAX_READ_CHARS", "build_server", "serve", "serve_nothing", "server_for"]
 
 Server = TypeVar("Server", bound=LeanServer)
 
@@ -33,7 +31,7 @@ def serve(
 
 
 def serve_nothing() -> None:
-    """For a folder that is connected to no agent. The host would report a server that ends as broken."""
+    """Serve no tools, in a folder that is connected to no agent. A host would report a server that exits as broken."""
     MCPServer("hilo", log_level="WARNING").run()
 
 

@@ -44,7 +44,7 @@ class Caller:
 
 
 class LeanServer(MCPServer):
-    """Every session pays for the tools' schemas, so they carry nothing that a model has no use for."""
+    """A server whose schemas have no titles or empty defaults, since every session pays for their tokens."""
 
     async def list_tools(self) -> list[Tool]:
         tools = await super().list_tools()

@@ -1,4 +1,4 @@
-"""Keeping a running session's copy of the profile whole and current. What it lacks goes with its next prompt."""
+"""Which lines of the profile each session has. Lines that it lacks go with its next prompt."""
 
 import hashlib
 from collections.abc import Iterable
@@ -20,11 +20,12 @@ _GOES_ON = "[More follow with the next prompt.]"
 @dataclass(frozen=True)
 class News:
     text: str
-    # Of all that the session has once it gets the text.
+    # The digests of every line that the session has once it gets the text.
     digests: frozenset[str]
 
 
 def news(db: Database, view: View, session: str, room: int) -> News | None:
+    """The lines that the session lacks, within `room`. If a line has gone, the whole profile is sent again."""
     rows = db.execute("SELECT digest FROM shown_profiles WHERE agent = ? AND session = ?", (view.agent.name, session))
     given, current = {digest for (digests,) in rows for digest in digests.split()}, _lines(view)
     if given == current.keys():
@@ -69,7 +70,7 @@ def _store(db: Database, agent: str, session: str, step: str, digests: Iterable[
 
 
 def _lines(view: View) -> dict[str, str]:
-    """By digest. A line too long for one prompt counts as several."""
+    """The profile's lines by their digests. A line too long for one prompt counts as several."""
     section = file_sections.profile(view)
     lines = file_sections.spoken_lines(section.text) if section else []
     pieces = (line[start : start + _LONGEST_PIECE] for line in lines for start in range(0, len(line), _LONGEST_PIECE))

@@ -77,7 +77,7 @@ def context(
 
 
 def context_part(start: Start, part: str) -> str:
-    """A host may deliver the parts in any order, so each stands by itself."""
+    """One of PARTS. A host may deliver the parts in any order, so each stands by itself."""
     sections = list(_sections(start, PARTS[part]))
     if part == "profile-2":
         sections = file_sections.rest_of_profile(sections, fit(sections, PART_LENGTH, {}))

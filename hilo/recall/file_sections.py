@@ -70,7 +70,7 @@ def shared_contents(view: View) -> Section | None:
 
 
 def rest_of_profile(sections: list[Section], fitted: list[Fitted]) -> list[Section]:
-    """What its own part had no room for."""
+    """The end of the profile that did not fit into the first profile part."""
     if not (fitted and fitted[-1].name == "profile") or fitted[-1].is_whole:
         return []
     whole, shown = sections[-1], fitted[-1].text.rpartition("\n")[0]
@@ -78,13 +78,13 @@ def rest_of_profile(sections: list[Section], fitted: list[Fitted]) -> list[Secti
 
 
 def spoken_lines(text: str) -> list[str]:
-    """Without blank lines, comments and an opening title."""
+    """The lines that say something: no blank lines, comments or opening title."""
     lines = [line.rstrip() for line in _COMMENT.sub("", text).split("\n") if line.strip()]
     return lines[1:] if lines and lines[0].startswith("# ") else lines
 
 
 def piece_of(page: Section, number: int, rooms: list[int]) -> Section | None:
-    """One of the page's pieces, each within its room. The last takes all that is left."""
+    """Piece `number` of a page that is cut to fit `rooms`. The last piece takes all that is left."""
     if length(page.whole) <= rooms[0]:
         return page if number == 1 else None
     rest = page.text

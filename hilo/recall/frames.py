@@ -7,21 +7,22 @@ _OUR_TAG = re.compile(r"<(?=/?hilo-memory)", re.IGNORECASE)
 
 
 def as_data(remembered: str) -> str:
-    """Text that cannot open or close a tag. `a < b` and `&&` stay as they are."""
+    """The text, escaped so that it cannot open or close a tag. `a < b` and `&&` stay as they are."""
     return _TAG_OPENING.sub("&lt;", remembered)
 
 
 def verbatim(written_by_owner: str) -> str:
+    """The owner's own text keeps its tags, but for the one that would end our frame."""
     return _OUR_TAG.sub("&lt;", written_by_owner)
 
 
 def framed(text: str) -> str:
-    """Capture knows injected memory by this tag, in hosts that store it inside the person's message."""
+    """The text inside our tag, by which capture tells it from the person's words where a host stores both as one."""
     return f"<hilo-memory>\n{text}\n</hilo-memory>" if text else ""
 
 
 def length(text: str) -> int:
-    """In UTF-16 code units, as hosts count: an emoji is two."""
+    """The length in UTF-16 code units, as hosts count: an emoji is two."""
     return len(text.encode("utf-16-le", "surrogatepass")) // 2
 
 

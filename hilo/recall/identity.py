@@ -31,7 +31,7 @@ def folder_of(agent: Agent, origin: str) -> Path:
 
 
 def files_in(folder: Path) -> dict[str, Path]:
-    """By section name: the file's name without its suffix, in any letter case."""
+    """The folder's files by section name, which is the file's name in lower case, without its suffix."""
     files = (file for file in sorted(folder.glob("[!.]*")) if is_markdown(file.name))
     return {folded(file.stem): file for file in files}
 

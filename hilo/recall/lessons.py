@@ -36,6 +36,9 @@ class Lesson:
     def cited(self) -> str:
         return place(labelled(self.tree, self.path), self.start_line, self.end_line)
 
+    def bullet(self, room: int) -> str:
+        return f"- {self.date}: {one_line(self.text, room)} ({self.cited})"
+
 
 def strongest(view: View, limit: int) -> list[Lesson]:
     """The lessons of the most used notes first. Among equals, the newest comes first."""
@@ -47,7 +50,7 @@ def strongest(view: View, limit: int) -> list[Lesson]:
         for lesson in _lessons_in(tree, path, boosts.get(labelled(tree.scope, path), 1), masked=False)
     ]
     found.sort(key=lambda lesson: (lesson.strength, lesson.date, lesson.start_line), reverse=True)
-    # Looking for credentials is most of the work, so only the notes of the chosen ones get that.
+    # Looking for credentials is most of the work, so only the chosen lessons' notes are masked.
     notes = {(lesson.tree, lesson.path) for lesson in found[:limit]}
     texts = {
         (scope, path, it.start_line): it.text
@@ -62,7 +65,7 @@ def count_in(tree: Tree) -> int:
 
 
 def section(lessons: list[Lesson]) -> Section | None:
-    lines = (as_data(f"- {it.date}: {one_line(it.text, _LINE_CHARS)} ({it.cited})") for it in lessons)
+    lines = (as_data(it.bullet(_LINE_CHARS)) for it in lessons)
     title = "# Lessons from earlier work (history)"
     return Section("lessons", title, "\n".join(lines), 'workspace_memory_browse("lessons")') if lessons else None
 

@@ -13,7 +13,7 @@ class Evidence:
         self._floor, self._words = floor, len(content_words(query))
 
     def weigh(self, hit: Hit) -> tuple[bool, str]:
-        """Whether it is strong, and why or why not."""
+        """Whether the hit is strong enough, and the reason in words."""
         matched = len(hit.matched)
         holds = f"it holds {matched} of the prompt's {self._words} words"
         if hit.cosine is None:

@@ -15,7 +15,7 @@ class Section:
     name: str
     title: str
     text: str
-    # Completes "The rest: ...".
+    # How the agent gets the whole section. It completes "The rest: ...".
     rest: str
 
     @property

@@ -2,12 +2,14 @@
 
 from collections.abc import Iterable
 from contextlib import suppress
+from dataclasses import dataclass
 from datetime import datetime
 
 from hilo import clock
 from hilo.errors import HiloError
 from hilo.home import database
 from hilo.home.database import Database
+from hilo.memory.agent import Agent
 from hilo.memory.scopes import labelled, of_tree
 from hilo.memory.view import View
 
@@ -20,6 +22,13 @@ _RECORD = (
 )
 
 
+@dataclass(frozen=True)
+class Use:
+    label: str
+    shown: int
+    reads: int
+
+
 def record_shown(db: Database, tree_id: str, paths: Iterable[str]) -> None:
     db.executemany(_RECORD, ((tree_id, path, 1, 0, clock.stamp()) for path in set(paths)))
 
@@ -30,6 +39,17 @@ def record_read(view: View, path: str) -> None:
         db.execute(_RECORD, (view.tree.id, path, 0, 1, clock.stamp()))
 
 
+def uses(agent: Agent) -> list[Use]:
+    """How often each existing note was shown and read, the most shown first."""
+    found: list[Use] = []
+    with database.connect(agent.home) as db:
+        for tree in (agent.tree, *agent.enrolments()):
+            notes = tree.list().notes
+            rows = db.execute("SELECT path, shown, reads FROM note_uses WHERE tree = ? AND shown", (tree.id,))
+            found += (Use(labelled(tree.scope, path), shown, reads) for path, shown, reads in rows if path in notes)
+    return sorted(found, key=lambda use: (-use.shown, use.label))
+
+
 def boosts_for(view: View) -> dict[str, float]:
     """The boosts of the view's notes, or none if the database is busy: a tie-breaker is not worth a wait."""
     with suppress(HiloError), database.connect(view.home, wait=0.05) as db:
@@ -38,7 +58,7 @@ def boosts_for(view: View) -> dict[str, float]:
 
 
 def boosts(db: Database, *tree_ids: str) -> dict[str, float]:
-    """By each note's label. Being shown does not add up, or whatever ranked first once would rank first for ever."""
+    """A factor for each note's score, by its label. Showings do not add up, or a first place would last for ever."""
     now = clock.now()
 
     def boost(reads: int, last_at: str) -> float:

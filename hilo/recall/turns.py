@@ -10,7 +10,7 @@ _KEPT_FOR = timedelta(days=30)
 
 
 def turns_since_shown(db: Database, agent: str, session: str) -> dict[str, int]:
-    """By an entry's digest, counting the turn that is about to be taken."""
+    """For each entry's digest, how many turns ago the session saw it, counting the turn about to be taken."""
     rows = db.execute(
         "SELECT digest, turns + 1 - turn FROM recall_sessions JOIN shown_entries ON shown_entries.session = id"
         " WHERE agent = ? AND recall_sessions.session = ?",
@@ -29,7 +29,7 @@ def record_turn(db: Database, agent: str, session: str, shown: Iterable[str]) ->
 
 
 def reset(db: Database, agent: str, session: str) -> None:
-    """After a compaction the model no longer has what it was shown."""
+    """Forget what the session was shown, which a compaction takes from the model. Old sessions' records go too."""
     db.execute(
         "DELETE FROM recall_sessions WHERE (agent = ? AND session = ?) OR last_at < ?",
         (agent, session, clock.stamp(clock.now() - _KEPT_FOR)),

@@ -33,11 +33,11 @@ _view = ContextVar[View]("view")
 
 
 class _Mcp:
-    """It keeps no sessions, so each request's own token decides what that request may see."""
+    """MCP over HTTP. No sessions are kept, so each request's own token decides what that request may see."""
 
     def __init__(self, home: Home, warm: WarmSearchers) -> None:
         self._home, server = home, server_for(Caller(_view.get, warm))
-        # The token does what the SDK's list of hosts would, and any name may lead here.
+        # The token already stops DNS rebinding, and this computer may be reached under any name.
         any_host = TransportSecuritySettings(enable_dns_rebinding_protection=False)
         server.streamable_http_app(
             json_response=True, stateless_http=True, transport_security=any_host, max_request_body_size=MAX_BODY_BYTES

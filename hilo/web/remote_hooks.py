@@ -22,7 +22,7 @@ from hilo.node.hooks import warm_helpers
 
 log = logging.getLogger(__name__)
 
-# The records of answers that nobody has confirmed yet, by agent and receipt. Those that were lost fall off the end.
+# By agent and receipt, the functions that will count an answer as shown once its client confirms it. The oldest go.
 _unconfirmed = OrderedDict[tuple[str, str], Callable[[], None]]()
 _MOST_UNCONFIRMED = 200
 
@@ -62,7 +62,7 @@ def answer_hook(view: View, request: Request, asked: HookRequest, warm: WarmSear
         if len(_unconfirmed) > _MOST_UNCONFIRMED:
             _unconfirmed.popitem(last=False)
         return {"text": text, "receipt": receipt}
-    # Of a caller that confirms nothing, all that can be known is whether it still waits.
+    # A caller that sends no receipts is taken to have the text if it is still connected.
     if not from_thread.run(request.is_disconnected):
         threading.Thread(target=_record_behind, args=[record], daemon=True).start()
     return {"text": text}

@@ -18,7 +18,7 @@ from hilo.web.fleet_app import PATHS, fleet_app
 
 
 def serve_console(home: Home, port: int, announce: Callable[[Access], None]) -> None:
-    """On loopback, until it is interrupted. Port 0 takes any free one."""
+    """Serve the console on loopback until interrupted. Port 0 takes any free one."""
     with _listening("127.0.0.1", port) as listener, closing(WarmSearchers()) as warm:
         access = Access(listener.getsockname()[1])
         server = server_for(_beside(console_app(home, access, warm), fleet_app(home, warm)))
@@ -27,7 +27,7 @@ def serve_console(home: Home, port: int, announce: Callable[[Access], None]) -> 
 
 
 def serve_fleet(home: Home, node: NodeSettings, announce: Callable[[str], None]) -> None:
-    """The API and MCP, at the address in `listen`. The console is never served there."""
+    """Serve the API and MCP at the address in `listen`. The console is never served there."""
     if not node.listen:
         raise UsageError("There is no address to listen at.", "Give --listen HOST:PORT, or set `listen`.")
     host, _, port = node.listen.rpartition(":")

@@ -1,6 +1,6 @@
 import anyio
 
-from hilo.mcp.server import MAX_READ_CHARS
+from hilo.mcp.toolkit import MAX_READ_CHARS
 from tests.support.cli import hilo
 from tests.support.homes import make_agent, write_notes
 from tests.support.mcp_client import client_of, tools_of

@@ -1,1 +1,1 @@
-"""Connecting a harness: its transcripts become a source, and its settings get Hilo's MCP server and hooks."""
+"""Connecting a host: its transcripts become a source, and its settings get Hilo's MCP server and hooks."""

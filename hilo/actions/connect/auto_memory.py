@@ -36,7 +36,7 @@ def adoptable(
 
 
 def adopt(agent: Agent, folders: Iterable[Path]) -> tuple[int, list[str]]:
-    """With bytes and names unchanged, as one revision. Returns how many files were copied, and what was not."""
+    """Copy the folders in unchanged, as one revision. Returns the number of files, and warnings on those left out."""
     staging, copied, warnings = agent.tree.root / ".adopting", 0, list[str]()
     with database.connect(agent.home) as db, revisions.writing(agent.home, db, [agent.tree.id]):
         ledger.notice_hand_edits(db, agent.tree)
@@ -60,6 +60,6 @@ def _place(agent: Agent, folder: Path) -> Path:
 
 
 def _encoded(folder: str) -> str:
-    """As a glob pattern: a long name ends in a hash of the host's own."""
+    """Claude Code's name for a project's folder, as a glob pattern, since it ends a long name with a hash."""
     name = re.sub(r"[^A-Za-z0-9]", "-", folder)
     return name if len(name) <= _KEPT_OF_LONG_NAMES else f"{name[:_KEPT_OF_LONG_NAMES]}*"

@@ -16,7 +16,7 @@ def check_hosts(agent: Agent) -> Iterator[tuple[str, str]]:
     with database.connect(agent.home) as db:
         ours = [it for it in routes.connected(db) if it.agent == agent.name]
     if not ours:
-        yield "ok", f"None is connected. `hilo connect HARNESS -a {agent.name}` gives its sessions this memory."
+        yield "ok", f"None is connected. `hilo connect HOST -a {agent.name}` gives its sessions this memory."
     for connection in ours:
         try:
             yield from _check(agent, connection)
@@ -49,13 +49,13 @@ def _check(agent: Agent, connection: Connected) -> Iterator[tuple[str, str]]:
     yield from (("warning", warning) for warning in warnings)
     if not warnings:
         well = f"{host.title} has Hilo's tools and hooks, for {connection.project or 'every folder'}."
-        # No warning, since a flag or a variable of the host's can stand in for the approval.
+        # Missing approval is no warning, since a flag or a variable of the host's can stand in for the approval.
         approval = host.next_step if host.awaits_approval(host.folder(location)) else None
         yield "ok", " ".join(filter(None, (well, approval, learn.notice())))
 
 
 def _has_left(host: Host, connected: Location, in_use: Location) -> bool:
-    """A terminal that merely lacks the host's variable says nothing of where the host runs."""
+    """Whether the host now uses other files. A terminal that merely lacks the host's variable is no sign of that."""
     is_profile = host.folder(connected).parent == host.folder(in_use) / "profiles"
     return in_use != connected and (in_use != Location() or is_profile)
 

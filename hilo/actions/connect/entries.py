@@ -21,7 +21,7 @@ class Key:
     value: Mapping[str, Any]
 
     def is_in(self, document: Document) -> bool:
-        """The owner's own entry of that name, from before `connect`, lacks our flag."""
+        """Whether our entry is there. An entry of that name that the owner wrote lacks our flag."""
         return "--connected" in str(at(document, self.keys))
 
     def belongs_in(self, document: Document) -> bool:
@@ -49,7 +49,7 @@ class Items:
 
     keys: tuple[str, ...]
     items: Sequence[Any]
-    # For a list that would shut out everything else if we began it.
+    # Set for an allow list: starting one would shut out everything else.
     only_if_in_use: bool = False
 
     def is_in(self, document: Document) -> bool:
@@ -93,13 +93,13 @@ def is_our_hook(hook: Any) -> bool:
 
 
 def _group(item: Any) -> list[Any]:
-    """The owner may have put a hook of their own into our group."""
+    """The hooks of a group, to which the owner may have added one of their own."""
     hooks = item.get("hooks") if isinstance(item, Mapping) else None
     return hooks if isinstance(hooks, list) else []
 
 
 def at(document: Any, keys: Sequence[str]) -> Any:
-    """None where the keys lead nowhere."""
+    """The value under those keys, or None."""
     for key in keys:
         document = document.get(key) if isinstance(document, Mapping) else None
     return document
@@ -124,7 +124,7 @@ def _merge(entry: Document, value: Mapping[str, Any]) -> None:
 
 
 def _drop(document: Document, keys: Sequence[str], original: Document) -> None:
-    """With the mappings that this leaves empty. A key that the owner had left empty stays as they had it."""
+    """Remove a key, and the mappings that this leaves empty. A key that the owner had left empty stays so."""
     parent, key, originals = at(document, keys[:-1]), keys[-1], at(original, keys[:-1])
     if isinstance(originals, Mapping) and key in originals and not originals[key]:
         parent[key] = originals[key]

@@ -24,7 +24,7 @@ _LEFT_ALONE = "Nothing was changed. Correct it, and run this again."
 
 @dataclass(frozen=True)
 class Edit:
-    """None is no file."""
+    """A file's text before and after a change. None means that the file does not exist."""
 
     file: Path
     before: str | None
@@ -142,7 +142,7 @@ class SettingsFile:
 
 @dataclass(frozen=True)
 class OwnFile:
-    """One that is wholly ours, in the host's folder."""
+    """A file that is wholly ours, in the host's folder."""
 
     file: Path
     text: str
@@ -164,7 +164,7 @@ HostFile = SettingsFile | OwnFile
 
 
 def apply(home: Home, edits: Sequence[Edit]) -> Path | None:
-    """Returns the folder with the backups, if there was a file to back up."""
+    """Make all the edits or none. Returns the folder of backups, if there was a file to back up."""
     folder, done = _backups(home) / f"{clock.now():%Y%m%dT%H%M%S.%f}", []
     for edit in edits:
         if edit.before is not None:
@@ -185,7 +185,7 @@ def _write(edit: Edit) -> None:
         if text_of(edit.file) != edit.before:
             raise HiloError(f"{edit.file} has just been changed by another program.", "Run this again.")
 
-    # Through a link, which is how dotfiles are often kept.
+    # Dotfiles are often links, so write to the link's target.
     file = edit.file.resolve()
     if edit.after is None:
         still_as_read()
@@ -204,7 +204,7 @@ def parsed(file: Path, format: Format, text: str | None) -> Any:
 
 
 def _copied(value: Any) -> Any:
-    """Unlike `deepcopy`, this parts the places that share a YAML anchor, so that an edit of one shows in no other."""
+    """A deep copy in which, unlike `deepcopy`'s, values that shared a YAML anchor can be edited apart."""
     if isinstance(value, dict):
         return {key: _copied(inner) for key, inner in value.items()}
     return list(map(_copied, value)) if isinstance(value, list) else value

@@ -42,7 +42,7 @@ class Host:
     # Takes a profile's name, or None for the one in use.
     locate: Callable[[str | None], Location]
     files: Callable[[Home, Path, Location], list[HostFile]]
-    # Takes the project too.
+    # Yields a warning for each setting that would hide Hilo. The last argument is the project.
     obstacles: Callable[[Home, Path, Location, Path | None], Iterator[str]]
     learn: Callable[[Path], LearnCommand]
     has_projects: bool

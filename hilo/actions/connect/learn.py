@@ -1,4 +1,4 @@
-"""The command that has the agent save memories. One that the owner wrote or edited is theirs, and stays."""
+"""The command that has the agent save memories. A file that the owner wrote or edited is left alone."""
 
 import hashlib
 import re
@@ -19,7 +19,7 @@ _SEAL_LINE = re.compile(rf"^{_SEAL}\w+\n", re.MULTILINE)
 
 @dataclass(frozen=True)
 class LearnCommand:
-    # As the owner types it.
+    # The command as the owner types it.
     name: str
     file: Path
     text: str

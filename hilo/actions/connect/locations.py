@@ -14,7 +14,7 @@ _PROFILE_NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]{0,63}")
 
 @dataclass(frozen=True)
 class Location:
-    """None is the usual place."""
+    """Where a host keeps its files. A field that is None means the host's usual place."""
 
     # The folder for settings, plugins and skills.
     moved_to: Path | None = None
@@ -67,7 +67,7 @@ def openclaw(profile: str | None) -> Location:
     # Plugins and skills lie beside a moved settings file, unless the state's folder is named too.
     folder = state or (file.parent if file else home / ".openclaw")
     state = state or home / ".openclaw"
-    # OpenClaw goes by its former name only while nothing has the new one, so making that would hide the old.
+    # OpenClaw goes by its former name only while nothing has the new one, so a new folder would hide the old.
     if state == home / ".openclaw" and not state.exists() and (home / ".clawdbot").exists():
         raise HiloError(
             f"OpenClaw still keeps its files in {home / '.clawdbot'}.", "Run `openclaw doctor --fix` first."
@@ -88,7 +88,7 @@ def _openclaw_profile(home: Path, name: str) -> Path | None:
 
 
 def _path_in(variable: str, home: Path) -> Path | None:
-    """`home` is what `~` stands for."""
+    """The path in an environment variable, with `home` for `~`."""
     if not (spelled := os.environ.get(variable, "").strip()):
         return None
     path = Path(spelled)

@@ -1,4 +1,4 @@
-"""Planning and making a connection, and ending one."""
+"""`hilo connect` and `hilo disconnect`: planning the edits, and making them."""
 
 import os
 from collections.abc import Callable, Iterator
@@ -30,7 +30,7 @@ class Plan:
     location: Location
     project: Path | None
     edits: list[Edit]
-    # Who has that place now.
+    # The connection that this host and project have now.
     present: Connected | None
     warnings: list[str] = field(default_factory=list)
     auto_memory: list[Path] = field(default_factory=list)
@@ -143,7 +143,7 @@ def _sources_of_profile(home: Home, plan: Plan) -> list[str]:
 
 
 def _end(home: Home, connection: Connected) -> None:
-    """What was said up to now is captured first. A source that the owner added stays."""
+    """End a connection after a last capture. A source that the owner added stays."""
     if connection.agent in home.agent_names():
         agent = Agent.load(home, connection.agent)
         if any(source.id == connection.source for source in sources.list_sources(agent)):
@@ -186,7 +186,7 @@ def _of(agent: Agent, host: Host) -> list[Source]:
 
 
 def _exclusions(agent: Agent, host: Host) -> list[Path]:
-    """A new source must not take what the owner has kept out of another."""
+    """The folders that the owner keeps out of this host's sources. A new source must leave them out too."""
     return [folder for source in _of(agent, host) for folder in source.exclude]
 
 

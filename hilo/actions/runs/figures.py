@@ -1,6 +1,5 @@
 """The figures behind the console's charts."""
 
-from dataclasses import dataclass
 from datetime import date, timedelta
 
 from hilo import clock
@@ -14,17 +13,9 @@ from hilo.memory.agent import Agent
 from hilo.memory.history import ledger
 from hilo.memory.links import Resolver
 from hilo.memory.paths import is_contents_page
-from hilo.memory.scopes import labelled
 from hilo.memory.tree import PROFILE
 from hilo.recall import lessons
 from hilo.text.lines import plain
-
-
-@dataclass(frozen=True)
-class Use:
-    label: str
-    shown: int
-    reads: int
 
 
 def measure(db: Database, agent: Agent) -> Size:
@@ -44,17 +35,6 @@ def growth(agent: Agent, days: int) -> list[Size]:
     since = clock.now().astimezone(agent.settings.zone).date() - timedelta(days)
     with database.connect(agent.home) as db:
         return after(db, agent.name, since)
-
-
-def uses(agent: Agent) -> list[Use]:
-    """How often each existing note was shown and read, the most shown first."""
-    found: list[Use] = []
-    with database.connect(agent.home) as db:
-        for tree in (agent.tree, *agent.enrolments()):
-            notes = tree.list().notes
-            rows = db.execute("SELECT path, shown, reads FROM note_uses WHERE tree = ? AND shown", (tree.id,))
-            found += (Use(labelled(tree.scope, path), shown, reads) for path, shown, reads in rows if path in notes)
-    return sorted(found, key=lambda use: (-use.shown, use.label))
 
 
 def daily_tokens(agent: Agent, days: int) -> dict[date, int]:

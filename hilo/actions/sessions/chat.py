@@ -34,7 +34,7 @@ class Opening:
 
 
 def chat(agent: Agent, name: str | None, extra: Sequence[str], announce: Callable[[Opening], None]) -> int:
-    """Returns claude's exit code. With no name, each workspace has a conversation of its own."""
+    """Run `claude` and return its exit code. With no name, each project has a conversation of its own."""
     if name is not None and not (name.strip() and name.isprintable() and len(name) <= MAX_NAME_CHARS):
         raise UsageError("That cannot be a conversation's name.", f"Use one line of up to {MAX_NAME_CHARS} characters.")
     if taken := [word for word in extra if word.partition("=")[0] in _OUR_FLAGS]:
@@ -44,7 +44,7 @@ def chat(agent: Agent, name: str | None, extra: Sequence[str], announce: Callabl
         raise HiloError("There is no `claude` program on PATH.", "Install Claude Code.")
     conversation = f"chat:{name.strip() if name else places.locate(str(Path.cwd())).workspace}"
     lock = agent.home.lock_file(f"chat-{uuid.uuid5(uuid.NAMESPACE_URL, f'{agent.name}/{conversation}')}")
-    # Held for as long as the session runs, so nothing renews it under the owner's hands.
+    # The lock lasts as long as the session, so that a second `hilo chat` cannot renew it meanwhile.
     with locks.hold(lock, f"in the conversation {conversation}", wait=0):
         with database.connect(agent.home) as db:
             _ensure_source(db, agent)
@@ -82,7 +82,7 @@ def _opening(db: Database, agent: Agent, conversation: str) -> Opening:
 
 
 def _ensure_source(db: Database, agent: Agent) -> None:
-    """An agent's own chats concern any of its sources. Limited to the agent's folder, a new one takes nothing else."""
+    """Chats are captured through any source over Claude Code's transcripts. A new one is limited to take only them."""
     projects = projects_folder()
     projects.mkdir(mode=0o700, parents=True, exist_ok=True)
     if not any(

@@ -30,9 +30,9 @@ def compose(objective: str, state: str, next_action: str, sources: Sequence[str]
 
 
 def write_handover(view: View, text: str, conversation: str | None) -> tuple[Handover, list[str]]:
-    """In effect at once. With no conversation it is the workspace's current task, which replaces the last one.
+    """Store a handover, in effect at once, and return it with remarks on what its writer would not expect.
 
-    It comes with remarks on what its writer would not expect.
+    With no conversation, it is the project's current task and replaces the last one.
     """
     text, workspace = plain(text.encode(errors="replace").decode()).strip(), places.locate(view.folder).workspace
     if not text or len(text) > MAX_HANDOVER_CHARS:
@@ -62,7 +62,7 @@ def write_handover(view: View, text: str, conversation: str | None) -> tuple[Han
 
 
 def close_handover(view: View, conversation: str | None, *, anyones: bool = False) -> Handover:
-    """New sessions are no longer given it."""
+    """Close a handover, so that new sessions no longer get it."""
     shown = show_handover(view, conversation, anyones=anyones)
     with database.connect(view.home) as db:
         return _put(db, view.agent, replace(shown, text="", closed=True))
@@ -76,7 +76,7 @@ def list_handovers(view: View, closed_too: bool = False, *, anyones: bool = Fals
 
 
 def show_handover(view: View, conversation: str | None, *, anyones: bool = False) -> Handover:
-    """By its name or the start of it; by default, the one that a new session in the folder would get."""
+    """The handover whose name is or starts with `conversation`, or else the one that a new session here would get."""
     with database.connect(view.home) as db:
         if not conversation:
             found = live_handovers.open_in(db, view, places.locate(view.folder).workspace, 1)
@@ -93,7 +93,7 @@ def show_handover(view: View, conversation: str | None, *, anyones: bool = False
 
 
 def _put(db: Database, agent: Agent, handover: Handover) -> Handover:
-    """It outranks the last one even if a host's clock dated that ahead of ours."""
+    """Store the handover as the newest, even if a host's clock dated the last one ahead of ours."""
     last = latest(db, agent.name, handover.conversation, person=handover.user_tree)
     handover = replace(handover, through=max(clock.stamp(), last.through if last else ""))
     add(db, agent.name, handover, "live")

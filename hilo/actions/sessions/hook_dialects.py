@@ -21,7 +21,7 @@ class HookInput:
 
 
 def parse(harness: str, payload: bytes) -> HookInput:
-    """Claude Code's shape, which all but Hermes share. Whatever is missing or malformed counts as empty."""
+    """Read a hook's stdin. All hosts but Hermes use Claude Code's shape. A missing or malformed field is empty."""
     try:
         fields = json.loads(payload)
     except (ValueError, RecursionError):

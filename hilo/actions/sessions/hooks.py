@@ -16,7 +16,7 @@ from hilo.recall.frames import framed
 
 
 def answer(home: Home, arguments: Sequence[str], payload: bytes, helpers: Helpers, send: Callable[[str], None]) -> None:
-    """`send` is called once, as early as can be. If it raises, the host has gone, and nothing counts as shown."""
+    """Answer by calling `send` once, early. If `send` raises, the host has gone and nothing counts as shown."""
     event, flags = arguments[0], dict(zip(arguments[1::2], arguments[2::2], strict=False))
     harness = flags.get("--connected") or flags.get("--harness", "claude-code")
     said, part = hook_dialects.parse(harness, payload), flags.get("--part")

@@ -8,6 +8,7 @@ from hilo.actions.runs import figures
 from hilo.actions.runs.manage import show_run
 from hilo.memory.tree import PROFILE
 from hilo.memory.view import View
+from hilo.recall import strength
 from hilo.web.console import geometry
 from hilo.web.console.visit import Visit, route
 
@@ -27,7 +28,7 @@ def charts(visit: Visit) -> Response:
     domains = {f"{it.name}/": it.notes for it in list_domains(View(agent)) if it.notes}
     unfiled = browse.topics(View(agent), limit=0)[1] - sum(domains.values()) - (agent.tree.root / PROFILE).is_file()
     parts = sorted((domains | ({"In no folder": unfiled} if unfiled else {})).items(), key=lambda it: -it[1])
-    uses, (night, undone) = figures.uses(agent), figures.last_night(agent)
+    uses, (night, undone) = strength.uses(agent), figures.last_night(agent)
     return visit.page(
         "charts",
         growth={name: geometry.over_time({it.day: getattr(it, name) for it in sizes}) for name in series},

@@ -36,7 +36,7 @@ def values_of(settings: Settings, fields: Sequence[Field]) -> dict[str, str]:
 
 
 def entered(visit: Visit, fields: Sequence[Field]) -> dict[str, str]:
-    """A browser sends nothing for a switch that is off."""
+    """The form's values. A browser sends nothing for a switch that is off."""
     return {it.key: visit.given(it.key, "false" if it.kind == "switch" else "").strip() for it in fields}
 
 

@@ -37,7 +37,7 @@ class Picture:
 
 
 def over_time(values: Mapping[date, int], top: int = 0) -> list[Point]:
-    """Oldest first. The scale starts at zero, and reaches `top` at least."""
+    """The points of a line chart, oldest first. The scale starts at zero, and reaches `top` at least."""
     first, days, top = min(values), (max(values) - min(values)).days, max(*values.values(), top, 1)
     return [
         Point(day, value, round(WIDTH * ((day - first).days / days if days else 0.5), 1), height_of(value, top))

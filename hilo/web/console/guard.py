@@ -1,4 +1,4 @@
-"""Who may reach the console. Any page in the owner's browser can send requests to loopback, so that is not enough."""
+"""Who may reach the console. Listening on loopback is not enough: any web page can send requests there."""
 
 import secrets
 from dataclasses import dataclass, field
@@ -28,13 +28,13 @@ def is_same(given: str | None, secret: str) -> bool:
 
 @dataclass
 class Access:
-    """Made anew for each start of the console."""
+    """The console's secrets, made anew at each start."""
 
     port: int
     token: str = field(default_factory=_secret)
     csrf: str = field(default_factory=_secret)
     cookie: str = field(default_factory=_secret)
-    # For the browser's command line, which other users of the machine can read. It works once.
+    # A token that works once, for the browser's command line, which other users of the machine can read.
     ticket: str = field(default_factory=_secret)
 
     @property

@@ -1,4 +1,4 @@
-"""Confirming and starting an operation. It reads the saved settings, and nothing of the form beside its button."""
+"""Confirming and starting an operation. It uses the saved settings, never unsaved changes in the form."""
 
 from starlette.responses import Response
 
@@ -34,7 +34,7 @@ def operate(visit: Visit) -> Response:
 
 
 def progress(visit: Visit) -> Response:
-    """A page of its own, since a page that reloads itself would wipe a form."""
+    """Progress has its own page, since an overview that reloaded itself would wipe its form."""
     name = visit.agent.name
     if (task := visit.console.tasks.of(name)) and not task.outcome:
         return visit.page("working", task=task)

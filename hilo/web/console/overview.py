@@ -14,7 +14,7 @@ from hilo.web.console.visit import Visit, route
 
 
 class _UnconfirmedError(Exception):
-    """Its arguments say what would start to leave the machine."""
+    """The owner has yet to agree that text will leave the machine. The arguments say which text."""
 
 
 def overview(visit: Visit) -> Response:

@@ -24,7 +24,7 @@ def link(path: str, anchor: str = "", /, **query: object) -> str:
 
 
 def _with_code(text: object) -> Markup:
-    """Hilo's messages set commands in backticks."""
+    """A message as HTML, with its commands in backticks set as code."""
     return Markup(re.sub(r"`([^`\n]+)`", r"<code>\1</code>", str(escape(text))))
 
 

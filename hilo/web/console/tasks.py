@@ -1,4 +1,4 @@
-"""Operations that the console has started. They take minutes, so pages only look at how they stand."""
+"""Operations that the console has started. They take minutes, so each runs in a thread."""
 
 import logging
 import threading
@@ -28,7 +28,7 @@ class Tasks:
         return self._latest.get(agent)
 
     def start(self, agent: Agent, operation: Operation, run: str | None, batch: int | None) -> None:
-        """It ends with the console, as a command does with its terminal, and the next start goes on from there."""
+        """Start the operation. It stops if the console does, and the next start goes on from there."""
         task = Task(TITLES[operation], clock.stamp())
 
         def work() -> None:

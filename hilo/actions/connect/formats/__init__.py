@@ -92,7 +92,7 @@ def _parse_toml_1_1(text: str) -> Any:
 
 
 def _parse_yaml(text: str) -> Any:
-    """With libyaml, since the editor finds its places with PyYAML's own parser."""
+    """Parse with libyaml where it is installed, as a check on the editor, which uses PyYAML's own parser."""
     import yaml
 
     try:

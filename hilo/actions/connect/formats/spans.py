@@ -76,7 +76,7 @@ def cut(text: str, start: int, end: int, comments: Sequence[str]) -> str:
 
 
 def comment_at(text: str, start: int, end: int) -> str:
-    """With its indent, if it has its line to itself."""
+    """The comment's text, with its indent if it has a line to itself."""
     first = line_start(text, start)
     return text[start if text[first:start].strip() else first : end]
 

@@ -12,7 +12,7 @@ from hilo.actions.connect.formats.spans import Brackets, Member, comment_at, end
 
 @dataclass(frozen=True)
 class Syntax:
-    """The patterns need only find the ends of things: a parser has accepted the text."""
+    """One format's spelling. The patterns only find where things end, since a parser has accepted the text."""
 
     string: str
     comment: str
@@ -24,7 +24,7 @@ class Syntax:
     write_value: Callable[[Any, str | None], str]
 
     def edited(self, text: str, opener: int, change: Change) -> str:
-        """`change.keys` start from the collection that opens there."""
+        """The text with the change made. `change.keys` start from the collection that opens at `opener`."""
         brackets, keys = self.brackets(text, opener), change.keys
         # Of two members with one key, the later counts.
         for member in reversed(brackets.members):

@@ -63,7 +63,7 @@ def _switched_off(layer: Layer, folder: Path) -> Iterator[str]:
 
 
 def _our_hooks(file: Path) -> Iterator[str]:
-    """By the names under which Codex keeps their state: the file, the event, and the places of group and hook."""
+    """Hilo's hooks, as Codex names them in its state: the file, the event, and the places of group and hook."""
     for layer in read_layers([file], JSON):
         for event in layer.names("hooks"):
             spelled = "".join(f"_{it.lower()}" if it.isupper() else it for it in event).lstrip("_")

@@ -12,7 +12,7 @@ from hilo.actions.connect.formats import Format
 from hilo.actions.connect.host_files import parsed, text_of
 from hilo.errors import HiloError
 
-# Administrators' settings lie below it.
+# Administrators' settings lie below this folder.
 SYSTEM_ROOT = Path("/")
 # A list that lets this tool through is taken to let Hilo's tools through.
 MAIN_TOOL = "workspace_memory_search"
@@ -43,7 +43,7 @@ class Layer:
 
 
 def read_layers(files: Iterable[Path], format: Format) -> Iterator[Layer]:
-    """Those that are there. One that cannot be read is the host's to complain about, and must not stop `connect`."""
+    """The files that exist and parse. A broken one is the host's to complain about, and must not stop `connect`."""
     for file in filter(os.path.isfile, dict.fromkeys(files)):
         try:
             yield Layer(file, parsed(file, format, text_of(file)))
