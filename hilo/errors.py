@@ -22,3 +22,7 @@ class UsageError(HiloError):
 
 class BusyError(HiloError):
     """Another process holds the lock."""
+
+
+class UnreachableError(HiloError):
+    """Another computer gave no answer. The request may or may not have arrived."""

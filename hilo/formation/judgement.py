@@ -5,10 +5,10 @@ from concurrent.futures import Future, ThreadPoolExecutor, wait
 
 from hilo import clock
 from hilo.capture.readers.injected import without_memory
-from hilo.consolidate.runs import early_saves, formation_states
+from hilo.consolidate.runs import early_saves
 from hilo.errors import HiloError
 from hilo.formation import by_model
-from hilo.home import database
+from hilo.home import database, failures
 from hilo.memory.agent import Agent
 from hilo.memory.forgotten import Forgotten
 from hilo.memory.purged import Purged
@@ -76,7 +76,7 @@ def _ask(view: View, prompt: str) -> Decision | None:
         try:
             decision = by_model.ask(view.agent, shown, _CALL_SECONDS)
         except HiloError as error:
-            formation_states.note_failure(db, view.agent.name, view.tree.masked(str(error)))
+            failures.count(db, failures.deciding(view.agent.name), view.tree.masked(str(error)))
             return None
-        formation_states.clear_failures(db, view.agent.name)
+        failures.clear(db, failures.deciding(view.agent.name))
     return decision

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
 
-from hilo.errors import HiloError, UsageError
+from hilo.errors import HiloError, UnreachableError, UsageError
 from hilo.home import keys
 from hilo.home.files import read_text
 from hilo.home.layout import MAIN_NODE_TOKEN, Home
@@ -18,10 +18,6 @@ if TYPE_CHECKING:
 
 API = "/api/v1"
 _CONNECT_SECONDS = 5
-
-
-class UnreachableError(HiloError):
-    """The request may or may not have arrived."""
 
 
 class RateLimitedError(HiloError):

@@ -8,8 +8,7 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import CallToolResult
 
 from hilo.actions.client.remote import Remote
-from hilo.errors import HiloError
-from hilo.home.main_node import UnreachableError
+from hilo.errors import HiloError, UnreachableError
 from hilo.mcp.toolkit import LeanServer
 
 

@@ -9,10 +9,9 @@ import time
 from collections import Counter
 from typing import Any
 
-from hilo.actions.notes.index import last_failure, note_failure
 from hilo.consolidate import runs
 from hilo.errors import HiloError
-from hilo.home import database
+from hilo.home import database, failures
 from hilo.home.layout import Home
 from hilo.index.indexer import freshness
 from hilo.memory.agent import Agent
@@ -111,7 +110,7 @@ class Indexing(threading.Thread):
                 self.agenda.add(name, _LOOK_AGAIN_SECONDS)
                 return False
             current = (freshness(tree, agent.settings).is_current for tree in (agent.tree, *agent.enrolments()))
-            return last_failure(db, name) is not None or not all(current)
+            return failures.current(db, failures.indexing(name)) is not None or not all(current)
 
     def _refresh(self, child: children.Child, name: str) -> None:
         answer = _ask(child, name)
@@ -130,7 +129,7 @@ class Indexing(threading.Thread):
             error = answer["error"] if answer else "The indexer process keeps dying. See logs/daemon.log."
             log.error("index %s: %s", name, error)
             with database.connect(self._home) as db:
-                note_failure(db, name, Agent.load(self._home, name).tree.masked(error))
+                failures.note(db, failures.indexing(name), Agent.load(self._home, name).tree.masked(error))
         self.agenda.add(name, min((30 if answer else 0.5) * 2 ** min(self._failures[name], 13), _LONGEST_RETRY_WAIT))
 
 

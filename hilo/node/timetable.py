@@ -6,9 +6,9 @@ from datetime import timedelta
 from pathlib import Path
 
 from hilo import clock
-from hilo.actions.backup.records import last_daily_attempt
+from hilo.actions.backup.outcomes import last_daily_attempt
 from hilo.actions.fleet import orders
-from hilo.actions.health import delivery, inbox
+from hilo.actions.health import inbox, outbox
 from hilo.consolidate import runs
 from hilo.consolidate.cost.meter import midnight
 from hilo.consolidate.halts import rejected
@@ -90,7 +90,7 @@ def start_due_update(home: Home, db: Database, jobs: Jobs) -> None:
 
 
 def start_due_delivery(db: Database, jobs: Jobs) -> None:
-    if delivery.is_due(db):
+    if outbox.is_due(db):
         jobs.start("deliver")
 
 

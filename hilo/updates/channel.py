@@ -13,11 +13,10 @@ from tuf.api import exceptions
 from tuf.api.metadata import TargetFile
 from tuf.ngclient import FetcherInterface, Updater
 
-from hilo.errors import HiloError
+from hilo.errors import HiloError, UnreachableError
 from hilo.home import network
 from hilo.home.files import make_folder, write_atomically
 from hilo.home.layout import Home
-from hilo.home.main_node import UnreachableError
 from hilo.updates.release import FIRST_ROOT, METADATA, RELEASE, TARGETS, Release
 
 _MAX_ROOT_BYTES = 512_000

@@ -14,7 +14,7 @@ from hilo.home.files import make_folder, read_text, sync, write_atomically
 from hilo.home.layout import AGENT_NAME, Home, agent_template
 from hilo.home.settings import AgentSettings, agent_settings
 from hilo.home.settings_file import render, with_changes
-from hilo.memory import disk_faults, revisions
+from hilo.memory import revisions
 from hilo.memory.agent import Agent
 from hilo.memory.credentials import find_credentials
 from hilo.memory.history import ledger
@@ -132,14 +132,12 @@ def _forget(home: Home, db: database.Database, name: str) -> None:
     from hilo.recall import turns
 
     shares.forget_agent(home, name)
-    disk_faults.clear_capture_fault(home, name)
     with database.transaction(db):
         progress.forget_agent(db, name)
         sources.forget_agent(db, name)
         routes.forget_agent(db, name)
         turns.forget_agent(db, name)
         ledger.forget_tree(db, f"agents/{name}")
-        db.execute("DELETE FROM index_failures WHERE agent = ?", (name,))
         for table in ("computer_agents", "sent_segments", "orders"):
             db.execute(f"DELETE FROM {table} WHERE agent = ?", (name,))
-        failures.clear(db, failures.sending(name))
+        failures.forget_agent(home, db, name)

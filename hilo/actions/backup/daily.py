@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from hilo.actions.backup import records
+from hilo.actions.backup import outcomes
 from hilo.errors import HiloError
 from hilo.home import backup_copies, database
 from hilo.home.database import upgrade_copies, upgrades
@@ -19,13 +19,13 @@ def take_daily(home: Home) -> str:
 
     try:
         with database.connect(home) as db:
-            records.note_step(db, "daily", records.UNFINISHED)
+            outcomes.note_daily_start(db)
             # What an upgrade left, or was cut off before it could do.
             upgrade_copies.remove_expired(home)
             upgrades.shrink(db)
         if not (kept := node_settings(home).backups_kept):
             with database.connect(home) as db:
-                records.note_step(db, "archive", None)
+                outcomes.note_archive(db, None)
             return "took none, since backups_kept is 0."
         taken = back_up(home, daily=True)
     except (HiloError, OSError) as error:

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import IO
 
-from hilo.actions.backup import archive, old_home, records, revocations
+from hilo.actions.backup import archive, old_home, outcomes, revocations
 from hilo.actions.backup.manifest import BadArchiveError, Manifest, is_plain, shown
 from hilo.actions.backup.next_steps import next_steps
 from hilo.actions.backup.still_copy import damage_of
@@ -63,7 +63,7 @@ def restore(source: IO[bytes], home: Home, agree: Callable[[Restored], None], or
         else:
             summary = replace(summary, warnings=[*summary.warnings, *revocations.unchecked_tokens(stage.new)])
         with database.connect(stage.new) as db:
-            records.forget_steps(db)
+            outcomes.forget(db)
             backup_copies.record(db, copies)
         stage.put_in_place(aside)
     return replace(summary, home=home.root, old_home=aside, next_steps=next_steps(home, manifest))

@@ -12,13 +12,13 @@ from pathlib import Path
 from typing import IO
 
 from hilo import clock
-from hilo.actions.backup import archive, records
+from hilo.actions.backup import archive, outcomes
 from hilo.actions.backup.command import run_command
 from hilo.actions.backup.manifest import BadArchiveError
 from hilo.actions.backup.new_file import new_file
 from hilo.actions.backup.still_copy import snapshot
 from hilo.errors import HiloError, UsageError
-from hilo.home import backup_copies, database, locks
+from hilo.home import backup_copies, database, failures, locks
 from hilo.home.database import Database
 from hilo.home.files import make_folder
 from hilo.home.layout import FOLDERS, Home
@@ -49,12 +49,12 @@ def back_up(home: Home, out: Path | None = None, *, daily: bool = False) -> Back
             backup_copies.record(db, [file])
             with new_file(file, _partial_name(home)) as stream:
                 taken = _write(home, db, stream)
-            records.note_step(db, "archive", None)
+            outcomes.note_archive(db, None)
     except (HiloError, OSError) as error:
         # A mistyped --out says nothing of the home's own backups. A full disk may refuse this record too.
         if not out:
             with suppress(HiloError), database.connect(home) as db:
-                records.note_step(db, "archive", str(failure(error)))
+                outcomes.note_archive(db, str(failure(error)))
         raise failure(error) from error
     return replace(taken, archive=file, warnings=taken.warnings + _hand_on(home, file))
 
@@ -109,7 +109,7 @@ def _hand_on(home: Home, file: Path) -> list[str]:
         if line := node_settings(home).backup_command:
             fault = run_command(home, line, file)
         with database.connect(home) as db:
-            records.note_step(db, "command", fault)
+            failures.settle(db, failures.BACKUP_COMMAND, fault)
     except HiloError as error:
         return [*filter(None, [fault]), str(error)]
     return [fault] if fault else []

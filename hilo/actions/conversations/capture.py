@@ -8,9 +8,8 @@ from hilo.capture import sources
 from hilo.capture.intake import Intake, Tally
 from hilo.capture.lock import capture_lock
 from hilo.errors import HiloError
-from hilo.home import database
+from hilo.home import database, failures
 from hilo.home.database import upgrade_copies
-from hilo.memory import disk_faults
 from hilo.memory.agent import Agent
 
 
@@ -27,7 +26,7 @@ def capture(agent: Agent, *, reread: bool = False, only: Collection[Path] | None
     """Store new messages. `only` limits this to some changed paths; `reread` reads every file from its start."""
     tally = Tally()
     with (
-        disk_faults.capture_fault_kept(agent.home, agent.name, clears=only is None),
+        failures.capture_fault_kept(agent.home, agent.name, clears=only is None),
         capture_lock(agent),
         database.connect(agent.home) as db,
     ):

@@ -1,42 +1,31 @@
 """Sending queued inbox entries through apprise. What fails stays queued."""
 
 import logging
-from datetime import timedelta
 
-from hilo import clock
-from hilo.actions.health.inbox import target_digest
+from hilo.actions.health import outbox
 from hilo.errors import HiloError
 from hilo.home import database, locks, network
-from hilo.home.database import Database
 from hilo.home.keys import api_key
 from hilo.home.layout import Home
 from hilo.home.settings import node_settings
 
-_RETRY_AFTER = timedelta(minutes=15)
-
-
-def is_due(db: Database) -> bool:
-    before = clock.stamp(clock.now() - _RETRY_AFTER)
-    return db.execute("SELECT 1 FROM outbox WHERE coalesce(tried_at, '') < ?", (before,)).fetchone() is not None
-
 
 def deliver(home: Home) -> tuple[int, list[str]]:
     """Returns how many sendings succeeded, and why the others did not."""
-    targets = {target_digest(target): (number, target) for number, target in enumerate(node_settings(home).notify, 1)}
+    targets = {
+        outbox.digest_of(target): (number, target) for number, target in enumerate(node_settings(home).notify, 1)
+    }
     sent, failures = 0, dict[str, str]()
     with locks.hold(home.lock_file("delivery"), "sending reports"), database.connect(home) as db:
-        queued = db.execute("SELECT entry, target, title, body FROM outbox JOIN inbox ON entry = id ORDER BY id")
-        for entry, digest, title, body in queued.fetchall():
+        for it in outbox.waiting(db):
             # A target that the owner has removed is owed nothing, and one that has just failed is not tried again.
-            if digest in targets and (error := failures.get(digest) or _send(home, *targets[digest], title, body)):
-                failures[digest] = error
-                db.execute(
-                    "UPDATE outbox SET tried_at = ?, error = ? WHERE entry = ? AND target = ?",
-                    (clock.stamp(), error, entry, digest),
-                )
+            target = targets.get(it.digest)
+            if target and (error := failures.get(it.digest) or _send(home, *target, it.title, it.body)):
+                failures[it.digest] = error
+                outbox.postpone(db, it, error)
             else:
-                sent += digest in targets
-                db.execute("DELETE FROM outbox WHERE entry = ? AND target = ?", (entry, digest))
+                sent += target is not None
+                outbox.remove(db, it)
     return sent, list(failures.values())
 
 

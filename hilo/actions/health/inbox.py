@@ -1,11 +1,10 @@
 """The inbox of reports and alerts. Each entry is also queued for every `notify` target."""
 
-import hashlib
 from dataclasses import dataclass
 from datetime import timedelta
 
 from hilo import clock
-from hilo.actions.health import other_computers, report
+from hilo.actions.health import other_computers, outbox, report
 from hilo.actions.health.problems import agent_problems, node_problems, settings_problem
 from hilo.actions.health.status import status
 from hilo.errors import HiloError
@@ -37,9 +36,9 @@ def entries(home: Home, limit: int) -> list[Entry]:
 def post_report(home: Home) -> None:
     now = status(home)
     with database.connect(home) as db, transaction(db):
-        # A report that never went out is of no use beside a newer one.
-        db.execute("DELETE FROM outbox WHERE entry IN (SELECT id FROM inbox WHERE kind = 'report')")
         db.execute("DELETE FROM inbox WHERE at < ?", (clock.stamp(clock.now() - _KEPT_FOR),))
+        # A report that never went out is of no use beside a newer one.
+        outbox.drop_reports(db)
         _post(home, db, "report", report.title(now), report.body(now))
 
 
@@ -81,17 +80,13 @@ def post_news(home: Home, db: Database, title: str, body: str) -> None:
         _post(home, db, "alert", title, body)
 
 
-def target_digest(target: str) -> str:
-    return hashlib.sha256(target.encode()).hexdigest()[:16]
-
-
 def _post(home: Home, db: Database, kind: str, title: str, body: str) -> None:
     entry = db.execute(
         "INSERT INTO inbox (at, kind, title, body) VALUES (?, ?, ?, ?)", (clock.stamp(), kind, title, body)
     ).lastrowid
     try:
-        targets = {target_digest(target) for target in node_settings(home).notify}
+        targets = node_settings(home).notify
     except HiloError:
         # The broken file is the news, and it holds the targets. The inbox has it, and every command names it.
         return
-    db.executemany("INSERT INTO outbox (entry, target) VALUES (?, ?)", ((entry, target) for target in targets))
+    outbox.add(db, entry, targets)

@@ -7,13 +7,13 @@ from dataclasses import dataclass
 from datetime import timedelta
 
 from hilo import clock
-from hilo.actions.backup.records import standing_failure
-from hilo.actions.notes.index import last_failure
+from hilo.actions.backup.outcomes import current_failure
+from hilo.actions.health import disk
 from hilo.capture import audience
 from hilo.capture.sources import with_current_problems
 from hilo.consolidate import runs
 from hilo.consolidate.halts import Halt
-from hilo.consolidate.runs import Run, backlog, formation_states, set_aside
+from hilo.consolidate.runs import Run, backlog, set_aside
 from hilo.consolidate.runs.recovery_advice import next_step_for
 from hilo.errors import HiloError
 from hilo.home import failures, locks, schedule
@@ -22,7 +22,6 @@ from hilo.home.database import Database
 from hilo.home.layout import Home
 from hilo.home.settings import node_settings
 from hilo.home.shares import load_shares
-from hilo.memory import disk_faults
 from hilo.memory.agent import Agent
 from hilo.memory.folders import NotesUnavailableError
 from hilo.memory.history import ledger
@@ -68,13 +67,13 @@ def settings_problem(name: str, error: str) -> Problem:
 
 
 def node_problems(home: Home, db: Database, daemon: DaemonState) -> Iterator[Problem]:
-    if disk_faults.is_full(home):
+    if disk.is_full(home):
         text = f"The disk of {home.root} is full, so nothing is captured or saved. Make room."
         yield Problem("disk", text, "hilo doctor", "full")
-    for link in disk_faults.dangling_trees(home)[:1]:
+    for link in disk.dangling_trees(home)[:1]:
         text = f"{link} is unavailable: it links to {link.readlink()}, which is not there. Mount its disk."
         yield Problem("notes", text, "hilo doctor", str(link))
-    for file in disk_faults.lost_agent_files(home)[:1]:
+    for file in disk.lost_agent_files(home)[:1]:
         text = f"{file} is missing, so nothing is captured or saved for that agent."
         text += " Put it back from a backup, or move the agent's folder away."
         yield Problem("settings", text, "hilo doctor", str(file))
@@ -97,19 +96,19 @@ def node_problems(home: Home, db: Database, daemon: DaemonState) -> Iterator[Pro
             yield from _failure(db, failures.ORPHANS, "Nothing more is remembered.", "hilo agent list")
         if node.update_channel:
             yield from _failure(db, failures.UPDATING, "Hilo is not being updated.", "hilo update")
-    if failure := standing_failure(db):
+    if failure := current_failure(db):
         yield Problem("backup", failure, "hilo backup", "failing")
-    if failed := db.execute("SELECT error FROM outbox WHERE error IS NOT NULL ORDER BY entry DESC").fetchone():
-        yield Problem("delivery", failed[0], "hilo report --send", failed[0])
+    if failure := failures.current(db, failures.DELIVERY):
+        yield Problem("delivery", failure, "hilo report --send", failure)
 
 
 def _failure(db: Database, subject: str, effect: str, command: str) -> Iterator[Problem]:
-    if error := failures.standing(db, subject):
+    if error := failures.current(db, subject):
         yield Problem(subject.strip("@").partition(" ")[0], f"{effect} {error}", command, error)
 
 
 def _disk_problems(agent: Agent) -> Iterator[Problem]:
-    if fault := disk_faults.capture_fault(agent.home, agent.name):
+    if fault := failures.capture_fault(agent.home, agent.name):
         yield Problem("disk", f"The last capture failed. {fault}", f"hilo capture -a {agent.name}", "failing")
 
 
@@ -168,8 +167,9 @@ def _set_aside_problems(db: Database, agent: Agent) -> Iterator[Problem]:
 
 def _decision_problems(db: Database, agent: Agent) -> Iterator[Problem]:
     asks_model = agent.settings.formation and agent.settings.decision_model
-    if asks_model and (failed := formation_states.failures(db, agent.name, _DECISION_PATIENCE)):
-        text = f"The decision model failed {failed.count} times in a row, so rules judge the prompts. {failed.latest}"
+    failed = failures.streak(db, failures.deciding(agent.name)) if asks_model else None
+    if failed and failed.times >= _DECISION_PATIENCE:
+        text = f"The decision model failed {failed.times} times in a row, so rules judge the prompts. {failed.latest}"
         yield Problem("decision", text, f"hilo agent set {agent.name} decision_model=", failed.latest)
 
 
@@ -187,7 +187,7 @@ def _source_problems(db: Database, agent: Agent) -> Iterator[Problem]:
 
 
 def _index_problems(db: Database, agent: Agent) -> Iterator[Problem]:
-    if error := last_failure(db, agent.name):
+    if error := failures.current(db, failures.indexing(agent.name)):
         yield Problem("index", f"The index was not refreshed: {error}", f"hilo index -a {agent.name}", error)
 
 

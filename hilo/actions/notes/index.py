@@ -3,10 +3,8 @@
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from hilo import clock
 from hilo.errors import HiloError
-from hilo.home import daemon_link, database
-from hilo.home.database import Database
+from hilo.home import daemon_link, database, failures
 from hilo.memory import revisions
 from hilo.memory.agent import Agent
 
@@ -21,7 +19,7 @@ def refresh_index(agent: Agent, *, rebuild: bool = False, progress: Progress | N
     from hilo.index.embedders import embedder_for, settings_for
     from hilo.index.indexer import refresh, summed
 
-    results = {}
+    results, subject = {}, failures.indexing(agent.name)
     with database.connect(agent.home) as db:
         for tree in (agent.tree, *agent.enrolments()):
             revisions.note_hand_edits(agent.home, db, tree)
@@ -29,13 +27,10 @@ def refresh_index(agent: Agent, *, rebuild: bool = False, progress: Progress | N
                 embedder = embedder_for(agent.home, settings_for(tree, agent.settings))
                 results[tree] = refresh(tree, embedder, rebuild=rebuild, progress=progress)
             except (HiloError, OSError) as error:
-                note_failure(db, agent.name, agent.tree.masked(str(error)))
+                failures.note(db, subject, agent.tree.masked(str(error)))
                 raise
         result = summed(results)
-        if result.embedder_error:
-            note_failure(db, agent.name, agent.tree.masked(result.embedder_error))
-        elif last_failure(db, agent.name):
-            db.execute("DELETE FROM index_failures WHERE agent = ?", (agent.name,))
+        failures.settle(db, subject, result.embedder_error and agent.tree.masked(result.embedder_error))
     return result
 
 
@@ -48,12 +43,3 @@ def refresh_after_run(agent: Agent, progress: Progress | None = None) -> list[st
     except (HiloError, OSError) as error:
         failure = str(error)
     return [f"The index was not fully refreshed, so search uses keywords for new text. {failure}"] if failure else []
-
-
-def note_failure(db: Database, agent: str, error: str) -> None:
-    db.execute("INSERT OR REPLACE INTO index_failures VALUES (?, ?, ?)", (agent, clock.stamp(), error))
-
-
-def last_failure(db: Database, agent: str) -> str | None:
-    row = db.execute("SELECT error FROM index_failures WHERE agent = ?", (agent,)).fetchone()
-    return str(row[0]) if row else None

@@ -13,11 +13,10 @@ from packaging.version import Version
 from hilo.actions.backup.take import back_up
 from hilo.actions.health import inbox
 from hilo.actions.update import health_check
-from hilo.errors import BusyError, HiloError
+from hilo.errors import BusyError, HiloError, UnreachableError
 from hilo.home import backup_copies, database, failures, locks
 from hilo.home.database import Database
 from hilo.home.layout import Home
-from hilo.home.main_node import UnreachableError
 from hilo.home.settings import node_settings
 from hilo.updates import environment, next_check
 from hilo.updates.channel import Channel

@@ -134,6 +134,6 @@ def test_a_flipped_bit_is_refused_or_harmless(good):
 
 
 def test_an_older_database_is_upgraded(good, tmp_path):
-    older = "DROP TABLE backup_copies; DROP TABLE backup_steps; DELETE FROM migrations WHERE name LIKE '%_backups'"
+    older = "DROP TABLE updates; DELETE FROM migrations WHERE name LIKE '%_updates'"
     restore(io.BytesIO(Parts(good).with_sql(older)), Home(tmp_path / "new"), agree=pytest.fail)
     assert (tmp_path / "new" / NOTE).read_text() == "one"

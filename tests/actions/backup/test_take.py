@@ -16,9 +16,9 @@ import pytest
 
 from hilo.actions.agents.home_setup import set_node_settings
 from hilo.actions.agents.keys import set_key
-from hilo.actions.backup import archive, command, records
+from hilo.actions.backup import archive, command, outcomes
 from hilo.actions.backup.daily import take_daily
-from hilo.actions.backup.records import last_daily_attempt, standing_failure
+from hilo.actions.backup.outcomes import current_failure, last_daily_attempt
 from hilo.actions.backup.restoration import restore
 from hilo.actions.backup.take import back_up
 from hilo.errors import HiloError
@@ -220,28 +220,28 @@ def test_only_dailies_rotate(home, db, set_clock, tmp_path):
 def test_none_kept_means_none_taken(home, db):
     set_node_settings(home, {"backups_kept": 0})
     assert "took none" in take_daily(home)
-    assert (archives(home), standing_failure(db)) == ([], None)
+    assert (archives(home), current_failure(db)) == ([], None)
 
 
 def test_a_failure_stands_until_a_success(home, db):
     (home.root / "backups").rmdir()
     (home.root / "backups").touch()
-    assert take_daily(home) == standing_failure(db)
-    assert "backups" in standing_failure(db)
+    assert take_daily(home) == current_failure(db)
+    assert "backups" in current_failure(db)
     assert last_daily_attempt(db)
     (home.root / "backups").unlink()
     back_up(home)
-    assert standing_failure(db) is None
+    assert current_failure(db) is None
 
 
 def test_a_killed_daily_backup_becomes_a_failure(home, db, set_clock):
     set_clock("2026-03-01T04:00:00Z")
-    records.note_step(db, "daily", records.UNFINISHED)
-    assert standing_failure(db) is None
+    outcomes.note_daily_start(db)
+    assert current_failure(db) is None
     set_clock("2026-03-01T07:00:00Z")
-    assert "cut off" in standing_failure(db)
+    assert "cut off" in current_failure(db)
     back_up(home)
-    assert standing_failure(db) is None
+    assert current_failure(db) is None
 
 
 def test_the_command_gets_plain_words_and_the_archive_last(home, tmp_path):
@@ -266,11 +266,11 @@ def test_a_failed_command_is_a_standing_warning(home, db, line, told):
     logged = take_daily(home)
     assert logged.startswith("wrote ")
     assert told in logged
-    assert told in standing_failure(db)
+    assert told in current_failure(db)
     assert TOKEN not in logged
     set_node_settings(home, {"backup_command": "true"})
     take_daily(home)
-    assert standing_failure(db) is None
+    assert current_failure(db) is None
 
 
 def test_the_command_has_a_time_limit(home, monkeypatch):

@@ -5,7 +5,7 @@ import shutil
 import pytest
 
 from hilo.actions.conversations.capture import capture
-from hilo.actions.health import delivery, inbox
+from hilo.actions.health import delivery, inbox, outbox
 from hilo.actions.runs.consolidate import start
 from tests.support.anthropic_server import failure
 from tests.support.cli import hilo
@@ -126,9 +126,9 @@ def test_a_failed_delivery_is_shown_and_sent_again_to_that_target_alone(home, ag
         assert "Target 2 of `notify` (json)" in hilo("report", "--send", code=1).err
         shown = hilo("status", code=1).out
         assert "Target 2" in shown and "a-token" not in shown
-        assert not delivery.is_due(db)
+        assert not outbox.is_due(db)
         set_clock("2027-01-05T07:20Z")
-        assert delivery.is_due(db)
+        assert outbox.is_due(db)
         assert delivery.deliver(home) == (1, [])
     assert (len(good.requests), len(flaky.requests)) == (1, 2)
     hilo("status")
