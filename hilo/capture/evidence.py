@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from sqlite3 import Row
 
 from hilo.home.database import Database
-from hilo.memory.changes import Source
+from hilo.memory.changes import LineEvidence
 from hilo.memory.forgotten import Forgotten
 
 _SHOWN_CHARS = 600
@@ -30,7 +30,7 @@ class Evidence:
     context: list[Said]
 
 
-def evidence_for(db: Database, source: Source, context: int, forgotten: Forgotten) -> Evidence | None:
+def evidence_for(db: Database, source: LineEvidence, context: int, forgotten: Forgotten) -> Evidence | None:
     """`context` is how many messages to give on each side. Forgotten words are masked."""
     cited = db.execute("SELECT * FROM messages WHERE seq = ?", (source.message,)).fetchone()
     if not cited:
@@ -63,7 +63,7 @@ def where_and_when(db: Database, message: int) -> tuple[str | None, str | None]:
 
 
 def _clipped(text: str, quote: str) -> str:
-    """Of a long message, the stretch around the quote, or its start."""
+    """Shorten a long message to the stretch around the quote, or to its start."""
     if len(text) <= _SHOWN_CHARS:
         return text
     start = max(0, text.lower().find(quote[:40].lower()) - _SHOWN_CHARS // 3)

@@ -20,7 +20,7 @@ class Agent:
 
     @classmethod
     def load(cls, home: Home, name: str) -> "Agent":
-        """The agent as its saved settings stand now."""
+        """Read the agent's settings as they are saved now."""
         node = node_settings(home)
         tree = Tree(home.agent_folder(name), frozenset(node.cleared_findings))
         return cls(home, name, agent_settings(home, name), node, tree)

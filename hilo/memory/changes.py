@@ -11,7 +11,7 @@ FORGET = "forget"
 UNFORGET = "unforget"
 PURGE = "purge"
 CLASSIFY = "classify"
-# Who asked to have something remembered or revised.
+# The authors of a revision that remembers or revises: whoever asked for it.
 OWNER = "owner"
 AGENT = "agent"
 
@@ -27,7 +27,7 @@ class Change:
 
 
 @dataclass(frozen=True)
-class Source:
+class LineEvidence:
     """The verified evidence for one added line."""
 
     tree: str
@@ -40,7 +40,10 @@ class Source:
 
 @dataclass(frozen=True)
 class Cell:
-    """One value in the database that changes with the notes or not at all. `row` is the row's primary key."""
+    """One value in the database that changes with the notes or not at all. `row` is the row's primary key.
+
+    `history.cells` lists the tables that a cell may name.
+    """
 
     table: str
     row: int | str
@@ -51,10 +54,12 @@ class Cell:
 
 @dataclass(frozen=True)
 class Draft:
+    """A revision that has not been recorded yet."""
+
     author: str
     summary: str
     changes: Sequence[Change]
-    sources: Sequence[Source] = ()
+    evidence: Sequence[LineEvidence] = ()
     cells: Sequence[Cell] = ()
-    # The tree whose log shows it even if it changes no note.
+    # The tree whose log shows the revision even if no note in that tree changes.
     owner: str | None = None

@@ -8,7 +8,7 @@ from hilo.text import lines
 from hilo.text.front_matter import FRONT_MATTER, fields_and_body
 
 INDEX_PAGE = "INDEX.md"
-# With the indented lines that carry a long value on.
+# The field, with any indented lines that continue its value.
 _DESCRIPTION = re.compile(r"""^["']?description["']?[ \t]*:(.*\n(?:(?:\r?\n)*[ \t]+\S.*\n)*)""", re.M | re.I)
 _BLOCK_MARK = re.compile(r"[>|][+\d-]{0,2}[ \t]*\r?\n")
 _PLAIN_YAML = re.compile(r"[^\W\d][\w,.;()/'-]*(?: [\w,.;()/'-]+)+")
@@ -28,7 +28,7 @@ def is_domain_page(path: str) -> bool:
 
 
 def description_in(text: str) -> str:
-    """Empty if there is none."""
+    """The description in a page's front matter, or an empty string."""
     if not (found := _DESCRIPTION.search(fields_and_body(text)[0])):
         return ""
     value = found[1].lstrip(" \t")
@@ -38,7 +38,7 @@ def description_in(text: str) -> str:
 
 
 def with_description(text: str, description: str) -> str:
-    """The page with this description, or with none if it is empty. Its other lines keep their bytes."""
+    """The page with its description set, or removed if `description` is empty. Other lines keep their bytes."""
     end, bom = lines.usual_end(text), lines.bom_of(text)
     value = description if _PLAIN_YAML.fullmatch(description) else json.dumps(description, ensure_ascii=False)
     line = f"description: {value}{end}" if description else ""

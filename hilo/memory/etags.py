@@ -17,12 +17,12 @@ class StaleError(HiloError):
 
 
 def etag_of(text: str) -> str:
-    """Of a note as `Tree.read` gives it."""
+    """The ETag of a note's text as `Tree.read` gives it."""
     return hashlib.sha256(text.encode()).hexdigest()[:12]
 
 
 def require_current(tree: Tree, path: str, etag: str | None) -> None:
-    """Call this under the tree's lock."""
+    """Raise if the note no longer has this ETag. The caller holds the tree's lock."""
     text = tree.read(path) or ""
     if etag is not None and etag.strip(' "').lower() != etag_of(text):
         raise StaleError(labelled(tree.scope, path), text)

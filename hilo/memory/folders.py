@@ -1,4 +1,4 @@
-"""The folders in which a tree's notes were last seen. They tell a disk that is away from notes that were deleted."""
+"""The folders in which a tree's notes were last seen, so that an unmounted disk is not taken for deleted notes."""
 
 import json
 import os
@@ -14,7 +14,7 @@ _FILE = "folders.json"
 
 
 class NotesUnavailableError(HiloError):
-    """The notes cannot be reached, which says nothing of whether they exist."""
+    """The notes cannot be reached. They may still exist, so nothing may treat them as deleted."""
 
     def __init__(self, folder: Path, reason: str, next_step: str) -> None:
         super().__init__(f"The notes in {folder} are unavailable: {reason}.", next_step)
@@ -24,7 +24,7 @@ class NotesUnavailableError(HiloError):
 class Folders:
     """A folder is written as the start of its notes' paths: `projects/`, or nothing for memory/ itself."""
 
-    # Of memory/ itself. A disk's folder and the mount point under it differ in this.
+    # The device and inode of memory/, which differ between a mounted disk and the bare mount point.
     identity: str | None = None
     with_notes: list[str] = field(default_factory=list)
     mounted: list[str] = field(default_factory=list)

@@ -1,4 +1,4 @@
-"""What the owner has had forgotten: kept from connections, and kept out of whatever Hilo writes."""
+"""Forgotten phrases, and keeping them out of what a model reads and what Hilo writes."""
 
 import json
 from collections import defaultdict
@@ -14,7 +14,7 @@ from hilo.memory.purged import Purged
 
 @dataclass(frozen=True)
 class Phrase:
-    """With a path or a message, it is too short to mean the same anywhere else."""
+    """Forgotten words. Those too few to name a fact apply only to one note (`path`) or one `message`."""
 
     text: str
     # The note's path when it was forgotten.
@@ -24,7 +24,7 @@ class Phrase:
 
 
 class _Phrases:
-    """Phrases sorted by where they hold. A run asks for the same ones with every batch, so they are kept."""
+    """Phrases grouped by where they apply. `_parsed` caches these, since a run needs them for every batch."""
 
     def __init__(self, phrases: Sequence[Phrase], notes: Mapping[int, tuple[str, int]]) -> None:
         self.all, self.newest = phrases, max((it.forgetting for it in phrases), default=0)
@@ -49,6 +49,8 @@ class _Phrases:
 
 
 class Forgotten:
+    """The phrases in force in some trees, ready to be masked in messages and cut from notes."""
+
     def __init__(
         self,
         phrases: Sequence[Phrase] | _Phrases,
@@ -62,7 +64,11 @@ class Forgotten:
     def load(
         cls, db: Database, *tree_ids: str, after: int = 0, aside_from: int = 0, former_paths: bool = False
     ) -> "Forgotten":
-        """A note's phrases follow it when it moves. `former_paths` is for text out of history, which lay elsewhere."""
+        """Load the forgettings numbered above `after`, except `aside_from`.
+
+        A note's phrases follow the note when it moves. `former_paths` applies them to its earlier paths too, for
+        text that comes out of history.
+        """
         (stored,) = db.execute(
             "SELECT json_group_array(json_array(text, path, message, id, tree, revision))"
             " FROM forgettings JOIN forgotten_phrases ON forgetting = id"
@@ -81,7 +87,7 @@ class Forgotten:
         return bool(self.phrases)
 
     def masked(self, text: str, message: int | None = None, start: int = 0, stop: int | None = None) -> str:
-        """`text[start:stop]` with marks in place of forgotten words, also of those that lie across its ends."""
+        """`text[start:stop]` with forgotten words masked, including a phrase that crosses either end."""
         stop = len(text) if stop is None else stop
         pieces = []
         for first, last in self._in_message(message).masked_spans(text) if self else ():
@@ -91,14 +97,17 @@ class Forgotten:
         return "".join([*pieces, text[start:stop]])
 
     def forgettings_in(self, text: str, message: int, start: int, stop: int) -> Iterator[int]:
-        """Those whose words stand in `text[start:stop]`."""
+        """The numbers of the forgettings whose words stand in `text[start:stop]`."""
         for (first, last), phrase in self._in_message(message).matches(text):
             if start < last and first < stop:
                 same = self._sorted.of_text[phrase]
                 yield from (it.forgetting for it in same if not it.path and it.message in (None, message))
 
     def cut(self, text: str, path: str | None = None, present: str | None = None) -> str:
-        """A note, or with no path a handover, without forgotten sentences. Those in `present` are a person's own."""
+        """A note (or, with no path, a handover) without its forgotten sentences.
+
+        A sentence that is in `present`, the note as it is now, stays: a person has typed it again.
+        """
         if not self:
             return text
         known, held = self._sorted, " ".join((present or "").split())
@@ -116,11 +125,6 @@ class Forgotten:
             for path in paths.get(note, [note[1]]):
                 found[path] += texts
         return found
-
-
-def mask_forgotten(db: Database, tree_id: str, text: str, message: int | None = None, start: int = 0) -> str:
-    """A stored message from `start` on, as an agent may be shown it. `message` is its `seq`."""
-    return Forgotten.load(db, tree_id).masked(text, message, start)
 
 
 def cleared_handover(db: Database, tree_ids: Sequence[str], text: str) -> str:

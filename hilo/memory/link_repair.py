@@ -18,11 +18,11 @@ _NEEDS_ENCODING = re.compile(r"""[\s()<>#%?&"'|\[\]`]""")
 class Mend(NamedTuple):
     link: Link
     spelling: str
-    note: str | None  # where it led before the moves; None for an attachment or a folder
+    note: str | None  # the link's target before the moves; None for an attachment or a folder
 
 
 class Mender:
-    """`moves` gives the new path of each note that moves."""
+    """Works out the new spelling of links. `moves` gives the new path of each note that moves."""
 
     def __init__(self, tree: Tree, notes: Collection[str], moves: Mapping[str, str]) -> None:
         self._moves = moves
@@ -30,7 +30,7 @@ class Mender:
         self._after = Resolver(tree, [moves.get(note, note) for note in notes])
 
     def mends(self, path: str, text: str, links: Sequence[Link]) -> Iterator[Mend]:
-        """The links of one note that would go astray. One that is broken already is left as it is."""
+        """A mend for each link in one note that the moves would break. A link that is broken already is left."""
         home, source = self._moves.get(path, path), text.encode()
         for link in links:
             written = source[link.start : link.end].decode()

@@ -13,7 +13,7 @@ _SUFFIXES = ("", ".md", ".markdown")
 
 
 class Resolver:
-    """Where links lead, if the tree held exactly these notes."""
+    """Finds where links would lead if the tree held exactly these notes."""
 
     def __init__(self, tree: Tree, notes: Collection[str]) -> None:
         self._memory = os.path.normpath(tree.memory.absolute())
@@ -25,11 +25,14 @@ class Resolver:
         return self._files.get(path) or f"{self._memory}/{path}"
 
     def place(self, path: str, link: Link) -> str:
-        """The file that a link in that note names, if it is taken as a relative path."""
+        """The file that a link names, taken as a path relative to the note at `path`."""
         return os.path.normpath(f"{self.file(path).rpartition('/')[0]}/{link.target}")
 
     def note(self, path: str, link: Link) -> str | None:
-        """A wiki link is a path from memory/, else one from its note, else the end of the shortest path that fits."""
+        """The note that a link leads to.
+
+        A wiki link is tried as a path from memory/, then from its own note, then as the end of the shortest path.
+        """
         if not link.is_wiki or link.target.startswith(("./", "../")):
             return self._at(self.place(path, link))
         name = link.target.removeprefix("/")

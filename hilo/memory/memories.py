@@ -33,7 +33,7 @@ def new_id() -> str:
 
 
 def as_id(text: str) -> str | None:
-    """The id, if the text is one."""
+    """The memory id that the text spells, in lower case, or None."""
     return spelled if _ID.fullmatch(spelled := text.strip(" \"'").lower()) else None
 
 
@@ -58,7 +58,7 @@ def render(memory_id: str, kind: Kind, source: str, day: str, text: str) -> str:
 
 
 def parse(note: str) -> Memory | None:
-    """None for any other note."""
+    """The explicit memory that a note holds, or None for any other note."""
     header = front_matter.fields_and_body(plain(note[:5_000]).lstrip())[0]
     fields = {key.lstrip(): value for key, value in front_matter.values(header).items()}
     if not (memory_id := as_id(fields.get("id", ""))):

@@ -22,12 +22,14 @@ class Plan:
 
 
 class Mover:
+    """Plans moves within one tree. Nothing is written here."""
+
     def __init__(self, tree: Tree, notes: Mapping[str, str], purged: Purged) -> None:
         self._tree, self._purged, self._notes_at_first = tree, purged, set(notes)
         self._links_in: Callable[[str], list[Link]] = cache(links_in)
 
     def plan(self, notes: Mapping[str, str], wanted: Mapping[str, str]) -> Plan:
-        """`wanted` gives the new path for each note that should move."""
+        """Plan the moves that are safe, and refuse the others. `wanted` gives each note's new path."""
         refused = dict(self._unmovable(notes, wanted))
         while moves := {old: new for old, new in wanted.items() if old not in refused}:
             mender = Mender(self._tree, notes, moves)

@@ -17,7 +17,7 @@ class UnsafePathError(HiloError):
 
 
 def checked(path: str) -> str:
-    """The path in its plain spelling, if it cannot leave the tree by its spelling alone."""
+    """The normalised path. Raises for a spelling that is hidden, too long or could lead out of the tree."""
     if path.startswith(("/", "~/")) or re.match(r"[A-Za-z]:[/\\]", path):
         raise UnsafePathError(path, "is absolute")
     if re.search(r"[\x00-\x1f\x7f\\\ud800-\udfff]", path):
@@ -39,7 +39,7 @@ def is_markdown(path: str) -> bool:
 
 
 def folded(path: str) -> str:
-    """Two paths that fold alike are one file on a Mac's disk."""
+    """A path without case or Unicode form. Two paths that fold alike are one file on a Mac's disk."""
     return unicodedata.normalize("NFC", path).casefold()
 
 

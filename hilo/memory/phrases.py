@@ -31,7 +31,7 @@ def statement(line: str) -> str:
 
 
 def names_a_fact(text: str) -> bool:
-    """Whether the same words elsewhere would be about the same thing. "Status: done" would not."""
+    """Whether the same words elsewhere would state the same fact. "Status: done" would not."""
     content = len(content_words(text))
     enough = content > 1 or (content > 0 and len(key(text)) > _FEW_WORDS)
     return enough and units.word_count(text) > _FEW_WORDS
@@ -44,7 +44,10 @@ def resembles(text: str, other: str) -> bool:
 
 
 class Matcher:
-    """`within` are found anywhere, `whole` only as a sentence of their own. `base` adds its `within` at no cost."""
+    """Finds phrases: those of `within` anywhere, those of `whole` only as a sentence of their own.
+
+    The `within` phrases of `base` are found too, without being indexed again.
+    """
 
     def __init__(self, within: Iterable[str], whole: Iterable[str] = (), base: "Matcher | None" = None) -> None:
         self._whole, self._base = set(filter(None, map(key, whole))), base
@@ -57,7 +60,7 @@ class Matcher:
                 self._lengths[wanted[:2]].add(len(wanted))
 
     def matches(self, text: str) -> Iterator[tuple[Span, str]]:
-        """Each place with the phrase that stands there."""
+        """Each span of the text that holds a phrase, with that phrase."""
         found = list(self._same_units(key(text)))
         places = units.places(text) if found else []
         for first, last, phrase in found:
@@ -66,11 +69,11 @@ class Matcher:
                 yield (start, stop), phrase
 
     def spans(self, text: str) -> list[Span]:
-        """In order, and apart."""
+        """The spans that hold a phrase, in order and merged where they touch."""
         return _merged(span for span, _ in self.matches(text))
 
     def masked_spans(self, text: str) -> list[Span]:
-        """Each match, or its whole sentence where next to nothing would be left of that. In order, and apart."""
+        """Like `spans`, but a match takes its whole sentence where next to nothing would be left of it."""
         spans, widened = self.spans(text), []
         for start, stop in sentence_spans(text) if spans else ():
             if inside := _overlapping(spans, start, stop):
@@ -114,7 +117,7 @@ class Matcher:
 
 
 def stand_in(block: str, below: str) -> str:
-    """What stays of a heading or list item that goes. With nothing, the lines under it would join the one before."""
+    """The placeholder for a removed heading or list item, so that its children do not join the one above."""
     if not below.strip():
         return ""
     if heading := _HEADING.match(block):
@@ -133,7 +136,7 @@ def sentences(text: str) -> list[str]:
 
 
 def _means(phrase: str, text: str, start: int, stop: int) -> bool:
-    """Whether a stretch with the phrase's key is that phrase, and no chance meeting of its words."""
+    """Whether a stretch with the phrase's key really is the phrase, and not its words meeting by chance."""
     if not units.is_whole(text, start, stop):
         return False
     # At its end, an article is a name: "Plan A" is not "Plan B".
@@ -144,7 +147,7 @@ def _means(phrase: str, text: str, start: int, stop: int) -> bool:
 
 
 def _is_broken(text: str) -> bool:
-    """A line's end is no break: a name may be wrapped."""
+    """Whether the text crosses a sentence or list item. A mere line end does not count: a name may be wrapped."""
     first = next(sentence_spans(one_line := " ".join(text.split())))
     return first[1] < len(one_line) or units.parts_characters(text) or bool(_NEW_ITEM.search(text))
 
@@ -163,7 +166,7 @@ def _overlapping(spans: Sequence[Span], start: int, stop: int) -> Sequence[Span]
 
 
 def _blocks(text: str) -> Iterator[str]:
-    """List items, paragraphs, and lines that stand alone. Together they are the text."""
+    """Split a text into list items, paragraphs and lines that stand alone. Joined, they are the text again."""
     block: list[str] = []
     for line in lines.split(text):
         if block and (_OPENS_BLOCK.match(line) or _STANDS_ALONE.match(line) or _STANDS_ALONE.match(block[-1])):
@@ -178,7 +181,7 @@ def _indent(block: str) -> int:
 
 
 def _parts(block: str) -> tuple[str, str, str]:
-    """Its marker and date, its words, and its line end."""
+    """Split a block into its marker and date, its words, and its line end."""
     content = block.rstrip()
     lead = match[0] if (match := _LEAD.match(content)) else ""
     return lead, content[len(lead) :], block[len(content) :]

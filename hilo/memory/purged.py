@@ -22,7 +22,7 @@ from hilo.text import whole_words
 from hilo.text.folded import Span, escaped_offsets, fold, unescaped, unfolded
 
 MARK = "[purged]"
-# Of a folded text. An anchor is made from this many.
+# The shortest folded text that can be purged. An anchor is made from this many bytes.
 FEWEST_BYTES = 6
 # More bits would help someone who has the database to guess a text piece by piece.
 _ANCHOR_MASK = 2**14 - 1
@@ -32,14 +32,16 @@ _STRETCH = 1_000_000
 
 @dataclass(frozen=True)
 class Fingerprint:
+    """Enough to recognise one purged text, and not enough to read it."""
+
     length: int
     total: int
     salt: bytes
     digest: bytes
     anchor: int | None = None
-    # Without these, any whole words with the same letters count.
+    # Salted digests of the text's spellings. Without them, any whole words with the same letters match.
     spellings: bytes | None = None
-    # Known only to the process that purges, which it makes much faster.
+    # The folded text itself. Only the purging process has it, and finds the text much faster with it.
     folded: bytes | None = field(default=None, repr=False)
 
     @classmethod
@@ -56,7 +58,7 @@ class Fingerprint:
         return _digest(self.salt, folded[start : start + self.length]) == self.digest
 
     def is_meant(self, text: str, start: int, stop: int) -> bool:
-        """Whether the letters that were found there are the purged text, and no part of other words."""
+        """Whether the letters at `start:stop` are the purged text, and not part of other words."""
         if len(folded := fold(text[start:stop])) != self.length:
             return False  # they end within a character, such as a Korean syllable
         if whole_words.is_key(text, start, stop):
@@ -122,7 +124,7 @@ class Purged:
         return cls([Fingerprint(*row[2:6], *row[7:]) for row in rows])
 
     def store(self, db: Database) -> None:
-        """As unfinished purges."""
+        """Record these purges as unfinished."""
         db.executemany(
             "INSERT INTO purges (at, length, total, salt, digest, anchor, spellings) VALUES (?, ?, ?, ?, ?, ?, ?)",
             [
@@ -135,7 +137,7 @@ class Purged:
         return bool(self.fingerprints)
 
     def has_letters_in(self, text: str, depth: int = _ESCAPE_DEPTH) -> bool:
-        """A quick test that also counts the inside of other words."""
+        """A quick test for a purged text's letters, which also matches inside other words."""
         if next(self._finder.starts_in(fold(text)), None):
             return True
         return depth > 0 and (inner := unescaped(text)) != text and self.has_letters_in(inner, depth - 1)
@@ -156,7 +158,7 @@ class Purged:
         return marked(text, (span for span, is_meant in self.matches(text) if is_meant), mark) if self else text
 
     def scrub_message(self, text: str) -> str:
-        """Every other character keeps its offset, because frozen batches cut messages by those."""
+        """Scrub a message without changing its length, because frozen batches refer to offsets in it."""
         return self.scrub(text, lambda found: padded_mark(len(found)))
 
     def scrub_path(self, path: str) -> str:
@@ -164,19 +166,19 @@ class Purged:
         return scrubbed + suffix if suffix in (".md", ".markdown") and not scrubbed.endswith(suffix) else scrubbed
 
     def kept_out_of(self, draft: Draft) -> Draft:
-        """Hilo never writes purged text. A note in which a person has typed it again is theirs, and keeps it."""
+        """The draft without purged text. A note in which a person has typed the text again keeps it."""
         renamed = {it.path: self.scrub_path(it.path) for it in draft.changes if it.before is None}
 
         def cleared(change: Change) -> Change:
             after = change.after and (change.after if self.is_in(change.before or "") else self.scrub(change.after))
             return replace(change, path=renamed.get(change.path, change.path), after=after)
 
-        sources = [
+        evidence = [
             replace(it, path=renamed.get(it.path, it.path), line=self.scrub(it.line), quote=self.scrub(it.quote))
-            for it in draft.sources
+            for it in draft.evidence
         ]
         changes = list(map(cleared, draft.changes))
-        return replace(draft, summary=self.scrub(draft.summary), changes=changes, sources=sources)
+        return replace(draft, summary=self.scrub(draft.summary), changes=changes, evidence=evidence)
 
     @cached_property
     def _finder(self) -> _Finder:

@@ -19,7 +19,7 @@ _PLACE = re.compile(r"(.+):(\d{1,9})(?:-(\d{1,9}))?", re.DOTALL)
 
 @dataclass(frozen=True)
 class Located:
-    view: View  # within the tree that holds it
+    view: View  # acting on the tree that holds the note
     path: str
     start_line: int | None = None
     end_line: int | None = None
@@ -47,13 +47,13 @@ class NoSuchNoteError(HiloError):
 
 
 def parse_place(place: str) -> tuple[str, int | None, int | None]:
-    """`PATH`, `PATH:LINE` or `PATH:FIRST-LAST`, as search results cite them."""
+    """Split `PATH`, `PATH:LINE` or `PATH:FIRST-LAST`, as search results cite them."""
     match = _PLACE.fullmatch(place)
     return (match[1], int(match[2]), int(match[3] or match[2])) if match else (place, None, None)
 
 
 def locate(view: View, reference: str, tree: str | None = None) -> Located:
-    """With no tree named, the agent's own comes first, then the shared ones that it sees."""
+    """Resolve a reference. With no tree named, the agent's own is tried first, then the shared ones."""
     scope, rest = scopes.unlabelled(reference.strip(), tree)
     named = tree is not None or rest != reference.strip()
     candidates = [view.within(it) for it in ([scope] if named else view.trees)]
@@ -73,12 +73,12 @@ def locate(view: View, reference: str, tree: str | None = None) -> Located:
 
 
 def spellings(path: str) -> tuple[str, str]:
-    """A path may start with `memory/`, as the links of a root MEMORY.md do."""
+    """The path as given, and without the leading `memory/` that the links of a root MEMORY.md have."""
     return (path := paths.checked(path)), path.removeprefix("memory/")
 
 
 def names_a_note(tree: Tree, path: str) -> bool:
-    """With a space in it, it may be words that end in a file's name. Then a file decides, readable or not."""
+    """Whether a target is a path. One with a space may be words that end in a file name, so the disk decides."""
     if not paths.is_markdown(path) or " " not in path:
         return paths.is_markdown(path)
     try:
@@ -88,7 +88,7 @@ def names_a_note(tree: Tree, path: str) -> bool:
 
 
 def existing_note(tree: Tree, path: str) -> tuple[str, str]:
-    """The note's path and text."""
+    """A note's path as the tree spells it, and its text. Raises if there is no such note."""
     for spelling in spellings(path):
         if paths.is_markdown(spelling) and (text := tree.read(spelling)) is not None:
             return spelling, text

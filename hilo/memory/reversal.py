@@ -25,7 +25,7 @@ _MASK = re.compile(r"\[redacted [^\]]+\]")
 
 @dataclass(frozen=True)
 class Reversal:
-    """The changes leave out whatever is in conflict."""
+    """What an undo would change. The changes leave out whatever is in conflict."""
 
     changes: list[Change]
     cells: list[Cell]
@@ -35,7 +35,7 @@ class Reversal:
 
 @contextmanager
 def up_to_date(db: Database, view: View, revisions_too: Iterable[int] = ()) -> Iterator[dict[str, Tree]]:
-    """Be the one writer of the tree, and of those that these revisions changed, with every hand edit in history."""
+    """Lock the view's tree, and any that these revisions changed, and record hand edits in them."""
     others = (tree for revision in revisions_too for tree, _ in versions.changed_notes(db, revision))
     with revisions.writing(view.home, db, {view.tree.id, *others}) as trees:
         purged.require_finished(db)
@@ -47,7 +47,7 @@ def up_to_date(db: Database, view: View, revisions_too: Iterable[int] = ()) -> I
 
 
 def require_same(shown: object, now: object) -> None:
-    """No lock is held while a person reads a preview."""
+    """Raise if a plan has changed since its preview. No lock is held while a person reads a preview."""
     if shown != now:
         raise HiloError("Memory changed while you were looking at the preview.", "Nothing was changed; try again.")
 
@@ -55,7 +55,10 @@ def require_same(shown: object, now: object) -> None:
 def reverse(
     db: Database, trees: Mapping[str, Tree], taken: Sequence[int], *, aside_from: int = 0, insist: bool = False
 ) -> Reversal:
-    """`taken` are revisions, newest first. What each tree has forgotten stays out of it, that one forgetting aside."""
+    """Work out how to take back the revisions in `taken`, which are newest first.
+
+    Forgotten words stay out, except those of the forgetting `aside_from`, which is being restored.
+    """
     forgotten = Forgotten.load(db, *trees, aside_from=aside_from)
     steps = [change for revision in taken for change in versions.changes_of(db, revision)]
     if aside_from:
@@ -76,7 +79,7 @@ def reverse(
 
 
 def _where_they_are_now(db: Database, steps: list[Change], since: int) -> list[Change]:
-    """Forgotten lines go back into their note, also if that has moved."""
+    """Point each change at its note's present path, so that forgotten lines return to a note that has moved."""
     paths = trails.trails(db, [(it.tree, it.path, since) for it in steps])
     return [it if it.after is None else replace(it, path=paths[it.tree, it.path, since][-1]) for it in steps]
 
@@ -84,7 +87,7 @@ def _where_they_are_now(db: Database, steps: list[Change], since: int) -> list[C
 def _in_tree(
     tree: Tree, steps: list[Change], forgotten: Forgotten, insist: bool
 ) -> tuple[list[Change], list[str], list[str]]:
-    """The changes, conflicts and warnings."""
+    """Reverse the steps in one tree. Returns the changes, conflicts and warnings."""
     present = {change.path: ledger.kept_text(tree, change.path) for change in steps}
     notes, conflicts, warnings = dict(present), [], []
     # Contents pages come last, so that they keep their links to notes that later edits keep alive.
@@ -114,7 +117,10 @@ def credential_lines(tree: Tree, change: Change) -> Counter[str]:
 
 
 def credential_at_risk(tree: Tree, change: Change, *, may_go: bool = False) -> str | None:
-    """History has only a mask for a credential, so it can neither restore one nor tell two of them apart."""
+    """Why a change would lose a credential, or None. `may_go` allows removing one on purpose.
+
+    History has only a mask for a credential, so it can neither restore one nor tell two of them apart.
+    """
     before, after = (Counter(plain(text or "").split("\n")) for text in (change.before, change.after))
     risk = any(after[it] != before[it] and (after[it] or not may_go) for it in credential_lines(tree, change))
     # A value that `hilo scan --clear` has since freed is masked in older revisions only.
@@ -139,6 +145,7 @@ def drop_empty_folders(tree: Tree, changes: Iterable[Change]) -> None:
 
 
 def _moved_away(db: Database, taken: Sequence[int], steps: list[Change]) -> Iterator[str]:
+    """A conflict for each added line that has since moved to another note, where the undo would miss it."""
     written = {(step.path, origins.wording(line)) for step in steps for line in lines.without_ends(step.after or "")}
     for step in steps:
         for line in origins.difference(step)[1]:
@@ -148,6 +155,7 @@ def _moved_away(db: Database, taken: Sequence[int], steps: list[Change]) -> Iter
 
 
 def _inexact(change: Change) -> Iterator[str]:
+    """Warnings about what a change cannot restore exactly."""
     if any(_MASK.search(line) for line in origins.difference(change)[1]):
         yield f"{change.path} gets a line back with a [redacted …] mask: history never holds the value itself."
     if change.path == CONTENTS_PAGE and change.before is None and "](memory/" in (change.after or ""):

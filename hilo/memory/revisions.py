@@ -56,7 +56,7 @@ def commit(
 
 
 def note_hand_edits(home: Home, db: Database, tree: Tree) -> list[str]:
-    """Bring history up to the files. Returns what could not be read."""
+    """Lock a tree and record its hand edits. Returns a message for each note that could not be read."""
     with writing(home, db, [tree.id]):
         return ledger.notice_hand_edits(db, tree)
 
@@ -69,10 +69,10 @@ def current_notes(home: Home, db: Database, tree: Tree) -> dict[str, str]:
 
 
 def recover(home: Home, db: Database, tree_ids: Collection[str]) -> None:
-    """Leave these trees wholly old or wholly new. Readers call this first."""
+    """Finish or take back any revision that a crash cut off in these trees. Readers call this first."""
     for revision in ledger.unfinished(db, tree_ids):
         with _locked(home, {tree for tree, _ in versions.changed_notes(db, revision)}) as trees:
-            # Its writer may have been alive, and have finished while we waited for the lock.
+            # The revision's writer may have been alive, and have finished while we waited for the lock.
             if revision in ledger.unfinished(db, trees):
                 try:
                     _finish(db, trees, revision)
@@ -82,7 +82,7 @@ def recover(home: Home, db: Database, tree_ids: Collection[str]) -> None:
 
 @contextmanager
 def writing(home: Home, db: Database, tree_ids: Collection[str]) -> Iterator[dict[str, Tree]]:
-    """Be the one writer of these trees, with nothing left unfinished in them."""
+    """Hold these trees' locks, with no revision left unfinished in them."""
     while True:
         recover(home, db, tree_ids)
         with _locked(home, tree_ids) as trees:
@@ -101,6 +101,7 @@ def _locked(home: Home, tree_ids: Collection[str]) -> Iterator[dict[str, Tree]]:
 
 
 def _on_current_text(tree: Tree, change: Change) -> Change:
+    """The change, merged with any hand edit made since it was drafted."""
     current = _current(tree, change.path)
     if current in (change.before, change.after):
         return replace(change, before=current)
@@ -112,6 +113,7 @@ def _on_current_text(tree: Tree, change: Change) -> Change:
 
 
 def _finish(db: Database, trees: dict[str, Tree], revision: int) -> None:
+    """Write a recorded revision to the files. If any note fails, restore the others and mark it reverted."""
     changes = versions.changes_of(db, revision)
     found: dict[Change, str | None] = {}
     try:

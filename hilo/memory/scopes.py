@@ -40,7 +40,7 @@ def labelled(scope: str, path: str) -> str:
 
 
 def unlabelled(place: str, tree: str | None = None) -> tuple[Scope, str]:
-    """The tree that a place names, by its label or by `tree` beside it, and the rest of the place."""
+    """Split a place into its scope, given by its label or by `tree`, and the rest."""
     label, colon, rest = place.partition(":")
     # "user: prefers tea" is a sentence.
     if not (colon and label in SCOPES[1:] and rest[:1].strip()):

@@ -1,4 +1,4 @@
-"""A tree: a folder of markdown notes with its own derived index. It knows nothing of agents."""
+"""A tree: a folder of markdown notes with its own derived index."""
 
 import os
 from collections.abc import Iterable, Iterator
@@ -24,7 +24,7 @@ class UnreadableNoteError(HiloError):
 
 @dataclass(frozen=True)
 class Listing:
-    """Every note with a mark that changes when its file does, and what had to be passed over."""
+    """Every note with its `change_mark`, and a message for each file that had to be passed over."""
 
     notes: dict[str, str] = field(default_factory=dict)
     problems: list[str] = field(default_factory=list)
@@ -37,7 +37,7 @@ class Tree:
 
     @property
     def id(self) -> str:
-        """The folder within its home, such as `agents/scout`; it survives moving the home."""
+        """The tree's folder within the home, such as `agents/scout`. The id survives moving the home."""
         return f"{self.root.parent.name}/{self.root.name}"
 
     @property
@@ -75,7 +75,7 @@ class Tree:
         return ROOT_PREFIX + name if os.path.lexists(self.memory / name) else name
 
     def list(self, known: Iterable[str] = ()) -> Listing:
-        """Raises if notes are out of reach: those that were last seen here, or those `known` to history."""
+        """List the notes. Raises if those last seen here, or those `known` to history, are out of reach."""
         listing, closed = Listing(), dict[str, str]()
         for path, entry in self._entries(listing, closed):
             try:
@@ -89,7 +89,7 @@ class Tree:
         return listing
 
     def take_stock(self, known: Iterable[str]) -> Listing:
-        """`list` for the tree's one writer, which also records where the notes are for later listings."""
+        """Like `list`, and record the notes' folders for later listings. The caller holds the tree's lock."""
         listing = self.list(known)
         if (seen := Folders.seen(self.memory, self._in_memory(listing.notes))) != Folders.load(self.runtime):
             seen.store(self.runtime)
@@ -168,6 +168,7 @@ class Tree:
 
 def change_mark(status: os.stat_result) -> str:
     # ctime catches an edit that keeps the size and puts the old mtime back.
+    """A string that changes whenever the file does."""
     return f"{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}"
 
 

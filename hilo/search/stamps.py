@@ -1,4 +1,4 @@
-"""Stamping hits and excerpts with who their lines come from. It only reads, and gives up rather than wait."""
+"""Stamping hits and excerpts with who their lines come from. A busy database is not waited for."""
 
 import re
 import sqlite3
@@ -26,11 +26,11 @@ _NO_STATEMENT = re.compile(r"\W*$|\s*#{1,6}\s")
 
 @dataclass(frozen=True)
 class StampedHit(Hit):
-    source: str = UNKNOWN  # that of its least attested line
+    source: str = UNKNOWN  # the source of the hit's least attested line
 
 
 class Stamper:
-    """Without the database, every source is unknown."""
+    """Looks up the sources of a view's lines. Without the database, every source is unknown."""
 
     def __init__(self, db: Database | None, view: View) -> None:
         self._db, self._tree, self._zone = db, view.tree, view.agent.settings.zone
@@ -51,7 +51,7 @@ class Stamper:
         return tuple(None if _NO_STATEMENT.match(it) else self._recorded(path, it) or HAND for it in lines)
 
     def last_change(self, path: str) -> tuple[str | None, str | None]:
-        """When, in the agent's timezone, and by which author."""
+        """When a note last changed, in the agent's timezone, and by which author."""
         if self._db is None:
             return None, None
         status = self._tree.file(path).stat()
@@ -65,7 +65,7 @@ class Stamper:
         return at.astimezone(self._zone).isoformat(timespec="seconds"), head.author if head else HAND
 
     def revisions_of(self, path: str) -> tuple[int, ...]:
-        """The newest few that left the note in being."""
+        """The newest few revisions that created or changed a note."""
         try:
             return catalog.of_note(self._db, self._tree.id, path, _LISTED_REVISIONS) if self._db else ()
         except sqlite3.OperationalError:
@@ -97,7 +97,7 @@ class Stamper:
 
 @contextmanager
 def reading(view: View) -> Iterator[Stamper]:
-    """Read the agent's notes inside this: a revision that was cut off is finished first."""
+    """Give a `Stamper` for reading the view's notes, after finishing any revision that was cut off."""
     with ExitStack() as stack:
         try:
             db = stack.enter_context(database.connect(view.home, wait=_COMMIT_SECONDS))
@@ -110,16 +110,10 @@ def reading(view: View) -> Iterator[Stamper]:
         yield Stamper(db, view)
 
 
-def stamp_hits(view: View, hits: Iterable[Hit]) -> list[Hit]:
-    """The same hits as `StampedHit`s."""
-    with reading(view) as stamper:
-        return list(map(stamper.stamped, hits))
-
-
 def with_source(hit: Hit, source: str | None) -> Hit:
     return replace(StampedHit(**vars(hit)), source=source or UNKNOWN)
 
 
 def _statements(lines: Sequence[str]) -> list[str]:
-    """Headings count only where they are all there is."""
+    """The lines that state something, or the headings if there is nothing else."""
     return [line for line in lines if not _NO_STATEMENT.match(line)] or [line for line in lines if line.strip()]

@@ -14,7 +14,7 @@ from hilo.memory.paths import is_contents_page
 from hilo.text.link_syntax import links_in
 
 MOVED = "moved"
-# These write no words of their own.
+# The label for a line added by an author that writes no words of its own.
 _TAKEN_OVER = {UNDO: "restored", UNFORGET: "restored", FORGET: "cut", CLASSIFY: "link mended"}
 _HUNK = re.compile(r"@@ -\S+ \+(\d+)")
 _NO_STATEMENT = re.compile(r"\W*$|\s*#{1,6}\s|\s*<!--")

@@ -45,11 +45,11 @@ def forget(
     dry_run: bool = False,
     approve: Callable[[Forgetting], None] = lambda preview: None,
 ) -> Forgetting:
-    """`target` is a memory's id, PATH, PATH:LINES or the words to forget. A run may be at work meanwhile.
+    """Forget `target`: a memory's id, PATH, PATH:LINES or some words. A run may be at work meanwhile.
 
-    With an `etag` it must be a place, and its note unchanged. `by` names an agent that asked for this.
+    With an `etag` the target must be a place, and its note unchanged. `by` names an agent that asked for this.
     """
-    seeing, (view, target) = view, _aimed(view, target.encode(errors="replace").decode().strip(), tree, etag)
+    whole_view, (view, target) = view, _aimed(view, target.encode(errors="replace").decode().strip(), tree, etag)
 
     def planned() -> tuple[Forgetting, Draft, list[Phrase]]:
         if etag is not None:
@@ -59,7 +59,7 @@ def forget(
     with database.connect(view.home) as db:
         with reversal.up_to_date(db, view):
             preview, draft, banned = planned()
-        preview.warnings.extend(_also_held(seeing, view.tree, preview.phrases))
+        preview.warnings.extend(_also_held(whole_view, view.tree, preview.phrases))
         if dry_run:
             return preview
         approve(preview)
@@ -72,7 +72,7 @@ def forget(
 
 
 def _aimed(view: View, target: str, tree: str | None, etag: str | None) -> tuple[View, str]:
-    """The agent within the tree that is meant, and the target as that tree knows it."""
+    """The view of the tree that the target is in, and the target as that tree spells it."""
     scope, rest = scopes.unlabelled(target, tree)
     path = parse_place(rest)[0]
     if etag is not None or memories.as_id(path) or any(names_a_note(it, path) for it in view.trees.values()):

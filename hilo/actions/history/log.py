@@ -15,6 +15,7 @@ from hilo.home.layout import Home
 from hilo.memory import paths, revisions
 from hilo.memory.history import catalog, versions
 from hilo.memory.history.diffs import NoteChange, described
+from hilo.memory.references import spellings
 from hilo.memory.scopes import of_tree
 from hilo.memory.view import View
 
@@ -46,7 +47,7 @@ class Log:
 
 
 def log(view: View, path: str | None = None, limit: int = 20) -> Log:
-    """Newest first. `path` is a note, also a deleted one, or a folder."""
+    """A tree's revisions, newest first. `path` limits them to a folder or a note, even a deleted one."""
     with database.connect(view.home) as db:
         warnings = revisions.note_hand_edits(view.home, db, view.tree)
         wanted = _paths_under(db, view, path) if path else None
@@ -83,13 +84,13 @@ def find(db: Database, view: View, target: str) -> int | runs.Run:
 
 
 def agent_of(home: Home, target: str) -> str | None:
-    """Revisions and runs are numbered across the node, so most name their agent."""
+    """The agent that a revision or run belongs to, if any. Their numbers are unique across the node."""
     trees = trees_of(home, target)
     return next((tree.removeprefix("agents/") for tree in trees if of_tree(tree) == "agent"), None)
 
 
 def trees_of(home: Home, target: str) -> list[str]:
-    """Those whose log shows it."""
+    """The trees whose log shows a revision or run."""
     with database.connect(home) as db:
         if (number := _number(target)) is not None:
             return catalog.trees_of(db, number)
@@ -107,7 +108,7 @@ def entry(
     notes = [described(it, diffs) for it in changes]
     bare = Entry(revision, made.at, made.author, made.summary, made.undone, notes)
     if tree and of_tree(tree) != "agent" and len(versions.changed_notes(db, revision)) > len(notes):
-        bare = replace(bare, summary="")  # it tells of the other trees too
+        bare = replace(bare, summary="")  # the summary would disclose the other trees' changes
     return _with_batch(db, bare, batch) if (batch := saved_batches.of_revision(db, revision)) else bare
 
 
@@ -135,7 +136,7 @@ def _with_batch(db: Database, bare: Entry, batch: SavedBatch) -> Entry:
 def _paths_under(db: Database, view: View, path: str) -> list[str]:
     known = catalog.paths(db, view.tree.id)
     path = paths.checked(path)
-    for spelling in map(paths.folded, (path, path.removeprefix("memory/"))):
+    for spelling in map(paths.folded, spellings(path)):
         if found := [note for note in known if f"{paths.folded(note)}/".startswith(f"{spelling}/")]:
             return found
     raise HiloError(f"History knows no note or folder {path}.", "`hilo log` shows every change.")

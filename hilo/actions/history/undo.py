@@ -67,9 +67,9 @@ def undo(
     dry_run: bool = False,
     approve: Callable[[Undoing], None] = lambda preview: None,
 ) -> Undoing:
-    """With no target, the newest thing that Hilo did. Refused while a run is at work.
+    """Undo a revision or run, by default the newest thing that Hilo did. Refused while a run is at work.
 
-    A conflict with a later edit refuses it all, unless `partial` lets those lines stay.
+    A conflict with a later edit refuses the whole undo, unless `partial` lets those lines stay.
     """
     with sole_runner(view.agent) as db:
         with reversal.up_to_date(db, view):

@@ -33,7 +33,7 @@ class Restoring:
 
 
 def list_forgotten(view: View) -> list[ForgottenEntry]:
-    """In all the trees that the agent sees, newest first."""
+    """The forgettings in force in the view's trees, newest first."""
     with database.connect(view.home) as db:
         revisions.recover(view.home, db, view.tree_ids)
         entries = []
@@ -45,7 +45,7 @@ def list_forgotten(view: View) -> list[ForgottenEntry]:
 
 
 def unforget(view: View, number: int | None = None) -> Restoring:
-    """That forgetting, or the newest. What another one also covers stays out."""
+    """Restore one forgetting, by default the newest. Words that another forgetting also covers stay out."""
     view = _within_its_tree(view, number)
     with database.connect(view.home) as db, reversal.up_to_date(db, view) as trees:
         if not (active := forgettings.active(db, [view.tree.id], number)):
@@ -73,7 +73,7 @@ def forgetting_of(view: View, memory_id: str) -> int:
 
 
 def _within_its_tree(view: View, number: int | None) -> View:
-    """A number is one across the node, so it needs no folder or user to find its tree."""
+    """The view of the forgetting's tree. A number is unique in the node, so it may be in any enrolled tree."""
     trees = view.tree_ids if number is None else [it.id for it in (view.agent.tree, *view.agent.enrolments())]
     with database.connect(view.home) as db:
         return view.seeing([next((it.tree for it in forgettings.active(db, trees, number)), view.tree.id)])

@@ -31,11 +31,11 @@ class Excerpt:
     changed_at: str | None = None
     changed_by: str | None = None
     tree: Scope = "agent"
-    # Of the whole note. An earlier revision has none, since nothing can be changed by it.
+    # The whole note's ETag. An earlier revision has none, since it cannot be revised.
     etag: str | None = None
     id: str | None = None
     kind: str | None = None
-    # The one that was asked for, and the newest few that can be.
+    # The revision that was asked for, and the newest few that could be.
     revision: int | None = None
     revisions: tuple[int, ...] = ()
 
@@ -47,7 +47,7 @@ class Excerpt:
 def read_note(
     view: View, path: str, start_line: int | None = None, end_line: int | None = None, max_chars: int | None = None
 ) -> Excerpt:
-    """Credentials are masked. With `max_chars` the excerpt ends at the last whole line that fits."""
+    """Read a note with credentials masked. With `max_chars` the excerpt ends at the last whole line that fits."""
     with stamps.reading(view) as stamper:
         path, text = existing_note(view.tree, path)
         excerpt = _excerpt(view.tree, path, text, (start_line, end_line), max_chars)
@@ -72,7 +72,10 @@ def read(
     max_chars: int | None = None,
     forgotten_too: bool = False,
 ) -> Excerpt:
-    """A place or a memory's id, in whichever tree. `forgotten_too` is for the owner, as history is."""
+    """Read a place or a memory's id in any of the view's trees, now or as of a revision.
+
+    `forgotten_too` shows forgotten text in earlier revisions, and is for the owner only.
+    """
     try:
         found = locate(view, reference, tree)
     except GoneError as gone:
@@ -104,7 +107,7 @@ def _excerpt(tree: Tree, path: str, text: str, wanted: tuple[int | None, int | N
 
 
 def _as_of(db: Database, note: Located, memory_id: str | None, revision: int) -> tuple[catalog.Revision, str]:
-    """The note's last change up to that revision. A memory may have had other paths."""
+    """The note's last change up to a revision, and its path then. A memory may have had other paths."""
     tree = note.view.tree
     names = list(origins.places_of(db, tree.id, memories.id_line(memory_id))) if memory_id else []
     if not (found := catalog.as_of(db, tree.id, names or spellings(note.path), revision)):

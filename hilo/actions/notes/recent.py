@@ -36,7 +36,7 @@ class Recent:
 
 
 def recent(view: View, limit: int = 10, kind: str | None = None) -> list[Recent]:
-    """Of all the trees that the agent sees, newest first."""
+    """The explicit memories in the view's trees, newest first."""
     if not 1 <= limit <= MAX_LIMIT:
         raise UsageError(f"The limit {limit} is out of range.", f"Use 1 to {MAX_LIMIT:,}.")
     wanted = kind and memories.checked_kind(kind)

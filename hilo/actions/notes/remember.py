@@ -33,7 +33,7 @@ _COMPARED = 10
 
 @dataclass(frozen=True)
 class Remembered:
-    """For a duplicate, the note that says it already."""
+    """The saved memory or, for a duplicate, the note that says the same already."""
 
     outcome: Literal["saved", "duplicate"]
     id: str | None
@@ -60,14 +60,14 @@ def remember(
     author: str = OWNER,
     warm: WarmSearchers | None = None,
 ) -> Remembered:
-    """Into the tree that the agent acts on. With `force`, even if it is there already."""
+    """Save a memory in the tree that the view acts on. `force` saves a duplicate too."""
     view, kind, source = view.within(view.tree.scope), memories.checked_kind(kind), " ".join(source.split())
     if len(source) > _MAX_SOURCE_CHARS:
         raise UsageError(f"The source is above {_MAX_SOURCE_CHARS} characters.", "Shorten it.")
     if kind == "preference":
         _require_known_speaker(view, author)
     tree = view.tree
-    # Held from the look for a duplicate to the write, so that two who say the same at once save it once.
+    # One lock covers the duplicate check and the write, so two callers with the same text save it once.
     one_at_a_time = locks.hold(view.home.lock_file(f"remember-{tree.id}"), f"remembering in {tree.id}")
     with database.connect(view.home) as db, one_at_a_time:
         text = fit_to_keep(db, view, text, MAX_MEMORY_CHARS, author)
@@ -88,7 +88,7 @@ def remember(
 
 
 def agree(view: View, text: str, *, force: bool = False, author: str = OWNER) -> Remembered:
-    """Append a standing agreement to the profile, however long that is."""
+    """Append a standing agreement to the profile, however long the profile is."""
     if view.tree.scope != "agent":
         raise UsageError("Only an agent has a profile.", "Leave out either the profile or the tree.")
     _require_known_speaker(view, author)
@@ -112,7 +112,7 @@ def agree(view: View, text: str, *, force: bool = False, author: str = OWNER) ->
 
 
 def fit_to_keep(db: Database, view: View, text: str, limit: int, author: str, present: str = "") -> str:
-    """The text as it will be stored, unless it may not be. `present` is what the note says already."""
+    """The text as it will be stored. Raises if it may not be. `present` is what the note says already."""
     if len(text) > limit:
         raise UsageError(f"The text is above {limit:,} characters.", "Nothing was saved; split it into smaller ones.")
     text = plain(text.encode(errors="replace").decode()).strip()
@@ -136,7 +136,7 @@ def fit_to_keep(db: Database, view: View, text: str, limit: int, author: str, pr
 
 
 def _require_known_speaker(view: View, author: str) -> None:
-    """A stranger's wish would otherwise hold for everyone whom the agent serves."""
+    """Refuse a preference from an unknown user: it would apply to everyone whom the agent serves."""
     if view.user_is_unknown and author != OWNER:
         raise UnavailableError("user")
 
@@ -154,7 +154,7 @@ def _duplicate(view: View, text: str, warm: WarmSearchers | None) -> Remembered 
 
 
 def in_its_folder(tree: Tree, path: str) -> str:
-    """As the tree spells that, so that `Lessons/` is used and not clashed with."""
+    """The path with its folder spelled as on disk, so that an existing `Lessons/` is used."""
     folder, _, name = path.partition("/")
     spelled = next((it.name for it in tree.memory.glob("*") if folded(it.name) == folder), folder)
     if not tree.file(f"{spelled}/{name}").parent.is_dir() and (tree.memory / spelled).exists():

@@ -34,7 +34,7 @@ class Revised:
     tree: Scope
     path: str
     etag: str
-    revision: int | None  # None if it said that already
+    revision: int | None  # None if nothing changed
     diff: str | None
 
 
@@ -49,11 +49,11 @@ def revise(target: Located, text: str, etag: str | None, *, kind: str | None = N
         if kind and not memory:
             raise UsageError(f"{path} is no explicit memory, so it has no kind.", "Leave the kind out.")
         if author == AGENT and "&lt;" not in held:
-            text = text.replace("&lt;", "<")  # as it was shown the note
+            text = text.replace("&lt;", "<")  # agents are shown notes with < escaped
         kept = fit_to_keep(db, view, text, MAX_MEMORY_CHARS if memory else MAX_REVISED_CHARS, author, held)
         # A range that takes in a memory's front matter means the memory.
         if target.start_line is not None and not (memory and target.start_line <= memory.header_lines):
-            # Only there does the first line's indentation mean something.
+            # The first line's indentation matters only within a note, so put it back here.
             edited = _with_lines(target, held, re.split(r"\S", plain(text))[0].rpartition("\n")[2] + kept, today)
         else:
             edited = _with_text(memory, held, kept, today) if memory else f"{kept}\n"
@@ -72,7 +72,7 @@ def revise(target: Located, text: str, etag: str | None, *, kind: str | None = N
 
 
 def _refiled(tree: Tree, change: Change, memory: memories.Memory, kind: str) -> list[Change]:
-    """A lesson is one by its folder."""
+    """The change, as a move if the new kind needs one: only notes in lessons/ count as lessons."""
     new_kind = memories.checked_kind(kind)
     if (new_kind == "lesson") == folded(change.path).startswith(f"{memories.LESSONS}/"):
         return [change]
@@ -111,7 +111,7 @@ def _in_place_of(old: str, text: str, today: str) -> str:
 
 
 def _bullet(text: str) -> tuple[str, str, str]:
-    """Its marker, its date as it is spelled, and its words."""
+    """Split a line into its list marker, its date as spelled, and its words."""
     dated = unmarked(text)
     words = split_leading_date(dated)[1]
     return text.removesuffix(dated), dated.removesuffix(words), words

@@ -51,7 +51,7 @@ class WarmSearchers:
 def search(
     view: View, query: str, scope: str = "all", limit: int = 10, warm: WarmSearchers | None = None
 ) -> SearchResult:
-    """In all the trees that the agent sees."""
+    """Search all of the view's trees."""
     trees = {} if view.tree_ids == [view.agent.tree.id] else {"trees": view.tree_ids}
     answer = daemon_link.ask(
         view.home, "search", _DAEMON_WAIT, agent=view.agent.name, query=query, scope=scope, limit=limit, **trees
@@ -65,7 +65,7 @@ def search(
 
 
 def result_from(answer: Mapping[str, Any]) -> SearchResult:
-    """As the daemon or the main node sends it."""
+    """A search result from the JSON that the daemon or the main node sends."""
     result, sources = SearchResult.from_json(answer), (hit.get("source") for hit in answer["hits"])
     return replace(result, hits=list(map(stamps.with_source, result.hits, sources)))
 

@@ -73,7 +73,7 @@ def classify(
 
 
 def _embedder(view: View) -> LocalEmbedder | None:
-    """Always a local one, whatever the index uses."""
+    """The embedder for filing, which is a local one whatever the index uses."""
     is_chosen = view.tree.scope == "agent" and view.agent.settings.embedder == "local"
     model = view.agent.settings.embedder_model if is_chosen else LOCAL_EMBEDDER_MODEL
     return LocalEmbedder(model) if view.agent.settings.semantic else None

@@ -31,11 +31,11 @@ class Domain:
 class Described:
     name: str
     description: str | None
-    revision: int | None  # None if it was so already
+    revision: int | None  # None if nothing changed
 
 
 def list_domains(view: View) -> list[Domain]:
-    """Every top-level folder."""
+    """Every top-level folder, with its description if it is a domain."""
     tree, pages = view.tree, {}
     with database.connect(view.home) as db:
         revisions.recover(view.home, db, [tree.id])
@@ -49,7 +49,7 @@ def list_domains(view: View) -> list[Domain]:
 
 
 def add_domain(view: View, name: str, description: str) -> Described:
-    """Also changes the description of a domain."""
+    """Make a folder a domain, or change a domain's description."""
     if len(description) > MAX_DESCRIPTION_CHARS:
         raise UsageError(f"The description is above {MAX_DESCRIPTION_CHARS} characters.", "Shorten it.")
     description = " ".join(description.split())
@@ -68,7 +68,7 @@ def add_domain(view: View, name: str, description: str) -> Described:
 
 
 def remove_domain(view: View, name: str) -> Described:
-    """The folder and its notes stay."""
+    """Remove a domain's description. The folder and its notes stay."""
     return _describe(view, _folder(view.tree, name), "")
 
 
@@ -100,7 +100,7 @@ def _describe(view: View, folder: str, description: str) -> Described:
 
 
 def _folder(tree: Tree, name: str) -> str:
-    """As it is spelled on disk, if it is there."""
+    """A checked top-level folder name, spelled as on disk if the folder exists."""
     try:
         folder = paths.checked(name.strip())
     except paths.UnsafePathError as error:

@@ -9,7 +9,7 @@ from hilo.actions.organise.relink import whole_graph
 from hilo.errors import UsageError
 from hilo.index.graph import LINK, SIMILAR, Graph
 from hilo.memory import paths
-from hilo.memory.references import NoSuchNoteError
+from hilo.memory.references import NoSuchNoteError, spellings
 from hilo.memory.view import View
 
 LINK_OUT, LINK_IN = "link out", "link in"
@@ -59,7 +59,7 @@ class Route:
 
 
 def hubs(view: View, limit: int = 10) -> Hubs:
-    """By written links, then by similar notes. Contents pages link to everything, so they do not count."""
+    """The notes with the most links, then the most similar notes. Contents pages do not count."""
     if limit < 1:
         raise UsageError("The limit is below 1.", "Ask for at least one hub.")
     web, found = _Web(whole_graph(view)), []
@@ -73,7 +73,7 @@ def hubs(view: View, limit: int = 10) -> Hubs:
 
 
 def neighbours(view: View, path: str) -> Neighbours:
-    """Links out, links in, then similar notes, the nearest first."""
+    """A note's links out, its links in, then its similar notes, the nearest first."""
     web = _Web(whole_graph(view))
     path = web.note(path)
     found = [web.neighbour(path, other) for other in web.around[path]]
@@ -82,7 +82,7 @@ def neighbours(view: View, path: str) -> Neighbours:
 
 
 def path_between(view: View, a: str, b: str) -> Route:
-    """Through the fewest contents pages, then in the fewest steps, then by written links. Links go both ways."""
+    """The best route: fewest contents pages, then fewest steps, then most written links. Links go both ways."""
     web = _Web(whole_graph(view))
     start, goal = web.note(a), web.note(b)
     pages = set(filter(paths.is_contents_page, web.titles))
@@ -114,9 +114,9 @@ class _Web:
         return Neighbour(other, self.titles[other], tuple(it for it in _RELATIONS if it in found), found.get(SIMILAR))
 
     def note(self, path: str) -> str:
-        """A path may start with `memory/`, as the links of a root MEMORY.md do, and may leave out `.md`."""
+        """Resolve a path, which may start with `memory/` and may leave out `.md`."""
         path = paths.checked(path)
-        for spelling in (path, path.removeprefix("memory/"), f"{path}.md"):
+        for spelling in (*spellings(path), f"{path}.md"):
             if spelling in self.titles:
                 return spelling
         moved = [note for note in self.titles if note.endswith(f"/{path.rpartition('/')[2]}")]

@@ -46,7 +46,7 @@ def relink(view: View, *, dry_run: bool = False, progress: Progress | None = Non
 
 
 def whole_graph(view: View) -> Graph:
-    """As the notes are now, relinked or not. What it had to work out is kept if that needs no waiting."""
+    """The graph of the notes as they are now. New results are cached if the index's lock is free."""
     _recover(view)
     with suppress(BusyError, OSError, sqlite3.Error), _saving(view, wait=0) as kept:
         return build(view.tree, kept, view.agent.settings.semantic)
@@ -76,7 +76,7 @@ def _relink(view: View, kept: GraphCache, dry_run: bool) -> Relinked:
 
 @contextmanager
 def _saving(view: View, wait: float, progress: Progress | None = None) -> Iterator[GraphCache]:
-    """Under the index's lock, which a purge holds while it empties the folder."""
+    """A cache that saves, under the index's lock, because a purge holds that lock while it empties the folder."""
     make_folder(view.tree.runtime)
     with locks.hold(view.tree.runtime / "index.lock", f"indexing {view.tree.id}", wait):
         yield GraphCache(view.tree, saves=True, progress=progress)

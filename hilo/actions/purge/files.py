@@ -1,4 +1,4 @@
-"""Purging the home's files: notes, identity, logs and whatever else is text. The rest is only looked through."""
+"""Purging the home's text files, such as notes, identity and logs. Other files are searched and reported."""
 
 import os
 import re
@@ -38,13 +38,13 @@ def survey(home: Home, purged: Purged, seen: Surroundings) -> tuple[list[str], l
 
     for file in _files(home, passed_over):
         shown, named = name(file), _named(home, file)
-        is_renamed = named and seen.note(named[1])
+        is_renamed = named and seen.count_in(named[1])
         if purged.is_in(file.relative_to(home.root).as_posix()) and not is_renamed:
             remains.append(f"{shown} has it in its path. Remove or rename that.")
         try:
             has_letters = _any_chunk(file, purged.has_letters_in)
             text = _editable_text(home, file) if has_letters else None
-            if text is not None and seen.note(text):
+            if text is not None and seen.count_in(text):
                 pairs = zip(text.split("\n"), purged.scrub(text, lambda found: "\0").split("\n"), strict=False)
                 line = next((number for number, (old, new) in enumerate(pairs, 1) if old != new), 1)
                 changeable.append(f"{shown}:{line}")
@@ -86,7 +86,10 @@ def holds(file: Path, purged: Purged) -> bool:
 
 
 def walk(home: Home, passed_over: _PassedOver = lambda *_: None) -> Iterator[tuple[Path, list[str], list[str]]]:
-    """As `os.walk`. A tree or its memory/ may be a link; backups, indexes, updates and the database are left out."""
+    """Walk the home as `os.walk` does, without backups, indexes, updates and the database.
+
+    Links are followed only where they stand for a tree or its memory/.
+    """
     trees = [home.root / tree for tree in home.tree_ids()]
     followed = {*(home.root / name for name in FOLDERS), *trees, *(tree / "memory" for tree in trees)}
     apart = {*(home.root / name for name in _SEEN_TO_APART), *(tree / "runtime" for tree in trees)}
@@ -121,7 +124,7 @@ def _any_chunk(file: Path, test: Callable[[str], bool]) -> bool:
 
 
 def _is_utf8(file: Path) -> bool:
-    """Where a file is not, nothing shows where its words end."""
+    """Whether a file is UTF-8 text. In any other file, nothing shows where words end."""
     return not _any_chunk(file, lambda text: bool(_NOT_TEXT.search(text)))
 
 
@@ -130,7 +133,7 @@ def _is_readable_and_holds(file: Path, purged: Purged) -> bool:
 
 
 def _editable_text(home: Home, file: Path) -> str | None:
-    """Bytes that are not UTF-8 are carried over as they are."""
+    """A file's text, or None if a purge must not edit it. Bytes that are not UTF-8 are carried over as they are."""
     is_setting = file in (home.config_file, home.service_file) or file.name in _SETTINGS
     if is_setting or file.parent == home.root / "keys" or file.is_symlink() or file.stat().st_size > _LARGEST_EDITED:
         return None
@@ -140,7 +143,7 @@ def _editable_text(home: Home, file: Path) -> str | None:
 
 
 def _named(home: Home, file: Path) -> tuple[Path, str] | None:
-    """Its memory/ folder, and its path within that."""
+    """For a file among the notes: the tree's memory/ folder, and the file's path within it."""
     parts = file.relative_to(home.root).parts
     if parts[0] in TREE_FOLDERS and parts[2:3] == ("memory",):
         return home.root.joinpath(*parts[:3]), "/".join(parts[3:])
@@ -156,7 +159,7 @@ def _rename(memory: Path, path: str, names: Names) -> None:
 
 
 def _overwrite_log(file: Path, purged: Purged) -> None:
-    """In place and at the same length, since the daemon has it open and may be adding to it."""
+    """Scrub a log in place and at the same length, since the daemon has it open and may be appending."""
     with file.open("r+b") as stream:
         text = stream.read().decode(errors="surrogateescape")
         stream.seek(0)

@@ -17,11 +17,11 @@ from hilo.memory.tree import Tree
 
 
 def renew(tree: Tree) -> None:
-    """Only the vectors of text that the notes still hold carry over. No embedder is called."""
+    """Rebuild a tree's index. Only the vectors of text that the notes still hold carry over; no embedder is called."""
     if not tree.runtime.is_dir():
         return
     with locks.hold(lock := tree.runtime / "index.lock", f"indexing {tree.id}", wait=600):
-        previous = Snapshot.open(tree)  # it stays readable once it has no name
+        previous = Snapshot.open(tree)  # stays readable after its file is deleted
         for entry in set(tree.runtime.iterdir()) - {lock}:
             if entry.is_dir() and not entry.is_symlink():
                 shutil.rmtree(entry)

@@ -15,7 +15,7 @@ class Names:
         self._taken = {paths.folded(path) for (path,) in db.execute("SELECT DISTINCT path FROM note_heads")}
 
     def of(self, path: str, exists: Callable[[str], bool] = lambda name: False) -> str:
-        """Two paths never get one name."""
+        """The path without purged text, numbered if need be so that two paths never get one name."""
         if (scrubbed := self._purged.scrub_path(path)) == path:
             return path
         if path not in self._given or exists(self._given[path]):

@@ -16,7 +16,7 @@ def find(db: Database, seen: Surroundings) -> dict[Note, int]:
     found = {}
     for tree, path in versions.notes(db):
         # A revision's old text is usually the new text of the one before.
-        holds, is_named = lru_cache(2)(seen.note), seen.note(path)
+        holds, is_named = lru_cache(2)(seen.count_in), seen.count_in(path)
         changes = versions.changes_to(db, tree, path)
         found[tree, path] = sum(holds(it.before or "") | holds(it.after or "") | is_named for it in changes)
     return {note: revisions for note, revisions in found.items() if revisions}
@@ -25,7 +25,7 @@ def find(db: Database, seen: Surroundings) -> dict[Note, int]:
 def scrub(db: Database, purged: Purged, names: Names, notes: list[Note]) -> None:
     for tree, path in notes:
         versions.rewrite(db, tree, path, lru_cache(2)(purged.scrub))
-    # Together, since a purge that resumes would find the new name taken and give the phrases another.
+    # One transaction: a resumed purge would find the new name taken, and give the phrases another.
     with transaction(db):
         for tree, path in notes:
             if (renamed := names.of(path)) != path:

@@ -23,7 +23,7 @@ def backups(home: Home) -> list[str]:
 
 
 def transcripts(home: Home, db: Database, purged: Purged) -> list[str]:
-    """Those of any source that hold the text, in a message or not, and those that cannot be read."""
+    """The transcripts that hold the text, in a message or elsewhere, and those that cannot be read."""
     readers: dict[str, Reader] = {}
     for name in home.agent_names():
         for source in sources.of_agent(db, name):

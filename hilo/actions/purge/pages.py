@@ -22,7 +22,7 @@ _MOST_PAGES = 2**24
 
 
 def wipe_unused(home: Home, db: Database) -> None:
-    """No other thread may be using the database: closing the file here drops all of this process's locks on it."""
+    """Zero the unused bytes. No other thread may use the database: closing the file drops this process's locks."""
     size, pages, auto_vacuum, journal = (
         db.execute(f"PRAGMA {it}").fetchone()[0] for it in ("page_size", "page_count", "auto_vacuum", "journal_mode")
     )
@@ -32,7 +32,7 @@ def wipe_unused(home: Home, db: Database) -> None:
         if auto_vacuum or journal != "delete" or pages >= _MOST_PAGES or reserves_bytes:
             db.execute("VACUUM")
             return
-        _outdate_caches(db)  # a wipe that was killed may not have
+        _outdate_caches(db)  # in case an earlier wipe was killed before it did
         while first <= db.execute("PRAGMA page_count").fetchone()[0]:
             with short_turn(db):
                 if _wipe(file, size, range(first, first + _PAGES_PER_TURN)):
@@ -66,7 +66,7 @@ def _wipe(file: int, size: int, numbers: range) -> bool:
 
 
 def _unused(file: int, size: int, numbers: range) -> Iterator[tuple[int, int]]:
-    """Stretches of the file: in these pages, and after the end of each of their cells that overflows."""
+    """The unused byte ranges in these pages, and after the end of each of their cells that overflows."""
     trunks, leaves = _free_pages(file, size)
     for number in numbers:
         if len(page := os.pread(file, size, offset := (number - 1) * size)) < size:
@@ -92,7 +92,7 @@ def _free_pages(file: int, size: int) -> tuple[dict[int, int], set[int]]:
 
 
 def _gaps(page: bytes) -> list[tuple[int, int]]:
-    """Of a b-tree page: the room between its cell pointers and its cells, and the inside of each freed cell."""
+    """The unused parts of a b-tree page: between its cell pointers and its cells, and inside each freed cell."""
     freed, cells, content = struct.unpack_from(">HHH", page, 1)
     gaps = [(_HEADER_BYTES[page[0]] + 2 * cells, content or 65536)]
     while gaps[-1][1] <= freed <= len(page) - 4:

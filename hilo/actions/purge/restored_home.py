@@ -12,7 +12,7 @@ from hilo.text.display import count
 
 
 def reapply(old: Home, new: Home) -> list[str]:
-    """Returns what the owner should be told."""
+    """Repeat in `new` the purges that only `old` knows. Returns messages for the owner."""
     try:
         with closing(sqlite3.connect(f"{old.database_file.as_uri()}?mode=ro", uri=True)) as db:
             earlier = Purged.load(db)

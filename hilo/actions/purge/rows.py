@@ -54,7 +54,7 @@ def find(db: Database, purged: Purged, seen: Surroundings) -> dict[str, list[Key
     for table, columns in _scrubbed_columns(db).items():
         for key, values in _rows(db, table, columns):
             texts = [it for it in values if isinstance(it, str)]
-            if purged.has_letters_in("\n".join(texts)) and sum(map(seen.note, texts)):
+            if purged.has_letters_in("\n".join(texts)) and sum(map(seen.count_in, texts)):
                 found.setdefault(table, []).append(key)
     return found
 
@@ -78,7 +78,7 @@ def reworded(home: Home, db: Database, purged: Purged, found: dict[str, list[Key
 
 
 def scrub(db: Database, purged: Purged, names: Names, found: dict[str, list[Key]]) -> None:
-    """Quotes and phrases go first: only the whole text shows that they hold a piece of it."""
+    """Scrub the rows. Quotes and phrases go first, since only the intact text shows that they hold a piece of it."""
     pieces = [(MARK, row) for row, _, _, quote in _overlapping_quotes(db, purged, found) if not purged.is_in(quote)]
     with transaction(db):
         db.executemany("UPDATE line_sources SET quote = ? WHERE rowid = ?", pieces)
@@ -105,7 +105,7 @@ def scrub(db: Database, purged: Purged, names: Names, found: dict[str, list[Key]
         for first in range(0, len(keys), _ROWS_PER_WRITE):
             with short_turn(db):
                 db.executemany(update, keys[first : first + _ROWS_PER_WRITE])
-    # Nothing is left of these but the mark, which they would have forgotten everywhere.
+    # A phrase that is now only the purge's mark would have that mark forgotten everywhere.
     db.execute("DELETE FROM forgotten_phrases WHERE trim(text, ' .!?') = ?", (MARK,))
 
 
@@ -125,7 +125,7 @@ def _scrub_across_phrases(db: Database, purged: Purged) -> None:
 def _overlapping_quotes(
     db: Database, purged: Purged, found: dict[str, list[Key]]
 ) -> Iterator[tuple[int, str, str, str]]:
-    """A quote may be only a piece of the text, or end in the middle of it."""
+    """The quotes that hold the text or a piece of it, each with its row id, tree and line."""
     messages = {seq for (seq,) in found.get("messages", ())}
     for (row,), (tree, line, quote, message) in _rows(db, "line_sources", ["tree", "line", "quote", "message"]):
         said = (

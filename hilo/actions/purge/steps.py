@@ -26,7 +26,7 @@ _RUN_WAIT_SECONDS = 5
 
 @dataclass(frozen=True)
 class Purging:
-    """Places and counts, never the text."""
+    """What a purge found or did: places and counts, never the text."""
 
     files: list[str]  # within the home, with the first line that holds it
     records: dict[str, int]  # rows, by table
@@ -50,7 +50,7 @@ class _Survey:
 def purge(
     home: Home, texts: Sequence[str], *, dry_run: bool = False, approve: Callable[[Purging], None] = lambda found: None
 ) -> Purging:
-    """From every agent. A text that the home does not hold yet is still kept out of later captures."""
+    """Purge texts from the whole home. A text that the home does not hold yet is kept out of later captures."""
     wanted = _fingerprinted(texts)
     with database.connect(home) as db:
         found = _survey(home, db, wanted).report
@@ -150,7 +150,7 @@ def _with_copies(home: Home, db: Database, wanted: Purged, found: Purging) -> Pu
 
 @contextmanager
 def _at_rest(home: Home, db: Database) -> Iterator[dict[str, Tree]]:
-    """Keep out whatever may have the text in memory and write it later, locking in the order that the others do."""
+    """Lock out whatever may have the text in memory and write it later. The locks go in everyone's usual order."""
     with ExitStack() as stack:
         stack.enter_context(locks.hold(home.lock_file("backup"), "taking a backup", wait=600))
         stack.enter_context(locks.hold(home.lock_file("agents"), "adding or removing an agent"))

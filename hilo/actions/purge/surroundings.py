@@ -25,8 +25,8 @@ class Surroundings:
         self._purged, self._shown = purged, dict[tuple[str, str, bool], str]()
         self.taken, self.left = Counter[str](), Counter[str]()
 
-    def note(self, text: str) -> bool:
-        """Returns whether the text holds something to take."""
+    def count_in(self, text: str) -> bool:
+        """Count the places in a text, and return whether a purge would take any."""
         matches = list(self._purged.matches(text))
         taken = {span for span, is_meant in matches if is_meant}
         seen_to = 0

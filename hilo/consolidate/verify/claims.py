@@ -7,14 +7,14 @@ from hilo.consolidate.batch import Batch
 from hilo.consolidate.overlay import Overlay
 from hilo.consolidate.receipt import Claim
 from hilo.consolidate.verify.findings import Finding, warning
-from hilo.memory.changes import Source
+from hilo.memory.changes import LineEvidence
 from hilo.text.lines import printable
 from hilo.text.terms import content_words
 
 _STRAIGHT_QUOTES = str.maketrans("‘’“”", "''\"\"")
 
 
-def check_claim(claim: Claim, batch: Batch, overlay: Overlay) -> list[Source] | Finding:
+def check_claim(claim: Claim, batch: Batch, overlay: Overlay) -> list[LineEvidence] | Finding:
     """A source for each line that the claim covers, or why it earns none."""
 
     def unsourced(reason: str) -> Finding:
@@ -35,7 +35,7 @@ def check_claim(claim: Claim, batch: Batch, overlay: Overlay) -> list[Source] | 
         return unsourced("its text is not in the added lines")
     if not content_words(claim.text) & content_words(quote):
         return unsourced("its text and its quote share no content word")
-    return [Source(overlay.tree.id, claim.path, line, parts[0].seq, parts[0].role, quote) for line in lines]
+    return [LineEvidence(overlay.tree.id, claim.path, line, parts[0].seq, parts[0].role, quote) for line in lines]
 
 
 def _lines_holding(text: str, added: list[str]) -> list[str]:

@@ -9,7 +9,7 @@ from hilo.consolidate.staging import Staging
 from hilo.consolidate.verify.findings import Finding, stop, warning
 from hilo.consolidate.verify.loss import KEPT_SHARE, Survival, is_statement
 from hilo.index.passages import gist
-from hilo.memory.changes import Source
+from hilo.memory.changes import LineEvidence
 from hilo.memory.links import Resolver
 from hilo.memory.paths import is_contents_page
 from hilo.rules.prompt_rules import decide
@@ -18,7 +18,7 @@ from hilo.text.terms import content_words
 _FEWEST_WORDS = 2
 
 
-def check_leaks(staging: Staging, batch: Batch, sources: Sequence[Source]) -> Iterator[Finding]:
+def check_leaks(staging: Staging, batch: Batch, sources: Sequence[LineEvidence]) -> Iterator[Finding]:
     texts = {
         seq: " ".join(part.text for part in batch.parts if part.seq == seq) for seq in {it.message for it in sources}
     }

@@ -18,7 +18,7 @@ from hilo.consolidate.verify.leaks import check_leaks
 from hilo.consolidate.verify.loss import Survival, check_loss, is_statement
 from hilo.consolidate.verify.profile import check_profile
 from hilo.errors import HiloError
-from hilo.memory.changes import Change, Source
+from hilo.memory.changes import Change, LineEvidence
 from hilo.memory.credentials import find_credentials
 from hilo.memory.paths import is_contents_page
 
@@ -31,7 +31,7 @@ class Proposal:
 
     summary: str
     changes: list[Change]
-    sources: list[Source]
+    sources: list[LineEvidence]
     handovers: list[Handover]
 
 

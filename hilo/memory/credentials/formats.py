@@ -17,7 +17,7 @@ SHORTEST_RUN = 20
 
 @dataclass(frozen=True)
 class Format:
-    """`opening` is how such a key starts. If there is a detect-secrets `plugin`, that has the last word."""
+    """A kind of key. `opening` is how it starts; a detect-secrets `plugin`, if named, must accept it too."""
 
     kind: str
     opening: str

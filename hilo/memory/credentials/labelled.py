@@ -14,7 +14,7 @@ from hilo.memory.credentials.values import (
 )
 from hilo.memory.credentials.words import is_arbitrary_word, is_passphrase
 
-# A value is judged by this much of it, which bounds the work for each label.
+# Only this many characters of a value are judged, which bounds the work for each label.
 JUDGED = 160
 CLAUSE_END = r"""\s*$|[.,;!)"'](?:\s|$)| (?:and|but|so|if|btw|for|[-–—#|]) | \("""
 PERSONAL = r"(?i)\b(?:my|our|his|her|their|the|wi-?fi|admin|root|new)\b[\w' -]{0,30}$|^\W*[\w -]{0,20}$"
@@ -59,7 +59,7 @@ def secret_before(text: str, at: int) -> Span | None:
 
 
 def _is_expression(label: Label, value: Value) -> bool:
-    """Code, unless it stands where code does not: `my password is Maple.Otter7` names no attribute."""
+    """Whether a value is code. Some places hold none: `my password is Maple.Otter7` names no attribute."""
     if value.quoted:
         return value.text.startswith("(?")
     is_literal = label.link == "said" or (_is_environment(label) and label.written.endswith("="))
@@ -113,7 +113,7 @@ def _is_password(label: Label, value: Value) -> bool:
 
 
 def _is_quoted_phrase(text: str) -> bool:
-    """A message for the user starts with a capital or has grammar; a passphrase has neither, or a word with digits."""
+    """Whether quoted words are a passphrase. A message for the user has a capital or grammar instead."""
     letters = " ".join(pattern(r"[^\W\d_]+").findall(text))
     return is_passphrase(letters) and (text.islower() or any(map(looks_chosen, text.split()))) and "/" not in text
 
@@ -126,7 +126,7 @@ def _passphrase(label: Label, line: str) -> str | None:
 
 
 def _is_statement(label: Label) -> bool:
-    """`My password is…`, and not `if the password is…`. Only English words can be told from passwords."""
+    """True of `My password is…`, not of `if the password is…`. Only English words can be told from passwords."""
     is_condition = pattern(r"(?i)\b(?:if|when|whether|unless|until|once|a|no)\b").search(label.before[-28:])
     is_english = pattern(r"(?i)(?:pass(?:word|wd|.?phrase|code)?|pwd?)\b").match(label.written)
     return bool(is_english and not is_condition and pattern(PERSONAL).search(label.before))

@@ -1,4 +1,4 @@
-"""What the rules share. They look for fixed strings at C speed, and run a bounded pattern only where one occurs."""
+"""Helpers for the rules, which find fixed strings at C speed and run a bounded pattern only there."""
 
 import re
 from collections.abc import Iterator

@@ -65,7 +65,7 @@ def is_hex_or_uuid(value: str) -> bool:
 
 
 def looks_generated(value: str) -> bool:
-    """Long, and spelled as no person or identifier would spell it."""
+    """Whether a value is long, and spelled as no person or identifier would spell it."""
     if len(value) < 12 or len(set(value)) < 6 or not pattern(r"(?a)[\w+/=.~:|!@#$%^&*()-]+$").match(value):
         return False
     if is_hex_or_uuid(value):
@@ -74,7 +74,7 @@ def looks_generated(value: str) -> bool:
 
 
 def looks_chosen(value: str) -> bool:
-    """Letters with digits or symbols among them, as password rules demand."""
+    """Whether a value mixes letters with digits or symbols, as password rules demand."""
     if len(value) < 6 or " " in value or pattern(TECHNICAL_TERM).match(value):
         return False
     mixed = pattern(r"[^\W\d_]").search(value) and pattern(r"\d|[!@#$%^&*+?~=]\w|\w[@#$%^&]").search(value)
@@ -82,7 +82,7 @@ def looks_chosen(value: str) -> bool:
 
 
 def looks_like_password(value: str) -> bool:
-    """For a place that holds nothing but passwords, such as a URL: anything but what examples put there."""
+    """A lenient test for places that hold only passwords, such as a URL. Examples' placeholders fail it."""
     if looks_chosen(value) or looks_generated(value):
         return True
     if len(value) < 4 or pattern(TECHNICAL_TERM).match(value):

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from hilo.errors import HiloError, UsageError
 from hilo.home.database import Database
 from hilo.memory import memories, paths, phrases, reversal
-from hilo.memory.changes import Change, Source
+from hilo.memory.changes import Change, LineEvidence
 from hilo.memory.forgotten import Phrase
 from hilo.memory.history import origins
 from hilo.memory.links import broken_links
@@ -100,7 +100,7 @@ def _everywhere(
 
 
 def _without_links(tree: Tree, notes: dict[str, str], gone: str) -> dict[str, str]:
-    """Contents pages without their entry for a note, which tells what it held. Other links keep their line."""
+    """The contents pages without their entry for a removed note, since an entry tells what the note held."""
     left = notes.keys() - {gone}
 
     def only_leads_there(page: str, line: str) -> bool:
@@ -119,12 +119,12 @@ def _phrase(sentence: str, path: str) -> Phrase:
 
 
 def _quotes(db: Database, tree: Tree, change: Change) -> Iterator[Phrase]:
-    """What was said that the removed words rest on."""
+    """The quoted words behind the lines that a change removes."""
     removed, added = origins.difference(change)
     remains = {key(sentence) for line in added for sentence in phrases.sentences(line)}
     for line in removed:
         origin = origins.recorded(db, tree.id, change.path, line)
-        sources: list[Source] = origins.evidence(db, origin) if origin else []
+        sources: list[LineEvidence] = origins.evidence(db, origin) if origin else []
         said = phrases.sentences(line) if sources else []
         gone, stays = (" ".join(it for it in said if (key(it) in remains) == kept) for kept in (False, True))
         for source in sources:
@@ -133,7 +133,7 @@ def _quotes(db: Database, tree: Tree, change: Change) -> Iterator[Phrase]:
 
 
 def _behind(gone: str, stays: str, quote: str) -> list[str]:
-    """The sentences of a quote that what goes rests on. Where the wording cannot tell, that is the whole quote."""
+    """The sentences of a quote that support the removed words, or the whole quote if the wording cannot tell."""
     its_own = [it for it in phrases.sentences(quote) if phrases.resembles(gone, it) or phrases.resembles(it, gone)]
     return [it for it in its_own or [quote] if not phrases.resembles(stays, it)]
 

@@ -1,4 +1,4 @@
-"""Revisions as the organization database keeps them, and hand edits joining them."""
+"""Recording revisions in the database, hand edits included. `revisions` writes them to the files."""
 
 from collections.abc import Iterable
 from dataclasses import astuple
@@ -32,7 +32,7 @@ def record(db: Database, draft: Draft) -> int:
         versions.add(db, revision, draft.changes)
         db.executemany(
             "INSERT INTO line_sources VALUES (?, ?, ?, ?, ?, ?, ?)",
-            ((revision, *astuple(source)) for source in draft.sources),
+            ((revision, *astuple(source)) for source in draft.evidence),
         )
         cells.add(db, revision, draft.cells)
     return revision
@@ -62,6 +62,7 @@ def mark_reverted(db: Database, revision: int) -> None:
 
 
 def unfinished(db: Database, trees: Iterable[str]) -> list[int]:
+    """The revisions in these trees that are recorded, but neither applied nor reverted."""
     wanted = set(trees)
     rows = db.execute(
         "SELECT id, tree FROM revisions CROSS JOIN revision_files ON revision = id WHERE state = 'recorded'"
@@ -70,7 +71,7 @@ def unfinished(db: Database, trees: Iterable[str]) -> list[int]:
 
 
 def known_notes(db: Database, tree: Tree) -> dict[str, str]:
-    """The tree as of its last revision."""
+    """Each note's text as of the tree's last revision."""
     return versions.newest(db, tree.id)
 
 
@@ -85,7 +86,10 @@ def present_paths(db: Database, tree: Tree) -> list[str]:
 
 
 def notice_hand_edits(db: Database, tree: Tree, author: str = HAND_EDIT) -> list[str]:
-    """Record how the files differ from history, under the tree's lock. Returns what could not be read."""
+    """Record how the files differ from history, and return a message for each note that could not be read.
+
+    The caller holds the tree's lock.
+    """
     listing = tree.take_stock(present_paths(db, tree))
     heads = db.execute("SELECT path, mark, revision FROM note_heads WHERE tree = ?", (tree.id,)).fetchall()
     marks, last_revisions = {path: mark for path, mark, _ in heads}, {path: revision for path, _, revision in heads}
@@ -120,7 +124,7 @@ def forget_tree(db: Database, tree_id: str) -> None:
             " AND id NOT IN (SELECT revision FROM revision_files)",
             {"tree": tree_id},
         )
-        # What it wrote in other trees stays in their history.
+        # The tree's revisions that also changed other trees stay in those trees' history.
         db.execute("UPDATE revisions SET owner = NULL WHERE owner = ?", (tree_id,))
 
 

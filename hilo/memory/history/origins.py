@@ -20,7 +20,7 @@ from hilo.memory.changes import (
     UNDO,
     UNFORGET,
     Change,
-    Source,
+    LineEvidence,
 )
 from hilo.memory.memories import id_line
 from hilo.memory.tree import Tree
@@ -35,12 +35,14 @@ _BY_AUTHOR = {HAND_EDIT: HAND, ADOPTION: "adopted", TEMPLATE: "template", OWNER:
 _BY_ROLE = {"user": "owner", "assistant": "agent"}
 _MARKER = re.compile(r"\s*(?:[-*+]|\d{1,9}[.)])\s")
 _COLUMNS = "revision, source, first_path, first_digest"
-# Up to this many lines are each looked for by themselves. More would make the work quadratic.
+# `_only_in` looks for up to this many lines one by one. More would make the work quadratic.
 _FEW_LINES = 50
 
 
 @dataclass(frozen=True)
 class Origin:
+    """The revision that wrote a line, who the line comes from, and its note and digest at that time."""
+
     revision: int
     source: str
     first_path: str
@@ -58,7 +60,7 @@ def digest(line: str) -> int:
 
 
 def source_by(author_or_role: str) -> str:
-    """Of a line that such a revision wrote with no quote, or that such a speaker said."""
+    """Who a line comes from, given the role of its quote's speaker, or else its revision's author."""
     return (_BY_AUTHOR | _BY_ROLE).get(author_or_role, UNVERIFIED)
 
 
@@ -75,7 +77,7 @@ def of_line(db: Database, tree: Tree, path: str, line: str) -> Origin | None:
     if here := recorded(db, tree.id, path, line):
         return here
     key = digest(line)
-    # What `follow` will conclude once the edit is noticed: the line was moved here, or it is new.
+    # Predict what `follow` will record once the hand edit is noticed: the line was moved here, or is new.
     others = db.execute(
         f"SELECT path, {_COLUMNS} FROM line_origins WHERE tree = ? AND digest = ? AND removed_in IS NULL LIMIT 5",
         (tree.id, key),
@@ -84,7 +86,9 @@ def of_line(db: Database, tree: Tree, path: str, line: str) -> Origin | None:
     return moved or _left_behind(db, tree.id, path, key, HAND_EDIT, None)
 
 
-def follow(db: Database, revision: int, author: str, changes: Sequence[Change], sources: Iterable[Source]) -> None:
+def follow(
+    db: Database, revision: int, author: str, changes: Sequence[Change], sources: Iterable[LineEvidence]
+) -> None:
     """Bring the origins up to a revision that has just been applied."""
     cited = {(it.tree, it.path, digest(it.line)): _BY_ROLE[it.role] for it in reversed(list(sources))}
     differences = [(change, *difference(change)) for change in changes]
@@ -96,7 +100,7 @@ def follow(db: Database, revision: int, author: str, changes: Sequence[Change], 
     for change, removed, added in differences:
         unmended = _before_mending(change, differences) if author == CLASSIFY else {}
         unchanged = set(unmended.values())
-        # A line that these add is what remains of one that they removed.
+        # A line that a forget or purge adds is what remains of one that it removed.
         uncut = WordIndex(removed if added and author in (FORGET, PURGE) else [], lambda line: set(line.split()))
         for line in added:
             key, origin = digest(line), None
@@ -122,7 +126,7 @@ def follow(db: Database, revision: int, author: str, changes: Sequence[Change], 
 
 @contextmanager
 def afresh(db: Database, tree_id: str) -> Iterator[None]:
-    """Inside this, `follow` starts from nothing. Its results replace the tree's origins in one short write."""
+    """Rebuild a tree's origins: inside the block `follow` starts from nothing, and one short write ends it."""
     (schema,) = db.execute("SELECT sql FROM sqlite_master WHERE name = 'line_origins'").fetchone()
     # A temporary table hides the one of the same name, and writing to it keeps nobody else waiting.
     db.execute(schema.replace("CREATE TABLE", "CREATE TEMP TABLE", 1))
@@ -136,7 +140,7 @@ def afresh(db: Database, tree_id: str) -> Iterator[None]:
 
 
 def notes_holding(db: Database, tree_id: str, line: str, written_in: Collection[int] | None = None) -> list[str]:
-    """Where that line stands now, if one of those revisions wrote it."""
+    """The notes that hold a line now. With `written_in`, only where one of those revisions wrote it."""
     rows = db.execute(
         "SELECT path, revision FROM line_origins WHERE tree = ? AND digest = ? AND removed_in IS NULL",
         (tree_id, digest(line)),
@@ -166,18 +170,18 @@ def numbers_of(tree: Tree, path: str, line: str) -> list[int]:
     return [number for number, it in enumerate(present, 1) if wording(it) == wording(line)]
 
 
-def evidence(db: Database, origin: Origin) -> list[Source]:
+def evidence(db: Database, origin: Origin) -> list[LineEvidence]:
     rows = db.execute(
         "SELECT DISTINCT tree, path, line, message, role, quote FROM line_sources WHERE revision = ? AND path = ?",
         (origin.revision, origin.first_path),
     )
-    return [Source(*row) for row in rows if digest(row["line"]) == origin.first_digest]
+    return [LineEvidence(*row) for row in rows if digest(row["line"]) == origin.first_digest]
 
 
-def cited_in(db: Database, revision: int) -> list[Source]:
+def cited_in(db: Database, revision: int) -> list[LineEvidence]:
     """The evidence for all the lines that a revision added."""
     rows = db.execute("SELECT * FROM line_sources WHERE revision = ? ORDER BY rowid", (revision,))
-    return [Source(*row[1:]) for row in rows]
+    return [LineEvidence(*row[1:]) for row in rows]
 
 
 def quoted_lines(db: Database, tree_id: str) -> list[tuple[str, str]]:
@@ -206,14 +210,14 @@ def _only_in(lines: list[str], others: list[str]) -> list[str]:
 
 
 def _holding_words(lines: list[str], words: str) -> list[str]:
-    """At least those that hold all of the words."""
+    """The lines that may hold all of the words, found by testing the three longest."""
     for word in sorted(set(words.split()), key=len)[-3:]:
         lines = [line for line in lines if word in line]
     return lines
 
 
 def _before_mending(change: Change, differences: list[tuple[Change, list[str], list[str]]]) -> dict[str, str]:
-    """Filing keeps file names, and changes nothing in a line but the folders in its links."""
+    """A filed note's old lines, keyed without their links' folders, which are all that filing changes."""
     name = change.path.rpartition("/")[2]
     gone = (line for it, removed, _ in differences if it.path.rpartition("/")[2] == name for line in removed)
     return {_without_folders(line): line for line in gone}

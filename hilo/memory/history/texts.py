@@ -31,7 +31,7 @@ def _find(db: Database, tree_id: str, text: str) -> int | None:
 
 
 def store(db: Database, tree_id: str, text: str, parent: int | None) -> int:
-    """`parent` is the text of which this one is probably an edit."""
+    """Store a text unless the tree has it, and return its id. `parent` is the text that it probably edits."""
     if known := _find(db, tree_id, text):
         return known
     base, generation, body = None, 0, text
@@ -85,7 +85,7 @@ def forget_tree(db: Database, tree_id: str) -> None:
 
 
 def _chain(db: Database, text_id: int) -> list[Row]:
-    """From a whole text to this one."""
+    """The rows that rebuild a text: a whole text first, then each delta."""
     return sorted(db.execute(_CHAIN, (text_id,)), key=lambda link: link["id"])
 
 

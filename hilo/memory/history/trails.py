@@ -1,4 +1,4 @@
-"""Where notes have moved to. In history, a move is a revision that ends one note and begins its like."""
+"""Where notes have moved to. History shows a move as a revision that deletes a note and creates a similar one."""
 
 import json
 from collections.abc import Iterable
@@ -16,7 +16,7 @@ _MOST_CANDIDATES = 10
 
 
 def trails(db: Database, starts: Iterable[Start]) -> dict[Start, list[str]]:
-    """Every path that each note has had since. The last is where it is, or where it ended."""
+    """The paths that each note has had since its start. The last is where the note is, or where it ended."""
     starts = set(starts)
     removals = _removals(db, {(tree, path) for tree, path, _ in starts})
     moves_in = cache(lambda revision, tree: _moves([it for it in versions.changes_of(db, revision) if it.tree == tree]))
@@ -37,7 +37,7 @@ def trails(db: Database, starts: Iterable[Start]) -> dict[Start, list[str]]:
 
 
 def every_path(db: Database, starts: Iterable[Start]) -> dict[Start, list[str]]:
-    """Like `trails`, and before them the paths that each note had earlier."""
+    """Like `trails`, with the paths that each note had before its start too."""
     if not (later := trails(db, starts)):
         return {}
     trees = {tree for tree, _, _ in later}
@@ -63,7 +63,7 @@ def _removals(db: Database, notes: set[tuple[str, str]]) -> dict[tuple[str, str]
 
 
 def _moves(changes: list[Change]) -> dict[str, str]:
-    """Each note that ended, with the one that began with its file name or half of its lines. The likest pair first."""
+    """Pair each deleted note with a created one that has its file name or half of its lines, best pair first."""
     ended = {it.path: _lines(it.before or "") for it in changes if it.after is None}
     begun = {it.path: _lines(it.after or "") for it in changes if it.before is None}
     holders: dict[str, list[str]] = {}
@@ -94,5 +94,5 @@ def _name(path: str) -> str:
 
 
 def _lines(text: str) -> set[str]:
-    """Empty notes are like each other."""
+    """The wordings of a note's lines. An empty note gets one blank wording, so that empty notes match."""
     return set(filter(None, map(origins.wording, plain(text).split("\n")))) or {""}

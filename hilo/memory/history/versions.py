@@ -8,7 +8,7 @@ from hilo.home.database import Database, transaction
 from hilo.memory.changes import Change
 from hilo.memory.history import texts
 
-# SQL cannot search or change the texts in these. `changes_to`, `rewrite` and `rename` reach all that they hold.
+# These tables hold deltas, which SQL cannot search. A purge uses `changes_to`, `rewrite` and `rename` instead.
 TABLES = ("revision_files", "note_texts")
 _OF_NOTE = "SELECT before, after FROM revision_files WHERE tree = ? AND path = ? ORDER BY revision"
 
@@ -26,13 +26,13 @@ def add(db: Database, revision: int, changes: Sequence[Change]) -> None:
 
 
 def changed_notes(db: Database, revision: int) -> list[tuple[str, str]]:
-    """Their trees and paths, without the cost of their texts."""
+    """The tree and path of each note that a revision changed, without reading any text."""
     rows = db.execute("SELECT tree, path FROM revision_files WHERE revision = ? ORDER BY 1, 2", (revision,))
     return [(tree, path) for tree, path in rows]
 
 
 def changes_of(db: Database, revision: int, wanted: Callable[[str, str], bool] = lambda *_: True) -> list[Change]:
-    """`wanted` is given each note's tree and path."""
+    """A revision's changes. `wanted` chooses among them by tree and path."""
     query = "SELECT tree, path, before, after FROM revision_files WHERE revision = ? ORDER BY 1, 2"
     return [
         Change(tree, path, _text(db, before), _text(db, after))
@@ -49,7 +49,7 @@ def text_after(db: Database, revision: int, tree_id: str, path: str) -> str | No
 
 
 def newest(db: Database, tree_id: str) -> dict[str, str]:
-    """The tree as of its last revision."""
+    """Each note's text as of the tree's last revision."""
     rows = db.execute(
         "SELECT path, after, iif(base IS NULL, body, NULL) FROM note_heads"
         " JOIN revision_files USING (revision, tree, path) JOIN note_texts ON id = after WHERE note_heads.tree = ?",
@@ -64,7 +64,7 @@ def notes(db: Database) -> list[tuple[str, str]]:
 
 
 def changes_to(db: Database, tree_id: str, path: str) -> Iterator[Change]:
-    """Oldest first. One change is in memory at a time, and the database is not locked between two."""
+    """A note's changes, oldest first. One is in memory at a time, and the database is unlocked between them."""
     text = lru_cache(maxsize=2)(partial(_text, db))
     for before, after in db.execute(_OF_NOTE, (tree_id, path)).fetchall():
         yield Change(tree_id, path, text(before), text(after))
@@ -95,6 +95,6 @@ def _text(db: Database, text_id: int | None) -> str | None:
 
 
 def _last_text(db: Database, change: Change) -> int | None:
-    """Of a note that once stood at the same path."""
+    """The id of the last text that stood at the change's path, if any did."""
     row = db.execute(f"{_OF_NOTE} DESC LIMIT 1", (change.tree, change.path)).fetchone()
     return (row["after"] or row["before"]) if row else None

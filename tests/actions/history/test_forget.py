@@ -5,7 +5,7 @@ from datetime import timedelta
 import pytest
 
 from hilo import clock
-from hilo.memory.forgotten import cleared_handover, mask_forgotten
+from hilo.memory.forgotten import Forgotten, cleared_handover
 from tests.support.anthropic_server import failure, faithful
 from tests.support.cli import hilo
 from tests.support.conversations import say
@@ -202,7 +202,7 @@ def test_another_agent_keeps_it(home, agent, run):
 
 def test_what_a_session_is_shown_or_hands_over(agent, db, run):
     hilo("forget", FACT)
-    assert mask_forgotten(db, agent.tree.id, f"Hello. {FACT} Bye.", start=12) == "[forgotten] Bye."
+    assert Forgotten.load(db, agent.tree.id).masked(f"Hello. {FACT} Bye.", start=12) == "[forgotten] Bye."
     assert cleared_handover(db, [agent.tree.id], f"- {FACT}\n- Order desks.\n") == "- Order desks.\n"
 
 
