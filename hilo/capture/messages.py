@@ -128,6 +128,11 @@ def add(db: Database, agent: str, harness: str, entry: Entry, captured_at: str) 
     return stored.rowcount == 1
 
 
+def last_added(db: Database) -> int:
+    """The `seq` of the message that `add` has just stored on this connection."""
+    return int(db.execute("SELECT last_insert_rowid()").fetchone()[0])
+
+
 def freeze(db: Database, seqs: Iterable[int]) -> None:
     db.executemany("UPDATE messages SET state = 'frozen' WHERE seq = ?", zip(seqs))
 

@@ -13,7 +13,7 @@ from hilo.home.settings import AgentSettings
 from hilo.index.embedders import Embedder, chosen_edition, edition, settings_for
 from hilo.index.snapshot import Snapshot, is_damage, outdated, recipe, snapshot_file
 from hilo.index.staging import Staging, staging_file
-from hilo.index.vectors import Journal, Progress, discard_journal, reuse, unembedded
+from hilo.index.vectors import Journal, Progress, discard_journal, drop_all, reuse, unembedded
 from hilo.index.writer import update_notes
 from hilo.memory.tree import Listing, Tree
 
@@ -141,7 +141,7 @@ def _refresh(tree: Tree, embedder: Embedder | None, rebuild: bool, progress: Pro
                 staging.publish(model)
             return _result(tree, listing, staging.published, journal.embedded, str(error))
         if not vectors_fit:
-            staging.db.execute("DELETE FROM vectors")
+            drop_all(staging.db)
         reuse(staging.db, journal.db, wanted)
         staging.publish(edition(embedder))
         journal.discard()

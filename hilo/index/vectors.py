@@ -1,5 +1,6 @@
 """Giving passages their vectors: reused by content where possible, embedded otherwise."""
 
+import hashlib
 import sqlite3
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable
@@ -9,7 +10,6 @@ from typing import TYPE_CHECKING
 from hilo.errors import HiloError
 from hilo.index.embedders import Embedder, edition
 from hilo.index.passages import gist
-from hilo.index.writer import digest
 from hilo.memory.tree import Tree
 
 if TYPE_CHECKING:
@@ -26,6 +26,10 @@ _LOOKUP = "SELECT vector FROM vectors WHERE digest = ?"
 class VectorSizeError(HiloError):
     def __init__(self) -> None:
         super().__init__("The embedding model now gives vectors of another size.", "Run `hilo index --rebuild`.")
+
+
+def digest(text: str) -> bytes:
+    return hashlib.blake2b(text.encode(), digest_size=16).digest()
 
 
 def packed(vectors: "NDArray[np.float32]") -> list[bytes]:
@@ -58,6 +62,14 @@ def store(db: sqlite3.Connection, wanted: Wanted, vectors: Iterable[tuple[str, b
         if len(vector) != (size := size or len(vector)):
             raise VectorSizeError
         db.executemany("INSERT INTO vectors VALUES (?, ?, ?)", [(each, digest(text), vector) for each in wanted[text]])
+
+
+def drop_between(db: sqlite3.Connection, first_id: int, end_id: int) -> None:
+    db.execute("DELETE FROM vectors WHERE rowid >= ? AND rowid < ?", (first_id, end_id))
+
+
+def drop_all(db: sqlite3.Connection) -> None:
+    db.execute("DELETE FROM vectors")
 
 
 class Journal:

@@ -1,6 +1,5 @@
 """Putting notes into the tables of a snapshot that is being staged, or of one in memory."""
 
-import hashlib
 import re
 import sqlite3
 import time
@@ -11,6 +10,7 @@ from functools import lru_cache
 from hilo.errors import HiloError
 from hilo.index.passages import Passage, passages, without_comments
 from hilo.index.snapshot import ASKS, ENDS_ASKING, LEAD, OPENS_SECTION, PLACE_BITS, SCHEMA, SIGNPOST
+from hilo.index.vectors import digest, drop_between
 from hilo.memory.tree import Tree
 from hilo.text.lines import plain
 from hilo.text.tokens import stems
@@ -23,10 +23,6 @@ def in_memory() -> sqlite3.Connection:
     db = sqlite3.connect(":memory:", check_same_thread=False)
     db.executescript(SCHEMA)
     return db
-
-
-def digest(text: str) -> bytes:
-    return hashlib.blake2b(text.encode(), digest_size=16).digest()
 
 
 def update_notes(db: sqlite3.Connection, tree: Tree, paths: Collection[str], marks: Mapping[str, str]) -> None:
@@ -92,8 +88,10 @@ def _remove_note(db: sqlite3.Connection, path: str) -> None:
     (note_id,) = db.execute("SELECT id FROM notes WHERE path = ?", (path,)).fetchone()
     db.execute("DELETE FROM notes WHERE id = ?", (note_id,))
     ids = (note_id << PLACE_BITS, (note_id + 1) << PLACE_BITS)
-    for table in ("words", "passages", "vectors"):  # words first: it reads what to delete from passages
-        db.execute(f"DELETE FROM {table} WHERE rowid >= ? AND rowid < ?", ids)
+    # Words go first: the full-text index reads what to delete from passages.
+    db.execute("DELETE FROM words WHERE rowid >= ? AND rowid < ?", ids)
+    db.execute("DELETE FROM passages WHERE rowid >= ? AND rowid < ?", ids)
+    drop_between(db, *ids)
 
 
 def _outline(found: list[Passage]) -> bytes:

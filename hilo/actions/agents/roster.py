@@ -17,6 +17,7 @@ from hilo.home.settings_file import render, with_changes
 from hilo.memory import revisions
 from hilo.memory.agent import Agent
 from hilo.memory.credentials import find_credentials
+from hilo.memory.forgetting import forgettings
 from hilo.memory.history import ledger
 from hilo.memory.tree import CONTENTS_PAGE, Tree
 
@@ -137,7 +138,7 @@ def _forget(home: Home, db: database.Database, name: str) -> None:
         sources.forget_agent(db, name)
         routes.forget_agent(db, name)
         turns.forget_agent(db, name)
-        ledger.forget_tree(db, f"agents/{name}")
+        forgettings.drop_with_history(db, f"agents/{name}")
         for table in ("computer_agents", "sent_segments", "orders"):
             db.execute(f"DELETE FROM {table} WHERE agent = ?", (name,))
         failures.forget_agent(home, db, name)

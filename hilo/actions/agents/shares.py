@@ -15,6 +15,7 @@ from hilo.home.shares import Share, UserSettings, WorkspaceSettings, load_share,
 from hilo.memory import revisions
 from hilo.memory.changes import ADOPTION, TEMPLATE
 from hilo.memory.folders import NotesUnavailableError
+from hilo.memory.forgetting import forgettings
 from hilo.memory.history import ledger
 from hilo.memory.scopes import FOLDERS, Scope
 from hilo.memory.tree import CONTENTS_PAGE, Tree
@@ -105,7 +106,7 @@ def _create(home: Home, tree: Tree) -> None:
         write_atomically(tree.memory / CONTENTS_PAGE, read_text(agent_template() / "memory" / CONTENTS_PAGE).encode())
     with database.connect(home) as db, revisions.writing(home, db, [tree.id]):
         if is_empty:
-            ledger.forget_tree(db, tree.id)  # of a folder of this name that was deleted by hand
+            forgettings.drop_with_history(db, tree.id)  # of a folder of this name that was deleted by hand
         ledger.notice_hand_edits(db, tree, TEMPLATE if is_empty else ADOPTION)
     settings = (UserSettings if tree.scope == "user" else WorkspaceSettings).model_validate({})
     write_atomically(settings_file(tree.root), render(settings).encode())

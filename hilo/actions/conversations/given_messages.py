@@ -9,7 +9,7 @@ from hilo import clock
 from hilo.capture import places
 from hilo.capture.lock import capture_lock
 from hilo.capture.log import ChangedWordsError, Log
-from hilo.capture.messages import Entry, Role
+from hilo.capture.messages import Entry, Role, last_added
 from hilo.capture.reader import Utterance
 from hilo.capture.readers.injected import without_memory
 from hilo.consolidate.runs import early_saves
@@ -71,6 +71,5 @@ def _add(db: Database, view: View, log: Log, entry: Entry) -> bool:
         from hilo.rules.prompt_rules import decide
 
         if is_worth_marking(view, decision := decide(entry.text)):
-            (seq,) = db.execute("SELECT last_insert_rowid()").fetchone()
-            early_saves.add(db, view.agent.name, entry.conversation, clock.now(), decision.save, seq)
+            early_saves.add(db, view.agent.name, entry.conversation, clock.now(), decision.save, last_added(db))
     return is_new

@@ -5,7 +5,7 @@ from functools import lru_cache
 from hilo.actions.purge.names import Names
 from hilo.actions.purge.surroundings import Surroundings
 from hilo.home.database import Database, transaction
-from hilo.memory.history import versions
+from hilo.memory.history import ledger, versions
 from hilo.memory.purged import Purged
 
 Note = tuple[str, str]  # tree and path
@@ -29,5 +29,5 @@ def scrub(db: Database, purged: Purged, names: Names, notes: list[Note]) -> None
     with transaction(db):
         for tree, path in notes:
             if (renamed := names.of(path)) != path:
-                versions.rename(db, tree, path, renamed)
+                ledger.rename(db, tree, path, renamed)
                 db.execute("UPDATE forgotten_phrases SET path = ? WHERE path = ?", (renamed, path))

@@ -4,10 +4,10 @@ import json
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from hilo.home.database import Database
+from hilo.home.database import Database, transaction
 from hilo.memory.changes import Cell
 from hilo.memory.forgotten import Phrase
-from hilo.memory.history import cells
+from hilo.memory.history import cells, ledger
 
 CELLS = cells.Rules(
     read="SELECT active FROM forgettings WHERE id = ?",
@@ -59,3 +59,10 @@ def made_at(db: Database, numbers: Iterable[int]) -> dict[int, str]:
 def phrases_of(db: Database, number: int) -> list[str]:
     rows = db.execute("SELECT text FROM forgotten_phrases WHERE forgetting = ?", (number,))
     return list(dict.fromkeys(text for (text,) in rows))
+
+
+def drop_with_history(db: Database, tree_id: str) -> None:
+    """Drop a tree's forgettings, and then the history that they refer to."""
+    with transaction(db):
+        db.execute("DELETE FROM forgettings WHERE tree = ?", (tree_id,))
+        ledger.forget_tree(db, tree_id)

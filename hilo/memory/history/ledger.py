@@ -114,10 +114,20 @@ def notice_hand_edits(db: Database, tree: Tree, author: str = HAND_EDIT) -> list
     return problems
 
 
+def rename(db: Database, tree_id: str, path: str, new_path: str) -> None:
+    """Give a note another path in all of its history."""
+    names = (new_path, tree_id, path)
+    with transaction(db):
+        versions.rename(db, tree_id, path, new_path)
+        db.execute("UPDATE OR REPLACE note_heads SET path = ? WHERE tree = ? AND path = ?", names)
+        db.execute("UPDATE OR REPLACE line_sources SET path = ? WHERE tree = ? AND path = ?", names)
+
+
 def forget_tree(db: Database, tree_id: str) -> None:
     with transaction(db):
-        for table in ("note_heads", "line_origins", "line_sources", "forgettings"):
-            db.execute(f"DELETE FROM {table} WHERE tree = ?", (tree_id,))
+        db.execute("DELETE FROM note_heads WHERE tree = ?", (tree_id,))
+        origins.forget_tree(db, tree_id)
+        db.execute("DELETE FROM line_sources WHERE tree = ?", (tree_id,))
         versions.forget_tree(db, tree_id)
         db.execute(
             "DELETE FROM revisions WHERE coalesce(owner, :tree) = :tree"

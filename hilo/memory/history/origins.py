@@ -190,6 +190,10 @@ def quoted_lines(db: Database, tree_id: str) -> list[tuple[str, str]]:
     return [(line, quote) for line, quote in rows]
 
 
+def forget_tree(db: Database, tree_id: str) -> None:
+    db.execute("DELETE FROM line_origins WHERE tree = ?", (tree_id,))
+
+
 def difference(change: Change) -> tuple[list[str], list[str]]:
     """The lines that left the note, and those that came."""
     before, after = (plain(text or "").split("\n") for text in (change.before, change.after))

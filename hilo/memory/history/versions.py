@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache, partial
 from posixpath import basename
 
-from hilo.home.database import Database, transaction
+from hilo.home.database import Database
 from hilo.memory.changes import Change
 from hilo.memory.history import texts
 
@@ -79,10 +79,7 @@ def rewrite(db: Database, tree_id: str, path: str, edit: Callable[[str], str]) -
 
 
 def rename(db: Database, tree_id: str, path: str, new_path: str) -> None:
-    """Give a note another path in all of its history."""
-    with transaction(db):
-        for table in ("revision_files", "note_heads", "line_sources"):
-            db.execute(f"UPDATE OR REPLACE {table} SET path = ? WHERE tree = ? AND path = ?", (new_path, tree_id, path))
+    db.execute("UPDATE OR REPLACE revision_files SET path = ? WHERE tree = ? AND path = ?", (new_path, tree_id, path))
 
 
 def forget_tree(db: Database, tree_id: str) -> None:
