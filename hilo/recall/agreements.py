@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Iterable
 from dataclasses import dataclass
+from datetime import datetime
 
 from hilo import clock
 from hilo.home.database import Database, transaction
@@ -62,6 +63,14 @@ def record_start(db: Database, view: View, session: str, part: str, text: str) -
 
 def reset(db: Database, agent: str, session: str) -> None:
     db.execute("DELETE FROM shown_profiles WHERE agent = ? AND session = ?", (agent, session))
+
+
+def drop_older_than(db: Database, moment: datetime) -> None:
+    db.execute("DELETE FROM shown_profiles WHERE last_at < ?", (clock.stamp(moment),))
+
+
+def forget_agent(db: Database, agent: str) -> None:
+    db.execute("DELETE FROM shown_profiles WHERE agent = ?", (agent,))
 
 
 def _store(db: Database, agent: str, session: str, step: str, digests: Iterable[str]) -> None:

@@ -70,3 +70,7 @@ def boosts(db: Database, *tree_ids: str) -> dict[str, float]:
         for tree in tree_ids
         for path, reads, last_at in db.execute("SELECT path, reads, last_at FROM note_uses WHERE tree = ?", (tree,))
     }
+
+
+def forget_agent(db: Database, agent: str) -> None:
+    db.execute("DELETE FROM note_uses WHERE tree = ?", (f"agents/{agent}",))

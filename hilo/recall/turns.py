@@ -5,6 +5,7 @@ from datetime import timedelta
 
 from hilo import clock
 from hilo.home.database import Database
+from hilo.recall import agreements, strength
 
 _KEPT_FOR = timedelta(days=30)
 
@@ -34,10 +35,10 @@ def reset(db: Database, agent: str, session: str) -> None:
         "DELETE FROM recall_sessions WHERE (agent = ? AND session = ?) OR last_at < ?",
         (agent, session, clock.stamp(clock.now() - _KEPT_FOR)),
     )
-    db.execute("DELETE FROM shown_profiles WHERE last_at < ?", (clock.stamp(clock.now() - _KEPT_FOR),))
+    agreements.drop_older_than(db, clock.now() - _KEPT_FOR)
 
 
 def forget_agent(db: Database, agent: str) -> None:
-    db.execute("DELETE FROM shown_profiles WHERE agent = ?", (agent,))
+    agreements.forget_agent(db, agent)
     db.execute("DELETE FROM recall_sessions WHERE agent = ?", (agent,))
-    db.execute("DELETE FROM note_uses WHERE tree = ?", (f"agents/{agent}",))
+    strength.forget_agent(db, agent)
