@@ -36,7 +36,7 @@ class Recalled:
 
     @property
     def text(self) -> str:
-        return "\n".join(filter(None, (self.opening, self.news and self.news.text, self.menu.text)))
+        return "\n".join(filter(None, (self.opening, self.news.text if self.news else "", self.menu.text)))
 
     def record(self, db: Database) -> None:
         """Count the text as shown. Call this only once the session is known to have it."""
