@@ -11,12 +11,14 @@ import sys
 import time
 
 USAGE = """\
-Usage: hilo-hook session-start|prompt|pre-compact|session-end [--agent NAME] [--home DIR] [--harness NAME] [--part PART]
+Usage: hilo-hook session-start|prompt|pre-compact|session-end [--agent NAME] [--home DIR] [--host NAME] [--part PART]
 
-With --connected HARNESS in place of --agent, it serves whichever agent `hilo connect` gave the session's folder.
+With --connected HOST in place of --agent, it serves whichever agent `hilo connect` gave the session's folder.
 --workspace NAME and --user NAME choose the shared trees, in place of the folder and the agent's `user` setting.
+--harness is another name for --host.
 Reads the host's hook JSON on stdin, prints what its model should see, and always exits 0."""
 _FLAGS = ("--agent", "--home", "--harness", "--connected", "--part", "--conversation", "--workspace", "--user")
+_ALIASES = {"-a": "--agent", "--host": "--harness"}
 _VARIABLES = {
     "--agent": "HILO_AGENT",
     "--workspace": "HILO_WORKSPACE",
@@ -76,7 +78,7 @@ def _answer(home: str, arguments: list[str], payload: bytes, start: float) -> by
 def _flags(words: list[str]) -> dict[str, str]:
     """The known flags. Unknown flags are ignored: they may come from another version's settings."""
     words = [piece for word in words for piece in (word.split("=", 1) if word.startswith("--") else [word])]
-    given = dict(zip(["--agent" if word == "-a" else word for word in words], words[1:], strict=False))
+    given = dict(zip([_ALIASES.get(word, word) for word in words], words[1:], strict=False))
     inherited = {flag: os.environ.get(variable) for flag, variable in _VARIABLES.items()}
     found = inherited | {flag: given[flag] for flag in _FLAGS if flag in given}
     return {flag: value for flag, value in found.items() if value or (flag == "--user" and value is not None)}

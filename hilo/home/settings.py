@@ -91,7 +91,7 @@ def _variable_name(name: str) -> str:
 def _harness_modes(settings: tuple[str, ...]) -> tuple[str, ...]:
     modes = tuple(setting.lower().replace("=", ":") for joined in settings for setting in joined.split(",") if setting)
     if not all(re.fullmatch(rf"({'|'.join(HARNESSES)}):(global|override|off)", mode) for mode in modes):
-        raise ValueError(f"write HARNESS:MODE, such as codex:off, with one of {', '.join(HARNESSES)}")
+        raise ValueError(f"write HOST:MODE, such as codex:off, with one of {', '.join(HARNESSES)}")
     return modes
 
 

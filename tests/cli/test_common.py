@@ -5,6 +5,7 @@ import shlex
 
 import pytest
 
+from hilo.harness import hook
 from tests.support.cli import hilo
 
 
@@ -32,4 +33,5 @@ def test_a_host_is_named_by_either_flag(agent, flag):
     hilo("agent", "set", agent.name, "identity=override")
     assert hilo("identity", "show", flag, "Codex", "--json").json["mode"] == "override"
     assert "no host named 'emacs'" in hilo("context", flag, "emacs", code=2).err
+    assert hook._flags([flag, "codex"])["--harness"] == "codex"
     assert "--host, --harness" in hilo("context", "--help").out

@@ -47,7 +47,7 @@ class Manifest(_Record):
         if len(content) > MAX_MANIFEST_BYTES:
             raise HiloError(
                 f"The home's {len(self.files):,} files are too many for one archive.",
-                "Move what is no memory out of its trees.",
+                "Move files that are not notes out of the notes' folders.",
             )
         return content
 

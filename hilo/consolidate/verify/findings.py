@@ -5,7 +5,7 @@ from enum import StrEnum
 
 CHECKS = {
     "receipt": "the receipt is for this batch",
-    "paths": "every path stays inside the tree",
+    "paths": "every path stays inside the notes' folder",
     "scopes": "no line strays into another scope",
     "notes": "listed notes exist, and changed notes are listed",
     "handovers": "every conversation has a handover of a usable size",
