@@ -3,24 +3,12 @@
 import json
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
 from hilo.home.database import Database
 from hilo.memory.history import trails
-from hilo.memory.phrases import MARK, Matcher
+from hilo.memory.phrases import MARK, Matcher, Phrase
 from hilo.memory.purged import Purged
-
-
-@dataclass(frozen=True)
-class Phrase:
-    """Forgotten words. Those too few to name a fact apply only to one note (`path`) or one `message`."""
-
-    text: str
-    # The note's path when it was forgotten.
-    path: str | None = None
-    message: int | None = None
-    forgetting: int = 0
 
 
 class _Phrases:

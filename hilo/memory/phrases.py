@@ -4,6 +4,7 @@ import re
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from itertools import takewhile
 
 from hilo.text import lines, units
@@ -23,6 +24,17 @@ _NEW_ITEM = re.compile(r"\n[ \t]*(?:[-*+#]+\s|\r?\n)")
 _HEADING = re.compile(r" {0,3}(#{1,6})\s")
 _STANDS_ALONE = re.compile(r"\s*(?:$|#{1,6}\s|\||```|~~~|---)")
 _FEW_WORDS = 2
+
+
+@dataclass(frozen=True)
+class Phrase:
+    """Forgotten words. Those too few to name a fact apply only to one note (`path`) or one `message`."""
+
+    text: str
+    # The note's path when it was forgotten.
+    path: str | None = None
+    message: int | None = None
+    forgetting: int = 0
 
 
 def statement(line: str) -> str:

@@ -9,8 +9,7 @@ from pathlib import PurePosixPath
 from hilo.errors import HiloError, UsageError
 from hilo.home import database
 from hilo.memory import memories, paths, revisions, scopes
-from hilo.memory.forgetting import forgettings
-from hilo.memory.history import heirs, origins
+from hilo.memory.history import forgettings, heirs, origins
 from hilo.memory.tree import Tree
 from hilo.memory.view import View
 

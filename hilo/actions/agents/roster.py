@@ -17,8 +17,7 @@ from hilo.home.settings_file import render, with_changes
 from hilo.memory import revisions
 from hilo.memory.agent import Agent
 from hilo.memory.credentials import find_credentials
-from hilo.memory.forgetting import forgettings
-from hilo.memory.history import ledger
+from hilo.memory.history import forgettings, ledger
 from hilo.memory.tree import CONTENTS_PAGE, Tree
 
 

@@ -15,8 +15,7 @@ from hilo.home.shares import Share, UserSettings, WorkspaceSettings, load_share,
 from hilo.memory import revisions
 from hilo.memory.changes import ADOPTION, TEMPLATE
 from hilo.memory.folders import NotesUnavailableError
-from hilo.memory.forgetting import forgettings
-from hilo.memory.history import ledger
+from hilo.memory.history import forgettings, ledger
 from hilo.memory.scopes import FOLDERS, Scope
 from hilo.memory.tree import CONTENTS_PAGE, Tree
 

@@ -9,15 +9,15 @@ from hilo.errors import HiloError, UsageError
 from hilo.home import database
 from hilo.home.database import Database
 from hilo.home.shares import load_share
-from hilo.memory import memories, phrases, reversal, revisions, scopes
+from hilo.memory import memories, phrases, removals, reversal, revisions, scopes
 from hilo.memory.agent import Agent
 from hilo.memory.changes import FORGET, Draft
 from hilo.memory.etags import require_current
-from hilo.memory.forgetting import forgettings, removals
-from hilo.memory.forgotten import Forgotten, Phrase
+from hilo.memory.forgotten import Forgotten
+from hilo.memory.history import forgettings
 from hilo.memory.history.diffs import NoteChange, described
 from hilo.memory.history.ledger import readable_notes
-from hilo.memory.phrases import Matcher
+from hilo.memory.phrases import Matcher, Phrase
 from hilo.memory.references import existing_note, locate, names_a_note, parse_place
 from hilo.memory.tree import Tree
 from hilo.memory.view import View

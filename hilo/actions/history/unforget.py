@@ -7,7 +7,7 @@ from hilo.errors import HiloError
 from hilo.home import database
 from hilo.memory import reversal, revisions
 from hilo.memory.changes import UNFORGET, Draft
-from hilo.memory.forgetting import forgettings
+from hilo.memory.history import forgettings
 from hilo.memory.history.diffs import NoteChange, described
 from hilo.memory.references import GoneError, locate
 from hilo.memory.view import View

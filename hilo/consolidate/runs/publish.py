@@ -18,9 +18,8 @@ from hilo.home.database import Database, transaction
 from hilo.memory import revisions
 from hilo.memory.agent import Agent
 from hilo.memory.changes import Change, Draft
-from hilo.memory.forgetting import forgettings
 from hilo.memory.forgotten import Forgotten
-from hilo.memory.history import ledger
+from hilo.memory.history import forgettings, ledger
 from hilo.memory.purged import Purged
 from hilo.memory.tree import PROFILE, Tree
 from hilo.memory.view import View

@@ -15,7 +15,7 @@ from hilo.memory.changes import Cell
 # Stored revisions name these tables, so an entry must never be dropped.
 OWNERS = {
     "revisions": "hilo.memory.history.ledger",
-    "forgettings": "hilo.memory.forgetting.forgettings",
+    "forgettings": "hilo.memory.history.forgettings",
     "messages": "hilo.capture.messages",
     "batches": "hilo.consolidate.runs.progress",
     "handovers": "hilo.consolidate.handovers",

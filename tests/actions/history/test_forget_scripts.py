@@ -2,8 +2,8 @@
 
 import pytest
 
-from hilo.memory.forgotten import Forgotten, Phrase
-from hilo.memory.phrases import names_a_fact
+from hilo.memory.forgotten import Forgotten
+from hilo.memory.phrases import Phrase, names_a_fact
 from tests.support.cli import hilo
 from tests.support.homes import write_notes
 from tests.support.nights import night

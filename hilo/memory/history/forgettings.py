@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 from hilo.home.database import Database, transaction
 from hilo.memory.changes import Cell
-from hilo.memory.forgotten import Phrase
 from hilo.memory.history import cells, ledger
+from hilo.memory.phrases import Phrase
 
 CELLS = cells.Rules(
     read="SELECT active FROM forgettings WHERE id = ?",

@@ -8,10 +8,9 @@ from hilo.errors import HiloError, UsageError
 from hilo.home.database import Database
 from hilo.memory import memories, paths, phrases, reversal
 from hilo.memory.changes import Change, LineEvidence
-from hilo.memory.forgotten import Phrase
 from hilo.memory.history import origins
 from hilo.memory.links import broken_links
-from hilo.memory.phrases import Matcher
+from hilo.memory.phrases import Matcher, Phrase
 from hilo.memory.references import existing_note, line_range, parse_place
 from hilo.memory.tree import Tree
 from hilo.text import lines

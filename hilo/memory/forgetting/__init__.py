@@ -1,1 +1,0 @@
-"""Working out what `hilo forget` removes, and keeping the record of it."""
