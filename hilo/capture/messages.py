@@ -82,6 +82,14 @@ class Estimate:
     conversations: int = 0
 
 
+class Unsent(NamedTuple):
+    """A client's message that the main node has not confirmed."""
+
+    seq: int
+    harness: str
+    entry: Entry
+
+
 def get(db: Database, seq: int) -> Message:
     return Message.from_row(db.execute("SELECT * FROM messages WHERE seq = ?", (seq,)).fetchone())
 
@@ -168,6 +176,17 @@ def redate(db: Database, seq: int, at: str) -> None:
 def prune(db: Database, texts: Iterable[tuple[int, str]]) -> None:
     """Drop the text of each `(seq, text)`. A digest stays, so that a reread does not store the message again."""
     db.executemany("UPDATE messages SET text = '', pruned = ? WHERE seq = ?", ((digest(t), seq) for seq, t in texts))
+
+
+def unsent(db: Database, agent: str, most: int, most_chars: int) -> list[Unsent]:
+    """A client's oldest waiting messages, up to the one that reaches either limit."""
+    found, chars = list[Unsent](), 0
+    rows = db.execute("SELECT * FROM messages WHERE agent = ? AND state = 'pending' ORDER BY at, seq", (agent,))
+    while len(found) < most and chars < most_chars and (row := rows.fetchone()):
+        found.append(Unsent(row["seq"], row["harness"], Entry._make(row[key] for key in Entry._fields)))
+        chars += len(row["text"])
+    rows.close()
+    return found
 
 
 def mark_sent(db: Database, texts: list[tuple[int, str]]) -> None:

@@ -1,16 +1,16 @@
-"""On the main node: the computers that may join it, and their tokens."""
+"""On the main node: the computers that may join it, their tokens, and what each last sent."""
 
 import hashlib
 import secrets
-from collections.abc import Sequence
+import sqlite3
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
-from sqlite3 import Row
 from typing import Literal
 
 from hilo import clock
 from hilo.errors import HiloError, UsageError
-from hilo.home import database, locks
+from hilo.home import database, locks, orders
 from hilo.home.database import Database, transaction
 from hilo.home.layout import AGENT_NAME, Home
 from hilo.home.settings import agent_settings
@@ -40,6 +40,17 @@ class Computer:
             raise NotAllowedError(
                 f"This token is not for an agent {agent[:80]!r} here.", "See `hilo computer list` there."
             )
+
+
+@dataclass(frozen=True)
+class StoredStatus:
+    """What an agent's owner last sent about it. `text` is JSON, or None if the owner left the agent out."""
+
+    computer: str
+    agent: str
+    text: str | None
+    at: str | None
+    added_at: str
 
 
 def add_computer(home: Home, name: str, agents: Sequence[str]) -> tuple[Computer, str]:
@@ -84,8 +95,8 @@ def revoke_computer(home: Home, name: str) -> Computer:
     with database.connect(home) as db, transaction(db):
         was = _computer(db, _row(db, name))
         db.execute("UPDATE computers SET revoked_at = coalesce(revoked_at, ?) WHERE name = ?", (clock.stamp(), name))
-        for table in ("computer_agents", "orders"):
-            db.execute(f"DELETE FROM {table} WHERE computer = ?", (was.name,))
+        db.execute("DELETE FROM computer_agents WHERE computer = ?", (was.name,))
+        orders.forget_computer(db, was.name)
         return was
 
 
@@ -110,14 +121,81 @@ def owner_of(db: Database, agent: str) -> str | None:
     return str(row[0]) if row else None
 
 
-def _row(db: Database, name: str) -> Row:
-    row: Row | None = db.execute("SELECT * FROM computers WHERE name = ?", (name,)).fetchone()
+def last_segments(db: Database, computer: str) -> dict[str, int]:
+    """The number of the last segment received, for each agent that the computer is a client of."""
+    rows = db.execute("SELECT agent, segment FROM computer_agents WHERE computer = ? AND role = 'client'", (computer,))
+    return dict(rows.fetchall())
+
+
+def last_segment_times(db: Database, agent: str) -> list[str | None]:
+    """When each of the agent's clients last sent a segment."""
+    rows = db.execute("SELECT status_at FROM computer_agents WHERE agent = ? AND role = 'client'", (agent,))
+    return [at for (at,) in rows]
+
+
+def note_segment(db: Database, computer: str, agent: str, number: int) -> None:
+    row = (number, clock.stamp(), computer, agent)
+    db.execute("UPDATE computer_agents SET segment = ?, status_at = ? WHERE computer = ? AND agent = ?", row)
+
+
+def note_statuses(db: Database, computer: Computer, statuses: Mapping[str, str], problems: str) -> None:
+    """Store a computer's JSON: the status of each agent that it owns, and its own problems."""
+    db.executemany(
+        "UPDATE computer_agents SET status = ?, status_at = ? WHERE computer = ? AND agent = ?",
+        [(statuses.get(agent), clock.stamp(), computer.name, agent) for agent in computer.named("owner")],
+    )
+    db.execute("UPDATE computers SET problems = ? WHERE name = ?", (problems, computer.name))
+
+
+def stored_statuses(db: Database, agent: str | None) -> list[StoredStatus]:
+    rows = db.execute(
+        "SELECT name, agent, status, status_at, added_at FROM computer_agents JOIN computers ON name = computer"
+        " WHERE role = 'owner' AND agent = coalesce(?, agent) ORDER BY agent",
+        (agent,),
+    )
+    return [StoredStatus(*row) for row in rows]
+
+
+def stored_problems(db: Database, seen_since: str) -> dict[str, str]:
+    rows = db.execute(
+        "SELECT name, problems FROM computers WHERE problems <> '[]' AND revoked_at IS NULL AND seen_at >= ?",
+        (seen_since,),
+    )
+    return dict(rows.fetchall())
+
+
+def copy_tokens(old: Database, db: Database, agents_here: Collection[str]) -> set[str]:
+    """Give a restored database the tokens of the one that it replaces. Returns the computers' names."""
+    try:
+        tokens = old.execute("SELECT name, digest, added_at, revoked_at FROM computers").fetchall()
+        roles = old.execute("SELECT computer, agent, role FROM computer_agents").fetchall()
+    except sqlite3.Error:
+        return set()
+    with transaction(db):
+        # Segments stay as the backup has them, which tells each client what to send again.
+        segments = {row[:2]: row[2] for row in db.execute("SELECT computer, agent, segment FROM computer_agents")}
+        db.executemany("DELETE FROM computers WHERE name = ?", [row[:1] for row in tokens])
+        db.executemany("INSERT INTO computers (name, digest, added_at, revoked_at) VALUES (?, ?, ?, ?)", tokens)
+        db.executemany(
+            "INSERT OR REPLACE INTO computer_agents (computer, agent, role, segment) VALUES (?, ?, ?, ?)",
+            [(*row, segments.get(row[:2], 0)) for row in roles if (row[1] in agents_here) == (row[2] == "client")],
+        )
+    return {row[0] for row in tokens}
+
+
+def forget_agent(db: Database, agent: str) -> None:
+    db.execute("DELETE FROM computer_agents WHERE agent = ?", (agent,))
+    orders.forget_agent(db, agent)
+
+
+def _row(db: Database, name: str) -> sqlite3.Row:
+    row: sqlite3.Row | None = db.execute("SELECT * FROM computers WHERE name = ?", (name,)).fetchone()
     if not row:
         raise HiloError(f"There is no computer named {name[:80]!r}.", "See `hilo computer list`.")
     return row
 
 
-def _computer(db: Database, row: Row) -> Computer:
+def _computer(db: Database, row: sqlite3.Row) -> Computer:
     agents = db.execute("SELECT agent, role FROM computer_agents WHERE computer = ? ORDER BY agent", (row["name"],))
     return Computer(row["name"], dict(agents.fetchall()), row["added_at"], row["seen_at"], row["revoked_at"])
 

@@ -47,7 +47,7 @@ def backup(home: Home) -> str:
 
 
 def orders(home: Home) -> str:
-    from hilo.actions.fleet.orders import carry_out
+    from hilo.actions.fleet.owner import carry_out
 
     return " ".join(carry_out(home))
 

@@ -4,7 +4,7 @@ import time
 from pathlib import Path
 
 from hilo.home import locks
-from hilo.updates.next_check import update_lock
+from hilo.updates.state import update_lock
 
 # An installer other than ours may still be writing files.
 _SETTLE_SECONDS = 5

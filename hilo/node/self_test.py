@@ -8,7 +8,7 @@ from importlib import import_module, metadata
 
 from hilo.actions.agents.home_setup import init_home
 from hilo.actions.agents.roster import add_agent
-from hilo.actions.backup.still_copy import damage_of
+from hilo.actions.backup.snapshot import damage_of
 from hilo.actions.health.status import status
 from hilo.actions.update.health_check import SelfTest
 from hilo.errors import HiloError

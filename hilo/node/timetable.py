@@ -7,20 +7,19 @@ from pathlib import Path
 
 from hilo import clock
 from hilo.actions.backup.outcomes import last_daily_attempt
-from hilo.actions.fleet import orders
 from hilo.actions.health import inbox, outbox
 from hilo.consolidate import runs
 from hilo.consolidate.cost.meter import midnight
 from hilo.consolidate.halts import rejected
 from hilo.consolidate.runs import progress, schedules
-from hilo.home import locks
+from hilo.home import locks, orders
 from hilo.home.database import Database, transaction
 from hilo.home.layout import Home
 from hilo.home.settings import node_settings
 from hilo.memory.agent import Agent
 from hilo.memory.credentials import redact
 from hilo.node.jobs import Jobs
-from hilo.updates import next_check
+from hilo.updates import state
 
 # After a night asleep the runs and the report come due together, and the report should tell of those runs.
 _REPORT_PATIENCE = timedelta(minutes=15)
@@ -80,12 +79,12 @@ def follow_fleet(home: Home, db: Database, jobs: Jobs) -> None:
     jobs.end_all_but("serve", wanted)
     if wanted and not jobs.any_running("serve"):
         jobs.start("serve", wanted, "hilo.web.job")
-    if node.main_node and orders.are_waiting(db):
+    if node.main_node and orders.unfinished(db):
         jobs.start("orders")
 
 
 def start_due_update(home: Home, db: Database, jobs: Jobs) -> None:
-    if node_settings(home).update_channel and not jobs.any_running("consolidate") and next_check.is_due(db):
+    if node_settings(home).update_channel and not jobs.any_running("consolidate") and state.is_due(db):
         jobs.start("update")
 
 

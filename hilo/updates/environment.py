@@ -20,7 +20,7 @@ from hilo.errors import HiloError
 from hilo.home import locks
 from hilo.home.exchange import exchange, sync_all
 from hilo.home.files import sync
-from hilo.updates import next_check
+from hilo.updates import state
 from hilo.updates.wheels import fault_of
 
 _TELL = "Nothing was changed; tell its publisher."
@@ -100,7 +100,7 @@ def needed(wheels: list[str]) -> list[str]:
 def staged() -> Iterator[Stage]:
     """Within the environment, and so on its disk."""
     stage = Stage(Path(sys.prefix, ".hilo-update"))
-    with locks.hold(next_check.update_lock(), "updating Hilo", wait=1):
+    with locks.hold(state.update_lock(), "updating Hilo", wait=1):
         shutil.rmtree(stage.folder, ignore_errors=True)
         try:
             stage.wheels.mkdir(parents=True)

@@ -1,4 +1,4 @@
-"""When the daemon next looks at the channel. It asks at every tick, so this loads nothing of the updater."""
+"""What updates remember: the next check, and a refused release. The daemon imports only this light module."""
 
 import sys
 from datetime import timedelta
@@ -23,3 +23,13 @@ def is_due(db: Database) -> bool:
 
 def check_again(db: Database, after: timedelta) -> None:
     db.execute("UPDATE updates SET next_check = ?", (clock.stamp(clock.now() + after),))
+
+
+def refuse(db: Database, fingerprint: str, fault: str) -> None:
+    db.execute("UPDATE updates SET refused = ?, refusal = ?", (fingerprint, fault))
+
+
+def refusal_of(db: Database, fingerprint: str) -> str | None:
+    """Why this release failed its health check, if it was the last one to fail."""
+    row = db.execute("SELECT refusal FROM updates WHERE refused = ?", (fingerprint,)).fetchone()
+    return str(row[0]) if row else None

@@ -10,7 +10,7 @@ import pytest
 
 from hilo import clock
 from hilo.errors import HiloError
-from hilo.updates import next_check
+from hilo.updates import state
 from hilo.updates.environment import Stage
 from tests.support.cli import hilo
 from tests.support.releases import VERSION, edit_json, wheel
@@ -170,7 +170,7 @@ def test_a_checkout_is_not_replaced(channel, release):
 def test_checks_are_daily_and_an_outage_is_retried_hourly_and_told_once_it_lasts(channel, release, db, set_clock):
     def due_after(**time):
         set_clock(start + timedelta(**time))
-        return next_check.is_due(db)
+        return state.is_due(db)
 
     channel.publish(release(VERSION))
     channel.follow()

@@ -8,8 +8,7 @@ from pathlib import Path
 from hilo import clock
 from hilo.actions.agents.adopt import copy_in
 from hilo.errors import HiloError, UsageError
-from hilo.home import database, failures, locks
-from hilo.home.computers import owner_of
+from hilo.home import computers, database, failures, locks
 from hilo.home.files import make_folder, read_text, sync, write_atomically
 from hilo.home.layout import AGENT_NAME, Home, agent_template
 from hilo.home.settings import AgentSettings, agent_settings
@@ -48,7 +47,7 @@ def add_agent(
         make_folder(home.agents_folder)
         if taken := [other for other in home.agents_folder.iterdir() if other.name.lower() == name.lower()]:
             raise HiloError(f"{taken[0]} already exists.", "Choose another name, or see `hilo agent list`.")
-        if owner := owner_of(db, name):
+        if owner := computers.owner_of(db, name):
             raise HiloError(f"{name} is owned by the computer {owner}.", "Choose another name.")
         # Built aside and renamed into place, so that a failed copy leaves no half-made agent.
         shutil.rmtree(staging, ignore_errors=True)
@@ -127,6 +126,7 @@ def _fill_from_template(tree: Tree, name: str, settings: Mapping[str, object]) -
 def _forget(home: Home, db: database.Database, name: str) -> None:
     """Also before a name is used again: a folder deleted by hand must not pass its messages to a new agent."""
     from hilo.actions.agents import shares
+    from hilo.actions.client import segments
     from hilo.capture import routes, sources
     from hilo.consolidate.runs import progress
     from hilo.recall import turns
@@ -138,6 +138,6 @@ def _forget(home: Home, db: database.Database, name: str) -> None:
         routes.forget_agent(db, name)
         turns.forget_agent(db, name)
         forgettings.drop_with_history(db, f"agents/{name}")
-        for table in ("computer_agents", "sent_segments", "orders"):
-            db.execute(f"DELETE FROM {table} WHERE agent = ?", (name,))
+        computers.forget_agent(db, name)
+        segments.forget_agent(db, name)
         failures.forget_agent(home, db, name)

@@ -22,7 +22,7 @@ from hilo.actions.backup.manifest import (
     parse,
     shown,
 )
-from hilo.actions.backup.still_copy import CHUNK_BYTES, Snapshot
+from hilo.actions.backup.snapshot import CHUNK_BYTES, Snapshot
 from hilo.home.layout import DATABASE
 
 # Room for one member's headers, with the longest path, and for tar's reading ahead.

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Literal
 
 from hilo import clock
-from hilo.actions.backup.still_copy import damage_of
+from hilo.actions.backup.snapshot import damage_of
 from hilo.errors import HiloError
 from hilo.home import database, locks
 from hilo.home.database import upgrades

@@ -10,7 +10,7 @@ from pathlib import Path
 from hilo.actions.backup import secrets
 from hilo.actions.backup.contents import HOME_NAMES
 from hilo.errors import BusyError, HiloError
-from hilo.home import backup_copies, keys, locks
+from hilo.home import backup_copies, database, keys, locks
 from hilo.home.database import upgrade_copies
 from hilo.home.layout import Home
 from hilo.home.settings import node_settings
@@ -63,8 +63,7 @@ def carry_over(old: Home, new: Home) -> None:
 
 def known_copies(home: Home) -> list[Path]:
     """Also those taken after the archive, which its own database cannot know."""
-    address = f"{home.database_file.as_uri()}?mode=ro"
-    with suppress(sqlite3.Error), closing(sqlite3.connect(address, uri=True)) as db:
+    with suppress(sqlite3.Error), closing(database.read_only(home.database_file)) as db:
         return backup_copies.recorded(db)
     return []
 

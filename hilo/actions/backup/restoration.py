@@ -12,7 +12,7 @@ from typing import IO
 from hilo.actions.backup import archive, old_home, outcomes, revocations
 from hilo.actions.backup.manifest import BadArchiveError, Manifest, is_plain, shown
 from hilo.actions.backup.next_steps import next_steps
-from hilo.actions.backup.still_copy import damage_of
+from hilo.actions.backup.snapshot import damage_of
 from hilo.actions.backup.swap import staged
 from hilo.actions.backup.take import first_remarks
 from hilo.actions.purge.restored_home import reapply

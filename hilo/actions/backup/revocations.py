@@ -6,8 +6,7 @@ from contextlib import closing
 
 from hilo.actions.agents.shares import remove_agents
 from hilo.home import database
-from hilo.home.computers import list_computers
-from hilo.home.database import transaction
+from hilo.home.computers import copy_tokens, list_computers
 from hilo.home.layout import Home
 from hilo.home.shares import load_shares
 from hilo.memory.scopes import of_tree
@@ -33,26 +32,10 @@ def unchecked_tokens(new: Home, known: Collection[str] = ()) -> Iterator[str]:
 
 
 def _of_computers(old: Home, new: Home) -> set[str]:
-    """Tokens are as they were just now, so that one that was revoked or replaced stays dead. Returns whose."""
+    """Keep tokens as they were just now, so that a revoked or replaced one stays dead. Returns the computers' names."""
     try:
-        with closing(sqlite3.connect(f"{old.database_file.as_uri()}?mode=ro", uri=True)) as source:
-            computers = source.execute("SELECT name, digest, added_at, revoked_at FROM computers").fetchall()
-            agents = source.execute("SELECT computer, agent, role FROM computer_agents").fetchall()
+        source = database.read_only(old.database_file)
     except sqlite3.Error:
         return set()
-    with database.connect(new) as db, transaction(db):
-        # Segments stay as the backup has them, which tells each client what to send again.
-        segments = {
-            (row[0], row[1]): row[2] for row in db.execute("SELECT computer, agent, segment FROM computer_agents")
-        }
-        db.executemany("DELETE FROM computers WHERE name = ?", [row[:1] for row in computers])
-        db.executemany("INSERT INTO computers (name, digest, added_at, revoked_at) VALUES (?, ?, ?, ?)", computers)
-        db.executemany(
-            "INSERT OR REPLACE INTO computer_agents (computer, agent, role, segment) VALUES (?, ?, ?, ?)",
-            [
-                (*row, segments.get(row[:2], 0))
-                for row in agents
-                if (row[1] in new.agent_names()) == (row[2] == "client")
-            ],
-        )
-    return {row[0] for row in computers}
+    with closing(source), database.connect(new) as db:
+        return copy_tokens(source, db, new.agent_names())

@@ -16,7 +16,7 @@ from hilo.actions.backup import archive, outcomes
 from hilo.actions.backup.command import run_command
 from hilo.actions.backup.manifest import BadArchiveError
 from hilo.actions.backup.new_file import new_file
-from hilo.actions.backup.still_copy import snapshot
+from hilo.actions.backup.snapshot import snapshot
 from hilo.errors import HiloError, UsageError
 from hilo.home import backup_copies, database, failures, locks
 from hilo.home.database import Database

@@ -6,14 +6,13 @@ segment whose confirmation was lost can simply come again.
 """
 
 from contextlib import AbstractContextManager
-from sqlite3 import Row
 from typing import Annotated
 
 from pydantic import AfterValidator, AwareDatetime, BaseModel, Field
 
 from hilo.capture import audience, cursors, messages
 from hilo.capture.lock import capture_lock
-from hilo.capture.messages import Role
+from hilo.capture.messages import Role, Unsent
 from hilo.clock import in_utc
 from hilo.errors import HiloError
 from hilo.home import database, failures, locks
@@ -60,18 +59,18 @@ def send(agent: Agent) -> list[str]:
     """On a client: all that waits. Returns warnings."""
     home, warnings = agent.home, list[str]()
     with _one_sender(agent), failures.kept(home, failures.sending(agent.name)), database.connect(home) as db:
-        while rows := _waiting(db, agent.name):
+        while waiting := messages.unsent(db, agent.name, MAX_MESSAGES, _SEGMENT_CHARS):
             last = confirmed(db).get(agent.name, 0)
-            body = {"number": last + 1, "messages": [_as_sent(db, row) for row in rows]}
+            body = {"number": last + 1, "messages": [_as_sent(db, agent.name, it) for it in waiting]}
             answer = MainNode.of(home).ask(f"{API}/agents/{agent.name}/segments", body, _SEND_SECONDS)
             if answer.get("number") != last + 1:
                 raise HiloError("The main node did not confirm the segment.", "Run the same Hilo on both.")
             warnings += answer["warnings"]
             if answer["previous"] < last:
-                # These rows still wait, and go again under the main node's numbering.
+                # These messages still wait, and go again under the main node's numbering.
                 warnings.append(_start_over(db, agent, answer["previous"]))
             else:
-                _confirm(db, agent, last + 1, rows)
+                _confirm(db, agent, last + 1, waiting)
     return warnings
 
 
@@ -86,30 +85,24 @@ def start_over(agent: Agent, main_has: int) -> str:
         return _start_over(db, agent, main_has)
 
 
+def forget_agent(db: Database, agent: str) -> None:
+    db.execute("DELETE FROM sent_segments WHERE agent = ?", (agent,))
+
+
 def _one_sender(agent: Agent) -> AbstractContextManager[None]:
     return locks.hold(agent.home.lock_file(f"send-{agent.name}"), f"sending for {agent.name}", 2 * _SEND_SECONDS)
 
 
-def _as_sent(db: Database, row: Row) -> dict[str, object]:
-    whose = (row["agent"], row["conversation"])
-    stated = audience.stated(db, *whose, row["at"]) if audience.is_stated(db, *whose) else None
-    return {key: stated if key == "stated" else row[key] for key in SentMessage.model_fields}
+def _as_sent(db: Database, agent: str, message: Unsent) -> dict[str, object]:
+    whose = (agent, message.entry.conversation)
+    stated = audience.stated(db, *whose, message.entry.at) if audience.is_stated(db, *whose) else None
+    return {"harness": message.harness, **message.entry._asdict(), "stated": stated}
 
 
-def _waiting(db: Database, agent: str) -> list[Row]:
-    rows, chars = list[Row](), 0
-    waiting = db.execute("SELECT * FROM messages WHERE agent = ? AND state = 'pending' ORDER BY at, seq", (agent,))
-    while len(rows) < MAX_MESSAGES and chars < _SEGMENT_CHARS and (row := waiting.fetchone()):
-        rows.append(row)
-        chars += len(row["text"])
-    waiting.close()
-    return rows
-
-
-def _confirm(db: Database, agent: Agent, number: int, rows: list[Row]) -> None:
-    """Only a digest stays here, which keeps a reread from sending the message again."""
+def _confirm(db: Database, agent: Agent, number: int, sent: list[Unsent]) -> None:
+    """Only a digest of each message stays here, which keeps a reread from sending the message again."""
     with transaction(db):
-        messages.mark_sent(db, [(row["seq"], row["text"]) for row in rows])
+        messages.mark_sent(db, [(it.seq, it.entry.text) for it in sent])
         db.execute("INSERT OR REPLACE INTO sent_segments VALUES (?, ?)", (agent.name, number))
 
 

@@ -11,18 +11,18 @@ from hilo.actions.agents.keys import set_key
 from hilo.actions.agents.roster import add_agent
 from hilo.actions.client import segments
 from hilo.actions.conversations.capture import capture
-from hilo.actions.fleet import orders
 from hilo.actions.fleet.departure import unsent_by_client
-from hilo.actions.fleet.orders import Order
+from hilo.actions.fleet.owner import carry_out
 from hilo.actions.fleet.statuses import Sync
 from hilo.actions.health.status import status
 from hilo.errors import HiloError, UsageError
-from hilo.home import database, failures
+from hilo.home import database, failures, orders
 from hilo.home.computers import Role
 from hilo.home.database import Database
 from hilo.home.files import read_text, write_atomically
 from hilo.home.layout import MAIN_NODE_TOKEN, Home
 from hilo.home.main_node import API, MainNode, certificate_file
+from hilo.home.orders import Order
 from hilo.home.settings import NodeSettings
 from hilo.home.settings_file import with_changes
 from hilo.memory.agent import Agent
@@ -106,7 +106,7 @@ def sync(home: Home) -> Synced:
 def sync_and_obey(home: Home) -> tuple[Synced, list[str]]:
     """Sync, carry out the main node's orders, and report their results, which are also returned."""
     synced = sync(home)
-    if results := orders.carry_out(home):
+    if results := carry_out(home):
         sync(home)
     return synced, results
 

@@ -7,7 +7,7 @@ from hilo.capture.lock import capture_lock
 from hilo.capture.log import ChangedWordsError, Log
 from hilo.capture.reader import Utterance
 from hilo.capture.readers import reader_for
-from hilo.home import database
+from hilo.home import computers, database
 from hilo.home.computers import Computer
 from hilo.home.database import transaction
 from hilo.home.layout import Home
@@ -16,7 +16,7 @@ from hilo.memory.agent import Agent
 
 def receive(agent: Agent, computer: Computer, segment: Segment) -> Confirmation:
     """On the main node. It redacts and purges again, by its own rules."""
-    whose, stored, warnings = (computer.name, agent.name), 0, []
+    stored, warnings = 0, []
     with capture_lock(agent), database.connect(agent.home) as db:
         harnesses = {it.harness: reader_for(it.harness, agent.settings.zone) for it in segment.messages}
         logs = {name: Log(db, agent, name, reader.ids_are_unique) for name, reader in harnesses.items()}
@@ -27,10 +27,7 @@ def receive(agent: Agent, computer: Computer, segment: Segment) -> Confirmation:
             )
             entries.append((logs[it.harness], entry._replace(identity=it.identity or entry.identity)))
         with transaction(db):
-            place = "computer = ? AND agent = ?"
-            (previous,) = db.execute(
-                f"SELECT coalesce(max(segment), 0) FROM computer_agents WHERE {place}", whose
-            ).fetchone()
+            previous = computers.last_segments(db, computer.name).get(agent.name, 0)
             for log, entry in entries:
                 try:
                     stored += log.add(entry, clock.stamp())
@@ -41,16 +38,11 @@ def receive(agent: Agent, computer: Computer, segment: Segment) -> Confirmation:
                     audience.state(db, agent.name, it.conversation, *it.stated, it.at)
             # A gap stays in sight until the client has seen it, since this answer may be lost too.
             reached = segment.number if segment.number <= previous + 1 else previous
-            db.execute(
-                f"UPDATE computer_agents SET segment = ?, status_at = ? WHERE {place}", (reached, clock.stamp(), *whose)
-            )
+            computers.note_segment(db, computer.name, agent.name, reached)
     return Confirmation(number=segment.number, previous=previous, stored=stored, warnings=warnings)
 
 
 def received(home: Home, computer: Computer) -> dict[str, int]:
     """On the main node: the last segment of each agent that the computer uses."""
     with database.connect(home) as db:
-        rows = db.execute(
-            "SELECT agent, segment FROM computer_agents WHERE computer = ? AND role = 'client'", (computer.name,)
-        )
-        return dict(rows.fetchall())
+        return computers.last_segments(db, computer.name)

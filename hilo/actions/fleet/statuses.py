@@ -2,18 +2,15 @@
 
 from pydantic import BaseModel, TypeAdapter, model_validator
 
-from hilo import clock
-from hilo.actions.fleet import orders
-from hilo.actions.fleet.orders import Order
 from hilo.actions.health.agent_status import AgentStatus
 from hilo.actions.health.other_computers import one_elsewhere, status_adapter
 from hilo.actions.health.problems import Problem
-from hilo.actions.runs.operations import Operation
 from hilo.errors import HiloError
-from hilo.home import database
+from hilo.home import computers, database, orders
 from hilo.home.computers import Computer, NotAllowedError
 from hilo.home.database import transaction
 from hilo.home.layout import Home
+from hilo.home.orders import Operation, Order
 
 _MOST_CHARS, _MOST_PROBLEMS = 2_000, 20
 
@@ -44,12 +41,7 @@ def receive(home: Home, computer: Computer, sync: Sync) -> list[Order]:
     if strangers := sent.keys() - set(computer.named("owner")):
         raise NotAllowedError(f"This token does not own {min(strangers)[:80]!r}.", "See `hilo computer list` there.")
     with database.connect(home) as db, transaction(db):
-        db.executemany(
-            "UPDATE computer_agents SET status = ?, status_at = ? WHERE computer = ? AND agent = ?",
-            [(sent.get(agent), clock.stamp(), computer.name, agent) for agent in computer.named("owner")],
-        )
-        problems = TypeAdapter(list[Problem]).dump_json(sync.problems).decode()
-        db.execute("UPDATE computers SET problems = ? WHERE name = ?", (problems, computer.name))
+        computers.note_statuses(db, computer, sent, TypeAdapter(list[Problem]).dump_json(sync.problems).decode())
         return orders.exchange(db, computer.name, sync.orders)
 
 

@@ -5,7 +5,6 @@ from contextlib import suppress
 from dataclasses import replace
 from datetime import timedelta
 from functools import cache
-from sqlite3 import Row
 
 from pydantic import TypeAdapter, ValidationError
 
@@ -14,6 +13,8 @@ from hilo.actions.health.agent_status import AgentStatus
 from hilo.actions.health.problems import Problem
 from hilo.consolidate.runs.schedules import is_since
 from hilo.errors import HiloError
+from hilo.home import computers
+from hilo.home.computers import StoredStatus
 from hilo.home.database import Database
 from hilo.text.display import age
 
@@ -21,13 +22,11 @@ FRESH_FOR = timedelta(minutes=5)
 # Laptops sleep. The report says so at once, and an alert only after this long.
 _ALERT_AFTER = timedelta(days=1)
 UNAVAILABLE = "unavailable"
-_OWNED = """SELECT name, agent, status, status_at, added_at FROM computer_agents JOIN computers ON name = computer
-    WHERE role = 'owner' AND agent = coalesce(?, agent) ORDER BY agent"""
 
 
 def elsewhere(db: Database, agent: str | None = None) -> list[AgentStatus]:
     fresh_since = clock.stamp(clock.now() - FRESH_FOR)
-    return [_status(row, fresh_since) for row in db.execute(_OWNED, (agent,))]
+    return [_status(stored, fresh_since) for stored in computers.stored_statuses(db, agent)]
 
 
 def one_elsewhere(db: Database, agent: str) -> AgentStatus:
@@ -37,11 +36,7 @@ def one_elsewhere(db: Database, agent: str) -> AgentStatus:
 
 
 def computer_problems(db: Database) -> Iterator[Problem]:
-    rows = db.execute(
-        "SELECT name, problems FROM computers WHERE problems <> '[]' AND revoked_at IS NULL AND seen_at >= ?",
-        (clock.stamp(clock.now() - FRESH_FOR),),
-    )
-    for name, problems in rows.fetchall():
+    for name, problems in computers.stored_problems(db, clock.stamp(clock.now() - FRESH_FOR)).items():
         for it in TypeAdapter(list[Problem]).validate_json(problems):
             yield replace(it, kind=f"{it.kind} of {name}", text=f"On {name}: {it.text}")
 
@@ -50,32 +45,32 @@ def deserves_alert(agent: AgentStatus) -> bool:
     return agent.available or not is_since(agent.reported_at or "", clock.stamp(clock.now() - _ALERT_AFTER))
 
 
-def _status(row: Row, fresh_since: str) -> AgentStatus:
-    computer, at = row["name"], row["status_at"]
+def _status(stored: StoredStatus, fresh_since: str) -> AgentStatus:
+    computer, at = stored.computer, stored.at
     if at is None:
-        return _unavailable(row, f"{computer} has sent no status yet.", "hilo join")
+        return _unavailable(stored, f"{computer} has sent no status yet.", "hilo join")
     if not is_since(at, fresh_since):
-        return _unavailable(row, f"{computer} has sent no status for {age(at)}.", "hilo daemon start")
-    if row["status"] is None:
-        return _unavailable(row, f"{computer} has no agent of this name.", f"hilo agent add {row['agent']}")
+        return _unavailable(stored, f"{computer} has sent no status for {age(at)}.", "hilo daemon start")
+    if stored.text is None:
+        return _unavailable(stored, f"{computer} has no agent of this name.", f"hilo agent add {stored.agent}")
     with suppress(ValidationError):
-        sent = status_adapter().validate_json(row["status"])
+        sent = status_adapter().validate_json(stored.text)
         # Only broken settings, which are a problem, leave the index unknown.
         if None not in (sent.pending_messages, sent.generation) and (sent.index or sent.problems):
             return replace(sent, computer=computer, reported_at=at)
-    return _unavailable(row, f"The status from {computer} cannot be read.", "hilo computer sync")
+    return _unavailable(stored, f"The status from {computer} cannot be read.", "hilo computer sync")
 
 
-def _unavailable(row: Row, why: str, command: str) -> AgentStatus:
+def _unavailable(stored: StoredStatus, why: str, command: str) -> AgentStatus:
     problem = Problem(UNAVAILABLE, f"Its status is unavailable: {why}", command, UNAVAILABLE)
     return AgentStatus(
-        name=row["agent"],
+        name=stored.agent,
         last_outcome=UNAVAILABLE,
         problems=[problem],
         next_command=command,
-        computer=row["name"],
+        computer=stored.computer,
         available=False,
-        reported_at=row["status_at"] or row["added_at"],
+        reported_at=stored.at or stored.added_at,
     )
 
 

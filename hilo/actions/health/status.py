@@ -14,7 +14,7 @@ from hilo.consolidate.cost import spending
 from hilo.consolidate.cost.payer import payer
 from hilo.consolidate.runs import Run, schedules
 from hilo.errors import HiloError
-from hilo.home import database, locks
+from hilo.home import computers, database, locks
 from hilo.home.daemon_state import DaemonState, daemon_state
 from hilo.home.database import Database
 from hilo.home.database.loss import LostDatabaseError
@@ -63,10 +63,8 @@ def _agent_status(home: Home, db: Database, name: str, daemon_running: bool) -> 
     formed = runs.latest(db, name, [runs.FORMATION])
     outcome = last.outcome if last else None
     its_sources = sources.of_agent(db, name)
-    clients = db.execute(
-        "SELECT status_at FROM computer_agents WHERE agent = ? AND role = 'client'", (name,)
-    ).fetchall()
-    captures = [*(it.last_capture_at for it in its_sources), *(at and datetime.fromisoformat(at) for (at,) in clients)]
+    clients = computers.last_segment_times(db, name)
+    captures = [*(it.last_capture_at for it in its_sources), *map(datetime.fromisoformat, filter(None, clients))]
     spent = spending.of_agent(db, name, clock.now() - timedelta(days=1))
     recorded = AgentStatus(
         name=name,

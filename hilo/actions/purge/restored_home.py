@@ -14,7 +14,7 @@ from hilo.text.display import count
 def reapply(old: Home, new: Home) -> list[str]:
     """Repeat in `new` the purges that only `old` knows. Returns messages for the owner."""
     try:
-        with closing(sqlite3.connect(f"{old.database_file.as_uri()}?mode=ro", uri=True)) as db:
+        with closing(database.read_only(old.database_file)) as db:
             earlier = Purged.load(db)
     except sqlite3.Error:
         return ["The replaced home's database cannot be read, so text purged since the backup is back. Purge it again."]

@@ -1,13 +1,13 @@
 """What the owner can have done to an agent from afar: in the console, or from the main node."""
 
 from dataclasses import dataclass
-from typing import Literal, get_args
+from typing import get_args
 
 from hilo.errors import HiloError, UsageError
+from hilo.home.orders import Operation
 from hilo.memory.agent import Agent
 from hilo.text.display import count, outcome_name
 
-Operation = Literal["consolidate", "index", "rebuild", "skip"]
 TITLES: dict[Operation, str] = {
     "consolidate": "Consolidate now",
     "index": "Index now",

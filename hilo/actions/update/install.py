@@ -18,7 +18,7 @@ from hilo.home import backup_copies, database, failures, locks
 from hilo.home.database import Database
 from hilo.home.layout import Home
 from hilo.home.settings import node_settings
-from hilo.updates import environment, next_check
+from hilo.updates import environment, state
 from hilo.updates.channel import Channel
 
 Tell = Callable[[str], None]
@@ -52,7 +52,7 @@ def check(home: Home) -> Update:
 def update(home: Home, tell: Tell = lambda _: None, scheduled: bool = False) -> Update:
     with database.connect(home) as db, ExitStack() as held:
         # If this is cut off, or finds the network or the agents not ready.
-        next_check.check_again(db, next_check.SOON)
+        state.check_again(db, state.SOON)
         try:
             with failures.kept(home, failures.UPDATING), _disk_errors_explained():
                 found, channel = _look(home)
@@ -60,9 +60,9 @@ def update(home: Home, tell: Tell = lambda _: None, scheduled: bool = False) -> 
                     found = _install(home, db, channel, found, held, tell, scheduled)
         except HiloError as error:
             if not isinstance(error, UnreachableError | BusyError):
-                next_check.check_again(db, next_check.DAILY)
+                state.check_again(db, state.DAILY)
             raise
-        next_check.check_again(db, next_check.DAILY)
+        state.check_again(db, state.DAILY)
         if scheduled and found.outcome == "updated":
             inbox.post_news(home, db, f"Hilo: updated to {found.offered}", str(found))
     return found
@@ -84,9 +84,9 @@ def _install(
     """The locks go on `held`, so that this version can still record the outcome."""
     version = channel.release.version
     environment.check_updatable()
-    known = db.execute("SELECT refusal FROM updates WHERE refused = ?", (channel.fingerprint(),)).fetchone()
+    known = state.refusal_of(db, channel.fingerprint())
     if known and scheduled:
-        raise _unhealthy(found, known[0])
+        raise _unhealthy(found, known)
     stage = held.enter_context(environment.staged())
     for wheel in environment.needed(channel.release.wheels):
         channel.download(wheel, stage.wheels)
@@ -102,7 +102,7 @@ def _install(
             held.enter_context(locks.hold(home.lock_file("migrate"), "upgrading the database"))
             fault = _swap_in(stage, version)
         if fault:
-            db.execute("UPDATE updates SET refused = ?, refusal = ?", (channel.fingerprint(), fault))
+            state.refuse(db, channel.fingerprint(), fault)
             raise _unhealthy(found, fault)
     return replace(found, outcome="updated", backup=backup.archive, warnings=tuple(backup.warnings))
 

@@ -3,6 +3,7 @@
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
+from pathlib import Path
 
 from hilo.errors import HiloError
 from hilo.home.database import loss, serial, upgrades
@@ -43,6 +44,11 @@ def loss_of(home: Home) -> LostDatabaseError | None:
     except LostDatabaseError as loss:
         return loss
     return None
+
+
+def read_only(file: Path) -> Database:
+    """Open a database with no check and no upgrade, as for a home that a restore replaces."""
+    return sqlite3.connect(f"{file.as_uri()}?mode=ro", uri=True)
 
 
 def create(home: Home) -> None:

@@ -2,12 +2,12 @@
 
 from starlette.responses import Response
 
-from hilo.actions.fleet import orders, statuses
+from hilo.actions.fleet import statuses
 from hilo.actions.health.other_computers import one_elsewhere
 from hilo.actions.runs import operations
 from hilo.actions.runs.operations import TITLES
 from hilo.errors import HiloError
-from hilo.home import database
+from hilo.home import database, orders
 from hilo.home.settings import node_settings
 from hilo.web.console.visit import Visit, route
 

@@ -5,10 +5,11 @@ from starlette.responses import Response
 from hilo.actions.runs import operations
 from hilo.actions.runs.estimate import cost_in_words, estimate
 from hilo.actions.runs.manage import stopped_run
-from hilo.actions.runs.operations import TITLES, Operation
+from hilo.actions.runs.operations import TITLES
 from hilo.consolidate.cost.payer import payer
 from hilo.consolidate.runs import Run
 from hilo.errors import HiloError
+from hilo.home.orders import Operation
 from hilo.index.embedders import disclosure
 from hilo.memory.agent import Agent
 from hilo.memory.etags import etag_of

@@ -5,8 +5,9 @@ import threading
 from dataclasses import dataclass
 
 from hilo import clock
-from hilo.actions.runs.operations import TITLES, Operation, Outcome, perform
+from hilo.actions.runs.operations import TITLES, Outcome, perform
 from hilo.errors import BusyError
+from hilo.home.orders import Operation
 from hilo.memory.agent import Agent
 
 log = logging.getLogger(__name__)
