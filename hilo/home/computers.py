@@ -20,7 +20,7 @@ _SEEN_EVERY = timedelta(minutes=1)
 
 
 class NotAllowedError(HiloError):
-    """The token is good, but not for that."""
+    """The token is valid, but does not cover the request."""
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,7 @@ class Computer:
         return [agent for agent, its_role in self.agents.items() if its_role == role]
 
     def require_client_of(self, agent: str) -> None:
-        """The computer is not told whether any other agent exists."""
+        """Refuse an agent that the token does not cover, without telling whether that agent exists."""
         if self.agents.get(agent) != "client":
             raise NotAllowedError(
                 f"This token is not for an agent {agent[:80]!r} here.", "See `hilo computer list` there."
@@ -54,9 +54,10 @@ class StoredStatus:
 
 
 def add_computer(home: Home, name: str, agents: Sequence[str]) -> tuple[Computer, str]:
-    """With its token, which is not kept. It is a client of the agents that are here, and owns the others.
+    """Add a computer, and return it with its token, of which only a digest is kept.
 
-    For a name that is known, the new token and agents take the place of the old.
+    The computer is a client of the named agents that exist here, and owns the others. A known name gets a new token
+    and the new list of agents.
     """
     if not agents:
         raise UsageError("No agent was named.", f"Write `hilo computer add {name} AGENT...`.")
@@ -65,7 +66,7 @@ def add_computer(home: Home, name: str, agents: Sequence[str]) -> tuple[Computer
             raise UsageError(f"{given[:80]!r} cannot be a name.", "Use up to 64 letters, digits, dots and dashes.")
     token = f"hilo_{secrets.token_urlsafe(32)}"
     with (
-        locks.hold(home.lock_file("agents"), "adding or removing an agent"),
+        locks.changing_agents(home),
         database.connect(home) as db,
         transaction(db),
     ):
@@ -91,7 +92,7 @@ def add_computer(home: Home, name: str, agents: Sequence[str]) -> tuple[Computer
 
 
 def revoke_computer(home: Home, name: str) -> Computer:
-    """At once. What it has sent stays, and the agents that it owns leave the report."""
+    """Revoke the token at once. What the computer has sent stays, and the agents that it owns leave the report."""
     with database.connect(home) as db, transaction(db):
         was = _computer(db, _row(db, name))
         db.execute("UPDATE computers SET revoked_at = coalesce(revoked_at, ?) WHERE name = ?", (clock.stamp(), name))

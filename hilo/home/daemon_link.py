@@ -13,7 +13,7 @@ Answer = dict[str, Any]
 
 
 def ask(home: Home, request: str, wait: float = 2, **arguments: object) -> Answer | None:
-    """The daemon's answer, or None if it is absent, hung or too old to know the request. Its refusals are raised."""
+    """The daemon's answer, or None if the daemon is absent, hung or too old for the request. A refusal is raised."""
     line = json.dumps({"request": request, **arguments}).encode() + b"\n"
     if len(line) > MAX_REQUEST_BYTES:
         return None

@@ -1,4 +1,4 @@
-"""Whether the daemon runs, and whether it should."""
+"""Whether the daemon runs, and whether it is installed as a service."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -28,7 +28,7 @@ def daemon_state(home: Home, wait: float = 2) -> DaemonState:
     if answer := daemon_link.ask(home, "ping", wait):
         state = "running" if answer["seconds_since_tick"] < _LONGEST_TICK_SECONDS else "hung"
         return DaemonState(state, installed, answer["pid"], answer["indexer_pid"])
-    # The pid file stands from when the socket listens until a clean shutdown begins.
+    # The pid file exists from when the socket listens until a clean shutdown begins.
     pid = _recorded_pid(home)
     if pid and locks.is_held(home.lock_file("daemon")):
         return DaemonState("hung", installed, pid)

@@ -22,7 +22,7 @@ def sync_all(root: Path) -> None:
 
 
 def exchange(new: Path, old: Path, otherwise: str) -> None:
-    """`otherwise` is what to do on a system that cannot."""
+    """Swap the two folders. `otherwise` is the advice to give on a system that cannot."""
     system, first, second = ctypes.CDLL(None, use_errno=True), os.fsencode(new), os.fsencode(old)
     if sys.platform == "darwin":
         code = system.renamex_np(first, second, _EXCHANGE) and ctypes.get_errno()

@@ -7,6 +7,9 @@ from pathlib import Path
 
 from hilo.errors import HiloError
 
+# The name of a file while `write_atomically` writes it.
+HALF_WRITTEN = ".hilo-write.tmp"
+
 
 def read_text(file: Path) -> str:
     """A settings or guidance file, without its BOM and with LF line ends."""
@@ -24,7 +27,7 @@ def write_atomically(file: Path, content: bytes, last_check: Callable[[], None] 
     The caller's lock keeps two writers off the one temporary name.
     """
     make_folder(file.parent)
-    temporary = file.with_name(".hilo-write.tmp")
+    temporary = file.with_name(HALF_WRITTEN)
     mode = stat.S_IMODE(file.stat().st_mode) if file.exists() else 0o600
     try:
         temporary.unlink(missing_ok=True)

@@ -1,10 +1,11 @@
 """OS locks, which die with their process."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 
 from hilo.errors import BusyError
+from hilo.home.layout import Home
 
 
 @contextmanager
@@ -31,3 +32,11 @@ def is_held(file: Path) -> bool:
             return False
     except BusyError:
         return True
+
+
+def changing_settings(home: Home) -> AbstractContextManager[None]:
+    return hold(home.lock_file("settings"), "changing settings")
+
+
+def changing_agents(home: Home) -> AbstractContextManager[None]:
+    return hold(home.lock_file("agents"), "adding or removing an agent")

@@ -39,7 +39,7 @@ class MainNode:
         return cls(node.main_node.rstrip("/"), token, read_text(pem) if pem.is_file() else None, node.private_network)
 
     def ask(self, path: str, body: object = None, seconds: float = 30, **query: str | None) -> Any:
-        """A GET, or with a body a POST. The main node's own refusals are raised as it worded them."""
+        """Send a GET, or a POST if there is a body. A refusal is raised in the main node's own words."""
         import httpx2
 
         if urlsplit(self.url).scheme != "https" and not (self.private_network or on_this_machine(self.url)):
@@ -93,7 +93,7 @@ def certificate_file(home: Home) -> Path:
 
 @lru_cache(maxsize=4)
 def _client(node: MainNode) -> "httpx2.Client":
-    """Kept, since a hook has no time for a new TLS handshake with each prompt."""
+    """The client is cached, since a hook has no time for a new TLS handshake with each prompt."""
     import httpx2
 
     is_tls = urlsplit(node.url).scheme == "https"

@@ -23,12 +23,12 @@ def client_options(url: str = "", *, direct: bool = False) -> dict[str, Any]:
 
 
 def check() -> None:
-    """For a library that makes its own client, and would show a traceback or the proxy's password."""
+    """Check the proxy and certificates before a library makes its own client, whose error may show a password."""
     client_options()
 
 
 def obstacle(error: BaseException, url: object) -> HiloError | None:
-    """Why a connection failed, if the reason is one that waiting does not remove."""
+    """Why a connection failed, or None if waiting may mend the fault."""
     import httpx2
     import socksio
 

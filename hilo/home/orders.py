@@ -11,7 +11,7 @@ from hilo.home.database import Database, transaction
 
 Operation = Literal["consolidate", "index", "rebuild", "skip"]
 
-# A laptop that opens next week must not start spending on an old click.
+# A laptop that wakes next week must not spend money on an old order.
 _GOOD_FOR = timedelta(hours=1)
 _KEPT_FOR = timedelta(days=30)
 _COLUMNS = "id, agent, kind, run, batches, at, state, result"
@@ -23,7 +23,7 @@ class Order:
     id: str
     agent: str
     operation: Operation
-    # The run that the owner of the fleet was looking at, and how many of its batches were verified.
+    # The run that was shown when the order was given, and how many of its batches were verified.
     run: str | None
     batches: int | None
     at: str

@@ -104,7 +104,7 @@ def _others() -> list[psutil.Process]:
 
 
 def _killed(process: psutil.Process) -> bool:
-    """Whether it was still running."""
+    """Kill the process, and say whether it was still running."""
     with suppress(psutil.Error):
         if process.status() != psutil.STATUS_ZOMBIE:
             process.kill()

@@ -1,4 +1,4 @@
-"""The hook's word that its host has a reply. A reply that was written may still have come second, or too late."""
+"""A hook's confirmation that it printed the daemon's reply. A reply that was sent may still have come too late."""
 
 import os
 import select
@@ -7,7 +7,7 @@ _PATIENCE_SECONDS = 2
 
 
 def require_receipt(pipe: int) -> None:
-    """The hook writes to this pipe once it has printed the reply. If it ends without, the pipe only closes."""
+    """Raise unless the hook confirms. It writes a byte to the pipe after printing, and otherwise just closes it."""
     waiting = select.poll()
     waiting.register(pipe, select.POLLIN)
     if not (waiting.poll(_PATIENCE_SECONDS * 1_000) and os.read(pipe, 1)):

@@ -26,7 +26,7 @@ def normalise(schedule: str) -> str:
 
 @lru_cache(maxsize=256)
 def comes_due(schedule: str) -> bool:
-    """Of a normalised schedule. Every date falls on every weekday within 28 years."""
+    """Whether a normalised schedule ever fires. Every date falls on every weekday within 28 years."""
     if _TIME_OF_DAY.fullmatch(schedule):
         return True
     trigger = wall_clock_trigger(schedule, until=datetime(2029, 1, 1, tzinfo=UTC))
@@ -34,7 +34,7 @@ def comes_due(schedule: str) -> bool:
 
 
 def wall_clock_trigger(schedule: str, until: datetime | None = None) -> Any:
-    """A trigger over wall-clock times dressed as UTC, where no hour is missing or repeated."""
+    """A trigger for local wall-clock times. They are treated as UTC, so that no hour is missing or repeated."""
     from apscheduler.triggers.combining import OrTrigger
     from apscheduler.triggers.cron import CronTrigger
 

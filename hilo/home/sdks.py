@@ -12,8 +12,8 @@ if TYPE_CHECKING:
 
 
 def load(module: str) -> None:
-    """Import it with the collector off. An SDK makes thousands of classes, and none of them is ever garbage."""
-    # Only the thread that turns it off turns it on again.
+    """Import a module with the garbage collector off: an SDK makes thousands of classes, and none is garbage."""
+    # Only the thread that turns the collector off turns it on again.
     if module in sys.modules or not gc.isenabled():
         import_module(module)
         return
@@ -35,7 +35,7 @@ def load_mcp() -> None:
 
 
 def tls_context(trust_env: bool = True) -> "SSLContext":
-    """What httpx would make for each new client, by reading every trusted certificate again."""
+    """One shared TLS context. httpx would read every trusted certificate again for each new client."""
     return _tls_context(trust_env, os.environ.get("SSL_CERT_FILE"), os.environ.get("SSL_CERT_DIR"))
 
 

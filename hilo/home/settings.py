@@ -45,7 +45,7 @@ def _timezone(name: str) -> str:
 
 
 def _schedule(written: str, info: ValidationInfo) -> str:
-    """One that a file already holds still loads, and status names it."""
+    """A schedule that never comes due is refused only when newly set. One in a file loads, and status names it."""
     normal = schedule.normalise(written)
     if info.context == NEWLY_SET and not schedule.comes_due(normal):
         raise ValueError("it never comes due, since that month has no such day")

@@ -16,7 +16,7 @@ from hilo.home.files import read_text
 MAX_SETTINGS_CHARS = 200_000
 NEWLY_SET = {"newly_set": True}
 _UNSET = ("", "~", "null")
-# Many times as fast, which a status of fifty agents notices. Edits need the other's positions in characters.
+# The C loader is many times as fast. Edits use the Python one, because they need positions in characters.
 _FAST_LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 
 
@@ -46,7 +46,7 @@ def parsed(kind: type[S], text: str, file: Path) -> S:
 
 
 def written_values(text: str, file: Path) -> dict[str, object]:
-    """What the file says, unchecked."""
+    """The file's values as written, before validation."""
     return {key: _plain(value) for key, (_, value) in _entries(text, file, _FAST_LOADER).items()}
 
 

@@ -51,7 +51,7 @@ class Share:
 
     @property
     def claims(self) -> tuple[str, ...]:
-        """The project folders or the hosts' ids that lead to it."""
+        """The project folders, or the hosts' user ids, that select this share."""
         return self.settings.projects if isinstance(self.settings, WorkspaceSettings) else self.settings.host_ids
 
 
@@ -59,7 +59,7 @@ class Share:
 class Shares:
     workspaces: list[Share]
     users: list[Share]
-    # Settings that do not load. Such a tree is nobody's until they do.
+    # Why settings files do not load. No agent can use such a share until its file is mended.
     problems: list[HiloError]
 
     def of_agent(self, name: str) -> list[Share]:

@@ -1,4 +1,4 @@
-"""Agents that a worker thread should see to, each no sooner than its time."""
+"""A worker thread's queue of agents, each with the time from which it is due."""
 
 import threading
 import time
@@ -11,7 +11,7 @@ class Agenda:
         self._changed = threading.Condition()
 
     def add(self, name: str, delay: float = 0) -> None:
-        """The earlier time stands, so a burst of events makes one visit and a steady stream cannot put it off."""
+        """Queue an agent. The earlier time wins, so a burst of events makes one visit and a stream cannot delay it."""
         with self._changed:
             due = time.monotonic() + delay
             self._due[name] = min(self._due.get(name, due), due)

@@ -17,7 +17,7 @@ _SETTLE_SECONDS = 1
 _MOST_NAMED_FILES = 200
 
 
-class Capturing(threading.Thread):
+class CaptureWorker(threading.Thread):
     def __init__(self, home: Home) -> None:
         super().__init__(name="capturing", daemon=True)
         self._home = home
@@ -44,7 +44,10 @@ class Capturing(threading.Thread):
                     log.exception("capture %s: failed", name)
 
     def close(self) -> None:
-        """A capture under way is not waited for long: its cursor moves only with its messages."""
+        """Wait only briefly for a capture under way.
+
+        Cutting one off is safe: its cursor moves only with its messages.
+        """
         self._agenda.close()
         self.join(2)
 

@@ -29,7 +29,7 @@ def ask_to_end(child: Child) -> None:
 
 
 def end(child: Child) -> None:
-    """Let it finish cleanly if it can do so soon."""
+    """Ask the child to end, and kill it if it takes longer than the grace period."""
     ask_to_end(child)
     try:
         child.wait(GRACE_SECONDS)

@@ -23,7 +23,7 @@ def daemon_command(home: Home) -> list[str]:
 
 
 def start_detached(home: Home) -> DaemonState:
-    """It keeps this terminal's environment, keys included."""
+    """Start the daemon in the background, with this terminal's environment, keys included."""
     with tempfile.TemporaryFile() as complaints:
         child = subprocess.Popen(
             daemon_command(home),
@@ -47,7 +47,7 @@ def await_running(home: Home) -> DaemonState:
 
 
 def await_tick(home: Home) -> None:
-    """A daemon may answer, and yet fail at every look at its schedule."""
+    """Require one successful tick. A daemon may answer pings, and yet fail at every look at its schedule."""
 
     def ping() -> Answer:
         return daemon_link.ask(home, "ping") or {}
@@ -58,9 +58,9 @@ def await_tick(home: Home) -> None:
 
 
 def stop(home: Home) -> bool:
-    """Says whether a daemon was running. A batch under way is dropped, and taken up again at the next start."""
+    """Stop the daemon, and say whether one ran. A batch under way is dropped, and taken up again at the next start."""
     lock = home.lock_file("daemon")
-    # One that has its lock but no pid yet is starting or stopping.
+    # A daemon that has its lock but no pid file is starting or stopping.
     _wait_for(lambda: home.pid_file.exists() or not locks.is_held(lock), _START_SECONDS)
     state = daemon_state(home)
     if state.pid:

@@ -27,14 +27,14 @@ from hilo.memory.agent import Agent
 from hilo.memory.scopes import FOLDERS
 from hilo.memory.view import View
 from hilo.node import children, control, logs, timetable
-from hilo.node.capture_worker import Capturing
+from hilo.node.capture_worker import CaptureWorker
 from hilo.node.file_events import Watcher
 from hilo.node.hooks import Hooks
-from hilo.node.index_supervisor import Indexing
+from hilo.node.index_supervisor import IndexSupervisor
 from hilo.node.jobs import Jobs
 from hilo.node.replaced import Installation
 from hilo.node.server import Handlers, serving
-from hilo.node.sync_worker import Syncing
+from hilo.node.sync_worker import SyncWorker
 
 log = logging.getLogger(__name__)
 
@@ -45,9 +45,9 @@ _EDIT_SETTLE_SECONDS = 1
 
 
 def run(home: Home) -> None:
-    """Until SIGTERM, SIGINT or SIGHUP."""
+    """Run the daemon until SIGTERM, SIGINT or SIGHUP."""
     os.umask(0o077)
-    # It was the starting terminal's choice, and would answer for hooks that name no agent.
+    # HILO_AGENT was the starting terminal's choice, and must not decide for hooks that name no agent.
     os.environ.pop("HILO_AGENT", None)
     with ExitStack() as stack:
         try:
@@ -90,18 +90,18 @@ class Daemon:
         self._members: dict[Path, tuple[str, ...]] = {}
         self._jobs = Jobs(home, on_end=self._wake)
         self._searchers = WarmSearchers()
-        self._capturing, self._indexing = Capturing(home), Indexing(home)
+        self._capturing, self._indexing = CaptureWorker(home), IndexSupervisor(home)
         self.hooks = Hooks(home, self._searchers, self._capturing.request)
         self._watcher = Watcher(self._file_changed)
         self._capturing.start()
         self._indexing.start()
-        self._syncing = Syncing(home, self._wake)
+        self._syncing = SyncWorker(home, self._wake)
         self._syncing.start()
 
     def loop(self) -> bool:
-        """Says whether it ended to make way for another version."""
+        """Tick until stopped. Returns True if the loop ended because another version of Hilo was installed."""
         while not self.stopping and self._home.root.is_dir():
-            # Once replaced, it starts nothing more, and lets what has started finish.
+            # Once Hilo is replaced, the daemon starts nothing more and lets running jobs finish.
             replaced = self._installation.is_replaced()
             if replaced and not self._jobs.any_at_work() and self._installation.is_ready():
                 list(self._jobs.ended())  # for the log; the database may be the new version's by now
@@ -146,7 +146,7 @@ class Daemon:
         return {}
 
     def doctor(self) -> Answer:
-        """In a child, which gets this service's environment just as a night's run does."""
+        """Run the doctor's checks in a child, which gets this service's environment just as a night's run does."""
         child = children.spawn(
             "hilo.node.job", self._home.root, "doctor", stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
         )
@@ -197,7 +197,7 @@ class Daemon:
         return agents
 
     def _follow(self, db: Database, agents: list[Agent]) -> None:
-        """Watch what the agents read, and look through everything of one that is new, changed or due a rescan."""
+        """Watch the agents' sources. Capture and index in full for an agent that is new, changed or due a rescan."""
         if time.monotonic() >= self._next_rescan:
             self._next_rescan, self._seen = time.monotonic() + RESCAN_SECONDS, {}
         readers, seen = defaultdict[Path, set[str]](set), dict[str, object]()

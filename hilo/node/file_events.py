@@ -29,7 +29,7 @@ class Watcher(events.FileSystemEventHandler):
         self._watches: dict[tuple[Folder, int], ObservedWatch | None] = {}
 
     def watch_only(self, folders: Collection[Folder]) -> None:
-        """Each folder comes with whether to watch those below it too. A missing one is watched once it appears."""
+        """Watch just these folders, each a path and whether to include subfolders. A missing one is tried next call."""
         wanted = {(folder, inode) for folder in folders if (inode := _inode(folder[0]))}
         for key in self._watches.keys() - wanted:
             if watch := self._watches.pop(key):

@@ -29,7 +29,7 @@ _DEATHS_BEFORE_TELLING = 3
 _HEALTHY_SECONDS = 300
 
 
-class Indexing(threading.Thread):
+class IndexSupervisor(threading.Thread):
     def __init__(self, home: Home) -> None:
         super().__init__(name="indexing", daemon=True)
         self.agenda = Agenda()
@@ -134,7 +134,7 @@ class Indexing(threading.Thread):
 
 
 def _ask(child: children.Child, name: str) -> dict[str, Any] | None:
-    """None if the indexer died or fell silent."""
+    """Have the indexer refresh an agent, and return its answer. None means that it died or fell silent."""
     assert child.stdin and child.stdout
     try:
         child.stdin.write(f"{name}\n".encode())

@@ -48,7 +48,7 @@ class Jobs:
         return any(its_kind == kind for its_kind, _ in self._running)
 
     def any_at_work(self) -> bool:
-        """The server never ends by itself."""
+        """Whether any job still runs. The server does not count, since it never ends by itself."""
         return any(kind != "serve" and it.child.returncode is None for (kind, _), it in self._running.items())
 
     def end_all_but(self, kind: str, agent: str | None) -> None:
@@ -57,7 +57,7 @@ class Jobs:
                 children.ask_to_end(running.child)
 
     def start(self, kind: str, agent: str = "", module: str = "hilo.node.job") -> None:
-        """Does nothing if the job is running or has to wait; the next tick asks again."""
+        """Start a job, unless it is running or has to wait. The next tick asks again."""
         job, now = (kind, agent), time.monotonic()
         starting = sum(now - running.since < _STARTING_SECONDS for running in self._running.values())
         if job in self._running or starting >= _STARTING_AT_ONCE or now < self._resting_until.get(job, now):

@@ -12,21 +12,21 @@ _SETTLE_SECONDS = 5
 
 class Installation:
     def __init__(self) -> None:
-        self._started_as = self._seen = _mark()
+        self._started_as = self._seen = _file_identity()
         self._seen_since = time.monotonic()
 
     def is_replaced(self) -> bool:
-        if (mark := _mark()) != self._seen:
-            self._seen, self._seen_since = mark, time.monotonic()
-        return mark != self._started_as
+        if (identity := _file_identity()) != self._seen:
+            self._seen, self._seen_since = identity, time.monotonic()
+        return identity != self._started_as
 
     def is_ready(self) -> bool:
-        """An update that holds its lock may still go back."""
+        """Whether the new version can be started. An update that still holds its lock may yet roll back."""
         settled = self._seen is not None and time.monotonic() - self._seen_since >= _SETTLE_SECONDS
         return settled and not locks.is_held(update_lock())
 
 
-def _mark() -> tuple[int, int] | None:
+def _file_identity() -> tuple[int, int] | None:
     try:
         found = Path(__file__).stat()
     except OSError:

@@ -43,7 +43,7 @@ def self_test(home: Home) -> SelfTest:
 
 
 def _import_everything() -> None:
-    """Commands load their libraries late, so a missing one would otherwise show only in the night."""
+    """Commands import their libraries lazily, so a missing one would otherwise show only in a night's run."""
     for module in pkgutil.walk_packages(import_module("hilo").__path__, "hilo."):
         if not module.name.endswith(".__main__"):
             sdks.load(module.name)
@@ -61,7 +61,7 @@ def _search(home: Home, name: str) -> None:
 
 
 def _start_daemon() -> None:
-    """In a new home: in the given one it would start runs and send alerts."""
+    """Start a daemon in a new home. In the owner's home it would start runs and send alerts."""
     with scratch_folder() as scratch:
         init_home(empty := Home(scratch))
         add_agent(empty, "trial", settings={"paused": True, "semantic": False, "connection": "extractive"})

@@ -38,7 +38,7 @@ class _Server(socketserver.ThreadingUnixStreamServer):
 
 @contextmanager
 def serving(home: Home, handlers: Handlers, answer_hook: HookHandler) -> Iterator[None]:
-    """The caller holds the daemon's lock, so whatever lies at the socket's path is left over."""
+    """Serve requests during the block. The caller holds the daemon's lock, so any socket at the path is left over."""
 
     class Handler(socketserver.StreamRequestHandler):
         timeout = 10

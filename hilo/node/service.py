@@ -25,7 +25,7 @@ _NOT_YET_CODES = (5, 37)
 
 
 class _NotYetError(HiloError):
-    """The exit code of a launchd that may still be unloading: "Input/output error", or "already in progress"."""
+    """launchd may still be unloading the service: it said "Input/output error" or "already in progress"."""
 
 
 @dataclass(frozen=True)

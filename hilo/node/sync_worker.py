@@ -13,7 +13,7 @@ log = logging.getLogger(__name__)
 SYNC_SECONDS = 60
 
 
-class Syncing(threading.Thread):
+class SyncWorker(threading.Thread):
     def __init__(self, home: Home, after_sync: Callable[[], None]) -> None:
         super().__init__(name="syncing", daemon=True)
         self._home, self._after_sync = home, after_sync

@@ -27,7 +27,7 @@ _BACKUP_PATIENCE = timedelta(hours=2)
 
 
 def start_due_runs(db: Database, agents: Iterable[Agent], jobs: Jobs) -> bool:
-    """Says whether any run is under way or still owed."""
+    """Start the runs that are due, and say whether any run is under way or still owed."""
     owed = False
     for agent in agents:
         settings = agent.settings
@@ -44,7 +44,7 @@ def start_due_runs(db: Database, agents: Iterable[Agent], jobs: Jobs) -> bool:
 
 
 def start_due_backup(home: Home, db: Database, agents: Iterable[Agent], jobs: Jobs, runs_busy: bool) -> None:
-    """Once a day, after the last run before the morning's report; with no such run, at the report's time."""
+    """Back up once a day: after the last run before the morning's report, or with no such run at the report's time."""
     node = node_settings(home)
     today = clock.stamp(midnight(node.zone))
     if not node.backups_kept or schedules.is_since(last_daily_attempt(db), today):
@@ -71,7 +71,7 @@ def post_due_report(home: Home, db: Database, busy: bool) -> None:
 
 
 def follow_fleet(home: Home, db: Database, jobs: Jobs) -> None:
-    """The server is known by its settings, so that new ones, or a renewed certificate, replace it."""
+    """Run the server and waiting orders. The server's job is named by its settings, so that a change restarts it."""
     node = node_settings(home)
     files = (Path(it).expanduser() for it in (node.tls_cert, node.tls_key) if it)
     basis = (node.listen, node.private_network, [(it, it.exists() and it.stat().st_mtime_ns) for it in files])
@@ -94,7 +94,7 @@ def start_due_delivery(db: Database, jobs: Jobs) -> None:
 
 
 def record_crash(db: Database, name: str, crash: str, forming: bool = False) -> None:
-    """A crash within a batch uses an attempt, or one that always crashes would be paid for without end."""
+    """A crash within a batch uses up an attempt. Otherwise a batch that always crashes would be paid for forever."""
     crash = redact(crash)
     with transaction(db):
         run = runs.open_run(db, name, [runs.FORMATION]) if forming else runs.open_run(db, name)

@@ -10,6 +10,11 @@ def count(number: int, noun: str) -> str:
     return f"{number:,} {noun if number == 1 else plural}"
 
 
+def first_few(names: list[str], most: int) -> str:
+    """Such as `a, b, …`."""
+    return ", ".join(names[:most]) + (", …" if len(names) > most else "")
+
+
 def place(path: str, start_line: int, end_line: int) -> str:
     return f"{path}:{start_line}" + (f"-{end_line}" if end_line != start_line else "")
 

@@ -1,4 +1,4 @@
-"""Reading a release channel. Nothing leaves this module that tuf has not verified."""
+"""Reading a release channel. Everything that this module returns has been verified by tuf."""
 
 import hashlib
 from collections.abc import Iterator
@@ -34,7 +34,7 @@ class Channel:
         is_folder = address.startswith(("/", "~/"))
         url = Path(address).expanduser().as_uri() if is_folder else address.rstrip("/")
         fetcher = _FolderFetcher() if is_folder else _WebFetcher()
-        # It holds the newest metadata seen, by which a replay of older files is known.
+        # This folder keeps the newest metadata seen, so that a replay of older files is noticed.
         make_folder(trust := home.updates_folder / root)
         with _explained():
             first = _first_root(fetcher, f"{url}/{METADATA}/{FIRST_ROOT}", trust / FIRST_ROOT, root)
@@ -46,7 +46,7 @@ class Channel:
             raise HiloError(f"The channel's {RELEASE} is not one that this Hilo can read.", _TELL) from None
 
     def fingerprint(self) -> str:
-        """Tells a release from a corrected one of the same version."""
+        """A digest of the wheels, which tells a release from a corrected one of the same version."""
         hashes = [self._target(name).hashes for name in self.release.wheels]
         return hashlib.sha256(repr(hashes).encode()).hexdigest()
 

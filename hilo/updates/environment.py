@@ -44,7 +44,7 @@ class Stage:
         return self.folder / _packages().relative_to(sys.prefix)
 
     def install(self, version: str) -> None:
-        """From the verified wheels alone. The caller's pip settings could name an index, so they are left out."""
+        """Install from the verified wheels alone. The user's pip settings could name an index, so they are left out."""
         offered = {}
         for wheel in sorted(self.wheels.iterdir(), key=lambda it: parse_wheel_filename(it.name)[1]):
             if fault := fault_of(wheel):
@@ -76,7 +76,7 @@ class Stage:
         sync_all(self.packages)
 
     def swap(self) -> None:
-        """Done twice, it goes back."""
+        """Swap the staged packages with the running ones. A second swap undoes the first."""
         exchange(self.packages, _packages(), _BY_HAND)
         sync(_packages().parent)
 
@@ -90,7 +90,7 @@ def check_updatable() -> None:
 
 
 def needed(wheels: list[str]) -> list[str]:
-    """Those that fit this computer and are not installed yet."""
+    """The wheels that fit this computer and are not installed yet."""
     usable, present = set(sys_tags()), {(canonicalize_name(it.name), it.version) for it in metadata.distributions()}
     parsed = ((wheel, *parse_wheel_filename(wheel)) for wheel in wheels)
     return [wheel for wheel, name, version, _, tags in parsed if tags & usable and (name, str(version)) not in present]
@@ -98,7 +98,7 @@ def needed(wheels: list[str]) -> list[str]:
 
 @contextmanager
 def staged() -> Iterator[Stage]:
-    """Within the environment, and so on its disk."""
+    """A locked, empty stage. It lies within the environment, since a swap works only on one disk."""
     stage = Stage(Path(sys.prefix, ".hilo-update"))
     with locks.hold(state.update_lock(), "updating Hilo", wait=1):
         shutil.rmtree(stage.folder, ignore_errors=True)

@@ -29,7 +29,7 @@ class Published:
 
 
 def publish(folder: Path, wheels: Sequence[Path], keys_folder: Path, days: int) -> Published:
-    """Nothing is read back from the folder and signed again, since whoever hosts it could have changed it."""
+    """Sign a release. Nothing in the folder is signed again, since whoever hosts the folder could have changed it."""
     release = _release_of(wheels)
     known = signing_keys.signed_roots(keys_folder)
     _check_folders(folder, keys_folder, known)
@@ -94,6 +94,6 @@ def _check_folders(folder: Path, keys_folder: Path, roots: list[bytes]) -> None:
 
 
 def _next_version(folder: Path) -> int:
-    """The time, so that the number also rises when each release is written to a new folder."""
+    """The metadata's version is the time, so that it also rises when each release is written to a new folder."""
     earlier = (file.name.partition(".")[0] for file in (folder / METADATA).glob("*.snapshot.json"))
     return max([int(clock.now().timestamp()), *(int(number) + 1 for number in earlier if number.isdecimal())])

@@ -11,12 +11,12 @@ DAILY, SOON = timedelta(days=1), timedelta(hours=1)
 
 
 def update_lock() -> Path:
-    """Of the environment, which several homes may share."""
+    """The lock lies in the Python environment, since several homes may share that."""
     return Path(sys.prefix, ".hilo-update.lock")
 
 
 def is_due(db: Database) -> bool:
-    """A time more than a day ahead means that the clock was set back."""
+    """Whether to check the channel now. A next check more than a day ahead means that the clock was set back."""
     waiting = "SELECT 1 FROM updates WHERE next_check > ? AND next_check <= ?"
     return not db.execute(waiting, (clock.stamp(), clock.stamp(clock.now() + DAILY))).fetchone()
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from hilo.errors import HiloError
 from hilo.home.files import make_folder
 from hilo.memory.paths import is_markdown
-from hilo.text.display import count
+from hilo.text.display import count, first_few
 
 MAX_FILES = 100_000
 # Beside a memory/ folder, these are an agent's own pages and instructions, not notes on a subject.
@@ -20,7 +20,7 @@ _NOT_MEMORY = {"node_modules", "__pycache__"}
 
 
 def copy_in(source: Path, agent_folder: Path, as_notes: bool = False) -> tuple[int, list[str]]:
-    """Returns how many files were copied, and what was left behind. `as_notes` puts them all under memory/."""
+    """Returns the count of copied files, and a warning about any left. `as_notes` puts every file under memory/."""
     source = source.expanduser().resolve()
     if not source.is_dir():
         raise HiloError(f"{source} is not a folder.", "Give --adopt the folder that holds the notes.")
@@ -41,7 +41,7 @@ def copy_in(source: Path, agent_folder: Path, as_notes: bool = False) -> tuple[i
         make_folder((agent_folder / place).parent)
         shutil.copy2(source / file, agent_folder / place)
         (agent_folder / place).chmod(0o600)
-    named = ", ".join(map(str, sorted(left)[:5])) + (", …" if len(left) > 5 else "")
+    named = first_few(list(map(str, sorted(left))), 5)
     reason = "hidden, a link, or no part of the memory"
     return len(places), [f"{count(len(left), 'item')} not copied ({reason}): {named}"] if left else []
 

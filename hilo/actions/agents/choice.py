@@ -7,6 +7,7 @@ from hilo.errors import HiloError, UsageError
 from hilo.home.layout import Home
 from hilo.memory.agent import Agent
 from hilo.memory.view import View
+from hilo.text.display import first_few
 
 
 def choose_agent(home: Home, name: str | None, folder: str | None = None) -> Agent:
@@ -18,7 +19,7 @@ def choose_agent(home: Home, name: str | None, folder: str | None = None) -> Age
         raise HiloError("There are no agents yet.", "Add one with `hilo agent add NAME`.")
     if len(names) == 1 or len(connected := _connected_to(home, folder or str(Path.cwd()))) == 1:
         return Agent.load(home, names[0] if len(names) == 1 else connected.pop())
-    listed = ", ".join(names[:8]) + (", …" if len(names) > 8 else "")
+    listed = first_few(names, 8)
     raise UsageError(f"There are several agents ({listed}).", "Choose one with --agent NAME or HILO_AGENT.")
 
 
@@ -36,14 +37,14 @@ def refuse_if_elsewhere(home: Home, name: str | None) -> None:
 
 
 def owned(agent: Agent) -> Agent:
-    """A client has no notes, runs or history of its own to work on."""
+    """Refuse an agent that lives on the main node: a client has no notes, runs or history of its own."""
     if agent.settings.on_main_node:
         raise HiloError(f"{agent.name} lives on the main node, and this computer is its client.", "Do that there.")
     return agent
 
 
 def choose_view(agent: Agent, workspace: str | None, user: str | None, folder: str | None = None) -> View:
-    """With the named workspace and user, else HILO_WORKSPACE and HILO_USER, else the folder's and the setting's."""
+    """Use the named workspace and user, else HILO_WORKSPACE and HILO_USER, else the folder's and the setting's."""
     from hilo.capture.audience import seen_from
 
     if workspace and (workspace in (".", "..") or "/" in workspace):
@@ -61,7 +62,7 @@ def choose_view(agent: Agent, workspace: str | None, user: str | None, folder: s
 
 
 def connected_agent(home: Home, harness: str, folder: str, session: str, wait: float = 60) -> Agent | None:
-    """The one that `hilo connect` put in charge there. Nothing else counts, or it would serve what another captures."""
+    """The agent that `hilo connect` put in charge of the folder. Any other would serve sessions that it never sees."""
     from hilo.capture import routes
     from hilo.home import database
 
@@ -71,7 +72,7 @@ def connected_agent(home: Home, harness: str, folder: str, session: str, wait: f
 
 
 def _connected_to(home: Home, folder: str) -> set[str]:
-    """Those with the narrowest connection there; different harnesses may have different ones."""
+    """The agents connected most narrowly to the folder. Different hosts may have different ones."""
     from hilo.capture import places, routes
     from hilo.home import database
 

@@ -13,7 +13,7 @@ _PRICES = ("price_in", "price_out")
 
 
 def implied_by_connection(agent: str, written: Mapping[str, object], changes: Mapping[str, str]) -> dict[str, str]:
-    """Further changes, which yield to those that were asked for. An empty value is the default."""
+    """The further changes that a new connection needs. Those asked for win, and an empty value means the default."""
     old = {key: _given(value) for key, value in written.items()}
     asked = {key: _given(value) for key, value in changes.items()}
     before = old.get("connection") or "claude-api"

@@ -15,7 +15,7 @@ def init_home(home: Home) -> bool:
     home.root.chmod(0o700)
     for folder in ("agents", "identity", "backups", "locks"):
         (home.root / folder).mkdir(mode=0o700, exist_ok=True)
-    with locks.hold(home.lock_file("settings"), "changing settings"), database.connect(home):
+    with locks.changing_settings(home), database.connect(home):
         if home.config_file.exists():
             node_settings(home)
             return False
@@ -25,6 +25,6 @@ def init_home(home: Home) -> bool:
 
 def set_node_settings(home: Home, changes: Mapping[str, object]) -> list[str]:
     """Returns the keys that were set."""
-    with locks.hold(home.lock_file("settings"), "changing settings"):
+    with locks.changing_settings(home):
         write_atomically(home.config_file, edited(NodeSettings, home.config_file, changes).encode())
     return [spelling(key) for key in changes]

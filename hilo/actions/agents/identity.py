@@ -13,7 +13,7 @@ from hilo.recall.identity import RESERVED, files_in
 
 
 def section_file(folder: Path, name: str) -> Path:
-    """Where that section lies or would lie."""
+    """The file of the named section, whether or not it exists."""
     name = re.sub(r"\.(md|markdown)$", "", name, flags=re.IGNORECASE)
     if not re.fullmatch(r"\w[\w .-]{0,63}", name):
         raise UsageError(f"{name[:80]!r} cannot be a section's name.", "Use letters, digits and dashes, such as voice.")

@@ -36,7 +36,7 @@ class StaleSectionError(HiloError):
 
 
 def section_names(home: Home, agent: str | None) -> dict[str, str]:
-    """Each with its origin."""
+    """Each section's name, with its origin as in `Editable`."""
     shared, own = files_in(home.root / "identity"), files_in(_folder(home, agent))
     return {name: _origin(agent, name in own, name in shared) for name in sorted({*shared, *own} - {RESERVED})}
 
@@ -48,7 +48,7 @@ def editable(home: Home, agent: str | None, name: str) -> Editable:
 
 
 def save_section(home: Home, agent: str | None, name: str, text: str, etag: str) -> None:
-    """For an agent it becomes its own, and so overrides the global one."""
+    """Save a section. Saved for an agent, it becomes that agent's own and overrides the global one."""
     if len(text) > MAX_SECTION_CHARS or not text.strip() or "\0" in text:
         raise UsageError(f"A section is text of 1 to {MAX_SECTION_CHARS:,} characters.", "Nothing was saved.")
     with locks.hold(home.lock_file("identity"), "saving an identity section"):

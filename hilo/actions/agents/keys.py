@@ -18,7 +18,7 @@ def set_key(home: Home, variable: str, key: str) -> None:
     lines = key.splitlines() if variable.endswith("_CUSTOM_HEADERS") else [key]
     if not key or len(key) > MAX_KEY_CHARS or not all(line.isprintable() for line in lines):
         raise UsageError(f"A key is one line of at most {MAX_KEY_CHARS:,} characters.", "Give just the key, on stdin.")
-    with locks.hold(home.lock_file("settings"), "changing settings"):
+    with locks.changing_settings(home):
         keys.store_key(home, variable, key)
 
 
@@ -50,7 +50,7 @@ def keep_for_service(home: Home) -> tuple[list[str], list[str]]:
 
 
 def _named_keys(home: Home) -> dict[str, bool]:
-    """Each with whether it is certainly needed: a server of the owner's own may take none."""
+    """The keys that the settings name, each with whether it is required. The owner's own server may need none."""
     named = dict.fromkeys(filter(VARIABLE_NAME.fullmatch, (node := node_settings(home)).notify), True)
     if node.fleet_embedder_model:
         named[node.fleet_embedder_key_env] = not node.fleet_embedder_url

@@ -43,7 +43,7 @@ def add_agent(
     if not AGENT_NAME.fullmatch(name):
         raise UsageError(f"{name[:80]!r} cannot be an agent's name.", "Use up to 64 letters, digits, dots and dashes.")
     folder, staging = home.agents_folder / name, home.agents_folder / ".adding"
-    with locks.hold(home.lock_file("agents"), "adding or removing an agent"), database.connect(home) as db:
+    with locks.changing_agents(home), database.connect(home) as db:
         make_folder(home.agents_folder)
         if taken := [other for other in home.agents_folder.iterdir() if other.name.lower() == name.lower()]:
             raise HiloError(f"{taken[0]} already exists.", "Choose another name, or see `hilo agent list`.")
@@ -100,7 +100,7 @@ def remove_agent(home: Home, name: str) -> Path:
     tree = Tree(home.agent_folder(name))
     kept = home.backups_folder / f"removed-{name}-{clock.now():%Y%m%dT%H%M%S.%f}"
     with (
-        locks.hold(home.lock_file("agents"), "adding or removing an agent"),
+        locks.changing_agents(home),
         locks.hold(home.run_lock(name), f"consolidating {name}", wait=1),
         database.connect(home) as db,
         revisions.writing(home, db, [tree.id]),
@@ -124,7 +124,7 @@ def _fill_from_template(tree: Tree, name: str, settings: Mapping[str, object]) -
 
 
 def _forget(home: Home, db: database.Database, name: str) -> None:
-    """Also before a name is used again: a folder deleted by hand must not pass its messages to a new agent."""
+    """Erase an agent's records. Adding does this too, so that a folder deleted by hand leaves its heir nothing."""
     from hilo.actions.agents import shares
     from hilo.actions.client import segments
     from hilo.capture import routes, sources

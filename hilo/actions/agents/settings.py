@@ -25,7 +25,7 @@ def set_agent_settings(
     changes = {spelling(key): value for key, value in changes.items()}
     if "on_main_node" in changes:
         raise UsageError("An agent's owner does not change by a setting.", "`hilo join` makes a client of an agent.")
-    with locks.hold(home.lock_file("settings"), "changing settings"):
+    with locks.changing_settings(home):
         texts, values, disclosures = {}, {}, set[str | None]()
         for name in names:
             file = home.agent_file(name)

@@ -33,7 +33,7 @@ class ShareSummary:
 
 
 def list_shares(home: Home, scope: Scope) -> tuple[list[ShareSummary], list[str]]:
-    """With what is wrong in any share's settings."""
+    """The workspaces or the users, and what is wrong in any share's settings."""
     shares = load_shares(home)
     found = shares.users if scope == "user" else shares.workspaces
     problems = list(map(str, shares.problems))
@@ -41,7 +41,7 @@ def list_shares(home: Home, scope: Scope) -> tuple[list[ShareSummary], list[str]
 
 
 def add_workspace(home: Home, name: str, agents: Sequence[str], projects: Sequence[Path]) -> ShareSummary:
-    """Or add these agents and projects to the one of that name. A project is its git root, as it is for capture."""
+    """Make a workspace, or add to the one of that name. A project is its git root, as it is for capture."""
     for project in projects:
         if not project.expanduser().is_dir():
             raise HiloError(f"There is no folder at {project}.", "Give --project the folder where the agents work.")
@@ -56,8 +56,8 @@ def add_user(home: Home, name: str, agents: Sequence[str], host_ids: Sequence[st
 
 
 def remove_agents(home: Home, scope: Scope, name: str, agents: Sequence[str]) -> ShareSummary:
-    """They lose it at once. Its notes stay."""
-    with locks.hold(home.lock_file("settings"), "changing settings"):
+    """The agents lose access at once. The share's notes stay."""
+    with locks.changing_settings(home):
         if not (root := _existing(home, scope, name)):
             raise HiloError(f"There is no {scope} {name[:80]!r}.", f"See `hilo {scope} list`.")
         share = load_share(root)
@@ -67,8 +67,8 @@ def remove_agents(home: Home, scope: Scope, name: str, agents: Sequence[str]) ->
 
 
 def forget_agent(home: Home, name: str) -> None:
-    """A later agent of the same name inherits nothing."""
-    with locks.hold(home.lock_file("settings"), "changing settings"):
+    """Remove the agent from every share, so that a later agent of the same name inherits nothing."""
+    with locks.changing_settings(home):
         for share in load_shares(home).of_agent(name):
             _change(share, agents=[agent for agent in share.agents if agent != name])
 
@@ -78,7 +78,7 @@ def _add(home: Home, scope: Scope, name: str, agents: Sequence[str], claims: Seq
         raise UsageError(f"{name[:80]!r} cannot be a {scope}'s name.", "Use up to 64 letters, digits, dots and dashes.")
     for agent in agents:
         home.agent_folder(agent)
-    with locks.hold(home.lock_file("settings"), "changing settings"):
+    with locks.changing_settings(home):
         root, shares = _existing(home, scope, name) or home.root / FOLDERS[scope] / name, load_shares(home)
         if root.name != name:
             raise HiloError(
@@ -99,7 +99,7 @@ def _add(home: Home, scope: Scope, name: str, agents: Sequence[str], claims: Seq
 
 
 def _create(home: Home, tree: Tree) -> None:
-    """The settings come last, since they are what makes it exist."""
+    """Make a share. Its settings file is written last, since that file is what makes a share exist."""
     make_folder(tree.memory)
     if is_empty := not tree.list().notes:
         write_atomically(tree.memory / CONTENTS_PAGE, read_text(agent_template() / "memory" / CONTENTS_PAGE).encode())

@@ -124,7 +124,7 @@ class OpenArchive:
 
 
 class _Meter(io.RawIOBase):
-    """Unpacks no more than is due. tarfile would read a header of any stated size into memory."""
+    """A stream that refuses to unpack more than its allowance. tarfile would read any stated size into memory."""
 
     def __init__(self, stream: gzip.GzipFile) -> None:
         self._stream = stream

@@ -19,7 +19,7 @@ _FIX = "The archive itself is good. Correct it with `hilo config set backup_comm
 
 
 def run_command(home: Home, line: str, archive: Path) -> str | None:
-    """Returns why it failed."""
+    """Run the command on the archive, and return why it failed, if it did."""
     try:
         words = shlex.split(line)
     except ValueError as error:

@@ -4,12 +4,12 @@ import os
 import stat
 from dataclasses import dataclass, field
 
+from hilo.home.files import HALF_WRITTEN
 from hilo.home.layout import CONFIG, DATABASE, DATABASE_COPY, FOLDERS, TREE_FOLDERS, Home
 
-_HALF_WRITTEN = ".hilo-write.tmp"
-# Secret, derived, or true only of this machine.
+# These are secret, derived, or true only of this machine.
 _NEVER_TAKEN = ("keys", "backups", "locks", "logs", "updates", "daemon.sock", "daemon.pid", "service")
-HOME_NAMES = frozenset((*_NEVER_TAKEN, *FOLDERS, CONFIG, DATABASE, f"{DATABASE}-journal", DATABASE_COPY, _HALF_WRITTEN))
+HOME_NAMES = frozenset((*_NEVER_TAKEN, *FOLDERS, CONFIG, DATABASE, f"{DATABASE}-journal", DATABASE_COPY, HALF_WRITTEN))
 _READ_THROUGH_LINKS = ("memory", "agent.yaml", "workspace.yaml", "user.yaml", "CLAUDE.md")
 
 
@@ -39,7 +39,7 @@ def list_contents(home: Home) -> Contents:
 
 
 def _visit(home: Home, path: str, contents: Contents) -> list[str]:
-    """Returns the names within, if it is a folder to take."""
+    """Add one path to `contents`. For a folder to back up, returns the names inside."""
     place = home.root / path
     try:
         mode = place.lstat().st_mode
@@ -50,7 +50,7 @@ def _visit(home: Home, path: str, contents: Contents) -> list[str]:
         if not _hilo_reads_through(path):
             contents.remarks.append(f"{link} and is left out. Put the real file or folder there to have it backed up.")
             return []
-        # If it dangles, as when a disk is not mounted, the backup fails rather than go without these notes.
+        # If the link dangles, as when a disk is away, the backup fails rather than go without these notes.
         mode = place.stat().st_mode
         contents.remarks.append(f"{link}. What it leads to is backed up, and is restored as a copy.")
     if stat.S_ISDIR(mode):
@@ -66,7 +66,7 @@ def _visit(home: Home, path: str, contents: Contents) -> list[str]:
 def _is_hilos_scratch(path: str) -> bool:
     parts = path.split("/")
     is_index = parts[0] in TREE_FOLDERS and parts[2:] == ["runtime"]
-    return is_index or parts[-1] == _HALF_WRITTEN or path == "agents/.adding"
+    return is_index or parts[-1] == HALF_WRITTEN or path == "agents/.adding"
 
 
 def _hilo_reads_through(link: str) -> bool:

@@ -14,13 +14,13 @@ _DAILY_NAME = re.compile(r"hilo-daily-(\d{8}T\d{6}Z)(?:-(\d+))?\.tar\.gz")
 
 
 def take_daily(home: Home) -> str:
-    """Returns one line for the log, after a failure too."""
+    """Take the daily backup, and return one line for the log, also after a failure."""
     from hilo.actions.backup.take import back_up, failure
 
     try:
         with database.connect(home) as db:
             outcomes.note_daily_start(db)
-            # What an upgrade left, or was cut off before it could do.
+            # Tidy up after upgrades: remove their old copies, and shrink the file if one was cut off first.
             upgrade_copies.remove_expired(home)
             upgrades.shrink(db)
         if not (kept := node_settings(home).backups_kept):

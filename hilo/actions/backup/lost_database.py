@@ -27,8 +27,8 @@ class AcceptedLoss:
 
 
 def accept_loss(home: Home) -> AcceptedLoss:
-    """No note changes. A database that can be read stays, however old."""
-    with locks.hold(home.lock_file("settings"), "changing settings"):
+    """Go on with the database that is left, however old, or a new one if it cannot be read. No note changes."""
+    with locks.changing_settings(home):
         loss, is_readable = database.loss_of(home), _is_readable(home)
         if is_readable and not loss:
             return AcceptedLoss("sound")
@@ -59,7 +59,7 @@ def _is_readable(home: Home) -> bool:
 
 
 def _set_aside(home: Home) -> Path | None:
-    """With its journal, which SQLite would otherwise play into the new database."""
+    """Move the damaged database to backups/, with its journal, which SQLite would play into the new database."""
     make_folder(home.backups_folder)
     aside = home.backups_folder / f"damaged-{clock.now():%Y%m%dT%H%M%S.%f}.sqlite3"
     for suffix in ("-journal", ""):

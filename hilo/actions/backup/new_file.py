@@ -13,7 +13,7 @@ _OPEN_FILES = Path("/proc/self/fd")
 
 @contextmanager
 def new_file(file: Path, partial_name: str) -> Iterator[IO[bytes]]:
-    """Where a file cannot be nameless it goes by `partial_name`, which the caller's lock makes its own."""
+    """Where nameless files are impossible, `partial_name` is used. The caller's lock keeps others off that name."""
     partial = file.with_name(partial_name)
     partial.unlink(missing_ok=True)
     nameless = _open_nameless(file.parent)

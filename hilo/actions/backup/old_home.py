@@ -15,7 +15,7 @@ from hilo.home.database import upgrade_copies
 from hilo.home.layout import Home
 from hilo.home.settings import node_settings
 
-# What no archive holds and the new home should not lose.
+# No archive holds these, and the new home should not lose them.
 _CARRIED_OVER = ("keys", "backups", "logs", "updates", "service")
 _LOCK_WAIT_SECONDS = 2
 
@@ -42,7 +42,7 @@ def at_rest(home: Home) -> Iterator[None]:
 
 
 def carry_over(old: Home, new: Home) -> None:
-    """By copy, so that the old home is whole whenever we stop. Archives are hard links and take no room."""
+    """Copy keys, backups and logs, so that the old home stays whole. Archives are hard links and take no room."""
     for name in _CARRIED_OVER:
         source, target = old.root / name, new.root / name
         if source.is_dir() and not source.is_symlink():
@@ -62,7 +62,7 @@ def carry_over(old: Home, new: Home) -> None:
 
 
 def known_copies(home: Home) -> list[Path]:
-    """Also those taken after the archive, which its own database cannot know."""
+    """The backups that the old home knows, including later ones that the restored database cannot know."""
     with suppress(sqlite3.Error), closing(database.read_only(home.database_file)) as db:
         return backup_copies.recorded(db)
     return []

@@ -36,6 +36,6 @@ def note_archive(db: Database, error: str | None) -> None:
 
 
 def forget(db: Database) -> None:
-    """A restored database was copied in the middle of a backup, which would look cut off."""
+    """Clear the outcomes in a restored database. It was copied during a backup, which would look cut off."""
     db.execute("UPDATE daily_backup SET attempted_at = ''")
     failures.clear(db, *_SUBJECTS)

@@ -46,7 +46,7 @@ def check(source: IO[bytes]) -> Restored:
 
 
 def restore(source: IO[bytes], home: Home, agree: Callable[[Restored], None], origin: Path | None = None) -> Restored:
-    """`agree` is asked before a home is replaced, and raises to refuse. `origin` is the archive's path."""
+    """Restore an archive, whose path is `origin`. `agree` is asked before a home is replaced, and raises to refuse."""
     old_home.is_occupied(home)
     with staged(home) as stage, ExitStack() as stack:
         manifest = _unpack(source, stage.new)
@@ -70,9 +70,9 @@ def restore(source: IO[bytes], home: Home, agree: Callable[[Restored], None], or
 
 
 def _carry_decisions_over(old: Home, new: Home) -> list[str]:
-    """The purges and revocations made since the backup. Returns what the owner should be told."""
+    """Repeat the purges and revocations made since the backup. Returns what the owner should be told."""
     is_older = False
-    with suppress(HiloError):  # each of the two says so if it cannot read the database
+    with suppress(HiloError):  # both steps below warn if they cannot read the database
         is_older = bool((loss := database.loss_of(old)) and loss.is_older)
     warnings = [*reapply(old, new), *revocations.carry_over(old, new, with_tokens=not is_older)]
     if is_older:
@@ -111,7 +111,7 @@ def _check_database(new: Home) -> None:
             trees = catalog.trees(db)
     except sqlite3.DatabaseError as error:
         raise BadArchiveError(f"its database is damaged ({error})") from None
-    # Recovery and undo write where these say.
+    # Recovery and undo write into these folders.
     for tree in trees:
         if not is_plain(tree) or tree.rpartition("/")[0] not in TREE_FOLDERS:
             raise BadArchiveError(f"its database names the unsafe folder {shown(tree)}")

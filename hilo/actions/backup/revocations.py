@@ -13,7 +13,7 @@ from hilo.memory.scopes import of_tree
 
 
 def carry_over(old: Home, new: Home, with_tokens: bool) -> Iterator[str]:
-    """Yields what it did. An agent that the restore brings back gets its shares back too."""
+    """Repeat the revocations, and yield a line for each. An agent that the restore brings back regains its shares."""
     # An older copy of the database would bring revoked tokens back.
     yield from unchecked_tokens(new, known=_of_computers(old, new) if with_tokens else ())
     before, restored, agents = load_shares(old), load_shares(new), old.agent_names()

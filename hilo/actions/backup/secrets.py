@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from hilo.home.layout import CONFIG, Home
 from hilo.home.settings import VARIABLE_NAME, NodeSettings, node_settings
 from hilo.home.settings_file import edited
-from hilo.text.display import count
+from hilo.text.display import count, first_few
 
 
 def config_without_urls(home: Home) -> tuple[bytes, list[str]]:
@@ -37,7 +37,7 @@ def credential_remarks(texts: Iterator[tuple[str, str]], cleared: tuple[str, ...
     places = [f"{path}:{found.line}" for path, text in texts for found in find_credentials(text, cleared)]
     if not places:
         return []
-    named = ", ".join(places[:3]) + (", …" if len(places) > 3 else "")
+    named = first_few(places, 3)
     return [
         f"The archive holds {count(len(places), 'credential')}, unmasked as in your files: {named}. "
         "Keep it private, or take them out and back up again."

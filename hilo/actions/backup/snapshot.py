@@ -1,4 +1,4 @@
-"""A still copy of a home. The locks are held only for the copying, not while it is checked, packed or sent.
+"""A snapshot of a home. The locks are held only for the copying, not while the copy is checked, packed or sent.
 
 The copy lies in files that have no name, so a killed process leaves nothing behind.
 """
@@ -43,9 +43,9 @@ class Snapshot:
 
 @contextmanager
 def snapshot(home: Home, db: Database) -> Iterator[Snapshot]:
-    """The caller holds the backup lock."""
+    """Copy the home's files and database as of one moment. The caller holds the backup lock."""
     with tempfile.TemporaryFile(dir=home.root) as spool, _nameless_database(home) as (copy, copy_file):
-        with locks.hold(home.lock_file("agents"), "adding or removing an agent"), _all_trees_still(home, db, copy):
+        with locks.changing_agents(home), _all_trees_still(home, db, copy):
             contents = list_contents(home)
             config, remarks = secrets.config_without_urls(home)
             files = [_member(CONFIG, io.BytesIO(config), home.config_file.stat(), spool)]
@@ -74,7 +74,7 @@ def damage_of(db: Database) -> str | None:
 
 @contextmanager
 def _all_trees_still(home: Home, db: Database, copy: Database) -> Iterator[None]:
-    """Copies the database as it agrees with the trees, and keeps them so."""
+    """Lock every tree and copy the database, so that the copy agrees with the notes for the whole block."""
     while True:
         held = home.tree_ids()
         with revisions.writing(home, db, held) as trees:
@@ -123,7 +123,7 @@ def _member(path: str, source: IO[bytes], status: os.stat_result, spool: IO[byte
 
 
 def _texts(files: list[Member], spool: IO[bytes]) -> Iterator[tuple[str, str]]:
-    """The notes and settings."""
+    """The path and text of each note and settings file."""
     spool.seek(0)
     for file in files:
         if (is_markdown(file.path) or file.path.endswith(".yaml")) and file.size <= MAX_NOTE_BYTES:

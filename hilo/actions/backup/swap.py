@@ -12,11 +12,11 @@ from hilo import clock
 from hilo.errors import HiloError
 from hilo.home import locks
 from hilo.home.exchange import exchange, sync_all
-from hilo.home.files import make_folder, sync, write_atomically
+from hilo.home.files import HALF_WRITTEN, make_folder, sync, write_atomically
 from hilo.home.layout import Home
 
 _BY_HAND = "Move it aside yourself, restore again, and move its keys/ and backups/ over."
-_STAGE_NAMES = {"home", "swap", "lock", ".hilo-write.tmp"}
+_STAGE_NAMES = {"home", "swap", "lock", HALF_WRITTEN}
 
 
 @dataclass(frozen=True)
@@ -53,7 +53,7 @@ class Stage:
         sync(self.home.root.parent)
 
     def clear(self) -> None:
-        """Remove a new home that never took its place. An old one is never removed: it goes aside."""
+        """Remove a new home that never took its place. A replaced home is never removed, but moved aside."""
         if self._swap_note.exists():
             inode, _, name = os.fsdecode(self._swap_note.read_bytes()).partition(" ")
             if self.new.root.exists() and self.new.root.stat().st_ino != int(inode):

@@ -45,7 +45,7 @@ def back_up(home: Home, out: Path | None = None, *, daily: bool = False) -> Back
         with _alone(home) as db:
             make_folder(folder)
             file = _free_name(folder, "hilo-daily" if daily else "hilo")
-            # Before it exists, so that purge can never miss it.
+            # The archive is recorded before it exists, so that purge can never miss it.
             backup_copies.record(db, [file])
             with new_file(file, _partial_name(home)) as stream:
                 taken = _write(home, db, stream)
@@ -60,7 +60,7 @@ def back_up(home: Home, out: Path | None = None, *, daily: bool = False) -> Back
 
 
 def back_up_to_stream(home: Home, out: IO[bytes]) -> Backup:
-    """A slow reader holds no lock, and gets no byte of an archive that failed."""
+    """Write the archive aside first, so that a slow reader holds no lock and gets no byte of a failed archive."""
     with tempfile.TemporaryFile(dir=home.root) as stream:
         with _alone(home) as db:
             taken = _write(home, db, stream)
@@ -131,5 +131,5 @@ def _free_name(folder: Path, prefix: str) -> Path:
 
 
 def _partial_name(home: Home) -> str:
-    """Several homes may write to one folder."""
+    """The name of an unfinished archive. It differs by home, since several homes may write to one folder."""
     return f".hilo-{hashlib.sha256(os.fsencode(home.root)).hexdigest()[:8]}.partial"

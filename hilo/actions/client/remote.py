@@ -39,7 +39,7 @@ class Remote:
         return answer["result"]
 
     def fit_to_send(self, name: str, value: Any) -> Any:
-        """A query is masked. What would be stored is refused instead, as it is on the main node."""
+        """Mask credentials in a query. Text to be stored is refused if it holds one, as it is on the main node."""
         if isinstance(value, list):
             return [self.fit_to_send(name, it) for it in value]
         if not isinstance(value, str):

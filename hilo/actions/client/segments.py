@@ -49,14 +49,14 @@ class Segment(BaseModel):
 
 class Confirmation(BaseModel):
     number: int
-    # The last that the main node had before it.
+    # The number of the last segment that the main node had before this one.
     previous: int
     stored: int
     warnings: list[str]
 
 
 def send(agent: Agent) -> list[str]:
-    """On a client: all that waits. Returns warnings."""
+    """Send every waiting message to the main node, and return warnings."""
     home, warnings = agent.home, list[str]()
     with _one_sender(agent), failures.kept(home, failures.sending(agent.name)), database.connect(home) as db:
         while waiting := messages.unsent(db, agent.name, MAX_MESSAGES, _SEGMENT_CHARS):
@@ -75,12 +75,12 @@ def send(agent: Agent) -> list[str]:
 
 
 def confirmed(db: Database) -> dict[str, int]:
-    """On a client: each agent's last confirmed segment."""
+    """The number of each agent's last confirmed segment."""
     return dict(db.execute("SELECT agent, segment FROM sent_segments").fetchall())
 
 
 def start_over(agent: Agent, main_has: int) -> str:
-    """On a client that has nothing to send, and has learned of the loss in another way. Returns a warning."""
+    """Capture everything again, once a sync has shown that the main node lost segments. Returns a warning."""
     with _one_sender(agent), database.connect(agent.home) as db:
         return _start_over(db, agent, main_has)
 

@@ -51,7 +51,7 @@ class Diagnosis:
 
 
 def doctor(home: Home) -> Diagnosis:
-    """A service has its own PATH, keys and login, so only checks made inside it say what a night will do."""
+    """Check inside the daemon if it runs: a service has its own PATH, keys and login, and nightly runs use those."""
     running = daemon_state(home).running
     answer = daemon_link.ask(home, "doctor", _DAEMON_WAIT) if running else None
     checks = [Check(**check) for check in answer["checks"]] if answer else examine(home)

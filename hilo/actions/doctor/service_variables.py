@@ -47,7 +47,7 @@ def store_secrets(home: Home) -> tuple[list[str], list[str]]:
     secrets = {name: value for name, value in terminal.items() if _is_secret(name, value)}
     changed = sorted(name for name, value in secrets.items() if kept.get(name) != value)
     warnings = []
-    with locks.hold(home.lock_file("settings"), "changing settings"):
+    with locks.changing_settings(home):
         for name in changed:
             write_atomically(keys.key_file(home, name), secrets[name].encode())
         for name in sorted(kept.keys() - secrets.keys()):
@@ -96,7 +96,7 @@ def _absolute(name: str, value: str) -> str:
 
 
 def _in_both_cases(variables: dict[str, str]) -> dict[str, str]:
-    """Programs differ in the case that they read."""
+    """Proxy variables in both upper and lower case, since programs differ in which they read."""
     return variables | {name.lower(): value for name, value in variables.items() if name in _ANY_CASE}
 
 
@@ -105,7 +105,7 @@ def _is_secret(name: str, value: str) -> bool:
 
 
 def _stored(home: Home) -> dict[str, str]:
-    """Spaces are kept, since they can be part of a passphrase."""
+    """The variables stored as keys. Spaces are kept, since they can be part of a passphrase."""
     files = (keys.key_file(home, name) for name in (*_ADDRESSES, *_SECRETS))
     return {file.name: read_text(file).rstrip("\r\n") for file in files if file.is_file()}
 

@@ -41,7 +41,7 @@ def embed(home: Home, computer: Computer, wanted: Wanted) -> dict[str, object]:
 
 
 def _take_turn(home: Home, node: NodeSettings, tokens: int) -> None:
-    """A request that is above the limit by itself gets a minute to itself."""
+    """Count a request against the minute's limits, or refuse it. One above the limit gets a minute to itself."""
     now = clock.now()
     with database.connect(home) as db, transaction(db):
         db.execute(

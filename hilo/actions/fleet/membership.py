@@ -34,7 +34,7 @@ T = TypeVar("T")
 class Membership:
     computer: str
     agents: dict[str, Role]
-    # The last that the main node has, for each agent that this computer uses.
+    # The number of the main node's last segment, for each agent that this computer uses.
     segments: dict[str, int]
 
 
@@ -45,7 +45,7 @@ class Synced:
 
 
 def join(home: Home, url: str, token: str, certificate: Path | None, private_network: bool) -> Membership:
-    """Nothing here changes until the main node has taken the token."""
+    """Join a main node. Nothing on this computer changes until the main node has accepted the token."""
     token, url = token.removeprefix("\ufeff").strip(), url.strip().rstrip("/")
     if not (token.startswith("hilo_") and token.isascii() and token.isprintable()):
         raise UsageError("That is not a computer's token.", "Get one on the main node, with `hilo computer add`.")
@@ -72,13 +72,13 @@ def join(home: Home, url: str, token: str, certificate: Path | None, private_net
 
 
 def sync(home: Home) -> Synced:
-    """Send what waits and how the owned agents stand, and fetch the main node's orders."""
+    """Send the waiting messages and the owned agents' statuses, and fetch the main node's orders."""
     main, warnings = MainNode.of(home), list[str]()
     with failures.kept(home, failures.SYNCING), database.connect(home) as db:
         # Read first, so that a segment that is confirmed meanwhile does not look lost.
         confirmed = segments.confirmed(db)
         member, clients = _membership(main), unsent_by_client(home)
-        failures.clear(db, failures.SYNCING)  # or it would report that it cannot report
+        failures.clear(db, failures.SYNCING)  # or the status below would report this very failure
         used = [name for name in clients if name in member.segments]
         for name in used:
             if member.segments[name] < confirmed.get(name, 0):

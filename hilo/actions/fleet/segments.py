@@ -15,7 +15,7 @@ from hilo.memory.agent import Agent
 
 
 def receive(agent: Agent, computer: Computer, segment: Segment) -> Confirmation:
-    """On the main node. It redacts and purges again, by its own rules."""
+    """Store a segment. Its messages are redacted and purged again, by the main node's own rules."""
     stored, warnings = 0, []
     with capture_lock(agent), database.connect(agent.home) as db:
         harnesses = {it.harness: reader_for(it.harness, agent.settings.zone) for it in segment.messages}
@@ -36,13 +36,13 @@ def receive(agent: Agent, computer: Computer, segment: Segment) -> Confirmation:
             for it in segment.messages:
                 if it.stated:
                     audience.state(db, agent.name, it.conversation, *it.stated, it.at)
-            # A gap stays in sight until the client has seen it, since this answer may be lost too.
+            # After a gap the number does not advance, so the client learns of the gap even if this answer is lost.
             reached = segment.number if segment.number <= previous + 1 else previous
             computers.note_segment(db, computer.name, agent.name, reached)
     return Confirmation(number=segment.number, previous=previous, stored=stored, warnings=warnings)
 
 
 def received(home: Home, computer: Computer) -> dict[str, int]:
-    """On the main node: the last segment of each agent that the computer uses."""
+    """The number of the last segment received, for each agent that the computer uses."""
     with database.connect(home) as db:
         return computers.last_segments(db, computer.name)

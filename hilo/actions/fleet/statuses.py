@@ -27,7 +27,7 @@ class Sync(BaseModel):
 
 
 def _in_short_lines(sent: object, key: str = "") -> object:
-    """So that one computer's words can neither flood the report nor pass for another agent's block."""
+    """Cut all text to short single lines, so that a computer can neither flood the report nor forge part of it."""
     if isinstance(sent, dict):
         return {name: _in_short_lines(value, name) for name, value in sent.items()}
     if isinstance(sent, list):
@@ -36,7 +36,7 @@ def _in_short_lines(sent: object, key: str = "") -> object:
 
 
 def receive(home: Home, computer: Computer, sync: Sync) -> list[Order]:
-    """An agent that it leaves out is unavailable from now on."""
+    """Store a computer's statuses and return its new orders. An agent that it leaves out becomes unavailable."""
     sent = {it.name: status_adapter().dump_json(it).decode() for it in sync.agents}
     if strangers := sent.keys() - set(computer.named("owner")):
         raise NotAllowedError(f"This token does not own {min(strangers)[:80]!r}.", "See `hilo computer list` there.")
@@ -46,7 +46,7 @@ def receive(home: Home, computer: Computer, sync: Sync) -> list[Order]:
 
 
 def order(home: Home, name: str, operation: Operation) -> Order:
-    """For the run as it was last reported."""
+    """Queue an operation for the agent's owner. A rebuild or skip is tied to the run as last reported."""
     with database.connect(home) as db:
         agent = one_elsewhere(db, name)
         if not agent.available:

@@ -1,4 +1,4 @@
-"""How one agent stands, on this computer or another."""
+"""One agent's status, on this computer or another."""
 
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -52,7 +52,7 @@ class IndexStatus:
 
 @dataclass(frozen=True)
 class AgentStatus:
-    """What cannot be known is None: without the agent's settings, or with no word from the computer that owns it."""
+    """A field is None if it cannot be known: the agent's settings are broken, or its computer has sent no status."""
 
     name: str
     pending_messages: int | None = None
@@ -61,7 +61,7 @@ class AgentStatus:
     last_start_at: Stamp | None = None
     generation: int | None = None
     renewal_queued: bool = False
-    # Harnesses that start and end their own sessions. Hilo renews only those of `hilo chat`.
+    # Hosts that start and end their own sessions. Hilo renews only those of `hilo chat`.
     cannot_renew: list[str] = field(default_factory=list)
     checkpoint: str | None = None
     sources: int | None = None
@@ -80,7 +80,7 @@ class AgentStatus:
     # The newest run of marked conversations.
     formation: RunStatus | None = None
     payer: str | None = None
-    # Its owner, if that is not this computer, and when that last sent this.
+    # The computer that owns the agent, if it is another, and when that computer last sent this status.
     computer: str | None = None
     reported_at: str | None = None
     available: bool = True

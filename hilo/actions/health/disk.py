@@ -3,8 +3,7 @@
 import os
 from pathlib import Path
 
-from hilo.home.layout import Home
-from hilo.memory.scopes import FOLDERS
+from hilo.home.layout import TREE_FOLDERS, Home
 
 # Less than this does not hold one capture's journal for long.
 _LEAST_FREE_BYTES = 1_000_000
@@ -19,7 +18,7 @@ def is_full(home: Home) -> bool:
 
 def dangling_trees(home: Home) -> list[Path]:
     """Links that lead nowhere. An agent or a share behind one would otherwise just vanish from every list."""
-    places = [place for kind in FOLDERS.values() for place in (home.root / kind, *home.root.glob(f"{kind}/[!.]*"))]
+    places = [place for kind in TREE_FOLDERS for place in (home.root / kind, *home.root.glob(f"{kind}/[!.]*"))]
     return sorted(place for place in places if place.is_symlink() and not place.exists())
 
 

@@ -28,7 +28,7 @@ class Entry:
 
 
 def entries(home: Home, limit: int) -> list[Entry]:
-    """Newest first."""
+    """The latest entries, newest first."""
     with database.connect(home) as db:
         return [Entry(*row) for row in db.execute("SELECT * FROM inbox ORDER BY id DESC LIMIT ?", (limit,))]
 
@@ -48,26 +48,26 @@ def last_report_at(db: Database) -> str:
 
 
 def post_alerts(home: Home, db: Database) -> None:
-    """Tell each problem once, until it changes or clears. Only the daemon calls this."""
-    # A failed delivery cannot be told by a delivery; status and the next session tell it.
+    """Post an alert for each new or changed problem. Only the daemon calls this."""
+    # An alert about a failed delivery would not arrive either. Status and the next session tell of it.
     of_node = node_problems(home, db, DaemonState("running", installed=False))
-    standing = {("the node", problem.kind): problem for problem in of_node if problem.kind != "delivery"}
+    current = {("the node", problem.kind): problem for problem in of_node if problem.kind != "delivery"}
     for name in home.agent_names():
         try:
             problems = agent_problems(db, Agent.load(home, name), daemon_running=True)
         except HiloError as error:
             problems = [settings_problem(name, str(error))]
-        standing |= {(name, problem.kind): problem for problem in problems}
-    standing |= {("the node", problem.kind): problem for problem in other_computers.computer_problems(db)}
+        current |= {(name, problem.kind): problem for problem in problems}
+    current |= {("the node", problem.kind): problem for problem in other_computers.computer_problems(db)}
     for agent in filter(other_computers.deserves_alert, other_computers.elsewhere(db)):
-        standing |= {(f"{agent.name} on {agent.computer}", problem.kind): problem for problem in agent.problems}
+        current |= {(f"{agent.name} on {agent.computer}", problem.kind): problem for problem in agent.problems}
     told = {(subject, kind): fingerprint for subject, kind, fingerprint in db.execute("SELECT * FROM alerts")}
-    news = {key: problem for key, problem in standing.items() if told.get(key) != problem.fingerprint}
-    if not news and told.keys() == standing.keys():
+    news = {key: problem for key, problem in current.items() if told.get(key) != problem.fingerprint}
+    if not news and told.keys() == current.keys():
         return
     with transaction(db):
         db.execute("DELETE FROM alerts")
-        db.executemany("INSERT INTO alerts VALUES (?, ?, ?)", ((*key, it.fingerprint) for key, it in standing.items()))
+        db.executemany("INSERT INTO alerts VALUES (?, ?, ?)", ((*key, it.fingerprint) for key, it in current.items()))
         if news:
             names = list(dict.fromkeys(name for name, _ in news))
             subject = f"{names[0]} needs" if len(names) == 1 else f"{names[0]} and {len(names) - 1} more need"
@@ -87,6 +87,6 @@ def _post(home: Home, db: Database, kind: str, title: str, body: str) -> None:
     try:
         targets = node_settings(home).notify
     except HiloError:
-        # The broken file is the news, and it holds the targets. The inbox has it, and every command names it.
+        # A broken config.yaml hides the targets. The entry stays in the inbox, and every command names the fault.
         return
     outbox.add(db, entry, targets)

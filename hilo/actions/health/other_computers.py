@@ -19,7 +19,7 @@ from hilo.home.database import Database
 from hilo.text.display import age
 
 FRESH_FOR = timedelta(minutes=5)
-# Laptops sleep. The report says so at once, and an alert only after this long.
+# Laptops sleep. The report shows a silent computer at once, but an alert waits this long.
 _ALERT_AFTER = timedelta(days=1)
 UNAVAILABLE = "unavailable"
 

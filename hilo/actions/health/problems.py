@@ -25,7 +25,7 @@ from hilo.home.shares import load_shares
 from hilo.memory.agent import Agent
 from hilo.memory.folders import NotesUnavailableError
 from hilo.memory.history import ledger
-from hilo.text.display import age, count
+from hilo.text.display import age, count, first_few
 
 BACKLOG_PATIENCE = timedelta(days=3)
 _OUTAGE_PATIENCE = timedelta(hours=12)
@@ -78,7 +78,7 @@ def node_problems(home: Home, db: Database, daemon: DaemonState) -> Iterator[Pro
         text += " Put it back from a backup, or move the agent's folder away."
         yield Problem("settings", text, "hilo doctor", str(file))
     for error in load_shares(home).problems[:1]:
-        text = f"Nobody can use a shared tree, and no run starts, while its settings are wrong. {error}"
+        text = f"No run starts while a workspace's or user's settings are wrong, and nobody can use its notes. {error}"
         yield Problem("shares", text, "hilo workspace list", error.cause)
     if daemon.state == "hung":
         text = "The daemon does not answer, so nothing runs on schedule."
@@ -143,7 +143,7 @@ def _standstill(agent: Agent, run: Run, kind: str, resumes: bool) -> Iterator[Pr
         where = f" at batch {batch.label} of {len(run.batches)}" if batch else ""
         tries = f" after {count(batch.attempts, 'attempt')}" if batch and batch.attempts > 1 else ""
         text = f"Run {run.id} failed{where}{tries}: {run.halt_reason} {next_step_for(run)}".strip()
-        # A model fails in new words each time, and that is no news.
+        # A model words each failure anew, which must not raise a new alert.
         cause = run.halt_reason if run.halt is Halt.OWNER else run.halt
         yield Problem(kind, text, retry, f"{run.id} {batch and batch.id} {cause}")
     elif not run.halt and not resumes and not locks.is_held(agent.home.run_lock(agent.name)):
@@ -159,7 +159,7 @@ def _worth_waiting_for(run: Run) -> bool:
 def _set_aside_problems(db: Database, agent: Agent) -> Iterator[Problem]:
     if waiting := set_aside.waiting(db, agent.name):
         newest = waiting[-1]
-        others = ", ".join(it.conversation for it in waiting[:-1][:5]) + ", …" * (len(waiting) > 6)
+        others = first_few([it.conversation for it in waiting[:-1]], 5)
         more = f" ({len(waiting) - 1} more: {others}.)" if others else ""
         text = f"{newest.notice} {newest.advice}{more}"
         yield Problem("set_aside", text, newest.command("requeue"), newest.conversation)
@@ -180,10 +180,10 @@ def _user_problems(agent: Agent) -> Iterator[Problem]:
 
 
 def _source_problems(db: Database, agent: Agent) -> Iterator[Problem]:
-    standing = [problem for source in with_current_problems(db, agent.name) for problem in source.problems]
-    if standing:
-        more = f" ({len(standing) - 1} more.)" if len(standing) > 1 else ""
-        yield Problem("capture", standing[0] + more, f"hilo source list -a {agent.name}", standing[0])
+    found = [problem for source in with_current_problems(db, agent.name) for problem in source.problems]
+    if found:
+        more = f" ({len(found) - 1} more.)" if len(found) > 1 else ""
+        yield Problem("capture", found[0] + more, f"hilo source list -a {agent.name}", found[0])
 
 
 def _index_problems(db: Database, agent: Agent) -> Iterator[Problem]:
@@ -192,7 +192,7 @@ def _index_problems(db: Database, agent: Agent) -> Iterator[Problem]:
 
 
 def _backlog_problems(db: Database, agent: Agent) -> Iterator[Problem]:
-    """Old messages that are being worked off faster than new ones come are a backfill, not a problem."""
+    """Old messages are no problem while runs take more than arrive, as in a backfill."""
     found = backlog.older_than(db, agent.name, clock.stamp(clock.now() - BACKLOG_PATIENCE))
     if found and found.arrived >= found.covered:
         text = (

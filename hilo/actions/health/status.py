@@ -1,4 +1,4 @@
-"""How every agent stands. It only reads, and calls no model."""
+"""The status of every agent. Asking for it changes nothing and calls no model."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -36,7 +36,7 @@ class Status:
 
 
 def status(home: Home, names: Sequence[str] | None = None) -> Status:
-    """Of these agents, or of all, those that other computers own included."""
+    """The status of the named agents, or of all, including those that other computers own."""
     timezone, daemon = node_settings(home).timezone, daemon_state(home)
     try:
         agents, problems = _agents_and_problems(home, names, daemon)

@@ -62,7 +62,7 @@ def _clear(view: View, findings: list[Finding], place: str) -> int:
             "Give just the false one, with the words before it, to `hilo scan --clear -` on stdin.",
         )
     home = view.home
-    with locks.hold(home.lock_file("settings"), "changing settings"):
+    with locks.changing_settings(home):
         cleared = sorted({*node_settings(home).cleared_findings, *fingerprints})
         write_atomically(
             home.config_file, edited(NodeSettings, home.config_file, {"cleared_findings": cleared}).encode()

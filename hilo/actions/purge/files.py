@@ -10,7 +10,7 @@ from pathlib import Path
 from hilo.actions.purge.names import Names
 from hilo.actions.purge.surroundings import Surroundings
 from hilo.errors import HiloError
-from hilo.home.files import make_folder, sync, write_atomically
+from hilo.home.files import HALF_WRITTEN, make_folder, sync, write_atomically
 from hilo.home.layout import DATABASE, DATABASE_COPY, FOLDERS, TREE_FOLDERS, Home
 from hilo.memory.paths import is_markdown
 from hilo.memory.purged import Purged, padded_mark
@@ -21,7 +21,7 @@ _OVERLAP_CHARS = 300_000
 _SEEN_TO_APART = ("backups", "locks", DATABASE, f"{DATABASE}-journal")
 _SETTINGS = ("agent.yaml", "workspace.yaml", "user.yaml")
 _NOT_TEXT = re.compile("[\0\udc80-\udcff]")
-_SCRATCH = (".hilo-write.tmp", DATABASE_COPY)
+_SCRATCH = (HALF_WRITTEN, DATABASE_COPY)
 
 _PassedOver = Callable[[Path | str, str], None]
 

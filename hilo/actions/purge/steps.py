@@ -153,7 +153,7 @@ def _at_rest(home: Home, db: Database) -> Iterator[dict[str, Tree]]:
     """Lock out whatever may have the text in memory and write it later. The locks go in everyone's usual order."""
     with ExitStack() as stack:
         stack.enter_context(locks.hold(home.lock_file("backup"), "taking a backup", wait=600))
-        stack.enter_context(locks.hold(home.lock_file("agents"), "adding or removing an agent"))
+        stack.enter_context(locks.changing_agents(home))
         for name in home.agent_names():
             stack.enter_context(locks.hold(home.run_lock(name), f"consolidating {name}", _RUN_WAIT_SECONDS))
         for name in home.agent_names():

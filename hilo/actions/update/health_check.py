@@ -27,7 +27,7 @@ class SelfTest(BaseModel):
 
 
 def fault_of(python: Path, version: str, backup: Path) -> str | None:
-    """What the running version cannot do either is the home's fault, and must not keep a repair out."""
+    """Why the new version is unfit. A check that also fails today is the home's fault, and must not block a repair."""
     faults = _self_test(python, backup).faults
     old = _self_test(Path(sys.executable), backup).faults if faults and _START not in faults else {}
     new = (redact(f"{check}: {why}") for check, why in faults.items() if check not in old)
@@ -35,7 +35,7 @@ def fault_of(python: Path, version: str, backup: Path) -> str | None:
 
 
 def fault_of_commands(python: Path, version: str) -> str | None:
-    """The commands that hosts call are not swapped, and have to lead to the new version."""
+    """Check the commands that hosts call. Their scripts are not swapped, and have to lead to the new version."""
     for name, argument, wanted in (("hilo", "--version", f"hilo {version}"), ("hilo-hook", "--help", "")):
         command = [word for word in program(name) if word != sys.executable]
         try:

@@ -51,7 +51,7 @@ def check(home: Home) -> Update:
 
 def update(home: Home, tell: Tell = lambda _: None, scheduled: bool = False) -> Update:
     with database.connect(home) as db, ExitStack() as held:
-        # If this is cut off, or finds the network or the agents not ready.
+        # Set first, so that an update that is cut off, offline or kept waiting by a run is soon tried again.
         state.check_again(db, state.SOON)
         try:
             with failures.kept(home, failures.UPDATING), _disk_errors_explained():
@@ -81,7 +81,7 @@ def _look(home: Home) -> tuple[Update, Channel | None]:
 def _install(
     home: Home, db: Database, channel: Channel, found: Update, held: ExitStack, tell: Tell, scheduled: bool
 ) -> Update:
-    """The locks go on `held`, so that this version can still record the outcome."""
+    """Install and try the release. The locks go on `held`, so that they last until the outcome is recorded."""
     version = channel.release.version
     environment.check_updatable()
     known = state.refusal_of(db, channel.fingerprint())
@@ -128,7 +128,7 @@ def _between_runs(home: Home) -> Iterator[None]:
 
 @contextmanager
 def _dropped_on_failure(db: Database, archive: Path) -> Iterator[None]:
-    """The home has not changed, and rotation would never remove the archives of daily retries."""
+    """Delete a failed update's backup. The home has not changed, and daily retries would pile such archives up."""
     try:
         yield
     except BaseException:

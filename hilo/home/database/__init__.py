@@ -52,14 +52,14 @@ def read_only(file: Path) -> Database:
 
 
 def create(home: Home) -> None:
-    """In place of one that is gone."""
+    """Make a new database in place of a lost one."""
     with closing(sqlite3.connect(home.database_file, isolation_level=None)) as db:
         upgrades.upgrade(home, db, 60, keeps_copy=False)
 
 
 @contextmanager
 def transaction(db: Database) -> Iterator[None]:
-    """All or nothing. An inner use joins the outer one."""
+    """Commit all of the block's writes or none. A nested transaction joins the outer one."""
     if db.in_transaction:
         yield
         return
@@ -102,5 +102,5 @@ def _checked_migrations(home: Home, db: _Counted) -> set[str]:
 
 
 def _name(error: sqlite3.Error) -> str:
-    """Without the detail of an extended code."""
+    """SQLite's name for the error, without the suffix of an extended code."""
     return "_".join(getattr(error, "sqlite_errorname", "").split("_")[:2])

@@ -34,13 +34,13 @@ class LostDatabaseError(HiloError):
 
 
 def check_exists(home: Home, file: SerialFile) -> None:
-    """Before SQLite opens it, which would make an empty one."""
+    """Refuse a missing database before SQLite would make an empty one in its place."""
     if not home.database_file.exists() and _was_used(home, file.read()):
         raise LostDatabaseError(home, "it is missing")
 
 
 def check(home: Home, db: sqlite3.Connection, file: SerialFile, has_tables: bool) -> None:
-    """Within a read transaction, so that no commit falls between the looks."""
+    """Refuse an empty, cut or older database. The caller's read transaction keeps commits from between the checks."""
     kept, found = file.read(), serial.of_database(db)
     if not has_tables:
         if _was_used(home, kept):
@@ -50,7 +50,7 @@ def check(home: Home, db: sqlite3.Connection, file: SerialFile, has_tables: bool
     # SQLite itself notices only whole pages that are missing.
     if home.database_file.stat().st_size < pages * page_bytes:
         raise LostDatabaseError(home, "it is cut short")
-    # The second read rules out one that met a write half done.
+    # The count is read twice, since the first read may have met a half-done write.
     if kept is not None and found < kept and found < (file.read() or 0):
         raise LostDatabaseError(home, _OLDER)
     if kept is None and not found and _predates_a_backup(home, db):
@@ -60,14 +60,14 @@ def check(home: Home, db: sqlite3.Connection, file: SerialFile, has_tables: bool
 
 
 def _was_used(home: Home, kept: int | None) -> bool:
-    """Settings and notes that were put in place before the first `hilo init` are no sign of that."""
+    """Whether the home once had a database. Settings or notes placed before the first `hilo init` do not count."""
     if (kept or 0) > 0 or any(home.agents_folder.glob("*/runtime")):
         return True
     return home.config_file.exists() and bool(home.agent_names() or _archives(home))
 
 
 def _predates_a_backup(home: Home, db: sqlite3.Connection) -> bool:
-    """For a home from before transactions were counted. A database learns of each archive before that is written."""
+    """Spot an older copy in a home with no count yet: a database records each archive before that is written."""
     if not (archives := _archives(home)):
         return False
     known = [_stamp(Path(os.fsdecode(path))) for (path,) in db.execute("SELECT path FROM backup_copies")]
@@ -76,7 +76,7 @@ def _predates_a_backup(home: Home, db: sqlite3.Connection) -> bool:
 
 
 def _archives(home: Home) -> list[Path]:
-    """The newest last."""
+    """The home's own archives, oldest first."""
     found = filter(_stamp, home.backups_folder.glob("hilo-*.tar.gz"))
     return sorted(found, key=lambda file: (_stamp(file), file.stat().st_mtime_ns))
 

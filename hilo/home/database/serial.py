@@ -18,13 +18,13 @@ def of_database(db: sqlite3.Connection) -> int:
 
 
 def advance(db: sqlite3.Connection) -> int:
-    """Within a transaction. The count lies on the page that every commit writes anyway."""
+    """Count the open transaction. The count lies on the page that every commit writes anyway."""
     db.execute(f"PRAGMA user_version = {(serial := of_database(db) + 1)}")
     return serial
 
 
 class SerialFile:
-    """Held open, so that a process which outlives a restore writes to the old home's file and not the new one's."""
+    """The file that keeps the count. It stays open, so a process that outlives a restore writes to the old home's."""
 
     def __init__(self, home: Home) -> None:
         self._descriptor: int | None = None
@@ -47,7 +47,7 @@ class SerialFile:
         return serial - (status.st_mtime < time.time() - time.monotonic())
 
     def write(self, serial: int) -> None:
-        """In place and at one width, which needs no room on the disk."""
+        """Overwrite the count in place and at a fixed width, which needs no free room on the disk."""
         if self._descriptor is not None:
             with suppress(OSError):
                 os.pwrite(self._descriptor, f"{serial} {os.fstat(self._descriptor).st_ino}".ljust(_WIDTH).encode(), 0)

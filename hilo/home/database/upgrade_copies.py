@@ -27,7 +27,7 @@ def all_files(home: Home) -> list[Path]:
 
 
 def take(home: Home) -> Path:
-    """An owner-only copy, which gets its name only once it is whole. The caller holds the upgrade lock."""
+    """Make an owner-only copy, which gets its name only once it is whole. The caller holds the upgrade lock."""
     make_folder(home.backups_folder)
     partial, stem = home.backups_folder / _PARTIAL, f"before-upgrade-{clock.now():{_STAMP}}"
     names = (f"{stem}{f'-{number}' if number > 1 else ''}.sqlite3" for number in itertools.count(1))

@@ -22,7 +22,7 @@ _MOST_FREE_SHARE = 0.25
 
 @cache
 def migrations() -> dict[str, Path]:
-    """By the name under which each is recorded. They run in the order of those names."""
+    """Every migration's file, by its recorded name. Migrations run in the order of those names."""
     files = Path(__file__).parents[2].glob("*/migrations/[0-9][0-9][0-9]_*")
     return {f"{file.parent.parent.name}/{file.stem}": file for file in files if file.suffix in (".sql", ".py")}
 
@@ -42,7 +42,7 @@ def missing(done: set[str]) -> list[str]:
 
 
 def upgrade(home: Home, db: sqlite3.Connection, wait: float, keeps_copy: bool) -> None:
-    """Waits `wait` seconds for another process's upgrade. Its own takes as long as it needs."""
+    """Apply the missing migrations. `wait` limits only the wait for another process's upgrade."""
     with locks.hold(home.lock_file("migrate"), "upgrading the database", wait):
         if not missing(applied(db)):
             return
@@ -68,7 +68,7 @@ def shrink(db: sqlite3.Connection) -> None:
 
 @contextmanager
 def _unhurried(db: sqlite3.Connection) -> Iterator[None]:
-    """A hook's short wait and its alarm would throw a long upgrade away, and the next hook would begin it again."""
+    """Suspend a hook's short timeout and alarm. They would abort a long upgrade, which each hook would begin again."""
     (wait_ms,) = db.execute("PRAGMA busy_timeout").fetchone()
     db.execute(f"PRAGMA busy_timeout = {_WAIT_FOR_OTHERS_MS}")
     seconds_left = signal.alarm(0)
@@ -80,7 +80,7 @@ def _unhurried(db: sqlite3.Connection) -> Iterator[None]:
 
 
 def _migrate(home: Home, db: sqlite3.Connection, keeps_copy: bool) -> None:
-    """One transaction, begun before the copy so that no write falls between the two."""
+    """Migrate in one transaction, begun before the safety copy so that no write falls between the two."""
     db.execute("BEGIN IMMEDIATE")
     with db:
         done, copy = applied(db), None
@@ -108,7 +108,7 @@ def _remove_copies_of_failed_tries(home: Home, done: set[str]) -> None:
 
 
 def _check_room(home: Home) -> None:
-    """For the copy and the journal. Without this, every hook would fill the disk and then give up."""
+    """Require room for the copy and the journal. Otherwise every hook would fill the disk and then give up."""
     needed, free = 2 * home.database_file.stat().st_size, shutil.disk_usage(home.root).free
     if needed > free:
         raise HiloError(
