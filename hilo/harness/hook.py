@@ -1,4 +1,4 @@
-"""`hilo-hook`. It runs before every prompt, so it must exit 0 within a second, whatever is broken.
+"""`hilo-hook`. It runs before every prompt, so it exits 0 whatever is broken, and waits at most 0.85 s.
 
 It imports only what the interpreter has already loaded or built in, and leaves the work to the daemon.
 If that is absent or slow, a forked child does the work too, and can hang or crash without holding up the host.

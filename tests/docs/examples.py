@@ -15,7 +15,7 @@ from tests.support.cli import hilo
 # These need a service, a provider, another computer, a real host or a person at the keyboard.
 _NEEDS_THE_WORLD = re.compile(
     r"hilo (daemon|doctor|ui|serve|join|chat|key set|identity edit|computer ask|publish|update$|report --send)"
-    r"|hilo (backup --stdout|config set update_channel)"
+    r"|hilo (backup --stdout|config set (update_channel|backup_command|notify))"
     r"|\b(MODEL|CONVERSATION)\b"
     r"|^(?!hilo |echo |cd )"
 )
