@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from functools import cache
 
 from hilo.capture import places
-from hilo.consolidate.live_handovers import open_in
 from hilo.errors import HiloError, UsageError
 from hilo.home import database
 from hilo.memory.view import View
@@ -144,7 +143,9 @@ def _lessons(view: View) -> Section | None:
 
 
 def _handovers(start: Start) -> dict[str, Section]:
+    # Imported here, since only one of a start's seven hooks reads handovers.
     from hilo.consolidate import handovers
+    from hilo.consolidate.live_handovers import open_in
     from hilo.recall import open_work
 
     view, conversation, zone = start.view, start.conversation, start.view.agent.settings.zone

@@ -7,7 +7,7 @@ from hilo.actions.sessions.hook_call import Call, Deliver, is_first_part, no_rec
 from hilo.capture import routes
 from hilo.errors import HiloError
 from hilo.home import database
-from hilo.recall import context, turns
+from hilo.recall import context
 
 
 def on_start(call: Call, deliver: Deliver) -> None:
@@ -45,6 +45,8 @@ def _record_profile(call: Call, text: str) -> None:
 
 
 def _begin(call: Call, conversation: str) -> None:
+    from hilo.recall import turns
+
     if call.chat and call.view.session:
         _join_conversation(call, call.chat)
     call.record_audience(conversation)

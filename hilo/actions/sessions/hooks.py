@@ -10,7 +10,6 @@ from hilo.capture import audience
 from hilo.errors import HiloError
 from hilo.home import database
 from hilo.home.layout import Home
-from hilo.recall import turns
 from hilo.recall.context import DATABASE_WAIT, warning_line
 from hilo.recall.frames import framed
 
@@ -69,7 +68,7 @@ def _on_compaction(call: Call, deliver: Deliver) -> None:
     """The model is about to lose what it was shown, so all of that may be shown again."""
     deliver("", no_record)
     try:
-        from hilo.recall import agreements
+        from hilo.recall import agreements, turns
 
         with database.connect(call.agent.home) as db:
             turns.reset(db, call.agent.name, call.view.session)
