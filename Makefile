@@ -10,7 +10,7 @@ NPM_INSTALL := npm install --no-audit --no-fund --loglevel=error --save-exact --
 AS_ROOT := $(if $(filter 0,$(shell id -u)),,sudo)
 CLIENTS := .cache/clients
 
-.PHONY: system-tools clients more-clients setup demo test stress lint smoke platforms eval bench reference screenshot
+.PHONY: system-tools clients more-clients setup compiled demo test stress lint smoke platforms eval bench reference screenshot
 
 setup: .venv/.synced
 
@@ -19,7 +19,7 @@ $(UV):
 	.tools/bin/pip install --quiet 'uv>=0.13,<0.14'
 
 .venv/.synced: pyproject.toml uv.lock | $(UV)
-	$(UV) sync --locked --compile-bytecode --python .tools/bin/python
+	$(UV) sync --locked --python .tools/bin/python
 	touch $@
 
 demo: setup
@@ -43,7 +43,12 @@ more-clients: $(UV)
 	$(UV) pip install --quiet --python $(CLIENTS)/hermes 'hermes-agent[mcp]==0.19.0'
 	$(NPM_INSTALL) $(CLIENTS)/openclaw --ignore-scripts openclaw@2026.9.6
 
-test: setup clients
+# Each worker would otherwise compile the same modules at the same time.
+compiled: setup
+	$(BIN)/python -m compileall -q hilo
+	$(BIN)/pytest -qqq --collect-only
+
+test: compiled clients
 	$(BIN)/pytest -q -n 4 --dist worksteal
 
 stress: setup

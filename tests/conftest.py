@@ -1,6 +1,5 @@
-"""Every test gets a temporary HOME and HILO_HOME, and no way to a live model."""
+"""Every test gets a temporary HOME and HILO_HOME, and no way to a live model or to a real host's settings."""
 
-import gc
 import itertools
 import os
 import shutil
@@ -13,13 +12,14 @@ from hypothesis import settings
 
 from hilo import clock
 from hilo.actions.agents.home_setup import init_home
+from hilo.actions.connect.obstacles import layers
 from hilo.home import database
 from hilo.home.layout import Home
 from tests.support.anthropic_server import AnthropicServer
 from tests.support.daemons import Node
 from tests.support.homes import MODEL_CACHE, MODEL_VARIABLES, make_agent
 
-pytest_plugins = ["tests.support.fleet", "tests.support.releases", "tests.support.shares"]
+pytest_plugins = ["tests.support.economy", "tests.support.fleet", "tests.support.releases", "tests.support.shares"]
 
 CLOSED_PORT = "http://127.0.0.1:9"
 MODEL_CLIENTS = ("claude", "codex")
@@ -27,15 +27,6 @@ _users = itertools.count()
 
 settings.register_profile("repeatable", derandomize=True, deadline=None, database=None)
 settings.load_profile("repeatable")
-
-# With the SDKs and every test module loaded, Python's default of 700 has a worker collecting all the time.
-gc.set_threshold(50_000)
-# Tests run side by side, so numpy's threads would only spin.
-os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-
-
-def pytest_collection_finish():
-    gc.freeze()
 
 
 @pytest.fixture(scope="session")
@@ -57,8 +48,10 @@ def isolated(tmp_path_factory, monkeypatch, path_without_clients):
     # pytest's own numbering lists every earlier test's folder.
     user = tmp_path_factory.mktemp(f"user{next(_users)}", numbered=False)
     for name in list(os.environ):
-        if name.startswith((*MODEL_VARIABLES, "HILO_", "XDG_")):
+        if name.startswith((*MODEL_VARIABLES, "HERMES_", "OPENCLAW_", "HILO_", "XDG_")):
             monkeypatch.delenv(name)
+    # Where the settings of hosts' administrators are looked for.
+    monkeypatch.setattr(layers, "SYSTEM_ROOT", user)
     monkeypatch.setenv("HOME", str(user))
     monkeypatch.setenv("HILO_HOME", str(user / ".hilo"))
     monkeypatch.setenv("HILO_MODEL_CACHE", str(MODEL_CACHE))

@@ -67,6 +67,8 @@ def reaching(model):
 
 def start_evening(node, batches, model=None, **settings):
     agent = make_agent(node.home, batch_chars=600, semantic=False, **reaching(model), **settings)
+    # Each night would otherwise end with one more process, which these tests do not look at.
+    hilo("config", "set", "backups_kept=0")
     node.set_clock(EVENING)
     say_batches(agent, batches)
     node.start()

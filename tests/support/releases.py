@@ -1,6 +1,7 @@
 """Releases of this checkout under other version numbers, a channel on loopback, and an installation to update."""
 
 import json
+import shutil
 import subprocess
 import sys
 import sysconfig
@@ -81,6 +82,8 @@ class Installed:
         (self.packages / "libraries.pth").write_text(sysconfig.get_path("purelib"))
         install = ["--isolated", "install", "-q", "--no-index", "--no-compile", "--ignore-installed"]
         subprocess.run([self.python, "-I", "-m", "pip", *install, hilo_wheel(scratch, VERSION)], check=True)
+        # With the checkout's dates its bytecode is valid here too, which spares compiling all of Hilo for each test.
+        shutil.copytree(CHECKOUT / "hilo", self.packages / "hilo", dirs_exist_ok=True)
 
     def hilo(self, *arguments, code=0):
         ran = subprocess.run([self.prefix / "bin" / "hilo", *arguments], capture_output=True, text=True)

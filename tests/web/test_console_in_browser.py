@@ -12,6 +12,7 @@ pytestmark = pytest.mark.agent(semantic=False, connection="extractive")
 SAID = "We decided to deploy the shop on Tuesdays."
 
 
+@pytest.mark.slow
 def test_change_a_setting_start_a_run_read_its_diff_and_undo_it(home, agent):
     say(agent, SAID)
     with ui_process() as address, chromium() as browser:

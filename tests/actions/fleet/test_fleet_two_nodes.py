@@ -73,6 +73,7 @@ def self_signed(folder):
 
 
 @pytest.mark.skipif(os.geteuid() != 0, reason="network namespaces need root")
+@pytest.mark.slow
 def test_through_a_partition_and_a_restart_in_mid_segment(home, agent, db, tmp_path):
     (certificate, key), laptop = self_signed(tmp_path), Home(tmp_path / "laptop/.hilo")
     hilo("config", "set", f"listen={ADDRESSES['main']}:{PORT}", f"tls_cert={certificate}", f"tls_key={key}")
