@@ -59,7 +59,7 @@ class Corpus:
             if path not in it.superseded
         ]
         self.note = np.repeat(np.arange(len(self.paths)), np.concatenate([it.sizes for it in segments]))
-        lengths, self.day, flags = np.concatenate([it.outline for it in segments]).T.copy()
+        self.characters, self.day, flags = np.concatenate([it.outline for it in segments]).T.copy()
         current = [path not in it.superseded for it in stretches for path in it.segment.paths]
         self.live: Mask = np.array(current, np.bool_)[self.note]
         self.count = int(self.live.sum())
@@ -71,8 +71,8 @@ class Corpus:
         self._goes_on: Mask = flags[1:] & OPENS_SECTION == 0
         self.section_starts = np.flatnonzero(flags & OPENS_SECTION)
         self.section = np.cumsum(flags & OPENS_SECTION != 0) - 1
-        self.length = _relative(lengths)
-        self.section_length = _relative(np.bincount(self.section, lengths))
+        self.length = _relative(self.characters)
+        self.section_length = _relative(np.bincount(self.section, self.characters))
 
     def __len__(self) -> int:
         return len(self.note)

@@ -8,6 +8,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from hilo.search.budget import MOST_BY_DEFAULT, hits_that_fill
 from hilo.search.corpus import Corpus
 from hilo.search.evidence import Evidence, gather
 from hilo.search.finalists import finalists_in_order
@@ -22,7 +23,7 @@ _SIGNPOST_SHARE = 0.5
 
 
 def rank(
-    corpus: Corpus, query: Query, cosines: Floats | None, scope: str, limit: int, boosts: Mapping[str, float]
+    corpus: Corpus, query: Query, cosines: Floats | None, scope: str, limit: int | None, boosts: Mapping[str, float]
 ) -> list[Hit]:
     if not corpus.count:
         return []
@@ -36,7 +37,9 @@ def rank(
     scores = np.maximum(score[places], 0.001) * np.where(corpus.signpost[places], _SIGNPOST_SHARE, 1)
     if boosts:
         scores *= np.array([boosts.get(label, 1) for label in corpus.labels])[corpus.note[places]]
-    best = _best(scores, corpus.day[places], limit + _SPARE_FINALISTS)
+    best = _best(scores, corpus.day[places], (limit or MOST_BY_DEFAULT) + _SPARE_FINALISTS)
+    limit = limit or hits_that_fill(corpus.characters[places[best]].tolist())
+    best = best[: limit + _SPARE_FINALISTS]
     places, scores = places[best], scores[best]
 
     holds = {query.labels[term]: _among(places, holders) for term, holders in evidence.holders.items()}
