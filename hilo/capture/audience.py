@@ -5,9 +5,12 @@ from pathlib import Path
 
 from hilo import clock
 from hilo.capture.places import locate
+from hilo.home import database
 from hilo.home.database import Database
 from hilo.home.shares import Share, Shares, load_shares
 from hilo.memory.agent import Agent
+from hilo.memory.projects import registry
+from hilo.memory.projects.catalog import Project
 from hilo.memory.view import View
 
 # The user of a message whose host knows only that the speaker is not the usual one.
@@ -37,7 +40,14 @@ def seen_from(
     shared = tuple(agent.tree_at(it.root) for it in found if it and agent.name in it.agents)
     keeps_apart = found[1] is not None or any(agent.name in it.agents for it in shares.users)
     is_unknown = keeps_apart and not any(it.scope == "user" for it in shared)
-    return View(agent, shared, is_unknown, folder=folder, session=session)
+    return View(agent, shared, is_unknown, folder=folder, session=session, project=_project_of(agent, folder))
+
+
+def _project_of(agent: Agent, folder: str) -> Project | None:
+    if not folder:
+        return None
+    with database.connect(agent.home) as db:
+        return registry.project_at(db, locate(folder).workspace)
 
 
 def workspace_for(shares: Shares, name: str | None) -> Share | None:

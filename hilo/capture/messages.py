@@ -15,7 +15,7 @@ from hilo.capture.storable import digest
 from hilo.home.database import Database
 from hilo.memory.history import cells
 
-Role = Literal["user", "assistant"]
+Role = Literal["user", "assistant", "tool"]
 
 _WAITING = "agent = ? AND state IN ('pending', 'frozen')"
 _TOTALS = "SELECT count(*), coalesce(sum(length(text)), 0), count(DISTINCT conversation) FROM messages"
@@ -56,6 +56,7 @@ class Message:
     user: str | None = None
     covered_chars: int = 0
     harness: str = "jsonl"
+    project: int | None = None
 
     @classmethod
     def from_row(cls, row: sqlite3.Row) -> Self:
@@ -70,6 +71,7 @@ class Message:
             user=row["user"],
             covered_chars=row["covered_chars"],
             harness=row["harness"],
+            project=row["project"],
         )
 
 

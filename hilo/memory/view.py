@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from hilo.home.layout import Home
 from hilo.memory import scopes
 from hilo.memory.agent import Agent
+from hilo.memory.projects.catalog import Project
 from hilo.memory.scopes import Scope
 from hilo.memory.tree import Tree
 
@@ -26,6 +27,8 @@ class View:
     # Where the request comes from and the host's id for its session, or "" where the caller did not say.
     folder: str = ""
     session: str = ""
+    # The project of that folder. It says what is relevant, and grants nothing.
+    project: Project | None = None
 
     @property
     def home(self) -> Home:

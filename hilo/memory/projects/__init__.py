@@ -1,0 +1,1 @@
+"""Projects: telling repositories and folders apart, and labelling notes with them."""
