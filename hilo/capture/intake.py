@@ -83,7 +83,8 @@ class Intake:
     def _take(self, transcript: str, fingerprint: str, chunk: Chunk) -> None:
         self._tally.warnings += map(storable, chunk.warnings)
         for said in filter(self._wanted, chunk.utterances):
-            entry = self._log.entry(self._selection.in_its_conversation(said), self._selection.workspace(said))
+            where = self._selection.workspace(said), self._selection.project(said)
+            entry = self._log.entry(self._selection.in_its_conversation(said), *where)
             self._entries.append((transcript, said.line, entry))
             self._chars += len(entry.text)
             if len(said.text) > MAX_MESSAGE_CHARS and not self._log.has(said):

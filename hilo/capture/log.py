@@ -38,7 +38,7 @@ class Log:
         stored = self._stored(self.identity(said))
         return stored is not None and (self._ids_are_unique or stored["at"] == clock.stamp(said.at))
 
-    def entry(self, said: Utterance, workspace: str | None) -> Entry:
+    def entry(self, said: Utterance, workspace: str | None, project: int | None = None) -> Entry:
         text = clean_text(said.text, self._mask)
         return Entry(
             identity=self.identity(said),
@@ -49,6 +49,7 @@ class Log:
             at=clock.stamp(said.at),
             workspace=workspace and self._name(workspace),
             user=said.user and self._name(said.user),
+            project=project,
         )
 
     def add(self, entry: Entry, captured_at: str) -> bool:

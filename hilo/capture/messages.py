@@ -40,6 +40,7 @@ class Entry(NamedTuple):
     at: str
     workspace: str | None
     user: str | None
+    project: int | None = None
 
 
 @dataclass(frozen=True)
@@ -132,7 +133,7 @@ def add(db: Database, agent: str, harness: str, entry: Entry, captured_at: str) 
     """Store a pending message. False if one with the same identity is stored already."""
     stored = db.execute(
         "INSERT INTO messages (agent, harness, identity, id, conversation, role, text, at, workspace, user,"
-        " captured_at) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING",
+        " project, captured_at) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING",
         (agent, harness, *entry, captured_at),
     )
     return stored.rowcount == 1

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from functools import cache
 
-from hilo.capture import places, routes
+from hilo.capture import places, projects, routes
 from hilo.capture.reader import Utterance
 from hilo.capture.sources import Source
 from hilo.capture.storable import storable
@@ -19,6 +19,7 @@ class Selection:
         connected = routes.connected(db, ended_too=True)
         self._rivals = connected if any(it.agent != agent for it in connected) else []
         self._place = cache(lambda folder: places.locate(storable(folder)))
+        self._project = cache(lambda folder: projects.of_folder(db, storable(folder)))
         self._allows = cache(self._allows_folders)
 
     def concerns(self, said: Utterance) -> bool:
@@ -42,6 +43,10 @@ class Selection:
 
     def workspace(self, said: Utterance) -> str | None:
         return self._place(said.folder).workspace if said.folder else None
+
+    def project(self, said: Utterance) -> int | None:
+        project = self._project(said.folder) if said.folder else None
+        return project.id if project else None
 
     def _allows_folders(self, folder: str | None, current_folder: str | None) -> bool:
         project = self._source.project

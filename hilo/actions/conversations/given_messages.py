@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 
 from hilo import clock
-from hilo.capture import places
+from hilo.capture import places, projects
 from hilo.capture.lock import capture_lock
 from hilo.capture.log import ChangedWordsError, Log
 from hilo.capture.messages import Entry, Role, last_added
@@ -45,7 +45,8 @@ def add_messages(
     place = workspace and places.locate(workspace).workspace
     with capture_lock(view.agent), database.connect(view.home) as db:
         log = Log(db, view.agent, _HARNESS, ids_are_unique=False)
-        entries = [log.entry(it, place) for it in said]
+        project = projects.of_folder(db, workspace)
+        entries = [log.entry(it, place, project.id if project else None) for it in said]
         with transaction(db):
             return sum(_add(db, view, log, entry) for entry in entries)
 
