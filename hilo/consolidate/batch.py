@@ -4,6 +4,7 @@ import html
 from dataclasses import dataclass
 from datetime import datetime
 
+from hilo.memory.projects.catalog import Project
 from hilo.text.lines import printable
 
 MAX_CONVERSATIONS = 12
@@ -21,6 +22,7 @@ class Part:
     number: int | None = None
     # The tree that the prompt hook judged the message to belong in.
     scope: str | None = None
+    project: Project | None = None
 
     def xml(self) -> str:
         part = f' part="{self.number}"' if self.number else ""
@@ -37,6 +39,11 @@ class Conversation:
     workspace: str | None
     handover: str
     parts: tuple[Part, ...]
+
+    @property
+    def project(self) -> Project | None:
+        """Where the conversation stands now, since a session can move from one project to another."""
+        return self.parts[-1].project if self.parts else None
 
     def xml(self) -> str:
         handover = f"    <handover>{escape(self.handover)}</handover>\n" if self.handover else ""

@@ -21,6 +21,8 @@ class Handover:
     # The speaker (`View.person`) and the workspace's tree, if the batch had them.
     user_tree: str | None = None
     workspace_tree: str | None = None
+    # An id for `Projects.get`, or None if the conversation was held outside any project.
+    project: int | None = None
 
     @classmethod
     def from_row(cls, row: Row) -> "Handover":

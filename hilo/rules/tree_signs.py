@@ -35,11 +35,11 @@ _CONDUCT = any_of("""you, your, yourself, (?<!one to )(?<!person to )ask, asking
 _ANYONE = r"\b(?:you (?:have|need|must|can not)\b.*\b(?:or|otherwise|first|before|to)|(?:if|unless|when) you)\b"
 # "The float you just added" and "so you can use grid" say nothing of how to behave.
 _IN_PASSING = rf"\byou (?:just )?{PAST}|\byou can (?:use|drop|ignore|assume)\b|\bwhy your\b|\bask (?:her|him|them)\b"
-_HERE = any_of("""(?:this|the|our) (?:\\w+ )?(?:repo|repository|monorepo|project|codebase|workspace), (?:this|our|my)
+HERE = any_of("""(?:this|the|our) (?:\\w+ )?(?:repo|repository|monorepo|project|codebase|workspace), (?:this|our|my)
     (?:team|service|app), (?:team|project|repo) (?:rule|convention|policy|decision)s?, (?:all|every) agents?,
     (?:for|tell) (?:everyone|everybody|the (?:whole )?team), around here, everyone can
     see, (?:company|brand|house|office|shop) (?:rule|policy|limit|style)s?""")
-_EVERYWHERE = any_of("""(?:any|every|all|across)(?: of)?(?: my)? (?:projects?|repos?|codebases?),
+EVERYWHERE = any_of("""(?:any|every|all|across)(?: of)?(?: my)? (?:projects?|repos?|codebases?),
     (?:whatever|whichever|no matter (?:the|what|which)|regardless of(?: the)?) (?:project|repo), about me, personally,
     personal preference""")
 _FOR_ME = r"\b(?:call|address|gives?|send|book|get|for|with|to|drives?|annoys?|makes?) me\b"
@@ -51,7 +51,7 @@ _MY_WORK = r"\bmy (?:team|app|project|repo|service|api|site|website|codebase|ser
 _TRADE = any_of("""use, using, standardi[sz]\\w+, ship, support, migrat\\w+, bill, charge(?= \\W?\\d| per| by| for),
     sell(?! the| our), offer, stock, publish, open(?= at), close(?= at| on), closed(?= on| \\w+days)""")
 _TEAM_PRACTICE = rf"\bwe (?:are |have |will |do not )?{ADVERBS}{_TRADE}"
-_IDENTIFIER = r"x_x|[a-z]_[a-z]|[a-z]{2}/\w|\w/(?: |$)|\b[a-z]\w+\.[a-z]{2,4}\b|\bv\d|(?:^| )(?:--|#|\.)[a-z]"
+IDENTIFIER = r"x_x|[a-z]_[a-z]|[a-z]{2}/\w|\w/(?: |$)|\b[a-z]\w+\.[a-z]{2,4}\b|\bv\d|(?:^| )(?:--|#|\.)[a-z]"
 _OF_A_GROUP = (
     r"\b(?:we|our|ours|let us|must|all|any|only|no|decision|owns|approves|handles|uses?|runs|lives?|due|needs?"
     r"|requires?|ha(?:s|ve) to|allowed|capped|targets?|opens?|close[sd]|go(?:es)? (?:in|to|out|through))\b"
@@ -80,14 +80,14 @@ def sign_of(sentence: str) -> Scope | None:
         return "user" if mine and not has(r"\b(?:i (?:think|heard)|my (?:boss|manager|co\w+))\b", text) else "agent"
     if _is_personal(text, mine):
         return "user" if mine or has(r"\b(?:me|we|our)\b", text) or not mentions(WORK, text) else "agent"
-    if has(_EVERYWHERE, whole) and not has(r"\b(?:we|our)\b", text):
+    if has(EVERYWHERE, whole) and not has(r"\b(?:we|our)\b", text):
         return "user"
     if has(_CONTACT, text):
         return "user" if mine else "agent"
-    about_work = mentions(WORK, text) or has(_IDENTIFIER, text) or _hints_at_work(sentence, text)
+    about_work = mentions(WORK, text) or has(IDENTIFIER, text) or _hints_at_work(sentence, text)
     if _is_conduct(re.sub(_IN_PASSING, "", text)):
         return "agent"
-    if has(_HERE, text) and not starts(r"i (?:am|feel|hate|do not (?:like|trust)|can not)\b", text):
+    if has(HERE, text) and not starts(r"i (?:am|feel|hate|do not (?:like|trust)|can not)\b", text):
         return "workspace"
     if about_work and (starts(_WORKED_ON, text) or starts(_MY_WORK, text)) and not has(r"\b(?:job|company)\b", text):
         return "workspace"
@@ -127,7 +127,7 @@ def _is_conduct(text: str) -> bool:
         return False
     if has(_ANYONE, text) or has(r"\b(?:api|json|http|endpoint|error)s?\b.*\bresponses?\b", text):
         return has(r"\b(?:me|my|your|ask|say)\b", text)
-    return has(_CONDUCT, text) and not (has(_HERE, text) and not has(r"\b(?:me|my|you|your)\b", text))
+    return has(_CONDUCT, text) and not (has(HERE, text) and not has(r"\b(?:me|my|you|your)\b", text))
 
 
 def is_confidential(said: str, message: str) -> bool:

@@ -56,9 +56,9 @@ def write_handover(view: View, text: str, conversation: str | None) -> tuple[Han
             remarks.append("No known user is talking, so only a session of this same conversation gets it.")
         if (earlier := latest(db, view.agent.name, name, person=view.person)) and (item := open_work.gist(earlier)):
             remarks.append(f"It replaces an open one ({item}). To keep several, give each a conversation name.")
-        return _put(
-            db, view.agent, Handover(name, workspace, kept, not kept, "", view.person, view.workspace_id)
-        ), remarks
+        project = view.project.id if view.project else None
+        handover = Handover(name, workspace, kept, not kept, "", view.person, view.workspace_id, project)
+        return _put(db, view.agent, handover), remarks
 
 
 def close_handover(view: View, conversation: str | None, *, anyones: bool = False) -> Handover:

@@ -19,6 +19,7 @@ from hilo.home.shares import load_shares
 from hilo.memory import purged
 from hilo.memory.agent import Agent
 from hilo.memory.forgotten import Forgotten
+from hilo.memory.projects.catalog import Projects
 from hilo.memory.view import View
 
 
@@ -88,6 +89,7 @@ def assemble(db: Database, view: View, batch_id: str, spans: list[Span], zone: Z
     if forgotten := Forgotten.load(db, *view.tree_ids):
         progress.note_masking(db, batch_id, forgotten.newest)
     uses = Counter(message_id for message_id, _ in {(span.message.id, span.message.seq) for span in spans})
+    projects = Projects.load(db)
     parts: dict[str, list[Part]] = {}
     workspaces: dict[str, str | None] = {}
     for span in spans:
@@ -96,7 +98,8 @@ def assemble(db: Database, view: View, batch_id: str, spans: list[Span], zone: Z
         shown_id = message.id if uses[message.id] == 1 else f"{message.id}~{message.seq}"
         at = message.at.astimezone(zone)
         text, scope = shown_text(span, forgotten), early_saves.scope_of(db, message.seq) if view.shared else None
-        part = Part(message.seq, shown_id, message.role, at, text, _part_number(db, span), scope)
+        project = projects.get(message.project)
+        part = Part(message.seq, shown_id, message.role, at, text, _part_number(db, span), scope, project)
         parts.setdefault(message.conversation, []).append(part)
         workspaces.setdefault(message.conversation, message.workspace)
     conversations = (

@@ -98,7 +98,15 @@ def _handovers(receipt: Receipt, batch: Batch, staging: Staging) -> list[Handove
     audience = (staging.person, next((it.tree.id for it in staging if it.tree.scope == "workspace"), None))
     given = {handover.conversation_id: handover for handover in receipt.handovers}
     return [
-        Handover(it.id, it.workspace, handover.text, handover.closed, clock.stamp(it.parts[-1].at), *audience)
+        Handover(
+            it.id,
+            it.workspace,
+            handover.text,
+            handover.closed,
+            clock.stamp(it.parts[-1].at),
+            *audience,
+            project=it.project.id if it.project else None,
+        )
         for it in batch.conversations
         if (handover := given.get(it.id)) and (handover.closed or handover.text.strip())
     ]
