@@ -152,6 +152,7 @@ class AgentSettings(Settings):
     recall_notifications: bool = Field(False, description="also recall for the host's task notifications")
     recall_remote: bool = Field(False, description="let prompts go to a remote embedder")
     retention_days: Count = Field(0, ge=0, le=36_500, description="days to keep consolidated messages; 0 keeps them")
+    conversation_search: bool = Field(True, description="search what was said and done, beside the notes")
     semantic: bool = Field(True, description="search by meaning as well as by keywords")
     embedder: Annotated[Literal["local", "openai", "main-node"], AnyCase] = Field(
         "local", description="local; or openai or main-node, which send notes and queries there"

@@ -1,0 +1,15 @@
+"""How a message is cited: `message:123`, by the number that the node gave it and never gives again."""
+
+import re
+
+_CITATION = re.compile(r"message:(\d{1,18})", re.IGNORECASE | re.ASCII)
+
+
+def cite(seq: int) -> str:
+    return f"message:{seq}"
+
+
+def parse(text: str) -> int | None:
+    """The `seq` of the cited message, or None if the text is no citation. The rest of a hit's first line may follow."""
+    found = _CITATION.fullmatch(text.partition("·")[0].strip())
+    return int(found[1]) if found else None

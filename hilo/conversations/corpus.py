@@ -1,0 +1,64 @@
+"""The conversation index as arrays, with an entry for each passage, in the order of the messages' numbers."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hilo.conversations.store import COUNT_BITS, ENTRY_FORMAT, Entry, Store
+from hilo.search.segment import Floats, Places
+
+Mask = NDArray[np.bool_]
+_ENTRY = np.dtype(list(zip(Entry._fields, ENTRY_FORMAT, strict=True)))
+_KIN_LETTERS = 5
+
+
+class Corpus:
+    """One state of the index. It never changes, so threads may share it."""
+
+    def __init__(self, index: Store) -> None:
+        self.blocks = index.blocks()
+        sizes = dict(index.db.execute("SELECT block, length(passages) FROM outlines ORDER BY block").fetchall())
+        self._starts = np.zeros(max(self.blocks, default=0) + 2, np.intp)
+        self._starts[[block + 1 for block in sizes]] = [size // _ENTRY.itemsize for size in sizes.values()]
+        self._starts = self._starts.cumsum()
+        self._columns = {name: np.empty(len(self), _ENTRY[name]) for name in Entry._fields}
+        for block in sizes:
+            outline = np.frombuffer(index.outline(block), _ENTRY)
+            for name, column in self._columns.items():
+                column[self.stretch(block)] = outline[name]
+        self.mark, self.seq, self.start, self.at, self.conversation, self.project, self.chars, self.speaker = (
+            self._columns.values()
+        )
+        self.average_chars = float(self.chars.mean()) if len(self) else 1.0
+
+    def __len__(self) -> int:
+        return int(self._starts[-1])
+
+    def stretch(self, block: int) -> slice:
+        return slice(int(self._starts[block]), int(self._starts[block + 1]))
+
+    def postings(self, index: Store, stem: str) -> tuple[Places, Floats]:
+        """The passages that hold a stem, in order, and how often."""
+        places, packed = self._between(index, stem, stem)
+        return places, (packed & ((1 << COUNT_BITS) - 1)).astype(np.float32)
+
+    def kin(self, index: Store, stem: str) -> Places:
+        """The passages with a word that begins with this one, or with which this one begins."""
+        if len(stem) < _KIN_LETTERS or not stem.isalpha():
+            return np.zeros(0, np.intp)
+        shorter = [(stem[:length],) * 2 for length in range(_KIN_LETTERS, len(stem))]
+        ranges = [(f"{stem}!", f"{stem}\U0010ffff"), *shorter]
+        return np.concatenate([self._between(index, *it)[0] for it in ranges])
+
+    def of_messages(self, seqs: list[int]) -> Places:
+        """The passages of those messages, in that order."""
+        wanted = np.array(seqs, self.seq.dtype)
+        firsts = self.seq.searchsorted(wanted)
+        counts = self.seq.searchsorted(wanted, "right") - firsts
+        places: Places = np.repeat(firsts - counts.cumsum() + counts, counts) + np.arange(counts.sum())
+        return places
+
+    def _between(self, index: Store, first: str, last: str) -> tuple[Places, NDArray[np.uint32]]:
+        rows = index.postings(first, last)
+        packed = np.frombuffer(b"".join(places for _, places in rows), np.uint32)
+        starts = np.repeat(self._starts[[block for block, _ in rows]], [len(places) // 4 for _, places in rows])
+        return starts + (packed >> COUNT_BITS), packed
