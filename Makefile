@@ -1,4 +1,5 @@
 PYTHON ?= python3
+VENV_PYTHON ?= .tools/bin/python
 UV := .tools/bin/uv
 BIN := .venv/bin
 CONNECTION ?= extractive
@@ -19,7 +20,7 @@ $(UV):
 	.tools/bin/pip install --quiet 'uv>=0.13,<0.14'
 
 .venv/.synced: pyproject.toml uv.lock | $(UV)
-	$(UV) sync --locked --python .tools/bin/python
+	$(UV) sync --locked --python $(VENV_PYTHON)
 	touch $@
 
 demo: setup
