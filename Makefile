@@ -44,10 +44,10 @@ more-clients: $(UV)
 	$(UV) pip install --quiet --python $(CLIENTS)/hermes 'hermes-agent[mcp]==0.19.0'
 	$(NPM_INSTALL) $(CLIENTS)/openclaw --ignore-scripts openclaw@2026.9.6
 
-# Each worker would otherwise compile the same modules at the same time.
+# Each worker would otherwise compile the same modules at the same time. The tests themselves report any error.
 compiled: setup
 	$(BIN)/python -m compileall -q hilo
-	$(BIN)/pytest -qqq --collect-only
+	-$(BIN)/pytest --collect-only >/dev/null
 
 test: compiled clients
 	$(BIN)/pytest -q -n 4 --dist worksteal
