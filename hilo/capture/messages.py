@@ -181,6 +181,14 @@ def prune(db: Database, texts: Iterable[tuple[int, str]]) -> None:
     db.executemany("UPDATE messages SET text = '', pruned = ? WHERE seq = ?", ((digest(t), seq) for seq, t in texts))
 
 
+def withdraw(db: Database, seqs: Iterable[int]) -> None:
+    """Take messages off the record. Each loses its text and waits for no run. Its row stays, to stop a reread."""
+    chosen = "seq IN (SELECT value FROM json_each(?))"
+    listed = (json.dumps(list(seqs)),)
+    prune(db, db.execute(f"SELECT seq, text FROM messages WHERE {chosen} AND pruned IS NULL", listed).fetchall())
+    db.execute(f"UPDATE messages SET state = 'skipped' WHERE {chosen} AND state = 'pending'", listed)
+
+
 def unsent(db: Database, agent: str, most: int, most_chars: int) -> list[Unsent]:
     """A client's oldest waiting messages, up to the one that reaches either limit."""
     found, chars = list[Unsent](), 0

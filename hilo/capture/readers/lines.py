@@ -46,9 +46,12 @@ class Position:
     session_folder: str | None = None
     # What else a parser has to remember from one line to the next.
     notes: dict[str, str] = field(default_factory=dict)
+    # Where the line of each tool call that has no result yet starts, and digests of the paths edited lately.
+    open_calls: dict[str, int] = field(default_factory=dict)
+    edited: list[str] = field(default_factory=list)
 
 
-Parser = Callable[[Record, Position], Utterance | None]
+Parser = Callable[[Record, Position], list[Utterance] | Utterance | None]
 
 
 def follow(file: str, position: str | None, parse: Parser) -> Iterator[Chunk]:
@@ -60,6 +63,13 @@ def follow(file: str, position: str | None, parse: Parser) -> Iterator[Chunk]:
             yield Chunk([], None, [problem], problem, finished=True)
         else:
             yield from _FilePass(file, stream, position).chunks(parse)
+
+
+def record_at(file: str, offset: int) -> Record:
+    """The record of a line that an earlier capture read."""
+    with Path(file).open("rb") as stream:
+        stream.seek(offset)
+        return decode(stream.readline(MAX_LINE_BYTES))
 
 
 def read_whole(name: str, stream: BinaryIO, parse: Parser) -> Iterator[Chunk]:
@@ -99,9 +109,9 @@ class _Pass:
                 # A line can be tens of megabytes, so each form of it goes as soon as the next exists.
                 record = decode(line)
                 del line
-                utterance = parse(record, position)
+                found = parse(record, position)
                 del record
-                if utterance:
+                for utterance in [found] if isinstance(found, Utterance) else found or ():
                     said.append(utterance)
                     chars += len(utterance.text)
                     position.last_message_line, position.unread = position.newlines + 1, 0

@@ -84,6 +84,20 @@ def texts(content: object, kinds: tuple[str, ...] = ("text",)) -> list[str]:
     return found
 
 
+def blocks(content: object, kind: str) -> list[Record]:
+    """A message's blocks of one kind."""
+    return (
+        [it for it in content if isinstance(it, dict) and it.get("type") == kind] if isinstance(content, list) else []
+    )
+
+
+def plain_text(content: object) -> str:
+    """The text of a tool's result. Unlike speech, a result of an unknown shape is no fault."""
+    if isinstance(content, list):
+        return "\n".join(filter(None, (string(block, "text") for block in content if isinstance(block, dict))))
+    return content if isinstance(content, str) else ""
+
+
 def names_a_speaker(value: object, depth: int = 3) -> bool:
     if isinstance(value, dict) and depth:
         return any(names_a_speaker(nested, depth - 1) for nested in value.values())

@@ -148,7 +148,7 @@ def test_a_later_version_reads_what_this_one_could_not(agent, session, monkeypat
     write(session, claude(1), claude(2, type="prompt"), claude(3))
     assert capture(agent).messages == 2
     parse = ClaudeCodeReader._parse
-    monkeypatch.setattr(ClaudeCodeReader, "version", 2)
+    monkeypatch.setattr(ClaudeCodeReader, "version", ClaudeCodeReader.version + 1)
     monkeypatch.setattr(ClaudeCodeReader, "_parse", lambda self, it, *rest: parse(self, it | {"type": "user"}, *rest))
     assert capture(agent).messages == 1
     assert texts(agent) == numbered(1, 3, 2)

@@ -2,16 +2,28 @@
 
 import re
 from collections.abc import Collection, Iterator
+from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
 from hilo.capture.messages import Role
 from hilo.capture.reader import Chunk, Discovery, Utterance
+from hilo.capture.readers.calls import OpenCalls
+from hilo.capture.readers.claude_code import tools
 from hilo.capture.readers.discovery import find_files
 from hilo.capture.readers.injected import HILO_TAG, tagged
 from hilo.capture.readers.lines import Position, follow
-from hilo.capture.readers.records import Record, UnknownRecordError, names_a_speaker, string, texts, unknown_shape
+from hilo.capture.readers.records import (
+    Record,
+    UnknownRecordError,
+    blocks,
+    inner,
+    names_a_speaker,
+    string,
+    texts,
+    unknown_shape,
+)
 from hilo.capture.readers.times import moment
 
 _BOOKKEEPING = re.compile(
@@ -41,7 +53,7 @@ _LOCAL_COMMANDS = ("/clear", "/compact", "/config", "/cost", "/exit", "/login", 
 
 
 class ClaudeCodeReader:
-    version = 1
+    version = 2
     ids_are_unique = True
 
     def __init__(self, zone: ZoneInfo) -> None:
@@ -59,7 +71,25 @@ class ClaudeCodeReader:
 
     def read(self, transcript: str, position: str | None) -> Iterator[Chunk]:
         session = Path(transcript).stem
-        return follow(transcript, position, lambda record, at: self._parse(record, at, session))
+        calls = OpenCalls(transcript, tools.calls_in)
+
+        def parse(record: Record, at: Position) -> list[Utterance]:
+            spoken = self._parse(record, at, session)
+            if spoken and spoken.role == "user":
+                at.edited = []
+            return [*self._from_tools(record, at, session, calls), *filter(None, [spoken])]
+
+        return follow(transcript, position, parse)
+
+    def _from_tools(self, record: Record, position: Position, session: str, calls: OpenCalls) -> Iterator[Utterance]:
+        if record.get("isSidechain"):
+            return
+        calls.open(record, position)
+        for number, result in enumerate(blocks(inner(record, "message").get("content"), "tool_result")):
+            if call := calls.close(string(result, "tool_use_id"), position):
+                for role, text in tools.kept(call, result, inner(record, "toolUseResult"), position):
+                    said = self._utterance(record, role, text, position, session)
+                    yield replace(said, id=f"{said.id}:{number}") if number else said
 
     def _parse(self, record: Record, position: Position, session: str) -> Utterance | None:
         if position.session_folder is None:

@@ -1,0 +1,59 @@
+"""Making a step from what a host recorded of a command or an edit."""
+
+import re
+from collections.abc import Iterable
+from pathlib import PurePath
+
+from hilo.capture.steps import output, programs, shell
+from hilo.capture.steps.step import Outcome, Step
+
+MAX_COMMAND_CHARS, MAX_LINE_CHARS, MAX_MESSAGE_LINES, MAX_PATHS = 500, 240, 8, 30
+_TRAILER = re.compile(r"(?i)co-authored-by:|signed-off-by:|\W*generated with |#+ |- \[[ x]\] ")
+
+
+def of_command(
+    command: str, outcome: Outcome, printed: str = "", exit_code: int | None = None, purpose: str = ""
+) -> Step | None:
+    """The step for a command and all that it printed; None if the command only read or listed."""
+    line = shell.parse(command)
+    if all(map(programs.only_looks, line.invocations)):
+        return None
+    lines = output.lines_of(printed) if outcome not in ("declined", "started") else []
+    if any(map(programs.prints_contents, line.invocations)):
+        acting = [it for it in line.invocations if not programs.only_looks(it)]
+        concluded = output.commits_and_links(lines) if any(it.program in ("git", "gh") for it in acting) else []
+        scripted = any(map(programs.is_inline_script, line.invocations))
+        reports = output.reports_only(lines, {it.program for it in line.invocations}, exceptions=scripted)
+        errors = reports[: output.MAX_ERRORS] if outcome == "failed" else []
+    else:
+        hidden = outcome == "ran" or (outcome == "ok" and line.hides_failure)
+        outcome = "failed" if hidden and output.shows_failure(lines) else outcome
+        errors = (output.errors(lines) or output.last_words(lines)) if outcome == "failed" else []
+        concluded = [it for it in output.conclusions(lines) if it not in errors]
+    message = [it for it in line.message if it.strip() and not _TRAILER.match(it)]
+    return Step(
+        kind="command",
+        command=_clipped(line.text, MAX_COMMAND_CHARS),
+        outcome=outcome,
+        exit_code=exit_code or None,
+        purpose=_clipped(purpose),
+        message=tuple(map(_clipped, message[:MAX_MESSAGE_LINES])),
+        errors=tuple(map(_clipped, errors)),
+        printed=tuple(map(_clipped, concluded)),
+    )
+
+
+def of_edit(paths: Iterable[str], folder: str | None) -> Step | None:
+    """The step for changed files, which are named from `folder` if they lie in it."""
+    shown = dict.fromkeys(_clipped(_relative(path, folder)) for path in paths if path.strip())
+    return Step("edit", paths=tuple(shown)[:MAX_PATHS]) if shown else None
+
+
+def _relative(path: str, folder: str | None) -> str:
+    return str(PurePath(path).relative_to(folder)) if folder and PurePath(path).is_relative_to(folder) else path
+
+
+def _clipped(text: str, most: int = MAX_LINE_CHARS) -> str:
+    """One line of bounded length. It is cut between words, since redaction would not know half a credential."""
+    line = " ".join(text.split())
+    return line if len(line) <= most else re.sub(r"[!-~]*$", "", line[:most]).rstrip() + " …"

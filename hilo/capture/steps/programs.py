@@ -1,0 +1,60 @@
+"""What a program is for, as far as that decides whether to record it and whether its output may be kept."""
+
+import re
+
+from hilo.capture.steps.shell import Invocation
+
+
+def _starts(*phrases: str) -> re.Pattern[str]:
+    return re.compile(f"(?:{'|'.join(phrases)})(?: |$)", re.DOTALL)
+
+
+_IDLE = _starts(r"cd|pushd|popd|pwd|sleep|wait|true|false|:|set|test|\[\[?|for|done|fi|case|esac|read|exit|clear|echo")
+_READS = _starts(
+    "cat|bat|nl|tac|head|tail|less|more|[ef]?grep|zgrep|zcat|rg|ag|ack|awk|cut|sort|uniq|tr|column|jq|yq|diff|cmp|comm",
+    "strings|xxd|od|hexdump|base64|pdftotext|man|printf|printenv|history|get-content|select-string|type|tee",
+    r"sed(?!.* (?:-\w*i|--in-place))",
+    "git (?:diff|show|log|blame|grep|cat-file|reflog|shortlog|stash show|whatchanged)|gh pr diff",
+)
+_LISTS = _starts(
+    "ls|ll|dir|tree|fd|stat|file|wc|du|which|whereis|realpath|readlink|basename|dirname|date|whoami|ps|pgrep",
+    "get-childitem|get-location|find(?!.* -(?:delete|exec))",
+    "git (?:status|ls-files|ls-tree|rev-parse|rev-list|merge-base|check-ignore|(?:stash|worktree) list)",
+    r"git (?:branch|remote|tag)(?: (?:-[avrl]+|--show-current|--all|--list.*|get-url.*))*$",
+)
+# Memory that Hilo printed must not come back to it as something new.
+_HILO = re.compile(r"(?:(?:uv|pipx|poetry) run |python[\d.]* -m )?hilo(?:-hook)?(?: |$)")
+_FETCHES = _starts(
+    "curl|wget|https?|xh|lynx|w3m|links|invoke-webrequest|invoke-restmethod|iwr|irm",
+    r"gh (?:api|search|(?:issue|pr|repo|gist|release) view)|find",
+)
+_SHOWS_SECRETS = re.compile(
+    r"(?:op|pass|vault|security|gpg|sops|openssl) |(?:\S+ ){0,3}\S*\b(?:tokens?|secrets?|password|credentials?)\b"
+)
+_ECHOES_A_VALUE = re.compile(r"echo .*(?:\$(?!\?)|`)", re.DOTALL)
+_INLINE_SCRIPT = re.compile(
+    r"(?:^| )(?:python[\d.]*|node|deno|bun|tsx|ruby|perl|php|osascript)(?: -\S+)*(?: (?:-[cepr]|--eval|eval|-) | -$|$)"
+)
+_WRAPS_A_READER = re.compile(
+    r"(?:ssh|docker|podman|kubectl|uv|poetry|doppler) .*\b(?:cat|head|tail|grep|env|printenv)\b"
+)
+
+
+def only_looks(invocation: Invocation) -> bool:
+    """Whether the invocation reads, lists or waits, and so is not worth a step by itself."""
+    phrase = invocation.phrase
+    writes = bool(invocation.targets) or (invocation.program == "tee" and bool(invocation.arguments))
+    return not writes and any(kind.match(phrase) for kind in (_IDLE, _READS, _LISTS, _HILO))
+
+
+def prints_contents(invocation: Invocation) -> bool:
+    """Whether the output may hold a file, a page, a secret or a memory, and not only the program's own report."""
+    phrase = invocation.phrase
+    if _READS.match(phrase):
+        return not invocation.is_piped_into and not invocation.targets
+    kinds = (_HILO, _FETCHES, _SHOWS_SECRETS, _ECHOES_A_VALUE, _WRAPS_A_READER)
+    return any(kind.match(phrase) for kind in kinds) or is_inline_script(invocation)
+
+
+def is_inline_script(invocation: Invocation) -> bool:
+    return bool(_INLINE_SCRIPT.search(invocation.phrase[:200]))
