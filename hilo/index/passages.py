@@ -9,8 +9,9 @@ from typing import NamedTuple
 
 from hilo.memory import memories
 from hilo.memory.paths import is_contents_page
+from hilo.memory.projects.labels import without_project_name
 from hilo.memory.tree import PROFILE
-from hilo.text import dates, front_matter
+from hilo.text import conflicts, dates, front_matter
 from hilo.text.markdown import Block, blocks
 from hilo.text.sentences import sentence_ends
 
@@ -33,6 +34,7 @@ class Passage(NamedTuple):
     heading: str
     date: date | None
     signpost: bool  # it leads to facts rather than stating one: a contents entry, front matter, a bare heading
+    in_conflict: bool = False  # it is one side of a merge that nobody has finished
 
 
 def gist(text: str) -> str:
@@ -51,6 +53,13 @@ def without_comments(text: str) -> str:
 
 
 def passages(path: str, text: str) -> list[Passage]:
+    if not (unmerged := conflicts.spans(text)):
+        return _passages(path, text)
+    found = _passages(path, conflicts.without_markers(text, unmerged))
+    return [it._replace(in_conflict=conflicts.touches(unmerged, it.start_line, it.end_line)) for it in found]
+
+
+def _passages(path: str, text: str) -> list[Passage]:
     note = _Note(path, text.split("\n"))
     found: list[Passage] = []
     childless: list[Passage] = []  # the last heading, until something stands under it
@@ -79,7 +88,7 @@ class _Note:
     def __init__(self, path: str, lines: list[str]) -> None:
         self._path, self._lines = path, lines
         self._is_contents = is_contents_page(path)
-        self._sections = [(0, "", dates.first_date(path))]  # level, headings so far, date
+        self._sections = [(0, "", dates.first_date(without_project_name(path)))]  # level, headings so far, date
 
     @property
     def headings(self) -> str:

@@ -9,7 +9,7 @@ from hilo.memory.tree import Tree
 from hilo.text.tokens import stemmer_deviations
 
 # Raise this when the tables, the passages or the words change. Vectors carry over as long as their table stands.
-FORMAT = 5
+FORMAT = 6
 # A passage's id is its note's id and its place in that note, so a match needs no lookup to be placed.
 PLACE_BITS = 21
 SIGNPOST, ASKS, ENDS_ASKING, OPENS_SECTION = 1, 2, 4, 8  # flags in a note's outline
@@ -31,7 +31,15 @@ CREATE TABLE passages (
     end_line INTEGER NOT NULL,
     text TEXT NOT NULL,
     heading TEXT NOT NULL,
+    in_conflict INTEGER NOT NULL,
     stems TEXT NOT NULL     -- kept because FTS5 needs them to delete the passage
+);
+CREATE TABLE labels (       -- runs of passages that bear a project's name, whether or not it is known
+    id INTEGER PRIMARY KEY, -- the first passage
+    passages INTEGER NOT NULL,
+    in_front_matter TEXT NOT NULL,
+    of_folder TEXT NOT NULL,
+    of_origin TEXT NOT NULL
 );
 CREATE VIRTUAL TABLE words USING fts5(
     stems, content = passages, content_rowid = id, tokenize = "ascii tokenchars '+#'", columnsize = 0

@@ -6,11 +6,13 @@ import time
 from array import array
 from collections.abc import Collection, Mapping
 from functools import lru_cache
+from itertools import groupby
 
 from hilo.errors import HiloError
 from hilo.index.passages import Passage, passages, without_comments
 from hilo.index.snapshot import ASKS, ENDS_ASKING, LEAD, OPENS_SECTION, PLACE_BITS, SCHEMA, SIGNPOST
 from hilo.index.vectors import digest, drop_between
+from hilo.memory.projects.labels import LineLabels, labels_by_line
 from hilo.memory.tree import Tree
 from hilo.text.lines import plain
 from hilo.text.tokens import stems
@@ -72,11 +74,20 @@ def _add_note(db: sqlite3.Connection, path: str, text: str, mark: str, problem: 
     row = (path, mark, digest(text), problem, _outline(found))
     note_id = db.execute("INSERT INTO notes VALUES (NULL, ?, ?, ?, ?, ?)", row).lastrowid or 0
     rows = [
-        (number, passage.start_line, passage.end_line, passage.text, passage.heading, _stems(path, passage))
-        for number, passage in enumerate(found, note_id << PLACE_BITS)
+        (number, it.start_line, it.end_line, it.text, it.heading, it.in_conflict, _stems(path, it))
+        for number, it in enumerate(found, note_id << PLACE_BITS)
     ]
-    db.executemany("INSERT INTO passages VALUES (?, ?, ?, ?, ?, ?)", rows)
+    db.executemany("INSERT INTO passages VALUES (?, ?, ?, ?, ?, ?, ?)", rows)
+    _add_labels(db, note_id << PLACE_BITS, found, labels_by_line(path, text))
     return note_id
+
+
+def _add_labels(db: sqlite3.Connection, first_id: int, found: list[Passage], labels: LineLabels) -> None:
+    for label, run in groupby(labels.at(passage.start_line) for passage in found):
+        size = len(list(run))
+        if any(label):
+            db.execute("INSERT INTO labels VALUES (?, ?, ?, ?, ?)", (first_id, size, *label))
+        first_id += size
 
 
 def _index_words(db: sqlite3.Connection, from_note: int) -> None:
@@ -91,6 +102,7 @@ def _remove_note(db: sqlite3.Connection, path: str) -> None:
     # Words go first: the full-text index reads what to delete from passages.
     db.execute("DELETE FROM words WHERE rowid >= ? AND rowid < ?", ids)
     db.execute("DELETE FROM passages WHERE rowid >= ? AND rowid < ?", ids)
+    db.execute("DELETE FROM labels WHERE id >= ? AND id < ?", ids)
     drop_between(db, *ids)
 
 

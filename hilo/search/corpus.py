@@ -6,7 +6,7 @@ as one, since scores from separate searches could not be compared.
 
 import re
 from bisect import bisect_right
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
@@ -18,6 +18,8 @@ from numpy.typing import NDArray
 
 from hilo.index.snapshot import ASKS, ENDS_ASKING, OPENS_SECTION, SIGNPOST
 from hilo.index.vectors import packed
+from hilo.memory.projects.catalog import Projects
+from hilo.memory.projects.labels import without_project_name
 from hilo.memory.scopes import Scope, labelled
 from hilo.search.query import Term
 from hilo.search.results import Hit
@@ -26,6 +28,7 @@ from hilo.text import dates
 
 Mask = NDArray[np.bool_]
 Value = TypeVar("Value", np.bool_, np.float32)
+GENERAL_ID = 0  # no project has this id
 _FEW_PASSAGES = 50
 _HISTORY_FOLDER = re.compile(
     r"(?:^|/)(?:daily|dailies|daily[ _-]notes|journals?|diary|history|archived?|archives)/", re.IGNORECASE
@@ -33,7 +36,9 @@ _HISTORY_FOLDER = re.compile(
 _DATED_NAME = r"(?:19|20)\d\d-(?:0[1-9]|1[0-2]|W\d\d)(?!\d)|" + dates.FULL_DATE
 
 
-def is_history(path: str) -> bool:
+def is_history(path: str, projects: Projects | None = None) -> bool:
+    """Whether a note records a time, and not what holds now. The name of one of `projects` does not count."""
+    path = without_project_name(path, projects) if projects else path
     return bool(_HISTORY_FOLDER.search(path) or re.match(_DATED_NAME, path.rpartition("/")[2], re.IGNORECASE))
 
 
@@ -73,17 +78,33 @@ class Corpus:
         self.section = np.cumsum(flags & OPENS_SECTION != 0) - 1
         self.length = _relative(self.characters)
         self.section_length = _relative(np.bincount(self.section, self.characters))
+        self._projects: Projects | None = None
+        self._project_ids: Places = np.zeros(0, np.intp)
+        self._history: Mask | None = None
 
     def __len__(self) -> int:
         return len(self.note)
 
-    def within(self, scope: str) -> Mask:
-        return self.live if scope == "all" else self.live & (self._history == (scope == "history"))
+    def within(self, scope: str, projects: Projects) -> Mask:
+        if scope == "all":
+            return self.live
+        self._resolve(projects)
+        if self._history is None:
+            self._history = np.array([is_history(path, projects) for path in self.paths], np.bool_)[self.note]
+        return self.live & (self._history == (scope == "history"))
 
-    @cached_property
-    def labels(self) -> list[str]:
-        """Each note's path, with its tree's label if that is a shared one."""
-        return [labelled(it.tree, path) for it in self.stretches for path in it.segment.paths]
+    def project_ids(self, projects: Projects) -> Places:
+        """The id of each passage's project, or GENERAL_ID."""
+        self._resolve(projects)
+        return self._project_ids
+
+    def of_notes(self, factors: Mapping[str, float]) -> Floats:
+        """For each note, the factor that is given under its path as it is cited, or 1."""
+        found = np.ones(len(self.paths), np.float32)
+        for cited, factor in factors.items():
+            if (note := self._notes_as_cited.get(cited)) is not None:
+                found[note] = factor
+        return found
 
     def postings(self, term: Term) -> Postings:
         places, counts = self.stretches[0].segment.postings(term)
@@ -139,13 +160,26 @@ class Corpus:
     def hit(self, place: int, score: float, cosine: float | None, matched: tuple[str, ...]) -> Hit:
         number = bisect_right(self._starts, place) - 1
         stretch = self.stretches[number]
-        passage = stretch.segment.passage(place - self._starts[number])
+        first, last, text, heading, in_conflict = stretch.segment.passage(place - self._starts[number])
         day = date.fromordinal(self.day[place]).isoformat() if self.day[place] else None
-        return Hit(self.paths[self.note[place]], *passage, day, score, cosine, matched, tree=stretch.tree)
+        said = (self.paths[self.note[place]], first, last, text, heading, day)
+        return Hit(*said, score, cosine, matched, tree=stretch.tree, in_conflict=bool(in_conflict))
 
     @cached_property
-    def _history(self) -> Mask:
-        return np.array([is_history(path) for path in self.paths], np.bool_)[self.note]
+    def _notes_as_cited(self) -> dict[str, int]:
+        """Each note's number. A changed note's is that of its fresh copy, which comes later."""
+        cited = (labelled(it.tree, path) for it in self.stretches for path in it.segment.paths)
+        return {path: number for number, path in enumerate(cited)}
+
+    def _resolve(self, projects: Projects) -> None:
+        """Work out what the labels mean, anew only when a project has come, gone or changed."""
+        if projects is self._projects or projects == self._projects:
+            return
+        ids = []
+        for labels, of_passage in (it.segment.labels for it in self.stretches):
+            found = (label.project(projects) for label in labels)
+            ids.append(np.array([it.id if it else GENERAL_ID for it in found], np.intp)[of_passage])
+        self._projects, self._project_ids, self._history = projects, np.concatenate(ids), None
 
 
 def _relative(lengths: NDArray[Any]) -> Floats:

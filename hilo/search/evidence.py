@@ -72,9 +72,9 @@ def gather(corpus: Corpus, query: Query) -> Evidence:
     )
 
 
-def absent_phrases(corpus: Corpus, query: Query, scope: str) -> list[str]:
-    """The quotations that no passage in the scope holds."""
-    return [phrase for term, phrase in query.phrases.items() if not corpus.within(scope)[_holders(corpus, term)].any()]
+def absent_phrases(corpus: Corpus, query: Query, searched: Mask) -> list[str]:
+    """The quotations that none of the searched passages holds."""
+    return [phrase for term, phrase in query.phrases.items() if not searched[_holders(corpus, term)].any()]
 
 
 def _holders(corpus: Corpus, term: Term) -> Places:

@@ -55,6 +55,8 @@ def _replaces(new: _Finalist, old: _Finalist) -> bool:
     """Whether `new` says nearly the same as `old` at a later date, and matches every query word that `old` does."""
     if not (new.hit.date and old.hit.date and new.hit.date > old.hit.date) or new.signpost:
         return False
+    if old.hit.project not in (None, new.hit.project):
+        return False  # what holds elsewhere does not outdate a project's fact
     shared, (shorter, longer) = len(new.stems & old.stems), sorted((len(new.stems), len(old.stems)))
     is_alike = shared >= max(1, _SHARE_OF_SHORTER * shorter, _SHARE_OF_LONGER * longer)
     return is_alike and set(old.hit.matched) <= set(new.hit.matched)

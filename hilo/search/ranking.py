@@ -4,8 +4,6 @@ The weights are those of a linear model fitted to chats, notes and technical pro
 docs/reference/search.md has more.
 """
 
-from collections.abc import Mapping
-
 import numpy as np
 
 from hilo.search.budget import MOST_BY_DEFAULT, hits_that_fill
@@ -15,6 +13,7 @@ from hilo.search.finalists import finalists_in_order
 from hilo.search.query import Query
 from hilo.search.results import Hit
 from hilo.search.segment import Floats, Places
+from hilo.search.selection import Selection
 
 STRONG_COSINE = 0.3  # admits a passage that shares no word with the query
 _GOOD_MATCH_COSINE = 0.4
@@ -22,9 +21,7 @@ _SPARE_FINALISTS = 15
 _SIGNPOST_SHARE = 0.5
 
 
-def rank(
-    corpus: Corpus, query: Query, cosines: Floats | None, scope: str, limit: int | None, boosts: Mapping[str, float]
-) -> list[Hit]:
+def rank(corpus: Corpus, query: Query, cosines: Floats | None, selection: Selection, limit: int | None) -> list[Hit]:
     if not corpus.count:
         return []
     evidence = gather(corpus, query)
@@ -33,10 +30,9 @@ def rank(
         score += _by_meaning(corpus, evidence, cosines)
         admitted = admitted | (cosines >= STRONG_COSINE)
 
-    places = np.flatnonzero(admitted & corpus.within(scope))
+    places = np.flatnonzero(admitted & selection.mask)
     scores = np.maximum(score[places], 0.001) * np.where(corpus.signpost[places], _SIGNPOST_SHARE, 1)
-    if boosts:
-        scores *= np.array([boosts.get(label, 1) for label in corpus.labels])[corpus.note[places]]
+    scores *= selection.factors(places)
     best = _best(scores, corpus.day[places], (limit or MOST_BY_DEFAULT) + _SPARE_FINALISTS)
     limit = limit or hits_that_fill(corpus.characters[places[best]].tolist())
     best = best[: limit + _SPARE_FINALISTS]
@@ -47,7 +43,8 @@ def rank(
     for number, place in enumerate(places.tolist()):
         cosine = None if cosines is None or np.isnan(cosines[place]) else round(float(cosines[place]), 4)
         matched = tuple(label for label, held in holds.items() if held[number])
-        finalists.append((corpus.hit(place, float(scores[number]), cosine, matched), bool(corpus.signpost[place])))
+        hit = selection.labelled(corpus.hit(place, float(scores[number]), cosine, matched), place)
+        finalists.append((hit, bool(corpus.signpost[place])))
     return finalists_in_order(finalists, query)[:limit]
 
 

@@ -21,6 +21,8 @@ class Hit:
     cosine: float | None = None  # None if the query or the passage has no vector
     matched: tuple[str, ...] = ()  # the query's words that the passage or its headings hold
     tree: Scope = field(default="agent", kw_only=True)
+    project: str | None = field(default=None, kw_only=True)  # its name; None for what is general
+    in_conflict: bool = field(default=False, kw_only=True)  # it is one side of a merge that nobody has finished
 
     @property
     def label(self) -> str:

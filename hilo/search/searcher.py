@@ -14,13 +14,16 @@ from hilo.index.embedders import SHARED_MODEL, Embedder, edition
 from hilo.index.vectors import VectorSizeError, packed
 from hilo.index.writer import add_texts, in_memory
 from hilo.memory.tree import Tree
+from hilo.search.budget import DEFAULT_LIMIT
 from hilo.search.corpus import Corpus, Stretch
 from hilo.search.evidence import absent_phrases
+from hilo.search.focus import Focus
 from hilo.search.live_index import LiveIndex
 from hilo.search.query import Query, parse
 from hilo.search.ranking import rank
 from hilo.search.results import Hit, SearchResult
 from hilo.search.segment import Segment
+from hilo.search.selection import Selection
 
 SCOPES = ("all", "knowledge", "history")
 MAX_LIMIT = 100
@@ -43,9 +46,10 @@ class Searcher:
         self,
         query: str,
         scope: str = "all",
-        limit: int = 10,
+        limit: int | None = DEFAULT_LIMIT,
         boosts: Mapping[str, float] | None = None,
         shared: Sequence[Tree] = (),
+        focus: Focus | None = None,
     ) -> SearchResult:
         """`boosts` multiplies the scores of the notes with the given labels. `shared` trees count for this search."""
         _check(query, scope, limit)
@@ -53,12 +57,12 @@ class Searcher:
             query = self._tree.masked(query)  # it is about to leave the machine
         parsed, trees = _parsed(query, self._zone), [self._tree, *shared]
         try:
-            return self._search(trees, parsed, scope, limit, boosts or {})
+            return self._search(trees, parsed, scope, limit, boosts or {}, focus or Focus())
         except (sqlite3.DatabaseError, ValueError, IndexError):  # damage that SQLite misses gives nonsense arrays
             with self._lock:
                 for index in self._indexes_of(trees):
                     index.distrust_snapshot()
-            return self._search(trees, parsed, scope, limit, boosts or {})
+            return self._search(trees, parsed, scope, limit, boosts or {}, focus or Focus())
 
     def close(self) -> None:
         with self._lock:
@@ -67,7 +71,7 @@ class Searcher:
                 index.close()
 
     def _search(
-        self, trees: list[Tree], query: Query, scope: str, limit: int, boosts: Mapping[str, float]
+        self, trees: list[Tree], query: Query, scope: str, limit: int | None, boosts: Mapping[str, float], focus: Focus
     ) -> SearchResult:
         with self._lock:
             indexes = self._indexes_of(trees)
@@ -89,10 +93,11 @@ class Searcher:
                     cosines = corpus.cosines(vector)
                 except VectorSizeError as error:
                     obstacle = str(error)
-            absent = absent_phrases(corpus, query, scope)
+            selection = Selection(corpus, scope, focus, boosts)
+            absent = absent_phrases(corpus, query, selection.mask)
             # Whoever asks for exact words alone would take a passage that is merely close for one that has them.
             is_in_vain = query.only_phrases and len(absent) == len(query.phrases)
-            hits = [] if is_in_vain else rank(corpus, query, cosines, scope, limit, boosts)
+            hits = [] if is_in_vain else rank(corpus, query, cosines, selection, limit)
             notices = [_absence(absent, scope, bool(hits))] if absent else []
             notices += [f"Keywords only. {obstacle}"] if obstacle else []
             if cosines is not None and (waiting := np.count_nonzero(np.isnan(cosines) & corpus.live)):
@@ -147,7 +152,8 @@ def search_texts(notes: Mapping[str, str], query: str, limit: int = 10) -> list[
     parsed = _parsed(query, UTC)
     with closing(in_memory()) as db:
         add_texts(db, notes)
-        return rank(Corpus([Stretch(Segment(db))]), parsed, None, "all", limit, {})
+        corpus = Corpus([Stretch(Segment(db))])
+        return rank(corpus, parsed, None, Selection(corpus, "all", Focus(), {}), limit)
 
 
 def _absence(phrases: list[str], scope: str, has_hits: bool) -> str:
@@ -158,14 +164,14 @@ def _absence(phrases: list[str], scope: str, has_hits: bool) -> str:
     return f"No passage{where} has the phrase {named}{more}. {then}"
 
 
-def _check(query: str, scope: str, limit: int) -> None:
+def _check(query: str, scope: str, limit: int | None) -> None:
     if not query.strip():
         raise UsageError("The query is empty.", "Say what to look for.")
     if len(query) > MAX_QUERY_CHARS:
         raise UsageError(f"The query is above {MAX_QUERY_CHARS:,} characters.", "Shorten it.")
     if scope not in SCOPES:
         raise UsageError(f"There is no scope {scope[:40]!r}.", "Use all, knowledge or history.")
-    if not 1 <= limit <= MAX_LIMIT:
+    if limit is not None and not 1 <= limit <= MAX_LIMIT:
         raise UsageError(f"The limit {limit} is out of range.", f"Use 1 to {MAX_LIMIT}.")
 
 

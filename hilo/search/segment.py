@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from hilo import fast_libraries
 from hilo.index.snapshot import PLACE_BITS
 from hilo.index.vectors import VectorSizeError
+from hilo.memory.projects.labels import Label
 from hilo.search.query import Term
 
 Places = NDArray[np.intp]
@@ -75,15 +76,25 @@ class Segment:
         average: Floats = (matrix[sample] * scales[sample, None]).sum(axis=0) / max(1, len(sample))
         return average
 
-    def passage(self, place: int) -> tuple[int, int, str, str]:
-        """A passage's first and last line, text and heading."""
+    def passage(self, place: int) -> tuple[int, int, str, str, int]:
+        """A passage's first and last line, text and heading, and whether it is in conflict."""
         note = int(self._starts.searchsorted(place, "right")) - 1
         passage_id = int((self._ids[note] << PLACE_BITS) + place - self._starts[note])
-        sql = "SELECT start_line, end_line, text, heading FROM passages WHERE id = ?"
-        row: tuple[int, int, str, str] | None = self.db.execute(sql, (passage_id,)).fetchone()
+        sql = "SELECT start_line, end_line, text, heading, in_conflict FROM passages WHERE id = ?"
+        row: tuple[int, int, str, str, int] | None = self.db.execute(sql, (passage_id,)).fetchone()
         if row is None:
             raise sqlite3.DatabaseError("a passage is missing")
         return row
+
+    @cached_property
+    def labels(self) -> tuple[list[Label], Places]:
+        """The distinct labels, and for each passage the position of its own among them."""
+        numbers, of_passage = {Label(): 0}, np.zeros(len(self), np.intp)
+        rows = self.db.execute("SELECT id, passages, in_front_matter, of_folder, of_origin FROM labels").fetchall()
+        starts = self._places(np.array([row[0] for row in rows], np.intp)).tolist()
+        for start, (_, size, *names) in zip(starts, rows, strict=True):
+            of_passage[start : start + size] = numbers.setdefault(Label(*names), len(numbers))
+        return list(numbers), of_passage
 
     @cached_property
     def _vectors(self) -> tuple[NDArray[np.int8], Floats]:

@@ -5,6 +5,7 @@ from collections import Counter
 from hilo.actions.notes.read import Excerpt
 from hilo.search.results import Hit
 from hilo.search.stamps import StampedHit
+from hilo.text.conflicts import IN_CONFLICT
 from hilo.text.display import place
 
 SOURCE_LABELS = {
@@ -19,11 +20,12 @@ SOURCE_LABELS = {
 
 
 def citation(hit: Hit) -> str:
-    """The place, the heading, the date unless they or the text show it, and the source of a stamped hit."""
+    """The place, the project, the heading, the date unless they or the text show it, and a stamped hit's source."""
     where = place(hit.label, hit.start_line, hit.end_line)
     date = hit.date if hit.date and hit.date not in f"{where} {hit.heading} {hit.text}" else None
     source = SOURCE_LABELS.get(hit.source) if isinstance(hit, StampedHit) else None
-    return " · ".join(filter(None, (where, hit.heading, date, source)))
+    project, conflict = hit.project and f"project {hit.project}", IN_CONFLICT if hit.in_conflict else None
+    return " · ".join(filter(None, (where, project, conflict, hit.heading, date, source)))
 
 
 def provenance_header(excerpt: Excerpt) -> str:

@@ -1,12 +1,14 @@
 """The projects that a home knows."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from difflib import get_close_matches
+from functools import cached_property
 from typing import Self
 
 from hilo.errors import UsageError
 from hilo.home.database import Database
+from hilo.memory.projects.folder_names import names_of
 
 
 @dataclass(frozen=True)
@@ -22,6 +24,7 @@ class Projects:
 
     by_id: dict[int, Project]
     by_name: dict[str, Project]
+    by_folder: dict[str, Project] = field(default_factory=dict)
 
     @classmethod
     def load(cls, db: Database) -> Self:
@@ -30,7 +33,18 @@ class Projects:
             " JOIN projects AS kept ON kept.id = coalesce(seen.merged_into, seen.id) ORDER BY kept.seen_at DESC"
         )
         by_id = {seen: Project(kept, name, bool(excluded)) for seen, kept, name, excluded in rows}
-        return cls(by_id, {name: by_id[it] for name, it in db.execute("SELECT name, project FROM project_names")})
+        by_name = {name: by_id[it] for name, it in db.execute("SELECT name, project FROM project_names")}
+        by_folder = {folder: by_id[it] for folder, it in db.execute("SELECT folder, project FROM project_folders")}
+        return cls(by_id, by_name, by_folder)
+
+    @cached_property
+    def by_folder_name(self) -> dict[str, Project | None]:
+        """The project behind each short name of a folder, or None where two projects share the name."""
+        found: dict[str, Project | None] = {}
+        for folder, project in self.by_folder.items():
+            for name in names_of(folder):
+                found[name] = project if found.get(name, project) == project else None
+        return found
 
     def __iter__(self) -> Iterator[Project]:
         """The most recently used first."""
