@@ -1,21 +1,35 @@
 """The conversation index as arrays, with an entry for each passage, in the order of the messages' numbers."""
 
+from dataclasses import dataclass
+
 import numpy as np
 from numpy.typing import NDArray
 
 from hilo.conversations.store import COUNT_BITS, ENTRY_FORMAT, Entry, Store
-from hilo.search.segment import Floats, Places
+from hilo.search.segment import Floats, Places, dots
 
 Mask = NDArray[np.bool_]
 _ENTRY = np.dtype(list(zip(Entry._fields, ENTRY_FORMAT, strict=True)))
 _KIN_LETTERS = 5
 
 
-class Corpus:
-    """One state of the index. It never changes, so threads may share it."""
+@dataclass(frozen=True)
+class Vectors:
+    """One block's vectors. Passages with the same text share a row."""
 
-    def __init__(self, index: Store) -> None:
+    version: int
+    matrix: NDArray[np.int8]
+    scales: Floats
+    places: Places  # in the block, of the passages that have a vector
+    rows: Places
+
+
+class Corpus:
+    """One state of the index, which threads may share. `vectors` are an earlier state's, kept where they still hold."""
+
+    def __init__(self, index: Store, vectors: dict[int, Vectors]) -> None:
         self.blocks = index.blocks()
+        self.vectors = {block: held for block, held in vectors.items() if block in self.blocks}
         sizes = dict(index.db.execute("SELECT block, length(passages) FROM outlines ORDER BY block").fetchall())
         self._starts = np.zeros(max(self.blocks, default=0) + 2, np.intp)
         self._starts[[block + 1 for block in sizes]] = [size // _ENTRY.itemsize for size in sizes.values()]
@@ -48,6 +62,25 @@ class Corpus:
         shorter = [(stem[:length],) * 2 for length in range(_KIN_LETTERS, len(stem))]
         ranges = [(f"{stem}!", f"{stem}\U0010ffff"), *shorter]
         return np.concatenate([self._between(index, *it)[0] for it in ranges])
+
+    def cosines(self, index: Store, query: bytes) -> Floats:
+        """The cosine of a packed vector with every passage; NaN where a passage has no vector."""
+        cosines = np.full(len(self), np.nan, np.float32)
+        for block, state in self.blocks.items():
+            if (held := self.vectors.get(block)) is None or held.version != state.version:
+                held = self.vectors[block] = self._vectors_of(index, block)
+            if len(held.places):
+                of_rows = dots(held.matrix, np.frombuffer(query[:-4], np.int8)) * held.scales
+                cosines[self.stretch(block)][held.places] = of_rows[held.rows] * np.frombuffer(query[-4:], np.float32)
+        return cosines
+
+    def _vectors_of(self, index: Store, block: int) -> Vectors:
+        stored, marks = index.vectors(block), self.mark[self.stretch(block)]
+        known = np.array([mark for mark, _ in stored], np.int64)
+        packed = np.frombuffer(b"".join(it for _, it in stored), np.int8).reshape(len(stored), -1 if stored else 4)
+        places, scales = np.flatnonzero(np.isin(marks, known)), packed[:, -4:].copy().view(np.float32).ravel()
+        rows = known.searchsorted(marks[places])
+        return Vectors(self.blocks[block].version, packed[:, :-4].copy(), scales, places, rows)
 
     def of_messages(self, seqs: list[int]) -> Places:
         """The passages of those messages, in that order."""

@@ -26,9 +26,14 @@ _ROWS_AT_ONCE = 512
 Result = TypeVar("Result")
 
 
+def is_wanted(agent: Agent) -> bool:
+    """A client's messages are indexed on its main node."""
+    return agent.settings.conversation_search and not agent.settings.on_main_node
+
+
 def refresh(agent: Agent, rebuild: bool = False) -> None:
     """Bring the words fully up to date. Whatever was removed from the messages then is in no file of the index."""
-    if agent.settings.on_main_node or not agent.settings.conversation_search:
+    if not is_wanted(agent):
         store.discard(store.index_file(agent))
         return
     with database.connect(agent.home) as db:

@@ -159,8 +159,9 @@ def _caught_up(opened: Store, db: Database, view: View, seconds: float) -> bool:
 def _corpus(file: Path, opened: Store) -> Corpus:
     corpus = _warm.pop(file, None)
     if corpus is None or corpus.blocks != opened.blocks():
+        vectors = corpus.vectors if corpus else {}
         del corpus  # so that two are never in memory at once
-        corpus = Corpus(opened)
+        corpus = Corpus(opened, vectors)
     _warm[file] = corpus
     for unused in list(_warm)[:-_WARM_CORPORA]:
         _warm.pop(unused, None)

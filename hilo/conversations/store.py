@@ -187,6 +187,13 @@ class Store:
     def embedded_marks(self, block: int) -> set[int]:
         return {mark for (mark,) in self.db.execute("SELECT mark FROM message_vectors WHERE block = ?", (block,))}
 
+    def vector_count(self, block: int) -> int:
+        return int(self.db.execute("SELECT count(*) FROM message_vectors WHERE block = ?", (block,)).fetchone()[0])
+
+    def drop_vectors(self, block: int) -> None:
+        self.db.execute("DELETE FROM message_vectors WHERE block = ?", (block,))
+        self.db.execute("UPDATE blocks SET is_embedded = 1, version = random() WHERE block = ?", (block,))
+
     def add_vectors(self, block: int, vectors: Iterable[tuple[int, bytes]]) -> None:
         self.db.executemany("INSERT OR IGNORE INTO message_vectors VALUES (?, ?, ?)", ((block, *it) for it in vectors))
         self.db.execute("UPDATE blocks SET version = random() WHERE block = ?", (block,))

@@ -65,8 +65,8 @@ class Segment:
             return scales
         if matrix.shape[1] != len(query) - 4:
             raise VectorSizeError
-        dots = _dots(matrix, np.frombuffer(query[:-4], np.int8))
-        cosines: Floats = dots * scales * np.frombuffer(query[-4:], np.float32)
+        products = dots(matrix, np.frombuffer(query[:-4], np.int8))
+        cosines: Floats = products * scales * np.frombuffer(query[-4:], np.float32)
         return cosines
 
     def average_vector(self) -> Floats:
@@ -125,7 +125,7 @@ class Segment:
         return places
 
 
-def _dots(matrix: NDArray[np.int8], vector: NDArray[np.int8]) -> Floats:
+def dots(matrix: NDArray[np.int8], vector: NDArray[np.int8]) -> Floats:
     if numkong := fast_libraries.load("numkong"):
         return np.asarray(numkong.cdist(matrix, vector[None], "dot", out_dtype="float32")).ravel()
     # numpy multiplies quickly only in floats, and a block of them stays in the processor's cache.
