@@ -1,6 +1,8 @@
 """`hilo search`, `index` and `mcp`."""
 
+import math
 import os
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -63,14 +65,14 @@ def print_hits(result: "SearchResult") -> None:
 
 
 def index_command(
-    rebuild: Annotated[bool, typer.Option("--rebuild", help="Read and embed every note again.")] = False,
+    rebuild: Annotated[bool, typer.Option("--rebuild", help="Read and embed everything again.")] = False,
     agent: AgentOption = None,
     home: HomeOption = None,
     yes: YesOption = False,
     as_json: JsonOption = False,
 ) -> None:
-    """Refresh the search index from the notes."""
-    from hilo.actions.notes.index import refresh_index
+    """Refresh the search index from notes and conversations."""
+    from hilo.actions.notes.index import refresh_conversations, refresh_index
     from hilo.index.embedders import disclosure
 
     chosen = load_agent(home, agent)
@@ -78,6 +80,8 @@ def index_command(
         ask_first(leaves_the_machine, yes)
     with progress("Embedding") as report:
         result = refresh_index(chosen, rebuild=rebuild, progress=report)
+        seconds = 0 if result.embedder_error else math.inf
+        refresh_conversations(chosen, rebuild=rebuild, seconds=seconds, progress=partial(report, stage="Conversations"))
     if as_json:
         print_json(result)
     else:

@@ -15,8 +15,10 @@ from hilo.errors import HiloError
 from hilo.home import database
 from hilo.home.database import Database
 from hilo.index.snapshot import is_damage
+from hilo.index.vectors import Progress
 from hilo.memory.agent import Agent
 from hilo.memory.forgotten import Forgotten
+from hilo.memory.phrases import Phrase
 from hilo.text.tokens import stems
 
 _LAST_SECOND = 2**32 - 1
@@ -31,7 +33,7 @@ def is_wanted(agent: Agent) -> bool:
     return agent.settings.conversation_search and not agent.settings.on_main_node
 
 
-def refresh(agent: Agent, rebuild: bool = False) -> None:
+def refresh(agent: Agent, rebuild: bool = False, progress: Progress | None = None) -> None:
     """Bring the words fully up to date. Whatever was removed from the messages then is in no file of the index."""
     if not is_wanted(agent):
         store.discard(store.index_file(agent))
@@ -39,7 +41,12 @@ def refresh(agent: Agent, rebuild: bool = False) -> None:
     with database.connect(agent.home) as db:
         if rebuild:
             store.discard(store.index_file(agent))
-        using(agent, lambda index: catch_up(index, db, agent))
+        if has_messages(db, agent) or store.index_file(agent).exists():
+            using(agent, lambda index: catch_up(index, db, agent, progress=progress))
+
+
+def has_messages(db: Database, agent: Agent) -> bool:
+    return db.execute("SELECT 1 FROM messages WHERE agent = ?", (agent.name,)).fetchone() is not None
 
 
 def using(agent: Agent, work: Callable[[Store], Result], wait: float = _WRITER_WAIT) -> Result:
@@ -66,17 +73,25 @@ class UnusableIndexError(HiloError):
     """The index's file cannot be opened or written."""
 
 
-def catch_up(index: Store, db: Database, agent: Agent, seconds: float = math.inf) -> bool:
+def catch_up(
+    index: Store, db: Database, agent: Agent, seconds: float = math.inf, progress: Progress | None = None
+) -> bool:
     """Index what is new or changed, newest first, for about that long. True if nothing is left to do."""
     deadline = time.monotonic() + seconds
     _follow_forgettings(index, db, agent)
-    for done, block in enumerate(behind(index, db)):
+    for done, block in enumerate(blocks := behind(index, db)):
+        if progress and done:
+            progress(done, len(blocks))
         if done and time.monotonic() > deadline:
             return False
         # Messages are read under the index's lock, so that no text from before a purge is written after it.
         with index.writing():
             _read_block(index, db, agent, block)
     return True
+
+
+def is_current(index: Store, db: Database, agent: Agent) -> bool:
+    return not behind(index, db) and {it.forgetting for it in _phrases(db, agent)} == index.forgettings()
 
 
 def behind(index: Store, db: Database) -> list[int]:
@@ -131,7 +146,7 @@ def _rows(db: Database, agent: Agent, first: int, last: int) -> Iterator[sqlite3
 
 def _follow_forgettings(index: Store, db: Database, agent: Agent) -> None:
     """Mark the blocks that may hold newly forgotten words, or that hide words which are no longer forgotten."""
-    phrases = [it for it in Forgotten.load(db, agent.tree.id).phrases if not it.path]
+    phrases = _phrases(db, agent)
     if (in_force := {it.forgetting for it in phrases}) == index.forgettings():
         return
     with index.writing():
@@ -140,6 +155,11 @@ def _follow_forgettings(index: Store, db: Database, agent: Agent) -> None:
         for phrase in (it for it in phrases if it.forgetting not in known):
             affected |= _blocks_with(index, held, phrase.text)
         index.note_forgettings(in_force, affected)
+
+
+def _phrases(db: Database, agent: Agent) -> list[Phrase]:
+    """The phrases that are masked for every caller. What a shared tree has forgotten is masked at the query."""
+    return [it for it in Forgotten.load(db, agent.tree.id).phrases if not it.path]
 
 
 def _blocks_with(index: Store, held: dict[int, Block], phrase: str) -> set[int]:

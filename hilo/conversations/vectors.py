@@ -5,7 +5,7 @@ import time
 from collections.abc import Iterator
 from functools import partial
 
-from hilo.conversations import index, passages
+from hilo.conversations import index, passages, store
 from hilo.conversations.store import STEP, Entry, Store
 from hilo.home import database
 from hilo.home.database import Database
@@ -29,9 +29,25 @@ def earns_vector(entry: Entry) -> bool:
     return entry.speaker != STEP and entry.chars >= _LEAST_CHARS
 
 
+def has_work(db: Database, agent: Agent) -> bool:
+    """Whether any words or vectors are behind the messages. No model is loaded."""
+    exists, embedder = store.index_file(agent).exists(), embedder_of(agent)
+    if not index.is_wanted(agent):
+        return exists
+    if not exists:
+        return index.has_messages(db, agent)
+
+    def is_behind(opened: Store) -> bool:
+        blocks = opened.blocks().values()
+        lacks_vectors = embedder and (opened.model() != embedder.edition or not all(it.is_embedded for it in blocks))
+        return bool(lacks_vectors) or not index.is_current(opened, db, agent)
+
+    return index.using(agent, is_behind)
+
+
 def embed(agent: Agent, seconds: float = math.inf, progress: Progress | None = None) -> bool:
     """Embed the indexed passages that lack a vector, for about that long. True if none is left."""
-    if not ((embedder := embedder_of(agent)) and index.is_wanted(agent)):
+    if not ((embedder := embedder_of(agent)) and store.index_file(agent).exists()):
         return True
     with database.connect(agent.home) as db:
         return index.using(agent, partial(_embed, db, agent, embedder, time.monotonic() + seconds, progress))
@@ -40,8 +56,6 @@ def embed(agent: Agent, seconds: float = math.inf, progress: Progress | None = N
 def _embed(
     db: Database, agent: Agent, embedder: LocalEmbedder, deadline: float, progress: Progress | None, opened: Store
 ) -> bool:
-    if not any(opened.outline(block) for block in opened.blocks()):
-        return True
     embedder.prepare()  # first, because a download settles the edition
     if opened.model() != embedder.edition:
         with opened.writing():

@@ -2,6 +2,7 @@
 
 import logging
 import threading
+from collections.abc import Callable
 from pathlib import Path
 
 from hilo.actions.conversations.capture import capture
@@ -18,9 +19,9 @@ _MOST_NAMED_FILES = 200
 
 
 class CaptureWorker(threading.Thread):
-    def __init__(self, home: Home) -> None:
+    def __init__(self, home: Home, on_new: Callable[[str], None]) -> None:
         super().__init__(name="capturing", daemon=True)
-        self._home = home
+        self._home, self._on_new = home, on_new
         self._agenda = Agenda()
         # None stands for every file.
         self._changed: dict[str, set[Path | None]] = {}
@@ -57,6 +58,7 @@ class CaptureWorker(threading.Thread):
             warnings = result.warnings
             if result.messages:
                 log.info("capture %s: %d new", name, result.messages)
+                self._on_new(name)
         except HiloError as error:
             warnings = [str(error)]
         if warnings and warnings != self._logged.get(name):

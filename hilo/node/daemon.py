@@ -42,6 +42,8 @@ TICK_SECONDS = 8
 RESCAN_SECONDS = 300
 _ALERT_SECONDS = 60
 _EDIT_SETTLE_SECONDS = 1
+# A search indexes new words by itself, so only their vectors wait this long.
+_TALK_SETTLE_SECONDS = 20
 
 
 def run(home: Home) -> None:
@@ -90,7 +92,8 @@ class Daemon:
         self._members: dict[Path, tuple[str, ...]] = {}
         self._jobs = Jobs(home, on_end=self._wake)
         self._searchers = WarmSearchers()
-        self._capturing, self._indexing = CaptureWorker(home), IndexSupervisor(home)
+        self._indexing = IndexSupervisor(home)
+        self._capturing = CaptureWorker(home, lambda name: self._indexing.agenda.add(name, _TALK_SETTLE_SECONDS))
         self.hooks = Hooks(home, self._searchers, self._capturing.request)
         self._watcher = Watcher(self._file_changed)
         self._capturing.start()

@@ -10,6 +10,7 @@ from collections import Counter
 from typing import Any
 
 from hilo.consolidate import runs
+from hilo.conversations import vectors
 from hilo.errors import HiloError
 from hilo.home import database, failures
 from hilo.home.layout import Home
@@ -21,6 +22,7 @@ from hilo.node.agenda import Agenda
 log = logging.getLogger(__name__)
 
 _LOOK_AGAIN_SECONDS = 5
+_REST_SECONDS = 2
 _SILENCE_SECONDS = 900
 _IDLE_SECONDS = 30
 _LONGEST_RESTART_WAIT = 60
@@ -110,7 +112,8 @@ class IndexSupervisor(threading.Thread):
                 self.agenda.add(name, _LOOK_AGAIN_SECONDS)
                 return False
             current = (freshness(tree, agent.settings).is_current for tree in (agent.tree, *agent.enrolments()))
-            return failures.current(db, failures.indexing(name)) is not None or not all(current)
+            has_failed = failures.current(db, failures.indexing(name)) is not None
+            return has_failed or not all(current) or vectors.has_work(db, agent)
 
     def _refresh(self, child: children.Child, name: str) -> None:
         answer = _ask(child, name)
@@ -118,6 +121,8 @@ class IndexSupervisor(threading.Thread):
         if answer and not answer["error"]:
             log.info("index %s: %d passages, %d embedded", name, answer["passages"], answer["embedded"])
             self._deaths = self._failures[name] = 0
+            if answer.get("more"):
+                self.agenda.add(name, _REST_SECONDS)
             return
         if self._closing.is_set():
             return

@@ -12,21 +12,26 @@ import time
 from collections.abc import Callable
 
 _HEARTBEAT_SECONDS = 5
+# Conversations are embedded in turns of this length, so that no edited note waits behind them.
+_EMBEDDING_SECONDS = 10
 
 
 def refresh(root: str, name: str, still_working: Callable[[int, int], None]) -> dict[str, object]:
-    from hilo.actions.notes.index import refresh_index
+    from hilo.actions.notes.index import refresh_conversations, refresh_index
     from hilo.errors import HiloError
     from hilo.home.layout import Home
     from hilo.memory.agent import Agent
 
     try:
-        result = refresh_index(Agent.load(Home.open(root), name), progress=still_working)
+        agent = Agent.load(Home.open(root), name)
+        result = refresh_index(agent, progress=still_working)
+        seconds = 0 if result.embedder_error else _EMBEDDING_SECONDS
+        has_more = not refresh_conversations(agent, seconds=seconds, progress=still_working)
     except (HiloError, OSError) as error:
         return {"error": str(error)}
     except Exception as error:  # a fault in one tree must not look like a dead indexer to all the others
         return {"error": f"{type(error).__name__}: {error}"}
-    return {"error": result.embedder_error, "passages": result.passages, "embedded": result.embedded}
+    return {"error": result.embedder_error, "passages": result.passages, "embedded": result.embedded, "more": has_more}
 
 
 def _listen(names: queue.SimpleQueue[str]) -> None:

@@ -1,5 +1,6 @@
 """Refreshing an agent's index, and remembering a failure until it is mended."""
 
+import math
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
@@ -12,6 +13,8 @@ if TYPE_CHECKING:
     from hilo.index.indexer import IndexResult
 
 Progress = Callable[[int, int], None]
+# Older conversations get their vectors after the next runs, and are found by their words meanwhile.
+_EMBEDDING_SECONDS_AFTER_RUN = 60
 
 
 def refresh_index(agent: Agent, *, rebuild: bool = False, progress: Progress | None = None) -> "IndexResult":
@@ -34,12 +37,23 @@ def refresh_index(agent: Agent, *, rebuild: bool = False, progress: Progress | N
     return result
 
 
+def refresh_conversations(
+    agent: Agent, *, rebuild: bool = False, seconds: float = math.inf, progress: Progress | None = None
+) -> bool:
+    """Index the words of all that was said, then embed it for about that long. True if all has its vectors."""
+    from hilo.conversations import index, vectors
+
+    index.refresh(agent, rebuild, progress)
+    return seconds > 0 and vectors.embed(agent, seconds, progress)
+
+
 def refresh_after_run(agent: Agent, progress: Progress | None = None) -> list[str]:
     """Have the daemon do it, or do it here. A failure is only a warning: the notes are saved, and searchable."""
     if daemon_link.ask(agent.home, "index", agent=agent.name) is not None:
         return []
     try:
         failure = refresh_index(agent, progress=progress).embedder_error
+        refresh_conversations(agent, seconds=0 if failure else _EMBEDDING_SECONDS_AFTER_RUN, progress=progress)
     except (HiloError, OSError) as error:
         failure = str(error)
     return [f"The index was not fully refreshed, so search uses keywords for new text. {failure}"] if failure else []
