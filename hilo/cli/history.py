@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 app = typer.Typer()
 TargetArgument = Annotated[str | None, typer.Argument(metavar="REVISION or RUN", help="Default: the newest.")]
 _NOTES_LISTED = 8
-_SPEAKERS = {"user": "owner", "assistant": "agent"}
+_SPEAKERS = {"user": "owner", "assistant": "agent", "tool": "agent's step"}
 
 
 @app.command("log")

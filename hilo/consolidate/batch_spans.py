@@ -6,15 +6,17 @@ from dataclasses import dataclass, field, replace
 
 from hilo.capture.messages import Message
 from hilo.consolidate.batch import MAX_CONVERSATIONS, Conversation, Part, escape
+from hilo.consolidate.brief_steps import brief
 
 HANDOVER_TARGET_CHARS = 8_000
 _BATCH_TAG_CHARS = 60
+_PROJECT_ATTRIBUTE_CHARS = 50
 _SMALLEST_PIECE = 100
 
 
 @dataclass(frozen=True)
 class Span:
-    """The characters of one message that a batch holds."""
+    """The characters of one message that a batch holds. A step that the batch covers without showing it has none."""
 
     message: Message
     start: int
@@ -23,12 +25,19 @@ class Span:
 
     @property
     def text(self) -> str:
-        return self.reference + self.message.text[self.start : self.stop]
+        held = self.message.text[self.start : self.stop]
+        return brief(held) if self.is_step else self.reference + held
+
+    @property
+    def is_step(self) -> bool:
+        return self.message.role == "tool"
 
     @property
     def xml(self) -> str:
         """The span's XML at its longest, for measuring. A real batch gives it its own part number and timezone."""
         message = self.message
+        if self.is_step:
+            return Part(message.seq, f"~{message.seq}", "tool", message.at, self.text).xml() if self.text else ""
         number = 99 if self.start or self.stop < len(message.text) else None
         return Part(message.seq, message.id, message.role, message.at, self.text, number).xml()
 
@@ -56,6 +65,7 @@ def cut(spans: Iterable[Span], batch_chars: int, handover_of: Callable[[str], st
             # The earlier batch's handover is not written yet, so leave room for it.
             handover = handover.ljust(min(HANDOVER_TARGET_CHARS, batch_chars // 8))
         size = len(Conversation(message.conversation, message.workspace, handover, ()).xml())
+        size += _PROJECT_ATTRIBUTE_CHARS if message.project else 0
         # A handover is never cut, and however long it is, messages must still get through.
         return min(size, batch_chars * 3 // 4)
 
@@ -70,7 +80,7 @@ def cut(spans: Iterable[Span], batch_chars: int, handover_of: Callable[[str], st
                 earlier |= batch.conversations
                 batch = _Filling()
                 continue
-            span, rest = (rest, None) if rest.size <= room else divide(rest, room)
+            span, rest = (rest, None) if rest.size <= room or rest.is_step else divide(rest, room)
             batch.spans.append(span)
             batch.conversations.add(span.message.conversation)
             batch.size += opening + span.size

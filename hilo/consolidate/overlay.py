@@ -80,7 +80,10 @@ class Overlay:
             raise HiloError("This batch only tidies the profile.", "Leave the other notes alone.")
         # Every session takes the profile as instructions, so a model may not put what it read into it.
         if is_profile and not self.profile_only:
-            raise HiloError(f"{path} is the owner's to edit.", "Put this in a note such as preferences.md.")
+            advice = (
+                "Put this in a note such as preferences.md, or one project's rule in projects/NAME/INSTRUCTIONS.md."
+            )
+            raise HiloError(f"{path} is the owner's to edit.", advice)
         self.tree.read_exact(path)  # a file that cannot be read must not be replaced unseen
         return path
 

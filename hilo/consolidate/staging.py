@@ -5,6 +5,9 @@ from collections.abc import Iterator, Sequence
 from hilo.consolidate.overlay import Overlay
 from hilo.errors import HiloError
 from hilo.memory import scopes
+from hilo.memory.changes import Change
+from hilo.memory.projects.catalog import Project, Projects
+from hilo.memory.projects.labels import labels_by_line
 from hilo.memory.scopes import Scope
 from hilo.memory.tree import Tree
 from hilo.memory.view import UNKNOWN_USER
@@ -16,11 +19,19 @@ _UNAVAILABLE = {
 
 
 class Staging:
-    def __init__(self, overlays: Sequence[Overlay], person: str | None = None, *, serves_others: bool = False) -> None:
+    def __init__(
+        self,
+        overlays: Sequence[Overlay],
+        person: str | None = None,
+        *,
+        serves_others: bool = False,
+        projects: Projects | None = None,
+    ) -> None:
         """With `serves_others`, people other than the speaker see the agent's own tree."""
         self.overlays: dict[Scope, Overlay] = {overlay.tree.scope: overlay for overlay in overlays}
         self.own = self.overlays["agent"]
         self.person, self.serves_others = person, serves_others or person == UNKNOWN_USER
+        self.projects = projects or Projects({}, {})
         # The lines that the model tried to write to a user's tree when the batch has none.
         self.withheld: list[str] = []
 
@@ -40,6 +51,12 @@ class Staging:
         if scope not in self.overlays:
             raise HiloError(*_UNAVAILABLE[scope])
         return self.overlays[scope], self.overlays[scope].safe(path)
+
+    def project_of(self, overlay: Overlay, path: str, line: int = 1) -> Project | None:
+        return labels_by_line(path, overlay.notes.get(path, "")).at(line).project(self.projects)
+
+    def changes(self) -> list[Change]:
+        return [change for overlay in self for change in overlay.changes()]
 
     def added_lines(self) -> list[str]:
         return [line for overlay in self for path in overlay.changed_paths() for line in overlay.added_lines(path)]

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Collection
 
 from hilo.errors import HiloError
 
@@ -41,6 +42,17 @@ def is_markdown(path: str) -> bool:
 def folded(path: str) -> str:
     """A path without case or Unicode form. Two paths that fold alike are one file on a Mac's disk."""
     return unicodedata.normalize("NFC", path).casefold()
+
+
+def spelled_as_in(path: str, existing: Collection[str]) -> str:
+    """The path in the letter case of existing ones, so that `Facts.md` or `Lessons/` is used and not clashed with."""
+    if path in existing:
+        return path
+    parts, others = path.split("/"), [it.split("/") for it in existing]
+    for depth, part in enumerate(parts):
+        others = [it for it in others if len(it) > depth and folded(it[depth]) == folded(part)]
+        parts[depth] = others[0][depth] if others else part
+    return "/".join(parts)
 
 
 def is_contents_page(path: str) -> bool:

@@ -26,12 +26,17 @@ def is_about_owner(statement: str) -> bool:
 
     In doubt it is not: a search still finds what stays with a project, while a general note is pushed into every one.
     """
-    if has(_THIS_PLACE, plain(statement)):
+    if names_this_place(statement):
         return False
     if has(EVERYWHERE, plain(statement)):
         return True
     said = {piece: _is_personal(piece) for piece in pieces(statement)}
     return any(said.values()) and all(personal or sign_of(piece) != "workspace" for piece, personal in said.items())
+
+
+def names_this_place(statement: str) -> bool:
+    """Whether the statement limits itself with "in this repo", "here" or the like."""
+    return has(_THIS_PLACE, plain(statement))
 
 
 def _is_personal(piece: str) -> bool:

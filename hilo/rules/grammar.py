@@ -3,7 +3,7 @@
 import re
 from enum import StrEnum
 
-from hilo.rules.clauses import Clause, clauses_of, has, is_question, starts
+from hilo.rules.clauses import Clause, clauses_of, has, is_question, plain, starts
 from hilo.rules.conclusions import is_decision, is_lesson
 from hilo.rules.facts import is_fact
 from hilo.rules.preferences import is_rule, is_taste
@@ -48,6 +48,12 @@ def kind_of(sentence: str) -> Kind | None:
         return None
     kinds = (_kind(clause, whole) for clause in clauses if not has(rf"{DOUBT}|{HEARSAY}", clause.text))
     return next(filter(None, kinds), None)
+
+
+def gives_a_rule(sentence: str) -> bool:
+    """Whether a sentence says how things are to be done, also after "remember that"."""
+    asked = re.sub(rf"^{_ASKS_TO_KEEP}(?: that| to)?[:,]? ", "", plain(sentence))
+    return Kind.PREFERENCE in (kind_of(sentence), kind_of(asked))
 
 
 def _kind(clause: Clause, whole: str) -> Kind | None:

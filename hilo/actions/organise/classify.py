@@ -14,6 +14,8 @@ from hilo.memory.domains import domains_of
 from hilo.memory.history.ledger import readable_notes
 from hilo.memory.memories import FOLDER as MEMORIES
 from hilo.memory.memories import LESSONS
+from hilo.memory.projects.catalog import Projects
+from hilo.memory.projects.labels import label_of
 from hilo.memory.tree import PROFILE, ROOT_PREFIX
 from hilo.memory.view import View
 from hilo.search.corpus import is_history
@@ -49,7 +51,9 @@ def classify(
         domains = {name: text for name, text in domains_of(notes).items() if takes_notes(name)}
         if not domains:
             raise HiloError("There is no domain to file notes into.", "Add one: `hilo domain add NAME DESCRIPTION`.")
-        candidates = sorted(path for path in notes if _may_move(path) and (everything or _is_unfiled(path)))
+        projects = Projects.load(db)
+        general = (path for path, text in notes.items() if not label_of(path, text).project(projects))
+        candidates = sorted(path for path in general if _may_move(path) and (everything or _is_unfiled(path)))
         embedder = _embedder(view)
         fitter, filing = Fitter(domains, embedder if candidates else None), Filing(db, view, notes, dry_run)
         left, in_place = [], 0

@@ -62,7 +62,7 @@ def estimate(agent: Agent, kind: str = runs.NIGHTLY) -> Estimate:
             plan = freeze.plan(db, agent, agent.settings.batch_limit, kind)
             planned = plan.batches
             finished = {span.message.seq for spans in planned for span in spans if span.stop == len(span.message.text)}
-            left = pending - len(finished) - len(plan.heartbeats)
+            left = pending - len(finished) - len(plan.unread)
     batches = [_planned(agent, spans) for spans in planned]
     tokens, dollars = cost(agent, len(batches), sum(_text_tokens(agent, spans) for spans in planned))
     return Estimate(

@@ -9,9 +9,11 @@ from itertools import islice, starmap
 from zoneinfo import ZoneInfo
 
 from hilo.capture import messages
+from hilo.capture.messages import Message
 from hilo.consolidate import batch_spans, handovers, runs
 from hilo.consolidate.batch import Batch, Conversation, Part
 from hilo.consolidate.batch_spans import Span
+from hilo.consolidate.brief_steps import StepChoice, brief
 from hilo.consolidate.runs import Run, early_saves, progress, routine
 from hilo.consolidate.runs.lanes import Reach, by_reach
 from hilo.home.database import Database, transaction
@@ -27,30 +29,39 @@ from hilo.memory.view import View
 class Plan:
     batches: list[list[Span]]
     reaches: list[Reach]  # one for each batch
-    heartbeats: set[int]
+    unread: set[int]  # heartbeats, and steps with no talk in their batch
     wrappers: routine.Wrappers
 
 
 def plan(db: Database, agent: Agent, limit: int | None, kind: str = runs.NIGHTLY) -> Plan:
     """Work out what a run would hold, without changing anything."""
-    heartbeats, wrappers = routine.heartbeats(db, agent.name), routine.Wrappers(db, agent.name)
+    unread, wrappers = routine.heartbeats(db, agent.name), routine.Wrappers(db, agent.name)
     only_marked = f"AND conversation IN ({early_saves.WAITING_CONVERSATIONS})" if kind == runs.FORMATION else ""
     rows = db.execute(
         "SELECT seq, at, conversation, role, workspace, user, harness FROM messages"
         f" WHERE agent = :agent AND state = 'pending' {only_marked} ORDER BY at, seq",
         {"agent": agent.name},
     ).fetchall()
+    talking = {row["conversation"] for row in rows if row["role"] != "tool" and row["seq"] not in unread}
+    unread |= {row["seq"] for row in rows if row["conversation"] not in talking}
+    steps = StepChoice()
+
+    def span_of(message: Message) -> Span:
+        return wrappers.span_of(message) if steps.shows(message) else Span(message, *[len(message.text)] * 2)
 
     def batches_of(reach: Reach, seqs: list[int]) -> Iterator[tuple[list[Span], Reach]]:
-        spans = (wrappers.span_of(messages.get(db, seq)) for seq in seqs if seq not in heartbeats)
+        spans = (span_of(messages.get(db, seq)) for seq in seqs if seq not in unread)
         for batch in batch_spans.cut(
             spans, agent.settings.batch_chars, partial(handovers.latest_text, db, agent.name, person=reach.user)
         ):
-            yield batch, reach
+            if all(span.is_step for span in batch):
+                unread.update(span.message.seq for span in batch)
+            else:
+                yield batch, reach
 
     lanes = starmap(batches_of, by_reach(db, agent, rows).items())
     planned = list(islice(heapq.merge(*lanes, key=lambda it: (it[0][0].message.at, it[0][0].message.seq)), limit))
-    return Plan([batch for batch, _ in planned], [reach for _, reach in planned], heartbeats, wrappers)
+    return Plan([batch for batch, _ in planned], [reach for _, reach in planned], unread, wrappers)
 
 
 def freeze(db: Database, agent: Agent, kind: str = runs.NIGHTLY) -> Run | None:
@@ -58,7 +69,7 @@ def freeze(db: Database, agent: Agent, kind: str = runs.NIGHTLY) -> Run | None:
     with transaction(db):
         early_saves.attach(db, agent.name)
         planned = plan(db, agent, agent.settings.batch_limit, kind)
-        messages.skip(db, planned.heartbeats)
+        messages.skip(db, planned.unread)
         if not planned.batches:
             return None
         run = progress.begin(db, agent, kind, list(zip(planned.batches, planned.reaches, strict=True)))
@@ -92,10 +103,16 @@ def assemble(db: Database, view: View, batch_id: str, spans: list[Span], zone: Z
     projects = Projects.load(db)
     parts: dict[str, list[Part]] = {}
     workspaces: dict[str, str | None] = {}
+    talking = {span.message.conversation for span in spans if not span.is_step}
     for span in spans:
         message = span.message
+        if span.is_step and not (span.text and message.conversation in talking):
+            continue
         # Some hosts number each conversation from 1, and a claim must cite exactly one message.
         shown_id = message.id if uses[message.id] == 1 else f"{message.id}~{message.seq}"
+        if span.is_step:
+            steps_before = [it.id for it in parts.get(message.conversation, [])[-1:] if it.role == "tool"]
+            shown_id = steps_before[0] if steps_before else f"~{message.seq}"
         at = message.at.astimezone(zone)
         text, scope = shown_text(span, forgotten), early_saves.scope_of(db, message.seq) if view.shared else None
         project = projects.get(message.project)
@@ -113,7 +130,8 @@ def assemble(db: Database, view: View, batch_id: str, spans: list[Span], zone: Z
 
 def shown_text(span: Span, forgotten: Forgotten) -> str:
     message = span.message
-    return forgotten.masked(span.reference) + forgotten.masked(message.text, message.seq, span.start, span.stop)
+    held = forgotten.masked(message.text, message.seq, span.start, span.stop)
+    return brief(held) if span.is_step else forgotten.masked(span.reference) + held
 
 
 def _part_number(db: Database, span: Span) -> int | None:

@@ -18,10 +18,12 @@ from hilo.consolidate.turn.protocol import Turn
 from hilo.consolidate.turn.toolbox import Toolbox
 from hilo.consolidate.verify.findings import warning
 from hilo.consolidate.verify.leaks import check_unknown_user
+from hilo.consolidate.verify.verdict import Proposal
 from hilo.errors import HiloError
 from hilo.home.database import Database
 from hilo.memory import revisions
 from hilo.memory.agent import Agent
+from hilo.memory.projects.catalog import Projects
 from hilo.search.searcher import Searcher
 
 
@@ -42,6 +44,9 @@ def work_through(db: Database, agent: Agent, run: Run, on_progress: Callable[[Ru
 def _attempt(db: Database, agent: Agent, run: Run, record: BatchRecord) -> None:
     connection, view = connection_for(agent), freeze.reaching(db, agent, record.id)
     batch = freeze.assemble(db, view, record.id, freeze.spans_of(db, record.id), ZoneInfo(run.timezone))
+    if run.kind != runs.UPKEEP and not batch.conversations:  # splitting a batch can leave a piece with no talk
+        publish.publish(db, agent, record.id, Proposal("Only steps, which no model reads alone.", [], [], []), [])
+        return
     if _outgrown(batch, run, record):
         raise too_large("Its handovers have outgrown the room left for them.")
     overlays = [
@@ -50,7 +55,8 @@ def _attempt(db: Database, agent: Agent, run: Run, record: BatchRecord) -> None:
     ]
     people = [tree for tree in agent.enrolments() if tree.scope == "user"]
     is_one_persons = len(people) == 1 and audience.seen_from(agent, None, None).person == people[0].id
-    staging = Staging(overlays, view.person, serves_others=view.person is not None and not is_one_persons)
+    serves_others = view.person is not None and not is_one_persons
+    staging = Staging(overlays, view.person, serves_others=serves_others, projects=Projects.load(db))
     # Shortening the contents page is left out of retries, which it could fail again, and of frequent formation runs.
     slim = not record.attempts and run.kind != runs.FORMATION
     # Keywords only: a batch's text must not reach an embedder that the owner chose for notes.

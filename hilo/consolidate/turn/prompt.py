@@ -14,8 +14,12 @@ from hilo.consolidate.verify.contents_page import is_over_budget
 from hilo.consolidate.verify.profile import TARGET_CHARS
 from hilo.home.files import read_text
 from hilo.memory.domains import domains_of
+from hilo.memory.paths import spelled_as_in
+from hilo.memory.projects.catalog import Project
+from hilo.memory.projects.labels import contents_page_of, folder_of, instructions_of
 from hilo.memory.scopes import Scope
 from hilo.memory.tree import CONTENTS_PAGE, PROFILE
+from hilo.search.focus import Focus
 from hilo.search.searcher import Searcher
 from hilo.text.terms import content_words
 
@@ -34,6 +38,7 @@ class _Shown:
     path: str
     text: str
     whole: bool
+    project: Project | None = None
 
 
 @dataclass(frozen=True)
@@ -58,11 +63,19 @@ def first_message(batch: Batch, staging: Staging, searcher: Searcher, *, slim: b
         for it in staging
         if (page := it.notes.get(CONTENTS_PAGE)) is not None
     ]
+    pages = [
+        _Shown(path, own.notes[path][:_GUIDANCE_CHARS], len(own.notes[path]) <= _GUIDANCE_CHARS, project)
+        for project in batch.projects
+        for page_of in (contents_page_of, instructions_of)
+        if (path := spelled_as_in(page_of(project), own.notes)) in own.notes
+    ]
     return _rendered(
         "turn.md",
         guidance={name: _clipped(tree.masked(read_text(file))) for name, file in guidance.items() if file.is_file()},
-        note_list=note_list(staging, _LISTED_NOTES),
-        notes=contents + _related(batch, staging, searcher),
+        note_list=note_list(staging, _LISTED_NOTES, batch, other_projects=not batch.projects),
+        notes=contents + pages + _related(batch, staging, searcher, {it.path for it in pages}),
+        projects={it.name: spelled_as_in(folder_of(it), own.notes) for it in batch.projects},
+        has_steps=any(part.role == "tool" for part in batch.parts),
         batch=_Escaped(batch.xml()),
         days=dict.fromkeys(f"{part.at:%A %Y-%m-%d}" for part in batch.parts),
         contents_at_root=tree.contents_at_root,
@@ -89,14 +102,18 @@ def _compiled(template: str) -> Template:
     return environment.from_string(read_text(_PROMPTS / template))
 
 
-def _related(batch: Batch, staging: Staging, searcher: Searcher) -> list[_Shown]:
-    """The notes that the batch's messages find, best first: short ones whole, long ones by their hits."""
-    parts = sorted(batch.parts, key=lambda part: part.role != "user")
-    queries = [query for part in parts if content_words(query := part.text[:_QUERY_CHARS])][:_QUERIES]
+def _related(batch: Batch, staging: Staging, searcher: Searcher, shown_already: set[str]) -> list[_Shown]:
+    """The notes that the batch's messages find, best first: short ones whole, long ones by their hits.
+
+    A message that was said in a project finds no note of another, which a model might take for this one's.
+    """
+    parts = sorted((part for part in batch.parts if part.role != "tool"), key=lambda part: part.role != "user")
+    queries = [(query, part) for part in parts if content_words(query := part.text[:_QUERY_CHARS])][:_QUERIES]
     closeness: Counter[tuple[Scope, str]] = Counter()
     passages: defaultdict[tuple[Scope, str], dict[int, str]] = defaultdict(dict)
-    for query in queries:
-        for rank, hit in enumerate(searcher.search(query, limit=3, shared=staging.shared_trees).hits):
+    for query, part in queries:
+        focus = Focus(staging.projects, only=(part.project, None) if part.project else None)
+        for rank, hit in enumerate(searcher.search(query, limit=3, shared=staging.shared_trees, focus=focus).hits):
             closeness[hit.tree, hit.path] += 3 - rank
             passages[hit.tree, hit.path][hit.start_line] = hit.text
     shown, room = [], _RELATED_CHARS
@@ -104,10 +121,12 @@ def _related(batch: Batch, staging: Staging, searcher: Searcher) -> list[_Shown]
         overlay = staging.overlays[scope]
         if path in (CONTENTS_PAGE, overlay.tree.root_note_path(PROFILE)) or path not in overlay.notes:
             continue
+        if overlay.label(path) in shown_already:
+            continue
         whole = len(overlay.notes[path]) <= _WHOLE_NOTE_CHARS
         text = overlay.notes[path] if whole else "\n".join(text for _, text in sorted(passages[scope, path].items()))
         if len(text) <= room:
-            shown.append(_Shown(overlay.label(path), text, whole))
+            shown.append(_Shown(overlay.label(path), text, whole, staging.project_of(overlay, path)))
             room -= len(text)
     return shown
 

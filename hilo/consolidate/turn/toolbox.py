@@ -7,14 +7,17 @@ from dataclasses import dataclass, replace
 from pydantic import BaseModel, ValidationError
 
 from hilo.consolidate.batch import Batch
+from hilo.consolidate.project_pages import link_project_notes
 from hilo.consolidate.receipt import Receipt
 from hilo.consolidate.staging import Staging
 from hilo.consolidate.turn import tools
 from hilo.consolidate.verify.findings import stop
 from hilo.consolidate.verify.verdict import Verdict, verify
 from hilo.errors import HiloError
+from hilo.memory.projects.catalog import Project
 from hilo.memory.scopes import Scope, labelled
 from hilo.memory.tree import Tree
+from hilo.search.results import Hit
 from hilo.search.searcher import Searcher, search_texts
 
 MAX_REPAIRS = 2
@@ -58,6 +61,9 @@ class Toolbox:
     def tidies_profile(self) -> bool:
         return self._staging.own.profile_only
 
+    def project_of(self, scope: Scope, path: str) -> Project | None:
+        return self._staging.project_of(self._staging.overlays[scope], path)
+
     def call(self, name: str, arguments: object) -> ToolResult:
         return self.call_all([(name, arguments)])[0]
 
@@ -99,7 +105,7 @@ class Toolbox:
         if isinstance(request, tools.SearchNotes):
             return self._search(request.query)
         if not isinstance(request, tools.ReadNote | tools.WriteNote | tools.EditNote | tools.DeleteNote):
-            return note_list(self._staging, _MAX_LISTED)
+            return note_list(self._staging, _MAX_LISTED, self._batch)
         overlay, path = self._staging.locate(request.path, request.tree)
         match request:
             case tools.ReadNote():
@@ -123,13 +129,20 @@ class Toolbox:
             staged += [replace(hit, tree=overlay.tree.scope) for hit in search_texts(texts, query, _SEARCH_HITS)]
         found = self._searcher.search(query, limit=_SEARCH_HITS, shared=self._staging.shared_trees).hits
         hits = staged + [hit for hit in found if hit.label not in changed]
-        return "\n".join(f"{hit.label}:{hit.start_line}: {hit.text}" for hit in hits) or "Nothing found."
+        return "\n".join(map(self._cited, hits)) or "Nothing found."
+
+    def _cited(self, hit: Hit) -> str:
+        project = self._staging.project_of(self._staging.overlays[hit.tree], hit.path, hit.start_line)
+        return f"{hit.label}:{hit.start_line}: {f'[project {project.name}] ' if project else ''}{hit.text}"
 
     def _submit(self, receipt: Receipt) -> ToolResult:
         verdict = verify(receipt, self._batch, self._staging)
         # Sent along with a failed edit, the receipt would vouch for a fact that was never written.
         if not verdict.stops and (missed := self._refused_writes.intersection(receipt.notes)):
             verdict = Verdict([stop("notes", f"{', '.join(sorted(missed))} is listed, but its edit failed.")])
+        if verdict.proposal and not verdict.stops:
+            link_project_notes(self._staging.own, self._staging.projects)
+            verdict = replace(verdict, proposal=replace(verdict.proposal, changes=self._staging.changes()))
         return self._judged(verdict)
 
     def _judged(self, verdict: Verdict) -> ToolResult:
@@ -142,14 +155,15 @@ class Toolbox:
         return ToolResult(f"Rejected:{reasons}\n{advice}", is_error=True)
 
 
-def note_list(staging: Staging, limit: int) -> str:
-    """The notes with their lengths, up to `limit` for each tree."""
-    listed = []
+def note_list(staging: Staging, limit: int, batch: Batch, *, other_projects: bool = True) -> str:
+    """The notes with their lengths, up to `limit` for each tree. Those of other projects than the batch's come last."""
+    listed, here = [], {None, *batch.projects}
     for overlay in staging:
-        notes = sorted(overlay.notes.items())
-        listed += [f"{overlay.label(path)} ({text.rstrip().count(chr(10)) + 1} lines)" for path, text in notes[:limit]]
-        if len(notes) > limit:
-            listed.append(f"…and {len(notes) - limit} more, which search_notes finds.")
+        notes = sorted((staging.project_of(overlay, it) not in here, it, text) for it, text in overlay.notes.items())
+        shown = [(path, text) for is_other, path, text in notes if other_projects or not is_other][:limit]
+        listed += [f"{overlay.label(path)} ({text.rstrip().count(chr(10)) + 1} lines)" for path, text in shown]
+        if len(notes) > len(shown):
+            listed.append(f"…and {len(notes) - len(shown)} more, which search_notes finds.")
     return "\n".join(listed) or "There are no notes yet."
 
 

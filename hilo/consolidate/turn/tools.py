@@ -15,7 +15,7 @@ class ListNotes(BaseModel):
 class ReadNote(BaseModel):
     """Read a whole note, your own edits included."""
 
-    path: str = Field(description="Relative to the memory folder, such as projects/shop.md.")
+    path: str = Field(description="Relative to the memory folder, such as people/priya.md.")
     tree: Tree = "agent"
 
 

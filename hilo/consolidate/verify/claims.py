@@ -24,7 +24,7 @@ def check_claim(claim: Claim, batch: Batch, overlay: Overlay) -> list[LineEviden
     parts = [part for part in batch.parts if part.id == claim.message_id]
     if not parts:
         return unsourced("it cites no message of this batch")
-    said = _comparable("".join(part.text for part in parts))
+    said = _comparable(("\n" if parts[0].role == "tool" else "").join(part.text for part in parts))
     # The model saw the message escaped, and may have copied it that way.
     spellings = (claim.quote, html.unescape(claim.quote))
     quote = next((it for it in spellings if _comparable(it) and _comparable(it) in said), None)
@@ -35,7 +35,9 @@ def check_claim(claim: Claim, batch: Batch, overlay: Overlay) -> list[LineEviden
         return unsourced("its text is not in the added lines")
     if not content_words(claim.text) & content_words(quote):
         return unsourced("its text and its quote share no content word")
-    return [LineEvidence(overlay.tree.id, claim.path, line, parts[0].seq, parts[0].role, quote) for line in lines]
+    # A run of steps has one id.
+    source = next((part for part in parts if _comparable(quote) in _comparable(part.text)), parts[0])
+    return [LineEvidence(overlay.tree.id, claim.path, line, source.seq, source.role, quote) for line in lines]
 
 
 def _lines_holding(text: str, added: list[str]) -> list[str]:

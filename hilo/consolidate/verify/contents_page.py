@@ -9,11 +9,13 @@ from hilo.consolidate.verify.findings import Finding, stop, warning
 from hilo.consolidate.verify.loss import Survival, is_statement
 from hilo.memory.links import Resolver, broken_links, linked_notes
 from hilo.memory.paths import is_contents_page, is_markdown
+from hilo.memory.projects.labels import label_of
 from hilo.memory.tree import CONTENTS_PAGE, Tree
 from hilo.text.link_syntax import links_in
 
 MAX_CONTENTS_LINES = 200
 MAX_CONTENTS_BYTES = 24_000
+MAX_PROJECT_PAGE_LINES = 60
 _NAMED = 5
 _ADDRESS = re.compile(r"\b(?:https?://|mailto:)[^\s<>()\[\]]*[^\s<>()\[\].,;:!?]")
 
@@ -29,6 +31,9 @@ def check_contents(overlay: Overlay) -> Iterator[Finding]:
         limits = f"{MAX_CONTENTS_LINES} lines or {MAX_CONTENTS_BYTES:,} bytes"
         page = overlay.label(CONTENTS_PAGE)
         yield warning("contents", f"{page} has {lines} lines and {size:,} bytes, above {limits}.")
+    for page in filter(is_contents_page, overlay.changed_paths()):
+        if label_of(page, "").of_folder and overlay.notes.get(page, "").count("\n") > MAX_PROJECT_PAGE_LINES:
+            yield warning("contents", f"{overlay.label(page)} has more than {MAX_PROJECT_PAGE_LINES} lines.")
     for page in filter(is_contents_page, overlay.notes):
         for target in broken_links(overlay.tree, page, overlay.notes[page], overlay.notes):
             yield warning("contents", f"{overlay.label(page)} links to {target}, which does not exist.")

@@ -7,6 +7,7 @@ CHECKS = {
     "receipt": "the receipt is for this batch",
     "paths": "every path stays inside the notes' folder",
     "scopes": "no line strays into another scope",
+    "projects": "no line strays from its project",
     "notes": "listed notes exist, and changed notes are listed",
     "handovers": "every conversation has a handover of a usable size",
     "credentials": "no credential in new text",

@@ -13,6 +13,7 @@ from hilo.consolidate.receipt import Receipt
 from hilo.consolidate.staging import Staging
 from hilo.consolidate.verify.claims import check_claim
 from hilo.consolidate.verify.contents_page import check_contents
+from hilo.consolidate.verify.filing import check_filing
 from hilo.consolidate.verify.findings import CHECKS, Finding, Level, stop, warning
 from hilo.consolidate.verify.leaks import check_leaks
 from hilo.consolidate.verify.loss import Survival, check_loss, is_statement
@@ -79,12 +80,12 @@ def _verify(receipt: Receipt, batch: Batch, staging: Staging) -> Verdict:
             *_check_credentials(overlay),
             *check_loss(overlay, its_removals, staging.added_lines()),
             *_check_unclaimed({path for where, path, _ in claims if where is overlay}, overlay),
+            *check_filing(overlay, batch, sources, staging.projects),
             *check_contents(overlay),
         ]
     findings += check_leaks(staging, batch, sources)
     findings.sort(key=lambda finding: list(CHECKS).index(finding.check))
-    changes = [change for overlay in staging for change in overlay.changes()]
-    return Verdict(findings, Proposal(summary, changes, sources, handovers))
+    return Verdict(findings, Proposal(summary, staging.changes(), sources, handovers))
 
 
 def _listed(staging: Staging, place: str) -> tuple[Overlay, str]:

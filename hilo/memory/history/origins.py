@@ -32,7 +32,7 @@ UNKNOWN, UNVERIFIED, HAND = "unknown", "unverified", "hand"
 # From the least attested to the most.
 SOURCES = (UNKNOWN, UNVERIFIED, "agent", "template", "adopted", HAND, "owner")
 _BY_AUTHOR = {HAND_EDIT: HAND, ADOPTION: "adopted", TEMPLATE: "template", OWNER: "owner", AGENT: "agent"}
-_BY_ROLE = {"user": "owner", "assistant": "agent"}
+_BY_ROLE = {"user": "owner", "assistant": "agent", "tool": "agent"}
 _MARKER = re.compile(r"\s*(?:[-*+]|\d{1,9}[.)])\s")
 _COLUMNS = "revision, source, first_path, first_digest"
 # `_only_in` looks for up to this many lines one by one. More would make the work quadratic.

@@ -13,7 +13,8 @@ def project_at(db: Database, root: str) -> Project | None:
     """The project of a repository's root or a plain folder, which is recorded when it is first seen."""
     if not root.startswith("/") or Path.home().resolve().is_relative_to(root):
         return None
-    return Projects.load(db).get(_known(db, root) or _add(db, root))
+    its_id = _known(db, root) or _add(db, root)
+    return Projects.load(db).get(its_id)
 
 
 def _known(db: Database, root: str) -> int | None:

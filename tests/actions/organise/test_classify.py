@@ -1,11 +1,13 @@
 import pytest
 
+from hilo.actions.conversations.capture import capture
 from hilo.actions.organise import move_notes
 from hilo.actions.organise.classify import classify
 from hilo.memory import revisions
 from hilo.memory.links import linked_notes
 from hilo.memory.view import View
 from tests.support.cli import hilo
+from tests.support.conversations import say
 from tests.support.credentials import fake_api_key
 from tests.support.embeddings import EmbeddingServer
 from tests.support.homes import make_agent, write_notes
@@ -220,3 +222,11 @@ def test_a_shared_tree_is_filed_alone_and_by_the_default_model(home, tree):
     assert "care/teeth.md" in shared.list().notes
     assert "no model weights" in hilo("classify", code=1).err
     assert "teeth.md" in tree.list().notes
+
+
+def test_a_project_s_notes_stay_in_their_project(agent, tree):
+    say(agent, "Hello.", workspace="/srv/web")
+    capture(agent)
+    labelled = {"projects/web/teeth.md": TEETH, "memories/m-3f9a2c1d.md": f"---\nproject: web\n---\n{TAX}"}
+    write_notes(tree, labelled | {"projects/unknown/gums.md": TEETH})
+    assert moves(classified("--all")) == {"projects/unknown/gums.md": "health/gums.md"}

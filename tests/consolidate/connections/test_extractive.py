@@ -5,7 +5,8 @@ from hilo.actions.conversations.sources import add_source
 from hilo.actions.notes.search import search
 from hilo.actions.runs.consolidate import consolidate
 from hilo.consolidate import handovers
-from hilo.consolidate.connections.extractive.notebook import MAX_NOTE_LINES
+from hilo.consolidate.connections.extractive.notebook import LABEL, MAX_NOTE_LINES
+from hilo.memory.links import linked_notes
 from hilo.memory.view import View
 from tests.capture.records import PROJECTS
 from tests.support.conversations import say
@@ -159,3 +160,53 @@ def test_a_handover_stays_small_and_says_what_it_left_out(agent, db):
     still_open, _ = sections(db, agent)
     assert "left out: 28." in still_open
     assert len(still_open) < 6000
+
+
+def said_in(agent, path):
+    return [line[14:] for line in agent.tree.read(path).split("\n") if line.startswith("- 2026")]
+
+
+def test_a_project_keeps_its_rules_and_facts_and_the_owner_s_are_general(agent):
+    rule, asked, port = "Always use pnpm in this repo.", "/learn never push to main", "Staging uses port 8100."
+    night(agent, rule, f"Remember that {PRIYA}", asked, port, workspace="/srv/web")
+    night(agent, port, PRIYA, "Staging moved to 8200.", workspace="/srv/api", conversation="c2")
+    assert said_in(agent, "projects/web/INSTRUCTIONS.md") == [rule, "never push to main"]
+    assert said_in(agent, "projects/web/facts.md") == [port]
+    assert said_in(agent, "projects/api/facts.md") == [f"Staging moved to 8200. (replaces “{port}” of 2026-03-09)"]
+    assert agent.tree.read("remember.md").endswith(f"## About the owner\n\n- 2026-03-09: Remember that {PRIYA}\n")
+    assert len(bullets(agent)) == 5
+
+
+def test_a_section_from_before_projects_counts_for_its_project_alone(agent):
+    old = "- 2026-03-01: Staging uses port 8100.\n- 2026-03-01: We bill in euros.\n"
+    write_notes(agent.tree, {"facts.md": f"# Facts\n\n{LABEL}\n\n## Said in srv/web\n\n{old}"})
+    night(agent, "We bill in euros.", "Staging moved to 8200.", workspace="/srv/web")
+    night(agent, "We bill in euros.", workspace="/srv/api", conversation="c2")
+    assert [it[:22] for it in said_in(agent, "facts.md")] == ["Staging moved to 8200.", "We bill in euros."]
+    assert agent.tree.read("projects/web/facts.md") is None
+    assert said_in(agent, "projects/api/facts.md") == ["We bill in euros."]
+
+
+def test_two_hundred_projects_take_one_line_of_the_contents_page(home):
+    agent = make_agent(home, connection="extractive", semantic="false", batch_limit=20)
+    names = [f"app{number}" for number in range(200)]
+    # Most were filed on earlier nights, which would take long to run.
+    notes = {f"projects/{it}/INDEX.md": f"# {it}\n" for it in names[24:]}
+    notes["projects/INDEX.md"] = "".join(f"- [{it}]({it}/INDEX.md)\n" for it in names[24:])
+    write_notes(agent.tree, notes)
+    for name in names[1:24]:
+        say(agent, "Always use pnpm here.", workspace=f"/srv/{name}", conversation=name)
+    night(agent, "Always use pnpm here.", workspace="/srv/app0")
+    notes = {path: agent.tree.read(path) for path in agent.tree.list().notes}
+    assert notes["MEMORY.md"].count("](") == 1
+    listed = linked_notes(agent.tree, "projects/INDEX.md", notes["projects/INDEX.md"], notes)
+    assert listed == {f"projects/{it}/INDEX.md" for it in names}
+    assert "](INSTRUCTIONS.md)" in notes["projects/app7/INDEX.md"]
+
+
+def test_a_project_s_pages_keep_the_tree_s_spelling(agent):
+    (agent.tree.root / "MEMORY.md").write_text("# Mine\n")
+    write_notes(agent.tree, {"Projects/Web/index.md": "# Mine"})
+    night(agent, "We chose Postgres.", workspace="/srv/web")
+    assert agent.tree.read("Projects/Web/index.md") == "# Mine\n\n- [Decisions (web)](decisions.md)\n"
+    assert "](memory/Projects/INDEX.md)" in (agent.tree.root / "MEMORY.md").read_text()

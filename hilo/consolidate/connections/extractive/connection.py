@@ -46,7 +46,7 @@ def _save(found: list[tuple[Statement, Part]], turn: Turn) -> tuple[list[str], l
     for scope, statement, part in filed:
         # The agent has usually met a request to remember already, in a tree of its own choice.
         others = notebooks.values() if statement.kind is Kind.REQUEST and len(notebooks) > 1 else ()
-        notebook = next((it for it in others if it.knows(statement, part)), notebooks[scope])
+        notebook = next((it for it in others if it.knows(statement, part, workspaces[part.seq])), notebooks[scope])
         notebook.add(statement, part, workspaces[part.seq])
     notes, claims = list[str](), list[Claim]()
     for scope, notebook in notebooks.items():

@@ -64,9 +64,9 @@ def _exchanges(parts: tuple[Part, ...]) -> Iterator[tuple[Part | None, list[Part
     asked: Part | None = None
     replies: list[Part] = []
     for part in parts:
-        if part.role != "user":
+        if part.role == "assistant":
             replies.append(part)
-        elif (part.number or 1) == 1:
+        elif part.role == "user" and (part.number or 1) == 1:
             if asked or replies:
                 yield asked, replies
             asked, replies = part, []

@@ -1,6 +1,7 @@
-"""Filing statements as dated bullets: a note for each kind, a section for each project."""
+"""Filing statements as dated bullets: a note for each kind, in the folder of their project if they have one."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import PurePosixPath
@@ -11,7 +12,10 @@ from hilo.consolidate.connections.extractive.shelf import Shelf
 from hilo.consolidate.halts import Halt, HaltError
 from hilo.consolidate.receipt import Claim
 from hilo.memory.credentials import find_credentials
-from hilo.rules.grammar import Kind
+from hilo.memory.projects.catalog import Project
+from hilo.memory.projects.labels import folder_of, instructions_of
+from hilo.rules.about_owner import is_about_owner
+from hilo.rules.grammar import Kind, gives_a_rule
 from hilo.rules.prose import sentences
 from hilo.rules.replacement import announces_change, replaces
 from hilo.rules.statements import Statement
@@ -20,6 +24,7 @@ from hilo.text.terms import content_words
 MAX_NOTE_LINES = 150
 MAX_NOTE_CHARS = 40_000
 LABEL = "<!-- Saved word for word by Hilo's extractive connection, which uses rules and no model. Edit freely. -->"
+_SAID_IN, _NO_FOLDER, _OWNER = "## Said in ", "## Said outside a project", "## About the owner"
 _MAX_REPLACED_CHARS = 600
 _MAX_REFUSALS = 20
 
@@ -40,39 +45,72 @@ SUBJECTS = {
 }
 
 
+@dataclass(frozen=True)
+class _Place:
+    """Where a statement goes: into a project's notes, or else under a heading of the general ones."""
+
+    project: Project | None
+    heading: str
+    # The heading of the folder where it was said. Notes from before there were projects have everything under those.
+    said_in: str
+
+    @property
+    def headings(self) -> set[str]:
+        """The sections of general notes that may hold the bullet that the statement outdates."""
+        return {self.said_in, *((_NO_FOLDER, _OWNER) if self.heading in (_NO_FOLDER, _OWNER) else ())}
+
+
 class Notebook:
     def __init__(self, shelf: Shelf, coming: Iterable[Statement]) -> None:
         self.claims: list[Claim] = []
-        self.written: dict[str, Subject] = {}
+        self.written: dict[str, Subject] = {}  # general notes only
         self.repeats = self.replaced = 0
         self._shelf = shelf
-        telltales = {telltale(sentence) for it in coming for sentence in sentences(inline(it.text))}
-        self._known = {it for text in shelf.notes.values() for it in keys_in(text, telltales)}
         self._ours = {
             path: text.removesuffix("\n").split("\n") for path, text in shelf.notes.items() if LABEL in text[:400]
         }
         self._lines: dict[str, list[str]] = {}
-        self._current: dict[Kind, str] = {}
-        self._replaced_on = _replaced_on([line for lines in self._ours.values() for line in lines])
+        self._current: dict[Subject, str] = {}
+        # Both are by where a bullet holds: in a project, under one folder's heading, or (None) everywhere.
+        self._known: defaultdict[Project | str | None, set[Key]] = defaultdict(set)
+        self._replaced_on: defaultdict[Project | str | None, dict[Key, str]] = defaultdict(dict)
+        telltales = {telltale(sentence) for it in coming for sentence in sentences(inline(it.text))}
+        for path, text in shelf.notes.items():
+            for section in re.split(r"(?m)^(?=## )", text) if path in self._ours else [text]:
+                reach = self._reach(shelf.project_of(path), section.partition("\n")[0])
+                self._known[reach].update(keys_in(section, telltales))
+                self._replaced_on[reach] |= _replaced_on(section.split("\n")) if path in self._ours else {}
 
     def add(self, statement: Statement, part: Part, workspace: str | None) -> None:
         day, text = f"{part.at:%Y-%m-%d}", inline(statement.text)
-        line, heading = f"- {day}: {text}", _heading(workspace)
+        line, place = f"- {day}: {text}", self._place(statement, part, workspace)
         # Lines that were harmless apart can read as a credential once they are joined.
         if statement.text not in part.text and find_credentials(line):
             return
-        if self._is_known(text, day):
+        if self.knows(statement, part, workspace):
             self.repeats += 1
             return
-        self._known.update(keys_in(line))
-        path = self._replace(line, heading) if announces_change(text) else None
+        self._known[self._reach(place.project, place.heading)].update(keys_in(line))
+        path = self._replace(line, place) if announces_change(text) else None
         if path is None:
-            path = self._note_with_room(statement.kind)
-            _insert(self._lines[path], heading, line)
+            path = self._note_with_room(_subject(statement, place.project), place.project)
+            _insert(self._lines[path], place.heading, line)
         self.claims.append(Claim(path=path, text=f"{day}: {text}", message_id=part.id, quote=statement.text))
 
-    def knows(self, statement: Statement, part: Part) -> bool:
-        return self._is_known(inline(statement.text), f"{part.at:%Y-%m-%d}")
+    def knows(self, statement: Statement, part: Part, workspace: str | None) -> bool:
+        """Whether the notes hold the statement for the place where it was said. Another project's do not count."""
+        text, place = inline(statement.text), self._place(statement, part, workspace)
+        reaches = (None, place.project, place.said_in)
+        # What was said before it was replaced must not come back when old messages are read late.
+        if any(f"{part.at:%Y-%m-%d}" < self._replaced_on[it].get(key(text), "") for it in reaches):
+            return True
+        for path, passage in () if self._shelf.complete else self._shelf.passages_like(text):
+            self._known[self._shelf.project_of(path)].update(keys_in(passage))
+
+        def is_known(words: str) -> bool:
+            return any(key(words) in self._known[it] for it in reaches)
+
+        return is_known(text) or all(map(is_known, sentences(text)))
 
     def save(self) -> list[str]:
         changed = sorted({claim.path for claim in self.claims})
@@ -81,45 +119,54 @@ class Notebook:
                 raise HaltError(Halt.OWNER, f"Cannot change {path}.", "Check the file, then run `hilo consolidate`.")
         return changed
 
-    def _is_known(self, text: str, day: str) -> bool:
-        # What was said before it was replaced must not come back when old messages are read late.
-        if day < self._replaced_on.get(key(text), ""):
-            return True
-        if not self._shelf.complete:
-            self._known.update(keys_in(self._shelf.passages_like(text)))
-        return key(text) in self._known or all(key(sentence) in self._known for sentence in sentences(text))
+    def _place(self, statement: Statement, part: Part, workspace: str | None) -> _Place:
+        said_in = _heading(workspace)
+        if self._shelf.scope != "agent" or not part.project:
+            return _Place(None, said_in, said_in)
+        return _Place(None, _OWNER, said_in) if is_about_owner(statement.text) else _Place(part.project, "", said_in)
 
-    def _replace(self, line: str, heading: str) -> str | None:
+    def _reach(self, project: Project | None, heading: str) -> Project | str | None:
+        return project or (heading if self._shelf.scope == "agent" and heading.startswith(_SAID_IN) else None)
+
+    def _rows(self, path: str, place: _Place) -> Iterable[int]:
+        """The lines of a note that hold for the place."""
+        lines = self._ours[path]
+        if project := self._shelf.project_of(path):
+            return range(len(lines) if project == place.project else 0)
+        return [row for heading in place.headings for row in _section(lines, heading)]
+
+    def _replace(self, line: str, place: _Place) -> str | None:
         """Put the line in place of the one bullet that it outdates, which it then quotes."""
         day, text = line[2:12], line[14:]
         subject = content_words(text)
         outdated: list[tuple[str, int, re.Match[str]]] = [
-            (path, place, old)
+            (path, row, old)
             for path, lines in self._ours.items()
             if sum(map(len, lines)) <= MAX_NOTE_CHARS + 2 * _MAX_REPLACED_CHARS
-            for place in _section(lines, heading)
-            if len(lines[place]) < _MAX_REPLACED_CHARS and "[redacted" not in lines[place]
-            if (old := DATED.fullmatch(lines[place])) and old[1] <= day
+            for row in self._rows(path, place)
+            if len(lines[row]) < _MAX_REPLACED_CHARS and "[redacted" not in lines[row]
+            if (old := DATED.fullmatch(lines[row])) and old[1] <= day
             if subject & content_words(old[2]) and replaces(text, old[2].partition(REPLACES)[0])
         ]
         if len(outdated) != 1:
             return None
-        path, place, old = outdated[0]
+        path, row, old = outdated[0]
         said, _, before = old[2].partition(REPLACES)
         lines = self._lines[path] = self._ours[path]
-        lines[place] = f"{line}{REPLACES}{said}” of {old[1]}{f'; “{before}' if before else ')'}"
+        lines[row] = f"{line}{REPLACES}{said}” of {old[1]}{f'; “{before}' if before else ')'}"
         self.claims = [it for it in self.claims if (it.path, it.text) != (path, f"{old[1]}: {said}")]
-        self._known.discard(key(said))
+        for reach in (None, place.project, place.said_in):
+            self._known[reach].discard(key(said))
         self.replaced += 1
         return path
 
-    def _note_with_room(self, kind: Kind) -> str:
-        if (path := self._current.get(kind)) and _has_room(self._lines[path]):
+    def _note_with_room(self, subject: Subject, project: Project | None) -> str:
+        if (path := self._current.get(subject)) and _has_room(self._lines[path]):
             return path
-        subject, number, refusals = SUBJECTS[kind], 0, 0
+        number, refusals = 0, 0
         while refusals < _MAX_REFUSALS:
             number += 1
-            name = subject.name.partition("/")[0] if refusals else subject.name
+            name = subject.name.removesuffix("/learned") if refusals else subject.name
             path = self._shelf.spelling(f"{name}-{number}.md" if number > 1 else f"{name}.md")
             title = f"{subject.title}, part {number}" if number > 1 else subject.title
             text = self._shelf.read(path) or f"# {title}\n\n{LABEL}\n"
@@ -127,13 +174,23 @@ class Notebook:
             if not _has_room(lines):
                 continue
             if self._shelf.write(path, text):
-                self._current[kind], self._lines[path] = path, lines
-                self.written[path] = Subject(path, title, subject.holds)
+                self._current[subject], self._lines[path] = path, lines
+                if not project:
+                    self.written[path] = Subject(path, title, subject.holds)
                 if LABEL in lines:
                     self._ours[path] = lines
                 return path
             refusals += 1
         raise HaltError(Halt.OWNER, f"Cannot write {path}.", "Check the memory folder, then run `hilo consolidate`.")
+
+
+def _subject(statement: Statement, project: Project | None) -> Subject:
+    subject = SUBJECTS[statement.kind]
+    if not project:
+        return subject
+    if statement.kind is Kind.PREFERENCE or (statement.kind is Kind.REQUEST and gives_a_rule(statement.text)):
+        return Subject(instructions_of(project).removesuffix(".md"), f"Instructions for {inline(project.name)}", "")
+    return Subject(f"{folder_of(project)}/{subject.name}", f"{subject.title} ({inline(project.name)})", "")
 
 
 def _has_room(lines: list[str]) -> bool:
@@ -143,7 +200,7 @@ def _has_room(lines: list[str]) -> bool:
 def _heading(workspace: str | None) -> str:
     # Two folders of the path, because many projects have an `api`.
     project = "/".join(PurePosixPath(workspace or "").parts[-2:]).lstrip("/")[-100:]
-    return f"## Said in {inline(project)}" if project.strip() else "## Said outside a project"
+    return _SAID_IN + inline(project) if project.strip() else _NO_FOLDER
 
 
 def _section(lines: list[str], heading: str) -> range:
@@ -154,7 +211,9 @@ def _section(lines: list[str], heading: str) -> range:
 
 
 def _insert(lines: list[str], heading: str, line: str) -> None:
-    if heading in lines:
+    if not heading:
+        lines += [line] if not lines[-1] or lines[-1].startswith("- ") else ["", line]
+    elif heading in lines:
         last = max((place for place in _section(lines, heading) if lines[place].strip()), default=lines.index(heading))
         # A claim is matched to the first line that holds its text, so a line goes before any that it begins.
         lines.insert(next((it for it in _section(lines, heading) if lines[it].startswith(line)), last + 1), line)

@@ -1,13 +1,14 @@
 """One tree, seen only through the maintenance tools."""
 
 import re
-from pathlib import PurePosixPath
 
 from hilo.consolidate.turn.toolbox import Toolbox, ToolResult
-from hilo.memory.paths import folded
+from hilo.memory.paths import spelled_as_in
+from hilo.memory.projects.catalog import Project
 from hilo.memory.scopes import Scope, unlabelled
 
 _LISTED = re.compile(r"^(.+) \(\d+ lines\)$", re.MULTILINE)
+_CITED = re.compile(r"^(.+?\.(?i:md|markdown)):\d+: (?:\[project .+?\] )?", re.MULTILINE)
 _CUT_SHORT = "\n[The note goes on."
 
 
@@ -34,18 +35,17 @@ class Shelf:
     def append(self, path: str, text: str) -> bool:
         return not self._call("edit_note", path=path, old="", new=text).is_error
 
-    def passages_like(self, text: str) -> str:
-        _, *found = re.split(r"(?m)^(.+?\.(?i:md|markdown)):\d+: ", self._call("search_notes", query=text).text)
-        hits = zip(found[::2], found[1::2], strict=True)
-        return "\n".join(passage for label, passage in hits if unlabelled(label)[0] == self.scope)
+    def passages_like(self, text: str) -> list[tuple[str, str]]:
+        """The passages that a search finds, each after its note's path."""
+        _, *found = _CITED.split(self._call("search_notes", query=text).text)
+        hits = zip(map(unlabelled, found[::2]), found[1::2], strict=True)
+        return [(path, passage) for (scope, path), passage in hits if scope == self.scope]
 
     def spelling(self, path: str) -> str:
-        """The path as the tree spells it, so that `Facts.md` or `Lessons/` is used and not clashed with."""
-        if path in self.notes:
-            return path
-        names = {folded(str(name)): str(name) for it in self.notes for name in (it, PurePosixPath(it).parent)}
-        folder, slash, name = path.rpartition("/")
-        return names.get(folded(path)) or f"{names.get(folded(folder), folder)}{slash}{name}"
+        return spelled_as_in(path, self.notes)
+
+    def project_of(self, path: str) -> Project | None:
+        return self._toolbox.project_of(self.scope, path)
 
     def _call(self, tool: str, **arguments: str) -> ToolResult:
         return self._toolbox.call(tool, arguments | {"tree": self.scope})

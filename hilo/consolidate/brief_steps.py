@@ -1,0 +1,49 @@
+"""What a batch shows of the agent's steps. A model is paid to read them, and a search finds them whole anyway."""
+
+from collections import defaultdict
+
+from hilo.capture.messages import Message
+from hilo.capture.steps.step import Step
+
+_LINE_CHARS = 140
+# Of each outcome, between two prompts of the owner's.
+_MOST_IN_A_TURN = 4
+
+
+def brief(text: str) -> str:
+    """A command, its outcome and its first error line, from a step's stored text."""
+    if not (step := Step.parse(text)):
+        return ""
+    return "\n".join(map(_clipped, [f"$ {step.command}", step.outcome, *(f"! {line}" for line in step.errors[:1])]))
+
+
+class StepChoice:
+    """Chooses the steps to show, from messages that come in time order.
+
+    Edits are left out, since the repository records them. So is a command that ends as it did the time before.
+    """
+
+    def __init__(self) -> None:
+        self._outcomes: dict[tuple[str, str], str] = {}
+        self._in_turn: defaultdict[str, list[str]] = defaultdict(list)
+
+    def shows(self, message: Message) -> bool:
+        turn = self._in_turn[message.conversation]
+        if message.role == "user":
+            turn.clear()
+        if message.role != "tool":
+            return True
+        if not (step := Step.parse(message.text)) or step.kind == "edit":
+            return False
+        command = (message.conversation, step.command[:_LINE_CHARS])
+        # What works right after a failure is the likeliest fix, so it is shown however long the turn is.
+        mends = step.outcome == "ok" and "failed" in (*turn[-1:], self._outcomes.get(command))
+        is_news = self._outcomes.get(command) != step.outcome and turn.count(step.outcome) < _MOST_IN_A_TURN
+        if mends or is_news:
+            self._outcomes[command] = step.outcome
+            turn.append(step.outcome)
+        return mends or is_news
+
+
+def _clipped(line: str) -> str:
+    return line if len(line) <= _LINE_CHARS else f"{line[:_LINE_CHARS]}…"
