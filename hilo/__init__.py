@@ -3,10 +3,21 @@
 # The hook imports this package before every prompt, and cannot afford even `typing`.
 TYPE_CHECKING = False
 
-__all__ = ["Excerpt", "HiloError", "Hit", "Memory", "Message", "Remembered", "SearchResult", "open"]
+__all__ = [
+    "ConversationHit",
+    "Excerpt",
+    "HiloError",
+    "Hit",
+    "Memory",
+    "Message",
+    "Remembered",
+    "SearchAnswer",
+    "SearchResult",
+    "open",
+]
 
 if TYPE_CHECKING:
-    from hilo.api import Excerpt, Hit, Memory, Message, Remembered, SearchResult, open
+    from hilo.api import ConversationHit, Excerpt, Hit, Memory, Message, Remembered, SearchAnswer, SearchResult, open
     from hilo.errors import HiloError
 else:
 

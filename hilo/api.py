@@ -1,6 +1,7 @@
 """Hilo inside a Python host. docs/python.md has an example."""
 
 from collections.abc import Callable, Iterable
+from datetime import date
 from pathlib import Path
 from typing import Self
 
@@ -9,9 +10,11 @@ from hilo.actions.conversations.given_messages import Message, add_messages
 from hilo.actions.notes.read import Excerpt, read
 from hilo.actions.notes.remember import Remembered, remember
 from hilo.actions.notes.search import WarmSearchers, search
+from hilo.actions.notes.search_answer import SearchAnswer
 from hilo.actions.sessions.recall import warm_searcher
 from hilo.actions.sessions.start import start_of
 from hilo.capture import audience, places
+from hilo.conversations.results import ConversationHit
 from hilo.home import database
 from hilo.home.layout import Home
 from hilo.memory.agent import Agent
@@ -22,7 +25,17 @@ from hilo.recall import context
 from hilo.recall.prompt import recall
 from hilo.search.results import Hit, SearchResult
 
-__all__ = ["Excerpt", "Hit", "Memory", "Message", "Remembered", "SearchResult", "open"]
+__all__ = [
+    "ConversationHit",
+    "Excerpt",
+    "Hit",
+    "Memory",
+    "Message",
+    "Remembered",
+    "SearchAnswer",
+    "SearchResult",
+    "open",
+]
 
 UserResolver = Callable[[], str | None]
 
@@ -34,9 +47,22 @@ class Memory:
         self._home, self._name, self._workspace, self._user = home, agent, workspace, user
         self._warm = WarmSearchers()
 
-    def search(self, query: str, *, scope: str = "all", limit: int = 10) -> SearchResult:
-        """Search the agent's, the workspace's and the user's notes together. `hit.tree` says which one holds a hit."""
-        return search(self._view(), query, scope, limit, self._warm)
+    def search(
+        self,
+        query: str,
+        *,
+        scope: str = "all",
+        limit: int | None = None,
+        project: str | Path | None = None,
+        since: str | date | None = None,
+        until: str | date | None = None,
+    ) -> SearchAnswer:
+        """Search the agent's, the workspace's and the user's notes together, and the conversations beside them.
+
+        `hit.tree` and `hit.project` say where a hit belongs. Without `project`, every project is searched.
+        """
+        first, last = (it.isoformat() if isinstance(it, date) else it for it in (since, until))
+        return search(self._view(), query, scope, limit, self._warm, project=_spelled(project), since=first, until=last)
 
     def read(self, path: str, *, tree: Scope | None = None, revision: int | None = None) -> Excerpt:
         """Read a note, lines such as `people.md:3-8`, or a memory by its id."""
@@ -100,8 +126,12 @@ def open(
     thread, and names the person who is being served; None means that nobody is known.
     """
     opened = Home.open(home)
-    place = str(workspace.absolute()) if isinstance(workspace, Path) else workspace
+    place = _spelled(workspace)
     chosen = owned(choose_agent(opened, agent))
     if place and not places.locate(place).spellings:
         choose_view(chosen, place, audience.NOBODY)  # a folder may have no workspace, but a name must be one
     return Memory(opened, chosen.name, place, user)
+
+
+def _spelled(name_or_folder: str | Path | None) -> str | None:
+    return str(name_or_folder.absolute()) if isinstance(name_or_folder, Path) else name_or_folder

@@ -21,7 +21,7 @@ class Entry(NamedTuple):
 GROUPS = {
     "Everyday": {
         "status": Entry("status:status_command", "Show whether memory is working, and what needs you"),
-        "search": Entry("search:search_command", "Search the notes, as an agent does"),
+        "search": Entry("search:search_command", "Search notes and conversations, as an agent does"),
         "read": Entry("memories:app", "Print a note, or some of its lines"),
         "remember": Entry("memories:app", "Save a fact, a decision or a preference now"),
         "forget": Entry("forget:app", "Take a fact out of the notes, and keep it out"),

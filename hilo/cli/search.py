@@ -2,6 +2,7 @@
 
 import math
 import os
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -19,49 +20,52 @@ from hilo.cli.common import (
     load_agent,
     load_agent_or_client,
 )
-from hilo.cli.output import print_error, print_json, progress, say, say_indented, warn
+from hilo.cli.output import print_error, print_json, progress, say, warn
 from hilo.cli.whose import Whose, with_whose
 from hilo.home.layout import Home
 from hilo.text.display import count
 
 if TYPE_CHECKING:
-    from hilo.search.results import SearchResult
+    from hilo.actions.notes.search_answer import SearchAnswer
 
 
 @with_whose
 def search_command(
     query: Annotated[list[str], typer.Argument(metavar="QUERY", help="A question, or a few words.")],
-    scope: Annotated[str, typer.Option(help="knowledge, history (dated notes) or all.")] = "all",
-    limit: Annotated[int, typer.Option(help="The most hits, up to 100.")] = 10,
+    scope: Annotated[str, typer.Option(help="all, knowledge, history (dated notes) or conversations.")] = "all",
+    limit: Annotated[int | None, typer.Option(help="The most hits, up to 100. By default, a page.")] = None,
+    project: Annotated[str | None, typer.Option(metavar="NAME", help="Only this project, or general.")] = None,
+    since: Annotated[str | None, typer.Option(metavar="WHEN", help="From 2026-03-09, 14d or yesterday on.")] = None,
+    until: Annotated[str | None, typer.Option(metavar="WHEN", help="Up to and including that day.")] = None,
     *,
     whose: Whose,
     as_json: JsonOption = False,
 ) -> None:
-    """Search the notes, as an agent does."""
-    from hilo.actions.notes.search import result_from, search
+    """Search the notes and conversations of every project, as an agent does."""
+    from hilo.actions.notes.search import answer_to, search_main_node
+    from hilo.actions.notes.search_request import SearchRequest
 
-    words, scope = " ".join(query), scope.lower()
-    if remote := whose.remote():
-        asked = {"query": remote.fit_to_send("query", words), "scope": scope, "limit": limit, "tree": whose.tree}
-        result = result_from(remote.ask("search", asked))
-    else:
-        result = search(whose.named_or_all(), words, scope, limit)
+    request = SearchRequest(" ".join(query), scope.lower(), limit, project, since, until)
+    remote = whose.remote()
+    found = search_main_node(remote, request, whose.tree) if remote else answer_to(whose.named_or_all(), request)
     if as_json:
-        print_json(result.as_json())
+        print_json(found.as_json())
     else:
-        print_hits(result)
+        print_hits(found, limit)
 
 
-def print_hits(result: "SearchResult") -> None:
-    from hilo.actions.notes.citations import citation
+def print_hits(found: "SearchAnswer", limit: int | None = None) -> None:
+    from hilo.conversations.one_text import HISTORY
 
-    if result.notice:
-        say(result.notice, "yellow", err=True)
-    for number, hit in enumerate(result.hits):
-        say(f"{chr(10) if number else ''}{citation(hit)}", "cyan")
-        say_indented(hit.text)
-    if not result.hits:
+    if found.notice:
+        say(found.notice, "yellow", err=True)
+    if not (text := replace(found, notice=None).text(limit)):
         say("Nothing found.")
+    for number, line in enumerate(text.split("\n") if text else ()):
+        if line.startswith(" "):
+            say(line)
+        else:
+            say(f"\n{line}" if number else line, "bold" if line == HISTORY else "cyan")
 
 
 def index_command(

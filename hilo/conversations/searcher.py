@@ -48,7 +48,7 @@ def search(
     until: datetime | None = None,
     limit: int | None = DEFAULT_LIMIT,
 ) -> Excerpts:
-    """`project` is a project's id, and `until` is the first moment that is left out."""
+    """`project` is a project's id, or 0 for none, and `until` is the first moment that is left out."""
     today = clock.now().astimezone(view.agent.settings.zone).date()
     # An argument that was not valid UTF-8 holds lone surrogates.
     parsed = parse(query.encode(errors="replace").decode(), today)
@@ -77,7 +77,7 @@ class _Reading:
         limits = []
         if project is not None:
             known = self.projects.get(project)
-            limits.append(np.isin(self.corpus.project, self.projects.ids_of(known) if known else []))
+            limits.append(np.isin(self.corpus.project, self.projects.ids_of(known) if known else [project]))
         if since:
             limits.append(self.corpus.at >= int(since.timestamp()))
         if until:

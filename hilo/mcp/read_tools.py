@@ -7,7 +7,7 @@ from mcp.server.mcpserver import MCPServer
 from mcp.types import CallToolResult
 from pydantic import Field
 
-from hilo.actions.notes.citations import citation, provenance_header
+from hilo.actions.notes.citations import provenance_header
 from hilo.actions.notes.read import read
 from hilo.actions.notes.recent import recent
 from hilo.actions.notes.search import search
@@ -19,6 +19,7 @@ from hilo.recall.frames import as_data, one_line
 from hilo.recall.strength import record_read
 
 Limit = Annotated[int, Field(ge=1, le=100)]
+SearchScope = Literal["all", "knowledge", "history", "conversations"]
 _RECENT_CHARS = 400
 
 
@@ -26,15 +27,20 @@ def add_reading_tools(server: MCPServer, caller: Caller) -> None:
     @server.tool(annotations=READS, meta=ALWAYS_LOADED)
     def workspace_memory_search(
         query: Annotated[str, Field(description='A question or keywords. Put an exact phrase in "quotes".')],
-        scope: Annotated[Literal["all", "knowledge", "history"], Field(description="history is dated notes.")] = "all",
-        limit: Limit = 10,
+        scope: Annotated[SearchScope, Field(description="history is dated notes.")] = "all",
+        limit: Limit | None = None,
+        project: Annotated[str | None, Field(description="Only this one. By default, all.")] = None,
+        since: Annotated[str | None, Field(description="2026-03-09, 14d or yesterday.")] = None,
+        until: str | None = None,
     ) -> CallToolResult:
-        """Search long-term memory for earlier decisions, preferences, people, facts and lessons."""
+        """Search notes and past sessions before you redo, debug or ask about earlier work. Excerpts are history."""
         with caller.view() as view:
-            result = search(view, query, scope, limit, caller.warm)
-        hits = [f"{citation(hit)}\n  {hit.text.replace(chr(10), chr(10) + '  ')}" for hit in result.hits]
-        notice = [f"({result.notice})"] if result.notice else []
-        return answer("\n".join([*notice, *(hits or ["Nothing in memory matches."])]), result.as_json())
+            found = search(view, query, scope, limit, caller.warm, project=project, since=since, until=until)
+        text = found.text(limit, as_data)
+        if not (found.hits or found.conversations):
+            text = f"{text}\nNothing in memory matches.".lstrip()
+        # Claude Code shows its model the JSON in place of the text, so both keep to the one budget.
+        return answer(text, (found if limit else found.cited_in(text, as_data)).as_json())
 
     @server.tool(annotations=READS, meta=ALWAYS_LOADED)
     def workspace_memory_read(

@@ -14,7 +14,8 @@ from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 
 from hilo.actions.health import inbox
-from hilo.actions.notes.search import WarmSearchers
+from hilo.actions.notes.search import WarmSearchers, sent_view
+from hilo.actions.notes.search_request import SearchRequest
 from hilo.capture import sources
 from hilo.errors import BusyError, HiloError
 from hilo.home import database, failures, locks
@@ -63,6 +64,7 @@ def run(home: Home) -> None:
             signal.signal(number, lambda *_: daemon.stop())
         handlers: Handlers = {
             "ping": daemon.ping,
+            "find": daemon.find,
             "search": daemon.search,
             "index": daemon.index,
             "doctor": daemon.doctor,
@@ -140,9 +142,14 @@ class Daemon:
             "failure": self._last_failure,
         }
 
+    def find(self, agent: str, asked: Answer, trees: list[str], project: Answer | None, asker: Answer) -> Answer:
+        view = sent_view(Agent.load(self._home, agent), trees, project, asker)
+        return self._searchers.search(view, SearchRequest(**asked)).as_json()
+
     def search(self, agent: str, query: str, scope: str, limit: int, trees: Sequence[str] = ()) -> Answer:
-        asking = View(Agent.load(self._home, agent))
-        return self._searchers.search(asking.seeing(trees) if trees else asking, query, scope, limit).as_json()
+        """Serve a process of an earlier release. Its request does not say who asks, so it gets no conversations."""
+        asking, request = View(Agent.load(self._home, agent)), SearchRequest(query, scope, limit, notes_only=True)
+        return self._searchers.search(asking.seeing(trees) if trees else asking, request).as_json()
 
     def index(self, agent: str) -> Answer:
         self._indexing.agenda.add(agent)

@@ -1,10 +1,22 @@
 """What a search is narrowed to, and which projects it favours."""
 
+import re
 from collections.abc import Collection
 from dataclasses import dataclass, field
 from datetime import date
 
 from hilo.memory.projects.catalog import Project, Projects
+from hilo.text.terms import content_words
+
+_PREFERRED, _ASKED_ABOUT = 1.15, 1.5
+_KIND = r"(?:repo|repos|repository|repositories|projects?|code ?bases?)"
+_OTHER_PROJECT = re.compile(
+    rf"\b(?:(?:in|from|for|on) )?(?:(?:the|that|a|my|our|some|any) )?(?:other|another|different|previous) {_KIND}\b",
+    re.IGNORECASE,
+)
+_NAME = re.compile(r"[\w@+-]+(?:[./][\w@+-]+)*")
+_PLACE_BEFORE = re.compile(rf"\b(?:in|from|for|on|{_KIND}) [`'\"]?$", re.IGNORECASE)
+_PLACE_AFTER = re.compile(rf"[`'\"]? {_KIND}\b|['’]s\b", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -20,3 +32,25 @@ class Focus:
     # The first and the last day. Either leaves out what has no date.
     since: date | None = None
     until: date | None = None
+
+    @property
+    def factors(self) -> dict[int, float]:
+        """What the scores of a project's passages are multiplied by, under the project's id."""
+        return {it.id: _PREFERRED for it in self.preferred} | {it.id: _ASKED_ABOUT for it in self.asked_about}
+
+
+def focus_of(query: str, projects: Projects, current: Project | None) -> tuple[Focus, str]:
+    """The projects that a query leans towards, and the query without words such as "in the other repo".
+
+    A name that may be an ordinary word, as in "the api key", only puts its project on a par with the current one.
+    """
+    preferred, asked_about = [current] if current else [], []
+    for name in _NAME.finditer(query):
+        if project := projects.named(name[0]):
+            before = query[max(0, name.start() - 20) : name.start()]
+            is_plain = not name[0].isalpha() or _PLACE_BEFORE.search(before) or _PLACE_AFTER.match(query, name.end())
+            (asked_about if is_plain else preferred).append(project)
+    rest = _OTHER_PROJECT.sub("", query) if projects.by_id and '"' not in query else query
+    if rest != query:
+        asked_about = [it for it in asked_about or projects if it != current]
+    return Focus(projects, preferred, asked_about), rest if rest == query or content_words(rest) else query

@@ -25,7 +25,6 @@ from hilo.search.results import Hit, SearchResult
 from hilo.search.segment import Segment
 from hilo.search.selection import Selection
 
-SCOPES = ("all", "knowledge", "history")
 MAX_LIMIT = 100
 MAX_QUERY_CHARS = 16_000
 _MOST_INDEXES = 16
@@ -52,7 +51,7 @@ class Searcher:
         focus: Focus | None = None,
     ) -> SearchResult:
         """`boosts` multiplies the scores of the notes with the given labels. `shared` trees count for this search."""
-        _check(query, scope, limit)
+        check_request(query, limit)
         if self._embedder and not self._embedder.is_local:
             query = self._tree.masked(query)  # it is about to leave the machine
         parsed, trees = _parsed(query, self._zone), [self._tree, *shared]
@@ -148,7 +147,7 @@ class Searcher:
 
 def search_texts(notes: Mapping[str, str], query: str, limit: int = 10) -> list[Hit]:
     """Keyword search over notes that are not on disk, given by path."""
-    _check(query, "all", limit)
+    check_request(query, limit)
     parsed = _parsed(query, UTC)
     with closing(in_memory()) as db:
         add_texts(db, notes)
@@ -164,13 +163,11 @@ def _absence(phrases: list[str], scope: str, has_hits: bool) -> str:
     return f"No passage{where} has the phrase {named}{more}. {then}"
 
 
-def _check(query: str, scope: str, limit: int | None) -> None:
+def check_request(query: str, limit: int | None) -> None:
     if not query.strip():
         raise UsageError("The query is empty.", "Say what to look for.")
     if len(query) > MAX_QUERY_CHARS:
         raise UsageError(f"The query is above {MAX_QUERY_CHARS:,} characters.", "Shorten it.")
-    if scope not in SCOPES:
-        raise UsageError(f"There is no scope {scope[:40]!r}.", "Use all, knowledge or history.")
     if limit is not None and not 1 <= limit <= MAX_LIMIT:
         raise UsageError(f"The limit {limit} is out of range.", f"Use 1 to {MAX_LIMIT}.")
 

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
 from datetime import datetime
+from functools import cached_property
 
 from hilo.errors import HiloError
 from hilo.home import database
@@ -13,6 +14,7 @@ from hilo.home.database import Database
 from hilo.memory import revisions
 from hilo.memory.history import catalog, ledger, origins, versions
 from hilo.memory.history.origins import HAND, SOURCES, UNKNOWN
+from hilo.memory.projects.catalog import Projects
 from hilo.memory.tree import change_mark
 from hilo.memory.view import View
 from hilo.search.results import Hit
@@ -36,6 +38,19 @@ class Stamper:
         self._db, self._tree, self._zone = db, view.tree, view.agent.settings.zone
         self._notes: dict[tuple[str, bool], list[str]] = {}
         self._of_shared = {tree.scope: Stamper(db, view.within(tree.scope)) for tree in view.shared}
+
+    @property
+    def has_database(self) -> bool:
+        return self._db is not None
+
+    @cached_property
+    def projects(self) -> Projects:
+        """The known projects. Without the database there are none, and every note counts as general."""
+        try:
+            return Projects.load(self._db) if self._db else Projects({}, {})
+        except sqlite3.OperationalError:
+            self._db = None
+            return Projects({}, {})
 
     def stamped(self, hit: Hit) -> Hit:
         if hit.tree in self._of_shared:

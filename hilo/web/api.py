@@ -17,7 +17,8 @@ from hilo.actions.fleet import embeddings, segments, statuses
 from hilo.actions.health.status import status
 from hilo.actions.notes.read import read
 from hilo.actions.notes.remember import remember
-from hilo.actions.notes.search import WarmSearchers, search
+from hilo.actions.notes.search import WarmSearchers, answer_to
+from hilo.actions.notes.search_request import SearchRequest
 from hilo.actions.sessions.start import start_of
 from hilo.errors import HiloError, UsageError
 from hilo.home.computers import Computer
@@ -57,8 +58,11 @@ class Call:
 class _Search(BaseModel):
     query: str
     scope: str = "all"
-    limit: int = 10
+    limit: int | None = None
     tree: str | None = None
+    project: str | None = None
+    since: str | None = None
+    until: str | None = None
 
 
 class _Read(BaseModel):
@@ -98,9 +102,8 @@ def _status(call: Call) -> object:
 
 def _search(call: Call) -> object:
     asked, view = call.parsed(_Search), call.view
-    return search(
-        view.within(asked.tree) if asked.tree else view, asked.query, asked.scope, asked.limit, call.warm
-    ).as_json()
+    request = SearchRequest(**asked.model_dump(exclude={"tree"}))
+    return answer_to(view.within(asked.tree) if asked.tree else view, request, call.warm).as_json()
 
 
 def _read(call: Call) -> object:

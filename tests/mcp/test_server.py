@@ -23,7 +23,8 @@ def test_a_real_client_gets_hits_from_real_embeddings_and_sees_fresh_edits(tree)
         async with client_of() as client:
             assert "workspace_memory_search" in client.instructions and "Cite" in client.instructions
             tools = {tool.name: tool for tool in (await client.list_tools()).tools}
-            assert list(tools["workspace_memory_search"].input_schema["properties"]) == ["query", "scope", "limit"]
+            arguments = tools["workspace_memory_search"].input_schema["properties"]
+            assert list(arguments) == ["query", "scope", "limit", "project", "since", "until"]
 
             found = await client.call_tool("workspace_memory_search", {"query": "who is my accountant?"})
             hit = found.structured_content["hits"][0]

@@ -14,6 +14,7 @@ from hilo.actions.history.undo import UndoConflictError, undo
 from hilo.actions.history.unforget import unforget
 from hilo.actions.notes.index import refresh_index
 from hilo.actions.notes.search import WarmSearchers
+from hilo.actions.notes.search_request import SearchRequest
 from hilo.actions.runs.consolidate import start
 from hilo.actions.sessions.handovers import list_handovers
 from hilo.home import database
@@ -158,7 +159,7 @@ class Memory(RuleBasedStateMachine):
     @invariant()
     def search_agrees_with_the_files(self):
         query = " ".join(f'"{word}b"' for word in self.said | self.typed | self.taken_out) or "nothing"
-        hits = self.searchers.search(View(self.agent), query, limit=100).hits
+        hits = self.searchers.search(View(self.agent), SearchRequest(query, limit=100)).hits
         for hit in hits:
             assert hit.text in "\n".join(self.agent.tree.read(hit.path).split("\n")[hit.start_line - 1 : hit.end_line])
         assert [word for word in self.present() if not any(word in hit.text for hit in hits)] == []

@@ -129,9 +129,7 @@ def test_other_words_and_numbers_are_no_periods(text):
     assert periods(text, date(2026, 1, 7)) == ([], text)
 
 
-@pytest.mark.parametrize(
-    "arguments", [(" \n",), ("x" * (MAX_QUERY_CHARS + 1),), ("x", "everything"), ("x", "all", 0), ("x", "all", 101)]
-)
+@pytest.mark.parametrize("arguments", [(" \n",), ("x" * (MAX_QUERY_CHARS + 1),), ("x", "all", 0), ("x", "all", 101)])
 def test_wrong_usage_is_refused(tree, arguments):
     with pytest.raises(UsageError):
         Searcher(tree, None).search(*arguments)

@@ -31,12 +31,20 @@ class Remote:
         return self._post(f"{API}/agents/{self.agent.name}/{what}", body, seconds)
 
     def call_tool(self, name: str, arguments: dict[str, Any], session: str | None) -> Any:
-        params = {"name": name, "arguments": {key: self.fit_to_send(key, it) for key, it in arguments.items()}}
+        params = {"name": name, "arguments": self.fit_arguments(arguments)}
         request = {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": params}
         answer = self._post(f"/mcp/{self.agent.name}", request, _TOOL_SECONDS, session=session)
         if "result" not in answer:
             raise HiloError("The main node did not take that call.", "Run the same Hilo on both.")
         return answer["result"]
+
+    def fit_arguments(self, arguments: dict[str, Any]) -> dict[str, Any]:
+        """A project that is given as a folder is sent as its root, which only this computer can find."""
+        fit = {key: self.fit_to_send(key, it) for key, it in arguments.items()}
+        if isinstance(given := fit.get("project"), str) and given.startswith((".", "/", "~/")):
+            folder = given if given.startswith("~/") else str(Path(self.folder, given))
+            fit["project"] = places.locate(folder).workspace
+        return fit
 
     def fit_to_send(self, name: str, value: Any) -> Any:
         """Mask credentials in a query. Text to be stored is refused if it holds one, as it is on the main node."""

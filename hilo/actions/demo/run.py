@@ -12,6 +12,7 @@ from hilo.actions.conversations.capture import capture
 from hilo.actions.conversations.sources import add_source
 from hilo.actions.notes.index import Progress
 from hilo.actions.notes.search import search
+from hilo.actions.notes.search_answer import SearchAnswer
 from hilo.actions.runs.consolidate import SUCCESSES, Consolidation, consolidate
 from hilo.capture.messages import last_conversation
 from hilo.consolidate import handovers
@@ -19,7 +20,6 @@ from hilo.home import database
 from hilo.home.layout import Home
 from hilo.memory.agent import Agent
 from hilo.memory.view import View
-from hilo.search.results import SearchResult
 
 AGENT = "scout"
 WEEK = Path(__file__).with_name("week")
@@ -34,7 +34,7 @@ class Demo:
     consolidation: Consolidation
     notes: dict[str, str]
     last_handover: str
-    searches: dict[str, SearchResult]
+    searches: dict[str, SearchAnswer]
 
 
 def run_demo(connection: str, *, keep: bool = False, on_index: Progress | None = None) -> Demo:

@@ -5,7 +5,8 @@ from textwrap import indent
 from typing import Literal
 
 from hilo import clock
-from hilo.actions.notes.search import WarmSearchers, search
+from hilo.actions.notes.search import WarmSearchers, answer_to
+from hilo.actions.notes.search_request import SearchRequest
 from hilo.errors import HiloError, UsageError
 from hilo.home import database, locks
 from hilo.home.database import Database
@@ -143,7 +144,8 @@ def _require_known_speaker(view: View, author: str) -> None:
 
 def _duplicate(view: View, text: str, warm: WarmSearchers | None) -> Remembered | None:
     # Quotation marks would ask the search for an exact phrase.
-    for hit in search(view, gist(text).replace('"', " "), "all", _COMPARED, warm).hits:
+    request = SearchRequest(gist(text).replace('"', " "), limit=_COMPARED, notes_only=True)
+    for hit in answer_to(view, request, warm).hits:
         note = view.tree.read(hit.path) or ""
         memory = memories.parse(note)
         said = memory.text if memory else hit.text

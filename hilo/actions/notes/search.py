@@ -1,15 +1,24 @@
-"""Searching an agent's notes: through the daemon's warm model if it runs, else here."""
+"""Searching an agent's notes and conversations: through the daemon's warm model if it runs, else here."""
 
 import threading
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import closing
-from dataclasses import replace
+from dataclasses import asdict, fields, replace
 from typing import TYPE_CHECKING, Any
 
+from hilo.actions.client.remote import Remote
+from hilo.actions.notes.search_answer import SearchAnswer
+from hilo.actions.notes.search_request import SearchRequest
+from hilo.conversations.results import Excerpts
+from hilo.errors import HiloError
 from hilo.home import daemon_link
+from hilo.memory.agent import Agent
+from hilo.memory.projects.catalog import Project
 from hilo.memory.view import View
 from hilo.recall import strength
 from hilo.search import stamps
+from hilo.search.budget import DEFAULT_LIMIT
+from hilo.search.focus import Focus
 from hilo.search.results import SearchResult
 
 if TYPE_CHECKING:
@@ -17,6 +26,7 @@ if TYPE_CHECKING:
 
 # Long enough for the daemon to load its model or give up on a remote embedder.
 _DAEMON_WAIT = 5
+_NOT_PLAIN = ("agent", "shared", "chosen_tree", "project")
 
 
 class WarmSearchers:
@@ -26,8 +36,8 @@ class WarmSearchers:
         self._searchers: dict[tuple[str, str, bool], tuple[object, Searcher]] = {}
         self._lock = threading.Lock()
 
-    def search(self, view: View, query: str, scope: str = "all", limit: int = 10) -> SearchResult:
-        return _search_with(self.searcher(view), view, query, scope, limit)
+    def search(self, view: View, request: SearchRequest) -> SearchAnswer:
+        return _search_with(self.searcher(view), view, request)
 
     def searcher(self, view: View) -> "Searcher":
         # The inode tells an agent from an earlier one of the same name.
@@ -49,31 +59,82 @@ class WarmSearchers:
 
 
 def search(
-    view: View, query: str, scope: str = "all", limit: int = 10, warm: WarmSearchers | None = None
-) -> SearchResult:
-    """Search all of the view's trees."""
-    trees = {} if view.tree_ids == [view.agent.tree.id] else {"trees": view.tree_ids}
-    answer = daemon_link.ask(
-        view.home, "search", _DAEMON_WAIT, agent=view.agent.name, query=query, scope=scope, limit=limit, **trees
-    )
-    if answer is not None:
-        return result_from(answer)
+    view: View,
+    query: str,
+    scope: str = "all",
+    limit: int | None = DEFAULT_LIMIT,
+    warm: WarmSearchers | None = None,
+    *,
+    project: str | None = None,
+    since: str | None = None,
+    until: str | None = None,
+) -> SearchAnswer:
+    """Search all of the view's trees and the conversations that it may read, in every project unless one is named."""
+    return answer_to(view, SearchRequest(query, scope, limit, project, since, until), warm)
+
+
+def answer_to(view: View, request: SearchRequest, warm: WarmSearchers | None = None) -> SearchAnswer:
+    asker = {it.name: getattr(view, it.name) for it in fields(view) if it.name not in _NOT_PLAIN}
+    sent = {"trees": view.tree_ids, "project": view.project and asdict(view.project), "asker": asker}
+    if answer := daemon_link.ask(view.home, "find", _DAEMON_WAIT, agent=view.agent.name, asked=asdict(request), **sent):
+        return SearchAnswer.from_json(answer)
     if warm:
-        return warm.search(view, query, scope, limit)
+        return warm.search(view, request)
     with closing(_searcher(view, watch=False)) as searcher:
-        return _search_with(searcher, view, query, scope, limit)
+        return _search_with(searcher, view, request)
 
 
-def result_from(answer: Mapping[str, Any]) -> SearchResult:
-    """A search result from the JSON that the daemon or the main node sends."""
-    result, sources = SearchResult.from_json(answer), (hit.get("source") for hit in answer["hits"])
-    return replace(result, hits=list(map(stamps.with_source, result.hits, sources)))
+def sent_view(agent: Agent, trees: Sequence[str], project: Mapping[str, Any] | None, asker: Mapping[str, Any]) -> View:
+    """The view that `answer_to` sent to the daemon, less any tree that the agent has lost since."""
+    view = View(agent) if trees == [agent.tree.id] else View(agent).seeing(trees)
+    asker = {**asker, "user_is_unknown": asker["user_is_unknown"] or view.user_is_unknown}
+    return replace(view, project=Project(**project) if project else None, **asker)
 
 
-def _search_with(searcher: "Searcher", view: View, query: str, scope: str, limit: int) -> SearchResult:
+def search_main_node(remote: Remote, request: SearchRequest, tree: str | None) -> SearchAnswer:
+    # An older main node refuses a null, and passes over keys that it does not know.
+    asked = {key: value for key, value in asdict(request).items() if value not in (None, "") and value is not False}
+    answer = remote.ask("search", {"query": ""} | remote.fit_arguments(asked) | {"tree": tree})
+    if "conversations" not in answer and (request.project or request.since or request.until):
+        raise HiloError("The main node's Hilo cannot narrow a search to a project or a time.", "Update it.")
+    return SearchAnswer.from_json(answer)
+
+
+def _search_with(searcher: "Searcher", view: View, request: SearchRequest) -> SearchAnswer:
+    from hilo.search.searcher import check_request
+
+    check_request(request.query, request.limit)
     with stamps.reading(view) as stamper:
-        result = searcher.search(query, scope, limit, strength.boosts_for(view), view.shared)
-        return replace(result, hits=list(map(stamper.stamped, result.hits)))
+        focus, words = request.focus(view, stamper.projects)
+        notes = SearchResult("keyword", None, [])
+        if request.scope != "conversations":
+            notes = searcher.search(words, request.scope, request.limit, strength.boosts_for(view), view.shared, focus)
+        hits = list(map(stamper.stamped, notes.hits))
+    said = Excerpts()
+    if request.scope == "conversations":
+        said = _in_conversations(view, request, words, focus)
+    elif request.scope == "all" and not request.notes_only and view.agent.settings.conversation_search:
+        said = _beside_notes(view, request, words, focus, stamper.has_database)
+    return SearchAnswer(notes.mode, " ".join(filter(None, (notes.notice, said.notice))) or None, hits, said.hits)
+
+
+def _beside_notes(view: View, request: SearchRequest, words: str, focus: Focus, has_database: bool) -> Excerpts:
+    """The notes need no database to be searched, so trouble with it costs only the conversations."""
+    if not has_database:
+        return Excerpts([], "Conversations were not searched, since the database is busy or cannot be read.")
+    try:
+        return _in_conversations(view, request, words, focus)
+    except HiloError as error:
+        return Excerpts([], f"Conversations were not searched. {error}")
+
+
+def _in_conversations(view: View, request: SearchRequest, words: str, focus: Focus) -> Excerpts:
+    from hilo.conversations import searcher
+
+    if not view.agent.settings.conversation_search:
+        return Excerpts([], "Conversations are not searched, since the agent's setting conversation_search is false.")
+    project, window = next((it.id if it else 0 for it in focus.only or ()), None), request.window(view)
+    return searcher.search(view, words, project=project, since=window.since, until=window.until, limit=request.limit)
 
 
 def _searcher(view: View, watch: bool) -> "Searcher":
