@@ -12,9 +12,12 @@ _NAME = re.compile(r"[\w@]+(?:[-.]\w+)*")
 _AROUND = 100
 _QUOTES = str.maketrans("’", "'", '`"“”*')
 _KIND = r"(?:repo(?:sitory)?|monorepo|project|code ?base|checkout)"
+_KINDS = r"(?:repos|repositories|projects)\b"
 
 # "the api repo", "the api and web repos", "project api", "../api", "~/work/api"
-_KIND_FOLLOWS = re.compile(rf"'? {_KIND}\b(?!-)|(?:, [\w.-]+)*,? (?:and|or) [\w.-]+ (?:repos|repositories|projects)\b")
+_KIND_FOLLOWS = re.compile(rf"'? {_KIND}\b(?!-)|(?:, [\w.-]+)*,? (?:and|or) [\w.-]+ {_KINDS}")
+# "and web repos", but not "my web projects"
+_KINDS_FOLLOW, _JOINER_LEADS = re.compile(rf" {_KINDS}"), re.compile(r" (?:and|or) $")
 _KIND_LEADS = re.compile(rf"\b(?:(?<!this )(?<!our )(?<!the ){_KIND}:?|{_KIND} (?:called|named)) '?$")
 _PATH_LEADS = re.compile(r"(?:^|[\s(])(?:\.\.|projects|~(?:/[\w.-]+)?|(?:https?://|git@)[\w.-]+[/:][\w.-]+)/$")
 _NOUN_FOLLOWS = re.compile(r" (\w+)")
@@ -65,7 +68,8 @@ def mentioned(text: str, projects: Projects) -> list[Project]:
 
 def _is_plain(name: str, before: str, after: str) -> bool:
     ends_phrase = not ((following := _NOUN_FOLLOWS.match(after)) and not is_function_word(following[1]))
-    if _PATH_LEADS.search(before) or (_KIND_FOLLOWS.match(after) and not is_function_word(name)):
+    has_kind = _KIND_FOLLOWS.match(after) or (_JOINER_LEADS.search(before) and _KINDS_FOLLOW.match(after))
+    if _PATH_LEADS.search(before) or (has_kind and not is_function_word(name)):
         return True
     if before.endswith(("/", "\\")) or after.startswith(("/", "(", "=")) or is_function_word(name):
         return False  # part of a path or of code in the project at hand
