@@ -1,6 +1,7 @@
 """Hilo inside a Python host. docs/python.md has an example."""
 
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from datetime import date
 from pathlib import Path
 from typing import Self
@@ -107,7 +108,10 @@ class Memory:
 
     def _view(self, conversation: str | None = None) -> View:
         agent, folder = Agent.load(self._home, self._name), self._workspace or ""
-        return audience.seen_from(agent, None, self._resolved_user(), folder=folder, session=conversation or "")
+        view = audience.seen_from(agent, None, self._resolved_user(), folder=folder, session=conversation or "")
+        # A host that names its users serves several people, so each gets only their own conversations.
+        is_limited = self._user is not None and "python" not in agent.settings.conversation_hosts
+        return replace(view, hears="own") if is_limited else view
 
     def _resolved_user(self) -> str | None:
         return (self._user() or audience.NOBODY) if self._user else None

@@ -11,12 +11,15 @@ from hilo.home.shares import Share, Shares, load_shares
 from hilo.memory.agent import Agent
 from hilo.memory.projects import registry
 from hilo.memory.projects.catalog import Project
-from hilo.memory.view import View
+from hilo.memory.view import Hearing, View
 
 # The user of a message whose host knows only that the speaker is not the usual one.
 NOBODY = ""
 # A host dates a prompt before it calls the hook, so a hook this much later may still belong to the message.
 _HOOK_FOLLOWS_WITHIN = timedelta(seconds=30)
+
+# A workspace's name or folder, and a user's name or host id. None where the host did not say.
+Named = tuple[str | None, str | None]
 
 
 def seen_from(
@@ -40,7 +43,13 @@ def seen_from(
     shared = tuple(agent.tree_at(it.root) for it in found if it and agent.name in it.agents)
     keeps_apart = found[1] is not None or any(agent.name in it.agents for it in shares.users)
     is_unknown = keeps_apart and not any(it.scope == "user" for it in shared)
-    return View(agent, shared, is_unknown, folder=folder, session=session, project=_project_of(agent, folder))
+    is_owner = user in (None, agent.settings.user) or (
+        found[1] is not None and found[1] == user_for(shares, agent.settings.user)
+    )
+    hears: Hearing = "all" if is_owner else "shared"
+    return View(
+        agent, shared, is_unknown, hears=hears, folder=folder, session=session, project=_project_of(agent, folder)
+    )
 
 
 def _project_of(agent: Agent, folder: str) -> Project | None:
@@ -67,6 +76,16 @@ def user_for(shares: Shares, name: str | None) -> Share | None:
     """The user with this name or host id. Matching is exact, since two people's ids may differ only in letter case."""
     found = [it for it in shares.users if name == it.name or name in it.claims]
     return found[0] if len(found) == 1 else None
+
+
+def named_for(agent: Agent, shares: Shares, harness: str, written: Named, stated: Named) -> Named:
+    """The workspace and the user of a prompt, from its transcript (`written`) and its session's hooks (`stated`)."""
+    (workspace, user), (folder, speaker) = stated, written
+    if speaker and harness == "openclaw":
+        # OpenClaw's senders are display names, which anyone can choose. They can rule a user out, never in.
+        user = agent.settings.user if user is None else user
+        speaker = user if user_for(shares, speaker) == user_for(shares, user) else NOBODY
+    return workspace or folder, user if speaker is None else speaker
 
 
 def state(

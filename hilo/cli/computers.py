@@ -36,6 +36,7 @@ def add(
     name: str,
     agents: Annotated[list[str] | None, typer.Argument(metavar="AGENT")] = None,
     more: Annotated[list[str] | None, typer.Option("--agent", "-a", help="The same as naming it.")] = None,
+    conversations: Annotated[bool, typer.Option("--conversations", help="Let it search conversations too.")] = False,
     home: HomeOption = None,
     as_json: JsonOption = False,
 ) -> None:
@@ -43,12 +44,15 @@ def add(
     from hilo.home.computers import add_computer
     from hilo.home.settings import node_settings
 
-    computer, token = add_computer(opened := Home.open(home), name, [*(agents or ()), *(more or ())])
+    computer, token = add_computer(opened := Home.open(home), name, [*(agents or ()), *(more or ())], conversations)
     if as_json:
         print_json(asdict(computer) | {"token": token})
         return
     say(token)
     say(f"That is the token of {computer.name}, shown only now. It {_roles(computer.agents)}.", err=True)
+    if computer.named("client"):
+        gets = "notes and conversations" if conversations else "notes only; --conversations adds conversations"
+        say(f"It can search {gets}.", "dim", err=True)
     if not node_settings(opened).listen:
         say("This node does not listen yet: set `listen` with `hilo config set`, or run `hilo serve`.", "dim", err=True)
     say(f"Next, on {computer.name}: hilo join URL", "dim", err=True)
@@ -67,7 +71,7 @@ def list_(home: HomeOption = None, as_json: JsonOption = False) -> None:
             (
                 it.name,
                 ", ".join(it.named("owner")),
-                ", ".join(it.named("client")),
+                ", ".join(it.named("client")) + " (with conversations)" * (it.conversations and not it.revoked_at),
                 "revoked" if it.revoked_at else ago(it.seen_at),
             )
             for it in found

@@ -125,6 +125,6 @@ def mcp_command(
 
     if chosen:
         named = (workspace or os.environ.get("HILO_WORKSPACE"), os.environ.get("HILO_USER") if user is None else user)
-        serve(chosen.home, chosen.name, folder, *named)
+        serve(chosen.home, chosen.name, folder, *named, connected)
     else:
         serve_nothing()

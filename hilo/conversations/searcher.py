@@ -130,7 +130,7 @@ def _reading(view: View, seconds: float, work: Callable[[_Reading], Result]) -> 
         return None
     with database.connect(view.home) as db:
         audience = Audience(db, view)
-        if not db.execute("SELECT 1 FROM messages WHERE agent = ?", (agent.name,)).fetchone():
+        if audience.is_shut_out or not db.execute("SELECT 1 FROM messages WHERE agent = ?", (agent.name,)).fetchone():
             return None
 
         def read(opened: Store) -> Result:

@@ -30,6 +30,7 @@ class Computer:
     added_at: str
     seen_at: str | None
     revoked_at: str | None
+    conversations: bool = False  # whether its token may read them
 
     def named(self, role: Role) -> list[str]:
         return [agent for agent, its_role in self.agents.items() if its_role == role]
@@ -53,11 +54,11 @@ class StoredStatus:
     added_at: str
 
 
-def add_computer(home: Home, name: str, agents: Sequence[str]) -> tuple[Computer, str]:
+def add_computer(home: Home, name: str, agents: Sequence[str], conversations: bool = False) -> tuple[Computer, str]:
     """Add a computer, and return it with its token, of which only a digest is kept.
 
     The computer is a client of the named agents that exist here, and owns the others. A known name gets a new token
-    and the new list of agents.
+    and the new list of agents, and keeps conversations only if they are given again.
     """
     if not agents:
         raise UsageError("No agent was named.", f"Write `hilo computer add {name} AGENT...`.")
@@ -73,9 +74,10 @@ def add_computer(home: Home, name: str, agents: Sequence[str]) -> tuple[Computer
         here = {it.lower(): it for it in home.agent_names()}
         wanted = {agent.lower(): here.get(agent.lower(), agent) for agent in agents}
         db.execute(
-            "INSERT INTO computers (name, digest, added_at) VALUES (?, ?, ?) ON CONFLICT (name)"
-            " DO UPDATE SET digest = excluded.digest, added_at = excluded.added_at, revoked_at = NULL",
-            (name, _digest(token), clock.stamp()),
+            "INSERT INTO computers (name, digest, added_at, conversations) VALUES (?, ?, ?, ?) ON CONFLICT (name)"
+            " DO UPDATE SET digest = excluded.digest, added_at = excluded.added_at, revoked_at = NULL,"
+            " conversations = excluded.conversations",
+            (name, _digest(token), clock.stamp(), conversations),
         )
         for agent in _computer(db, _row(db, name)).agents.keys() - set(wanted.values()):
             db.execute("DELETE FROM computer_agents WHERE computer = ? AND agent = ?", (name, agent))
@@ -168,7 +170,10 @@ def stored_problems(db: Database, seen_since: str) -> dict[str, str]:
 def copy_tokens(old: Database, db: Database, agents_here: Collection[str]) -> set[str]:
     """Give a restored database the tokens of the one that it replaces. Returns the computers' names."""
     try:
-        tokens = old.execute("SELECT name, digest, added_at, revoked_at FROM computers").fetchall()
+        # The replaced database may be from before tokens could read conversations.
+        is_new = old.execute("SELECT 1 FROM pragma_table_info('computers') WHERE name = 'conversations'").fetchone()
+        columns = f"name, digest, added_at, revoked_at, {'conversations' if is_new else 0}"
+        tokens = old.execute(f"SELECT {columns} FROM computers").fetchall()
         roles = old.execute("SELECT computer, agent, role FROM computer_agents").fetchall()
     except sqlite3.Error:
         return set()
@@ -176,7 +181,9 @@ def copy_tokens(old: Database, db: Database, agents_here: Collection[str]) -> se
         # Segments stay as the backup has them, which tells each client what to send again.
         segments = {row[:2]: row[2] for row in db.execute("SELECT computer, agent, segment FROM computer_agents")}
         db.executemany("DELETE FROM computers WHERE name = ?", [row[:1] for row in tokens])
-        db.executemany("INSERT INTO computers (name, digest, added_at, revoked_at) VALUES (?, ?, ?, ?)", tokens)
+        db.executemany(
+            "INSERT INTO computers (name, digest, added_at, revoked_at, conversations) VALUES (?, ?, ?, ?, ?)", tokens
+        )
         db.executemany(
             "INSERT OR REPLACE INTO computer_agents (computer, agent, role, segment) VALUES (?, ?, ?, ?)",
             [(*row, segments.get(row[:2], 0)) for row in roles if (row[1] in agents_here) == (row[2] == "client")],
@@ -198,7 +205,8 @@ def _row(db: Database, name: str) -> sqlite3.Row:
 
 def _computer(db: Database, row: sqlite3.Row) -> Computer:
     agents = db.execute("SELECT agent, role FROM computer_agents WHERE computer = ? ORDER BY agent", (row["name"],))
-    return Computer(row["name"], dict(agents.fetchall()), row["added_at"], row["seen_at"], row["revoked_at"])
+    times = row["added_at"], row["seen_at"], row["revoked_at"]
+    return Computer(row["name"], dict(agents.fetchall()), *times, conversations=bool(row["conversations"]))
 
 
 def _digest(token: str) -> str:

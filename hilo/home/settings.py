@@ -95,6 +95,13 @@ def _harness_modes(settings: tuple[str, ...]) -> tuple[str, ...]:
     return modes
 
 
+def _shared_hosts(settings: tuple[str, ...]) -> tuple[str, ...]:
+    hosts, known = tuple(" ".join(settings).lower().replace(",", " ").split()), (*HARNESSES, "python")
+    if not set(hosts).issubset(known):
+        raise ValueError(f"use any of {', '.join(known)}")
+    return hosts
+
+
 def _ungrouped(number: object) -> object:
     grouped = isinstance(number, str) and re.fullmatch(r"\d{1,3}([, ]\d{3})+", number)
     return re.sub(r"\D", "", str(number)) if grouped else number
@@ -153,6 +160,9 @@ class AgentSettings(Settings):
     recall_remote: bool = Field(False, description="let prompts go to a remote embedder")
     retention_days: Count = Field(0, ge=0, le=36_500, description="days to keep consolidated messages; 0 keeps them")
     conversation_search: bool = Field(True, description="search what was said and done, beside the notes")
+    conversation_hosts: Annotated[Several, AfterValidator(_shared_hosts)] = Field(
+        (), description="hosts where several people can speak that get conversations too, such as hermes"
+    )
     semantic: bool = Field(True, description="search by meaning as well as by keywords")
     embedder: Annotated[Literal["local", "openai", "main-node"], AnyCase] = Field(
         "local", description="local; or openai or main-node, which send notes and queries there"

@@ -24,10 +24,15 @@ Server = TypeVar("Server", bound=LeanServer)
 
 
 def serve(
-    home: Home, name: str, folder: str | None = None, workspace: str | None = None, user: str | None = None
+    home: Home,
+    name: str,
+    folder: str | None = None,
+    workspace: str | None = None,
+    user: str | None = None,
+    host: str | None = None,
 ) -> None:
     with closing(WarmSearchers()) as warm:
-        build_server(home, name, warm, folder, workspace, user).run()
+        build_server(home, name, warm, folder, workspace, user, host).run()
 
 
 def serve_nothing() -> None:
@@ -42,17 +47,18 @@ def build_server(
     folder: str | None = None,
     workspace: str | None = None,
     user: str | None = None,
+    host: str | None = None,
 ) -> MCPServer:
     here = folder or os.environ.get("CLAUDE_PROJECT_DIR") or str(Path.cwd())
 
     def load_view() -> View:
         session = os.environ.get("CLAUDE_CODE_SESSION_ID", "")
-        return seen_from(Agent.load(home, name), workspace, user, folder=here, session=session)
+        return seen_from(Agent.load(home, name), workspace, user, folder=here, session=session).in_host(host)
 
     if not (agent := Agent.load(home, name)).settings.on_main_node:
         return server_for(Caller(load_view, warm))
     forwarding = _with_tools(ForwardingServer, Caller(load_view, warm))
-    forwarding.remote = Remote(agent, here, workspace, user)
+    forwarding.remote = Remote(agent, here, workspace, user, host)
     return forwarding
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import Literal
 
 from hilo.home.layout import Home
 from hilo.memory import scopes
@@ -11,6 +12,11 @@ from hilo.memory.scopes import Scope
 from hilo.memory.tree import Tree
 
 UNKNOWN_USER = "users/"
+# In any other host several people can speak.
+ONE_PERSON_HOSTS = ("claude-code", "codex", "jsonl")
+
+# Whose conversations a caller gets: nobody's; only its user's; its user's and its workspace's; those and the owner's.
+Hearing = Literal["none", "own", "shared", "all"]
 
 
 @dataclass(frozen=True)
@@ -29,6 +35,8 @@ class View:
     session: str = ""
     # The project of that folder. It says what is relevant, and grants nothing.
     project: Project | None = None
+    # `conversations.audience.Audience` applies this. A request that is passed on to the daemon must take it along.
+    hears: Hearing = "all"
 
     @property
     def home(self) -> Home:
@@ -55,6 +63,11 @@ class View:
     @property
     def workspace_id(self) -> str | None:
         return self.trees["workspace"].id if "workspace" in self.trees else None
+
+    def in_host(self, host: str | None) -> "View":
+        """The same request, from that host. Where several people can speak, conversations are off until turned on."""
+        is_open = not host or host in (*ONE_PERSON_HOSTS, *self.agent.settings.conversation_hosts)
+        return self if is_open else replace(self, hears="none")
 
     def within(self, scope: str) -> "View":
         """The same request, seeing and acting on that scope's tree alone."""

@@ -1,5 +1,7 @@
 """Who may use the API and MCP: a computer with a token, for the agents that the token names."""
 
+from dataclasses import replace
+
 from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
@@ -31,9 +33,10 @@ def view_of(home: Home, computer: Computer, request: Request) -> View:
     name = request.path_params.get("agent") or (clients[0] if len(clients) == 1 else "")
     workspace, folder = (query.get(key, "").replace("\0", "") for key in ("workspace", "folder"))
     computer.require_client_of(name)
-    return seen_from(
+    view = seen_from(
         Agent.load(home, name), workspace, query.get("user"), folder=folder, session=query.get("session", "")
     )
+    return view.in_host(query.get("host")) if computer.conversations else replace(view, hears="none")
 
 
 class Bearer:

@@ -43,7 +43,7 @@ class Confirmation(BaseModel):
 def answer_hook(view: View, request: Request, asked: HookRequest, warm: WarmSearchers) -> dict[str, str]:
     """Returns as soon as the hook has its text. The rest of the hook, such as warming up, goes on in a thread."""
     stated = (request.query_params.get("workspace"), request.query_params.get("user"))
-    view = replace(view, session=asked.said.session)
+    view = replace(view, session=asked.said.session).in_host(asked.harness)
     call = Call(view, asked.harness, asked.said, warm_helpers(warm), stated, asked.part, is_remote=True)
     answer = Future[tuple[str, Callable[[], None]]]()
 

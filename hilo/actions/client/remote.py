@@ -21,6 +21,7 @@ class Remote:
     folder: str
     workspace: str | None = None
     user: str | None = None
+    host: str | None = None
 
     @classmethod
     def here(cls, agent: Agent, workspace: str | None, user: str | None) -> "Remote":
@@ -60,5 +61,5 @@ class Remote:
     def _post(self, path: str, body: dict[str, Any], seconds: float, **more: str | None) -> Any:
         # Only this computer can tell which project a folder of its own belongs to.
         folder = places.locate(self.folder).workspace if self.folder else None
-        audience = {"folder": folder, "workspace": self.workspace, "user": self.user}
+        audience = {"folder": folder, "workspace": self.workspace, "user": self.user, "host": self.host}
         return MainNode.of(self.agent.home).ask(path, body, seconds, **audience, **more)

@@ -39,7 +39,7 @@ def answer(home: Home, arguments: Sequence[str], payload: bytes, helpers: Helper
         send("")
         return
     workspace, user = flags.get("--workspace"), flags.get("--user")
-    view = audience.seen_from(agent, workspace, user, folder=folder, session=said.session)
+    view = audience.seen_from(agent, workspace, user, folder=folder, session=said.session).in_host(harness)
     call = Call(view, harness, said, helpers, (workspace, user), part, flags.get("--conversation"))
     if agent.settings.on_main_node:
         from hilo.actions.sessions.hook_relay import relay

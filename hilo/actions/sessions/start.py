@@ -21,7 +21,9 @@ def start_of(
     is_remote: bool = False,
 ) -> Start:
     """A remote session is not told what is wrong, since its token is not for the whole node."""
-    return Start(view, partial(_health, view.agent, ping_wait, is_remote), harness, conversation, is_new)
+    return Start(
+        view.in_host(harness), partial(_health, view.agent, ping_wait, is_remote), harness, conversation, is_new
+    )
 
 
 def _health(agent: Agent, ping_wait: float, is_remote: bool) -> Section | None:

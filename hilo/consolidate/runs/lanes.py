@@ -36,12 +36,8 @@ def by_reach(db: Database, agent: Agent, messages: Iterable[Row]) -> dict[Reach,
         return Reach(seeing.workspace_id, seeing.person)
 
     def reach_of(said: Row) -> Reach:
-        workspace, user = audience.stated(db, agent.name, said["conversation"], said["at"])
-        if (speaker := said["user"]) and said["harness"] == "openclaw":
-            # OpenClaw's senders are display names, which anyone can choose. They can rule a user out, never in.
-            user = agent.settings.user if user is None else user
-            speaker = user if audience.user_for(shares, speaker) == audience.user_for(shares, user) else audience.NOBODY
-        return reach(workspace or said["workspace"], user if speaker is None else speaker)
+        stated = audience.stated(db, agent.name, said["conversation"], said["at"])
+        return reach(*audience.named_for(agent, shares, said["harness"], (said["workspace"], said["user"]), stated))
 
     lanes, latest = defaultdict[Reach, list[int]](list), dict[str, Reach]()
     for row in messages:
