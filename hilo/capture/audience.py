@@ -1,16 +1,17 @@
 """Which shared trees a session or a message reaches. The host decides that; a message's text never does."""
 
+from collections.abc import Callable
+from dataclasses import replace
 from datetime import datetime, timedelta
 from pathlib import Path
 
 from hilo import clock
-from hilo.capture.places import locate
-from hilo.home import database
+from hilo.capture import projects
+from hilo.capture.places import Place, as_written, locate
 from hilo.home.database import Database
 from hilo.home.shares import Share, Shares, load_shares
 from hilo.memory.agent import Agent
-from hilo.memory.projects import registry
-from hilo.memory.projects.catalog import Project
+from hilo.memory.projects.sighting import Sighting
 from hilo.memory.view import Hearing, View
 
 # The user of a message whose host knows only that the speaker is not the usual one.
@@ -30,14 +31,16 @@ def seen_from(
     *,
     folder: str = "",
     session: str = "",
+    told: Sighting | None = None,
 ) -> View:
     """The trees that the agent may use there. `workspace`, a folder or a workspace's name, overrules `folder`.
 
     A user whom Hilo does not know is nobody. Only where the host names no user does the agent's `user` setting count.
+    `told` marks the request of a token, and is what its computer says of the folder.
     """
     shares = shares or load_shares(agent.home)
     found = (
-        workspace_for(shares, workspace or folder),
+        workspace_for(shares, workspace or folder, as_written if told else locate),
         user_for(shares, agent.settings.user if user is None else user),
     )
     shared = tuple(agent.tree_at(it.root) for it in found if it and agent.name in it.agents)
@@ -47,28 +50,20 @@ def seen_from(
         found[1] is not None and found[1] == user_for(shares, agent.settings.user)
     )
     hears: Hearing = "all" if is_owner else "shared"
-    return View(
-        agent, shared, is_unknown, hears=hears, folder=folder, session=session, project=_project_of(agent, folder)
-    )
+    view = View(agent, shared, is_unknown, hears=hears, folder=folder, session=session, is_remote=told is not None)
+    return replace(view, project=projects.of_request(agent.home, projects.place_of(view), told))
 
 
-def _project_of(agent: Agent, folder: str) -> Project | None:
-    if not folder:
-        return None
-    with database.connect(agent.home) as db:
-        return registry.project_at(db, locate(folder).workspace)
-
-
-def workspace_for(shares: Shares, name: str | None) -> Share | None:
+def workspace_for(shares: Shares, name: str | None, find: Callable[[str], Place] = locate) -> Share | None:
     """The workspace of that name, or with the narrowest project that holds that folder. Enrolment is not checked."""
     if not (name and shares.workspaces):
         return None
-    if not (place := locate(name)).spellings:
+    if not (place := find(name)).spellings:
         return _named(shares.workspaces, name)
     if shares.problems:
         return None  # a workspace whose file does not load may be the narrowest
-    projects = [(Path(project).expanduser().resolve(), it) for it in shares.workspaces for project in it.claims]
-    holding = [pair for pair in projects if Path(place.workspace).is_relative_to(pair[0])]
+    claims = [(Path(project).expanduser().resolve(), it) for it in shares.workspaces for project in it.claims]
+    holding = [pair for pair in claims if Path(place.workspace).is_relative_to(pair[0])]
     return max(holding, key=lambda pair: len(pair[0].parts))[1] if holding else None
 
 

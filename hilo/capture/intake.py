@@ -50,7 +50,7 @@ class Intake:
         self._db, self._source, self._tally = db, source, tally
         self._reader = reader_for(source.harness, agent.settings.zone)
         self._log = Log(db, agent, source.harness, self._reader.ids_are_unique)
-        self._selection = Selection(db, agent.name, source)
+        self._selection = Selection(db, agent, source)
         self._entries: list[tuple[str, int, Entry]] = []
         self._moved: dict[bytes, Cursor] = {}
         self._chars = 0

@@ -171,6 +171,20 @@ def requeue(db: Database, starts: Iterable[tuple[int, int]]) -> None:
     )
 
 
+def unlabelled(db: Database, after: int, through: int) -> list[tuple[int, str]]:
+    """The `seq` and folder of each message in that range that has a folder and no project."""
+    rows = db.execute(
+        "SELECT seq, workspace FROM messages WHERE seq > ? AND seq <= ? AND project IS NULL AND workspace LIKE '/%'",
+        (after, through),
+    )
+    return [(seq, folder) for seq, folder in rows]
+
+
+def label(db: Database, projects: Iterable[tuple[int, int]]) -> None:
+    """Each pair is a project's id and a `seq`."""
+    db.executemany("UPDATE messages SET project = ? WHERE seq = ?", projects)
+
+
 def redate(db: Database, seq: int, at: str) -> None:
     """Correct a message's time, and keep the time that its host first claimed."""
     db.execute("UPDATE messages SET claimed_at = coalesce(claimed_at, at), at = ? WHERE seq = ?", (at, seq))

@@ -1,6 +1,7 @@
 """Which project a folder belongs to, read from git's files without running git."""
 
 import os
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -21,7 +22,7 @@ def locate(folder: str) -> Place:
     """The folder's git root, or else the folder itself. A name that is not a path is returned unchanged."""
     if not folder.startswith(("/", "~/")):
         return Place(folder, frozenset())
-    written = Path(os.path.normpath(Path(folder).expanduser()))
+    written = Path(os.path.normpath(Path(folder.replace("\0", "")).expanduser()))
     real = Path(os.path.realpath(written))
     home = Path(os.path.realpath(Path.home()))
     for root in (real, *real.parents):
@@ -31,12 +32,48 @@ def locate(folder: str) -> Place:
     return Place(str(real), frozenset({written, real}))
 
 
+def as_written(folder: str) -> Place:
+    """A folder of another computer, which has found the git root itself. This disk knows nothing of it."""
+    if not folder.startswith("/"):
+        return Place(folder, frozenset())
+    return Place(written := os.path.normpath(folder), frozenset({Path(written)}))
+
+
+def absolute(given: str, start: str = "") -> str:
+    """A folder as someone typed it in the folder `start`, by default the current one."""
+    typed = Path(given).expanduser() if given.partition("/")[0] == "~" else Path(start, given)
+    return os.path.normpath(typed.absolute())
+
+
+def is_folder(path: str) -> bool:
+    """False also for a path that is too long or may not be read."""
+    return os.path.isdir(path)  # noqa: PTH112
+
+
+def git_folder(root: Path) -> Path | None:
+    """Where git keeps the repository whose main checkout this is. A bare repository is its own."""
+    marker = root / ".git"
+    with suppress(OSError):
+        if marker.is_dir():
+            return marker
+        if marker.is_file():
+            return _named_in(marker)
+        return next(
+            (it for it in (root, root / ".bare") if (it / "worktrees").is_dir() and (it / "HEAD").is_file()), None
+        )
+    return None
+
+
+def _named_in(marker: Path) -> Path:
+    return marker.parent / os.fsdecode(marker.read_bytes()).removeprefix("gitdir:").strip()
+
+
 def _main_checkout(root: Path) -> Path | None:
     marker = root / ".git"
     try:
         if not marker.is_file():
             return root if marker.is_dir() else None
-        private = root / os.fsdecode(marker.read_bytes()).removeprefix("gitdir:").strip()
+        private = _named_in(marker)
         if (private / "commondir").is_file():
             common = Path(os.path.realpath(private / os.fsdecode((private / "commondir").read_bytes()).strip()))
         elif private.parent.name == "worktrees":  # pruned, but the path still says whose it was

@@ -23,6 +23,8 @@ class Utterance:
     current_folder: str | None = None
     user: str | None = None
     line: int = 0
+    # The URL of the git remote, where the host records it.
+    remote: str | None = None
 
 
 @dataclass(frozen=True)

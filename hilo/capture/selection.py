@@ -3,28 +3,29 @@
 from dataclasses import replace
 from functools import cache
 
-from hilo.capture import places, projects, routes
+from hilo.capture import places, routes
+from hilo.capture.labelling import Labeller
 from hilo.capture.reader import Utterance
 from hilo.capture.sources import Source
 from hilo.capture.storable import storable
 from hilo.home.database import Database
+from hilo.memory.agent import Agent
 
 
 class Selection:
     """One source's rules. It remembers the folders it has looked up, so make one for each capture."""
 
-    def __init__(self, db: Database, agent: str, source: Source) -> None:
-        self._agent, self._source = agent, source
+    def __init__(self, db: Database, agent: Agent, source: Source) -> None:
+        self._agent, self._source, self._labeller = agent.name, source, Labeller(db, agent.home)
         self._chats = routes.chat_sessions(db)
         connected = routes.connected(db, ended_too=True)
-        self._rivals = connected if any(it.agent != agent for it in connected) else []
+        self._rivals = connected if any(it.agent != agent.name for it in connected) else []
         self._place = cache(lambda folder: places.locate(storable(folder)))
-        self._project = cache(lambda folder: projects.of_folder(db, storable(folder)))
         self._allows = cache(self._allows_folders)
 
     def concerns(self, said: Utterance) -> bool:
         """Whether the message is one for this source, whatever its age."""
-        if any(start <= said.at <= end for start, end in self._source.gaps):
+        if any(start <= said.at <= end for start, end in self._source.gaps) or self._labeller.is_excluded(said):
             return False
         if chat := self._chats.get(said.conversation):
             return chat.agent == self._agent and not self._excludes(said.folder, said.current_folder)
@@ -45,8 +46,7 @@ class Selection:
         return self._place(said.folder).workspace if said.folder else None
 
     def project(self, said: Utterance) -> int | None:
-        project = self._project(said.folder) if said.folder else None
-        return project.id if project else None
+        return self._labeller.project(said)
 
     def _allows_folders(self, folder: str | None, current_folder: str | None) -> bool:
         project = self._source.project

@@ -41,7 +41,7 @@ class Survey:
     def unstored(self, source: Source) -> Iterator[Utterance]:
         """The messages of any age that concern the source and are not in the log. The rest count as `elsewhere`."""
         reader = reader_for(source.harness, self._agent.settings.zone)
-        selection = Selection(self._db, self._agent.name, source)
+        selection = Selection(self._db, self._agent, source)
         log = Log(self._db, self._agent, source.harness, reader.ids_are_unique)
         found = reader.discover(source.path)
         self.files += len(found.fingerprints)

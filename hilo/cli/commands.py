@@ -68,6 +68,7 @@ GROUPS = {
         "report": Entry("status:report_command", "Print the morning report on every agent"),
     },
     "Organise the notes": {
+        "project": Entry("projects:app", "List, rename, merge and exclude projects"),
         "domain": Entry("domains:app", "Say what belongs in each top-level folder"),
         "classify": Entry("domains:classify_command", "File notes into the folders that they fit"),
         "graph": Entry("graph:graph_command", "Show how the notes are linked"),

@@ -1,6 +1,6 @@
 """Handovers say where each conversation stands. A run stages them, and they go live when the whole run is saved."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import astuple, dataclass, fields, replace
 from sqlite3 import Row
 
@@ -63,6 +63,18 @@ def redate(db: Database, agent: str, conversation: str, old: str, new: str) -> N
         "UPDATE handovers SET through = ? WHERE agent = ? AND conversation = ? AND through = ?",
         (new, agent, conversation, old),
     )
+
+
+def unlabelled_folders(db: Database) -> list[str]:
+    rows = db.execute("SELECT DISTINCT workspace FROM handovers WHERE project IS NULL AND workspace IS NOT NULL")
+    return [folder for (folder,) in rows]
+
+
+def label(db: Database, projects: Mapping[str, int | None]) -> None:
+    """Give each handover that has no project that of its folder."""
+    rows = db.execute("SELECT id, workspace FROM handovers WHERE project IS NULL").fetchall()
+    labels = ((project, its_id) for its_id, folder in rows if (project := projects.get(folder)))
+    db.executemany("UPDATE handovers SET project = ? WHERE id = ?", labels)
 
 
 def any_ahead(db: Database, agent: str) -> bool:

@@ -11,6 +11,7 @@ FORGET = "forget"
 UNFORGET = "unforget"
 PURGE = "purge"
 CLASSIFY = "classify"
+PROJECT = "project"
 # The authors of a revision that remembers or revises: whoever asked for it.
 OWNER = "owner"
 AGENT = "agent"

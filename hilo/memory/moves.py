@@ -24,7 +24,11 @@ class Plan:
 class Mover:
     """Plans moves within one tree. Nothing is written here."""
 
-    def __init__(self, tree: Tree, notes: Mapping[str, str], purged: Purged) -> None:
+    def __init__(
+        self, tree: Tree, notes: Mapping[str, str], purged: Purged, join: Callable[[str, str], str] | None = None
+    ) -> None:
+        """With `join`, a note may move onto another, and that function makes one text of the two."""
+        self._join = join
         self._tree, self._purged, self._notes_at_first = tree, purged, set(notes)
         self._links_in: Callable[[str], list[Link]] = cache(links_in)
 
@@ -38,13 +42,13 @@ class Mover:
             if blocked := dict(self._unmendable(notes, moves, mender, mends)):
                 refused |= blocked
                 continue
-            changes = []
-            for path, found in sorted(mends.items()):
-                change = self._mended(path, notes[path], found)
-                if path in moves:
-                    changes.append(Change(change.tree, moves[path], None, change.after))
-                    change = Change(change.tree, path, change.before, None)
-                changes.append(change)
+            after: dict[str, str | None] = {}
+            # The notes that stay come first, so that one that joins them finds their links mended.
+            for path in sorted(mends, key=lambda it: (it in moves, it)):
+                text, new = self._mended(path, notes[path], mends[path]).after or "", moves.get(path, path)
+                there = after.get(new, notes.get(new)) if new != path else None
+                after |= {path: None, new: self._join(there, text) if self._join and there is not None else text}
+            changes = [Change(self._tree.id, path, notes.get(path), text) for path, text in after.items()]
             return Plan(moves, refused, changes, sum(map(len, mends.values())))
         return Plan({}, refused, [], 0)
 
@@ -55,7 +59,7 @@ class Mover:
             entries = {f"{folder}/{entry.name}" for entry in (self._tree.memory / folder).glob("*")}
             taken.update(map(paths.folded, entries - self._notes_at_first))
         for old, new in wanted.items():
-            if paths.folded(new) in taken:
+            if paths.folded(new) in taken and not (self._join and new in notes):
                 yield old, f"{new} is taken. Rename one of the two."
             elif credential_lines(self._tree, Change(self._tree.id, old, notes[old], None)):
                 yield old, "It holds a credential, of which history has only a mask. See `hilo scan`."

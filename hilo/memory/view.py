@@ -37,6 +37,13 @@ class View:
     project: Project | None = None
     # `conversations.audience.Audience` applies this. A request that is passed on to the daemon must take it along.
     hears: Hearing = "all"
+    # The request came with a token, so its folder is another computer's.
+    is_remote: bool = False
+
+    @property
+    def is_excluded(self) -> bool:
+        """Whether the request comes from a project that is off the record, and is given no memory unasked."""
+        return self.project is not None and self.project.excluded
 
     @property
     def home(self) -> Home:

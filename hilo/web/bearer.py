@@ -14,6 +14,7 @@ from hilo.home.computers import Computer, NotAllowedError
 from hilo.home.layout import Home
 from hilo.home.main_node import RateLimitedError
 from hilo.memory.agent import Agent
+from hilo.memory.projects.sighting import TOLD_PARTS, Sighting
 from hilo.memory.view import View
 
 HEALTH = "/health"
@@ -33,9 +34,8 @@ def view_of(home: Home, computer: Computer, request: Request) -> View:
     name = request.path_params.get("agent") or (clients[0] if len(clients) == 1 else "")
     workspace, folder = (query.get(key, "").replace("\0", "") for key in ("workspace", "folder"))
     computer.require_client_of(name)
-    view = seen_from(
-        Agent.load(home, name), workspace, query.get("user"), folder=folder, session=query.get("session", "")
-    )
+    told, session = Sighting.told(folder, *(query.get(it, "") for it in TOLD_PARTS)), query.get("session", "")
+    view = seen_from(Agent.load(home, name), workspace, query.get("user"), folder=folder, session=session, told=told)
     return view.in_host(query.get("host")) if computer.conversations else replace(view, hears="none")
 
 

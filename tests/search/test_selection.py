@@ -2,8 +2,8 @@ from datetime import date
 
 import pytest
 
+from hilo.capture.projects import of_folder
 from hilo.memory.projects.catalog import Projects
-from hilo.memory.projects.registry import project_at
 from hilo.search.focus import Focus
 
 RELEASED = """# Preferences
@@ -29,7 +29,7 @@ RELEASED = """# Preferences
 @pytest.fixture
 def projects(db):
     for folder in ("/home/ann/code/web", "/home/ann/code/api", "/srv/archive", "/srv/2024-05-06"):
-        project_at(db, folder)
+        of_folder(db, folder)
     return Projects.load(db)
 
 
@@ -62,7 +62,7 @@ def test_every_kind_of_label_reaches_the_hit(keywords, projects):
 def test_a_label_counts_from_when_its_project_is_known(keywords, projects, db):
     search = keywords({"projects/garden/a.md": "Tulips."})
     assert search("tulips", focus=Focus(projects))[0].project is None
-    project_at(db, "/srv/garden")
+    of_folder(db, "/srv/garden")
     assert search("tulips", focus=Focus(Projects.load(db)))[0].project == "garden"
 
 

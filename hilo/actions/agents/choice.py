@@ -1,6 +1,7 @@
 """Which agent a command means."""
 
 import os
+from contextlib import suppress
 from pathlib import Path
 
 from hilo.errors import HiloError, UsageError
@@ -46,7 +47,12 @@ def owned(agent: Agent) -> Agent:
 def choose_view(agent: Agent, workspace: str | None, user: str | None, folder: str | None = None) -> View:
     """Use the named workspace and user, else HILO_WORKSPACE and HILO_USER, else the folder's and the setting's."""
     from hilo.capture.audience import seen_from
+    from hilo.consolidate import late_labels
+    from hilo.home import database
 
+    # A locked or lost database is for the command itself to wait for or to report.
+    with suppress(HiloError), database.connect(agent.home, wait=0.1) as db:
+        late_labels.catch_up(agent.home, db)
     if workspace and (workspace in (".", "..") or "/" in workspace):
         workspace = str(Path(workspace).expanduser().absolute())
     chosen = seen_from(

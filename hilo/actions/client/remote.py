@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from hilo.capture import places
+from hilo.capture import places, projects
 from hilo.errors import HiloError
 from hilo.home.main_node import API, MainNode
 from hilo.memory.agent import Agent
@@ -61,5 +61,6 @@ class Remote:
     def _post(self, path: str, body: dict[str, Any], seconds: float, **more: str | None) -> Any:
         # Only this computer can tell which project a folder of its own belongs to.
         folder = places.locate(self.folder).workspace if self.folder else None
-        audience = {"folder": folder, "workspace": self.workspace, "user": self.user, "host": self.host}
+        told = sighting.telling if (sighting := projects.to_tell(self.agent.home, self.folder)) else {}
+        audience = {"folder": folder, "workspace": self.workspace, "user": self.user, "host": self.host, **told}
         return MainNode.of(self.agent.home).ask(path, body, seconds, **audience, **more)

@@ -19,6 +19,7 @@ from hilo.home import database, failures, locks
 from hilo.home.database import Database, transaction
 from hilo.home.main_node import API, MainNode
 from hilo.memory.agent import Agent
+from hilo.memory.projects import folders, registry
 
 MAX_MESSAGES = 500
 _SEGMENT_CHARS = 1_000_000
@@ -26,6 +27,14 @@ _SEND_SECONDS = 60
 
 _Name = Annotated[str, Field(min_length=1, max_length=1_000)]
 _User = Annotated[str, Field(max_length=1_000)]
+
+
+class SentFolder(BaseModel):
+    """What the client found in a message's folder, by which the main node knows the project."""
+
+    mark: str = ""
+    remote: str = ""
+    first_commit: str = ""
 
 
 class SentMessage(BaseModel):
@@ -40,6 +49,7 @@ class SentMessage(BaseModel):
     user: _User | None = None
     # The workspace and user that the session's hooks were told at that time.
     stated: tuple[_User | None, _User | None] | None = None
+    found: SentFolder = SentFolder()
 
 
 class Segment(BaseModel):
@@ -61,7 +71,8 @@ def send(agent: Agent) -> list[str]:
     with _one_sender(agent), failures.kept(home, failures.sending(agent.name)), database.connect(home) as db:
         while waiting := messages.unsent(db, agent.name, MAX_MESSAGES, _SEGMENT_CHARS):
             last = confirmed(db).get(agent.name, 0)
-            body = {"number": last + 1, "messages": [_as_sent(db, agent.name, it) for it in waiting]}
+            found = {(it.project, it.sighting.folder): it.sighting.telling for it in registry.sightings(db)}
+            body = {"number": last + 1, "messages": [_as_sent(db, agent.name, it, found) for it in waiting]}
             answer = MainNode.of(home).ask(f"{API}/agents/{agent.name}/segments", body, _SEND_SECONDS)
             if answer.get("number") != last + 1:
                 raise HiloError("The main node did not confirm the segment.", "Run the same Hilo on both.")
@@ -93,10 +104,15 @@ def _one_sender(agent: Agent) -> AbstractContextManager[None]:
     return locks.hold(agent.home.lock_file(f"send-{agent.name}"), f"sending for {agent.name}", 2 * _SEND_SECONDS)
 
 
-def _as_sent(db: Database, agent: str, message: Unsent) -> dict[str, object]:
+def _as_sent(
+    db: Database, agent: str, message: Unsent, found: dict[tuple[int, str], dict[str, str]]
+) -> dict[str, object]:
     whose = (agent, message.entry.conversation)
     stated = audience.stated(db, *whose, message.entry.at) if audience.is_stated(db, *whose) else None
-    return {"harness": message.harness, **message.entry._asdict(), "stated": stated}
+    # A project's id means nothing on another computer.
+    entry = message.entry._asdict()
+    where = (entry.pop("project"), folders.repository_of_worktree(message.entry.workspace or ""))
+    return {"harness": message.harness, **entry, "stated": stated, "found": found.get(where, {})}
 
 
 def _confirm(db: Database, agent: Agent, number: int, sent: list[Unsent]) -> None:

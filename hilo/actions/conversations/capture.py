@@ -7,6 +7,7 @@ from pathlib import Path
 from hilo.capture import sources
 from hilo.capture.intake import Intake, Tally
 from hilo.capture.lock import capture_lock
+from hilo.consolidate import late_labels
 from hilo.errors import HiloError
 from hilo.home import database, failures
 from hilo.home.database import upgrade_copies
@@ -32,6 +33,7 @@ def capture(agent: Agent, *, reread: bool = False, only: Collection[Path] | None
     ):
         # Expired copies are removed here because every home in use captures, with or without a daemon.
         upgrade_copies.remove_expired(agent.home)
+        late_labels.catch_up(agent.home, db)
         for source in sources.of_agent(db, agent.name):
             if not source.paused:
                 Intake(db, agent, source, tally).run(reread, only)

@@ -2,11 +2,12 @@
 
 import uuid
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 
 from hilo import clock
-from hilo.capture import places, projects
+from hilo.capture import places
+from hilo.capture.labelling import Labeller
 from hilo.capture.lock import capture_lock
 from hilo.capture.log import ChangedWordsError, Log
 from hilo.capture.messages import Entry, Role, last_added
@@ -42,11 +43,12 @@ def add_messages(
     if not conversation.strip():
         raise UsageError("The conversation has no name.", "Give the host's id for it.")
     said = [it for message in messages if (it := _utterance(view.agent, conversation, message, user)).text]
+    said = [replace(it, folder=workspace) for it in said]
     place = workspace and places.locate(workspace).workspace
     with capture_lock(view.agent), database.connect(view.home) as db:
         log = Log(db, view.agent, _HARNESS, ids_are_unique=False)
-        project = projects.of_folder(db, workspace)
-        entries = [log.entry(it, place, project.id if project else None) for it in said]
+        labeller = Labeller(db, view.home)
+        entries = [log.entry(it, place, labeller.project(it)) for it in said if not labeller.is_excluded(it)]
         with transaction(db):
             return sum(_add(db, view, log, entry) for entry in entries)
 

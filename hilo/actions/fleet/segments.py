@@ -2,16 +2,19 @@
 
 from hilo import clock
 from hilo.actions.client.segments import Confirmation, Segment
-from hilo.capture import audience
+from hilo.capture import audience, places, projects
+from hilo.capture.labelling import Labeller
 from hilo.capture.lock import capture_lock
 from hilo.capture.log import ChangedWordsError, Log
 from hilo.capture.reader import Utterance
 from hilo.capture.readers import reader_for
+from hilo.capture.storable import storable
 from hilo.home import computers, database
 from hilo.home.computers import Computer
 from hilo.home.database import transaction
 from hilo.home.layout import Home
 from hilo.memory.agent import Agent
+from hilo.memory.projects.sighting import Sighting
 
 
 def receive(agent: Agent, computer: Computer, segment: Segment) -> Confirmation:
@@ -20,11 +23,14 @@ def receive(agent: Agent, computer: Computer, segment: Segment) -> Confirmation:
     with capture_lock(agent), database.connect(agent.home) as db:
         harnesses = {it.harness: reader_for(it.harness, agent.settings.zone) for it in segment.messages}
         logs = {name: Log(db, agent, name, reader.ids_are_unique) for name, reader in harnesses.items()}
-        entries = []
+        entries, labeller = [], Labeller(db, agent.home)
         for it in segment.messages:
-            entry = logs[it.harness].entry(
-                Utterance(it.id, it.conversation, it.role, it.text, it.at, user=it.user), it.workspace
-            )
+            place = places.as_written(storable(it.workspace or ""))
+            sighting = projects.sighting_of(agent.home, place, Sighting.told(place.workspace, **it.found.model_dump()))
+            if labeller.excludes(place, sighting, it.at):
+                continue
+            said = Utterance(it.id, it.conversation, it.role, it.text, it.at, user=it.user)
+            entry = logs[it.harness].entry(said, it.workspace, labeller.recorded(sighting) if sighting else None)
             entries.append((logs[it.harness], entry._replace(identity=it.identity or entry.identity)))
         with transaction(db):
             previous = computers.last_segments(db, computer.name).get(agent.name, 0)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from hilo.capture.evidence import where_and_when
 from hilo.home import database
 from hilo.memory.agent import Agent
-from hilo.memory.changes import CLASSIFY, FORGET, UNDO, UNFORGET
+from hilo.memory.changes import CLASSIFY, FORGET, PROJECT, UNDO, UNFORGET
 from hilo.memory.forgotten import Forgotten
 from hilo.memory.history import catalog, origins, versions
 from hilo.memory.history.diffs import NoteChange, described
@@ -15,7 +15,7 @@ from hilo.text.link_syntax import links_in
 
 MOVED = "moved"
 # The label for a line added by an author that writes no words of its own.
-_TAKEN_OVER = {UNDO: "restored", UNFORGET: "restored", FORGET: "cut", CLASSIFY: "link mended"}
+_TAKEN_OVER = {UNDO: "restored", UNFORGET: "restored", FORGET: "cut", CLASSIFY: "link mended", PROJECT: "link mended"}
 _HUNK = re.compile(r"@@ -\S+ \+(\d+)")
 _NO_STATEMENT = re.compile(r"\W*$|\s*#{1,6}\s|\s*<!--")
 

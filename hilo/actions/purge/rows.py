@@ -41,7 +41,7 @@ _OWN = frozenset({
     "user_tree", "scope", "computer",
 })  # fmt: skip
 _JSON = ("findings", "proposal")
-_ONLY_WHERE = {"revision_cells": "column_name = 'text'"}
+_ONLY_WHERE = {"revision_cells": "column_name IN ('text', 'name')"}
 _ROWS_PER_READ = 500
 _ROWS_PER_WRITE = 200
 

@@ -27,6 +27,7 @@ from hilo.capture.readers.records import (
 )
 from hilo.capture.readers.times import moment
 from hilo.capture.storable import digest
+from hilo.memory.projects import remotes
 
 _ITEMS: dict[str | None, Role] = {"UserMessage": "user", "AgentMessage": "assistant"}
 _EVENTS: dict[str | None, Role] = {"user_message": "user", "agent_message": "assistant"}
@@ -149,6 +150,9 @@ def _begin(meta: Record, record: Record, position: Position) -> None:
         return
     if "session" not in notes:
         notes["session"], position.session_folder = session, string(meta, "cwd")
+        # The position is stored, so the URL loses its credentials here.
+        if remote := remotes.normalised(string(inner(meta, "git"), "repository_url") or ""):
+            notes["remote"] = remote
         if {"subagent", "internal"} & inner(meta, "source").keys() or meta.get("thread_source") == "subagent":
             notes["subagent"] = ""
     if session != notes["session"] or (meta.get("forked_from_id") and not meta.get("history_base")):
@@ -178,6 +182,7 @@ def _utterance(name: str | None, role: Role, written: list[str], at: datetime, p
         at=at,
         folder=position.session_folder,
         current_folder=position.notes.get("cwd"),
+        remote=position.notes.get("remote"),
         line=position.newlines + 1,
     )
 

@@ -16,6 +16,7 @@ from hilo.memory.changes import Cell
 OWNERS = {
     "revisions": "hilo.memory.history.ledger",
     "forgettings": "hilo.memory.history.forgettings",
+    "projects": "hilo.memory.projects.registry",
     "messages": "hilo.capture.messages",
     "batches": "hilo.consolidate.runs.progress",
     "handovers": "hilo.consolidate.handovers",

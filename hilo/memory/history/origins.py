@@ -15,6 +15,7 @@ from hilo.memory.changes import (
     FORGET,
     HAND_EDIT,
     OWNER,
+    PROJECT,
     PURGE,
     TEMPLATE,
     UNDO,
@@ -98,7 +99,7 @@ def follow(
     )
     rows, moved = [], []
     for change, removed, added in differences:
-        unmended = _before_mending(change, differences) if author == CLASSIFY else {}
+        unmended = _before_mending(change, differences) if author in (CLASSIFY, PROJECT) else {}
         unchanged = set(unmended.values())
         # A line that a forget or purge adds is what remains of one that it removed.
         uncut = WordIndex(removed if added and author in (FORGET, PURGE) else [], lambda line: set(line.split()))

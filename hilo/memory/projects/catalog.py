@@ -1,10 +1,10 @@
 """The projects that a home knows."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from difflib import get_close_matches
 from functools import cached_property
 from typing import Self
+from unicodedata import normalize
 
 from hilo.errors import UsageError
 from hilo.home.database import Database
@@ -13,6 +13,8 @@ from hilo.memory.projects.folder_names import names_of
 
 @dataclass(frozen=True)
 class Project:
+    """The id is 0 for a project that is not on record: its folder is excluded, or the database was busy."""
+
     id: int
     name: str
     excluded: bool = False
@@ -28,14 +30,18 @@ class Projects:
 
     @classmethod
     def load(cls, db: Database) -> Self:
-        rows = db.execute(
-            "SELECT seen.id, kept.id, kept.name, kept.excluded FROM projects AS seen"
-            " JOIN projects AS kept ON kept.id = coalesce(seen.merged_into, seen.id) ORDER BY kept.seen_at DESC"
-        )
-        by_id = {seen: Project(kept, name, bool(excluded)) for seen, kept, name, excluded in rows}
-        by_name = {name: by_id[it] for name, it in db.execute("SELECT name, project FROM project_names")}
-        by_folder = {folder: by_id[it] for folder, it in db.execute("SELECT folder, project FROM project_folders")}
-        return cls(by_id, by_name, by_folder)
+        rows = {row[0]: row for row in db.execute("SELECT id, name, excluded, merged_into FROM projects ORDER BY -id")}
+        by_id = {}
+        for its_id, row in rows.items():
+            while row[3]:
+                row = rows[row[3]]
+            by_id[its_id] = Project(row[0], row[1], bool(row[2]))
+        earlier = {name: by_id[it] for name, it in db.execute("SELECT name, project FROM project_names")}
+        merged = {row[1].casefold(): by_id[its_id] for its_id, row in rows.items() if row[3]}
+        present = {it.name.casefold(): it for it in by_id.values()}
+        # A folder that was used again stands for its first project, since only older notes are labelled by folder.
+        seen = db.execute("SELECT folder, project FROM project_sightings ORDER BY id DESC")
+        return cls(by_id, merged | earlier | present, {folder: by_id[it] for folder, it in seen})
 
     @cached_property
     def by_folder_name(self) -> dict[str, Project | None]:
@@ -47,7 +53,7 @@ class Projects:
         return found
 
     def __iter__(self) -> Iterator[Project]:
-        """The most recently used first."""
+        """The newest first."""
         return (project for its_id, project in self.by_id.items() if its_id == project.id)
 
     def get(self, its_id: int | None) -> Project | None:
@@ -58,11 +64,24 @@ class Projects:
         return [its_id for its_id, it in self.by_id.items() if it.id == project.id]
 
     def named(self, name: str) -> Project | None:
-        return self.by_name.get(name.strip().casefold())
+        return self.by_name.get(normalize("NFC", name.strip()).casefold())
 
-    def require(self, name: str) -> Project:
+    def require(self, name: str, suggested: Iterable[Project] | None = None) -> Project:
+        """The project of that name. The error lists the near names, of those `suggested` or else of all."""
         if project := self.named(name):
             return project
-        near = dict.fromkeys(self.by_name[it].name for it in get_close_matches(name[:200].casefold(), self.by_name))
-        hint = f"Did you mean {' or '.join(near)}? " if near else ""
+        from difflib import get_close_matches
+
+        wanted = name[:200].strip().casefold()
+        offered = {it.name.casefold(): it.name for it in (self if suggested is None else suggested)}
+        near = [*get_close_matches(wanted, offered), *(it for it in offered if len(wanted) > 2 and wanted in it)]
+        hint = f"Did you mean {' or '.join(offered[it] for it in list(dict.fromkeys(near))[:5])}? " if near else ""
         raise UsageError(f"There is no project named {name[:80]!r}.", f"{hint}`hilo project list` shows them all.")
+
+
+def get(db: Database, its_id: int) -> Project:
+    """One project as it is now, without loading the others."""
+    name, excluded, merged_into = db.execute(
+        "SELECT name, excluded, merged_into FROM projects WHERE id = ?", (its_id,)
+    ).fetchone()
+    return get(db, merged_into) if merged_into else Project(its_id, name, bool(excluded))

@@ -1,15 +1,15 @@
 import pytest
 
+from hilo.capture.projects import of_folder
 from hilo.errors import UsageError
 from hilo.memory.projects.catalog import Projects
 from hilo.memory.projects.labels import label_of
-from hilo.memory.projects.registry import project_at
 
 
 @pytest.fixture
 def projects(db):
     for folder in ("/srv/web", "/srv/Shop"):
-        project_at(db, folder)
+        of_folder(db, folder)
     return Projects.load(db)
 
 

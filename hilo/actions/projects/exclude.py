@@ -1,0 +1,114 @@
+"""Taking a project or a folder off the record, and putting it back."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from hilo.capture import places, projects
+from hilo.consolidate import late_labels
+from hilo.errors import HiloError, UsageError
+from hilo.home import database
+from hilo.home.database import Database, transaction
+from hilo.home.layout import Home
+from hilo.memory.projects import exclusions, registry
+from hilo.memory.projects.catalog import Project, Projects
+
+
+@dataclass(frozen=True)
+class Excluded:
+    """A project, wherever it is checked out, or a folder with all that lies in it, or both."""
+
+    project: str | None
+    folder: str | None
+    # The project's messages from before, which stay.
+    messages_stored: int = 0
+
+    @property
+    def name(self) -> str:
+        return self.project or self.folder or ""
+
+
+def exclude(home: Home, name_or_folder: str) -> Excluded:
+    """Exclude a project, by its name or any folder of it, or else a folder that is in no repository."""
+    with database.connect(home) as db:
+        late_labels.catch_up(home, db)
+        if isinstance(found := _project_or_folder(db, name_or_folder), Project):
+            exclusions.exclude_project(db, found)
+            return Excluded(found.name, None, _messages_of(db, found))
+    return exclude_folder(home, Path(places.locate(str(found)).workspace))
+
+
+def exclude_folder(home: Home, given: Path) -> Excluded:
+    """Exclude all that lies in a folder. A project whose own folder it is stays excluded after a move."""
+    folder = checked_folder(given)
+    with database.connect(home) as db:
+        project, sighting = None, projects.sighting_of(home, places.locate(str(folder)))
+        is_its_own = sighting and (sighting.folder == str(folder) or places.git_folder(folder))
+        if sighting and is_its_own and (sighting.is_repository or projects.recognised(db, sighting).id):
+            its_id = projects.recorded(db, sighting)
+            project = Projects.load(db).get(its_id)
+        with transaction(db):
+            exclusions.exclude_folder(db, folder)
+            if project:
+                exclusions.exclude_project(db, project)
+        return (
+            Excluded(project.name, str(folder), _messages_of(db, project)) if project else Excluded(None, str(folder))
+        )
+
+
+def checked_folder(given: Path) -> Path:
+    """The folder's real path. A typo must not leave the owner believing that something is off the record."""
+    if not places.is_folder(folder := places.absolute(str(given))):
+        raise UsageError(f"There is no folder at {folder[:200]}.", "Nothing was excluded; check the path.")
+    return Path(folder).resolve()
+
+
+def include(home: Home, name_or_folder: str) -> Excluded:
+    """End an exclusion. What was said while it lasted stays off the record."""
+    with database.connect(home) as db:
+        found, off = _project_or_folder(db, name_or_folder), exclusions.excluded_folders(db)
+        project = found if isinstance(found, Project) else _known_at(home, db, found)
+        ids = Projects.load(db).ids_of(project) if project else []
+        its_folders = [it.sighting.folder for it in registry.sightings(db) if it.project in ids]
+        if isinstance(found, Path):
+            its_folders = [str(found.resolve()), *its_folders]
+        ended = [it for it in off if str(it) in its_folders or places.locate(str(it)).workspace in its_folders]
+        if not ended and not (project and project.excluded):
+            around = next((it for it in off for folder in its_folders if Path(folder).is_relative_to(it)), None)
+            if around:
+                raise HiloError(f"That lies in {around}, which is excluded.", f"Run `hilo project include {around}`.")
+            raise HiloError(f"{name_or_folder[:200]} is not excluded.", "`hilo project list` shows what is.")
+        with transaction(db):
+            for folder in ended:
+                exclusions.include_folder(db, folder)
+            if project:
+                exclusions.include_project(db, project)
+    return Excluded(project.name if project else None, str(ended[0]) if ended else None)
+
+
+def exclusion_at(home: Home, folder: str) -> Excluded | None:
+    """What takes a folder off the record, if anything does. Nothing is recorded."""
+    with database.connect(home) as db:
+        if not exclusions.every(db):
+            return None
+        place, project = places.locate(folder), _known_at(home, db, Path(folder))
+        if project and project.excluded:
+            return Excluded(project.name, None)
+        return next((Excluded(None, str(it)) for it in exclusions.excluded_folders(db) if place.is_within(it)), None)
+
+
+def _project_or_folder(db: Database, given: str) -> Project | Path:
+    known, folder = Projects.load(db), places.absolute(given)
+    if known.named(given) or not given.strip() or not ("/" in given or places.is_folder(folder)):
+        return known.require(given)
+    return Path(folder) if places.is_folder(folder) else known.by_folder.get(folder, Path(folder))
+
+
+def _known_at(home: Home, db: Database, folder: Path) -> Project | None:
+    sighting = projects.sighting_of(home, places.locate(str(folder)))
+    project = projects.recognised(db, sighting) if sighting else None
+    return project if project and project.id else None
+
+
+def _messages_of(db: Database, project: Project) -> int:
+    counted = "SELECT count(*) FROM messages WHERE project = ? AND text <> ''"
+    return sum(db.execute(counted, (it,)).fetchone()[0] for it in Projects.load(db).ids_of(project))
