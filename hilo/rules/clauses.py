@@ -15,15 +15,12 @@ _SPELLED_OUT = (
     (r"\bi'?m\b", "i am"),
     (r"\b(it|that|there|here|what|who|he|she|name|birthday)'s\b|\b(that|what|there)s\b", r"\1\2 is"),
     (r"\bits(?= (?:a|an|the|not|on|in|at|called|\d+)\b)", "it is"),
-    (r"(?<=\w)'s(?= (?:getting|going|moving|leaving|a|an|the|on|in|at|not|called) )", " is"),
     (r"'re\b|(?<=\byou)re\b", " are"),
     (r"'ve\b|(?<=\bi)ve\b|(?<=\bwe)ve\b", " have"),
     (r"'ll\b", " will"),
     (r"'d\b", " would"),
     (r"\bgonna\b", "going to"),
-    (r" = ", " means "),
     (r"\bnever,? ever\b", "never"),
-    (r"^(\w+(?: \w+)?), ((?:my|our) [\w -]{1,30}), (?=\w+s\b)", r"\2 \1 "),  # "Leo, my partner, handles sales"
     (r"\bu\b", "you"),
 )
 _JOINT = (
@@ -45,7 +42,6 @@ class Clause:
     text: str
     told: bool  # after "fyi" or the like
     corrects: bool  # after "no", "actually" or the like
-    polite: bool
     names: frozenset[str]  # the words that had a capital in mid-sentence
 
 
@@ -61,7 +57,6 @@ def clauses_of(sentence: str) -> list[Clause]:
     names = frozenset(name.lower() for name in re.findall(r"(?<=[\w,] )[A-Z][\w-]+", sentence))
     text = plain(sentence)
     told = corrects = False
-    polite = has(r"\b(?:please|pls)\b", text)
     pieces = re.split(f"({_JOINT})", text)
     clauses = []
     for piece, joint in zip(pieces[::2], [*pieces[1::2], ""], strict=True):
@@ -70,10 +65,10 @@ def clauses_of(sentence: str) -> list[Clause]:
         while lead := re.match(rf"(?:({TELLING})|({CORRECTING})|{FILLER})[\s,.:!-]*", rest):
             told, corrects, rest = told or bool(lead[1]), corrects or bool(lead[2]), rest[lead.end() :]
         if rest := rest.strip(" ,.!?()"):
-            clauses.append(Clause(rest, told, corrects, polite, names))
+            clauses.append(Clause(rest, told, corrects, names))
             label, _, after = rest.partition(": ")
             if after and len(label.split()) <= 8:
-                clauses.append(Clause(after, told, corrects, polite, names))
+                clauses.append(Clause(after, told, corrects, names))
     return clauses
 
 

@@ -15,11 +15,13 @@ _MACHINE_LINE = re.compile(
     r"(?: {4}|\t|\s*(?:[>$|{}@+]|//|/\*|--|#!|#+ [^\n]*[=;]|\[?\d{4}-\d\d-\d\d[T ]\d|\[?\d\d:\d\d:\d\d|\[?[A-Z]{4,8}\]"
     r"|(?:ERROR|WARN|WARNING|INFO|DEBUG|FATAL|FAIL|FAILED|PASS|Traceback)\b|(?i:error|fatal|warning|hint|panic"
     r"|usage)[:\[]"
-    r"|npm (?:ERR|WARN)|E {2}|at \S+ ?\(|File \"|[\w.]+(?:Error|Exception|Warning)\b:|[\w./-]+:\d+[: ]"
+    r"|\[[\w@. -]+\] |❯ |\d+ ?\| |npm (?:ERR|WARN|error|notice)"
+    r"|E {2}|at \S+ ?\(|File \"|[\w.]+(?:Error|Exception|Warning)\b:|[\w./-]+:\d+[: ]"
     r"|[\w.\[\]]+ ?[+:]?= ?\S"
     r"|(?:def|class|function|const|var|import|from \S+ import|SELECT|INSERT|UPDATE|CREATE) .*[(=:;*{]))"
 )
-_MAIL_HEADER = re.compile(r"(?:From|Subject|Sent): |Dear \w|-+ ?(?:Forwarded|Original)|On .{5,80} wrote:")
+# A mail's header, or the heading of a document such as a plan.
+_DOCUMENT_START = re.compile(r"#{1,6} \S|(?:From|Subject|Sent): |Dear \w|-+ ?(?:Forwarded|Original)|On .{5,80} wrote:")
 _INTRODUCES_PASTE = re.compile(
     r"(?i)\b(?:summari[sz]e|translate|proofread|rewrite|rephrase|reword|edit|review|reply to|respond to|fix|explain"
     r"|got this"
@@ -81,7 +83,7 @@ def _marked(lines: list[str]) -> Iterator[tuple[str, bool]]:
             closer, rest_is_pasted = "" if closed else f"</{tag[1]}", False
         else:
             head = line[:300]
-            rest_is_pasted = rest_is_pasted or bool(_MAIL_HEADER.match(head))
+            rest_is_pasted = rest_is_pasted or bool(_DOCUMENT_START.match(head) and not _ASKS_TO_KEEP.search(head))
             machine = (_MACHINE_LINE.match(head) and not _ITEM.match(head)) or line.rstrip().endswith(("{", ");", "},"))
             own, pasted = _around_colon(line)
             # What follows a shell prompt is its output, up to the next blank line.

@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from hilo.rules.clauses import clauses_of, has, is_question, is_request, plain, starts
+from hilo.rules.clauses import has, is_question, is_request, plain, starts
 from hilo.rules.grammar import Kind, kind_of
 from hilo.rules.prose import Block, blocks, sentences
-from hilo.rules.vocabulary import DOUBT, MOMENT, POINTER
+from hilo.rules.vocabulary import DOUBT, MOMENT, TROUBLE
 from hilo.text.terms import content_words
 
 MAX_SENTENCE_CHARS = 600
@@ -19,10 +19,7 @@ _OTHER_COMMAND = re.compile(
     r"\s*(?:/[a-z][\w:-]*(?:\s|$)|!|\[cron:|\[The same [\d,]+ characters|Base directory for this skill)"
 )
 _UNSAVABLE = re.compile(r"\[redacted|\[(?:forgotten|purged)\]|\[(?:Image|Pasted text) #", re.IGNORECASE)
-_LEANS_BACK = (
-    rf"{POINTER}|(?:otherwise|always$|never$|ever$|the reason|reason:|because|mainly|mostly|except|unless|not |too "
-    r"|last time|same )"
-)
+_LEANS_BACK = r"(?:it|its|they|their|he|she|his|her|because|otherwise|the reason|too)\b"
 _ONLY_ASKS = content_words("""remember memorize memorise keep bear mind forget don't never note notes take make write
     jot save store add put commit memory future reference later next time list thing things few couple important always
     want need ok okay thanks pls btw following one sure rule rules down""")
@@ -41,7 +38,9 @@ def statements(text: str) -> list[Statement]:
     elif _OTHER_COMMAND.match(text):
         return []
     else:
-        found = list(_from_blocks(typed_and_pasted(text)))
+        parts = typed_and_pasted(text)
+        reports_trouble = any(block.pasted or has(TROUBLE, plain(block.text)) for block in parts)
+        found = [it for it in _from_blocks(parts) if not (reports_trouble and _is_symptom(it))]
     return [it for it in dict.fromkeys(found) if not _UNSAVABLE.search(it.text) and content_words(it.text)]
 
 
@@ -80,58 +79,29 @@ def _from_sentences(said: list[str]) -> list[Statement]:
             neighbour = place - 1 if place else 1
             if neighbour < len(said) and not is_question(said[neighbour]):
                 kinds[neighbour] = kinds[neighbour] or Kind.REQUEST
-        elif (
-            not kinds[place] and place and _is_bare_correction(said[place - 1]) and len(sentence) <= MAX_SENTENCE_CHARS
-        ):
-            kinds[place] = kind_of(f"actually, {sentence}")
-        elif place and re.fullmatch(r"(?:always|never|ever|no exceptions|every time)\W*", sentence.lower()):
-            kinds[place - 1] = kinds[place - 1] or (Kind.PREFERENCE if _may_accompany(said[place - 1]) else None)
-        elif has(r"^\W*(?:just kidding|jk|kidding)\b", sentence.lower()) and place:
-            kinds[place - 1] = None
 
-    found, place, taken = [], 0, 0
+    found, place = [], 0
     while place < len(said):
         start, kind = place, kinds[place]
         place += 1
         if not kind or said[start].rstrip().endswith(":"):
             continue
-        if start > taken and _needs_antecedent(said[start]) and _may_accompany(said[start - 1]):
-            start -= 1
-        while place < len(said) and place - start < 3 and _continues(said[place], kinds[place]):
+        while place < len(said) and place - start < 3 and not kinds[place] and _continues(said[place]):
             place += 1
-        taken = place
         found.append(Statement(kind, "".join(said[start:place]).rstrip(" ,;-—–")))
     return found
 
 
-def _continues(sentence: str, kind: Kind | None) -> bool:
-    """Whether a sentence gives the reason for the one before, or cannot be read alone."""
-    if not _may_accompany(sentence) or not (clauses := clauses_of(sentence)):
+def _continues(sentence: str) -> bool:
+    """Whether a sentence gives the reason for the one before, or says more of its subject."""
+    if len(sentence) > MAX_SENTENCE_CHARS // 2 or _UNSAVABLE.search(sentence) or is_request(sentence):
         return False
-    if kind:
-        return _needs_antecedent(sentence)
-    text = clauses[0].text
-    leans = starts(_LEANS_BACK, text) or starts("because|since", plain(sentence))
-    return leans and not is_request(sentence) and not has(rf"{MOMENT}|{DOUBT}|^(?:here|there|that is all)", text)
+    return starts(_LEANS_BACK, plain(sentence)) and not has(rf"{MOMENT}|{DOUBT}", plain(sentence))
 
 
-def _needs_antecedent(sentence: str) -> bool:
-    opening = " ".join(word for clause in clauses_of(sentence)[:1] for word in clause.text.split()[:4])
-    return has(
-        r"\b(?:it|them|they|he|she|him|her|his|there)\b|\b(?:do|doing|like) (?:that|this)\b|^(?:that|this) is", opening
-    ) or (starts(r"(?:so|that is why|which is why)\b", plain(sentence)))
-
-
-def _may_accompany(sentence: str) -> bool:
-    return len(sentence) <= MAX_SENTENCE_CHARS // 2 and not _UNSAVABLE.search(sentence) and not is_question(sentence)
-
-
-def _is_bare_correction(sentence: str) -> bool:
-    return (
-        len(sentence) < 40
-        and not clauses_of(sentence)
-        and has(r"\b(?:no|nope|wrong|not|correction)\b", plain(sentence))
-    )
+def _is_symptom(statement: Statement) -> bool:
+    """Whether a statement beside an error or a paste may only describe the fault."""
+    return statement.kind is Kind.FACT and not has(r"\b(?:i|my|we|our)\b", " ".join(plain(statement.text).split()[:4]))
 
 
 def _points_away(request: str) -> bool:

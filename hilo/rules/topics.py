@@ -111,8 +111,8 @@ UNSAID_I = (
     r"|(?:bad|dodgy|weak) (?:left |right |lower )?(?:knee|back|hip|shoulder|ankle|wrist|eyesight))\b"
 )
 # How things are done in a project.
-PRACTICE = any_of("""we (?:always|never|only|do not (?:use|allow|support|do)|use|deploy|follow|require|target), we
-    (?:have |are )?(?:decided|agreed|sticking with|going with|switched|standardi[sz]ed), (?:convention|policy|style
+PRACTICE = any_of("""we (?:always|never|only|dropped|do not (?:use|allow|support|do)|use|deploy|follow|require|target),
+    we (?:have |are )?(?:decided|agreed|sticking with|going with|switched|standardi[sz]ed), (?:convention|policy|style
     guide|house style|rule) (?:is|here|says), (?:is|are) (?:deprecated|owned by|off.limits|the source of
     truth|auto.?generated|read.only), (?:is|are) (?:always|never) (?!\\w+ing)\\w+, ^(?:in|for) (?:this|our)
     (?:repo|project|codebase|team) (?:\\S+ ){1,4}(?:is|are|means?|use|go|must), ^(?!it |th\\w+ |i )(?:\\w+

@@ -10,19 +10,16 @@ def any_of(words: str) -> str:
     return rf"(?<![\w-])(?:{'|'.join(sorted(unwrapped.split(', '), key=len, reverse=True))})(?![\w-])"
 
 
-DETERMINER = any_of("the, a, an, my, our, your, his, her, their, its, this, that, these, those, some, another")
 POINTER = any_of("it, its, this, that, these, those, them, they, their, he, she, his, her, him, there, here")
 PREPOSITION = any_of("""in, on, at, by, for, from, to, with, without, under, behind, via, through, over, into, as,
     before, after, between, until, till, per, inside, during, near, within, against""")
 WEEKDAY = r"(?:mon|tues|wednes|thurs|fri|satur|sun)day"
 MONTH = any_of("""jan(?:uary)?, feb(?:ruary)?, mar(?:ch)?, apr(?:il)?, may(?= \\d), june?, july?, aug(?:ust)?,
     sept?(?:ember)?, oct(?:ober)?, nov(?:ember)?, dec(?:ember)?""")
-NUMBER = any_of("two, three, four, five, six, seven, eight, nine, ten, twelve, first, second, third, last, noon")
 ADVERB = any_of("""also, now, only, really, actually, always, never, usually, normally, generally, typically, mostly,
     all, both, often, just, still, strongly, much, absolutely, definitely, finally, officially, personally, already,
     currently, no longer, mainly, rarely, basically, kind of, kinda, honestly, silently, automatically""")
 ADVERBS = rf"(?:{ADVERB} )*"
-FRONTED = r"^(?:on|in|at|for|as of|starting|since|after) (?:\S+ ){1,5}?(?=(?:i|we|the|my|our) )"
 
 FILLER = any_of("""ok, okay, k, alright, all right, right, so, and, but, also, plus, oh, ah, hey, hi, hello, yes, yeah,
     yep, yup, sure, great, cool, nice, perfect, thanks, thank you, thx, good, fine, well, hmm+, um+, ugh, lol, anyway,
@@ -56,25 +53,9 @@ _ORDER = """add, address, adjust, analy[sz]e, answer, apply, archive, ask, assum
     test, text, think, tidy, translate, treat, trigger, try, turn, undo, update, upgrade, upload, use, validate, verify,
     wait, walk, warn, wire, wrap, write"""
 ORDER = any_of(_ORDER)
-# Verbs that, with a general object, say how things are done and not what to do next.
-MANNER = any_of("""use, prefer, avoid, keep, stick, default, treat, assume, indent, prefix, spell, name, refer, address,
-    answer, reply, respond, speak, talk, write, put, format, sign, cite, quote, round, store, pin, squash, lead, limit,
-    be, give, skip, wrap, include, leave""")
-
-# Verbs of arrangement and habit, as in "invoices go out on the 5th". Verbs of a bug report are not among them.
-_LASTING = """accept, allow, approve, arrive, belong, bill, block, build, call, cap, charge, close, come, contain, cost,
-    count, cover, depend, deploy, do, drink, drive, eat, end, expect, expire, fall, finish, follow, freeze, gate, get,
-    go, handle, happen, hate, hold, host, include, keep, land, last, lead, leave, like, limit, listen, live, look after,
-    love, maintain, manage, mean, meet, mirror, need, open, own, pay, pick up, play, point, prefer, read, refer, renew,
-    report, require, reset, review, rotate, run, sell, send, serve, ship, sign, sit, speak, stand, start, stay, store,
-    study, support, sync, take, talk, target, teach, track, trigger, turn, use, want, work, write"""
-LASTING = any_of(_LASTING)
-LASTING_S = any_of(
-    ", ".join(
-        f"{verb}{'es' if verb in ('do', 'go', 'teach', 'finish') else 's'} {particle}".strip()
-        for verb, _, particle in (" ".join(it.split()).partition(" ") for it in _LASTING.split(","))
-    )
-    + ", studies"
+# Verbs of arrangement and habit, as in "invoices go out on the 5th". They take an ending, so they are no whole words.
+LASTING = (
+    "accept|belong|close|cost|end|expire|go|handle|happen|listen|live|maintain|open|own|renew|require|run|start|use"
 )
 MENTAL = any_of("""think, guess, feel, wonder, hope, wish, suppose, suspect, believe, bet, doubt, mean, see, know,
     agree, understand, get, got, need, want, appreciate, remember, recall, forget, say, expect, notice, keep getting,
@@ -123,6 +104,7 @@ RECURRING = any_of(f"""always, never, usually, normally, typically, whenever, an
     each (?:day|week|month|time|morning|quarter|year|release|sprint), daily, weekly, monthly, nightly, quarterly,
     yearly, annually, {WEEKDAY}s, weekdays, weekends, mornings, evenings, by default, any ?more, no longer,
     (?:once|twice) a \\w+, (?:a|per) (?:day|week|month|year|hour)""")
-REACH = any_of("""(?:in|for|on|across) (?:this|the|our|my|all|any) (?:repo|repository|project|codebase|team|house)s?,
-    everywhere, anywhere, for (?:all|any|every|new|anything|everything), in (?:all|any|every), around here,
-    (?:where|when)(?:ever)? possible, (?<!share )with me(?!.)""")
+REACH = any_of("""(?:in|for|on|across) (?:this|the|our|my|all|any|all my|all our)
+    (?:repo|repository|project|codebase|team|house)s?, everywhere, anywhere, for
+    (?:all|any|every|new|anything|everything), in (?:all|any|every), around here, (?:where|when)(?:ever)? possible,
+    (?<!share )with me(?!.)""")
