@@ -39,9 +39,8 @@ class Corpus:
             outline = np.frombuffer(index.outline(block), _ENTRY)
             for name, column in self._columns.items():
                 column[self.stretch(block)] = outline[name]
-        self.mark, self.seq, self.start, self.at, self.conversation, self.project, self.chars, self.speaker = (
-            self._columns.values()
-        )
+        self.mark, self.seq, self.start, self.at, self.conversation, self.project, *rest = self._columns.values()
+        self.chars, self.speaker, self.traits = rest
         self.average_chars = float(self.chars.mean()) if len(self) else 1.0
 
     def __len__(self) -> int:

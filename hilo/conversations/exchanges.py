@@ -1,7 +1,9 @@
 """The messages around a search's best passages, read from the database as the caller may see them now."""
 
+import json
 from collections import defaultdict
 from collections.abc import Iterable
+from contextlib import closing
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,72 +13,84 @@ from hilo.conversations.audience import Audience
 from hilo.conversations.corpus import Corpus, Mask
 from hilo.conversations.store import USER
 from hilo.home.database import Database
-from hilo.search.segment import Places
+from hilo.search.segment import Floats, Places
 
-_BEFORE, _AFTER = 10, 16  # messages; what answers mostly follows what matches
-_AROUND = "SELECT * FROM messages WHERE agent = ? AND conversation = ? AND (at, seq) {} (?, ?) ORDER BY {} LIMIT {}"
-_NEIGHBOURS = (_AROUND.format("<", "at DESC, seq DESC", _BEFORE), _AROUND.format(">", "at, seq", _AFTER))
-_MOST_REFUSED = 2_000
-
-
-@dataclass(frozen=True)
-class Pool:
-    """Passages in the order in which they were said, one conversation after another.
-
-    An exchange is a prompt and all that the agent said and did until the next one.
-    """
-
-    messages: dict[int, Message]
-    places: Places  # in the corpus
-    # For each passage, the number of its message, exchange and conversation in the pool. They never fall.
-    message: Places
-    exchange: Places
-    conversation: Places
+_BEFORE, _AFTER = 12, 36  # messages; what answers mostly follows what matches
+_FARTHEST = 400  # messages from a passage to its prompt or to the closing reply
+_NEIGHBOURS = (
+    "SELECT seq, role FROM messages INDEXED BY messages_by_conversation WHERE agent = :agent AND conversation = :of"
+    " AND (at, seq) {} ((SELECT at FROM messages WHERE seq = :seq), :seq) AND pruned IS NULL"
+    f" ORDER BY at {{way}}, seq {{way}} LIMIT {_FARTHEST}"
+)
+_EARLIER, _LATER = _NEIGHBOURS.format("<", way="DESC"), _NEIGHBOURS.format(">", way="ASC")
 
 
 class Reader:
-    """Gives only messages that the caller may read."""
+    """Gives only the messages that are still on the record and that the caller may read."""
 
     def __init__(self, db: Database, agent: str, audience: Audience) -> None:
         self._db, self._agent, self._audience = db, agent, audience
 
-    def first(self, seqs: Iterable[int], count: int) -> list[Message]:
-        """The first `count` of those messages that are still there."""
-        found, seen = list[Message](), set[int]()
-        for seq in seqs:
-            if len(found) == count or len(seen) - len(found) > _MOST_REFUSED:
-                break
-            if seq not in seen:
-                seen.add(seq)
-                found += self._read("SELECT * FROM messages WHERE seq = ? AND agent = ?", (seq, self._agent))
+    def read(self, seqs: Iterable[int]) -> list[Message]:
+        sql = "SELECT * FROM messages NOT INDEXED WHERE seq IN (SELECT value FROM json_each(?)) AND agent = ?"
+        rows = self._db.execute(sql, (json.dumps(list(seqs)), self._agent)).fetchall()
+        return [it for it in map(Message.from_row, rows) if it.text and self._audience.may_read(it)]
+
+    def around(self, message: Message) -> list[int]:
+        """The `seq` of a message's neighbours, and of both ends of its exchange however long that is."""
+        found, place = [], {"agent": self._agent, "of": message.conversation, "seq": message.seq}
+        for sql, near in ((_EARLIER, _BEFORE), (_LATER, _AFTER)):
+            walked, is_at_end = [], sql == _EARLIER and message.role == "user"
+            with closing(self._db.execute(sql, place)) as rows:
+                for seq, role in rows:
+                    walked.append(seq)
+                    if (is_at_end := is_at_end or role == "user") and len(walked) >= near:
+                        break
+            found += walked[:near] + walked[near:][-3:]
         return found
 
-    def around(self, message: Message) -> list[Message]:
-        (at,) = self._db.execute("SELECT at FROM messages WHERE seq = ?", (message.seq,)).fetchone() or ("",)
-        place = (self._agent, message.conversation, at, message.seq)
-        return [it for sql in _NEIGHBOURS for it in self._read(sql, place)]
 
-    def _read(self, sql: str, arguments: tuple[object, ...]) -> list[Message]:
-        rows = self._db.execute(sql, arguments).fetchall()
-        return [it for it in map(Message.from_row, rows) if it.text and self._audience.may_read(it)]
+class Runs:
+    """A division of the pool's passages into stretches, such as messages."""
+
+    def __init__(self, opens: Mask) -> None:
+        self.opens = opens
+        self.starts = np.flatnonzero(opens)
+        self.number: Places = opens.cumsum() - 1  # for each passage
+        self.sizes = np.diff(self.starts, append=len(opens))
+
+    def best(self, values: Floats) -> Floats:
+        """For each passage, the highest value in its stretch."""
+        best: Floats = np.maximum.reduceat(values, self.starts, axis=-1)[..., self.number]
+        return best
+
+
+@dataclass(frozen=True)
+class Pool:
+    """Passages in the order in which they were said, one conversation after another."""
+
+    said: dict[int, Message]  # by `seq`
+    places: Places  # in the corpus
+    messages: Runs
+    exchanges: Runs  # a prompt, and all that the agent said and did until the next one
+    conversations: Runs
 
 
 def pool_around(seeds: list[Message], reader: Reader, corpus: Corpus, allowed: Mask | None) -> Pool:
-    messages = {it.seq: it for seed in seeds for it in (seed, *reader.around(seed))}
-    conversations = defaultdict[tuple[str, str], list[Message]](list)
-    for it in sorted(messages.values(), key=lambda it: (it.at, it.seq)):
-        conversations[it.harness, it.conversation].append(it)
-    places = corpus.of_messages([it.seq for said in conversations.values() for it in said])
-    if allowed is not None:
-        places = places[allowed[places]]
-    numbers = {it.seq: number for number, said in enumerate(conversations.values()) for it in said}
-    conversation = np.array([numbers[seq] for seq in corpus.seq[places].tolist()], np.intp)
-    opens_message, opens_conversation = _changes(corpus.seq[places].astype(np.intp)), _changes(conversation)
-    is_prompt = corpus.speaker[places] == USER
-    opens_exchange = opens_conversation | (is_prompt & _changes(is_prompt.astype(np.intp)))
-    return Pool(messages, places, *(it.cumsum() - 1 for it in (opens_message, opens_exchange, opens_conversation)))
+    near = {seq for seed in seeds for seq in reader.around(seed)}
+    said = {it.seq: it for it in (*reader.read(near), *seeds)}
+    conversations = defaultdict[tuple[str, str], list[int]](list)
+    for it in sorted(said.values(), key=lambda it: (it.at, it.seq)):
+        conversations[it.harness, it.conversation].append(it.seq)
+    numbers = {seq: number for number, seqs in enumerate(conversations.values()) for seq in seqs}
+    places = corpus.of_messages(list(numbers))
+    places = places if allowed is None else places[allowed[places]]
+    seqs, is_prompt = corpus.seq[places].tolist(), corpus.speaker[places] == USER
+    opens_conversation = _changes([numbers[seq] for seq in seqs])
+    opens_exchange = opens_conversation | (is_prompt & _changes(is_prompt.tolist()))
+    return Pool(said, places, Runs(_changes(seqs)), Runs(opens_exchange), Runs(opens_conversation))
 
 
-def _changes(values: Places) -> Mask:
+def _changes(values: list[int]) -> Mask:
     changes: Mask = np.diff(values, prepend=-1) != 0
     return changes

@@ -11,6 +11,7 @@ from typing import TypeVar
 
 from hilo.conversations import passages, store
 from hilo.conversations.store import BLOCK_BITS, COUNT_BITS, Block, Entry, Store
+from hilo.conversations.traits import traits_of
 from hilo.errors import HiloError
 from hilo.home import database
 from hilo.home.database import Database
@@ -130,7 +131,7 @@ def _passages(db: Database, agent: Agent, first: int, last: int) -> tuple[list[t
         for start, stop in passages.spans(text):
             shown = forgotten.masked(text, seq, start, stop) if hides else text[start:stop]
             place = (seq, start, second, number_of(conversation), project or 0, stop - start, store.SPEAKERS[role])
-            found.append((Entry(passages.mark(shown), *place), stems(shown).split()))
+            found.append((Entry(passages.mark(shown), *place, traits_of(role, text, shown)), stems(shown).split()))
     return found, is_masked
 
 

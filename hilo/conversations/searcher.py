@@ -1,42 +1,38 @@
 """Searching an agent's conversations. A hit's text is read from the messages and masked at the time of the query."""
 
-import sqlite3
-from collections.abc import Callable
+import math
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import reduce
-from pathlib import Path
-from typing import TypeVar
+from itertools import islice
 
 import numpy as np
 
 from hilo import clock
 from hilo.capture.messages import Message, Role
-from hilo.conversations import index, ranking, store
-from hilo.conversations.audience import Audience
-from hilo.conversations.corpus import Corpus, Mask
-from hilo.conversations.excerpts import excerpts
-from hilo.conversations.exchanges import Reader, pool_around
-from hilo.conversations.one_text import room_for
+from hilo.conversations import passages, reading, relevance, vectors
+from hilo.conversations.answers import essentials
+from hilo.conversations.corpus import Mask
+from hilo.conversations.evidence import best_first, gather, promise
+from hilo.conversations.excerpts import Excerpt, Selection
+from hilo.conversations.exchanges import pool_around
+from hilo.conversations.one_text import room_beside
+from hilo.conversations.ranking import scores_of
+from hilo.conversations.reading import Reading
 from hilo.conversations.results import ConversationHit, Excerpts
-from hilo.conversations.store import Store
-from hilo.home import database
-from hilo.home.database import Database
-from hilo.memory.forgotten import Forgotten
-from hilo.memory.projects.catalog import Projects
+from hilo.errors import HiloError
+from hilo.index.vectors import packed
 from hilo.memory.view import View
 from hilo.search.budget import DEFAULT_LIMIT, MOST_BY_DEFAULT
 from hilo.search.query import Query, parse
+from hilo.search.segment import Floats
 from hilo.text.tokens import stems
 
 _SEEDS, _CANDIDATES = 30, 5_000
-_CATCH_UP_SECONDS, _HOOK_CATCH_UP_SECONDS = 5, 0.2
-_LOCK_WAIT = 2
-_WARM_CORPORA = 4
-
-Result = TypeVar("Result")
-_warm: dict[Path, Corpus] = {}
+_CATCH_UP_SECONDS = 3
+_NOT_WHOLE = "Not all conversations are indexed yet. Run `hilo index`."
 
 
 def search(
@@ -47,69 +43,113 @@ def search(
     since: datetime | None = None,
     until: datetime | None = None,
     limit: int | None = DEFAULT_LIMIT,
+    favoured: Mapping[int, float] | None = None,
+    notes_chars: int = 0,
 ) -> Excerpts:
-    """`project` is a project's id, or 0 for none, and `until` is the first moment that is left out."""
-    today = clock.now().astimezone(view.agent.settings.zone).date()
-    # An argument that was not valid UTF-8 holds lone surrogates.
-    parsed = parse(query.encode(errors="replace").decode(), today)
-    found = _reading(view, _CATCH_UP_SECONDS, lambda it: it.search(parsed, it.allowed(project, since, until), limit))
-    return found or Excerpts()
+    """`project` is a project's id, or 0 for none, and `until` is the first moment that is left out.
+
+    `favoured` gives some projects' ids a factor above 1. Notes of `notes_chars` characters share the budget.
+    """
+    text = query.encode(errors="replace").decode()  # an argument that was not valid UTF-8 holds lone surrogates
+    parsed = parse(text, clock.now().astimezone(view.agent.settings.zone).date())
+    asked = _Search(view, text, parsed, project, since, until, favoured or {}, room_beside(notes_chars, limit), limit)
+    return reading.read(view, _CATCH_UP_SECONDS, asked.answer) or Excerpts()
 
 
 def holding(view: View, words: str, *, project: int | None, role: Role = "tool", limit: int = 10) -> list[Message]:
     """The newest messages, masked, that hold all of the words in any order. No model is loaded."""
-    return _reading(view, _HOOK_CATCH_UP_SECONDS, lambda it: it.holding(words, project, role, limit)) or []
+    terms = set(stems(words).split())
+
+    def find(at: Reading) -> list[Message]:
+        seqs = reduce(np.intersect1d, (at.corpus.seq[at.corpus.postings(at.index, term)[0]] for term in terms))
+        found = (it for seq in seqs[::-1][:_CANDIDATES].tolist() for it in at.reader.read([seq]) if it.role == role)
+        here = (it for it in found if project is None or at.projects.get(it.project) == at.projects.get(project))
+        shown = (replace(it, text=at.forgotten.masked(it.text, it.seq)) for it in here)
+        return list(islice((it for it in shown if terms <= set(stems(it.text).split())), limit))
+
+    return (reading.read(view, 0, find) or []) if terms else []
 
 
 @dataclass(frozen=True)
-class _Reading:
-    """One request's look at the index and the messages."""
-
+class _Search:
     view: View
-    index: Store
-    corpus: Corpus
-    reader: Reader
-    forgotten: Forgotten
-    projects: Projects
-    is_whole: bool
+    text: str
+    query: Query
+    project: int | None
+    since: datetime | None
+    until: datetime | None
+    favoured: Mapping[int, float]
+    room: int
+    limit: int | None
 
-    def allowed(self, project: int | None, since: datetime | None, until: datetime | None) -> Mask | None:
+    def answer(self, at: Reading) -> Excerpts:
+        corpus, query, allowed, cosines = at.corpus, self.query, self._allowed(at), self._cosines(at)
+        evidence = gather(at.index, corpus, query, cosines, allowed, self._leaning(at), self.view.agent.settings.zone)
+        promising, notice = promise(corpus, evidence, allowed), None if at.is_whole else _NOT_WHOLE
+        if not (seeds := self._seeds(at, promising)):
+            return Excerpts([], notice)
+        pool = pool_around(seeds, at.reader, corpus, allowed)
+        if not relevance.has_match(query, pool, evidence):
+            return Excerpts([], notice)
+        selection = Selection(corpus, pool, at.forgotten, self.room, self.limit or MOST_BY_DEFAULT)
+        of_seeds = promising[pool.places] * np.isin(corpus.seq[pool.places], [it.seq for it in seeds])
+        found = selection.excerpts(scores_of(corpus, pool, evidence), essentials(corpus, pool, of_seeds))
+        notices = filter(None, (notice, relevance.unmentioned(self.text, query, pool, evidence)))
+        return Excerpts([self._hit(at, it) for it in found], " ".join(notices) or None)
+
+    def _allowed(self, at: Reading) -> Mask | None:
         limits = []
-        if project is not None:
-            known = self.projects.get(project)
-            limits.append(np.isin(self.corpus.project, self.projects.ids_of(known) if known else [project]))
-        if since:
-            limits.append(self.corpus.at >= int(since.timestamp()))
-        if until:
-            limits.append(self.corpus.at < int(until.timestamp()))
+        if self.project is not None:
+            known = at.projects.get(self.project)
+            limits.append(np.isin(at.corpus.project, at.projects.ids_of(known) if known else [self.project]))
+        if self.since:
+            limits.append(at.corpus.at >= int(self.since.timestamp()))
+        if self.until:
+            limits.append(at.corpus.at < math.ceil(self.until.timestamp()))
         return reduce(np.logical_and, limits) if limits else None
 
-    def search(self, query: Query, allowed: Mask | None, limit: int | None) -> Excerpts:
-        corpus = self.corpus
-        notice = None if self.is_whole else "Older conversations are not indexed yet. Run `hilo index`."
-        own = ranking.own_scores(corpus, ranking.matches_of(self.index, corpus, query), allowed)
-        if not (seeds := self.reader.first(corpus.seq[ranking.best_first(own, _CANDIDATES)].tolist(), _SEEDS)):
-            return Excerpts([], notice)
-        pool = pool_around(seeds, self.reader, corpus, allowed)
-        scores = ranking.in_context(pool, own)
-        found = excerpts(pool, corpus, scores, self.forgotten, room_for(limit), limit or MOST_BY_DEFAULT)
-        return Excerpts([self._hit(it.message, it.text, it.score) for it in found], notice)
+    def _leaning(self, at: Reading) -> Floats | None:
+        if not self.favoured:
+            return None
+        of_project = np.zeros(max(0, *at.projects.by_id, int(at.corpus.project.max(initial=0))) + 1, np.float32)
+        for its_id, project in at.projects.by_id.items():
+            of_project[its_id] = self.favoured.get(project.id, 1) - 1
+        leaning: Floats = of_project[at.corpus.project]
+        return leaning
 
-    def holding(self, words: str, project: int | None, role: Role, limit: int) -> list[Message]:
-        corpus, allowed = self.corpus, self.allowed(project, None, None)
-        if not (terms := set(stems(words).split())):
-            return []
-        postings = sorted((corpus.postings(self.index, term)[0] for term in terms), key=len)
-        rarest = postings[0][corpus.speaker[postings[0]] == store.SPEAKERS[role]]
-        rarest = rarest if allowed is None else rarest[allowed[rarest]]
-        for places in postings[1:]:
-            rarest = rarest[np.isin(corpus.seq[rarest], corpus.seq[places])]
-        newest = corpus.seq[rarest[np.argsort(corpus.at[rarest], kind="stable")[::-1]]].tolist()
-        shown = (replace(it, text=self.forgotten.masked(it.text, it.seq)) for it in self.reader.first(newest, limit))
-        return [it for it in shown if terms <= set(stems(it.text).split())]
+    def _cosines(self, at: Reading) -> Floats | None:
+        """None where only words count. Whoever asks for exact words would mistake a close passage for them."""
+        embedder = vectors.embedder_of(self.view.agent)
+        if embedder and at.index.model() == embedder.edition and self.query.meaning and not self.query.only_phrases:
+            with suppress(HiloError):  # the notes' search tells what is wrong with the model
+                return at.corpus.cosines(at.index, packed(embedder.embed_query(self.query.meaning)[None])[0])
+        return None
 
-    def _hit(self, message: Message, text: str, score: float) -> ConversationHit:
-        project = self.projects.get(message.project)
+    def _seeds(self, at: Reading, promising: Floats) -> list[Message]:
+        """The messages of the best passages that the caller may read, and that match as they read now."""
+        corpus, seeds, refused = at.corpus, dict[int, Message](), set[int]()
+        for place in best_first(promising, _CANDIDATES).tolist():
+            if (seq := int(corpus.seq[place])) in seeds or seq in refused:
+                continue
+            if (message := next(iter(at.reader.read([seq])), None)) is None:
+                refused.add(seq)
+            elif self._still_matches(at, message, place):
+                seeds[seq] = message
+            if len(seeds) >= max(_SEEDS, self.limit or 0):
+                break
+        return list(seeds.values())
+
+    def _still_matches(self, at: Reading, message: Message, place: int) -> bool:
+        start, stop = int(at.corpus.start[place]), int(at.corpus.start[place]) + int(at.corpus.chars[place])
+        if self.query.only_phrases:
+            reach = max(map(len, self.query.phrases.values()))
+            around = at.forgotten.masked(message.text, message.seq, max(0, start - reach), stop + reach)
+            return relevance.holds_any(around, self.query.phrases)
+        shown = at.forgotten.masked(message.text, message.seq, start, stop)
+        return passages.mark(shown) == at.corpus.mark[place] or relevance.holds_any(shown, self.query.labels)
+
+    def _hit(self, at: Reading, excerpt: Excerpt) -> ConversationHit:
+        message, project = excerpt.message, at.projects.get(excerpt.message.project)
         return ConversationHit(
             conversation=message.conversation,
             message_id=message.id,
@@ -117,52 +157,7 @@ class _Reading:
             at=message.at.astimezone(self.view.agent.settings.zone).isoformat(timespec="seconds"),
             project=project.name if project else None,
             host=message.harness,
-            text=text,
-            score=score,
+            text=excerpt.text,
+            score=excerpt.score,
             seq=message.seq,
         )
-
-
-def _reading(view: View, seconds: float, work: Callable[[_Reading], Result]) -> Result | None:
-    """Catch the index up for about that long, and do the work on it. None if the view gets no conversations."""
-    agent = view.agent
-    if agent.settings.on_main_node or not agent.settings.conversation_search:
-        return None
-    with database.connect(view.home) as db:
-        audience = Audience(db, view)
-        if audience.is_shut_out or not db.execute("SELECT 1 FROM messages WHERE agent = ?", (agent.name,)).fetchone():
-            return None
-
-        def read(opened: Store) -> Result:
-            is_whole = _caught_up(opened, db, view, seconds)
-            forgotten = Forgotten.load(db, agent.tree.id, *view.tree_ids)
-            with opened.reading():
-                corpus, reader = _corpus(store.index_file(agent), opened), Reader(db, agent.name, audience)
-                return work(_Reading(view, opened, corpus, reader, forgotten, Projects.load(db), is_whole))
-
-        with suppress(index.UnusableIndexError):
-            return index.using(agent, read, _LOCK_WAIT)
-        # A full or read-only disk must not end searching.
-        with store.opened(None, 0) as in_memory:
-            return read(in_memory)
-
-
-def _caught_up(opened: Store, db: Database, view: View, seconds: float) -> bool:
-    try:
-        return index.catch_up(opened, db, view.agent, seconds)
-    except sqlite3.OperationalError as error:
-        if not error.sqlite_errorname.startswith("SQLITE_BUSY"):
-            raise
-        return False  # another process is indexing, and what it has done so far can be read
-
-
-def _corpus(file: Path, opened: Store) -> Corpus:
-    corpus = _warm.pop(file, None)
-    if corpus is None or corpus.blocks != opened.blocks():
-        vectors = corpus.vectors if corpus else {}
-        del corpus  # so that two are never in memory at once
-        corpus = Corpus(opened, vectors)
-    _warm[file] = corpus
-    for unused in list(_warm)[:-_WARM_CORPORA]:
-        _warm.pop(unused, None)
-    return corpus

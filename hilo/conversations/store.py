@@ -21,7 +21,7 @@ from hilo.text.tokens import stemmer_deviations
 
 FILE_NAME = "conversations.sqlite3"
 # Raise this when the tables, the passages or the words change.
-FORMAT = 1
+FORMAT = 3
 BLOCK_BITS = 12  # as in the triggers of `message_blocks`
 COUNT_BITS = 3  # a posting is a passage's place in its block, and how often the term stands there
 USER, ASSISTANT, STEP = range(3)
@@ -54,9 +54,10 @@ class Entry(NamedTuple):
     project: int  # or 0
     chars: int
     speaker: int
+    traits: int
 
 
-ENTRY_FORMAT = "qIIIIIHB"
+ENTRY_FORMAT = "qIIIIIHBB"
 _PACKED = struct.Struct(f"={ENTRY_FORMAT}")
 
 

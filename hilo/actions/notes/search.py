@@ -7,6 +7,7 @@ from dataclasses import asdict, fields, replace
 from typing import TYPE_CHECKING, Any
 
 from hilo.actions.client.remote import Remote
+from hilo.actions.notes.citations import citation
 from hilo.actions.notes.search_answer import SearchAnswer
 from hilo.actions.notes.search_request import SearchRequest
 from hilo.conversations.results import Excerpts
@@ -19,7 +20,7 @@ from hilo.recall import strength
 from hilo.search import stamps
 from hilo.search.budget import DEFAULT_LIMIT
 from hilo.search.focus import Focus
-from hilo.search.results import SearchResult
+from hilo.search.results import Hit, SearchResult
 
 if TYPE_CHECKING:
     from hilo.search.searcher import Searcher
@@ -114,27 +115,40 @@ def _search_with(searcher: "Searcher", view: View, request: SearchRequest) -> Se
     if request.scope == "conversations":
         said = _in_conversations(view, request, words, focus)
     elif request.scope == "all" and not request.notes_only and view.agent.settings.conversation_search:
-        said = _beside_notes(view, request, words, focus, stamper.has_database)
+        said = _beside_notes(view, request, words, focus, hits, stamper.has_database)
     return SearchAnswer(notes.mode, " ".join(filter(None, (notes.notice, said.notice))) or None, hits, said.hits)
 
 
-def _beside_notes(view: View, request: SearchRequest, words: str, focus: Focus, has_database: bool) -> Excerpts:
+def _beside_notes(
+    view: View, request: SearchRequest, words: str, focus: Focus, notes: Sequence[Hit], has_database: bool
+) -> Excerpts:
     """The notes need no database to be searched, so trouble with it costs only the conversations."""
     if not has_database:
         return Excerpts([], "Conversations were not searched, since the database is busy or cannot be read.")
     try:
-        return _in_conversations(view, request, words, focus)
+        return _in_conversations(view, request, words, focus, notes)
     except HiloError as error:
         return Excerpts([], f"Conversations were not searched. {error}")
 
 
-def _in_conversations(view: View, request: SearchRequest, words: str, focus: Focus) -> Excerpts:
+def _in_conversations(
+    view: View, request: SearchRequest, words: str, focus: Focus, notes: Sequence[Hit] = ()
+) -> Excerpts:
     from hilo.conversations import searcher
 
     if not view.agent.settings.conversation_search:
         return Excerpts([], "Conversations are not searched, since the agent's setting conversation_search is false.")
     project, window = next((it.id if it else 0 for it in focus.only or ()), None), request.window(view)
-    return searcher.search(view, words, project=project, since=window.since, until=window.until, limit=request.limit)
+    return searcher.search(
+        view,
+        words,
+        project=project,
+        since=window.since,
+        until=window.until,
+        limit=request.limit,
+        favoured=focus.factors,
+        notes_chars=sum(len(citation(hit)) + len(hit.text) + 4 for hit in notes),
+    )
 
 
 def _searcher(view: View, watch: bool) -> "Searcher":
