@@ -40,11 +40,12 @@ def demo_command(
 def _show(demo: "Demo") -> None:
     from hilo.cli.runs import print_checks
     from hilo.cli.search import print_hits
+    from hilo.memory.paths import is_contents_page
 
     result = demo.consolidation
     _step("1. A week of work")
     _text("Robin builds a bakery's pre-order site with Claude Code. The week is made up; the pipeline is the real one.")
-    _text(f"Captured {count(demo.messages, 'message')} from {count(demo.sessions, 'session')}, without tool traffic.")
+    _text(f"Captured {count(demo.messages, 'message')} from {count(demo.sessions, 'session')}, commands included.")
     warn(result.warnings)
     if result.errors:
         for error in result.errors:
@@ -59,8 +60,9 @@ def _show(demo: "Demo") -> None:
     else:
         _text(f"By {result.connection}: {result.tokens:,} tokens, estimated cost {money(result.dollars)}.")
     for path, note in demo.notes.items():
-        say(f"\n{path}", "cyan")
-        _markdown(note)
+        if not is_contents_page(path):
+            say(f"\n{path}", "cyan")
+            _markdown(note)
 
     _step("\n3. The checks that the notes passed before they were saved")
     print_checks(result.batches)

@@ -33,7 +33,7 @@ class StepChoice:
             turn.clear()
         if message.role != "tool":
             return True
-        if not (step := Step.parse(message.text)) or step.kind == "edit":
+        if not (step := Step.parse(message.text)) or step.kind != "command":
             return False
         command = (message.conversation, step.command[:_LINE_CHARS])
         # What works right after a failure is the likeliest fix, so it is shown however long the turn is.

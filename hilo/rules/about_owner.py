@@ -16,9 +16,9 @@ _SELF = rf"i {ADVERBS}{_SAID_OF_ONESELF}|(?:call|address) me\b"
 _OWNED = r"my ((?:[\w'-]+ ){1,3}?)(?:is|are|has|have|\w+s)\b"
 # These belong to a person, although they are words of work too.
 _OF_A_PERSON = any_of("manager, lead, partner, email, office, team, company, favou?rite, preferred, time ?zone, github")
-_HOW_TO_TALK = any_of("""(?:ask|asking|tell|telling|warn|talk to|check with|checking with) me, without asking, my
-    (?:approval|permission), (?:answers?|replies|reply|respond) (?:short|brief|concise|to me|in \\w+), apologi\\w+,
-    be (?:more |less )?(?:concise|brief|direct|blunt|terse|formal), (?:british|american) (?:english|spelling)""")
+_HOW_TO_TALK = any_of("""(?:ask|tell|warn|talk to|check with) me, (?:british|american) (?:english|spelling),
+    (?:answers?|replies|reply|respond) (?:short|brief|concise|to me|in \\w+), apologi\\w+,
+    be (?:more |less )?(?:concise|brief|direct|blunt|terse|formal)""")
 
 
 def is_about_owner(statement: str) -> bool:
@@ -30,7 +30,11 @@ def is_about_owner(statement: str) -> bool:
         return False
     if has(EVERYWHERE, plain(statement)):
         return True
-    said = {piece: _is_personal(piece) for piece in pieces(statement)}
+    first, *rest = pieces(statement) or [""]
+    # "She wants the export as CSV" goes where "My accountant is Priya" does.
+    said = {
+        it: _is_personal(it) for it in (first, *(it for it in rest if not starts(r"(?:s?he|his|her)\b", plain(it))))
+    }
     return any(said.values()) and all(personal or sign_of(piece) != "workspace" for piece, personal in said.items())
 
 

@@ -98,7 +98,10 @@ def kind_of(sentence: str) -> Kind | None:
         return Kind.DECISION
     if any(_is_rule(clause.text, holds_widely=has(_FOR_GOOD, whole)) for clause in clauses[:2]):
         return Kind.PREFERENCE
-    return Kind.FACT if any(map(_is_fact, clauses[: 1 + starts(rf"{REACH}$", first)])) else None
+    # A later clause counts if it announces a change, or the bullet that it outdates would stand alone.
+    leading = clauses[: 1 + starts(rf"{REACH}$", first)]
+    changes = [clause for clause in clauses if clause.corrects or has(r" now$| (?:moved|changed) to ", clause.text)]
+    return Kind.FACT if any(map(_is_fact, [*leading, *changes])) else None
 
 
 def gives_a_rule(sentence: str) -> bool:

@@ -7,7 +7,7 @@ from hilo.rules.about_owner import is_about_owner
     "text",
     [
         "Remember that my accountant is called Priya.",
-        "My accountant sends the invoices. She works on Mondays.",
+        "My accountant sends the invoices. She wants the export as CSV.",
         "my manager is Dana",
         "Mum's birthday is 4 October",
         "I'm allergic to shellfish",
@@ -36,7 +36,7 @@ def test_what_is_plainly_about_the_owner(text):
         "I moved the fixtures to tests/data.",
         "I run the migrations by hand.",
         "My branch is called retry-queue.",
-        "Never deploy to staging without asking me.",
+        "Never push to main without asking me.",
         "You should always run the linter first.",
         "The birthday column is nullable.",
         "I'm vegan, and the API is on port 8080.",

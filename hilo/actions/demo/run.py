@@ -24,6 +24,8 @@ from hilo.memory.view import View
 AGENT = "scout"
 WEEK = Path(__file__).with_name("week")
 QUERIES = ("who is my accountant?", "which port is staging on?", "why did we pick this database?")
+# No note answers this one. The conversations do.
+PAST_ERROR = "how did we fix permission denied for schema public?"
 
 
 @dataclass(frozen=True)
@@ -58,7 +60,8 @@ def _run(home: Home, connection: str, keep: bool, on_index: Progress | None) -> 
     sessions = add_source(agent, "claude-code", WEEK, since="all").files
     messages = capture(agent).messages
     consolidation = consolidate(agent, on_index=on_index)
-    queries = QUERIES if consolidation.outcome in SUCCESSES else ()
+    scopes = dict.fromkeys(QUERIES, "knowledge") | {PAST_ERROR: "conversations"}
+    scopes = scopes if consolidation.outcome in SUCCESSES else {}
     return Demo(
         home=home.root if keep else None,
         sessions=sessions,
@@ -66,7 +69,7 @@ def _run(home: Home, connection: str, keep: bool, on_index: Progress | None) -> 
         consolidation=consolidation,
         notes={path: agent.tree.read(path) or "" for path in consolidation.notes},
         last_handover=_last_handover(agent),
-        searches={query: search(View(agent), query, limit=1) for query in queries},
+        searches={query: search(View(agent), query, scope, limit=1) for query, scope in scopes.items()},
     )
 
 

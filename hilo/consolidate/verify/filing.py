@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from hilo.consolidate.batch import Batch, Part
 from hilo.consolidate.overlay import Overlay
+from hilo.consolidate.staging import Staging
 from hilo.consolidate.verify.findings import Finding, stop, warning
 from hilo.consolidate.verify.loss import is_statement
 from hilo.index.passages import gist, without_comments
@@ -24,8 +25,9 @@ _JUDGED_CHARS = 600
 
 
 def check_filing(
-    overlay: Overlay, batch: Batch, sources: Sequence[LineEvidence], projects: Projects
+    overlay: Overlay, batch: Batch, sources: Sequence[LineEvidence], staging: Staging
 ) -> Iterator[Finding]:
+    projects = staging.projects
     parts = {part.seq: part for part in batch.parts}
     cited: defaultdict[tuple[str, str], list[tuple[Part, str]]] = defaultdict(list)
     for source in sources:
@@ -39,7 +41,9 @@ def check_filing(
     for path in overlay.changed_paths():
         for line, project in _labelled(_new_lines(overlay, path), path, overlay.notes.get(path, ""), projects):
             place, evidence = f"The line {line[:80]!r} in {overlay.label(path)}", cited[path, line]
-            if _is_instructions(path, project):
+            if _is_instructions(path, project) and staging.serves_others:
+                yield stop("claims", f"{place} would bind everyone whom this agent serves. Put it in another note.")
+            elif _is_instructions(path, project):
                 yield from _check_instruction(place, line, evidence)
             elif line.startswith("#"):
                 continue
@@ -51,7 +55,7 @@ def check_filing(
                     yield stop("projects", f"{place} is taken out of its project. Keep it in {folder_of(origin)}/.")
             elif project:
                 yield from _check_project(place, project, [part for part, _ in evidence] or batch.parts)
-            elif overlay.tree.scope == "agent":
+            elif overlay.tree.scope == "agent" and not staging.serves_others:
                 yield from _check_general(place, evidence or _unclaimed(batch, line))
 
 

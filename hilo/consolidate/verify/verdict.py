@@ -80,7 +80,7 @@ def _verify(receipt: Receipt, batch: Batch, staging: Staging) -> Verdict:
             *_check_credentials(overlay),
             *check_loss(overlay, its_removals, staging.added_lines()),
             *_check_unclaimed({path for where, path, _ in claims if where is overlay}, overlay),
-            *check_filing(overlay, batch, sources, staging.projects),
+            *check_filing(overlay, batch, sources, staging),
             *check_contents(overlay),
         ]
     findings += check_leaks(staging, batch, sources)

@@ -9,6 +9,7 @@ from hilo.consolidate.connections.extractive.notebook import LABEL, MAX_NOTE_LIN
 from hilo.memory.links import linked_notes
 from hilo.memory.view import View
 from tests.capture.records import PROJECTS
+from tests.support.cli import hilo
 from tests.support.conversations import say
 from tests.support.homes import make_agent, write_notes
 
@@ -210,3 +211,11 @@ def test_a_project_s_pages_keep_the_tree_s_spelling(agent):
     night(agent, "We chose Postgres.", workspace="/srv/web")
     assert agent.tree.read("Projects/Web/index.md") == "# Mine\n\n- [Decisions (web)](decisions.md)\n"
     assert "](memory/Projects/INDEX.md)" in (agent.tree.root / "MEMORY.md").read_text()
+
+
+def test_one_of_several_people_gives_no_instructions_for_all(agent):
+    for name in ("robin", "sam"):
+        hilo("user", "add", name, agent.name)
+    night(agent, "Always use pnpm in this repo.", workspace="/srv/web", user="sam")
+    assert agent.tree.read("projects/web/INSTRUCTIONS.md") is None
+    assert said_in(agent, "projects/web/preferences.md") == ["Always use pnpm in this repo."]

@@ -93,7 +93,7 @@ class Notebook:
         self._known[self._reach(place.project, place.heading)].update(keys_in(line))
         path = self._replace(line, place) if announces_change(text) else None
         if path is None:
-            path = self._note_with_room(_subject(statement, place.project), place.project)
+            path = self._note_with_room(self._subject(statement, place.project), place.project)
             _insert(self._lines[path], place.heading, line)
         self.claims.append(Claim(path=path, text=f"{day}: {text}", message_id=part.id, quote=statement.text))
 
@@ -124,6 +124,16 @@ class Notebook:
         if self._shelf.scope != "agent" or not part.project:
             return _Place(None, said_in, said_in)
         return _Place(None, _OWNER, said_in) if is_about_owner(statement.text) else _Place(part.project, "", said_in)
+
+    def _subject(self, statement: Statement, project: Project | None) -> Subject:
+        subject = SUBJECTS[statement.kind]
+        if not project:
+            return subject
+        is_rule = statement.kind is Kind.PREFERENCE or (statement.kind is Kind.REQUEST and gives_a_rule(statement.text))
+        # One of several people cannot give instructions for all of them.
+        if is_rule and not self._shelf.serves_others:
+            return Subject(instructions_of(project).removesuffix(".md"), f"Instructions for {inline(project.name)}", "")
+        return Subject(f"{folder_of(project)}/{subject.name}", f"{subject.title} ({inline(project.name)})", "")
 
     def _reach(self, project: Project | None, heading: str) -> Project | str | None:
         return project or (heading if self._shelf.scope == "agent" and heading.startswith(_SAID_IN) else None)
@@ -182,15 +192,6 @@ class Notebook:
                 return path
             refusals += 1
         raise HaltError(Halt.OWNER, f"Cannot write {path}.", "Check the memory folder, then run `hilo consolidate`.")
-
-
-def _subject(statement: Statement, project: Project | None) -> Subject:
-    subject = SUBJECTS[statement.kind]
-    if not project:
-        return subject
-    if statement.kind is Kind.PREFERENCE or (statement.kind is Kind.REQUEST and gives_a_rule(statement.text)):
-        return Subject(instructions_of(project).removesuffix(".md"), f"Instructions for {inline(project.name)}", "")
-    return Subject(f"{folder_of(project)}/{subject.name}", f"{subject.title} ({inline(project.name)})", "")
 
 
 def _has_room(lines: list[str]) -> bool:

@@ -25,6 +25,10 @@ class Shelf:
     def contents_at_root(self) -> bool:
         return self._toolbox.trees[self.scope].contents_at_root
 
+    @property
+    def serves_others(self) -> bool:
+        return self._toolbox.serves_others
+
     def read(self, path: str) -> str | None:
         result = self._call("read_note", path=path)
         return None if result.is_error else result.text
