@@ -47,7 +47,8 @@ class Mover:
             for path in sorted(mends, key=lambda it: (it in moves, it)):
                 text, new = self._mended(path, notes[path], mends[path]).after or "", moves.get(path, path)
                 there = after.get(new, notes.get(new)) if new != path else None
-                after |= {path: None, new: self._join(there, text) if self._join and there is not None else text}
+                after[new] = self._join(there, text) if self._join and there is not None else text
+                after.setdefault(path, None)
             changes = [Change(self._tree.id, path, notes.get(path), text) for path, text in after.items()]
             return Plan(moves, refused, changes, sum(map(len, mends.values())))
         return Plan({}, refused, [], 0)
