@@ -44,14 +44,25 @@ def of_request(home: Home, place: Place, told: Sighting | None = None) -> Projec
         return sighting and Project(0, names.plain(sighting))
 
 
+def require_on_the_record(view: View) -> None:
+    if view.is_excluded:
+        raise HiloError(
+            "The owner has excluded this project, so nothing is saved here and no memory is given.",
+            "Go on without memory. The owner can end that with `hilo project include`.",
+        )
+
+
 def settled(view: View) -> View:
-    """The view with its real project in place of a stand-in. A request that saves something waits for that."""
-    if view.project is None or view.project.id or view.project.excluded:
+    """The view of a request that saves something. It waits for the real project in place of a stand-in."""
+    require_on_the_record(view)
+    if view.project is None or view.project.id:
         return view
     if view.is_remote:
         raise BusyError("The main node's database is busy, so nothing was saved.", "Try again.")
     with database.connect(view.home) as db:
-        return replace(view, project=of_folder(db, view.folder))
+        view = replace(view, project=of_folder(db, view.folder))
+    require_on_the_record(view)
+    return view
 
 
 def place_of(view: View) -> Place:

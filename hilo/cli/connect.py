@@ -8,6 +8,7 @@ import typer
 from hilo.cli.common import AgentOption, HomeOption, JsonOption, YesOption, ask_first, in_terminal, load_agent_or_client
 from hilo.cli.diffs import DryRunOption, print_unified
 from hilo.cli.output import print_json, say, warn
+from hilo.cli.projects import print_excluded
 from hilo.errors import HiloError
 from hilo.home.layout import Home
 from hilo.text.display import count
@@ -31,6 +32,9 @@ ProfileOption = Annotated[
 def connect(
     host: HostArgument,
     project: ProjectOption = None,
+    exclude: Annotated[
+        list[Path] | None, typer.Option(metavar="DIR", help="Capture nothing there, and give no memory. Repeatable.")
+    ] = None,
     profile: ProfileOption = None,
     since: Annotated[
         str, typer.Option(metavar="WHEN", help="How far back to capture: an age, a date, or all.")
@@ -46,9 +50,11 @@ def connect(
 ) -> None:
     """Give a host's sessions this agent's memory. Adds the MCP server and hooks, and captures its transcripts."""
     from hilo.actions.connect import auto_memory, steps
+    from hilo.actions.projects.exclude import checked_folder
 
     chosen = load_agent_or_client(home, agent)
-    plan = steps.plan_connect(chosen, host, project, profile)
+    excluded = list(map(checked_folder, exclude or ()))
+    plan = steps.plan_connect(chosen, host, project, profile, excluded)
     where = _where(plan)
     if rival := plan.present and plan.present.agent != chosen.name and plan.present.agent:
         plan.warnings.append(f"{where} is connected to {rival} now. {chosen.name} takes over; {rival} keeps its notes.")
@@ -57,17 +63,19 @@ def connect(
     if not dry_run:
         if plan.edits or rival or not plan.present:
             ask_first(f"This connects {where} to {chosen.name}.", yes)
-        made = steps.connect(chosen, host, project, since, profile)
+        made = steps.connect(chosen, host, project, since, profile, excluded)
         if plan.auto_memory and (_offer(plan.auto_memory, chosen, yes) if adopt is None else adopt):
             adopted, left = auto_memory.adopt(chosen, plan.auto_memory)
             warn(left)
     if as_json:
         source = made and made.source and made.source.source.id
-        print_json(_described(plan, made) | {"agent": chosen.name, "source": source, "files_adopted": adopted})
+        more = {"agent": chosen.name, "source": source, "files_adopted": adopted, "excluded": excluded}
+        print_json(_described(plan, made) | more)
     elif made:
         _report(plan, made, chosen, adopted)
     else:
-        say(f"This would connect {where} to {chosen.name}. Nothing was changed.")
+        but = f", and exclude {', '.join(map(str, excluded))}" if excluded else ""
+        say(f"This would connect {where} to {chosen.name}{but}. Nothing was changed.")
 
 
 @app.command()
@@ -148,6 +156,8 @@ def _report(plan: "Plan", made: "Made", agent: "Agent", adopted: int) -> None:
 
     is_new = plan.edits or made.source or not plan.present or plan.present.agent != agent.name
     say(f"{_where(plan)} is {'now' if is_new else 'already'} connected to {agent.name}.", "green")
+    for excluded in made.excluded:
+        print_excluded(excluded)
     _say_backup(made)
     if added := made.source:
         say(f"To capture: {count(added.taken.messages, 'message')} in {count(added.taken.conversations, 'session')}.")

@@ -2,6 +2,7 @@
 
 from dataclasses import asdict, replace
 from datetime import tzinfo
+from itertools import groupby
 from textwrap import indent
 from typing import TYPE_CHECKING, Annotated
 
@@ -19,6 +20,8 @@ if TYPE_CHECKING:
     from hilo.actions.history.log import Entry, Log
     from hilo.actions.history.undo import Undoing
     from hilo.actions.history.why import Why
+    from hilo.memory.agent import Agent
+    from hilo.memory.history.diffs import NoteChange
     from hilo.memory.view import View
 
 app = typer.Typer()
@@ -72,7 +75,7 @@ def undo_command(
     from hilo.actions.history.undo import undo
 
     def approve(preview: "Undoing") -> None:
-        _print_undoing(preview, err=as_json)
+        _print_undoing(preview, chosen.agent.name, err=as_json)
         ask_first(f"This undoes {preview.extent}.", yes)
 
     chosen = _view_of(target, whose)
@@ -80,7 +83,7 @@ def undo_command(
     if as_json:
         print_json(asdict(result) | {"dry_run": dry_run})
     elif dry_run:
-        _print_undoing(result)
+        _print_undoing(result, chosen.agent.name)
         say(f"That would undo {result.extent}. Nothing was changed.")
     else:
         say(f"Undid {result.extent}. `hilo undo {result.revision}` brings it back.", "green")
@@ -133,12 +136,13 @@ def _print_log(log: "Log", view: "View", as_json: bool) -> None:
     for number, entry in enumerate(log.revisions):
         if number:
             say()
-        _print_entry(entry, view.agent.settings.zone)
+        _print_entry(entry, view.agent)
     if not log.revisions:
         say("Nothing has been saved yet.")
 
 
-def _print_entry(entry: "Entry", zone: tzinfo) -> None:
+def _print_entry(entry: "Entry", agent: "Agent") -> None:
+    zone = agent.settings.zone
     name = f"Revision {entry.revision}" if entry.revision else "No note changed"
     say(" · ".join([name, day_and_time(entry.at, zone), entry.author, *["undone"] * entry.undone]), "bold")
     if entry.run:
@@ -150,18 +154,31 @@ def _print_entry(entry: "Entry", zone: tzinfo) -> None:
     for warning in entry.warnings:
         say(f"  ! {warning}", "yellow")
     if entry.notes and entry.notes[0].diff:
-        for note in entry.notes:
-            print_unified(note.diff)
+        _print_diffs(entry.notes, agent.name)
         return
     for note in entry.notes[:_NOTES_LISTED]:
-        say(f"  {note.change} {note.label}  +{note.added} -{note.removed}", "cyan")
+        whose = f"  ({note.tree} {note.tree_name})" if _is_anothers(note, agent.name) else ""
+        say(f"  {note.change} {note.label}  +{note.added} -{note.removed}{whose}", "cyan")
     if (more := len(entry.notes) - _NOTES_LISTED) > 0:
         say(f"  and {count(more, 'more note')}", "cyan")
 
 
-def _print_undoing(undoing: "Undoing", err: bool = False) -> None:
-    for note in undoing.notes:
-        print_unified(note.diff, err=err)
+def _print_diffs(notes: "list[NoteChange]", agent: str, err: bool = False) -> None:
+    """The agent's own notes come first, and then each other tree's under its name."""
+    in_order = sorted(notes, key=lambda it: (_is_anothers(it, agent), it.tree, it.tree_name))
+    for (scope, name), group in groupby(in_order, lambda it: (it.tree, it.tree_name)):
+        if (scope, name) != ("agent", agent):
+            say(f"In the notes of the {scope} {name}:", "cyan", err=err)
+        for note in group:
+            print_unified(note.diff, err=err)
+
+
+def _is_anothers(note: "NoteChange", agent: str) -> bool:
+    return (note.tree, note.tree_name) != ("agent", agent)
+
+
+def _print_undoing(undoing: "Undoing", agent: str, err: bool = False) -> None:
+    _print_diffs(undoing.notes, agent, err)
     effects = {
         "Withdraws {}.": (undoing.handovers_withdrawn, "handover"),
         "Restores {}.": (undoing.handovers_restored, "handover"),

@@ -139,19 +139,20 @@ def include(project: ProjectArgument, home: HomeOption = None, as_json: JsonOpti
 def print_excluded(done: "Excluded") -> None:
     say(f"{done.name} is excluded: nothing is captured there, and its sessions are given no memory.", "green")
     if done.messages_stored:
-        say(f"What was stored before stays, {count(done.messages_stored, 'message')}: see `hilo conversation remove`.")
+        stored = count(done.messages_stored, "message")
+        say(f"Its notes stay. What was stored before ({stored}) is no longer searched or consolidated.")
     say(f"To end it: hilo project include {shlex.quote(done.name)}", "dim")
 
 
 def _any_view(home: Path | None, agent: str | None) -> "View":
     """Projects are the whole home's. The agent only says whose log shows a change that moves no note."""
-    from hilo.actions.agents.choice import choose_view
+    from hilo.memory.view import View
 
     try:
         chosen = load_agent(home, agent)
     except UsageError:  # there are several
         chosen = load_agent(home, agent or Home.open(home).agent_names()[0])
-    return choose_view(chosen, None, None)
+    return View(chosen)
 
 
 def _row(it: "Listed") -> list[Cell]:

@@ -1,6 +1,9 @@
 """`hilo status`, `report` and `usage`."""
 
+import shlex
+from contextlib import suppress
 from dataclasses import asdict
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 from zoneinfo import ZoneInfo
 
@@ -22,9 +25,19 @@ OnlyAgentOption = Annotated[str | None, typer.Option("--agent", "-a", help="Only
 def status_command(agent: OnlyAgentOption = None, home: HomeOption = None, as_json: JsonOption = False) -> None:
     """Show each agent's last run, backlog and problems. Exits 1 if something needs you."""
     from hilo.actions.health.status import status
+    from hilo.actions.projects.exclude import exclusion_at
 
-    now = status(Home.open(home), [agent] if agent else None)
-    (print_json if as_json else _print_status)(now)
+    now = status(opened := Home.open(home), [agent] if agent else None)
+    excluded = None
+    with suppress(HiloError, FileNotFoundError):  # the status names a lost database, and this folder may be deleted
+        excluded = exclusion_at(opened, str(Path.cwd()))
+    if as_json:
+        print_json(asdict(now) | {"excluded_here": excluded and excluded.name})
+    else:
+        _print_status(now)
+        if excluded:
+            say(f"{excluded.name} is excluded: nothing is captured here, and sessions are given no memory.", "yellow")
+            say(f"To end it: hilo project include {shlex.quote(excluded.name)}", "dim")
     if now.needs_owner:
         raise typer.Exit(1)
 

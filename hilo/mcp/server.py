@@ -55,10 +55,12 @@ def build_server(
         session = os.environ.get("CLAUDE_CODE_SESSION_ID", "")
         return seen_from(Agent.load(home, name), workspace, user, folder=here, session=session).in_host(host)
 
+    # In an excluded project the tools only say why they do nothing, so no instructions send the agent to them.
+    caller, is_instructed = Caller(load_view, warm), not load_view().is_excluded
     if not (agent := Agent.load(home, name)).settings.on_main_node:
-        return server_for(Caller(load_view, warm))
-    forwarding = _with_tools(ForwardingServer, Caller(load_view, warm))
-    forwarding.remote = Remote(agent, here, workspace, user, host)
+        return _with_tools(LeanServer, caller, is_instructed=is_instructed)
+    forwarding = _with_tools(ForwardingServer, caller, is_instructed=is_instructed)
+    forwarding.remote, forwarding.load_view = Remote(agent, here, workspace, user, host), load_view
     return forwarding
 
 
@@ -66,8 +68,9 @@ def server_for(caller: Caller) -> MCPServer:
     return _with_tools(LeanServer, caller)
 
 
-def _with_tools(kind: type[Server], caller: Caller) -> Server:
-    server = kind("hilo", instructions=read_text(Path(__file__).with_name("instructions.md")), log_level="WARNING")
+def _with_tools(kind: type[Server], caller: Caller, *, is_instructed: bool = True) -> Server:
+    instructions = read_text(Path(__file__).with_name("instructions.md")) if is_instructed else None
+    server = kind("hilo", instructions=instructions, log_level="WARNING")
     for add_tools in (add_reading_tools, add_writing_tools, add_handover_tool):
         add_tools(server, caller)
     return server

@@ -10,6 +10,7 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import CallToolResult, TextContent, Tool, ToolAnnotations
 
 from hilo.actions.notes.search import WarmSearchers
+from hilo.capture.projects import require_on_the_record
 from hilo.errors import HiloError
 from hilo.memory.view import View
 from hilo.recall.frames import as_data
@@ -36,7 +37,8 @@ class Caller:
     def view(self) -> Iterator[View]:
         """The caller's view, loaded anew. Errors become ToolErrors, whose message alone reaches the model."""
         try:
-            yield self.load_view()
+            require_on_the_record(view := self.load_view())
+            yield view
         except HiloError as error:
             raise ToolError(as_data(f"{error}\n{leading_lines(error.details, MAX_READ_CHARS)}".strip())) from None
         except OSError as error:

@@ -1,7 +1,7 @@
 """`hilo connect` and `hilo disconnect`: planning the edits, and making them."""
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -14,6 +14,7 @@ from hilo.actions.connect.locations import Location
 from hilo.actions.conversations import sources
 from hilo.actions.conversations.capture import capture
 from hilo.actions.conversations.sources import AddedSource
+from hilo.actions.projects.exclude import Excluded, exclude_folder, folders_off_the_record
 from hilo.capture import routes
 from hilo.capture.routes import Connected
 from hilo.capture.sources import Source
@@ -43,9 +44,12 @@ class Made:
     source: AddedSource | None = None
     # After a disconnection, the commands that would remove the owner's own sources for that place.
     still_captured: list[str] = field(default_factory=list)
+    excluded: list[Excluded] = field(default_factory=list)
 
 
-def plan_connect(agent: Agent, harness: str, project: Path | None, profile: str | None = None) -> Plan:
+def plan_connect(
+    agent: Agent, harness: str, project: Path | None, profile: str | None = None, exclude: Sequence[Path] = ()
+) -> Plan:
     host, project = host_named(harness), _project(project)
     if project and not host.has_projects:
         raise UsageError(f"{host.title} is connected as a whole.", "Leave out --project.")
@@ -61,18 +65,27 @@ def plan_connect(agent: Agent, harness: str, project: Path | None, profile: str 
         and isinstance(settings := files[0], SettingsFile)
     ):
         others = [it.project for it in every if it.project and it.agent != agent.name]
-        not_in = [*others, *_exclusions(agent, host)]
+        not_in = [*others, *_exclusions(agent, host), *exclude, *folders_off_the_record(agent.home)]
         adoptable = auto_memory.adoptable(agent, settings.file.parent, settings.document(), project, not_in)
     warnings = [*host.obstacles_at(agent.home, location, project), *_doubts(agent, host, location, present)]
     return Plan(host, location, project, edits, present, warnings, adoptable)
 
 
-def connect(agent: Agent, harness: str, project: Path | None, since: str = "14d", profile: str | None = None) -> Made:
+def connect(
+    agent: Agent,
+    harness: str,
+    project: Path | None,
+    since: str = "14d",
+    profile: str | None = None,
+    exclude: Sequence[Path] = (),
+) -> Made:
     sources.parse_since(since, agent.settings.zone)
     with locks.hold(agent.home.lock_file("connect"), "connecting a host"):
         # Planned again: a running host rewrites its files while the owner reads the diff.
         plan = plan_connect(agent, harness, project, profile)
         host, present, location = plan.host, plan.present, plan.location
+        # The exclusions come first, so that no hook or capture ever sees those folders.
+        excluded = [exclude_folder(agent.home, folder) for folder in exclude]
         backup = host_files.apply(agent.home, plan.edits)
         if present and present.agent != agent.name:
             _end(agent.home, present)
@@ -81,12 +94,12 @@ def connect(agent: Agent, harness: str, project: Path | None, since: str = "14d"
             routes.connect(db, replace(there, moved_to=location.moved_to, settings_file=location.settings_file))
         make_folder(transcripts := host.transcripts_at(location))
         if any(it.project == plan.project and transcripts.resolve().is_relative_to(it.path) for it in _of(agent, host)):
-            return Made(backup)
-        exclude = _exclusions(agent, host)
-        added = sources.add_source(agent, host.name, transcripts, project=plan.project, exclude=exclude, since=since)
+            return Made(backup, excluded=excluded)
+        left_out = _exclusions(agent, host)
+        added = sources.add_source(agent, host.name, transcripts, project=plan.project, exclude=left_out, since=since)
         with database.connect(agent.home) as db:
             routes.own_source(db, host.name, plan.project, added.source.id)
-        return Made(backup, added)
+        return Made(backup, added, excluded=excluded)
 
 
 def plan_disconnect(home: Home, harness: str, project: Path | None, profile: str | None = None) -> Plan:

@@ -8,6 +8,7 @@ from hilo.capture.projects import chosen
 from hilo.errors import HiloError, UsageError
 from hilo.home import database
 from hilo.home.database import Database
+from hilo.index.passages import gist
 from hilo.memory import paths, reversal, revisions
 from hilo.memory.changes import PROJECT, Change, Draft
 from hilo.memory.history import origins
@@ -16,7 +17,7 @@ from hilo.memory.projects.catalog import Project, Projects
 from hilo.memory.projects.labels import GENERAL, label_of, labels_by_line
 from hilo.memory.projects.relabelling import with_label
 from hilo.memory.references import spellings
-from hilo.memory.tree import ROOT_NOTES, Tree
+from hilo.memory.tree import CONTENTS_PAGE, ROOT_NOTES, Tree
 from hilo.memory.view import View
 from hilo.text import front_matter
 from hilo.text.display import count
@@ -103,7 +104,7 @@ def _notes_at(tree: Tree, notes: Mapping[str, str], given: str) -> list[str]:
 
 
 def _is_for_every_session(tree: Tree, path: str) -> bool:
-    return path in map(tree.root_note_path, ROOT_NOTES)
+    return path in (CONTENTS_PAGE, *map(tree.root_note_path, ROOT_NOTES))
 
 
 def _proposals(db: Database, tree: Tree, notes: Mapping[str, str]) -> Iterator[Proposal]:
@@ -120,7 +121,7 @@ def _proposals(db: Database, tree: Tree, notes: Mapping[str, str]) -> Iterator[P
             sources = said_in.get(origin.first_digest if origin else origins.digest(line), set())
             if labels.at(number).project(projects):
                 others["labelled"] += 1
-            elif len(sources) == 1 and (project := next(iter(sources))) and not is_about_owner(line):
+            elif len(sources) == 1 and (project := next(iter(sources))) and not is_about_owner(gist(line)):
                 lines[project.name].append(number)
             else:
                 others["general" if sources else "unknown"] += 1

@@ -1,15 +1,18 @@
 """Taking a project or a folder off the record, and putting it back."""
 
+import sqlite3
+from contextlib import closing, suppress
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
-from hilo.capture import places, projects
+from hilo.capture import messages, places, projects, repositories
 from hilo.consolidate import late_labels
 from hilo.errors import HiloError, UsageError
 from hilo.home import database
 from hilo.home.database import Database, transaction
 from hilo.home.layout import Home
-from hilo.memory.projects import exclusions, registry
+from hilo.memory.projects import catalog, exclusions, registry
 from hilo.memory.projects.catalog import Project, Projects
 
 
@@ -32,7 +35,9 @@ def exclude(home: Home, name_or_folder: str) -> Excluded:
     with database.connect(home) as db:
         late_labels.catch_up(home, db)
         if isinstance(found := _project_or_folder(db, name_or_folder), Project):
-            exclusions.exclude_project(db, found)
+            with transaction(db):
+                exclusions.exclude_project(db, found)
+                _hold_back(db, found, None)
             return Excluded(found.name, None, _messages_of(db, found))
     return exclude_folder(home, Path(places.locate(str(found)).workspace))
 
@@ -50,6 +55,7 @@ def exclude_folder(home: Home, given: Path) -> Excluded:
             exclusions.exclude_folder(db, folder)
             if project:
                 exclusions.exclude_project(db, project)
+            _hold_back(db, project, folder)
         return (
             Excluded(project.name, str(folder), _messages_of(db, project)) if project else Excluded(None, str(folder))
         )
@@ -94,6 +100,34 @@ def exclusion_at(home: Home, folder: str) -> Excluded | None:
         if project and project.excluded:
             return Excluded(project.name, None)
         return next((Excluded(None, str(it)) for it in exclusions.excluded_folders(db) if place.is_within(it)), None)
+
+
+def folders_off_the_record(home: Home) -> list[Path]:
+    """The excluded folders, and every folder of an excluded project."""
+    with database.connect(home) as db:
+        known = Projects.load(db)
+        of_projects = (Path(it.sighting.folder) for it in registry.sightings(db) if known.by_id[it.project].excluded)
+        return [*exclusions.excluded_folders(db), *of_projects]
+
+
+def carry_over(old: Home, new: Home) -> None:
+    """Exclude in a restored home what the home that it replaces excludes. A backup may be from before that."""
+    with suppress(sqlite3.Error), closing(database.read_only(old.database_file)) as was, database.connect(new) as db:
+        known = Projects.load(was)
+        for folder in exclusions.excluded_folders(was):
+            exclusions.exclude_folder(db, folder)
+        for it in registry.sightings(was):
+            if known.by_id[it.project].excluded:
+                its_id = registry.record(db, it.sighting, repositories.has_left)
+                exclusions.exclude_project(db, catalog.get(db, its_id))
+
+
+def _hold_back(db: Database, project: Project | None, folder: Path | None) -> None:
+    """Skip the messages from there that still wait, so that no model is sent them."""
+    ids = Projects.load(db).ids_of(project) if project else []
+    waiting = db.execute("SELECT seq, project, workspace FROM messages WHERE state = 'pending'").fetchall()
+    is_there = cache(lambda place: bool(folder and place and Path(place).is_relative_to(folder)))
+    messages.skip(db, (seq for seq, its_id, place in waiting if its_id in ids or is_there(place)))
 
 
 def _project_or_folder(db: Database, given: str) -> Project | Path:

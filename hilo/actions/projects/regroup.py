@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from unicodedata import normalize
 
 from hilo.capture.projects import chosen
+from hilo.consolidate import late_labels
 from hilo.errors import HiloError, UsageError
 from hilo.home import database
 from hilo.home.database import Database
@@ -74,6 +75,8 @@ def merge(view: View, name_or_folder: str, into: str, *, dry_run: bool = False) 
 
 
 def _on_record(view: View, name_or_folder: str) -> Project:
+    with database.connect(view.home) as db:
+        late_labels.catch_up(view.home, db)
     if not (project := chosen(view, name_or_folder, of_anyone=True)).id:
         raise UsageError(f"{name_or_folder[:200]} is excluded, and is no project.", "See `hilo project list`.")
     return project

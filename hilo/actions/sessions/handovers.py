@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from hilo import clock
-from hilo.capture import places, routes
+from hilo.capture import projects, routes
 from hilo.consolidate import live_handovers
 from hilo.consolidate.handovers import Handover, add, latest
 from hilo.consolidate.verify.verdict import MAX_HANDOVER_CHARS
@@ -34,7 +34,8 @@ def write_handover(view: View, text: str, conversation: str | None) -> tuple[Han
 
     With no conversation, it is the project's current task and replaces the last one.
     """
-    text, workspace = plain(text.encode(errors="replace").decode()).strip(), places.locate(view.folder).workspace
+    view = projects.settled(view)
+    text, workspace = plain(text.encode(errors="replace").decode()).strip(), projects.place_of(view).workspace
     if not text or len(text) > MAX_HANDOVER_CHARS:
         raise UsageError(f"A handover has 1 to {MAX_HANDOVER_CHARS:,} characters.", "Nothing was saved.")
     task = ":".join(["task", workspace, *(tree.root.name for tree in view.shared)])
@@ -79,7 +80,7 @@ def show_handover(view: View, conversation: str | None, *, anyones: bool = False
     """The handover whose name is or starts with `conversation`, or else the one that a new session here would get."""
     with database.connect(view.home) as db:
         if not conversation:
-            found = live_handovers.open_in(db, view, places.locate(view.folder).workspace, 1)
+            found = live_handovers.open_in(db, view, projects.place_of(view).workspace, 1)
         else:
             every = live_handovers.current(db, view, anyones)
             found = [it for it in every if it.conversation in (conversation, f"chat:{conversation}")][:1]

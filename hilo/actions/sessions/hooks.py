@@ -41,7 +41,7 @@ def answer(home: Home, arguments: Sequence[str], payload: bytes, helpers: Helper
     workspace, user = flags.get("--workspace"), flags.get("--user")
     view = audience.seen_from(agent, workspace, user, folder=folder, session=said.session).in_host(harness)
     call = Call(view, harness, said, helpers, (workspace, user), part, flags.get("--conversation"))
-    if agent.settings.on_main_node:
+    if agent.settings.on_main_node and not view.is_excluded:
         from hilo.actions.sessions.hook_relay import relay
 
         relay(call, event, deliver)
@@ -50,8 +50,8 @@ def answer(home: Home, arguments: Sequence[str], payload: bytes, helpers: Helper
 
 
 def respond(call: Call, event: str, deliver: Deliver) -> None:
-    """Answer for an agent that lives on this computer. An event of a later Hilo's gets an empty answer."""
-    if handler := _HANDLERS.get(event):
+    """Answer for an agent that lives on this computer. An excluded project or a later Hilo's event gets no text."""
+    if not call.view.is_excluded and (handler := _HANDLERS.get(event)):
         handler(call, deliver)
     else:
         deliver("", no_record)

@@ -16,6 +16,8 @@ class NoteChange:
     removed: int
     diff: str | None = None
     tree: Scope = "agent"
+    # The name of that agent, workspace or user.
+    tree_name: str = ""
 
     @property
     def label(self) -> str:
@@ -28,4 +30,5 @@ def described(change: Change, with_diff: bool = True) -> NoteChange:
     kind = "created" if change.before is None else "deleted" if change.after is None else "changed"
     scope = of_tree(change.tree)
     text = lines.unified_diff(labelled(scope, change.path), change.before, change.after) if with_diff else None
-    return NoteChange(change.path, kind, after.total() - shared, before.total() - shared, text, scope)
+    added, removed = after.total() - shared, before.total() - shared
+    return NoteChange(change.path, kind, added, removed, text, scope, change.tree.rpartition("/")[2])

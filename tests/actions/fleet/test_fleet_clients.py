@@ -7,6 +7,7 @@ from mcp import Client
 from hilo import clock
 from hilo.actions.client import segments
 from hilo.actions.notes.search import WarmSearchers
+from hilo.capture.projects import of_folder
 from hilo.mcp.server import build_server
 from tests.support.cli import hilo
 from tests.support.conversations import say, transcript_of
@@ -14,6 +15,7 @@ from tests.support.credentials import fake_api_key
 from tests.support.hooks import hook
 from tests.support.mcp_client import tools_of
 from tests.support.nights import files_holding
+from tests.support.repositories import repository, say_in
 
 pytestmark = pytest.mark.agent(semantic=False, connection="extractive")
 
@@ -43,6 +45,18 @@ def test_a_fact_said_on_the_client_is_redacted_there_and_recalled_on_both(agent,
     assert "said by the owner" in hilo("search", "Rex", "-a", "scout").out
     assert "computer laptop" in hilo("recent", "-a", "scout").out
     assert key not in "".join(fleet.bodies) and files_holding(fleet.laptop.root, key, "Tuesdays") == []
+
+
+def test_a_client_tells_the_main_node_which_project_a_folder_is(fleet, db):
+    for name in ("web", "secret"):
+        of_folder(db, str(repository(f"main/{name}", f"git@github.com:acme/{name}.git")))
+        sessions = say_in(repository(f"laptop/{name}-2", f"https://robin:heron@github.com/acme/{name}"), f"In {name}.")
+    hilo("project", "exclude", "secret")
+    fleet.there("source", "add", "claude-code", sessions, "-a", "scout")
+    fleet.there("capture", "-a", "scout")
+    labelled = db.execute("SELECT text, name FROM messages JOIN projects ON projects.id = project")
+    assert (list(map(tuple, labelled)), stored(db)) == ([("In web.", "web")], ["In web."])
+    assert "heron" not in "".join(fleet.bodies)
 
 
 @pytest.mark.parametrize("fault", ["refuse", "lose"])
