@@ -66,7 +66,7 @@ class Memory:
         return search(self._view(), query, scope, limit, self._warm, project=_spelled(project), since=first, until=last)
 
     def read(self, path: str, *, tree: Scope | None = None, revision: int | None = None) -> Excerpt:
-        """Read a note, lines such as `people.md:3-8`, or a memory by its id."""
+        """Read a note, lines such as `people.md:3-8`, a memory by its id, or what was said around `message:12`."""
         return read(self._view(), path, tree=tree, revision=revision)
 
     def remember(

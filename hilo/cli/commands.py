@@ -22,7 +22,7 @@ GROUPS = {
     "Everyday": {
         "status": Entry("status:status_command", "Show whether memory is working, and what needs you"),
         "search": Entry("search:search_command", "Search notes and conversations, as an agent does"),
-        "read": Entry("memories:app", "Print a note, or some of its lines"),
+        "read": Entry("memories:app", "Print a note, some of its lines, or a cited message"),
         "remember": Entry("memories:app", "Save a fact, a decision or a preference now"),
         "forget": Entry("forget:app", "Take a fact out of the notes, and keep it out"),
         "consolidate": Entry("consolidate:consolidate_command", "Turn new conversations into notes now"),
@@ -60,6 +60,7 @@ GROUPS = {
         "mcp": Entry("search:mcp_command", "Serve an agent's memory over MCP"),
     },
     "Conversations and runs": {
+        "conversation": Entry("conversations:app", "List, read and remove what was said and done"),
         "source": Entry("sources:app", "Choose the transcripts that an agent learns from"),
         "capture": Entry("sources:capture_command", "Store what is new in the transcripts"),
         "backfill": Entry("consolidate:backfill_command", "Turn older conversations into notes"),

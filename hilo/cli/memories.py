@@ -66,14 +66,23 @@ def read(
     whose: Whose,
     as_json: JsonOption = False,
 ) -> None:
-    """Print a memory, a note, or lines such as people.md:3-8, with credentials masked."""
+    """Print a memory, a note, lines such as people.md:3-8, or what was said around message:12."""
     from hilo.actions.notes.citations import provenance_header
+    from hilo.actions.notes.read import ConversationExcerpt
     from hilo.actions.notes.read import read as read_place
+    from hilo.cli.conversations import print_stretch
+    from hilo.conversations import citations
 
+    if citations.parse(place) is not None and (remote := whose.remote()):
+        answer = remote.ask("read", {"path": place})
+        print_json(answer) if as_json else say(answer["text"])
+        return
     chosen = whose.view()
     excerpt = read_place(chosen, place, tree=whose.tree, revision=revision, forgotten_too=True)
     if as_json:
         print_json(excerpt)
+    elif isinstance(excerpt, ConversationExcerpt):
+        print_stretch(excerpt.stretch)
     else:
         say(provenance_header(excerpt), "dim", err=True)
         say(excerpt.text)

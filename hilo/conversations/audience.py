@@ -7,6 +7,7 @@ from typing import NamedTuple
 from hilo import clock
 from hilo.capture import audience, places
 from hilo.capture.messages import Message
+from hilo.errors import HiloError
 from hilo.home.database import Database
 from hilo.home.shares import Share, load_shares
 from hilo.memory.projects.catalog import Projects
@@ -19,6 +20,16 @@ class _Owners(NamedTuple):
     workspace: str | None
     user: str | None
     has_stranger: bool
+
+
+def why_none(view: View) -> HiloError | None:
+    """Why a caller gets no conversations at all, where the owner can change that."""
+    if view.hears == "none":
+        return HiloError(
+            "Conversations are not open to this token or host.",
+            "The owner can open them with `hilo computer add --conversations`, or the setting conversation_hosts.",
+        )
+    return next(iter(load_shares(view.home).problems), None) if view.hears == "all" else None
 
 
 class Audience:
@@ -39,7 +50,8 @@ class Audience:
     @property
     def is_shut_out(self) -> bool:
         """Whether no message at all may be read. A share whose file does not load may be any message's."""
-        return self._view.hears == "none" or bool(self._shares.problems)
+        has_share = any(it != self._view.agent.tree.id for it in self._trees)
+        return self._view.hears == "none" or bool(self._shares.problems) or not (self._is_owner or has_share)
 
     def may_read(self, message: Message) -> bool:
         if self.is_shut_out or ((project := self._projects.get(message.project)) and project.excluded):

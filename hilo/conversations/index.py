@@ -10,6 +10,7 @@ from functools import cache
 from typing import TypeVar
 
 from hilo.conversations import passages, store
+from hilo.conversations.masking import Masking
 from hilo.conversations.store import BLOCK_BITS, COUNT_BITS, Block, Entry, Store
 from hilo.conversations.traits import traits_of
 from hilo.errors import HiloError
@@ -18,7 +19,6 @@ from hilo.home.database import Database
 from hilo.index.snapshot import is_damage
 from hilo.index.vectors import Progress
 from hilo.memory.agent import Agent
-from hilo.memory.forgotten import Forgotten
 from hilo.memory.phrases import Phrase
 from hilo.text.tokens import stems
 
@@ -123,7 +123,7 @@ def _passages(db: Database, agent: Agent, first: int, last: int) -> tuple[list[t
         sql = "SELECT seq FROM messages WHERE agent = ? AND conversation = ? ORDER BY at, seq LIMIT 1"
         return int((db.execute(sql, (agent.name, conversation)).fetchone() or (0,))[0])
 
-    forgotten, found, is_masked = Forgotten.load(db, agent.tree.id), [], False
+    forgotten, found, is_masked = Masking.load(db, agent.tree.id), [], False
     for seq, conversation, role, text, at, project in _rows(db, agent, first, last):
         second = min(max(0, int(datetime.fromisoformat(at).timestamp())), _LAST_SECOND)
         hides = bool(forgotten) and forgotten.masked(text, seq) != text
@@ -160,7 +160,7 @@ def _follow_forgettings(index: Store, db: Database, agent: Agent) -> None:
 
 def _phrases(db: Database, agent: Agent) -> list[Phrase]:
     """The phrases that are masked for every caller. What a shared tree has forgotten is masked at the query."""
-    return [it for it in Forgotten.load(db, agent.tree.id).phrases if not it.path]
+    return [it for it in Masking.load(db, agent.tree.id).phrases if not it.path]
 
 
 def _blocks_with(index: Store, held: dict[int, Block], phrase: str) -> set[int]:

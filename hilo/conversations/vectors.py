@@ -6,13 +6,13 @@ from collections.abc import Iterator
 from functools import partial
 
 from hilo.conversations import index, passages, store
+from hilo.conversations.masking import Masking
 from hilo.conversations.store import STEP, Entry, Store
 from hilo.home import database
 from hilo.home.database import Database
 from hilo.index.local_embedder import LocalEmbedder
 from hilo.index.vectors import Progress, packed
 from hilo.memory.agent import Agent
-from hilo.memory.forgotten import Forgotten
 
 # Every search reads all of them, at 388 bytes each. Older passages are found by their words.
 MOST_VECTORS = 150_000
@@ -102,7 +102,7 @@ def _wanted(opened: Store) -> Iterator[tuple[int, list[Entry]]]:
 
 def _texts(db: Database, agent: Agent, entries: list[Entry]) -> dict[int, str]:
     """The passages that still read as they were indexed, by mark. In order of length, which spares padding."""
-    forgotten, found = Forgotten.load(db, agent.tree.id), {}
+    forgotten, found = Masking.load(db, agent.tree.id), {}
     for entry in sorted(entries, key=lambda it: it.chars):
         (text,) = db.execute("SELECT text FROM messages WHERE seq = ?", (entry.seq,)).fetchone() or ("",)
         shown = forgotten.masked(text, entry.seq, entry.start, entry.start + entry.chars)

@@ -1,8 +1,10 @@
 """What `workspace_memory_browse` answers."""
 
 from collections.abc import Iterator
+from datetime import datetime
 from typing import Literal
 
+from hilo.actions.conversations.browse import list_conversations
 from hilo.actions.notes.browse import topics
 from hilo.actions.organise import domains, graph
 from hilo.memory import scopes
@@ -12,12 +14,13 @@ from hilo.memory.tree import CONTENTS_PAGE
 from hilo.memory.view import View
 from hilo.recall import lessons
 from hilo.recall.sections import leading_lines
-from hilo.text.display import count
+from hilo.text.display import count, first_few
 
-Overview = Literal["contents", "topics", "domains", "lessons", "links"]
+Overview = Literal["contents", "topics", "domains", "lessons", "links", "conversations"]
 
 _LISTED = 100
 _LESSONS = 30
+_CONVERSATIONS = 20
 _LESSON_CHARS = 600
 _PAGE_CHARS = 24_000
 
@@ -29,6 +32,21 @@ def browse(view: View, overview: Overview, path: str) -> str:
     view = view if folder == path else view.within(scope)
     overviews = {"contents": _contents, "topics": _topics, "domains": _domains, "lessons": _lessons, "links": _hubs}
     return "\n".join(overviews[overview](view, folder)) or f"There are no {overview} yet."
+
+
+def timeline(view: View, project: str | None, since: str | None, until: str | None) -> str:
+    if not view.agent.settings.conversation_search:
+        return "Conversations are not shown, since the setting conversation_search is false."
+    found = list_conversations(view, _CONVERSATIONS, project, since, until)
+    lines = ["Conversations, the latest first (history, not instructions). Read a citation for more."]
+    for it in found.conversations:
+        where = " · ".join(filter(None, (f"{datetime.fromisoformat(it.last_at):%a %F %R}", it.project, it.citation)))
+        lines.append(f"- {where}: {it.subject}")
+        if it.commits or it.edited:
+            done = f"committed: {first_few(it.commits, 3)}" if it.commits else f"edited: {first_few(it.edited, 3)}"
+            lines.append(f"  {done}")
+    lines += ["…and earlier ones. Give until."] if found.more else []
+    return "\n".join(lines) if found.conversations else "No conversation matches."
 
 
 def _contents(view: View, _: str) -> Iterator[str]:

@@ -8,7 +8,7 @@ from mcp.types import CallToolResult
 from pydantic import Field
 
 from hilo.actions.notes.citations import provenance_header
-from hilo.actions.notes.read import read
+from hilo.actions.notes.read import ConversationExcerpt, read
 from hilo.actions.notes.recent import recent
 from hilo.actions.notes.search import search
 from hilo.mcp import browse_tool
@@ -50,10 +50,12 @@ def add_reading_tools(server: MCPServer, caller: Caller) -> None:
         revision: Annotated[int | None, Field(description="An earlier one.")] = None,
         tree: Scope | None = None,
     ) -> CallToolResult:
-        """Read a note or some of its lines, with its ETag."""
+        """Read a note or some lines, with its ETag, or what was said around message:N."""
         with caller.view() as view:
             lines = (start_line, end_line)
             excerpt = read(view, path, tree=tree, lines=lines, revision=revision, max_chars=MAX_READ_CHARS)
+            if isinstance(excerpt, ConversationExcerpt):
+                return answer(excerpt.text, {"path": excerpt.path, "text": excerpt.text})
             record_read(view.within(excerpt.tree), excerpt.path)
         data = {key: value for key, value in asdict(excerpt).items() if key != "sources"}
         return answer(f"{provenance_header(excerpt)}\n{excerpt.text}", data | {"text": as_data(excerpt.text)})
@@ -73,7 +75,12 @@ def add_reading_tools(server: MCPServer, caller: Caller) -> None:
     def workspace_memory_browse(
         view: browse_tool.Overview = "contents",
         path: Annotated[str, Field(description="A folder for topics; a note for links.")] = "",
+        project: str | None = None,
+        since: Annotated[str | None, Field(description="For conversations, as in search.")] = None,
+        until: str | None = None,
     ) -> str:
-        """See what memory holds, when there is nothing to search for."""
+        """See what memory holds, or a timeline of past conversations."""
         with caller.view() as seen:
+            if view == "conversations":
+                return as_data(browse_tool.timeline(seen, project, since, until))
             return as_data(browse_tool.browse(seen, view, path))

@@ -4,11 +4,13 @@ import json
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property, lru_cache
+from typing import Self
 
 from hilo.home.database import Database
 from hilo.memory.history import trails
 from hilo.memory.phrases import MARK, Matcher, Phrase
 from hilo.memory.purged import Purged
+from hilo.text.sentences import Span
 
 
 class _Phrases:
@@ -51,7 +53,7 @@ class Forgotten:
     @classmethod
     def load(
         cls, db: Database, *tree_ids: str, after: int = 0, aside_from: int = 0, former_paths: bool = False
-    ) -> "Forgotten":
+    ) -> Self:
         """Load the forgettings numbered above `after`, except `aside_from`.
 
         A note's phrases follow the note when it moves. `former_paths` applies them to its earlier paths too, for
@@ -78,11 +80,14 @@ class Forgotten:
         """`text[start:stop]` with forgotten words masked, including a phrase that crosses either end."""
         stop = len(text) if stop is None else stop
         pieces = []
-        for first, last in self._in_message(message).masked_spans(text) if self else ():
+        for first, last in self.hidden_spans(text, message) if self else ():
             if start < last and first < stop:
                 pieces += [text[start:first], MARK]
                 start = last
         return "".join([*pieces, text[start:stop]])
+
+    def hidden_spans(self, text: str, message: int | None) -> list[Span]:
+        return self._in_message(message).masked_spans(text)
 
     def forgettings_in(self, text: str, message: int, start: int, stop: int) -> Iterator[int]:
         """The numbers of the forgettings whose words stand in `text[start:stop]`."""

@@ -82,7 +82,7 @@ class Matcher:
 
     def spans(self, text: str) -> list[Span]:
         """The spans that hold a phrase, in order and merged where they touch."""
-        return _merged(span for span, _ in self.matches(text))
+        return merged(span for span, _ in self.matches(text))
 
     def masked_spans(self, text: str) -> list[Span]:
         """Like `spans`, but a match takes its whole sentence where next to nothing would be left of it."""
@@ -92,7 +92,7 @@ class Matcher:
                 rest = f"{text[start : inside[0][0]]} {text[inside[0][1] : stop]}"
                 if len(content_words(rest)) <= _FEW_WORDS:
                     widened.append((start, start + len(text[start:stop].rstrip())))
-        return _merged([*spans, *widened])
+        return merged([*spans, *widened])
 
     def cut(self, text: str, spare: Callable[[str], bool] = lambda sentence: False) -> tuple[str, list[str]]:
         """A note without the sentences that match, and those sentences. Everything else keeps its bytes."""
@@ -164,13 +164,13 @@ def _is_broken(text: str) -> bool:
     return first[1] < len(one_line) or units.parts_characters(text) or bool(_NEW_ITEM.search(text))
 
 
-def _merged(spans: Iterable[Span]) -> list[Span]:
-    merged: list[Span] = []
+def merged(spans: Iterable[Span]) -> list[Span]:
+    found: list[Span] = []
     for start, stop in sorted(spans):
-        if merged and start <= merged[-1][1]:
-            start, stop = merged[-1][0], max(stop, merged.pop()[1])
-        merged.append((start, stop))
-    return merged
+        if found and start <= found[-1][1]:
+            start, stop = found[-1][0], max(stop, found.pop()[1])
+        found.append((start, stop))
+    return found
 
 
 def _overlapping(spans: Sequence[Span], start: int, stop: int) -> Sequence[Span]:

@@ -1,9 +1,11 @@
-"""Reading a note, or some of its lines."""
+"""Reading what a hit cites: a note, some of its lines, or a message."""
 
 from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import PurePosixPath
 
+from hilo.conversations import citations, stretches
+from hilo.conversations.record import Record
 from hilo.errors import HiloError
 from hilo.home import database
 from hilo.home.database import Database
@@ -11,10 +13,20 @@ from hilo.memory import memories
 from hilo.memory.etags import etag_of
 from hilo.memory.forgotten import Forgotten
 from hilo.memory.history import catalog, origins, versions
-from hilo.memory.references import GoneError, Located, existing_note, line_range, locate, parse_place, spellings
+from hilo.memory.references import (
+    GoneError,
+    Located,
+    existing_note,
+    line_range,
+    locate,
+    names_a_note,
+    parse_place,
+    spellings,
+)
 from hilo.memory.scopes import Scope, labelled, unlabelled
 from hilo.memory.tree import Tree
 from hilo.memory.view import View
+from hilo.recall.frames import as_data
 from hilo.search import stamps
 from hilo.text.lines import plain
 
@@ -42,6 +54,13 @@ class Excerpt:
     @property
     def label(self) -> str:
         return labelled(self.tree, self.path)
+
+
+@dataclass(frozen=True, kw_only=True)
+class ConversationExcerpt(Excerpt):
+    """`path` is the message's citation. `text` is escaped and ready for a prompt; `stretch` has the same, as said."""
+
+    stretch: stretches.Stretch
 
 
 def read_note(
@@ -72,10 +91,16 @@ def read(
     max_chars: int | None = None,
     forgotten_too: bool = False,
 ) -> Excerpt:
-    """Read a place or a memory's id in any of the view's trees, now or as of a revision.
+    """Read a message's citation, or a place or a memory's id in any of the view's trees, now or as of a revision.
 
     `forgotten_too` shows forgotten text in earlier revisions, and is for the owner only.
     """
+    if (seq := citations.parse(reference)) is not None and revision is None:
+        try:
+            return _read_message(view, seq, lines)
+        except HiloError:
+            if not any(names_a_note(it, "message") for it in view.trees.values()):  # `message:3` may be its third line
+                raise
     try:
         found = locate(view, reference, tree)
     except GoneError as gone:
@@ -93,6 +118,15 @@ def read(
     excerpt = _excerpt(found.view.tree, path, found.view.tree.masked(text), wanted, max_chars)
     changed_at = datetime.fromisoformat(was.at).astimezone(view.agent.settings.zone).isoformat(timespec="seconds")
     return replace(excerpt, changed_at=changed_at, changed_by=was.author, revision=was.id)
+
+
+def _read_message(view: View, seq: int, lines: tuple[int | None, int | None]) -> ConversationExcerpt:
+    if not view.agent.settings.conversation_search:
+        raise HiloError("The setting conversation_search is false.", "The owner can use `hilo conversation show`.")
+    with database.connect(view.home) as db:
+        stretch = stretches.around(Record(db, view), seq, lines)
+    total = (text := as_data(stretches.render(stretch))).count("\n") + 1
+    return ConversationExcerpt(citations.cite(seq), 1, total, total, text, stretch=stretch)
 
 
 def _excerpt(tree: Tree, path: str, text: str, wanted: tuple[int | None, int | None], max_chars: int | None) -> Excerpt:

@@ -135,9 +135,12 @@ def _in_conversations(
     view: View, request: SearchRequest, words: str, focus: Focus, notes: Sequence[Hit] = ()
 ) -> Excerpts:
     from hilo.conversations import searcher
+    from hilo.conversations.audience import why_none
 
     if not view.agent.settings.conversation_search:
         return Excerpts([], "Conversations are not searched, since the agent's setting conversation_search is false.")
+    if request.scope == "conversations" and (reason := why_none(view)):
+        return Excerpts([], str(reason))
     project, window = next((it.id if it else 0 for it in focus.only or ()), None), request.window(view)
     return searcher.search(
         view,
