@@ -70,11 +70,29 @@ class Memory:
         return read(self._view(), path, tree=tree, revision=revision)
 
     def remember(
-        self, text: str, *, kind: Kind = "fact", tree: Scope = "agent", source: str = "", force: bool = False
+        self,
+        text: str,
+        *,
+        kind: Kind = "fact",
+        tree: Scope = "agent",
+        source: str = "",
+        force: bool = False,
+        project: str | Path | None = None,
+        general: bool = False,
     ) -> Remembered:
         """Save one small memory. If a note says it already, `outcome` is `duplicate` and the result names that note."""
         view = self._view().within(tree)
-        return remember(view, text, kind, source=source or "host", force=force, author="agent", warm=self._warm)
+        return remember(
+            view,
+            text,
+            kind,
+            source=source or "host",
+            force=force,
+            author="agent",
+            warm=self._warm,
+            project=_spelled(project),
+            general=general,
+        )
 
     def context(self, conversation: str | None = None, *, max_chars: int | None = None) -> str:
         """The text that a session starts with. With `conversation`, it has that one's handover."""

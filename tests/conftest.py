@@ -53,6 +53,7 @@ def isolated(tmp_path_factory, monkeypatch, path_without_clients):
     # Where the settings of hosts' administrators are looked for.
     monkeypatch.setattr(layers, "SYSTEM_ROOT", user)
     monkeypatch.setenv("HOME", str(user))
+    monkeypatch.chdir(user)  # in the checkout, every command would be working in a project
     monkeypatch.setenv("HILO_HOME", str(user / ".hilo"))
     monkeypatch.setenv("HILO_MODEL_CACHE", str(MODEL_CACHE))
     monkeypatch.setenv("PATH", path_without_clients)

@@ -26,6 +26,10 @@ def remember(
         bool, typer.Option("--profile", help="Save it in PROFILE.md, which every session gets.")
     ] = False,
     force: Annotated[bool, typer.Option("--force", help="Save it even if a note says nearly the same.")] = False,
+    project: Annotated[
+        str | None, typer.Option(metavar="NAME", help="A name or a folder. Default: this folder's.")
+    ] = None,
+    general: Annotated[bool, typer.Option("--general", help="Save it for no project in particular.")] = False,
     *,
     whose: Whose,
     as_json: JsonOption = False,
@@ -35,26 +39,32 @@ def remember(
 
     said = _text(text)
     if not profile and (remote := whose.remote()):
-        asked = {key: remote.fit_to_send(key, value) for key, value in (("text", said), ("source", source))}
+        asked = remote.fit_arguments({"text": said, "source": source, "project": project, "general": general})
         saved = remembering.Remembered(
             **remote.ask(
                 "remember", asked | {"kind": kind, "tree": whose.tree or "agent", "force": force, "by": "owner"}
             )
         )
     elif profile:
-        saved = remembering.agree(whose.named_or_own(), said, force=force)
+        saved = remembering.agree(whose.named_or_own(), said, force=force, project=project, general=general)
     else:
-        saved = remembering.remember(whose.named_or_own(), said, kind, source=source, force=force)
+        saved = remembering.remember(
+            whose.named_or_own(), said, kind, source=source, force=force, project=project, general=general
+        )
     if as_json:
         print_json(saved)
     elif saved.outcome == "duplicate":
         say(f"Not saved, since {saved.id or saved.cited} says it already:", "yellow")
         say(f"  {saved.text}")
         say(f"`hilo revise {saved.id or saved.cited} TEXT` changes that, and --force saves this too.", "dim")
+    elif profile and saved.project:
+        say(f"Added to {saved.cited}. Every session in {saved.project} starts with it.", "green")
     elif profile:
         say(f"Added to {saved.cited}. Running sessions get it with their next prompt.", "green")
     else:
-        say(f"Remembered as {saved.id}, a {saved.kind} in the {saved.tree}'s memory ({saved.cited}).", "green")
+        of_project = f" of project {saved.project}" if saved.project else ""
+        where = f"in the {saved.tree}'s memory ({saved.cited})"
+        say(f"Remembered as {saved.id}, a {saved.kind}{of_project} {where}.", "green")
 
 
 @app.command()
@@ -124,6 +134,7 @@ def recent(
     as_json: JsonOption = False,
 ) -> None:
     """List the newest memories that you or an agent saved with `remember`."""
+    from hilo.actions.notes.citations import marks
     from hilo.actions.notes.recent import recent as newest
 
     chosen = whose.named_or_all()
@@ -132,7 +143,8 @@ def recent(
         print_json({"memories": found})
         return
     for it in found:
-        say(" · ".join((it.id, it.kind, it.tree, day_and_time(it.at, chosen.agent.settings.zone), it.source)), "cyan")
+        when = day_and_time(it.at, chosen.agent.settings.zone)
+        say(" · ".join((it.id, it.kind, it.tree, *marks(it.project, it.in_conflict), when, it.source)), "cyan")
         say_indented(it.text)
     if not found:
         say("There are none. `hilo remember TEXT` saves one.")

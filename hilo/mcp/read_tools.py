@@ -7,7 +7,7 @@ from mcp.server.mcpserver import MCPServer
 from mcp.types import CallToolResult
 from pydantic import Field
 
-from hilo.actions.notes.citations import provenance_header
+from hilo.actions.notes.citations import marks, provenance_header
 from hilo.actions.notes.read import ConversationExcerpt, read
 from hilo.actions.notes.recent import recent
 from hilo.actions.notes.search import search
@@ -65,17 +65,17 @@ def add_reading_tools(server: MCPServer, caller: Caller) -> None:
         """List the newest explicit memories."""
         with caller.view() as view:
             found = recent(view, limit, kind)
-        lines = [
-            f"- {it.id} ({it.kind}, {it.tree}, {it.at[:10]}, ETag {it.etag}): {one_line(it.text, _RECENT_CHARS)}"
-            for it in found
-        ]
+        lines = []
+        for it in found:
+            about = ", ".join((it.kind, it.tree, *marks(it.project, it.in_conflict), it.at[:10], f"ETag {it.etag}"))
+            lines.append(f"- {it.id} ({about}): {one_line(it.text, _RECENT_CHARS)}")
         return answer("\n".join(lines) or "Nothing has been remembered yet.", {"memories": list(map(asdict, found))})
 
     @server.tool(annotations=READS, meta=ALWAYS_LOADED, structured_output=False)
     def workspace_memory_browse(
         view: browse_tool.Overview = "contents",
         path: Annotated[str, Field(description="A folder for topics; a note for links.")] = "",
-        project: str | None = None,
+        project: Annotated[str | None, Field(description="Opens it.")] = None,
         since: Annotated[str | None, Field(description="For conversations, as in search.")] = None,
         until: str | None = None,
     ) -> str:
@@ -83,4 +83,4 @@ def add_reading_tools(server: MCPServer, caller: Caller) -> None:
         with caller.view() as seen:
             if view == "conversations":
                 return as_data(browse_tool.timeline(seen, project, since, until))
-            return as_data(browse_tool.browse(seen, view, path))
+            return as_data(browse_tool.browse(seen, view, path, project))

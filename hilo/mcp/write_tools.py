@@ -29,19 +29,30 @@ def add_writing_tools(server: MCPServer, caller: Caller) -> None:
         ] = "agent",
         profile: Annotated[bool, Field(description="A standing agreement that the owner asked for.")] = False,
         force: Annotated[bool, Field(description="Save a near-duplicate too.")] = False,
+        project: Annotated[str | None, Field(description="By default, this one.")] = None,
+        general: Annotated[bool, Field(description="It holds in every project.")] = False,
     ) -> CallToolResult:
         """Save one small, self-contained memory now. Never a credential."""
         with caller.view() as view:
             if profile:
-                saved = agree(view.within(tree), text, force=force, author=AGENT)
+                saved = agree(view.within(tree), text, force=force, author=AGENT, project=project, general=general)
             else:
                 source = f"agent {view.agent.name}"
                 saved = remember(
-                    view.within(tree), text, kind, source=source, force=force, author=AGENT, warm=caller.warm
+                    view.within(tree),
+                    text,
+                    kind,
+                    source=source,
+                    force=force,
+                    author=AGENT,
+                    warm=caller.warm,
+                    project=project,
+                    general=general,
                 )
         where = f"{saved.id} ({saved.cited})" if saved.id else saved.cited
         if saved.outcome == "saved":
-            return answer(f"Saved as {where}, ETag {saved.etag}.", saved)
+            of_project = f" for project {saved.project}" if saved.project else ""
+            return answer(f"Saved as {where}{of_project}, ETag {saved.etag}.", saved)
         return answer(f"Not saved: {where}, ETag {saved.etag}, says it. Revise that if need be.\n{saved.text}", saved)
 
     @server.tool(annotations=CHANGES, meta=ALWAYS_LOADED)

@@ -52,9 +52,13 @@ def path_of(memory_id: str, kind: Kind) -> str:
     return f"{LESSONS if kind == 'lesson' else FOLDER}/{memory_id}.md"
 
 
-def render(memory_id: str, kind: Kind, source: str, day: str, text: str) -> str:
-    source = source if re.fullmatch(r"[A-Za-z][\w ./-]*", source) else json.dumps(source, ensure_ascii=False)
-    return f"---\n{id_line(memory_id)}\nkind: {kind}\nsource: {source}\ndate: {day}\n---\n\n{text}\n"
+def render(memory_id: str, kind: Kind, source: str, day: str, text: str, project: str | None = None) -> str:
+    label = f"project: {_as_value(project)}\n" if project else ""
+    return f"---\n{id_line(memory_id)}\nkind: {kind}\nsource: {_as_value(source)}\ndate: {day}\n{label}---\n\n{text}\n"
+
+
+def _as_value(text: str) -> str:
+    return text if re.fullmatch(r"[A-Za-z][\w ./-]*", text) else json.dumps(text, ensure_ascii=False)
 
 
 def parse(note: str) -> Memory | None:

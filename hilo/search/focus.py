@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from datetime import date
 
 from hilo.memory.projects.catalog import Project, Projects
+from hilo.memory.projects.mentions import mentioned
 from hilo.text.terms import content_words
 
 _PREFERRED, _ASKED_ABOUT = 1.15, 1.5
@@ -14,9 +15,7 @@ _OTHER_PROJECT = re.compile(
     rf"\b(?:(?:in|from|for|on) )?(?:(?:the|that|a|my|our|some|any) )?(?:other|another|different|previous) {_KIND}\b",
     re.IGNORECASE,
 )
-_NAME = re.compile(r"[\w@+-]+(?:[./][\w@+-]+)*")
-_PLACE_BEFORE = re.compile(rf"\b(?:in|from|for|on|{_KIND}) [`'\"]?$", re.IGNORECASE)
-_PLACE_AFTER = re.compile(rf"[`'\"]? {_KIND}\b|['’]s\b", re.IGNORECASE)
+_NAME = re.compile(r"[\w@]+(?:[-.]\w+)*")
 
 
 @dataclass(frozen=True)
@@ -44,13 +43,11 @@ def focus_of(query: str, projects: Projects, current: Project | None) -> tuple[F
 
     A name that may be an ordinary word, as in "the api key", only puts its project on a par with the current one.
     """
-    preferred, asked_about = [current] if current else [], []
-    for name in _NAME.finditer(query):
-        if project := projects.named(name[0]):
-            before = query[max(0, name.start() - 20) : name.start()]
-            is_plain = not name[0].isalpha() or _PLACE_BEFORE.search(before) or _PLACE_AFTER.match(query, name.end())
-            (asked_about if is_plain else preferred).append(project)
-    rest = _OTHER_PROJECT.sub("", query) if projects.by_id and '"' not in query else query
+    if not projects.by_id:
+        return Focus(projects), query
+    preferred = [it for it in (current, *map(projects.named, _NAME.findall(query))) if it]
+    asked_about = mentioned(query, projects)
+    rest = query if '"' in query else _OTHER_PROJECT.sub("", query)
     if rest != query:
         asked_about = [it for it in asked_about or projects if it != current]
     return Focus(projects, preferred, asked_about), rest if rest == query or content_words(rest) else query

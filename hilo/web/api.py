@@ -78,6 +78,8 @@ class _Remember(BaseModel):
     source: str = ""
     force: bool = False
     by: Literal["agent", "owner"] = "agent"
+    project: str | None = None
+    general: bool = False
 
 
 class _Context(BaseModel):
@@ -115,7 +117,7 @@ def _remember(call: Call) -> object:
     view, asked = call.view, call.parsed(_Remember)
     source = asked.source or f"computer {call.computer.name}"
     author = AGENT if asked.by == "agent" else OWNER
-    return remember(
+    saved = remember(
         view.within(asked.tree),
         asked.text,
         asked.kind,
@@ -123,7 +125,12 @@ def _remember(call: Call) -> object:
         force=asked.force,
         author=author,
         warm=call.warm,
+        project=asked.project,
+        general=asked.general,
     )
+    # `hilo remember` of an earlier release, known by the keys that it sends, fails on a key that is new.
+    is_earlier_client = asked.model_fields_set == {"text", "source", "kind", "tree", "force", "by"}
+    return {key: value for key, value in asdict(saved).items() if not (is_earlier_client and key == "project")}
 
 
 def _context(call: Call) -> object:

@@ -24,16 +24,21 @@ def citation(hit: Hit) -> str:
     where = place(hit.label, hit.start_line, hit.end_line)
     date = hit.date if hit.date and hit.date not in f"{where} {hit.heading} {hit.text}" else None
     source = SOURCE_LABELS.get(hit.source) if isinstance(hit, StampedHit) else None
-    project, conflict = hit.project and f"project {hit.project}", IN_CONFLICT if hit.in_conflict else None
-    return " · ".join(filter(None, (where, project, conflict, hit.heading, date, source)))
+    return " · ".join(filter(None, (where, *marks(hit.project, hit.in_conflict), hit.heading, date, source)))
+
+
+def marks(project: str | None, in_conflict: bool) -> list[str]:
+    """What a reader must know before taking a text for a fact: whose it is, and whether a merge left it unsettled."""
+    return [*([f"project {project}"] if project else []), *([IN_CONFLICT] if in_conflict else [])]
 
 
 def provenance_header(excerpt: Excerpt) -> str:
     """One line: the place, the note's last change, and who its lines come from."""
     where = f"{place(excerpt.label, excerpt.start_line, excerpt.end_line)} of {excerpt.total_lines} lines"
+    warnings = marks(excerpt.project, excerpt.in_conflict)
     changed = f"changed {excerpt.changed_at[:10]} by {excerpt.changed_by}" if excerpt.changed_at else None
     counts = Counter(filter(None, excerpt.sources)).most_common()
     sources = ", ".join(SOURCE_LABELS[source] + f" ({lines})" * (len(counts) > 1) for source, lines in counts)
     version = f"ETag {excerpt.etag}" if excerpt.etag else f"as of revision {excerpt.revision}"
     versions = f"revisions {', '.join(map(str, excerpt.revisions))}" if len(excerpt.revisions) > 1 else None
-    return " · ".join(filter(None, (where, changed, sources, versions, version)))
+    return " · ".join(filter(None, (where, *warnings, changed, sources, versions, version)))

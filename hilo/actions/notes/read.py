@@ -13,6 +13,8 @@ from hilo.memory import memories
 from hilo.memory.etags import etag_of
 from hilo.memory.forgotten import Forgotten
 from hilo.memory.history import catalog, origins, versions
+from hilo.memory.projects.catalog import Projects
+from hilo.memory.projects.labels import labels_by_line
 from hilo.memory.references import (
     GoneError,
     Located,
@@ -28,6 +30,7 @@ from hilo.memory.tree import Tree
 from hilo.memory.view import View
 from hilo.recall.frames import as_data
 from hilo.search import stamps
+from hilo.text import conflicts
 from hilo.text.lines import plain
 
 
@@ -50,6 +53,9 @@ class Excerpt:
     # The revision that was asked for, and the newest few that could be.
     revision: int | None = None
     revisions: tuple[int, ...] = ()
+    project: str | None = None
+    # Some of the lines are a side of a merge that nobody has finished.
+    in_conflict: bool = False
 
     @property
     def label(self) -> str:
@@ -78,6 +84,7 @@ def read_note(
             changed_by=changed_by,
             etag=etag_of(text),
             revisions=stamper.revisions_of(path),
+            project=_project_of(excerpt, text, stamper.projects),
         )
 
 
@@ -113,11 +120,22 @@ def read(
     with database.connect(view.home) as db:
         was, path = _as_of(db, found, memories.as_id(PurePosixPath(unlabelled(reference)[1]).stem), revision)
         text = plain(versions.text_after(db, was.id, found.view.tree.id, path) or "")
+        projects = Projects.load(db)
         text = text if forgotten_too else Forgotten.load(db, found.view.tree.id).cut(text, path)
     wanted = parse_place(reference)[1:] if lines == (None, None) else lines
     excerpt = _excerpt(found.view.tree, path, found.view.tree.masked(text), wanted, max_chars)
     changed_at = datetime.fromisoformat(was.at).astimezone(view.agent.settings.zone).isoformat(timespec="seconds")
-    return replace(excerpt, changed_at=changed_at, changed_by=was.author, revision=was.id)
+    project = _project_of(excerpt, text, projects)
+    return replace(excerpt, changed_at=changed_at, changed_by=was.author, revision=was.id, project=project)
+
+
+def _project_of(excerpt: Excerpt, note: str, projects: Projects) -> str | None:
+    """The project that all of the excerpt's lines belong to."""
+    labels = labels_by_line(excerpt.path, note)
+    first, *others = (
+        it.project(projects) for it in set(map(labels.at, range(excerpt.start_line, excerpt.end_line + 1)))
+    )
+    return first.name if first and all(it == first for it in others) else None
 
 
 def _read_message(view: View, seq: int, lines: tuple[int | None, int | None]) -> ConversationExcerpt:
@@ -136,7 +154,9 @@ def _excerpt(tree: Tree, path: str, text: str, wanted: tuple[int | None, int | N
     if max_chars and len(shown) > max_chars:
         whole_lines, _, _ = shown[: max_chars + 1].rpartition("\n")
         shown = whole_lines or f"{shown[:max_chars]} [The line goes on.]"
-    excerpt = Excerpt(path, first, first + shown.count("\n"), len(lines), shown, tree=tree.scope)
+    last = first + shown.count("\n")
+    in_conflict = conflicts.touches(conflicts.spans(text), first, last)
+    excerpt = Excerpt(path, first, last, len(lines), shown, tree=tree.scope, in_conflict=in_conflict)
     return replace(excerpt, id=memory.id, kind=memory.kind) if memory else excerpt
 
 

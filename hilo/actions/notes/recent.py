@@ -9,9 +9,12 @@ from hilo.home.database import Database
 from hilo.memory import memories, revisions
 from hilo.memory.etags import etag_of
 from hilo.memory.history import catalog, origins
+from hilo.memory.projects.catalog import Projects
+from hilo.memory.projects.labels import label_of
 from hilo.memory.scopes import Scope, labelled
 from hilo.memory.tree import Tree
 from hilo.memory.view import View
+from hilo.text import conflicts
 from hilo.text.lines import plain
 
 MAX_LIMIT = 1_000
@@ -29,6 +32,8 @@ class Recent:
     # When its text was last written. Moving it to another folder does not count.
     at: str
     revision: int
+    project: str | None = None
+    in_conflict: bool = False
 
     @property
     def label(self) -> str:
@@ -51,9 +56,12 @@ def recent(view: View, limit: int = 10, kind: str | None = None) -> list[Recent]
 
 
 def _memories(db: Database, tree: Tree, notes: dict[str, str]) -> Iterator[Recent]:
+    projects = Projects.load(db)
     for path, note in notes.items():
         if memory := memories.parse(note):
             written = (origins.recorded(db, tree.id, path, line) for line in memory.text.split("\n"))
             if revision := max((origin.revision for origin in written if origin), default=None):
                 at, etag = catalog.get(db, revision).at, etag_of(plain(note))
-                yield Recent(memory.id, memory.kind, memory.source, tree.scope, path, memory.text, etag, at, revision)
+                project = label_of(path, note).project(projects)
+                said = (memory.id, memory.kind, memory.source, tree.scope, path, memory.text)
+                yield Recent(*said, etag, at, revision, project.name if project else None, bool(conflicts.spans(note)))

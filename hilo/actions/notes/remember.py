@@ -5,6 +5,7 @@ from textwrap import indent
 from typing import Literal
 
 from hilo import clock
+from hilo.actions.notes import memory_project
 from hilo.actions.notes.search import WarmSearchers, answer_to
 from hilo.actions.notes.search_request import SearchRequest
 from hilo.errors import HiloError, UsageError
@@ -17,7 +18,9 @@ from hilo.memory.credentials import find_credentials
 from hilo.memory.etags import etag_of
 from hilo.memory.forgotten import Forgotten
 from hilo.memory.history import ledger
-from hilo.memory.paths import folded
+from hilo.memory.paths import folded, spelled_as_in
+from hilo.memory.projects.catalog import Project, Projects
+from hilo.memory.projects.labels import GENERAL, instructions_of, labels_by_line
 from hilo.memory.purged import Purged
 from hilo.memory.scopes import Scope, UnavailableError, labelled
 from hilo.memory.tree import PROFILE, Tree
@@ -45,6 +48,7 @@ class Remembered:
     text: str
     etag: str
     revision: int | None = None
+    project: str | None = None
 
     @property
     def cited(self) -> str:
@@ -60,48 +64,72 @@ def remember(
     force: bool = False,
     author: str = OWNER,
     warm: WarmSearchers | None = None,
+    project: str | None = None,
+    general: bool = False,
 ) -> Remembered:
-    """Save a memory in the tree that the view acts on. `force` saves a duplicate too."""
+    """Save a memory in the tree that the view acts on. `force` saves a duplicate too.
+
+    It is labelled with the view's project, unless `project` names another, or it is `general` or about the owner.
+    """
     view, kind, source = view.within(view.tree.scope), memories.checked_kind(kind), " ".join(source.split())
     if len(source) > _MAX_SOURCE_CHARS:
         raise UsageError(f"The source is above {_MAX_SOURCE_CHARS} characters.", "Shorten it.")
     if kind == "preference":
         _require_known_speaker(view, author)
-    tree = view.tree
+    tree, label = view.tree, memory_project.for_memory(view, text[:MAX_MEMORY_CHARS], project, general, author)
+    name = label.name if label else None
     # One lock covers the duplicate check and the write, so two callers with the same text save it once.
     one_at_a_time = locks.hold(view.home.lock_file(f"remember-{tree.id}"), f"remembering in {tree.id}")
     with database.connect(view.home) as db, one_at_a_time:
         text = fit_to_keep(db, view, text, MAX_MEMORY_CHARS, author)
         source = fit_to_keep(db, view, source, _MAX_SOURCE_CHARS, author) if source else author
-        if not force and (duplicate := _duplicate(view, text, warm)):
+        if not force and (duplicate := _duplicate(db, view, text, label, warm)):
             strength.record_read(view, duplicate.path)  # learning it twice shows that it matters
             return duplicate
         memory_id, today = memories.new_id(), f"{clock.now().astimezone(view.agent.settings.zone):%F}"
         path, note = (
             in_its_folder(tree, memories.path_of(memory_id, kind)),
-            memories.render(memory_id, kind, source, today, text),
+            memories.render(memory_id, kind, source, today, text, name),
         )
         change = Change(tree.id, path, None, note)
         draft = Draft(author, f"Remembered {memory_id}.", [change], owner=view.agent.tree.id)
         revision = revisions.publish(view.home, db, draft)
     line = note.count("\n") - text.count("\n")
-    return Remembered("saved", memory_id, kind, tree.scope, path, line, text, etag_of(note), revision)
+    return Remembered("saved", memory_id, kind, tree.scope, path, line, text, etag_of(note), revision, name)
 
 
-def agree(view: View, text: str, *, force: bool = False, author: str = OWNER) -> Remembered:
-    """Append a standing agreement to the profile, however long the profile is."""
+def agree(
+    view: View,
+    text: str,
+    *,
+    force: bool = False,
+    author: str = OWNER,
+    project: str | None = None,
+    general: bool = False,
+) -> Remembered:
+    """Append a standing agreement to the profile, or to a project's instructions, however long those are."""
     if view.tree.scope != "agent":
         raise UsageError("Only an agent has a profile.", "Leave out either the profile or the tree.")
     _require_known_speaker(view, author)
-    tree = view.tree
+    tree, label = view.tree, memory_project.for_agreement(view, text[:MAX_MEMORY_CHARS], project, general, author)
+    name = label.name if label else None
     with database.connect(view.home) as db, reversal.up_to_date(db, view) as trees:
-        text, path = fit_to_keep(db, view, text, MAX_MEMORY_CHARS, author), tree.root_note_path(PROFILE)
+        text = fit_to_keep(db, view, text, MAX_MEMORY_CHARS, author)
+        path = spelled_as_in(instructions_of(label), tree.list().notes) if label else tree.root_note_path(PROFILE)
         before = ledger.kept_text(tree, path)
-        held = plain(before or "# Standing agreements\n")
+        held = plain(before or (f"# Instructions for {name}\n" if label else "# Standing agreements\n"))
         for passage in () if force else passages(path, held):
-            if repeats(gist(text), gist(passage.text)):
+            if not passage.in_conflict and repeats(gist(text), gist(passage.text)):
                 return Remembered(
-                    "duplicate", None, None, "agent", path, passage.start_line, passage.text, etag_of(held)
+                    "duplicate",
+                    None,
+                    None,
+                    "agent",
+                    path,
+                    passage.start_line,
+                    passage.text,
+                    etag_of(held),
+                    project=name,
                 )
         last = held.rstrip("\n").rpartition("\n")[2]
         gap = "" if last.startswith(("- ", "  ")) or held.endswith("\n\n") else "\n"
@@ -109,7 +137,7 @@ def agree(view: View, text: str, *, force: bool = False, author: str = OWNER) ->
         after = f"{held}- {indent(text.removeprefix('- '), '  ').lstrip()}\n"
         change = Change(tree.id, path, before, lines.in_style_of(before, after))
         revision = revisions.commit(db, trees, Draft(author, "Added a standing agreement.", [change]))
-    return Remembered("saved", None, None, "agent", path, held.count("\n") + 1, text, etag_of(after), revision)
+    return Remembered("saved", None, None, "agent", path, held.count("\n") + 1, text, etag_of(after), revision, name)
 
 
 def fit_to_keep(db: Database, view: View, text: str, limit: int, author: str, present: str = "") -> str:
@@ -142,16 +170,24 @@ def _require_known_speaker(view: View, author: str) -> None:
         raise UnavailableError("user")
 
 
-def _duplicate(view: View, text: str, warm: WarmSearchers | None) -> Remembered | None:
+def _duplicate(
+    db: Database, view: View, text: str, project: Project | None, warm: WarmSearchers | None
+) -> Remembered | None:
+    """A note that says the same, and holds wherever the memory would. Another project's fact does not."""
     # Quotation marks would ask the search for an exact phrase.
-    request = SearchRequest(gist(text).replace('"', " "), limit=_COMPARED, notes_only=True)
+    words, name = gist(text).replace('"', " "), project.name if project else GENERAL
+    request = SearchRequest(words, limit=_COMPARED, project=name, with_general=True, notes_only=True)
     for hit in answer_to(view, request, warm).hits:
         note = view.tree.read(hit.path) or ""
         memory = memories.parse(note)
         said = memory.text if memory else hit.text
-        if repeats(gist(text), gist(said)):
+        if hit.in_conflict or not repeats(gist(text), gist(said)):
+            continue
+        # A search that found the database busy has taken every note for general.
+        if labels_by_line(hit.path, note).at(hit.start_line).project(Projects.load(db)) in (None, project):
             memory_id, kind = (memory.id, memory.kind) if memory else (None, None)
-            return Remembered("duplicate", memory_id, kind, hit.tree, hit.path, hit.start_line, said, etag_of(note))
+            where = (hit.tree, hit.path, hit.start_line)
+            return Remembered("duplicate", memory_id, kind, *where, said, etag_of(note), project=hit.project)
     return None
 
 

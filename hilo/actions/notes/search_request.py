@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 
-from hilo.capture import projects as places
+from hilo.capture.projects import chosen as chosen_project
 from hilo.conversations.window import Window
 from hilo.errors import UsageError
 from hilo.memory.projects.catalog import Project, Projects
@@ -44,4 +44,8 @@ class SearchRequest:
 
 
 def project_or_general(view: View, name_or_folder: str) -> Project | None:
-    return None if name_or_folder.strip().casefold() == GENERAL else places.chosen(view, name_or_folder)
+    if name_or_folder.strip().casefold() == GENERAL:
+        return None
+    if name_or_folder == view.folder and view.project and view.project.id:
+        return view.project
+    return chosen_project(view, name_or_folder, of_anyone=view.hears == "all" and not view.is_remote)

@@ -9,9 +9,11 @@ from hilo.actions.history.why import why
 from hilo.actions.notes import browse
 from hilo.actions.notes.read import read
 from hilo.actions.notes.search import search
+from hilo.actions.notes.search_request import SCOPES
 from hilo.actions.organise import graph
 from hilo.actions.organise.domains import list_domains
 from hilo.actions.organise.relink import whole_graph
+from hilo.capture import projects
 from hilo.errors import HiloError, UsageError
 from hilo.memory.paths import is_contents_page
 from hilo.memory.view import View
@@ -28,10 +30,13 @@ _DRAWN = 28
 
 def memory(visit: Visit) -> Response:
     view, query, folder = _within_tree(visit), visit.given("q").strip(), visit.given("folder")
-    found = search(view, query, visit.given("scope", "all"), _HITS, visit.console.warm) if query else None
-    topics, total = ([], 0) if found else browse.topics(view, folder, _LISTED, contents_too=True)
+    scope, narrowed = visit.given("scope", "all"), {it: visit.given(it) for it in ("project", "since", "until")}
+    found = search(view, query, scope, _HITS, visit.console.warm, **narrowed) if query else None
+    project = projects.chosen(view, narrowed["project"]) if narrowed["project"] and not found else None
+    topics, total = ([], 0) if found else browse.topics(view, folder, _LISTED, contents_too=True, project=project)
+    choices = {"scopes": SCOPES, "projects": browse.project_names(view)}
     shown = {"query": query, "folder": folder, "found": found, "topics": topics, "total": total}
-    return _page(visit, view, "memory", domains=list_domains(view), scope=visit.given("scope", "all"), **shown)
+    return _page(visit, view, "memory", domains=list_domains(view), scope=scope, **narrowed, **choices, **shown)
 
 
 def note(visit: Visit) -> Response:
@@ -49,7 +54,8 @@ def note(visit: Visit) -> Response:
     def address_of(path: str) -> str:
         return link(f"/agents/{view.agent.name}/memory/note", tree=view.tree.id, path=path)
 
-    as_lines = bool(chosen) or visit.given("view") == "lines"
+    # Markdown would make a heading and a quotation of a conflict's markers.
+    as_lines = bool(chosen) or excerpt.in_conflict or visit.given("view") == "lines"
     html = None if as_lines else prose.as_html(view.tree, excerpt.path, excerpt.text, address_of)
     return _page(visit, view, "note", excerpt=excerpt, chosen=chosen, reasons=reasons, html=html)
 
