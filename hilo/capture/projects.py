@@ -41,7 +41,7 @@ def of_request(home: Home, place: Place, told: Sighting | None = None) -> Projec
         with database.connect(home, _READ_SECONDS) as db:
             return _at(db, place, sighting, patient=False)
     except HiloError:
-        return sighting and Project(0, names.plain(sighting))
+        return Project(0, names.plain(sighting)) if sighting else None
 
 
 def require_on_the_record(view: View) -> None:
@@ -153,7 +153,7 @@ def _required_at(db: Database, folder: str) -> Project:
         project = of_folder(db, folder)
     else:
         sighting = sighting_of(_home_of(db), places.locate(folder))
-        project = sighting and recognised(db, sighting)
+        project = recognised(db, sighting) if sighting else None
     if project and (project.id or project.excluded):
         return project
     raise UsageError(f"{folder[:200]} is no project's folder.", "`hilo project list` shows the projects.")

@@ -89,7 +89,7 @@ def merge(
 def assign(
     words: Annotated[
         list[str] | None,
-        typer.Argument(metavar="[PATH... PROJECT]", help="Notes or folders of notes, then a project or `general`."),
+        typer.Argument(metavar="PATH... PROJECT", help="Notes or folders of notes, then a project or `general`."),
     ] = None,
     apply: Annotated[bool, typer.Option("--apply", help="Give the proposed labels.")] = False,
     dry_run: DryRunOption = False,

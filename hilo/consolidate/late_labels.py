@@ -5,11 +5,12 @@ It takes git and a write for every message, so no migration does it: a hook may 
 
 from functools import cache
 
-from hilo.capture import messages, places, projects
+from hilo.capture import messages, places, projects, repositories
 from hilo.consolidate import handovers
 from hilo.home import computers
 from hilo.home.database import Database, transaction
 from hilo.home.layout import Home
+from hilo.memory.projects import folders, registry
 from hilo.memory.projects.sighting import Sighting
 
 # One write holds the database for a few milliseconds, so hooks get their turn in between.
@@ -27,7 +28,11 @@ def catch_up(home: Home, db: Database) -> None:
     def project_of(folder: str) -> int | None:
         place = places.as_written(folder) if has_clients else places.locate(folder)
         sighting = projects.sighting_of(home, place, Sighting.told(folder) if has_clients else None)
-        return projects.recorded(db, sighting) if sighting else None
+        its_id = projects.recorded(db, sighting) if sighting else None
+        if its_id and folders.repository_of_worktree(folder) != folder:
+            # Sections of older notes are headed by this folder, though it was only a worktree.
+            registry.record(db, Sighting(folder, elsewhere=has_clients), repositories.has_left, into=its_id)
+        return its_id
 
     by_folder = {folder: project_of(folder) for folder in handovers.unlabelled_folders(db)}
     with transaction(db):

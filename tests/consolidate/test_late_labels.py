@@ -1,4 +1,5 @@
 from hilo.consolidate import late_labels
+from hilo.memory.projects.catalog import Projects
 from tests.support.cli import hilo
 from tests.support.repositories import repository, say_in
 
@@ -6,7 +7,7 @@ from tests.support.repositories import repository, say_in
 def test_what_an_earlier_release_stored_gets_its_project_at_the_next_command(agent, db, monkeypatch):
     monkeypatch.setattr(late_labels, "_MESSAGES_PER_WRITE", 2)
     monkeypatch.chdir(web := repository("site", "git@github.com:acme/web.git"))
-    for folder in (web, "/gone/api", web.parent):
+    for folder in (web, "/gone/api/.worktrees/1", web.parent):
         sessions = say_in(folder, f"Said in {folder}.")
     hilo("source", "add", "claude-code", sessions)
     hilo("capture")
@@ -19,8 +20,9 @@ def test_what_an_earlier_release_stored_gets_its_project_at_the_next_command(age
     labelled = "SELECT workspace, name FROM {} AS it LEFT JOIN projects ON projects.id = it.project"
     assert dict(db.execute(labelled.format("messages")).fetchall()) == {
         str(web): "web",
-        "/gone/api": "api",
+        "/gone/api/.worktrees/1": "api",
         str(web.parent): None,
     }
     assert dict(db.execute(labelled.format("handovers")).fetchall()) == {str(web): "web"}
+    assert Projects.load(db).by_folder_name["Said in .worktrees/1"].name == "api"
     assert db.execute("SELECT * FROM unlabelled").fetchall() == []

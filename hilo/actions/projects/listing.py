@@ -11,7 +11,7 @@ from hilo.errors import HiloError
 from hilo.home import database
 from hilo.home.database import Database
 from hilo.home.layout import Home
-from hilo.memory.projects import exclusions, matching, registry
+from hilo.memory.projects import exclusions, folders, matching, registry
 from hilo.memory.projects.catalog import Project, Projects
 from hilo.memory.projects.labels import labels_by_line
 from hilo.memory.projects.sighting import Sighting
@@ -21,7 +21,7 @@ from hilo.memory.tree import Tree
 @dataclass(frozen=True)
 class Listed:
     name: str
-    # Those that still exist come first, and then the newest.
+    # Those that still exist come first, and worktrees last.
     folders: list[str]
     remotes: list[str]
     conversations: int
@@ -58,7 +58,7 @@ def list_projects(home: Home, *, empty_too: bool = False) -> Listing:
         seen[projects.by_id[it.project]].append(it.sighting)
     listed = {}
     for project in projects:
-        sightings = sorted(seen[project], key=has_left)
+        sightings = sorted(seen[project], key=lambda it: (has_left(it), folders.is_a_worktree(it.folder)))
         is_used = project in last_used or notes[project] or project.excluded
         if empty_too or is_used or any(it.is_repository for it in sightings):
             listed[project] = Listed(

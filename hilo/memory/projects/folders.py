@@ -2,6 +2,7 @@
 
 import os
 import re
+from functools import lru_cache
 from pathlib import Path
 
 _USUAL_HOME = re.compile(r"(?:/var|/mnt/[a-z])?/(?:Users|home)/[^/]+|/root(?=/|$)")
@@ -13,10 +14,11 @@ _BESIDE_ITS_REPOSITORY = re.compile(r"(.+?)(?:/\.claude/worktrees|/\.conductor|/
 _KEPT_BY_A_TOOL = re.compile(
     r"(?:conductor/workspaces|\.cursor/worktrees|\.claude-worktrees|\.codex/worktrees/[^/]+)/([^/]+)(?:/.+)?"
 )
+_resolved = lru_cache(maxsize=1)(os.path.realpath)
 
 
 def own_home() -> str:
-    return os.path.realpath(Path.home())
+    return _resolved(Path.home())
 
 
 def split_home(folder: str) -> tuple[str, str]:
@@ -47,3 +49,7 @@ def repository_name(folder: str) -> str:
     """The name of the repository's folder, where the path is that of a worktree that a tool keeps; else ""."""
     found = _KEPT_BY_A_TOOL.fullmatch(split_home(folder)[1])
     return found[1] if found else ""
+
+
+def is_a_worktree(folder: str) -> bool:
+    return bool(repository_name(folder)) or repository_of_worktree(folder) != folder

@@ -35,14 +35,14 @@ def recognise(db: Database, sighting: Sighting, has_left: HasLeft) -> Project:
     return found or Project(0, names.free(storable, projects.by_name))
 
 
-def record(db: Database, sighting: Sighting, has_left: HasLeft) -> int:
-    """Add a sighting to the project that it belongs to, or to a new one, and return that project's id."""
+def record(db: Database, sighting: Sighting, has_left: HasLeft, into: int | None = None) -> int:
+    """Add a sighting to the project `into`, else to the one that it belongs to or a new one, and return the id."""
     storable = _storable(db, sighting)
     with transaction(db):
         if known := find(db, sighting):
             return known.project
         projects = Projects.load(db)
-        its_id = matching.match(storable, sightings(db), projects, has_left)
+        its_id = into or matching.match(storable, sightings(db), projects, has_left)
         its_id = its_id or _add(db, names.free(storable, projects.by_name))
         # A sighting that had only the path to go by must now lead to the repository that is there.
         db.execute(

@@ -59,7 +59,7 @@ class Sighting:
 
     @property
     def folder_name(self) -> str:
-        return folders.repository_name(self.folder) or self.folder.rpartition("/")[2]
+        return folders.repository_name(self.folder) or folders.repository_of_worktree(self.folder).rpartition("/")[2]
 
 
 @dataclass(frozen=True)
