@@ -9,10 +9,10 @@ from hilo.memory.tree import Tree
 from hilo.text.tokens import stemmer_deviations
 
 # Raise this when the tables, the passages or the words change. Vectors carry over as long as their table stands.
-FORMAT = 6
+FORMAT = 7
 # A passage's id is its note's id and its place in that note, so a match needs no lookup to be placed.
 PLACE_BITS = 21
-SIGNPOST, ASKS, ENDS_ASKING, OPENS_SECTION = 1, 2, 4, 8  # flags in a note's outline
+SIGNPOST, ASKS, ONLY_ASKS, OPENS_SECTION, CONTINUES_TURN = 1, 2, 4, 8, 16  # flags in a note's outline
 LEAD = "#"  # marks a second copy of a passage's first word
 
 SCHEMA = """

@@ -10,14 +10,17 @@ from itertools import groupby
 
 from hilo.errors import HiloError
 from hilo.index.passages import Passage, passages, without_comments
-from hilo.index.snapshot import ASKS, ENDS_ASKING, LEAD, OPENS_SECTION, PLACE_BITS, SCHEMA, SIGNPOST
+from hilo.index.snapshot import ASKS, CONTINUES_TURN, LEAD, ONLY_ASKS, OPENS_SECTION, PLACE_BITS, SCHEMA, SIGNPOST
+from hilo.index.turns import continuations
 from hilo.index.vectors import digest, drop_between
 from hilo.memory.projects.labels import LineLabels, labels_by_line
 from hilo.memory.tree import Tree
 from hilo.text.lines import plain
+from hilo.text.sentences import typed_sentences
 from hilo.text.tokens import stems
 
 _FILE_CLOCK_TICK = 0.01
+_BEFORE_SUBJECT = re.compile(r"[0-9 ]*(?:(?:an?|the|my|our) +)?")  # a date or a number in a list, and an article
 _QUESTION_MARK = re.compile(r"\?(?!\w)|？")  # not the one in a URL
 
 
@@ -108,10 +111,11 @@ def _remove_note(db: sqlite3.Connection, path: str) -> None:
 
 def _outline(found: list[Passage]) -> bytes:
     outline, heading = array("i"), None
-    for passage in found:
-        flags = SIGNPOST * passage.signpost + OPENS_SECTION * (passage.heading != heading)
+    for passage, continues in zip(found, continuations(found), strict=True):
+        flags = SIGNPOST * passage.signpost + OPENS_SECTION * (passage.heading != heading) + CONTINUES_TURN * continues
         if ("?" in passage.text or "？" in passage.text) and _QUESTION_MARK.search(passage.text):
-            flags += ASKS + ENDS_ASKING * passage.text.endswith(("?", "？"))
+            # "I moved to Oslo. Any tips?" states something too.
+            flags += ASKS + ONLY_ASKS * all(it.rstrip().endswith(("?", "？")) for it in typed_sentences(passage.text))
         outline.extend((len(passage.text), passage.date.toordinal() if passage.date else 0, flags))
         heading = passage.heading
     return outline.tobytes()
@@ -119,7 +123,7 @@ def _outline(found: list[Passage]) -> bytes:
 
 def _stems(path: str, passage: Passage) -> str:
     said = stems(without_comments(passage.text))
-    lead = said.lstrip("0123456789 ").partition(" ")[0]  # not its date or its number in a list
+    lead = _BEFORE_SUBJECT.sub("", said, count=1).partition(" ")[0]
     return f"{said} {LEAD}{lead} {_title_stems(path, passage.heading)}"
 
 

@@ -16,7 +16,7 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from hilo.index.snapshot import ASKS, ENDS_ASKING, OPENS_SECTION, SIGNPOST
+from hilo.index.snapshot import ASKS, CONTINUES_TURN, ONLY_ASKS, OPENS_SECTION, SIGNPOST
 from hilo.index.vectors import packed
 from hilo.memory.projects.catalog import Projects
 from hilo.memory.projects.labels import without_project_name
@@ -27,9 +27,10 @@ from hilo.search.segment import Floats, Places, Postings, Segment
 from hilo.text import dates
 
 Mask = NDArray[np.bool_]
-Value = TypeVar("Value", np.bool_, np.float32)
+Value = TypeVar("Value", np.bool_, np.uint8, np.float32)
 GENERAL_ID = 0  # no project has this id
 _FEW_PASSAGES = 50
+_SHORT_TURN_CHARS = 400
 _HISTORY_FOLDER = re.compile(
     r"(?:^|/)(?:daily|dailies|daily[ _-]notes|journals?|diary|history|archived?|archives)/", re.IGNORECASE
 )
@@ -70,8 +71,8 @@ class Corpus:
         self.count = int(self.live.sum())
         self.signpost: Mask = flags & SIGNPOST != 0
         self.asks: Mask = flags & ASKS != 0
-        self.only_asks: Mask = flags & ENDS_ASKING != 0
-        self.lead_in: Floats = np.where(self.asks, np.float32(1), np.float32(0.3))
+        self.only_asks: Mask = flags & ONLY_ASKS != 0
+        self._opens_turn: Mask = flags & CONTINUES_TURN == 0
         # A section is a run of passages under one heading.
         self._goes_on: Mask = flags[1:] & OPENS_SECTION == 0
         self.section_starts = np.flatnonzero(flags & OPENS_SECTION)
@@ -133,11 +134,22 @@ class Corpus:
         np.multiply(values[:-1], self._goes_on, out=shifted[1:])
         return shifted
 
+    def following(self, values: NDArray[Value]) -> NDArray[Value]:
+        """For each passage, the value of the one after it in its section, or zero."""
+        shifted = np.zeros_like(values)
+        np.multiply(values[1:], self._goes_on, out=shifted[:-1])
+        return shifted
+
     def around(self, mask: Mask) -> Mask:
         """These passages and their neighbours."""
-        wider = mask | self.previous(mask)
-        wider[:-1] |= mask[1:] & self._goes_on
-        return wider
+        return mask | self.previous(mask) | self.following(mask)
+
+    @cached_property
+    def share_of_turn(self) -> Floats:
+        """How much of a speaker's turn each passage is. It is 1 in a short turn, and outside conversations."""
+        turn = np.cumsum(self._opens_turn) - 1
+        share = np.maximum(self.characters, _SHORT_TURN_CHARS) / np.bincount(turn, self.characters)[turn]
+        return np.minimum(share, 1, dtype=np.float32)
 
     @cached_property
     def blandness(self) -> Floats:

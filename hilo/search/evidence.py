@@ -11,8 +11,10 @@ from hilo.search.query import Query, Term, matches_needed
 from hilo.search.segment import Floats, Places
 
 _K1, _B_PASSAGE, _B_SECTION = 1.2, 0.5, 0.75  # BM25's constants
+_MOST_REPEATS = 25  # of a term in a passage, so that a window's count fits in a byte
 _KIN_WEIGHT = 0.5
 _KIN_MATCHES_FROM = 6  # letters; "postgres" finds "PostgreSQL", but "count" does not find "country"
+_KNOWN_SHARE, _RARE_IN = 2 / 3, 25  # of a query's terms, which some passage holds; a rare term is in 1 passage of 25
 _DAYS_BEFORE, _DAYS_AFTER = 3, 10  # things are written down a little before they happen, or some days after
 
 
@@ -22,28 +24,35 @@ class Evidence:
 
     own: Floats  # BM25, as a share of the best passage's
     nearby: Floats  # the share of the query that stands within two passages of it
+    window: Floats  # BM25 of it with those passages, the nearer counting more, as a share of the best
+    first: Floats  # BM25 of the words that it is the first to use in its section that day, on the scale of `own`
     section: Floats  # BM25 of its whole section
     subject: Mask  # it opens with a word of the query
     in_period: Mask
     near_period: Mask
     admitted: Mask
+    values: dict[Term, float]  # what each term that some passage holds is worth: its weight and its rarity
     holders: dict[Term, Places]  # for each term that counts as a match, in order
 
 
 def gather(corpus: Corpus, query: Query) -> Evidence:
-    own, nearby = np.zeros((2, len(corpus)), np.float32)
+    own, nearby, window, first = np.zeros((4, len(corpus)), np.float32)
     section = np.zeros(len(corpus.section_starts), np.float32)
     subject = np.zeros(len(corpus), np.bool_)
-    holders, total = {}, 0.0
+    holders, values = {}, {}
     for term, weight in query.weights.items():
         places, counts = corpus.postings(term)
         holders[term] = places
         if len(places):
-            value = weight * _rarity(len(places), corpus.count)
-            total += value
-            own[places] += value * _saturated(counts, corpus.length[places], _B_PASSAGE)
-            nearby += np.float32(value) * corpus.around(corpus.around(corpus.mask(places)))
-            in_sections = np.bincount(corpus.section[places], counts, len(section)).astype(np.float32)
+            value = values[term] = weight * _rarity(len(places), corpus.count)
+            scores, sections = value * _saturated(counts, corpus.length[places], _B_PASSAGE), corpus.section[places]
+            own[places] += scores
+            is_first = _changes(sections) | _changes(corpus.day[places])
+            first[places[is_first]] += scores[is_first]
+            in_window = _in_window(corpus, places, counts)
+            nearby += np.float32(value) * (in_window > 0)
+            window += np.float32(value) * in_window / (in_window + np.float32(_K1))
+            in_sections = np.bincount(sections, counts, len(section)).astype(np.float32)
             section += value * _saturated(in_sections, corpus.section_length, _B_SECTION)
         if len(term) > 1 or term not in query.labels:
             continue
@@ -59,15 +68,19 @@ def gather(corpus: Corpus, query: Query) -> Evidence:
 
     in_period, near_period = _dated(corpus, query, 0, 0), _dated(corpus, query, _DAYS_BEFORE, _DAYS_AFTER)
     some, enough = _matches(corpus, query, holders, in_period, near_period)
+    best, total = own.max() or 1, sum(values.values()) or 1
     return Evidence(
-        own=own / (own.max() or 1),
-        nearby=nearby / (total or 1),
-        section=(section / (total or 1))[corpus.section],
+        own=own / best,
+        nearby=nearby / total,
+        window=window / (window.max() or 1),
+        first=first / best,
+        section=(section / total)[corpus.section],
         subject=subject,
         in_period=in_period,
         near_period=near_period,
         # With a passage that has enough come the reply, if it asks something, and neighbours that have a term.
         admitted=enough | corpus.previous(enough & corpus.asks) | (corpus.around(enough) & some),
+        values=values,
         holders={term: holders[term] for term in query.labels},
     )
 
@@ -91,15 +104,42 @@ def _matches(
     for term in query.date_terms:
         timely[holders[term]] = True
     enough, some = np.zeros((2, len(corpus)), np.bool_)
-    for group in query.groups:
+    for group in _groups(query, holders):
         held = np.zeros(len(corpus), np.int16)
         for term in group:
             held[holders[term]] += 1
         some |= held > 0
+        if sum(len(holders[term]) > 0 for term in group) >= _KNOWN_SHARE * len(group):
+            # The notes are on the query's subject, so a word that is rare in them is a lead by itself.
+            for term in group:
+                if len(holders[term]) * _RARE_IN <= corpus.count:
+                    enough[holders[term]] = True
         if query.periods:
             held += timely | (near_period & (held > 0))
         enough |= held >= matches_needed(len(group) + bool(query.periods))
     return some, enough
+
+
+def _groups(query: Query, holders: dict[Term, Places]) -> list[frozenset[Term]]:
+    """The query's groups, and the words of each quotation that no passage has, unless it has nothing but quotations."""
+    absent = [] if query.only_phrases else [term for term in query.phrases if len(term) > 1 and not len(holders[term])]
+    loosened = [frozenset((stem,) for stem in term if (stem,) in holders) for term in absent]
+    return query.groups + [group for group in loosened if len(group) > 1]
+
+
+def _in_window(corpus: Corpus, places: Places, counts: Floats) -> Floats:
+    """How often a term stands in and around each passage: a neighbour counts half, and the next one a quarter."""
+    here = np.zeros(len(corpus), np.uint8)  # bytes add up several times faster than floats
+    here[places] = np.minimum(counts, _MOST_REPEATS)
+    before, after = corpus.previous(here), corpus.following(here)
+    quarters = 4 * here + 2 * (before + after) + corpus.previous(before) + corpus.following(after)
+    return np.multiply(quarters, 0.25, dtype=np.float32)
+
+
+def _changes(values: Places) -> Mask:
+    changes = np.ones(len(values), np.bool_)
+    np.not_equal(values[1:], values[:-1], out=changes[1:])
+    return changes
 
 
 def _dated(corpus: Corpus, query: Query, before: int, after: int) -> Mask:

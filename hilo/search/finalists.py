@@ -23,18 +23,21 @@ class _Finalist:
     stems: set[str]
 
 
-def finalists_in_order(hits: list[tuple[Hit, bool]], query: Query) -> list[Hit]:
-    """The hits, reordered by their exact wording and dates. Each is given with whether it is a signpost."""
+def finalists_in_order(hits: list[tuple[Hit, bool, float]], query: Query) -> list[Hit]:
+    """The hits, reordered by their exact wording and dates.
+
+    Each is given with whether it is a signpost, and with the factor for its worth that its score already has.
+    """
     asked = _content(query.meaning)
     forms, pairs = set(asked), set(pairwise(map(stem, asked)))
     finalists = []
-    for hit, signpost in hits:
+    for hit, signpost, worth in hits:
         said = _content(gist(hit.text))
         stems = [*map(stem, said)]
         # Stems alone cannot tell "accountant" from "account", or "red car" from a red door and a blue car.
         bonus = _SAME_FORM * len(forms.intersection(said + _content(hit.heading))) / max(1, len(forms))
         bonus += _SAME_PAIR * min(_MOST_PAIRS, len(pairs.intersection(pairwise(stems))))
-        finalists.append(_Finalist(hit, hit.score + bonus, signpost, set(stems)))
+        finalists.append(_Finalist(hit, hit.score + worth * bonus, signpost, set(stems)))
 
     finalists.sort(key=lambda finalist: -finalist.score)
     if first_fact := next((finalist for finalist in finalists if not finalist.signpost), None):

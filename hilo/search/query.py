@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections import Counter
 from dataclasses import dataclass, field
 from datetime import date
 
@@ -12,11 +13,12 @@ from hilo.text.tokens import is_unspaced, stem, word_parts, words
 
 _QUOTED = re.compile(r"[\"“„«「`]([^\"“”„«»「」`\n]{1,500})[\"”“»」`]|(?<!\w)['‘](\w[^'‘’\n]{,100})['’](?!\w)")
 _JOINED = re.compile(r"(?<![A-Za-z0-9])[A-Za-z0-9]+(?:[-_./:@\\]+[A-Za-z0-9]+)+")
+_LATIN = re.compile(r"(?<![\w./-])(?:e\.g|i\.e)\.(?!\w)", re.IGNORECASE)
 _SHORT_QUERY = 2  # words; a query this short keeps its function words if it needs them
 _MAX_TERMS = 128
 _MAX_PHRASE = 24
 _PART_WEIGHT = 0.3
-_ASIDE_WEIGHT = 0.5
+_NAME_PART_WEIGHT = _ASIDE_WEIGHT = 0.5
 _EMBEDDED_CHARS = 1_000
 
 Term = tuple[str, ...]  # one stem, or several that must stand in a row
@@ -101,6 +103,7 @@ class _Terms:
         return _QUOTED.sub(" ", text)
 
     def add(self, text: str, weight: float, keep_function_words: bool) -> None:
+        text = _LATIN.sub(" ", text)
         for name in _JOINED.findall(text):
             # OPS-2291 and v3.14.2 mean nothing in pieces, whereas sync-job and app/main.py do.
             is_exact = re.search(r"\d", name) is not None and not re.search(r"/|^\d+-[a-z]", name)
@@ -112,9 +115,12 @@ class _Terms:
         # Capitals make a name of a function word: IT, US, WHO.
         names = set() if text.isupper() else set(words(" ".join(re.findall(r"\b[A-Z]{2,}\b", text)))) - {"and", "or"}
         has_no_other = all(map(is_function_word, found))
+        # A name counts as a whole too, so that www.python.org would otherwise weigh as four words.
+        in_names = Counter(word for name in _JOINED.findall(text) for word in words(name))
+        alone = Counter(found) - in_names
         for word in found:
             if not is_function_word(word) or word in names:
-                self._add([word], weight, label=word)
+                self._add([word], weight if word in alone else weight * _NAME_PART_WEIGHT, label=word)
             elif keep_function_words:
                 self._add([word], weight * _PART_WEIGHT, label=word if has_no_other else None)
         for part in word_parts(text):

@@ -1,6 +1,6 @@
 """Scoring passages by their words, meaning, date and surroundings.
 
-The weights are those of a linear model fitted to chats, notes and technical prose, rounded.
+The weights are close to those of a linear model fitted to chats, notes and technical prose.
 docs/reference/search.md has more.
 """
 
@@ -10,6 +10,7 @@ from hilo.search.budget import MOST_BY_DEFAULT, hits_that_fill
 from hilo.search.corpus import Corpus
 from hilo.search.evidence import Evidence, gather
 from hilo.search.finalists import finalists_in_order
+from hilo.search.narrowing import narrowed
 from hilo.search.query import Query
 from hilo.search.results import Hit
 from hilo.search.segment import Floats, Places
@@ -19,6 +20,8 @@ STRONG_COSINE = 0.3  # admits a passage that shares no word with the query
 _GOOD_MATCH_COSINE = 0.4
 _SPARE_FINALISTS = 15
 _SIGNPOST_SHARE = 0.5
+_LONG_TURN_LOSS = 0.55
+_LINE_CHARS, _LENGTH_COST = 100, 0.08
 
 
 def rank(corpus: Corpus, query: Query, cosines: Floats | None, selection: Selection, limit: int | None) -> list[Hit]:
@@ -31,12 +34,11 @@ def rank(corpus: Corpus, query: Query, cosines: Floats | None, selection: Select
         admitted = admitted | (cosines >= STRONG_COSINE)
 
     places = np.flatnonzero(admitted & selection.mask)
-    scores = np.maximum(score[places], 0.001) * np.where(corpus.signpost[places], _SIGNPOST_SHARE, 1)
-    scores *= selection.factors(places)
+    worth = _worth(corpus, places)
+    scores = np.maximum(score[places], 0.001) * worth * selection.factors(places)
     best = _best(scores, corpus.day[places], (limit or MOST_BY_DEFAULT) + _SPARE_FINALISTS)
-    limit = limit or hits_that_fill(corpus.characters[places[best]].tolist())
-    best = best[: limit + _SPARE_FINALISTS]
-    places, scores = places[best], scores[best]
+    best = best[: (limit or hits_that_fill(corpus.characters[places[best]].tolist())) + _SPARE_FINALISTS]
+    places, scores, worth = places[best], scores[best], worth[best]
 
     holds = {query.labels[term]: _among(places, holders) for term, holders in evidence.holders.items()}
     finalists = []
@@ -44,15 +46,27 @@ def rank(corpus: Corpus, query: Query, cosines: Floats | None, selection: Select
         cosine = None if cosines is None or np.isnan(cosines[place]) else round(float(cosines[place]), 4)
         matched = tuple(label for label, held in holds.items() if held[number])
         hit = selection.labelled(corpus.hit(place, float(scores[number]), cosine, matched), place)
-        finalists.append((hit, bool(corpus.signpost[place])))
-    return finalists_in_order(finalists, query)[:limit]
+        finalists.append((hit, bool(corpus.signpost[place]), float(worth[number])))
+    values = {term[0]: value for term, value in evidence.values.items() if len(term) == 1}
+    hits = narrowed(finalists_in_order(finalists, query)[:limit], values)
+    return hits[: limit or hits_that_fill(len(hit.text) for hit in hits)]
+
+
+def _worth(corpus: Corpus, places: Places) -> Floats:
+    """What the scores of these passages are multiplied by, whatever the query."""
+    # A reply of twenty passages on one subject would have twenty chances to the one of the statement that prompted it.
+    worth: Floats = 1 - _LONG_TURN_LOSS * (1 - corpus.share_of_turn[places])
+    # A long passage takes the room of several short ones.
+    worth *= np.maximum(corpus.characters[places] / _LINE_CHARS, 1, dtype=np.float32) ** -_LENGTH_COST
+    worth[corpus.signpost[places]] *= _SIGNPOST_SHARE
+    return worth
 
 
 def _by_words(corpus: Corpus, evidence: Evidence) -> Floats:
     own = evidence.own
-    score: Floats = 0.25 * own + 0.27 * evidence.nearby + 0.08 * evidence.section
-    # A passage often leans on the one before it, and most of all on a question, whose answer is what we are after.
-    score += corpus.previous(own * corpus.lead_in) * 0.14
+    score: Floats = 0.08 * own + 0.3 * evidence.window + 0.12 * evidence.nearby + 0.06 * evidence.section
+    # What brings a subject up is worth more than what echoes it, and the answer to a question more than the question.
+    score += 0.07 * evidence.first + 0.12 * corpus.previous(own * corpus.asks)
     score += np.float32(0.12) * evidence.subject - np.float32(0.09) * corpus.only_asks
     if evidence.near_period.any():
         score += np.float32(0.28) * evidence.near_period + np.float32(0.17) * evidence.in_period

@@ -24,7 +24,7 @@ _FAST_STEMMERS = fast_libraries.load("py_rust_stemmers")
 # Porter's stemmer gives another stem for the first two, and Snowball 3 for the rest.
 _TELLING_STEMS = {"skies": "sky", "generously": "generous", "added": "ad", "university": "univers", "evening": "even"}
 
-# Search knows these on sight, because no stemmer joins them: "bought" must find "buy".
+# Search knows these on sight, because the stemmer does not join them: "bought" must find "buy", and "added" "add".
 _IRREGULAR = """
     become became, begin began begun, break broke broken, bring brought, build built, buy bought, catch caught,
     child children, choose chose chosen, come came, draw drew drawn, drink drank, drive drove driven, eat ate eaten,
@@ -35,7 +35,8 @@ _IRREGULAR = """
     send sent, show shown, sing sang sung, sit sat, sleep slept, speak spoke spoken, spend spent, stand stood,
     steal stole stolen, swim swam, take took taken, teach taught, tell told, think thought, throw threw thrown,
     tooth teeth, understand understood, wake woke, wear wore worn, wife wives, win won, woman women,
-    write wrote written, not cannot
+    write wrote written, not cannot,
+    add added adding, cpu cpus, embed embeds embedded embedding embeddings, gpu gpus, menu menus, queue queued queuing
 """
 _BASE_FORMS = {form: forms.split()[0] for forms in _IRREGULAR.split(",") for form in forms.split()}
 

@@ -139,3 +139,25 @@ def test_content_words_join_forms_and_drop_function_words():
     assert content_words("She’s buying the CAFÉS") == content_words("bought a cafe") == {"buy", "cafe"}
     assert content_words("it is what it is") == set()
     assert content_words("数据库") < content_words("把数据库迁移")
+
+
+def test_a_rare_word_is_enough_if_the_notes_know_the_subject():
+    notes = {f"{number}.md": "parser" for number in range(30)} | {"rare.md": "Use sscanf."}
+    assert paths(search_texts(notes, "sscanf parser equivalent")) == ["rare.md"]
+    assert search_texts(notes, "sscanf zebra giraffe") == []
+
+
+def test_an_absent_phrase_among_other_words_is_found_by_its_own():
+    notes = {"a.md": "The input was incomplete.", "b.md": "Output only."}
+    assert paths(search_texts(notes, 'how do I tell "incomplete input"?')) == ["a.md"]
+    assert paths(search_texts(notes | {"c.md": "incomplete input"}, 'how do I tell "incomplete input"?')) == ["c.md"]
+
+
+def test_the_words_of_a_name_and_latin_abbreviations_do_not_outweigh_the_question():
+    notes = {"a.md": "Run acme-billing-api.", "b.md": "Nightly backups fail at times.", "c.md": "Plan E, e.g. this."}
+    assert paths(search_texts(notes, "why do nightly backups fail, e.g. for acme-billing-api?")) == ["b.md", "a.md"]
+
+
+@pytest.mark.parametrize(("asked", "written"), [("add", "added"), ("embed", "embeddings"), ("gpu", "GPUs")])
+def test_forms_that_the_stemmer_keeps_apart(asked, written):
+    assert search_texts({"a.md": written}, asked)

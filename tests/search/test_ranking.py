@@ -126,3 +126,24 @@ def test_notes_as_people_save_them(keywords, tree):
     }
     assert "latin.md is not UTF-8" in Searcher(tree, None).search("body").notice
     assert {path: (tree.memory / path).read_bytes() for path in notes} == notes
+
+
+def test_a_short_statement_is_not_buried_by_the_long_reply_to_it(keywords):
+    said = "User: We painted the kitchen yellow at last, after the plumber left. Do you have any advice on curtains?"
+    advice = [
+        f"{number}. Paint {thing} in the kitchen: a kitchen colour looks best when the paint on {thing} matches it."
+        for number, thing in enumerate(["doors", "shelves", "chairs", "frames", "tiles", "beams"] * 2, 1)
+    ]
+    search = keywords({"chat.md": "\n\n".join([said, "Assistant: Some ideas.", *advice, "User: Thanks."])})
+    assert search("how did we paint the kitchen?")[0].text == said
+    assert "shelves" in search("what about the shelves?")[0].text
+
+
+def test_only_a_passage_that_does_nothing_but_ask_is_set_back(keywords):
+    notes = {"a.md": "Is the boiler new? Who knows?", "b.md": "Yes the boiler is new. Who knows?"}
+    first, second = keywords(notes)("boiler")
+    assert (first.path, first.score > second.score) == ("b.md", True)
+
+
+def test_an_article_does_not_hide_what_a_passage_is_about(keywords):
+    assert paths(keywords({"a.md": "Ask for a lease.", "b.md": "A lease is a contract."})("lease")) == ["b.md", "a.md"]
