@@ -2,8 +2,9 @@
 
 import os
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import NamedTuple
 
 from hilo import clock
 from hilo.capture import cursors, sources
@@ -12,6 +13,9 @@ from hilo.capture.log import ChangedWordsError, Log
 from hilo.capture.messages import Entry
 from hilo.capture.reader import Chunk, Reader, Utterance
 from hilo.capture.readers import reader_for
+from hilo.capture.readers.injected import is_observers
+from hilo.capture.readers.rewinds import withdrawn_among
+from hilo.capture.second_reading import SecondReading
 from hilo.capture.selection import Selection
 from hilo.capture.sources import Source
 from hilo.capture.storable import MAX_MESSAGE_CHARS, storable
@@ -34,13 +38,36 @@ def chunks(reader: Reader, transcript: str, position: str | None) -> Iterator[Ch
     """The reader's chunks. A read error becomes a last chunk that names the problem and keeps the position."""
     try:
         for chunk in reader.read(transcript, position):
+            is_whole = position is None and chunk.finished
+            settled = replace(chunk, utterances=_after_rewinds(reader, transcript, chunk, is_whole))
             position = chunk.position
-            yield chunk
+            yield settled
     except FileNotFoundError:
         return  # deleted since it was found
     except OSError as error:
         problem = f"Cannot read {transcript}: {error.strerror}. Check its permissions."
         yield Chunk([], position, [problem], problem)
+
+
+def _after_rewinds(reader: Reader, transcript: str, chunk: Chunk, is_whole: bool) -> list[Utterance]:
+    """The messages that the chunk takes back, and then those of its own that stand."""
+    said = [it for it in chunk.utterances if not is_observers(it.folder)]
+    for name in {it.transcript for it in chunk.rewinds}:
+        again = [chunk] if is_whole and not name else reader.read(name or transcript, None)
+        every = (it for part in again for it in part.utterances)
+        said += withdrawn_among(every, [it for it in chunk.rewinds if it.transcript == name])
+    if not (withdrawn := {(it.id, it.at): it for it in said if it.is_withdrawn}):
+        return said
+    return [*withdrawn.values(), *(it for it in said if (it.id, it.at) not in withdrawn)]
+
+
+class _Taken(NamedTuple):
+    transcript: str
+    line: int
+    entry: Entry
+    is_covered: bool
+    # An earlier reader has been through the transcript, and may have taken other words from the same message.
+    is_upgrade: bool
 
 
 class Intake:
@@ -51,7 +78,8 @@ class Intake:
         self._reader = reader_for(source.harness, agent.settings.zone)
         self._log = Log(db, agent, source.harness, self._reader.ids_are_unique)
         self._selection = Selection(db, agent, source)
-        self._entries: list[tuple[str, int, Entry]] = []
+        self._entries: list[_Taken] = []
+        self._withdrawn: list[tuple[str, str, bool]] = []
         self._moved: dict[bytes, Cursor] = {}
         self._chars = 0
 
@@ -64,13 +92,15 @@ class Intake:
         unseen = cursors.of_source(self._db, self._source.id)
         for transcript, fingerprint in sorted(found.fingerprints.items()):
             cursor = unseen.pop(os.fsencode(transcript), None)
-            if reread or (cursor and cursor.reader_version != self._reader.version):
+            is_upgrade = cursor is not None and cursor.reader_version != self._reader.version
+            if reread or is_upgrade:
                 cursor = None
             if cursor and cursor.fingerprint == fingerprint:
                 continue
             self._tally.files += 1
+            reading = SecondReading(self._log, self._source.last_capture_at, is_upgrade)
             for chunk in chunks(self._reader, transcript, cursor.position if cursor else None):
-                self._take(transcript, fingerprint, chunk)
+                self._take(transcript, fingerprint, chunk, reading)
                 full = len(self._entries) + len(self._moved) >= COMMIT_ROWS or self._chars >= _COMMIT_CHARS
                 if full and not self._commit():
                     return
@@ -80,12 +110,18 @@ class Intake:
             if only is None and not problems:
                 cursors.drop(self._db, self._source.id, unseen)
 
-    def _take(self, transcript: str, fingerprint: str, chunk: Chunk) -> None:
+    def _take(self, transcript: str, fingerprint: str, chunk: Chunk, reading: SecondReading) -> None:
         self._tally.warnings += map(storable, chunk.warnings)
         for said in filter(self._wanted, chunk.utterances):
+            placed = self._selection.in_its_conversation(said)
+            if said.is_withdrawn:
+                self._withdrawn.append((self._log.identity(placed), clock.stamp(said.at), reading.is_upgrade))
+                continue
+            if (standing := reading.standing_of(placed)) == "unwanted":
+                continue
             where = self._selection.workspace(said), self._selection.project(said)
-            entry = self._log.entry(self._selection.in_its_conversation(said), *where)
-            self._entries.append((transcript, said.line, entry))
+            entry = self._log.entry(placed, *where)
+            self._entries.append(_Taken(transcript, said.line, entry, standing == "covered", reading.is_upgrade))
             self._chars += len(entry.text)
             if len(said.text) > MAX_MESSAGE_CHARS and not self._log.has(said):
                 self._warn(
@@ -97,7 +133,7 @@ class Intake:
         self._moved[os.fsencode(transcript)] = cursor
 
     def _wanted(self, said: Utterance) -> bool:
-        return self._selection.is_recent(said) and self._selection.concerns(said)
+        return self._log.takes(said.role) and self._selection.is_recent(said) and self._selection.concerns(said)
 
     def _commit(self) -> bool:
         """Store messages and cursors together. False, storing nothing, if the source was paused or removed."""
@@ -105,16 +141,21 @@ class Intake:
             if not sources.is_active(self._db, self._source):
                 return False
             now = clock.stamp()
-            for transcript, line, entry in self._entries:
+            for identity, at, is_upgrade in self._withdrawn:
+                # An upgrade changes no note.
+                self._log.withdraw(identity, at, keeps_lines=is_upgrade)
+            for transcript, line, entry, is_covered, is_upgrade in self._entries:
                 try:
-                    self._tally.messages += self._log.add(entry, now)
+                    self._tally.messages += self._log.add(entry, now, is_covered=is_covered)
                 except ChangedWordsError:
+                    if is_upgrade:
+                        continue
                     self._warn(
                         f"{transcript}:{line} has the id and time of a stored message but other words, so the first "
                         "version stays. Give it an id of its own to have it stored."
                     )
             cursors.save(self._db, self._source.id, self._moved)
-        self._entries, self._moved, self._chars = [], {}, 0
+        self._entries, self._withdrawn, self._moved, self._chars = [], [], {}, 0
         return True
 
     def _warn(self, warning: str) -> None:

@@ -2,16 +2,20 @@
 
 import re
 import sqlite3
+from datetime import timedelta
 from functools import lru_cache
+from typing import Literal
 
 from hilo import clock
-from hilo.capture import messages
+from hilo.capture import messages, rewound
 from hilo.capture.messages import Entry
 from hilo.capture.reader import Utterance
+from hilo.capture.rewound import Rewound
 from hilo.capture.storable import clean_name, clean_text, digest
 from hilo.home.database import Database
 from hilo.memory.agent import Agent
 from hilo.memory.purged import MARK, Purged
+from hilo.text.private import without_private
 
 _PURGED_PART = re.compile(rf"{re.escape(MARK)} *|#{{2,}}")
 
@@ -25,6 +29,8 @@ class Log:
 
     def __init__(self, db: Database, agent: Agent, harness: str, ids_are_unique: bool) -> None:
         self._db, self._key, self._ids_are_unique = db, (agent.name, harness), ids_are_unique
+        self._settings, self._newest_before = agent.settings, messages.newest(db)
+        self._knows_rewinds = rewound.any_of(db, agent.name)
         self._mask = agent.tree.masked
         # A purge holds the capture lock, so none can come while this log is in use.
         self._purged = Purged.load(db)
@@ -38,8 +44,22 @@ class Log:
         stored = self._stored(self.identity(said))
         return stored is not None and (self._ids_are_unique or stored["at"] == clock.stamp(said.at))
 
+    def earlier(self, said: Utterance) -> Literal["kept", "dropped"] | None:
+        """What has become of the message's text, if an earlier capture stored it."""
+        stored = self._copy(self.identity(said), clock.stamp(said.at))
+        if not stored or stored["seq"] > self._newest_before:
+            return None
+        # A client drops the text of all that it has sent.
+        return "dropped" if stored["pruned"] and not self._settings.on_main_node else "kept"
+
+    def takes(self, role: str) -> bool:
+        return role != "tool" or self._settings.capture_steps
+
     def entry(self, said: Utterance, workspace: str | None, project: int | None = None) -> Entry:
-        text = clean_text(said.text, self._mask)
+        # The agent may only be talking about the tag, so an unclosed one hides nothing of its words.
+        shown = without_private(said.text, unclosed_too=said.role == "user")
+        # A named speaker's turn stays even if all of it is private, because the reply is filed as theirs.
+        text = clean_text(shown or ("[private]" if said.user else ""), self._mask)
         return Entry(
             identity=self.identity(said),
             id=self._clean_name(said.id),
@@ -52,13 +72,47 @@ class Log:
             project=project,
         )
 
-    def add(self, entry: Entry, captured_at: str) -> bool:
-        """Store the entry, or return False if it is a copy. Call this in the transaction that moves the cursor."""
+    def add(self, entry: Entry, captured_at: str, *, is_covered: bool = False) -> bool:
+        """Store the entry, or return False if it is a copy or not to be kept.
+
+        `is_covered` is for what a second reading adds. Call this in the transaction that moves the cursor.
+        """
+        if not (entry.text and self.takes(entry.role)) or (is_covered and self._is_expired(entry)):
+            return False
+        if self._knows_rewinds and rewound.includes(self._db, self._key[0], self._as_rewound(entry.identity, entry.at)):
+            return False
         identity = entry.identity if self._ids_are_unique else self._free_identity(entry)
         if identity is None:
             return False
         stored = entry if identity == entry.identity else entry._replace(identity=identity)
-        return messages.add(self._db, *self._key, stored, captured_at)
+        is_new = messages.add(self._db, *self._key, stored, captured_at)
+        if is_new and is_covered:
+            # On a client the message stays pending, since it has yet to be sent.
+            seq, is_done = messages.last_added(self._db), not self._settings.on_main_node
+            messages.cover(self._db, seq, len(entry.text), whole=is_done, read=True)
+        return is_new
+
+    def withdraw(self, identity: str, at: str, *, keeps_lines: bool = False) -> None:
+        """Take back a message, stored or not. With `keeps_lines`, what runs have made of it stays in the notes."""
+        stored, self._knows_rewinds = self._copy(identity, at), True
+        is_unsettled = stored and (self._settings.on_main_node or not keeps_lines)
+        seq = stored["seq"] if stored and is_unsettled else None
+        rewound.add(self._db, self._key[0], self._as_rewound(identity, at), seq)
+        if stored:
+            messages.withdraw(self._db, [stored["seq"]])
+
+    def _as_rewound(self, identity: str, at: str) -> Rewound:
+        return Rewound(self._key[1], identity, at)
+
+    def _is_expired(self, entry: Entry) -> bool:
+        days = self._settings.retention_days
+        return bool(days) and entry.at < clock.stamp(clock.now() - timedelta(days=days))
+
+    def _copy(self, identity: str, at: str) -> sqlite3.Row | None:
+        stored = self._stored(identity)
+        if stored and not self._ids_are_unique and at not in (stored["at"], stored["claimed_at"]):
+            return self._stored(digest(identity, at))
+        return stored
 
     def _clean_name(self, name: str) -> str:
         cleaned = clean_name(name, self._mask)
@@ -78,7 +132,7 @@ class Log:
 
     def _stored(self, identity: str) -> sqlite3.Row | None:
         row: sqlite3.Row | None = self._db.execute(
-            "SELECT text, at, pruned FROM messages WHERE agent = ? AND harness = ? AND identity = ?",
+            "SELECT seq, text, at, claimed_at, pruned FROM messages WHERE agent = ? AND harness = ? AND identity = ?",
             (*self._key, identity),
         ).fetchone()
         return row

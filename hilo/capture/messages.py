@@ -18,6 +18,8 @@ from hilo.memory.history import cells
 Role = Literal["user", "assistant", "tool"]
 
 _WAITING = "agent = ? AND state IN ('pending', 'frozen')"
+# Neither a step nor, on a client, something that a second reading added.
+TALK = "role <> 'tool' AND (covered_chars = 0 OR covered_chars < length(text))"
 _TOTALS = "SELECT count(*), coalesce(sum(length(text)), 0), count(DISTINCT conversation) FROM messages"
 
 CELLS = cells.Rules(
@@ -91,6 +93,7 @@ class Unsent(NamedTuple):
     seq: int
     harness: str
     entry: Entry
+    is_covered: bool
 
 
 def get(db: Database, seq: int) -> Message:
@@ -105,14 +108,13 @@ def last_conversation(db: Database, agent: str) -> str:
 
 def unfrozen_count(db: Database, agent: str) -> int:
     """How many messages wait for a run to take them."""
-    return int(
-        db.execute("SELECT count(*) FROM messages WHERE agent = ? AND state = 'pending'", (agent,)).fetchone()[0]
-    )
+    waiting = f"SELECT count(*) FROM messages WHERE agent = ? AND state = 'pending' AND {TALK}"
+    return int(db.execute(waiting, (agent,)).fetchone()[0])
 
 
 def pending_count(db: Database, agent_name: str) -> int:
-    """How many messages no finished run has covered yet, those frozen into an unfinished run included."""
-    return int(db.execute(f"SELECT count(*) FROM messages WHERE {_WAITING}", (agent_name,)).fetchone()[0])
+    """How much talk no finished run has covered yet, the messages frozen into an unfinished run included."""
+    return int(db.execute(f"SELECT count(*) FROM messages WHERE {_WAITING} AND {TALK}", (agent_name,)).fetchone()[0])
 
 
 def pending_size(db: Database, agent: str) -> Estimate:
@@ -120,7 +122,7 @@ def pending_size(db: Database, agent: str) -> Estimate:
 
 
 def pending_texts(db: Database, agent: str) -> list[tuple[int, str]]:
-    """The `seq` and text of each message that `pending_count` counts."""
+    """The `seq` and text of each message that waits for a run or is in one."""
     return [(seq, text) for seq, text in db.execute(f"SELECT seq, text FROM messages WHERE {_WAITING}", (agent,))]
 
 
@@ -139,6 +141,11 @@ def add(db: Database, agent: str, harness: str, entry: Entry, captured_at: str) 
     return stored.rowcount == 1
 
 
+def newest(db: Database) -> int:
+    """The highest `seq` in the node, or 0."""
+    return int(db.execute("SELECT coalesce(max(seq), 0) FROM messages").fetchone()[0])
+
+
 def last_added(db: Database) -> int:
     """The `seq` of the message that `add` has just stored on this connection."""
     return int(db.execute("SELECT last_insert_rowid()").fetchone()[0])
@@ -150,7 +157,7 @@ def freeze(db: Database, seqs: Iterable[int]) -> None:
 
 def thaw(db: Database, seqs: Iterable[int]) -> None:
     """Make frozen messages pending again. What earlier runs covered of each stays covered."""
-    db.executemany("UPDATE messages SET state = 'pending' WHERE seq = ?", zip(seqs))
+    db.executemany("UPDATE messages SET state = iif(pruned IS NULL, 'pending', 'skipped') WHERE seq = ?", zip(seqs))
 
 
 def skip(db: Database, seqs: Iterable[int]) -> None:
@@ -203,12 +210,15 @@ def withdraw(db: Database, seqs: Iterable[int]) -> None:
     db.execute(f"UPDATE messages SET state = 'skipped' WHERE {chosen} AND state = 'pending'", listed)
 
 
-def unsent(db: Database, agent: str, most: int, most_chars: int) -> list[Unsent]:
+def unsent(db: Database, agent: str, most: int, most_chars: int, *, talk_only: bool = False) -> list[Unsent]:
     """A client's oldest waiting messages, up to the one that reaches either limit."""
     found, chars = list[Unsent](), 0
-    rows = db.execute("SELECT * FROM messages WHERE agent = ? AND state = 'pending' ORDER BY at, seq", (agent,))
+    which = f"agent = ? AND state = 'pending' AND {TALK if talk_only else 'true'}"
+    rows = db.execute(f"SELECT * FROM messages WHERE {which} ORDER BY at, seq", (agent,))
     while len(found) < most and chars < most_chars and (row := rows.fetchone()):
-        found.append(Unsent(row["seq"], row["harness"], Entry._make(row[key] for key in Entry._fields)))
+        found.append(
+            Unsent(row["seq"], row["harness"], Entry._make(row[key] for key in Entry._fields), row["covered_chars"] > 0)
+        )
         chars += len(row["text"])
     rows.close()
     return found

@@ -25,6 +25,18 @@ class Utterance:
     line: int = 0
     # The URL of the git remote, where the host records it.
     remote: str | None = None
+    # Of a kind that readers of version 1 passed over, such as a step.
+    is_addition: bool = False
+    # The host has taken the message back, so it must not be stored, or stay stored.
+    is_withdrawn: bool = False
+
+
+@dataclass(frozen=True)
+class Rewind:
+    """Lines that the host has taken back. They lie in the transcript being read, unless another is named."""
+
+    lines: range
+    transcript: str | None = None
 
 
 @dataclass(frozen=True)
@@ -38,6 +50,7 @@ class Chunk:
     problem: str | None = None
     # True if nothing more can be read until the transcript's fingerprint changes.
     finished: bool = False
+    rewinds: list[Rewind] = field(default_factory=list)
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from datetime import datetime
 from pathlib import Path
 
 from hilo import clock
-from hilo.capture import audience, cursors, messages
+from hilo.capture import audience, cursors, messages, rewound
 from hilo.home.database import Database, transaction
 
 MAX_PROBLEMS = 10
@@ -116,6 +116,7 @@ def forget_agent(db: Database, name: str) -> None:
     with transaction(db):
         db.execute("DELETE FROM sources WHERE agent = ?", (name,))
         messages.forget_agent(db, name)
+        rewound.forget_agent(db, name)
         audience.forget_agent(db, name)
 
 

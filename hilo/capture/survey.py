@@ -39,7 +39,7 @@ class Survey:
         self.problems: list[str] = []
 
     def unstored(self, source: Source) -> Iterator[Utterance]:
-        """The messages of any age that concern the source and are not in the log. The rest count as `elsewhere`."""
+        """The talk of any age that concerns the source and is not in the log. The rest counts as `elsewhere`."""
         reader = reader_for(source.harness, self._agent.settings.zone)
         selection = Selection(self._db, self._agent, source)
         log = Log(self._db, self._agent, source.harness, reader.ids_are_unique)
@@ -51,6 +51,8 @@ class Survey:
             for chunk in chunks(reader, transcript, None):
                 problem = chunk.problem
                 for said in chunk.utterances:
+                    if said.is_withdrawn or said.role == "tool":
+                        continue
                     concerns = selection.concerns(said)
                     details = () if reader.ids_are_unique else (said.role, said.at, said.text, said.folder, said.user)
                     if (key := hash((source.harness, concerns, said.id, *details))) in self._seen:

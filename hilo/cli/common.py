@@ -14,6 +14,8 @@ if TYPE_CHECKING:
     from hilo.memory.agent import Agent
     from hilo.memory.view import View
 
+CHOSEN_HOME = "hilo.home"
+
 
 def _known_host(name: str | None) -> str | None:
     from hilo.home.settings import HARNESSES
@@ -25,7 +27,8 @@ def _known_host(name: str | None) -> str | None:
 
 def _either_home(context: typer.Context, given: Path | None) -> Path | None:
     """`--home` may stand before the command or after it. The later one wins."""
-    return given or context.find_root().params.get("home")
+    context.meta[CHOSEN_HOME] = chosen = given or context.find_root().params.get("home")
+    return chosen
 
 
 HomeOption = Annotated[

@@ -9,10 +9,14 @@ import typer
 from typer.core import TyperGroup
 
 from hilo.cli.commands import GROUPS, LazyCommands
-from hilo.cli.common import HomeOption
+from hilo.cli.common import CHOSEN_HOME, HomeOption
 from hilo.cli.dashed_text import with_text_apart
 from hilo.cli.output import print_error, say
 from hilo.errors import HiloError, UsageError
+from hilo.home.layout import Home
+
+# Hosts and services run these commands, or they work on a home of their own, so a notice would reach nobody.
+_UNWATCHED = ("mcp", "serve", "daemon", "update", "demo")
 
 
 class _Hilo(TyperGroup):
@@ -54,12 +58,24 @@ def _print_version(wanted: bool) -> None:
 
 @app.callback()
 def _root(
+    context: typer.Context,
     home: HomeOption = None,
     _version: Annotated[
         bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version.")
     ] = False,
 ) -> None:
     """Declares the options before the command. Each command's own `--home` falls back on the one here."""
+    if context.invoked_subcommand not in _UNWATCHED:
+        context.call_on_close(lambda: _tell_of_upgrade(Home.locate(context.meta.get(CHOSEN_HOME))))
+
+
+def _tell_of_upgrade(home: Home) -> None:
+    # A command that never opened the database has upgraded nothing, and stays quick.
+    if "hilo.home.database" in sys.modules:
+        from hilo.home import upgrade_notices
+
+        for notice in upgrade_notices.take(home):
+            say(f"note: {notice}", err=True)
 
 
 def main(arguments: list[str] | None = None) -> None:

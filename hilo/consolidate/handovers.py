@@ -1,5 +1,6 @@
 """Handovers say where each conversation stands. A run stages them, and they go live when the whole run is saved."""
 
+import json
 from collections.abc import Callable, Mapping
 from dataclasses import astuple, dataclass, fields, replace
 from sqlite3 import Row
@@ -127,6 +128,17 @@ def forget_agent(db: Database, agent: str) -> None:
 def withdrawal(db: Database, batch: str) -> list[Cell]:
     """The cells that withdraw a batch's handovers."""
     rows = db.execute("SELECT id, state FROM handovers WHERE batch = ?", (batch,))
+    return [Cell("handovers", handover, "state", state, "withdrawn") for handover, state in rows]
+
+
+def withdrawal_for(db: Database, messages: list[int]) -> list[Cell]:
+    """The cells that withdraw the handovers that were written from any of these messages."""
+    rows = db.execute(
+        "SELECT DISTINCT handovers.id, handovers.state FROM messages JOIN batch_parts ON message = seq"
+        " JOIN handovers ON handovers.batch = batch_parts.batch AND handovers.conversation = messages.conversation"
+        " WHERE seq IN (SELECT value FROM json_each(?)) AND handovers.state = 'live'",
+        (json.dumps(messages),),
+    )
     return [Cell("handovers", handover, "state", state, "withdrawn") for handover, state in rows]
 
 

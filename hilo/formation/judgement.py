@@ -15,6 +15,7 @@ from hilo.memory.purged import Purged
 from hilo.memory.view import View
 from hilo.rules import prompt_rules
 from hilo.rules.decision import Decision
+from hilo.text.private import without_private
 
 # The hook has until 0.85 s. A later answer is paid for all the same, and still decides what is saved.
 HOOK_WAITS_SECONDS = 0.6
@@ -28,7 +29,7 @@ class Judgement:
 
     def __init__(self, view: View, prompt: str, ask_model: bool) -> None:
         self._view, self._at, self._began = view, clock.now(), time.monotonic()
-        prompt = without_memory(prompt)
+        prompt = without_private(without_memory(prompt))
         self._asked = _calls.submit(_ask, view, prompt) if ask_model and view.agent.settings.decision_model else None
         self._by_rules = prompt_rules.decide(prompt)
 

@@ -159,6 +159,7 @@ class AgentSettings(Settings):
     recall_notifications: bool = Field(False, description="also recall for the host's task notifications")
     recall_remote: bool = Field(False, description="let prompts go to a remote embedder")
     retention_days: Count = Field(0, ge=0, le=36_500, description="days to keep consolidated messages; 0 keeps them")
+    capture_steps: bool = Field(True, description="store the agent's commands and edits, beside the talk")
     conversation_search: bool = Field(True, description="search what was said and done, beside the notes")
     conversation_hosts: Annotated[Several, AfterValidator(_shared_hosts)] = Field(
         (), description="hosts where several people can speak that get conversations too, such as hermes"

@@ -10,6 +10,7 @@ UNDO = "undo"
 FORGET = "forget"
 UNFORGET = "unforget"
 PURGE = "purge"
+REWIND = "rewind"
 CLASSIFY = "classify"
 PROJECT = "project"
 # The authors of a revision that remembers or revises: whoever asked for it.

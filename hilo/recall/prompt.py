@@ -14,6 +14,7 @@ from hilo.recall import agreements, context, menu, strength, turns
 from hilo.recall.frames import length
 from hilo.recall.menu import Menu
 from hilo.recall.sections import SMALLEST_LIMIT
+from hilo.text.private import without_private
 
 if TYPE_CHECKING:
     from hilo.formation.judgement import Judgement
@@ -67,7 +68,7 @@ def recall(
 
     A hook's whole output must fit one cap, and an unreadable profile must not cost it the menu. Nothing is stored.
     """
-    shown = _menu(db, view, prompt, searcher_for, judgement)
+    shown = _menu(db, view, without_private(prompt), searcher_for, judgement)
     room = context.PART_LENGTH - (length(shown.text) + 1 if in_hook else 0)
     if start:
         return Recalled(view, shown, opening=context.context(start, total=max(room, SMALLEST_LIMIT)).text)

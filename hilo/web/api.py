@@ -95,6 +95,7 @@ def _me(call: Call) -> object:
         "computer": call.computer.name,
         "agents": call.computer.agents,
         "segments": segments.received(call.home, call.computer),
+        "takes_steps": True,
     }
 
 

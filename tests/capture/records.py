@@ -55,3 +55,38 @@ def texts(agent):
 
 def numbered(*numbers):
     return [f"message {number}" for number in numbers]
+
+
+class Session:
+    """A Claude Code session that is being written. Each record is a child of the last, unless it names a parent."""
+
+    def __init__(self, file, first=1, **fields):
+        self.file, self.number, self.last, self.fields = file, first, None, fields
+
+    def add(self, content, kind="user", **changes):
+        record = claude(self.number, content, kind, **{"parentUuid": self.last, **self.fields, **changes})
+        append(self.file, record)
+        self.number, self.last = self.number + 1, record["uuid"]
+        return self.last
+
+    def turn(self, prompt, reply="Noted.", **changes):
+        self.add(prompt, **changes)
+        return self.add(reply, "assistant")
+
+    def call(self, tool, **arguments):
+        name = f"toolu_{self.number}"
+        self.add([{"type": "tool_use", "id": name, "name": tool, "input": arguments}], "assistant")
+        return name
+
+    def result(self, call, content="", details=None, is_error=False, **changes):
+        block = {"type": "tool_result", "tool_use_id": call, "content": content, "is_error": is_error}
+        return self.add([block], toolUseResult=details, **changes)
+
+    def run(self, command, printed="", code=0):
+        return self.result(
+            self.call("Bash", command=command), f"Exit code {code}\n{printed}" if code else printed, None, code > 0
+        )
+
+
+def spoken(agent):
+    return [(message.role, message.text) for message in stored(agent) if message.text]

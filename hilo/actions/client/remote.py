@@ -9,6 +9,7 @@ from hilo.capture import places, projects
 from hilo.errors import HiloError
 from hilo.home.main_node import API, MainNode
 from hilo.memory.agent import Agent
+from hilo.text.private import without_private
 
 _TOOL_SECONDS = 30
 
@@ -53,7 +54,7 @@ class Remote:
             return [self.fit_to_send(name, it) for it in value]
         if not isinstance(value, str):
             return value
-        masked = self.agent.tree.masked(text := value.encode(errors="replace").decode())
+        masked = self.agent.tree.masked(text := without_private(value).encode(errors="replace").decode())
         if masked != text and name not in ("query", "prompt"):
             raise HiloError(f"The {name} holds a credential, so nothing was sent.", "Say where it is kept instead.")
         return masked

@@ -5,14 +5,17 @@ that log moves only when the main node has confirmed a segment. The main node kn
 segment whose confirmation was lost can simply come again.
 """
 
+from collections.abc import Callable
 from contextlib import AbstractContextManager
+from functools import cache
 from typing import Annotated
 
 from pydantic import AfterValidator, AwareDatetime, BaseModel, Field
 
-from hilo.capture import audience, cursors, messages
+from hilo.capture import audience, cursors, messages, rewound
 from hilo.capture.lock import capture_lock
 from hilo.capture.messages import Role, Unsent
+from hilo.capture.rewound import Rewound
 from hilo.clock import in_utc
 from hilo.errors import HiloError
 from hilo.home import database, failures, locks
@@ -50,11 +53,20 @@ class SentMessage(BaseModel):
     # The workspace and user that the session's hooks were told at that time.
     stated: tuple[_User | None, _User | None] | None = None
     found: SentFolder = SentFolder()
+    # A second reading found it beside talk that was sent long ago, so no run need read it.
+    is_covered: bool = False
+
+
+class SentRewind(BaseModel):
+    harness: _Name
+    identity: Annotated[str, Field(pattern="^[0-9a-f]{32}$")]
+    at: Annotated[AwareDatetime, AfterValidator(in_utc)]
 
 
 class Segment(BaseModel):
     number: int = Field(ge=1, lt=2**53)
     messages: list[SentMessage] = Field(max_length=MAX_MESSAGES)
+    rewound: list[SentRewind] = Field([], max_length=MAX_MESSAGES)
 
 
 class Confirmation(BaseModel):
@@ -69,10 +81,16 @@ def send(agent: Agent) -> list[str]:
     """Send every waiting message to the main node, and return warnings."""
     home, warnings = agent.home, list[str]()
     with _one_sender(agent), failures.kept(home, failures.sending(agent.name)), database.connect(home) as db:
-        while waiting := messages.unsent(db, agent.name, MAX_MESSAGES, _SEGMENT_CHARS):
+        takes_steps = cache(lambda: MainNode.of(home).ask(f"{API}/me").get("takes_steps") is True)
+        while any(due := _due(db, agent.name, takes_steps)):
+            waiting, taken_back = due
             last = confirmed(db).get(agent.name, 0)
             found = {(it.project, it.sighting.folder): it.sighting.telling for it in registry.sightings(db)}
-            body = {"number": last + 1, "messages": [_as_sent(db, agent.name, it, found) for it in waiting]}
+            body = {
+                "number": last + 1,
+                "messages": [_as_sent(db, agent.name, it, found) for it in waiting],
+                "rewound": [it._asdict() for it in taken_back],
+            }
             answer = MainNode.of(home).ask(f"{API}/agents/{agent.name}/segments", body, _SEND_SECONDS)
             if answer.get("number") != last + 1:
                 raise HiloError("The main node did not confirm the segment.", "Run the same Hilo on both.")
@@ -82,7 +100,17 @@ def send(agent: Agent) -> list[str]:
                 warnings.append(_start_over(db, agent, answer["previous"]))
             else:
                 _confirm(db, agent, last + 1, waiting)
+                rewound.settle(db, agent.name, taken_back)
     return warnings
+
+
+def _due(db: Database, agent: str, takes_steps: Callable[[], bool]) -> tuple[list[Unsent], list[Rewound]]:
+    """The next segment. An older main node gets only talk, and the rest waits here until it is upgraded."""
+    waiting = messages.unsent(db, agent, MAX_MESSAGES, _SEGMENT_CHARS)
+    taken_back = list(rewound.unsettled(db, agent).values())[:MAX_MESSAGES]
+    if (taken_back or any(it.entry.role == "tool" or it.is_covered for it in waiting)) and not takes_steps():
+        return messages.unsent(db, agent, MAX_MESSAGES, _SEGMENT_CHARS, talk_only=True), []
+    return waiting, taken_back
 
 
 def confirmed(db: Database) -> dict[str, int]:
@@ -110,7 +138,7 @@ def _as_sent(
     whose = (agent, message.entry.conversation)
     stated = audience.stated(db, *whose, message.entry.at) if audience.is_stated(db, *whose) else None
     # A project's id means nothing on another computer.
-    entry = message.entry._asdict()
+    entry = message.entry._asdict() | {"is_covered": message.is_covered}
     where = (entry.pop("project"), folders.repository_of_worktree(message.entry.workspace or ""))
     return {"harness": message.harness, **entry, "stated": stated, "found": found.get(where, {})}
 

@@ -4,13 +4,14 @@ import uuid
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from datetime import datetime
+from typing import Literal
 
 from hilo import clock
 from hilo.capture import places
 from hilo.capture.labelling import Labeller
 from hilo.capture.lock import capture_lock
 from hilo.capture.log import ChangedWordsError, Log
-from hilo.capture.messages import Entry, Role, last_added
+from hilo.capture.messages import Entry, last_added
 from hilo.capture.reader import Utterance
 from hilo.capture.readers.injected import without_memory
 from hilo.consolidate.runs import early_saves
@@ -30,7 +31,7 @@ class Message:
     One with the host's `id` is stored once, however often given. A naive time is local to the agent.
     """
 
-    role: Role
+    role: Literal["user", "assistant"]
     text: str
     id: str = field(default_factory=lambda: uuid.uuid4().hex)
     at: datetime = field(default_factory=lambda: clock.now())

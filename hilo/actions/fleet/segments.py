@@ -21,7 +21,8 @@ def receive(agent: Agent, computer: Computer, segment: Segment) -> Confirmation:
     """Store a segment. Its messages are redacted and purged again, by the main node's own rules."""
     stored, warnings = 0, []
     with capture_lock(agent), database.connect(agent.home) as db:
-        harnesses = {it.harness: reader_for(it.harness, agent.settings.zone) for it in segment.messages}
+        hosts = {it.harness for it in segment.messages} | {it.harness for it in segment.rewound}
+        harnesses = {name: reader_for(name, agent.settings.zone) for name in hosts}
         logs = {name: Log(db, agent, name, reader.ids_are_unique) for name, reader in harnesses.items()}
         entries, labeller = [], Labeller(db, agent.home)
         for it in segment.messages:
@@ -31,12 +32,14 @@ def receive(agent: Agent, computer: Computer, segment: Segment) -> Confirmation:
                 continue
             said = Utterance(it.id, it.conversation, it.role, it.text, it.at, user=it.user)
             entry = logs[it.harness].entry(said, it.workspace, labeller.recorded(sighting) if sighting else None)
-            entries.append((logs[it.harness], entry._replace(identity=it.identity or entry.identity)))
+            entries.append((it, entry._replace(identity=it.identity or entry.identity)))
         with transaction(db):
             previous = computers.last_segments(db, computer.name).get(agent.name, 0)
-            for log, entry in entries:
+            for gone in segment.rewound:
+                logs[gone.harness].withdraw(gone.identity, clock.stamp(gone.at))
+            for it, entry in entries:
                 try:
-                    stored += log.add(entry, clock.stamp())
+                    stored += logs[it.harness].add(entry, clock.stamp(), is_covered=it.is_covered)
                 except ChangedWordsError:
                     warnings.append(f"The main node has the message {entry.id} with other words, and keeps those.")
             for it in segment.messages:

@@ -28,6 +28,7 @@ from hilo.memory.view import View
 from hilo.recall import strength
 from hilo.text import lines
 from hilo.text.lines import plain
+from hilo.text.private import without_private
 from hilo.text.same_statement import repeats
 
 MAX_MEMORY_CHARS = 4_000
@@ -144,7 +145,7 @@ def fit_to_keep(db: Database, view: View, text: str, limit: int, author: str, pr
     """The text as it will be stored. Raises if it may not be. `present` is what the note says already."""
     if len(text) > limit:
         raise UsageError(f"The text is above {limit:,} characters.", "Nothing was saved; split it into smaller ones.")
-    text = plain(text.encode(errors="replace").decode()).strip()
+    text = plain(without_private(text).encode(errors="replace").decode()).strip()
     if "\0" in text or not any(character.isalnum() for character in text):
         raise UsageError("That is not a text with words in it.", "Nothing was saved; say what to remember.")
     if found := find_credentials(text, view.tree.cleared_findings):

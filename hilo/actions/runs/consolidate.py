@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime
 
 from hilo.actions.conversations.capture import capture
+from hilo.actions.conversations.rewinds import follow_rewinds
 from hilo.actions.notes.index import Progress, refresh_after_run
 from hilo.actions.runs import figures
 from hilo.consolidate import growth, runs
@@ -59,11 +60,12 @@ def start(
 ) -> Consolidation:
     with sole_runner(agent) as db:
         warnings = [*capture(agent).warnings, *revisions.note_hand_edits(agent.home, db, agent.tree)]
-        warnings += correct_future_dates(db, agent.name)
+        warnings += [*correct_future_dates(db, agent.name), *follow_rewinds(db, agent)]
         # An unfinished formation run holds messages that no other run can take.
         formed = _worked(db, agent, runs.open_run(db, agent.name, [runs.FORMATION]), scheduled, on_batch)
         run = runs.open_run(db, agent.name, runs.MAIN_KINDS) or freeze.freeze(db, agent, kind)
         run = _worked(db, agent, run, scheduled, on_batch)
+        warnings += follow_rewinds(db, agent)  # those that came during the run
         result = describe(db, agent, run or formed)
         if run and formed:
             warnings += [f"Formation run {formed.id} is unfinished: {it}" for it in describe(db, agent, formed).errors]
@@ -83,7 +85,7 @@ def form(agent: Agent, *, scheduled: bool = False, on_batch: Progress = lambda d
     """Consolidate only the marked conversations. It renews no sessions, and a paused nightly run does not stop it."""
     with sole_runner(agent) as db:
         formation_states.note_start(db, agent.name)
-        warnings = [*capture(agent).warnings, *correct_future_dates(db, agent.name)]
+        warnings = [*capture(agent).warnings, *correct_future_dates(db, agent.name), *follow_rewinds(db, agent)]
         run = runs.open_run(db, agent.name, [runs.FORMATION]) or freeze.freeze(db, agent, runs.FORMATION)
         result = describe(db, agent, _worked(db, agent, run, scheduled, on_batch))
     return replace(result, warnings=list(dict.fromkeys([*warnings, *result.warnings])))

@@ -17,6 +17,7 @@ from hilo.memory.forgotten import cleared_handover
 from hilo.memory.view import View
 from hilo.recall import open_work
 from hilo.text.lines import plain
+from hilo.text.private import without_private
 
 _MAX_NAME_CHARS = 1_000
 
@@ -35,7 +36,10 @@ def write_handover(view: View, text: str, conversation: str | None) -> tuple[Han
     With no conversation, it is the project's current task and replaces the last one.
     """
     view = projects.settled(view)
-    text, workspace = plain(text.encode(errors="replace").decode()).strip(), projects.place_of(view).workspace
+    text, workspace = (
+        plain(without_private(text).encode(errors="replace").decode()).strip(),
+        projects.place_of(view).workspace,
+    )
     if not text or len(text) > MAX_HANDOVER_CHARS:
         raise UsageError(f"A handover has 1 to {MAX_HANDOVER_CHARS:,} characters.", "Nothing was saved.")
     task = ":".join(["task", workspace, *(tree.root.name for tree in view.shared)])

@@ -5,6 +5,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from hilo.text.private import without_private
+
 # The events whose answer the model gets to see, with the hosts' names for them.
 EVENTS_WITH_TEXT = {"session-start": "SessionStart", "prompt": "UserPromptSubmit"}
 
@@ -28,8 +30,10 @@ def parse(harness: str, payload: bytes) -> HookInput:
         fields = {}
     session, folder = _text(fields, "session_id"), _text(fields, "cwd")
     if harness == "hermes" and isinstance(fields, dict) and isinstance(extra := fields.get("extra"), dict):
-        return HookInput(session, folder, _text(extra, "user_message"), "", extra.get("is_first_turn") is True)
-    return HookInput(session, folder, _text(fields, "prompt"), _text(fields, "source"))
+        return HookInput(
+            session, folder, without_private(_text(extra, "user_message")), "", extra.get("is_first_turn") is True
+        )
+    return HookInput(session, folder, without_private(_text(fields, "prompt")), _text(fields, "source"))
 
 
 def render(harness: str, event: str, text: str) -> str:

@@ -3,12 +3,24 @@
 import re
 
 HILO_TAG = "hilo-memory"
+# Other memory tools put their recall into prompts too.
+MEMORY_TAGS = (HILO_TAG, "claude-mem-context", "supermemory-context", "relevant-memories", "hindsight_memories")
+_OBSERVERS_FOLDER = re.compile(r"[\\/]observer-sessions(?:[\\/]|\Z)")
 
 
 def tagged(*tags: str) -> re.Pattern[str]:
     """Matches a whole `<tag>…</tag>` block of any of these names."""
     # A second opening tag ends the attempt, which keeps the search linear and a mere mention of a tag intact.
     return re.compile("|".join(f"<{tag}(?: [^<>]*)?>[^<]*+(?:<(?!/?{tag}[ >])[^<]*+)*+</{tag}>" for tag in tags))
+
+
+def inside(tag: str, text: str) -> str:
+    return text.partition(f"<{tag}>")[2].rpartition(f"</{tag}>")[0].strip()
+
+
+def is_observers(folder: str | None) -> bool:
+    """Whether sessions in the folder are another memory tool's, which replay what the owner said elsewhere."""
+    return bool(folder and _OBSERVERS_FOLDER.search(folder))
 
 
 _MEMORY = tagged(HILO_TAG)

@@ -5,13 +5,13 @@ import hashlib
 import io
 import json
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import BinaryIO
 
 from hilo import clock
-from hilo.capture.reader import Chunk, Utterance
+from hilo.capture.reader import Chunk, Rewind, Utterance
 from hilo.capture.readers.records import (
     BadLineError,
     BlankLineError,
@@ -49,9 +49,12 @@ class Position:
     # Where the line of each tool call that has no result yet starts, and digests of the paths edited lately.
     open_calls: dict[str, int] = field(default_factory=dict)
     edited: list[str] = field(default_factory=list)
+    # The lines of the prompts to which the conversation can be rewound. See `rewinds`.
+    prompts: dict[str, str] = field(default_factory=dict)
 
 
-Parser = Callable[[Record, Position], list[Utterance] | Utterance | None]
+Found = Sequence[Utterance | Rewind]
+Parser = Callable[[Record, Position], Found | Utterance | None]
 
 
 def follow(file: str, position: str | None, parse: Parser) -> Iterator[Chunk]:
@@ -93,6 +96,7 @@ class _Pass:
         self._file, self._stream = file, stream
         self._position = Position()
         self._warnings: list[str] = []
+        self._rewinds: list[Rewind] = []
         self._bad_lines = 0
 
     def chunks(self, parse: Parser) -> Iterator[Chunk]:
@@ -111,10 +115,7 @@ class _Pass:
                 del line
                 found = parse(record, position)
                 del record
-                for utterance in [found] if isinstance(found, Utterance) else found or ():
-                    said.append(utterance)
-                    chars += len(utterance.text)
-                    position.last_message_line, position.unread = position.newlines + 1, 0
+                chars += self._collect(found, said) if found else 0
             except BlankLineError:
                 pass
             except UnknownRecordError:
@@ -135,6 +136,18 @@ class _Pass:
         if position.offset > started_at:
             self._judge(yielded=position.last_message_line != last_message_before)
         yield self._chunk(said, finished)
+
+    def _collect(self, found: Found | Utterance, said: list[Utterance]) -> int:
+        """Keep what a line held, and return the number of its characters."""
+        chars = 0
+        for it in [found] if isinstance(found, Utterance) else found:
+            if isinstance(it, Rewind):
+                self._rewinds.append(it)
+            else:
+                said.append(it)
+                chars += len(it.text)
+        self._position.last_message_line, self._position.unread = self._position.newlines + 1, 0
+        return chars
 
     def _skip_rest_of_line(self) -> tuple[int, bool]:
         length = MAX_LINE_BYTES
@@ -175,9 +188,9 @@ class _Pass:
         )
 
     def _chunk(self, said: list[Utterance], finished: bool) -> Chunk:
-        warnings, self._warnings = self._warnings, []
+        warnings, rewinds, self._warnings, self._rewinds = self._warnings, self._rewinds, [], []
         problem = self._stall() if self._position.stalled else None
-        return Chunk(said, json.dumps(vars(self._position)), warnings, problem, finished)
+        return Chunk(said, json.dumps(vars(self._position)), warnings, problem, finished, rewinds)
 
 
 class _FilePass(_Pass):

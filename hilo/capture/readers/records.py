@@ -84,6 +84,20 @@ def texts(content: object, kinds: tuple[str, ...] = ("text",)) -> list[str]:
     return found
 
 
+def parsed(text: object) -> object:
+    """The value in a tool's JSON text; None if it is not JSON."""
+    try:
+        return json.loads(text) if isinstance(text, str) else None
+    except (ValueError, RecursionError):
+        return None
+
+
+def as_record(value: object) -> Record:
+    """An object that a host wrote either as itself or as JSON text; empty if it is neither."""
+    found = value if isinstance(value, dict) else parsed(value)
+    return found if isinstance(found, dict) else {}
+
+
 def blocks(content: object, kind: str) -> list[Record]:
     """A message's blocks of one kind."""
     return (

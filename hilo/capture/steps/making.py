@@ -6,8 +6,11 @@ from pathlib import PurePath
 
 from hilo.capture.steps import output, programs, shell
 from hilo.capture.steps.step import Outcome, Step
+from hilo.text.private import without_private
 
 MAX_COMMAND_CHARS, MAX_LINE_CHARS, MAX_MESSAGE_LINES, MAX_PATHS = 500, 240, 8, 30
+_NO_SUCH_PROGRAM = 127
+_PATCHED = re.compile(r"^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)", re.MULTILINE)
 _TRAILER = re.compile(r"(?i)co-authored-by:|signed-off-by:|\W*generated with |#+ |- \[[ x]\] ")
 
 
@@ -15,8 +18,8 @@ def of_command(
     command: str, outcome: Outcome, printed: str = "", exit_code: int | None = None, purpose: str = ""
 ) -> Step | None:
     """The step for a command and all that it printed; None if the command only read or listed."""
-    line = shell.parse(command)
-    if all(map(programs.only_looks, line.invocations)):
+    line = shell.parse(without_private(command, unclosed_too=False))
+    if exit_code != _NO_SUCH_PROGRAM and all(map(programs.only_looks, line.invocations)):
         return None
     lines = output.lines_of(printed) if outcome not in ("declined", "started") else []
     if any(map(programs.prints_contents, line.invocations)):
@@ -24,12 +27,13 @@ def of_command(
         concluded = output.commits_and_links(lines) if any(it.program in ("git", "gh") for it in acting) else []
         scripted = any(map(programs.is_inline_script, line.invocations))
         reports = output.reports_only(lines, {it.program for it in line.invocations}, exceptions=scripted)
-        errors = reports[: output.MAX_ERRORS] if outcome == "failed" else []
+        errors = reports if outcome == "failed" else []
     else:
         hidden = outcome == "ran" or (outcome == "ok" and line.hides_failure)
         outcome = "failed" if hidden and output.shows_failure(lines) else outcome
-        errors = (output.errors(lines) or output.last_words(lines)) if outcome == "failed" else []
-        concluded = [it for it in output.conclusions(lines) if it not in errors]
+        errors = output.errors(lines) if outcome == "failed" else []
+        versions = any(map(programs.asks_for_a_version, line.invocations))
+        concluded = [it for it in output.conclusions(lines, versions=versions) if it not in errors]
     message = [it for it in line.message if it.strip() and not _TRAILER.match(it)]
     return Step(
         kind="command",
@@ -41,6 +45,22 @@ def of_command(
         errors=tuple(map(_clipped, errors)),
         printed=tuple(map(_clipped, concluded)),
     )
+
+
+def of_exit(command: str, code: object, printed: str, otherwise: Outcome) -> Step | None:
+    """Like `of_command`, from an exit code. `otherwise` is the outcome if the host recorded no code."""
+    if isinstance(code, int):
+        return of_command(command, "failed" if code else "ok", printed, code)
+    return of_command(command, otherwise, printed)
+
+
+def of_link(link: str) -> Step:
+    return Step("link", printed=(_clipped(link),))
+
+
+def patched_paths(patch: str) -> list[str]:
+    """The files that a patch in the `*** Begin Patch` format changes."""
+    return [path.strip() for path in _PATCHED.findall(patch)]
 
 
 def of_edit(paths: Iterable[str], folder: str | None) -> Step | None:

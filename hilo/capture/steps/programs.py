@@ -15,21 +15,25 @@ _READS = _starts(
     "strings|xxd|od|hexdump|base64|pdftotext|man|printf|printenv|history|get-content|select-string|type|tee",
     r"sed(?!.* (?:-\w*i|--in-place))",
     "git (?:diff|show|log|blame|grep|cat-file|reflog|shortlog|stash show|whatchanged)|gh pr diff",
+    r"git config(?: --\w+)* (?:--list|-l|--get\S*|[\w.-]+$)",
 )
 _LISTS = _starts(
     "ls|ll|dir|tree|fd|stat|file|wc|du|which|whereis|realpath|readlink|basename|dirname|date|whoami|ps|pgrep",
     "get-childitem|get-location|find(?!.* -(?:delete|exec))",
     "git (?:status|ls-files|ls-tree|rev-parse|rev-list|merge-base|check-ignore|(?:stash|worktree) list)",
     r"git (?:branch|remote|tag)(?: (?:-[avrl]+|--show-current|--all|--list.*|get-url.*))*$",
+    r"(?:gh \w+|launchctl|brew|pip3?|npm) list|docker (?:ps|images)",
 )
 # Memory that Hilo printed must not come back to it as something new.
 _HILO = re.compile(r"(?:(?:uv|pipx|poetry) run |python[\d.]* -m )?hilo(?:-hook)?(?: |$)")
 _FETCHES = _starts(
     "curl|wget|https?|xh|lynx|w3m|links|invoke-webrequest|invoke-restmethod|iwr|irm",
     r"gh (?:api|search|(?:issue|pr|repo|gist|release) view)|find",
+    r"gh run view|(?:docker|docker compose|podman|kubectl) (?:logs|inspect|get|describe)|journalctl",
 )
 _SHOWS_SECRETS = re.compile(
-    r"(?:op|pass|vault|security|gpg|sops|openssl) |(?:\S+ ){0,3}\S*\b(?:tokens?|secrets?|password|credentials?)\b"
+    r"(?:op|pass|vault|security|gpg|sops|openssl) "
+    r"|(?:[\w.-]+ ){0,3}(?:\w+[-_])*(?:tokens?|secrets?|password|credentials?)(?:[-_]\w+)*(?:\.sh)?(?: |$)"
 )
 _ECHOES_A_VALUE = re.compile(r"echo .*(?:\$(?!\?)|`)", re.DOTALL)
 _INLINE_SCRIPT = re.compile(
@@ -56,5 +60,11 @@ def prints_contents(invocation: Invocation) -> bool:
     return any(kind.match(phrase) for kind in kinds) or is_inline_script(invocation)
 
 
+def asks_for_a_version(invocation: Invocation) -> bool:
+    return not {"--version", "-version", "version", "-V"}.isdisjoint(invocation.arguments) or invocation.arguments == (
+        "-v",
+    )
+
+
 def is_inline_script(invocation: Invocation) -> bool:
-    return bool(_INLINE_SCRIPT.search(invocation.phrase[:200]))
+    return bool(_INLINE_SCRIPT.search(invocation.phrase[:200])) and not asks_for_a_version(invocation)

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from functools import cached_property
 
 _MAX_SCANNED_CHARS = 8_000
+# Past these, a word is taken for contents, and a list of files would crowd out the rest of the command.
+_LONGEST_WORD, _MOST_LISTED = 300, 8
 _HEREDOC = re.compile(r"""(?<!<)<<-?[ \t]*\\?(['"]?)([A-Za-z_][\w.-]*)\1""")
 _HERE_STRING = re.compile(r"""@(['"])\r?\n.*?(?:\n\1@|\Z)""", re.DOTALL)
 _QUOTED = r"""'[^']*+'?|"(?:[^"\\]|\\.)*+"?"""
@@ -140,15 +142,23 @@ def _script_of_shell(invocation: Invocation) -> str | None:
 
 
 def _contents(invocation: Invocation, tokens: list[re.Match[str]], feeds_another: bool) -> list[re.Match[str]]:
-    """The words that an invocation writes to a file or feeds to a program, and scripts of several lines."""
+    """The words that an invocation writes to a file or feeds to a program, long scripts, and a long list's end."""
     if _TAKES_A_MESSAGE.search(invocation.phrase[:200]):
         return []
+    if invocation.phrase.startswith("git add "):
+        return [token for token in tokens[_MOST_LISTED:] if token.lastgroup == "word"]
     writes = invocation.program in ("echo", "printf") and (bool(invocation.targets) or feeds_another)
     writes_quoted = invocation.program in _WRITES_ITS_QUOTES
     found, past_program, previous = [], False, ""
     for token in tokens:
         is_argument = past_program and token.lastgroup == "word" and not re.fullmatch(r"[\d&]?>>?|<<?", previous)
-        is_text = writes or previous == "<<<" or "\n" in token[0] or (writes_quoted and token[0][0] in "'\"")
+        is_text = (
+            writes
+            or previous == "<<<"
+            or "\n" in token[0]
+            or len(token[0]) > _LONGEST_WORD
+            or (writes_quoted and token[0][0] in "'\"")
+        )
         if is_argument and is_text:
             found.append(token)
         past_program, previous = past_program or not _BEFORE_THE_PROGRAM.fullmatch(token[0]), token[0]

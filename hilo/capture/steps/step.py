@@ -6,18 +6,19 @@
     ! ERROR: relation "ledger_rows" does not exist
 
 A command's lines are marked: `$` the command, `#` its purpose, `:` a commit's or pull request's message, `!` an error
-and `>` a conclusion that it printed. An edit is one line for each file, `Edited src/ledger.py`.
+and `>` a conclusion that it printed. An edit is one line for each file, `Edited src/ledger.py`, and a link is
+`Pull request URL`.
 """
 
 import re
 from dataclasses import dataclass
 from typing import Literal, Self, cast
 
-Kind = Literal["command", "edit"]
+Kind = Literal["command", "edit", "link"]
 # `declined`: the owner or a rule refused it. `started`: it went on in the background. `ran`: the host gave no outcome.
 Outcome = Literal["ok", "failed", "declined", "interrupted", "started", "ran"]
 
-_EDITED = "Edited "
+_EDITED, _LINK = "Edited ", "Pull request "
 _OUTCOME = re.compile(r"^(ok|failed|declined|interrupted|started|ran)(?: \(exit (-?\d{1,10})\))?$", re.MULTILINE)
 
 
@@ -43,6 +44,8 @@ class Step:
     def text(self) -> str:
         if self.kind == "edit":
             return "\n".join(_EDITED + path for path in self.paths)
+        if self.kind == "link":
+            return _LINK + self.printed[0]
         lines = [
             f"$ {self.command}",
             *([f"# {self.purpose}"] if self.purpose else []),
@@ -63,6 +66,8 @@ class Step:
 
         if text.startswith(_EDITED):
             return cls("edit", paths=marked(_EDITED))
+        if text.startswith(_LINK):
+            return cls("link", printed=marked(_LINK))
         if not text.startswith("$ "):
             return None
         ending = _OUTCOME.search(text)

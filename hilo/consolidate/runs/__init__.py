@@ -8,6 +8,7 @@ from datetime import datetime
 from string import ascii_lowercase
 
 from hilo import clock
+from hilo.capture.messages import TALK
 from hilo.consolidate.halts import MAX_ATTEMPTS, Halt
 from hilo.consolidate.runs import set_aside
 from hilo.consolidate.runs.set_aside import SetAside
@@ -25,7 +26,7 @@ _OF_KINDS = "agent = ? AND kind IN (SELECT value FROM json_each(?))"
 _KINDS = (*MAIN_KINDS, FORMATION, UPKEEP)
 
 # The messages of an open run's finished batches are still frozen, but no model will read them again.
-_UNREAD = """messages WHERE agent = :agent AND state IN ('pending', 'frozen') AND seq NOT IN (
+_UNREAD = f"""messages WHERE agent = :agent AND state IN ('pending', 'frozen') AND {TALK} AND seq NOT IN (
     SELECT message FROM runs JOIN batches ON run = runs.id JOIN batch_parts ON batch = batches.id
     WHERE runs.agent = :agent AND runs.state = 'open' GROUP BY message
     HAVING max(stop) >= max(chars) AND NOT max(batches.state = 'pending'))"""
@@ -186,7 +187,7 @@ def changed_notes(db: Database, run_id: str) -> list[str]:
 
 
 def pending_count(db: Database, agent: str) -> int:
-    """How many messages a model has still to read."""
+    """How many messages a model has still to read. Steps do not count: without talk they start no run."""
     return int(db.execute(f"SELECT count(*) FROM {_UNREAD}", {"agent": agent}).fetchone()[0])
 
 

@@ -17,7 +17,8 @@ class Backlog:
 def older_than(db: Database, agent: str, since: str) -> Backlog | None:
     """The agent's backlog, or None unless a message has waited since before `since`."""
     waiting, first = db.execute(
-        "SELECT count(*), min(seq) FROM messages WHERE agent = ? AND state IN ('pending', 'frozen')", (agent,)
+        "SELECT count(*), min(seq) FROM messages WHERE agent = ? AND state IN ('pending', 'frozen') AND role <> 'tool'",
+        (agent,),
     ).fetchone()
     oldest = db.execute(
         "SELECT captured_at FROM messages WHERE seq = ? AND captured_at <= ?", (first, since)
@@ -25,7 +26,8 @@ def older_than(db: Database, agent: str, since: str) -> Backlog | None:
     if not oldest:
         return None
     (arrived,) = db.execute(
-        "SELECT count(*) FROM messages WHERE seq > ? AND +agent = ? AND captured_at > ?", (first, agent, since)
+        "SELECT count(*) FROM messages WHERE seq > ? AND +agent = ? AND captured_at > ? AND role <> 'tool'",
+        (first, agent, since),
     ).fetchone()
     (covered,) = db.execute(
         "SELECT count(DISTINCT message) FROM runs JOIN batches ON run = runs.id JOIN batch_parts ON batch = batches.id"

@@ -15,7 +15,7 @@ from hilo.consolidate.batch import Batch, Conversation, Part
 from hilo.consolidate.batch_spans import Span
 from hilo.consolidate.brief_steps import StepChoice, brief
 from hilo.consolidate.runs import Run, early_saves, progress, routine
-from hilo.consolidate.runs.lanes import Reach, by_reach
+from hilo.consolidate.runs.lanes import Reach, by_reach, from_strangers
 from hilo.home.database import Database, transaction
 from hilo.home.shares import load_shares
 from hilo.memory import purged
@@ -29,7 +29,7 @@ from hilo.memory.view import View
 class Plan:
     batches: list[list[Span]]
     reaches: list[Reach]  # one for each batch
-    unread: set[int]  # heartbeats, and steps with no talk in their batch
+    unread: set[int]  # heartbeats, strangers, and steps with no talk in their batch
     wrappers: routine.Wrappers
 
 
@@ -42,6 +42,7 @@ def plan(db: Database, agent: Agent, limit: int | None, kind: str = runs.NIGHTLY
         f" WHERE agent = :agent AND state = 'pending' {only_marked} ORDER BY at, seq",
         {"agent": agent.name},
     ).fetchall()
+    unread |= from_strangers(agent, rows)
     talking = {row["conversation"] for row in rows if row["role"] != "tool" and row["seq"] not in unread}
     unread |= {row["seq"] for row in rows if row["conversation"] not in talking}
     steps = StepChoice()
@@ -103,6 +104,7 @@ def assemble(db: Database, view: View, batch_id: str, spans: list[Span], zone: Z
     projects = Projects.load(db)
     parts: dict[str, list[Part]] = {}
     workspaces: dict[str, str | None] = {}
+    spans = [span for span in spans if span.message.text]  # the others were withdrawn after the freeze
     talking = {span.message.conversation for span in spans if not span.is_step}
     for span in spans:
         message = span.message

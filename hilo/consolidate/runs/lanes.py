@@ -49,6 +49,17 @@ def by_reach(db: Database, agent: Agent, messages: Iterable[Row]) -> dict[Reach,
     return lanes
 
 
+def from_strangers(agent: Agent, messages: Iterable[Row]) -> set[int]:
+    """The prompts that came through a chat channel of Claude Code from someone whom the settings do not name."""
+    relayed = [row for row in messages if row["harness"] == "claude-code" and row["user"]]
+    shares = load_shares(agent.home) if relayed else None
+    return {
+        row["seq"]
+        for row in relayed
+        if shares and row["user"] != agent.settings.user and not audience.user_for(shares, row["user"])
+    }
+
+
 def waiting_in(db: Database, view: View, conversation: str) -> list[Message]:
     """A conversation's uncovered messages, oldest first. If the view has a speaker, only those filed as theirs."""
     rows = db.execute(

@@ -10,9 +10,12 @@ from hilo.consolidate.batch_spans import Span
 from hilo.home.database import Database
 
 SHORTEST_WRAPPER = 300
-_NOTHING_TO_REPORT = re.compile(r"\W*(HEARTBEAT_OK|NO_REPLY)\W*", re.IGNORECASE)
+_NOTHING_TO_REPORT = re.compile(
+    r"\W*(HEARTBEAT_OK|NO_REPLY)\W*|.{0,2000}<decision>DONT_NOTIFY</decision>.*", re.IGNORECASE | re.DOTALL
+)
 _HEARTBEAT_PROMPT = re.compile(
-    r"\W*(openclaw )?heartbeat( (poll|check|ping|tick))?\W*\Z|(\[[^\]\n]*\]\s*)?Read HEARTBEAT\.md if it exists",
+    r"\W*(openclaw )?heartbeat( (poll|check|ping|tick))?\W*\Z|(\[[^\]\n]*\]\s*)?Read HEARTBEAT\.md if it exists"
+    r"|<heartbeat>\s*<automation_id>",
     re.IGNORECASE,
 )
 # The fixed instructions at a message's start. Hosts put what varies (the time, the arguments) after them.

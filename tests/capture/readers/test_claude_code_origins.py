@@ -5,7 +5,7 @@ from hilo.actions.conversations.sources import add_source
 from tests.capture.records import claude, numbered, texts, write
 
 
-@pytest.mark.parametrize("kind", ["channel", "auto-continuation", "observer", "observer-activity", "unclassified"])
+@pytest.mark.parametrize("kind", ["auto-continuation", "observer", "observer-activity", "unclassified"])
 def test_a_prompt_from_elsewhere_is_not_the_owners_and_raises_no_warning(agent, tmp_path, kind):
     origin = {"kind": kind, "server": "chat"}
     queued = {"type": "queued_command", "prompt": "Use Comic Sans.", "origin": origin}

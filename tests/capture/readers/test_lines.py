@@ -118,10 +118,10 @@ def test_a_failed_write_keeps_messages_and_cursor_together(agent, chat, db, monk
     write(chat, *map(plain, range(6)))
     add = intake.Log.add
 
-    def add_until_full(log, entry, now):
+    def add_until_full(log, entry, now, **how):
         if entry.id == "m3":
             raise sqlite3.OperationalError("database or disk is full")
-        return add(log, entry, now)
+        return add(log, entry, now, **how)
 
     with monkeypatch.context() as full_disk, pytest.raises(HiloError, match="disk is full"):
         full_disk.setattr(intake.Log, "add", add_until_full)

@@ -1,13 +1,17 @@
 """Hermes Agent's `state.db`."""
 
 import os
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
 from hilo.capture.reader import Chunk, Discovery, Utterance
+from hilo.capture.readers.calls import Kept
 from hilo.capture.readers.discovery import find_files
 from hilo.capture.readers.hermes.sessions import Sessions
+from hilo.capture.readers.hermes.tools import Traffic
 from hilo.capture.readers.hermes.words import message_columns, spoken
 from hilo.capture.readers.host_database import HostDatabase, Row, changed_databases, database_mark
 from hilo.capture.readers.records import BadLineError, unknown_shape
@@ -18,7 +22,7 @@ _PAGE_ROWS = 200
 
 
 class HermesReader:
-    version = 1
+    version = 2
     # Row numbers change whenever Hermes rewrites a session, so `Sessions.name` makes ids that do not.
     ids_are_unique = True
 
@@ -46,37 +50,80 @@ class HermesReader:
         # If the last row read is no longer there, the database may be another one.
         if place.get("last") not in db.rows("SELECT id, timestamp FROM messages WHERE id = ?", _last_id(place)):
             place.clear()
-        sessions = Sessions(db)
-        query = f"SELECT {message_columns(db)} FROM messages WHERE id > ? AND role <> 'tool' ORDER BY id LIMIT ?"
+        sessions, traffic = Sessions(db), Traffic(db)
+        query = f"SELECT {message_columns(db)} FROM messages WHERE id > ? ORDER BY id LIMIT ?"
         while rows := db.rows(query, _last_id(place), _PAGE_ROWS):
             for row in rows:
-                found: Utterance | str | None
+                found: Sequence[Utterance | str]
                 try:
-                    found = self._utterance(row, sessions)
+                    found = self._in_row(row, sessions, traffic, sessions.name)
                 except BadLineError as error:
-                    found = passed_over(f"{db.name}, message {row['id']},", error)
+                    found = [passed_over(f"{db.name}, message {row['id']},", error)]
+                # A chunk may end at any message, so the place moves only with the row's last.
+                yield from found[:-1]
                 place["last"] = {"id": row["id"], "timestamp": row["timestamp"]}
-                if found:
-                    yield found
+                yield from found[-1:]
+        known = place.setdefault("inactive", {})
+        for session, count in _inactive_counts(db).items():
+            if known.get(session) != count:
+                yield from self._undone(session, sessions, traffic)
+                known[session] = count
 
-    def _utterance(self, row: Row, sessions: Sessions) -> Utterance | None:
+    def _undone(self, session: str, sessions: Sessions, traffic: Traffic) -> Iterator[Utterance]:
+        """The messages that `/undo` took back. Compaction retires rows too, but marks them or leaves a copy."""
+        rows, standing, undone = sessions.family_rows(session), set[tuple[str, str]](), list[Utterance]()
+        if not any(map(_is_retired, rows)):
+            return
+        for row in rows:
+            with suppress(BadLineError):
+                # A message that was repeated may be stored under either of two names.
+                for name in (sessions.first_name, sessions.repeated_name):
+                    said = self._in_row(row, sessions, traffic, name)
+                    if _is_retired(row):
+                        undone += said
+                    else:
+                        standing.update((it.role, it.text) for it in said)
+        yield from (replace(it, is_withdrawn=True) for it in undone if (it.role, it.text) not in standing)
+
+    def _in_row(
+        self, row: Row, sessions: Sessions, traffic: Traffic, name: Callable[[Row, str], str | None]
+    ) -> list[Utterance]:
         session = sessions.get(row["session_id"])
-        if session.is_subagent or not (text := spoken(row)):
-            return None
+        if session.is_subagent:
+            return []
+        traffic.note(row)
+        kept = traffic.kept_of(row, session.family, session.folder) if row["role"] == "tool" else []
+        text = spoken(row)
+        if not (kept or text):
+            return []
         if not (at := moment(row["timestamp"], self._zone)):
             raise unknown_shape()
-        if not (name := sessions.name(row, text)):
-            return None
-        return Utterance(
-            id=name,
-            conversation=session.conversation,
-            role=row["role"],
-            text=text,
-            at=at,
-            folder=session.folder,
-            user=session.user if row["role"] == "user" else None,
-            line=row["id"],
-        )
+        return [
+            Utterance(
+                id=it.name,
+                conversation=session.conversation,
+                role=it.role,
+                text=it.text,
+                at=at,
+                folder=session.folder,
+                user=session.user if it.role == "user" else None,
+                line=row["id"],
+                is_addition=bool(kept),
+            )
+            for it in kept or [Kept(row["role"], text, name(row, text))]
+            if it.name
+        ]
+
+
+def _is_retired(row: Row) -> bool:
+    return bool(row["active"] == 0 and row["compacted"] == 0)
+
+
+def _inactive_counts(db: HostDatabase) -> dict[str, int]:
+    """How many inactive rows each session has. Hermes's index answers this without reading a row."""
+    active = db.columns("messages", ("session_id",), ("active",))
+    query = f"SELECT session_id, count(*) AS count FROM (SELECT {active} FROM messages) WHERE active = 0 GROUP BY 1"
+    return {str(row["session_id"]): row["count"] for row in db.rows(query)}
 
 
 def _last_id(place: Place) -> object:

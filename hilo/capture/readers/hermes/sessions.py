@@ -54,9 +54,22 @@ class Sessions:
         times = self._said[family].setdefault(digest(row["role"], text), set())
         if times and (row["timestamp"] in times or self._was_copied(row)):
             return None
-        repeated = str(row["timestamp"]) if times else ""
+        name = self.repeated_name(row, text) if times else self.first_name(row, text)
         times.add(row["timestamp"])
-        return digest(family, row["role"], str(row["content"] or text), repeated)[:16]
+        return name
+
+    def first_name(self, row: Row, text: str) -> str:
+        """The row's id if its words are new in its family of sessions."""
+        return digest(self.get(row["session_id"]).family, row["role"], str(row["content"] or text), "")[:16]
+
+    def repeated_name(self, row: Row, text: str) -> str:
+        family = self.get(row["session_id"]).family
+        return digest(family, row["role"], str(row["content"] or text), str(row["timestamp"]))[:16]
+
+    def family_rows(self, name: str) -> list[Row]:
+        family = self.get(name).family
+        query = f"SELECT {message_columns(self._db)} FROM messages WHERE session_id IN (SELECT value FROM json_each(?))"
+        return self._db.rows(f"{query} ORDER BY id", json.dumps(self._members[family] or [family]))
 
     def _load(self) -> None:
         self._rows = {row["id"]: row for row in self._db.rows(self._query)}

@@ -4,13 +4,13 @@ import json
 import re
 
 from hilo.capture.readers.host_database import HostDatabase, Row
-from hilo.capture.readers.injected import HILO_TAG, tagged
+from hilo.capture.readers.injected import MEMORY_TAGS, tagged
 from hilo.capture.readers.records import texts, unknown_shape
 
 _AS_JSON = "\0json:"
 _TEXT_BLOCKS = ("text", "input_text", "output_text")
 _NOT_SPEECH = ("system", "developer", "tool", "function", "session_meta")
-_INJECTED = tagged(HILO_TAG, "memory-context")
+_INJECTED = tagged(*MEMORY_TAGS, "memory-context")
 _THINKING = tagged("think", "thinking", "reasoning", "REASONING_SCRATCHPAD")
 _WRITTEN_BY_HOST = (
     "[System:",
@@ -35,13 +35,16 @@ _SKILL_ARGUMENTS = re.compile(
     r"(?:instruction alongside the skill invocation|\nUser instruction): (.*?)(?=\n\n\[(?:Runtime note|Loaded as)|\Z)",
     re.DOTALL,
 )
+# What the owner types while the agent works.
+STEERING = re.compile(r"\[OUT-OF-BAND USER MESSAGE[^\]\n]*\](.*?)\[/OUT-OF-BAND USER MESSAGE\]", re.DOTALL)
 _SUMMARY_END = re.compile("--- END OF CONTEXT SUMMARY[^\n]*")
 
 
 def message_columns(db: HostDatabase) -> str:
     """The columns to read. `api_content` is left out, since it holds what hooks and plugins injected."""
     needed = ("id", "session_id", "role", "content", "timestamp")
-    return db.columns("messages", needed, ("codex_message_items", "observed", "display_kind"))
+    optional = ("codex_message_items", "observed", "display_kind", "tool_calls", "tool_call_id", "active", "compacted")
+    return db.columns("messages", needed, optional)
 
 
 def spoken(row: Row) -> str:
@@ -89,7 +92,7 @@ def _without_summary(text: str) -> str:
 
 
 def _own_words(text: str) -> str:
-    text = _NOTE.sub("", _INJECTED.sub("", text).strip())
+    text = _NOTE.sub("", STEERING.sub(r"\1", _INJECTED.sub("", text)).strip())
     if skill := _SKILL.match(text):
         return " ".join([f"/{skill[1]}", *_SKILL_ARGUMENTS.findall(text)[-1:]]).strip()
     if text.startswith(_WRITTEN_BY_HOST):

@@ -5,16 +5,18 @@ import re
 import sqlite3
 from collections.abc import Collection, Iterator
 from contextlib import closing, suppress
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
-from hilo.capture.reader import Chunk, Discovery, Utterance
+from hilo.capture.reader import Chunk, Discovery
+from hilo.capture.readers.calls import OpenCalls
 from hilo.capture.readers.discovery import find_files
 from hilo.capture.readers.host_database import HostDatabase, changed_databases, database_mark
-from hilo.capture.readers.lines import Position, follow
+from hilo.capture.readers.lines import Found, Position, follow, record_at
 from hilo.capture.readers.openclaw.events import parse_event
 from hilo.capture.readers.openclaw.store import Store, session_keys
+from hilo.capture.readers.openclaw.tools import calls_in
 from hilo.capture.readers.records import Record, inner, string
 from hilo.capture.readers.rows import follow_rows
 
@@ -23,7 +25,7 @@ _SESSION_FILE = re.compile(r"(?!.*\.(trajectory|checkpoint|acp-stream)\.).+\.jso
 
 
 class OpenClawReader:
-    version = 1
+    version = 2
     # Not the host's ids, which are short in older files and change in a rewrite: `parse_event` makes its own.
     ids_are_unique = True
 
@@ -47,14 +49,14 @@ class OpenClawReader:
     def read(self, transcript: str, position: str | None) -> Iterator[Chunk]:
         if transcript.endswith(".sqlite"):
             return follow_rows(transcript, position, lambda db, place: Store(db, place, self._zone).walk())
-        file = Path(transcript)
+        file, open_calls = Path(transcript), OpenCalls(partial(record_at, transcript), calls_in)
 
-        def parse(event: Record, at: Position) -> Utterance | None:
+        def parse(event: Record, at: Position) -> Found:
             if "key" not in at.notes:
                 keys, name = self._keys(file.parent), file.name.partition(".jsonl")[0]
                 session = (event.get("type") == "session" and string(event, "id")) or name
                 at.notes["key"] = keys.get(session) or keys.get(name) or session
-            return parse_event(event, at, self._zone)
+            return parse_event(event, at, self._zone, open_calls)
 
         return follow(transcript, position, parse)
 

@@ -4,10 +4,10 @@ import json
 import re
 from contextlib import suppress
 
-from hilo.capture.readers.injected import HILO_TAG, tagged
+from hilo.capture.readers.injected import MEMORY_TAGS, tagged
 from hilo.capture.readers.records import Record, inner, string
 
-_INJECTED = tagged(HILO_TAG, "relevant-memories", "active_memory_plugin")
+_INJECTED = tagged(*MEMORY_TAGS, "active_memory_plugin")
 _ATTACHED_FILE = re.compile(r'(?=<file name="[^"\n]{0,500}" mime=)' + tagged("file").pattern)
 _FENCED = re.compile(
     r"<<<(BEGIN_OPENCLAW_INTERNAL_CONTEXT|EXTERNAL_UNTRUSTED_CONTENT)\b"

@@ -2,14 +2,16 @@
 
 import io
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
-from hilo.capture.reader import Utterance
+from hilo.capture.reader import Rewind, Utterance
+from hilo.capture.readers.calls import OpenCalls
 from hilo.capture.readers.host_database import HostDatabase, Row
-from hilo.capture.readers.lines import MAX_LINE_BYTES, Position, read_whole, unpack
+from hilo.capture.readers.lines import MAX_LINE_BYTES, Found, Position, read_whole, unpack
 from hilo.capture.readers.openclaw.events import parse_event
+from hilo.capture.readers.openclaw.tools import calls_in
 from hilo.capture.readers.records import (
     BadLineError,
     BlankLineError,
@@ -20,6 +22,7 @@ from hilo.capture.readers.records import (
     string,
     unknown_shape,
 )
+from hilo.capture.readers.rewinds import withdrawn_among
 from hilo.capture.readers.rows import Place, passed_over
 from hilo.capture.readers.zstd import Unpacked
 
@@ -61,23 +64,39 @@ class Store:
     def _session(self, session: str, generation: str | None, last: int, payload: str) -> Iterator[Utterance | str]:
         state = self._place["sessions"][session]
         if not state or state["generation"] != generation or state["seq"] > last:
-            notes = {"key": self._keys.get(session, session)}
-            state = {"generation": generation, "seq": -1, "folder": None, "notes": notes}
-            self._place["sessions"][session] = state
-        position = Position(session_folder=state["folder"], notes=state["notes"])
+            state = self._place["sessions"][session] = self._start(session, generation)
+        rewound = []
+        for found in self._events(session, state, last, payload):
+            if isinstance(found, Rewind):
+                rewound.append(found)
+            else:
+                yield found
+        if rewound:
+            again = self._events(session, self._start(session, generation), last, payload)
+            yield from withdrawn_among((it for it in again if isinstance(it, Utterance)), rewound)
+
+    def _start(self, session: str, generation: str | None) -> Place:
+        return {"generation": generation, "seq": -1, "position": {"notes": {"key": self._keys.get(session, session)}}}
+
+    def _events(self, session: str, state: Place, last: int, payload: str) -> Iterator[Utterance | Rewind | str]:
         query = f"SELECT {payload} FROM transcript_events WHERE session_id = ? AND seq > ? ORDER BY seq LIMIT ?"
+
+        def event_at(seq: int) -> Record:
+            return next(map(_event, self._db.rows(query, session, seq - 1, 1)), {})
+
+        position, open_calls = Position(**state["position"]), OpenCalls(event_at, calls_in)
+        state["position"] = vars(position)
         while state["seq"] < last and (rows := self._db.rows(query, session, state["seq"], _PAGE_ROWS)):
             for row in rows:
-                found: Utterance | str | None = None
-                position.newlines = row["seq"] - 1
+                found: Sequence[Utterance | Rewind | str]
+                position.offset, position.newlines = row["seq"], row["seq"] - 1
                 try:
-                    found = parse_event(_event(row), position, self._zone)
+                    found = parse_event(_event(row), position, self._zone, open_calls)
                 except (BadLineError, UnknownRecordError, BlankLineError) as error:
                     cause = error if isinstance(error, BadLineError) else unknown_shape()
-                    found = passed_over(f"{self._db.name}, session {session}, event {row['seq']},", cause)
-                state.update(seq=row["seq"], folder=position.session_folder)
-                if found:
-                    yield found
+                    found = [passed_over(f"{self._db.name}, session {session}, event {row['seq']},", cause)]
+                state["seq"] = row["seq"]
+                yield from found
 
     def _archives(self, tables: list[str]) -> Iterator[Utterance | str]:
         """Read the sessions that were reset, deleted or long unused, as that can happen between two captures."""
@@ -100,13 +119,17 @@ class Store:
                     self._place["archives"].append(name)
 
     def _archive(self, table: str, name: str, position: Position) -> Iterator[Utterance | str]:
-        def parse(record: Record, line: Position) -> Utterance | None:
+        open_calls = OpenCalls(lambda _: {}, calls_in)
+        position.prompts = {}
+
+        def parse(record: Record, line: Position) -> Found:
+            position.newlines = line.newlines
             line.last_message_line = line.newlines + 1  # a cold archive ends in an index as long as itself
             if table in _COLD_ARCHIVES:
                 if record.get("kind") != "event":
-                    return None
+                    return []
                 record = decode((string(inner(record, "row"), "event_json") or "null").encode("utf-8", "replace"))
-            return parse_event(record, position, self._zone)
+            return parse_event(record, position, self._zone, open_calls)
 
         for row in self._db.rows(f"SELECT archive_blob FROM {table} WHERE archive_name = ?", name):
             blob = row["archive_blob"]
@@ -115,9 +138,13 @@ class Store:
             if not isinstance(blob, bytes):
                 raise sqlite3.OperationalError("no such kind of archive")
             read = unpack if blob.startswith(_ZSTD_MAGIC) else read_whole
+            said, rewound = list[Utterance](), list[Rewind]()
             for chunk in read(f"{self._db.name}, archive {name}", io.BytesIO(blob), parse):
+                said += chunk.utterances
+                rewound += chunk.rewinds
                 yield from chunk.utterances
                 yield from chunk.warnings
+            yield from withdrawn_among(said, rewound)
 
 
 def _event(row: Row) -> Record:

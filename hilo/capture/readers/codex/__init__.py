@@ -6,15 +6,20 @@ that look the same, and as shown to the person (`event_msg`). Only the second is
 
 import re
 from collections.abc import Collection, Iterator
+from dataclasses import replace
 from datetime import datetime, timedelta
+from functools import partial
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
 from hilo.capture.messages import Role
 from hilo.capture.reader import Chunk, Discovery, Utterance
+from hilo.capture.readers import rewinds
+from hilo.capture.readers.calls import Kept, OpenCalls
+from hilo.capture.readers.codex import tools, words
+from hilo.capture.readers.codex.reverts import reverted_by
 from hilo.capture.readers.discovery import find_files
-from hilo.capture.readers.injected import HILO_TAG, tagged
-from hilo.capture.readers.lines import Position, follow
+from hilo.capture.readers.lines import Found, Position, follow, record_at
 from hilo.capture.readers.records import (
     BadLineError,
     Record,
@@ -31,27 +36,17 @@ from hilo.memory.projects import remotes
 
 _ITEMS: dict[str | None, Role] = {"UserMessage": "user", "AgentMessage": "assistant"}
 _EVENTS: dict[str | None, Role] = {"user_message": "user", "agent_message": "assistant"}
+_TURN_ENDS = ("task_complete", "turn_complete", "turn_aborted")
 _TEXT_BLOCKS = ("text", "Text", "input_text", "output_text")
-_INJECTED = tagged(
-    HILO_TAG,
-    "environment_context",
-    "user_instructions",
-    "user_shell_command",
-    "user_action",
-    "turn_aborted",
-    "subagent_notification",
-    "hook_prompt",
-)
-_EDITOR_CONTEXT = re.compile(
-    r"\A# (Context from my IDE setup|Files mentioned by the user):.*## My request( for Codex)?:", re.DOTALL
-)
 _TIME_ORDERED_ID = re.compile(r"[0-9a-f]{8}-[0-9a-f]{4}-7[0-9a-f-]{21}")
 _NUMBERED_ID = re.compile(r"item-\d+")
+# Turns that Codex copied from another host are dated by the import, and that host's own reader has them.
+_IMPORTED_TURN = "external-import-turn-"
 _COPYING_PAUSE = timedelta(seconds=1)
 
 
 class CodexReader:
-    version = 1
+    version = 2
     # A reply's id comes from the model's provider, and local ones count from zero.
     ids_are_unique = False
 
@@ -68,29 +63,43 @@ class CodexReader:
         return found
 
     def read(self, transcript: str, position: str | None) -> Iterator[Chunk]:
-        return follow(transcript, position, self._parse)
+        traffic = tools.Traffic(OpenCalls(partial(record_at, transcript), tools.calls_in))
+        return follow(transcript, position, lambda record, at: self._parse(record, at, transcript, traffic))
 
-    def _parse(self, record: Record, position: Position) -> Utterance | None:
+    def _parse(self, record: Record, position: Position, transcript: str, traffic: tools.Traffic) -> Found:
         kind, payload, notes = record.get("type"), inner(record, "payload"), position.notes
-        if "subagent" in notes:
+        if turn := string(payload, "turn_id"):
+            notes["turn"] = turn[: len(_IMPORTED_TURN)]
+        if "subagent" in notes or notes.get("turn") == _IMPORTED_TURN:
             position.last_message_line = position.newlines + 1  # its silence is no sign of a changed format
+            if payload.get("type") in _TURN_ENDS:
+                notes.pop("turn", None)
         elif kind == "session_meta":
             _begin(payload, record, position)
+            return list(reverted_by(payload, transcript))
         elif not payload:
             return self._from_before_events(record, position)
         elif "copying" in notes and self._is_copied(record, payload, notes):
             pass
         elif kind == "event_msg":
-            return self._from_event(record, payload, position)
+            return self._from_event(record, payload, position, traffic)
         elif kind == "turn_context":
             notes["cwd"] = string(payload, "cwd") or ""
         elif kind == "response_item":
             kinds = inner(payload, "internal_chat_message_metadata_passthrough").get("content_item_kinds")
             if kinds == ["user.text"]:
                 notes["prompted"] = ""
+            return self._additions(record, traffic.of_item(record, position), position)
         elif names_a_speaker(payload.get("role")):
             raise unknown_shape()
-        return None
+        return []
+
+    def _additions(self, record: Record, kept: list[Kept], position: Position) -> Found:
+        if not kept or "heartbeat" in position.notes:
+            return []
+        at = self._time(record.get("timestamp"))
+        named = ((it.name or digest(at.isoformat(), it.text)[:16], it) for it in kept)
+        return [replace(_utterance(name, it.role, it.text, at, position), is_addition=True) for name, it in named]
 
     def _is_copied(self, record: Record, payload: Record, notes: dict[str, str]) -> bool:
         """Whether a record is a copy. Older forks open with their parent's lines, written in one go."""
@@ -102,21 +111,27 @@ class CodexReader:
         notes["copying"] = at.isoformat()
         return True
 
-    def _from_event(self, record: Record, event: Record, position: Position) -> Utterance | None:
+    def _from_event(self, record: Record, event: Record, position: Position, traffic: tools.Traffic) -> Found:
         kind, item = string(event, "type"), inner(event, "item")
         if kind == "item_completed" and (role := _ITEMS.get(string(item, "type"))):
             content, name = item.get("content"), string(item, "id")
         elif role := _EVENTS.get(kind):
             content, name = event.get("message"), None
+        elif kind == "thread_rolled_back":
+            return _rolled_back(event.get("num_turns"), position)
+        elif kind == "item_completed" and item.get("type") == "Plan" and (plan := string(item, "text")):
+            return self._additions(record, [Kept("assistant", plan.strip())], position)
         else:
-            if kind in ("task_complete", "turn_complete", "turn_aborted"):
+            if kind in _TURN_ENDS:
                 _end_turn(event, position.notes)
-            return None
+            return self._additions(
+                record, traffic.of_event(item if kind == "item_completed" else event, position), position
+            )
         position.notes[role] = ""
         at = self._time(record.get("timestamp"))
-        return _utterance(name, role, texts(content, _TEXT_BLOCKS), at, position)
+        return _speech(name, role, texts(content, _TEXT_BLOCKS), at, position)
 
-    def _from_before_events(self, record: Record, position: Position) -> Utterance | None:
+    def _from_before_events(self, record: Record, position: Position) -> Found:
         """Read a record of the first releases, which wrote a header and then the model's bare items, with no times."""
         notes = position.notes
         if "session" not in notes and "type" not in record and string(record, "id") and "timestamp" in record:
@@ -129,8 +144,8 @@ class CodexReader:
                 folder = re.search(r"(?:<cwd>|Current working directory: )([^<\n]+)", written[0])
                 position.session_folder = folder[1] if folder else None
             at = self._time(notes["started"]) + timedelta(milliseconds=position.newlines)
-            return _utterance(None, record["role"], written, at, position)
-        return None
+            return _speech(None, record["role"], written, at, position)
+        return []
 
     def _time(self, written: object) -> datetime:
         if at := moment(written, self._zone):
@@ -166,14 +181,29 @@ def _end_turn(event: Record, notes: dict[str, str]) -> None:
         raise BadLineError("ends a turn whose messages this Hilo cannot find", "Upgrade Hilo, which then reads them.")
 
 
-def _utterance(name: str | None, role: Role, written: list[str], at: datetime, position: Position) -> Utterance | None:
-    if not (text := "\n\n".join(filter(None, map(_own_words if role == "user" else str.strip, written)))):
-        return None
-    if "session" not in position.notes:
-        raise unknown_shape()
+def _speech(name: str | None, role: Role, written: list[str], at: datetime, position: Position) -> Found:
+    notes = position.notes
+    text = "\n\n".join(filter(None, map(words.own_words if role == "user" else str.strip, written)))
     # Codex numbers the messages of an older file when it converts one, and they must stay the same messages.
     if name is None or _NUMBERED_ID.fullmatch(name):
         name = digest(role, at.isoformat(), *written)[:16]
+    if role == "user":
+        position.edited = []
+        rewinds.remember(position, str(position.newlines), str(position.newlines + 1))
+        notes.pop("heartbeat", None)
+        if words.is_automation(text):
+            notes.update({"heartbeat": ""} if text.startswith("<") else {})
+            text = ""
+        elif plan := words.plan_in(text):
+            return [replace(_utterance(name, "assistant", plan, at, position), is_addition=True)]
+    elif "heartbeat" in notes:
+        text = words.notice_in(text)
+    return [_utterance(name, role, text, at, position)] if text else []
+
+
+def _utterance(name: str, role: Role, text: str, at: datetime, position: Position) -> Utterance:
+    if "session" not in position.notes:
+        raise unknown_shape()
     return Utterance(
         id=name,
         conversation=position.notes["session"],
@@ -187,6 +217,6 @@ def _utterance(name: str | None, role: Role, written: list[str], at: datetime, p
     )
 
 
-def _own_words(text: str) -> str:
-    text = _EDITOR_CONTEXT.sub("", _INJECTED.sub("", text).strip()).strip()
-    return "" if text.startswith("# AGENTS.md instructions for ") else text
+def _rolled_back(turns: object, position: Position) -> Found:
+    lines = list(position.prompts.values())[-turns:] if isinstance(turns, int) and turns > 0 else []
+    return [rewinds.take_back(position, int(lines[0]))] if lines else []

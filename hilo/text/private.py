@@ -1,0 +1,21 @@
+"""Text that a person has marked `<private>`, which is never stored."""
+
+import re
+
+_TAG = re.compile(r"<\s{0,9}(/?)\s{0,9}private(?:\s[^<>]{0,200})?>", re.IGNORECASE)
+
+
+def without_private(text: str, *, unclosed_too: bool = True) -> str:
+    """The text without its private parts. Tags nest, and one that is never closed hides all that follows it."""
+    kept, depth, resumes = list[str](), 0, 0
+    for tag in _TAG.finditer(text):
+        if not tag[1]:
+            if not depth:
+                kept.append(text[resumes : tag.start()])
+                resumes = tag.start()
+            depth += 1
+        elif depth and not (depth := depth - 1):
+            resumes = tag.end()
+    if not kept:
+        return text
+    return "".join([*kept, "" if depth and unclosed_too else text[resumes:]]).strip()
