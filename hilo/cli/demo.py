@@ -25,19 +25,22 @@ def demo_command(
     as_json: JsonOption = False,
 ) -> None:
     """Turn a sample week of transcripts into notes, and search them. Your own home is not touched."""
-    from hilo.actions.demo.run import run_demo
+    from hilo.actions.demo.run import PAST_ERROR, run_demo
 
     with progress("Embedding") as report:
         demo = run_demo(connection, keep=keep, on_index=report)
     if as_json:
         searches = [{"query": query, **result.as_json()} for query, result in demo.searches.items()]
-        print_json(asdict(demo) | {"searches": searches})
+        print_json(
+            asdict(demo) | {"searches": searches, "past_error": {"query": PAST_ERROR, **demo.past_error.as_json()}}
+        )
     else:
         _show(demo)
     exit_by_outcome(demo.consolidation.outcome)
 
 
 def _show(demo: "Demo") -> None:
+    from hilo.actions.demo.run import PAST_ERROR
     from hilo.cli.runs import print_checks
     from hilo.cli.search import print_hits
     from hilo.memory.paths import is_contents_page
@@ -71,7 +74,7 @@ def _show(demo: "Demo") -> None:
         _markdown(demo.last_handover)
 
     _step(f"\n{5 if demo.last_handover else 4}. Searching, as an agent does")
-    for query, found in demo.searches.items():
+    for query, found in (demo.searches | {PAST_ERROR: demo.past_error}).items():
         say(f'\n$ hilo search "{query}"')
         print_hits(found)
     _ending(demo)

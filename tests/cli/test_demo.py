@@ -17,11 +17,10 @@ def scratch(tmp_path, monkeypatch):
 def test_the_week_becomes_notes_that_searches_find(scratch):
     demo = hilo("demo", "--json").json
     assert demo["consolidation"]["outcome"] == "saved"
-    assert {search["mode"] for search in demo["searches"] if search["hits"]} == {"hybrid"}
-    *of_notes, of_conversations = demo["searches"]
-    for search, word in zip(of_notes, ("Priya", "8200", "Postgres"), strict=True):
+    assert {search["mode"] for search in demo["searches"]} == {"hybrid"}
+    for search, word in zip(demo["searches"], ("Priya", "8200", "Postgres"), strict=True):
         assert word in search["hits"][0]["text"]
-    assert "permission denied" in of_conversations["conversations"][0]["text"]
+    assert any("GRANT CREATE" in hit["text"] for hit in demo["past_error"]["conversations"])
     notes = "".join(demo["notes"].values())
     assert notes.count("small commits") == 1
     assert [word for word in ("coffee", "delivery", "Sundays", "SMTP") if word in notes] == []

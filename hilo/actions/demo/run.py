@@ -37,6 +37,7 @@ class Demo:
     notes: dict[str, str]
     last_handover: str
     searches: dict[str, SearchAnswer]
+    past_error: SearchAnswer
 
 
 def run_demo(connection: str, *, keep: bool = False, on_index: Progress | None = None) -> Demo:
@@ -60,8 +61,7 @@ def _run(home: Home, connection: str, keep: bool, on_index: Progress | None) -> 
     sessions = add_source(agent, "claude-code", WEEK, since="all").files
     messages = capture(agent).messages
     consolidation = consolidate(agent, on_index=on_index)
-    scopes = dict.fromkeys(QUERIES, "knowledge") | {PAST_ERROR: "conversations"}
-    scopes = scopes if consolidation.outcome in SUCCESSES else {}
+    is_saved = consolidation.outcome in SUCCESSES
     return Demo(
         home=home.root if keep else None,
         sessions=sessions,
@@ -69,7 +69,8 @@ def _run(home: Home, connection: str, keep: bool, on_index: Progress | None) -> 
         consolidation=consolidation,
         notes={path: agent.tree.read(path) or "" for path in consolidation.notes},
         last_handover=_last_handover(agent),
-        searches={query: search(View(agent), query, scope, limit=1) for query, scope in scopes.items()},
+        searches={query: search(View(agent), query, "knowledge", limit=1) for query in QUERIES if is_saved},
+        past_error=search(View(agent), PAST_ERROR, "conversations"),
     )
 
 

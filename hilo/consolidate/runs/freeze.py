@@ -48,7 +48,8 @@ def plan(db: Database, agent: Agent, limit: int | None, kind: str = runs.NIGHTLY
     steps = StepChoice()
 
     def span_of(message: Message) -> Span:
-        return wrappers.span_of(message) if steps.shows(message) else Span(message, *[len(message.text)] * 2)
+        end = len(message.text)
+        return wrappers.span_of(message) if steps.shows(message) else Span(message, end, end)
 
     def batches_of(reach: Reach, seqs: list[int]) -> Iterator[tuple[list[Span], Reach]]:
         spans = (span_of(messages.get(db, seq)) for seq in seqs if seq not in unread)
