@@ -16,7 +16,7 @@ from hilo.memory.projects.catalog import Projects
 from hilo.memory.projects.labels import FOLDER, contents_page_of, label_of
 from hilo.memory.tree import CONTENTS_PAGE
 
-_ALL_PROJECTS = f"{FOLDER}/INDEX.md"
+ALL_PROJECTS = f"{FOLDER}/INDEX.md"
 
 
 def link_project_notes(overlay: Overlay, projects: Projects) -> None:
@@ -27,7 +27,7 @@ def link_project_notes(overlay: Overlay, projects: Projects) -> None:
         # A page that cannot be read is reported by the run, and is no reason to lose the note.
         with suppress(HiloError):
             page = _link(overlay, contents_page_of(project), project.name, path, _title(path, overlay.notes[path]))
-            page = _link(overlay, _ALL_PROJECTS, "Projects", page, project.name)
+            page = _link(overlay, ALL_PROJECTS, "Projects", page, project.name)
             _link(overlay, CONTENTS_PAGE, "Memory", page, "Projects", ": each project's own contents page")
 
 
@@ -36,7 +36,7 @@ def _link(overlay: Overlay, page: str, page_title: str, note: str, title: str, r
     page, resolver = spelled_as_in(page, overlay.notes), Resolver(overlay.tree, overlay.notes)
     text = overlay.notes.get(page, f"# {page_title}\n")
     linked = resolver.linked(page, text)
-    for category in [it for it in linked if is_contents_page(it) and page != _ALL_PROJECTS]:
+    for category in [it for it in linked if is_contents_page(it) and page != ALL_PROJECTS]:
         linked |= resolver.linked(category, overlay.notes[category])
     if note != page and note not in linked:
         target = posixpath.relpath(resolver.file(note), posixpath.dirname(resolver.file(page)))

@@ -8,6 +8,7 @@ from pathlib import Path
 from jinja2 import Environment, StrictUndefined, Template
 
 from hilo.consolidate.batch import Batch, escape
+from hilo.consolidate.project_pages import ALL_PROJECTS
 from hilo.consolidate.staging import Staging
 from hilo.consolidate.turn.toolbox import note_list
 from hilo.consolidate.verify.contents_page import is_over_budget
@@ -73,7 +74,7 @@ def first_message(batch: Batch, staging: Staging, searcher: Searcher, *, slim: b
         "turn.md",
         guidance={name: _clipped(tree.masked(read_text(file))) for name, file in guidance.items() if file.is_file()},
         note_list=note_list(staging, _LISTED_NOTES, batch, other_projects=not batch.projects),
-        notes=contents + pages + _related(batch, staging, searcher, {it.path for it in pages}),
+        notes=contents + pages + _related(batch, staging, searcher, {ALL_PROJECTS, *(it.path for it in pages)}),
         projects={it.name: spelled_as_in(folder_of(it), own.notes) for it in batch.projects},
         has_steps=any(part.role == "tool" for part in batch.parts),
         batch=_Escaped(batch.xml()),
@@ -102,7 +103,7 @@ def _compiled(template: str) -> Template:
     return environment.from_string(read_text(_PROMPTS / template))
 
 
-def _related(batch: Batch, staging: Staging, searcher: Searcher, shown_already: set[str]) -> list[_Shown]:
+def _related(batch: Batch, staging: Staging, searcher: Searcher, left_out: set[str]) -> list[_Shown]:
     """The notes that the batch's messages find, best first: short ones whole, long ones by their hits.
 
     A message that was said in a project finds no note of another, which a model might take for this one's.
@@ -121,7 +122,7 @@ def _related(batch: Batch, staging: Staging, searcher: Searcher, shown_already: 
         overlay = staging.overlays[scope]
         if path in (CONTENTS_PAGE, overlay.tree.root_note_path(PROFILE)) or path not in overlay.notes:
             continue
-        if overlay.label(path) in shown_already:
+        if overlay.label(path) in left_out:
             continue
         whole = len(overlay.notes[path]) <= _WHOLE_NOTE_CHARS
         text = overlay.notes[path] if whole else "\n".join(text for _, text in sorted(passages[scope, path].items()))
