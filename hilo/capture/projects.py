@@ -23,6 +23,14 @@ _READ_SECONDS, _WRITE_SECONDS, _GIT_SECONDS = 0.2, 0.05, 0.3
 PATIENT_GIT_SECONDS = 20
 
 
+class ExcludedError(HiloError):
+    def __init__(self) -> None:
+        super().__init__(
+            "This project is excluded, so nothing is saved here and no memory is given.",
+            "Go on without memory. The owner can end that with `hilo project include`.",
+        )
+
+
 def of_folder(db: Database, folder: str | None) -> Project | None:
     """The project of any folder inside it, which need not exist. A project is recorded when it is first seen."""
     place = places.locate(folder or "")
@@ -46,10 +54,7 @@ def of_request(home: Home, place: Place, told: Sighting | None = None) -> Projec
 
 def require_on_the_record(view: View) -> None:
     if view.is_excluded:
-        raise HiloError(
-            "The owner has excluded this project, so nothing is saved here and no memory is given.",
-            "Go on without memory. The owner can end that with `hilo project include`.",
-        )
+        raise ExcludedError
 
 
 def settled(view: View) -> View:
@@ -98,11 +103,13 @@ def recognised(db: Database, sighting: Sighting, git_seconds: float = PATIENT_GI
 
 
 def to_tell(home: Home, folder: str) -> Sighting | None:
-    """On a client: what the main node needs to know of a folder here."""
-    if not (sighting := sighting_of(home, place := places.locate(folder))):
+    """On a client: what the main node needs to know of a folder here. From an excluded one, nothing may be sent."""
+    place = places.locate(folder)
+    if (project := of_request(home, place)) and project.excluded:
+        raise ExcludedError
+    if not (sighting := sighting_of(home, place)):
         return None
     with suppress(HiloError), database.connect(home, _READ_SECONDS) as db:
-        _at(db, place, sighting, patient=False)
         if known := registry.find(db, sighting):
             return known.sighting
     return replace(sighting, remote="")  # only a recorded remote has been cleared of credentials

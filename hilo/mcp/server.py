@@ -60,7 +60,7 @@ def build_server(
     if not (agent := Agent.load(home, name)).settings.on_main_node:
         return _with_tools(LeanServer, caller, is_instructed=is_instructed)
     forwarding = _with_tools(ForwardingServer, caller, is_instructed=is_instructed)
-    forwarding.remote, forwarding.load_view = Remote(agent, here, workspace, user, host), load_view
+    forwarding.remote = Remote(agent, here, workspace, user, host)
     return forwarding
 
 

@@ -1,6 +1,7 @@
 """Taking a project or a folder off the record, and putting it back."""
 
 import sqlite3
+from collections.abc import Collection
 from contextlib import closing, suppress
 from dataclasses import dataclass
 from functools import cache
@@ -22,7 +23,7 @@ class Excluded:
 
     project: str | None
     folder: str | None
-    # The project's messages from before, which stay.
+    # The messages from before, which stay stored.
     messages_stored: int = 0
 
     @property
@@ -37,28 +38,25 @@ def exclude(home: Home, name_or_folder: str) -> Excluded:
         if isinstance(found := _project_or_folder(db, name_or_folder), Project):
             with transaction(db):
                 exclusions.exclude_project(db, found)
-                _hold_back(db, found, None)
+                _hold_back(db, [found], None)
             return Excluded(found.name, None, _messages_of(db, found))
     return exclude_folder(home, Path(places.locate(str(found)).workspace))
 
 
 def exclude_folder(home: Home, given: Path) -> Excluded:
-    """Exclude all that lies in a folder. A project whose own folder it is stays excluded after a move."""
+    """Exclude all that lies in a folder. The projects that are known only there stay excluded after a move."""
     folder = checked_folder(given)
     with database.connect(home) as db:
-        project, sighting = None, projects.sighting_of(home, places.locate(str(folder)))
+        late_labels.catch_up(home, db)
+        own, sighting = None, projects.sighting_of(home, places.locate(str(folder)))
         is_its_own = sighting and (sighting.folder == str(folder) or places.git_folder(folder))
         if sighting and is_its_own and (sighting.is_repository or projects.recognised(db, sighting).id):
-            its_id = projects.recorded(db, sighting)
-            project = Projects.load(db).get(its_id)
+            own = catalog.get(db, projects.recorded(db, sighting))
+        there = {*_only_in(db, folder), *filter(None, [own])}
         with transaction(db):
-            exclusions.exclude_folder(db, folder)
-            if project:
-                exclusions.exclude_project(db, project)
-            _hold_back(db, project, folder)
-        return (
-            Excluded(project.name, str(folder), _messages_of(db, project)) if project else Excluded(None, str(folder))
-        )
+            exclusions.exclude_folder(db, folder, there)
+            _hold_back(db, there, folder)
+        return Excluded(own.name if own else None, str(folder), sum(_messages_of(db, it) for it in there))
 
 
 def checked_folder(given: Path) -> Path:
@@ -78,10 +76,11 @@ def include(home: Home, name_or_folder: str) -> Excluded:
         if isinstance(found, Path):
             its_folders = [str(found.resolve()), *its_folders]
         ended = [it for it in off if str(it) in its_folders or places.locate(str(it)).workspace in its_folders]
-        if not ended and not (project and project.excluded):
-            around = next((it for it in off for folder in its_folders if Path(folder).is_relative_to(it)), None)
-            if around:
+        asked = its_folders[:1] if isinstance(found, Path) else its_folders
+        for around in (it for it in off if it not in ended):
+            if asked and all(Path(it).is_relative_to(around) for it in asked):
                 raise HiloError(f"That lies in {around}, which is excluded.", f"Run `hilo project include {around}`.")
+        if not ended and not (project and project.excluded):
             raise HiloError(f"{name_or_folder[:200]} is not excluded.", "`hilo project list` shows what is.")
         with transaction(db):
             for folder in ended:
@@ -97,9 +96,12 @@ def exclusion_at(home: Home, folder: str) -> Excluded | None:
         if not exclusions.every(db):
             return None
         place, project = places.locate(folder), _known_at(home, db, Path(folder))
-        if project and project.excluded:
-            return Excluded(project.name, None)
-        return next((Excluded(None, str(it)) for it in exclusions.excluded_folders(db) if place.is_within(it)), None)
+        around = [it for it in exclusions.excluded_folders(db) if place.is_within(it)]
+        name = project.name if project and project.excluded else None
+        # The widest exclusion is the one that has to be ended.
+        if around and (not name or str(min(around)) != place.workspace):
+            return Excluded(None, str(min(around)))
+        return Excluded(name, None) if name else None
 
 
 def folders_off_the_record(home: Home) -> list[Path]:
@@ -122,9 +124,19 @@ def carry_over(old: Home, new: Home) -> None:
                 exclusions.exclude_project(db, catalog.get(db, its_id))
 
 
-def _hold_back(db: Database, project: Project | None, folder: Path | None) -> None:
+def _only_in(db: Database, folder: Path) -> set[Project]:
+    known, inside, outside = Projects.load(db), set[Project](), set[Project]()
+    for it in registry.sightings(db):
+        if Path(it.sighting.folder).is_relative_to(folder):
+            inside.add(known.by_id[it.project])
+        elif not repositories.has_left(it.sighting):
+            outside.add(known.by_id[it.project])
+    return inside - outside
+
+
+def _hold_back(db: Database, excluded: Collection[Project], folder: Path | None) -> None:
     """Skip the messages from there that still wait, so that no model is sent them."""
-    ids = Projects.load(db).ids_of(project) if project else []
+    ids = {its_id for its_id, it in Projects.load(db).by_id.items() if it.id in {each.id for each in excluded}}
     waiting = db.execute("SELECT seq, project, workspace FROM messages WHERE state = 'pending'").fetchall()
     is_there = cache(lambda place: bool(folder and place and Path(place).is_relative_to(folder)))
     messages.skip(db, (seq for seq, its_id, place in waiting if its_id in ids or is_there(place)))

@@ -1,12 +1,13 @@
 """The projects and folders that are off the record, and when they were."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 
 from hilo import clock
 from hilo.home.database import Database, transaction
-from hilo.memory.projects import folders, registry
+from hilo.memory.projects import catalog, folders, registry
 from hilo.memory.projects.catalog import Project, Projects
 
 
@@ -35,12 +36,12 @@ def excluded_folders(db: Database) -> list[Path]:
     return [it.folder for it in every(db) if it.folder and it.ended_at is None]
 
 
-def exclude_project(db: Database, project: Project) -> None:
+def exclude_project(db: Database, project: Project, at: datetime | None = None) -> None:
     if not project.excluded:
         with transaction(db):
             registry.set_excluded(db, project, True)
             start = "INSERT INTO exclusions (project, started_at) VALUES (?, ?)"
-            db.executemany(start, ((it, clock.stamp()) for it in Projects.load(db).ids_of(project)))
+            db.executemany(start, ((it, clock.stamp(at)) for it in Projects.load(db).ids_of(project)))
 
 
 def include_project(db: Database, project: Project) -> None:
@@ -50,14 +51,22 @@ def include_project(db: Database, project: Project) -> None:
         db.executemany(end, ((clock.stamp(), it) for it in Projects.load(db).ids_of(project)))
 
 
-def exclude_folder(db: Database, folder: Path) -> None:
+def exclude_folder(db: Database, folder: Path, with_projects: Iterable[Project] = ()) -> None:
+    """The projects get the folder's own start, by which `include_folder` knows them from any excluded before."""
     with transaction(db):
+        now = clock.now()
         if folder not in excluded_folders(db):
-            db.execute("INSERT INTO exclusions (folder, started_at) VALUES (?, ?)", (_stored(folder), clock.stamp()))
+            db.execute("INSERT INTO exclusions (folder, started_at) VALUES (?, ?)", (_stored(folder), clock.stamp(now)))
+        for project in with_projects:
+            exclude_project(db, project, now)
 
 
 def include_folder(db: Database, folder: Path) -> None:
     with transaction(db):
+        lasting = [it for it in every(db) if it.ended_at is None]
+        starts = {it.started_at for it in lasting if it.folder == folder}
+        for its_id in (it.project for it in lasting if it.project and it.started_at in starts):
+            include_project(db, catalog.get(db, its_id))
         end = "UPDATE exclusions SET ended_at = ? WHERE folder IN (?, ?) AND ended_at IS NULL"
         db.execute(end, (clock.stamp(), _stored(folder), str(folder)))
 

@@ -14,11 +14,16 @@ _BESIDE_ITS_REPOSITORY = re.compile(r"(.+?)(?:/\.claude/worktrees|/\.conductor|/
 _KEPT_BY_A_TOOL = re.compile(
     r"(?:conductor/workspaces|\.cursor/worktrees|\.claude-worktrees|\.codex/worktrees/[^/]+)/([^/]+)(?:/.+)?"
 )
-_resolved = lru_cache(maxsize=1)(os.path.realpath)
 
 
 def own_home() -> str:
-    return _resolved(Path.home())
+    return _real_home(os.environ.get("HOME"))
+
+
+@lru_cache(maxsize=1)
+def _real_home(_variable: str | None) -> str:
+    """It is cached, since matching a new folder asks once for every known one."""
+    return os.path.realpath(Path.home())
 
 
 def split_home(folder: str) -> tuple[str, str]:

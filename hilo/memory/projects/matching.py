@@ -37,7 +37,11 @@ def match(new: Sighting, known: Sequence[Known], projects: Projects, has_left: H
     for rule, candidates in ((_has_same_remote, others), (_has_stayed, here), (_is_a_clone, others)):
         if found := next((it for it in candidates if rule(new, it.sighting)), None):
             return found.project
-    fitting = [it for it in others if _has_moved(new, it.sighting, has_left) or _is_a_worktree(new, it.sighting)]
+    # Both rules need the same folder name or the same birth. Most sightings fail this quicker test.
+    alike = (
+        it for it in others if new.folder_name in it.sighting.folder or (new.birth and new.birth in it.sighting.mark)
+    )
+    fitting = [it for it in alike if _has_moved(new, it.sighting, has_left) or _is_a_worktree(new, it.sighting)]
     if len({projects.get(it.project) for it in fitting}) == 1:
         return fitting[0].project
     around = [it for it in others if not (new.mark or new.remote) and _lay_inside(new, it.sighting)]

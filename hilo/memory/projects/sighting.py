@@ -3,6 +3,7 @@
 import hashlib
 import re
 from dataclasses import dataclass
+from functools import cached_property
 from posixpath import normpath
 from typing import Self
 
@@ -57,7 +58,7 @@ class Sighting:
     def birth(self) -> str:
         return self.mark.rpartition(":")[2] if self.mark.startswith(GIT) else ""
 
-    @property
+    @cached_property
     def folder_name(self) -> str:
         return folders.repository_name(self.folder) or folders.repository_of_worktree(self.folder).rpartition("/")[2]
 

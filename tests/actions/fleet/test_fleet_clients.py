@@ -1,5 +1,7 @@
 """A computer that uses an agent of the main node."""
 
+from pathlib import Path
+
 import anyio
 import pytest
 from mcp import Client
@@ -47,7 +49,7 @@ def test_a_fact_said_on_the_client_is_redacted_there_and_recalled_on_both(agent,
     assert key not in "".join(fleet.bodies) and files_holding(fleet.laptop.root, key, "Tuesdays") == []
 
 
-def test_a_client_tells_the_main_node_which_project_a_folder_is(fleet, db):
+def test_a_client_tells_the_main_node_which_project_a_folder_is(fleet, db, monkeypatch):
     for name in ("web", "secret"):
         of_folder(db, str(repository(f"main/{name}", f"git@github.com:acme/{name}.git")))
         sessions = say_in(repository(f"laptop/{name}-2", f"https://robin:heron@github.com/acme/{name}"), f"In {name}.")
@@ -56,6 +58,10 @@ def test_a_client_tells_the_main_node_which_project_a_folder_is(fleet, db):
     fleet.there("capture", "-a", "scout")
     labelled = db.execute("SELECT text, name FROM messages JOIN projects ON projects.id = project")
     assert (list(map(tuple, labelled)), stored(db)) == ([("In web.", "web")], ["In web."])
+    monkeypatch.chdir(Path.home() / "laptop/web-2")
+    assert fleet.there("remember", "The bundle is 2 MB.", "-a", "scout", "--json").json["project"] == "web"
+    fleet.there("project", "exclude", "web")
+    assert "excluded" in fleet.there("search", "heron", "-a", "scout", code=1).err
     assert "heron" not in "".join(fleet.bodies)
 
 

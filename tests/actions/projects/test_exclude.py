@@ -88,6 +88,18 @@ def test_connect_excludes_a_folder_with_the_repositories_that_it_gets_later(agen
     assert hilo("status", "--json", code=None).json["excluded_here"] is None
 
 
+def test_a_folders_projects_are_excluded_and_included_with_it(web, api):
+    def excluded():
+        return sorted(it["name"] for it in hilo("project", "list", "--json").json["projects"] if it["excluded"])
+
+    hilo("project", "exclude", "api")
+    hilo("project", "exclude", web.parent)
+    assert excluded() == ["api", "web"]
+    assert "which is excluded" in hilo("project", "include", "web", code=1).err
+    hilo("project", "include", web.parent)
+    assert excluded() == ["api"]
+
+
 def test_restoring_an_older_backup_keeps_an_exclusion(web, tmp_path):
     archive = hilo("backup", "--out", tmp_path, "--json").json["archive"]
     hilo("project", "exclude", "web")
