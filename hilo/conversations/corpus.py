@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from hilo.conversations.store import COUNT_BITS, ENTRY_FORMAT, Entry, Store
+from hilo.conversations.store import BLOCK_BITS, COUNT_BITS, ENTRY_FORMAT, Entry, Store
+from hilo.conversations.traits import Trait
 from hilo.search.segment import Floats, Places, dots
 
 Mask = NDArray[np.bool_]
@@ -72,6 +73,22 @@ class Corpus:
                 of_rows = dots(held.matrix, np.frombuffer(query[:-4], np.int8)) * held.scales
                 cosines[self.stretch(block)][held.places] = of_rows[held.rows] * np.frombuffer(query[-4:], np.float32)
         return cosines
+
+    def vectors_at(self, places: Places, size: int) -> Floats:
+        """A row of length 1 for each passage, or of zeros if it has no vector. `cosines` must have loaded them."""
+        found, blocks = np.zeros((len(places), size), np.float32), self.seq[places] >> BLOCK_BITS
+        for block in np.unique(blocks).tolist():
+            if len((held := self.vectors[block]).places):
+                wanted = np.flatnonzero(blocks == block)
+                within = places[wanted] - self._starts[block]
+                nearest = np.minimum(held.places.searchsorted(within), len(held.places) - 1)
+                rows = held.rows[nearest]
+                found[wanted] = held.matrix[rows] * (held.scales[rows] * (held.places[nearest] == within))[:, None]
+        return found
+
+    def have(self, trait: Trait, places: Places) -> Mask:
+        have: Mask = self.traits[places] & trait.value > 0
+        return have
 
     def _vectors_of(self, index: Store, block: int) -> Vectors:
         stored, marks = index.vectors(block), self.mark[self.stretch(block)]

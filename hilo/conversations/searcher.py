@@ -12,18 +12,19 @@ import numpy as np
 
 from hilo import clock
 from hilo.capture.messages import Message, Role
-from hilo.conversations import passages, reading, relevance, vectors
-from hilo.conversations.answers import essentials
+from hilo.conversations import passages, vectors
 from hilo.conversations.corpus import Mask
-from hilo.conversations.evidence import best_first, gather, promise
-from hilo.conversations.excerpts import Excerpt, Selection
-from hilo.conversations.exchanges import pool_around
 from hilo.conversations.one_text import room_beside
-from hilo.conversations.ranking import scores_of
-from hilo.conversations.reading import Reading
+from hilo.conversations.ranking import reading, relevance
+from hilo.conversations.ranking.answers import essentials
+from hilo.conversations.ranking.evidence import best_first, gather, promise
+from hilo.conversations.ranking.excerpts import Excerpt, Selection
+from hilo.conversations.ranking.exchanges import pool_around
+from hilo.conversations.ranking.reading import Reading
+from hilo.conversations.ranking.relevance import NO_NOTES, Notes
+from hilo.conversations.ranking.scores import scores_of
 from hilo.conversations.results import ConversationHit, Excerpts
 from hilo.errors import HiloError
-from hilo.index.vectors import packed
 from hilo.memory.view import View
 from hilo.search.budget import DEFAULT_LIMIT, MOST_BY_DEFAULT
 from hilo.search.query import Query, parse
@@ -44,15 +45,15 @@ def search(
     until: datetime | None = None,
     limit: int | None = DEFAULT_LIMIT,
     favoured: Mapping[int, float] | None = None,
-    notes_chars: int = 0,
+    beside: Notes = NO_NOTES,
 ) -> Excerpts:
     """`project` is a project's id, or 0 for none, and `until` is the first moment that is left out.
 
-    `favoured` gives some projects' ids a factor above 1. Notes of `notes_chars` characters share the budget.
+    `favoured` gives some projects' ids a factor above 1. The notes `beside` the excerpts share the budget.
     """
     text = query.encode(errors="replace").decode()  # an argument that was not valid UTF-8 holds lone surrogates
     parsed = parse(text, clock.now().astimezone(view.agent.settings.zone).date())
-    asked = _Search(view, text, parsed, project, since, until, favoured or {}, room_beside(notes_chars, limit), limit)
+    asked = _Search(view, text, parsed, project, since, until, favoured or {}, beside, limit)
     return reading.read(view, _CATCH_UP_SECONDS, asked.answer) or Excerpts()
 
 
@@ -79,23 +80,24 @@ class _Search:
     since: datetime | None
     until: datetime | None
     favoured: Mapping[int, float]
-    room: int
+    beside: Notes
     limit: int | None
 
     def answer(self, at: Reading) -> Excerpts:
-        corpus, query, allowed, cosines = at.corpus, self.query, self._allowed(at), self._cosines(at)
-        evidence = gather(at.index, corpus, query, cosines, allowed, self._leaning(at), self.view.agent.settings.zone)
+        corpus, query, allowed, vector = at.corpus, self.query, self._allowed(at), self._vector(at)
+        evidence = gather(at.index, corpus, query, vector, allowed, self._leaning(at), self.view.agent.settings.zone)
         promising, notice = promise(corpus, evidence, allowed), None if at.is_whole else _NOT_WHOLE
         if not (seeds := self._seeds(at, promising)):
             return Excerpts([], notice)
         pool = pool_around(seeds, at.reader, corpus, allowed)
         if not relevance.has_match(query, pool, evidence):
             return Excerpts([], notice)
-        selection = Selection(corpus, pool, at.forgotten, self.room, self.limit or MOST_BY_DEFAULT)
+        notice = " ".join(filter(None, (notice, relevance.unmentioned(self.text, query, pool, evidence)))) or None
+        room = room_beside(self.beside.chars_worth_showing(query), (self.beside.notice, notice), self.limit)
+        selection = Selection(at, pool, self.view.agent.settings.zone, room, self.limit or MOST_BY_DEFAULT)
         of_seeds = promising[pool.places] * np.isin(corpus.seq[pool.places], [it.seq for it in seeds])
         found = selection.excerpts(scores_of(corpus, pool, evidence), essentials(corpus, pool, of_seeds))
-        notices = filter(None, (notice, relevance.unmentioned(self.text, query, pool, evidence)))
-        return Excerpts([self._hit(at, it) for it in found], " ".join(notices) or None)
+        return Excerpts([self._hit(at, it) for it in found], notice)
 
     def _allowed(self, at: Reading) -> Mask | None:
         limits = []
@@ -117,12 +119,12 @@ class _Search:
         leaning: Floats = of_project[at.corpus.project]
         return leaning
 
-    def _cosines(self, at: Reading) -> Floats | None:
+    def _vector(self, at: Reading) -> Floats | None:
         """None where only words count. Whoever asks for exact words would mistake a close passage for them."""
         embedder = vectors.embedder_of(self.view.agent)
         if embedder and at.index.model() == embedder.edition and self.query.meaning and not self.query.only_phrases:
             with suppress(HiloError):  # the notes' search tells what is wrong with the model
-                return at.corpus.cosines(at.index, packed(embedder.embed_query(self.query.meaning)[None])[0])
+                return embedder.embed_query(self.query.meaning)
         return None
 
     def _seeds(self, at: Reading, promising: Floats) -> list[Message]:

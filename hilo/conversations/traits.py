@@ -13,6 +13,8 @@ class Trait(IntFlag):
     FAILED = 8  # a command that failed
     EDIT = 16
     GOES_ON = 32  # the prompt takes up what was just said
+    PERSISTS = 64  # the prompt says that the last attempt did not help
+    SPECIFIC = 128  # it names code, an address or a version
 
 
 _ANNOUNCEMENT = re.compile(
@@ -30,25 +32,32 @@ _EXPLANATION = re.compile(
     re.IGNORECASE,
 )
 _GOES_ON = re.compile(
-    r"^(?:y(?:es|eah|ep)?|no(?:pe)?|ok(?:ay)?|sure|but|so|that|it|why|actually|instead|go ahead|do (?:it|that))\b"
-    r"|\b(?:still|again|same (?:error|issue|problem)|(?:did|does)(?:n['’]?t| not) (?:work|help|fix))\b",
+    r"(?:y(?:es|eah|ep)?|no(?:pe)?|ok(?:ay)?|sure|but|so|that|it|why|actually|instead|go ahead|do (?:it|that))\b",
     re.IGNORECASE,
 )
+_PERSISTENCE = re.compile(
+    r"\b(?:still|same (?:error|issue|problem)|(?:did|does)(?:n['’]?t| not) (?:work|help|fix))\b", re.IGNORECASE
+)
+_SPECIFICS = re.compile(r"`[^`\n]+`|https?:|\d\.\d")
 _PLAIN_WORD = re.compile(r"(?<!\S)[*(\"]*[^\W\d_]+(?:['’-][^\W\d_]+)*[*)\".,:;!?]*(?!\S)|`[^`\n]{1,80}`")
 _LEAST_SAID = 50  # characters beside an announcement
 
 
 def traits_of(role: str, message: str, passage: str) -> int:
+    found = {Trait.SPECIFIC: _SPECIFICS.search(passage) is not None}
     if role == "tool":
         step = Step.parse(message)
-        return 0 if step is None else Trait.EDIT if step.kind == "edit" else Trait.FAILED if step.failed else 0
-    found = Trait.EXPLAINS.value if _EXPLANATION.search(passage) else 0
-    if role == "user" and 2 * sum(map(len, _PLAIN_WORD.findall(passage))) < len(passage) - passage.count(" "):
-        found += Trait.PASTED
-    if role == "user":
-        return found + Trait.GOES_ON * bool(_GOES_ON.search(passage))
-    said = _ANNOUNCEMENT.sub("", passage)
-    return found + Trait.ANNOUNCES * bool(len(said) < min(len(passage), _LEAST_SAID) or _LEADS_IN.fullmatch(passage))
+        found |= {Trait.EDIT: bool(step and step.kind == "edit"), Trait.FAILED: bool(step and step.failed)}
+    elif role == "user":
+        persists = _PERSISTENCE.search(passage) is not None
+        is_pasted = 2 * sum(map(len, _PLAIN_WORD.findall(passage))) < len(passage) - passage.count(" ")
+        goes_on = persists or _GOES_ON.match(passage) is not None
+        found |= {Trait.PASTED: is_pasted, Trait.PERSISTS: persists, Trait.GOES_ON: goes_on}
+    else:
+        says_little = len(_ANNOUNCEMENT.sub("", passage)) < min(len(passage), _LEAST_SAID)
+        found[Trait.ANNOUNCES] = says_little or _LEADS_IN.fullmatch(passage) is not None
+    found[Trait.EXPLAINS] = role != "tool" and _EXPLANATION.search(passage) is not None
+    return sum(trait.value for trait, holds in found.items() if holds)
 
 
 def without_last_announcement(reply: str) -> str:

@@ -20,7 +20,7 @@ from hilo.recall import strength
 from hilo.search import stamps
 from hilo.search.budget import DEFAULT_LIMIT
 from hilo.search.focus import Focus
-from hilo.search.results import Hit, SearchResult
+from hilo.search.results import SearchResult
 
 if TYPE_CHECKING:
     from hilo.search.searcher import Searcher
@@ -110,17 +110,17 @@ def _search_with(searcher: "Searcher", view: View, request: SearchRequest) -> Se
         notes = SearchResult("keyword", None, [])
         if request.scope != "conversations":
             notes = searcher.search(words, request.scope, request.limit, strength.boosts_for(view), view.shared, focus)
-        hits = list(map(stamper.stamped, notes.hits))
+        notes = replace(notes, hits=list(map(stamper.stamped, notes.hits)))
     said = Excerpts()
     if request.scope == "conversations":
-        said = _in_conversations(view, request, words, focus)
+        said = _in_conversations(view, request, words, focus, notes)
     elif request.scope == "all" and not request.notes_only and view.agent.settings.conversation_search:
-        said = _beside_notes(view, request, words, focus, hits, stamper.has_database)
-    return SearchAnswer(notes.mode, " ".join(filter(None, (notes.notice, said.notice))) or None, hits, said.hits)
+        said = _beside_notes(view, request, words, focus, notes, stamper.has_database)
+    return SearchAnswer(notes.mode, " ".join(filter(None, (notes.notice, said.notice))) or None, notes.hits, said.hits)
 
 
 def _beside_notes(
-    view: View, request: SearchRequest, words: str, focus: Focus, notes: Sequence[Hit], has_database: bool
+    view: View, request: SearchRequest, words: str, focus: Focus, notes: SearchResult, has_database: bool
 ) -> Excerpts:
     """The notes need no database to be searched, so trouble with it costs only the conversations."""
     if not has_database:
@@ -131,11 +131,10 @@ def _beside_notes(
         return Excerpts([], f"Conversations were not searched. {error}")
 
 
-def _in_conversations(
-    view: View, request: SearchRequest, words: str, focus: Focus, notes: Sequence[Hit] = ()
-) -> Excerpts:
+def _in_conversations(view: View, request: SearchRequest, words: str, focus: Focus, notes: SearchResult) -> Excerpts:
     from hilo.conversations import searcher
     from hilo.conversations.audience import why_none
+    from hilo.conversations.ranking.relevance import Notes
 
     if not view.agent.settings.conversation_search:
         return Excerpts([], "Conversations are not searched, since the agent's setting conversation_search is false.")
@@ -150,7 +149,7 @@ def _in_conversations(
         until=window.until,
         limit=request.limit,
         favoured=focus.factors,
-        notes_chars=sum(len(citation(hit)) + len(hit.text) + 4 for hit in notes),
+        beside=Notes([(citation(hit), hit) for hit in notes.hits], notes.notice),
     )
 
 

@@ -10,6 +10,7 @@ import numpy as np
 
 from hilo.conversations.corpus import Corpus, Mask
 from hilo.conversations.store import USER, Store
+from hilo.index.vectors import packed
 from hilo.search.query import Query, Term
 from hilo.search.segment import Floats, Places
 from hilo.text.tokens import stems
@@ -24,7 +25,7 @@ _ABOUT_ASKING = frozenset(
     ).split()
 )
 _ASKING_WEIGHT = 0.35
-_UNRELATED_COSINE, _GOOD_COSINE = 0.1, 0.45
+UNRELATED_COSINE, _GOOD_COSINE = 0.1, 0.45
 _MEANING_SHARE = 0.6
 _DAY = 86_400
 
@@ -52,6 +53,7 @@ class Evidence:
 
     matches: list[Matches]
     words: Floats  # BM25, as a share of the best passage's
+    vector: Floats | None  # the query's
     cosines: Floats | None  # NaN where a passage has no vector
     likeness: Floats  # words and meaning together
     timely: Mask | None  # said in a period that the query names
@@ -62,7 +64,7 @@ def gather(
     index: Store,
     corpus: Corpus,
     query: Query,
-    cosines: Floats | None,
+    vector: Floats | None,
     allowed: Mask | None,
     leaning: Floats | None,
     zone: tzinfo,
@@ -74,16 +76,16 @@ def gather(
     if allowed is not None:
         words *= allowed
     words /= words.max(initial=0) or 1
-    likeness = words
+    likeness, cosines = words, None if vector is None else corpus.cosines(index, packed(vector[None])[0])
     if cosines is not None:
         known = np.flatnonzero(~np.isnan(cosines) if allowed is None else ~np.isnan(cosines) & allowed)
         best = max(_GOOD_COSINE, cosines[known].max(initial=0))
-        meaning = np.maximum(cosines[known] - _UNRELATED_COSINE, 0) / (best - _UNRELATED_COSINE)
+        meaning = np.maximum(cosines[known] - UNRELATED_COSINE, 0) / (best - UNRELATED_COSINE)
         # A passage with no vector is taken to mean what its words say.
         likeness = words.copy()
         likeness[known] += _MEANING_SHARE * (meaning - words[known])
     timely = _said_in(corpus, {span for it in query.periods for span in it.spans}, zone) if query.periods else None
-    return Evidence(matches, words, cosines, likeness, timely, leaning)
+    return Evidence(matches, words, vector, cosines, likeness, timely, leaning)
 
 
 def promise(corpus: Corpus, evidence: Evidence, allowed: Mask | None) -> Floats:

@@ -10,7 +10,7 @@ from typing import TypeVar
 from hilo.conversations import index, store
 from hilo.conversations.audience import Audience
 from hilo.conversations.corpus import Corpus
-from hilo.conversations.exchanges import Reader
+from hilo.conversations.ranking.exchanges import Reader
 from hilo.conversations.store import Store
 from hilo.home import database
 from hilo.home.database import Database

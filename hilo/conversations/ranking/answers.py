@@ -6,8 +6,8 @@ import numpy as np
 
 from hilo.capture.steps.step import Step
 from hilo.conversations.corpus import Corpus
-from hilo.conversations.exchanges import Pool
-from hilo.conversations.ranking import closing_replies
+from hilo.conversations.ranking.exchanges import Pool
+from hilo.conversations.ranking.scores import closing_replies
 from hilo.conversations.store import STEP, USER
 from hilo.conversations.traits import Trait
 from hilo.search.segment import Floats
@@ -22,7 +22,7 @@ def essentials(corpus: Corpus, pool: Pool, promise: Floats) -> list[int]:
     """Positions in the pool. `promise` is how well each of its passages matches by itself."""
     best = int(promise.argmax())
     found = [best, *_ends_of_exchange(corpus, pool, best)]
-    errors = promise * (corpus.traits[pool.places] & Trait.FAILED.value > 0)
+    errors = promise * corpus.have(Trait.FAILED, pool.places)
     if errors.max() >= _NEARLY_BEST * promise[best] > 0:
         found += [error := int(errors.argmax()), *_fix(corpus, pool, error)]
     return found

@@ -1,13 +1,16 @@
 """Whether anything that was said matches a query well enough to be shown, and what the caller should be told."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
-from hilo.conversations.evidence import Evidence
-from hilo.conversations.exchanges import Pool
+from hilo.conversations.one_text import chars_of_note
+from hilo.conversations.ranking.evidence import Evidence
+from hilo.conversations.ranking.exchanges import Pool
 from hilo.search.query import Query, Term, matches_needed
+from hilo.search.results import Hit
 from hilo.text.tokens import stem, words
 
 _CLOSE_COSINE = 0.45  # enough by itself
@@ -16,6 +19,26 @@ _MOST_OF_QUERY = 0.5
 _NAMES_TOLD = 3
 # A capital inside a sentence or a word.
 _NAME = re.compile(r"(?<=[a-z,] )[A-Z][\w+#]{2,}|\b[A-Za-z]+[a-z][A-Z]\w*")
+
+
+@dataclass(frozen=True)
+class Notes:
+    """What the search of the notes found: each hit under its citation, and a notice."""
+
+    cited: Sequence[tuple[str, Hit]] = ()
+    notice: str | None = None
+
+    def chars_worth_showing(self, query: Query) -> int:
+        """The room that the best note takes, and all down to the last that matches well. The rest give way."""
+        good = (count for count, (_, hit) in enumerate(self.cited, 1) if _matches_well(hit, query))
+        return sum(chars_of_note(citation, hit.text) for citation, hit in self.cited[: max(good, default=1)])
+
+
+NO_NOTES = Notes()
+
+
+def _matches_well(note: Hit, query: Query) -> bool:
+    return (note.cosine or 0) >= _CLOSE_COSINE or len(note.matched) >= _MOST_OF_QUERY * len(query.labels)
 
 
 def has_match(query: Query, pool: Pool, evidence: Evidence) -> bool:
