@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import Literal
 
 from hilo import clock
-from hilo.capture import messages, rewound
+from hilo.capture import messages, removed, rewound
 from hilo.capture.messages import Entry
 from hilo.capture.reader import Utterance
 from hilo.capture.rewound import Rewound
@@ -32,8 +32,9 @@ class Log:
         self._settings, self._newest_before = agent.settings, messages.newest(db)
         self._knows_rewinds = rewound.any_of(db, agent.name)
         self._mask = agent.tree.masked
-        # A purge holds the capture lock, so none can come while this log is in use.
+        # A purge or a removal holds the capture lock, so none can come while this log is in use.
         self._purged = Purged.load(db)
+        self._removed = removed.of_agent(db, agent.name)
         self._name = lru_cache(4096)(self._clean_name)
 
     def identity(self, said: Utterance) -> str:
@@ -85,6 +86,9 @@ class Log:
         if identity is None:
             return False
         stored = entry if identity == entry.identity else entry._replace(identity=identity)
+        if (removal := self._removed.get(entry.conversation)) and removal.covers(entry.at):
+            messages.add_withdrawn(self._db, *self._key, stored, captured_at)
+            return False
         is_new = messages.add(self._db, *self._key, stored, captured_at)
         if is_new and is_covered:
             # On a client the message stays pending, since it has yet to be sent.

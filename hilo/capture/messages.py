@@ -6,7 +6,7 @@ A message is `pending` until a run takes it, `frozen` while that run is open, an
 
 import json
 import sqlite3
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal, NamedTuple, Self
@@ -20,6 +20,7 @@ Role = Literal["user", "assistant", "tool"]
 _WAITING = "agent = ? AND state IN ('pending', 'frozen')"
 # Neither a step nor, on a client, something that a second reading added.
 TALK = "role <> 'tool' AND (covered_chars = 0 OR covered_chars < length(text))"
+_ROWS_AT_ONCE = 5_000
 _TOTALS = "SELECT count(*), coalesce(sum(length(text)), 0), count(DISTINCT conversation) FROM messages"
 
 CELLS = cells.Rules(
@@ -126,6 +127,16 @@ def pending_texts(db: Database, agent: str) -> list[tuple[int, str]]:
     return [(seq, text) for seq, text in db.execute(f"SELECT seq, text FROM messages WHERE {_WAITING}", (agent,))]
 
 
+def texts_with(db: Database, agent: str, letters: str) -> Iterator[tuple[int, str]]:
+    """The `seq` and text of each message with those letters, newest first. No read stays open for long."""
+    (last,) = db.execute("SELECT coalesce(max(seq), 0) FROM messages").fetchone()
+    for end in range(last, 0, -_ROWS_AT_ONCE):
+        yield from db.execute(
+            "SELECT seq, text FROM messages NOT INDEXED WHERE seq > ? AND seq <= ? AND agent = ? AND text LIKE ?",
+            (end - _ROWS_AT_ONCE, end, agent, f"%{letters}%"),
+        ).fetchall()
+
+
 def size_of(db: Database, seqs: list[int]) -> Estimate:
     chosen = db.execute(f"{_TOTALS} WHERE seq IN (SELECT value FROM json_each(?))", (json.dumps(seqs),))
     return Estimate(*chosen.fetchone())
@@ -149,6 +160,14 @@ def newest(db: Database) -> int:
 def last_added(db: Database) -> int:
     """The `seq` of the message that `add` has just stored on this connection."""
     return int(db.execute("SELECT last_insert_rowid()").fetchone()[0])
+
+
+def add_withdrawn(db: Database, agent: str, harness: str, entry: Entry, captured_at: str) -> None:
+    """Store a message as `withdraw` would leave it, so that its copy in a fork is known for one."""
+    if add(db, agent, harness, entry._replace(text=""), captured_at):
+        db.execute(
+            "UPDATE messages SET pruned = ?, state = 'skipped' WHERE seq = ?", (digest(entry.text), last_added(db))
+        )
 
 
 def freeze(db: Database, seqs: Iterable[int]) -> None:

@@ -121,6 +121,18 @@ def forget_batch(db: Database, batch: str) -> None:
     db.execute("DELETE FROM handovers WHERE batch = ?", (batch,))
 
 
+def count(db: Database, agent: str, conversation: str) -> int:
+    """How many of the conversation's handovers have text, earlier and withdrawn ones too."""
+    sql = "SELECT count(*) FROM handovers WHERE agent = ? AND conversation = ? AND text <> ''"
+    return int(db.execute(sql, (agent, conversation)).fetchone()[0])
+
+
+def drop(db: Database, agent: str, conversation: str) -> list[int]:
+    """Delete all of a conversation's handovers, and return their ids."""
+    rows = db.execute("DELETE FROM handovers WHERE agent = ? AND conversation = ? RETURNING id", (agent, conversation))
+    return [number for (number,) in rows.fetchall()]
+
+
 def forget_agent(db: Database, agent: str) -> None:
     db.execute("DELETE FROM handovers WHERE agent = ?", (agent,))
 

@@ -46,6 +46,17 @@ def refresh(agent: Agent, rebuild: bool = False, progress: Progress | None = Non
             using(agent, lambda index: catch_up(index, db, agent, progress=progress))
 
 
+def wipe(agent: Agent) -> None:
+    """Leave no byte of removed text in the index's file. The vectors of all other text stay."""
+    if store.index_file(agent).exists():
+        try:
+            refresh(agent)
+            if is_wanted(agent):
+                using(agent, Store.compact)
+        except UnusableIndexError:
+            store.discard(store.index_file(agent))
+
+
 def has_messages(db: Database, agent: Agent) -> bool:
     return db.execute("SELECT 1 FROM messages WHERE agent = ?", (agent.name,)).fetchone() is not None
 

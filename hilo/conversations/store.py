@@ -122,6 +122,10 @@ class Store:
                     self.db.execute(statement)
                 self.db.execute("INSERT INTO made_with (recipe) VALUES (?)", (recipe,))
 
+    def compact(self) -> None:
+        """Write the file anew. Even with secure_delete, a page keeps stale copies of rows that have moved."""
+        self.db.execute("VACUUM")
+
     def blocks(self) -> dict[int, Block]:
         return {number: Block(*rest) for number, *rest in self.db.execute("SELECT * FROM blocks ORDER BY block")}
 

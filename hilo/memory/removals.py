@@ -126,7 +126,7 @@ def _quotes(db: Database, tree: Tree, change: Change) -> Iterator[Phrase]:
         sources: list[LineEvidence] = origins.evidence(db, origin) if origin else []
         said = phrases.sentences(line) if sources else []
         gone, stays = (" ".join(it for it in said if (key(it) in remains) == kept) for kept in (False, True))
-        for source in sources:
+        for source in (it for it in sources if it.quote != origins.REMOVED_QUOTE):
             for quote in _behind(gone, stays, source.quote):
                 yield Phrase(quote, message=None if phrases.names_a_fact(quote) else source.message)
 

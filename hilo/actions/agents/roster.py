@@ -127,7 +127,7 @@ def _forget(home: Home, db: database.Database, name: str) -> None:
     """Erase an agent's records. Adding does this too, so that a folder deleted by hand leaves its heir nothing."""
     from hilo.actions.agents import shares
     from hilo.actions.client import segments
-    from hilo.capture import routes, sources
+    from hilo.capture import removed, routes, sources
     from hilo.consolidate.runs import progress
     from hilo.recall import turns
 
@@ -136,6 +136,7 @@ def _forget(home: Home, db: database.Database, name: str) -> None:
         progress.forget_agent(db, name)
         sources.forget_agent(db, name)
         routes.forget_agent(db, name)
+        removed.forget_agent(db, name)
         turns.forget_agent(db, name)
         forgettings.drop_with_history(db, f"agents/{name}")
         computers.forget_agent(db, name)

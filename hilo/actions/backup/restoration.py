@@ -16,7 +16,7 @@ from hilo.actions.backup.snapshot import damage_of
 from hilo.actions.backup.swap import staged
 from hilo.actions.backup.take import first_remarks
 from hilo.actions.projects import exclude
-from hilo.actions.purge.restored_home import reapply
+from hilo.actions.purge.restored_home import reapply, remove_again
 from hilo.errors import HiloError
 from hilo.home import backup_copies, database
 from hilo.home.layout import DATABASE, TREE_FOLDERS, Home
@@ -71,11 +71,15 @@ def restore(source: IO[bytes], home: Home, agree: Callable[[Restored], None], or
 
 
 def _carry_decisions_over(old: Home, new: Home) -> list[str]:
-    """Repeat the purges, revocations and exclusions made since the backup. Returns what the owner should be told."""
+    """Repeat the purges, removals, revocations and exclusions since the backup. Returns what to tell the owner."""
     is_older = False
     with suppress(HiloError):  # both steps below warn if they cannot read the database
         is_older = bool((loss := database.loss_of(old)) and loss.is_older)
-    warnings = [*reapply(old, new), *revocations.carry_over(old, new, with_tokens=not is_older)]
+    warnings = [
+        *reapply(old, new),
+        *remove_again(old, new),
+        *revocations.carry_over(old, new, with_tokens=not is_older),
+    ]
     exclude.carry_over(old, new)
     if is_older:
         warnings.append("The replaced home's database was an older copy, so text purged since may be back.")

@@ -1,6 +1,7 @@
 """Forgetting a note, some lines or some words, so that old messages cannot teach them again."""
 
-from collections.abc import Callable, Iterator
+import re
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 
 from hilo.capture import messages
@@ -14,9 +15,10 @@ from hilo.memory.agent import Agent
 from hilo.memory.changes import FORGET, Draft
 from hilo.memory.etags import require_current
 from hilo.memory.forgotten import Forgotten
-from hilo.memory.history import forgettings
+from hilo.memory.history import forgettings, origins
 from hilo.memory.history.diffs import NoteChange, described
 from hilo.memory.history.ledger import readable_notes
+from hilo.memory.history.origins import RestingLine
 from hilo.memory.phrases import Matcher, Phrase
 from hilo.memory.references import existing_note, locate, names_a_note, parse_place
 from hilo.memory.tree import Tree
@@ -71,6 +73,22 @@ def forget(
             return replace(preview, id=forgettings.made_by(db, revision), revision=revision)
 
 
+def forget_lines(agent: Agent, lines: Iterable[RestingLine]) -> tuple[list[int], list[str]]:
+    """Forget lines wherever they stand by now. Returns the forgettings' numbers, and why any line was left."""
+    numbers, warnings = list[int](), list[str]()
+    for it in lines:
+        try:
+            view = View(agent).seeing([it.tree])
+            # Forgetting one line moves the others, and takes its own copies along.
+            if places := origins.numbers_of(view.tree, it.path, it.text):
+                done = forget(view, f"{it.path}:{places[0]}")
+                numbers += filter(None, [done.id])
+                warnings += done.warnings
+        except HiloError as error:
+            warnings.append(f"{it.path}:{it.line} was not forgotten. {error}")
+    return numbers, list(dict.fromkeys(warnings))
+
+
 def _aimed(view: View, target: str, tree: str | None, etag: str | None) -> tuple[View, str]:
     """The view of the tree that the target is in, and the target as that tree spells it."""
     scope, rest = scopes.unlabelled(target, tree)
@@ -112,7 +130,7 @@ def _plan(db: Database, view: View, target: str) -> tuple[Forgetting, Draft, lis
     agents = [view.agent.name] if tree.scope == "agent" else sorted(set(load_share(tree.root).agents))
     cells = [cell for agent in agents for cell in handovers.edits(db, agent, forgotten.cut)]
     waiting = _waiting(db, tree, agents, forgotten)
-    if not (removal.changes or cells or waiting):
+    if not (removal.changes or cells or waiting or _was_said(db, tree, agents, forgotten)):
         raise _no_match(notes, target, unchecked)
     changed, warnings = list(map(described, removal.changes)), [*unchecked, *removal.warnings]
     draft = Draft(FORGET, f"Forgot {tree.masked(target)[:200]}", removal.changes, cells=cells, owner=tree.id)
@@ -126,10 +144,19 @@ def _waiting(db: Database, tree: Tree, agents: list[str], forgotten: Forgotten) 
     return sum(forgotten.masked(text, seq) != text for seq, text in shown)
 
 
+def _was_said(db: Database, tree: Tree, agents: list[str], forgotten: Forgotten) -> bool:
+    """Whether any stored message holds the words unmasked. Search would show it, though no note took it up."""
+    earlier = Forgotten.load(db, tree.id)
+    # Only a run of ASCII letters is sure to be found in any letter case.
+    runs = re.findall(r"\b[A-Za-z]+\b", " ".join(it.text for it in forgotten.phrases[:1]))
+    texts = (it for agent in agents for it in messages.texts_with(db, agent, max(runs, key=len, default="")))
+    return any(forgotten.masked(shown := earlier.masked(text, seq), seq) != shown for seq, text in texts)
+
+
 def _no_match(notes: dict[str, str], query: str, unchecked: list[str]) -> HiloError:
     hits = search_texts(notes, query, limit=3)
     closest = ", ".join(f"{hit.path}:{hit.start_line}" for hit in hits)
     return HiloError(
-        " ".join(["No note, handover or waiting message holds those words in that order.", *unchecked]),
+        " ".join(["No note, handover or stored message holds those words in that order.", *unchecked]),
         f"The closest lines are {closest}; name one to forget it." if hits else "`hilo search` finds a fact's place.",
     )

@@ -3,8 +3,10 @@
 import shutil
 import sqlite3
 from contextlib import closing, suppress
+from pathlib import Path
 
 from hilo.actions.notes.index import refresh_after_run
+from hilo.conversations import index, store
 from hilo.errors import HiloError
 from hilo.home import locks
 from hilo.home.layout import Home
@@ -16,13 +18,13 @@ from hilo.memory.agent import Agent
 from hilo.memory.tree import Tree
 
 
-def renew(tree: Tree) -> None:
+def renew(home: Home, tree: Tree) -> None:
     """Rebuild a tree's index. Only the vectors of text that the notes still hold carry over; no embedder is called."""
     if not tree.runtime.is_dir():
         return
     with locks.hold(lock := tree.runtime / "index.lock", f"indexing {tree.id}", wait=600):
         previous = Snapshot.open(tree)  # stays readable after its file is deleted
-        for entry in set(tree.runtime.iterdir()) - {lock}:
+        for entry in set(tree.runtime.iterdir()) - {lock, *_wiped_conversations(home, tree)}:
             if entry.is_dir() and not entry.is_symlink():
                 shutil.rmtree(entry)
             else:
@@ -35,6 +37,19 @@ def renew(tree: Tree) -> None:
             with suppress(sqlite3.DatabaseError):  # a damaged snapshot only costs its vectors
                 reuse(staging.db, previous.db, unembedded(staging.db))
             staging.publish(previous.about.model)
+
+
+def _wiped_conversations(home: Home, tree: Tree) -> list[Path]:
+    """The files of an agent's conversation index, once they are clean. Its vectors can take hours to make again."""
+    try:
+        agent = Agent.load(home, tree.root.name) if tree.scope == "agent" else None
+    except HiloError:
+        return []
+    if not agent:
+        return []
+    index.wipe(agent)
+    # A journal that is there now is another process's, and holds nothing from before the wipe.
+    return [tree.runtime / f"{store.FILE_NAME}{ending}" for ending in ("", "-journal")]
 
 
 def embed_again(home: Home, changed: list[str]) -> list[str]:

@@ -5,7 +5,8 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field, replace
 
-from hilo.actions.purge import files, indexes, note_history, other_copies, pages, rows
+from hilo.actions.purge import files, indexes, note_history, other_copies, rows
+from hilo.actions.purge.conversations import wipe_database
 from hilo.actions.purge.names import Names
 from hilo.actions.purge.surroundings import Surroundings
 from hilo.errors import HiloError, UsageError
@@ -90,11 +91,8 @@ def apply(home: Home, db: Database, new: Purged) -> tuple[Purging, Purged]:
             ledger.notice_hand_edits(db, tree, PURGE)
             if tree.id in touched or any(place.startswith(f"{tree.id}/") for place in found.files):
                 revisions.commit(db, trees, Draft(PURGE, "Purged a text, also from history.", [], owner=tree.id))
-            indexes.renew(tree)
-        with locks.hold(home.lock_file("migrate"), "upgrading the database"):
-            for copy in upgrade_copies.all_files(home):
-                copy.unlink(missing_ok=True)
-        pages.wipe_unused(home, db)
+            indexes.renew(home, tree)
+        wipe_database(home, db)
         mark_finished(db)
     return found, wanted
 

@@ -63,5 +63,9 @@ def scope_of(db: Database, message: int) -> str | None:
     return str(row[0]) if row else None
 
 
+def forget_conversation(db: Database, agent: str, conversation: str) -> None:
+    db.execute("DELETE FROM marks WHERE agent = ? AND conversation = ?", (agent, conversation))
+
+
 def forget_agent(db: Database, agent: str) -> None:
     db.execute("DELETE FROM marks WHERE agent = ?", (agent,))

@@ -168,6 +168,30 @@ def abandon(db: Database, run: Run) -> None:
         db.execute("UPDATE runs SET state = 'rebuilt', finished_at = ? WHERE id = ?", (clock.stamp(), run.id))
 
 
+def drop_messages(db: Database, seqs: Sequence[int]) -> list[int]:
+    """Take messages out of every batch, with what a model wrote about those batches. Returns the batches' revisions.
+
+    An open run goes on without the messages, so none of its verified batches is paid for again.
+    """
+    listed, among = (json.dumps(list(seqs)),), "IN (SELECT value FROM json_each(?))"
+    with transaction(db):
+        held = (
+            f"SELECT id, state, revision FROM batches WHERE id IN (SELECT batch FROM batch_parts WHERE message {among})"
+        )
+        batches = db.execute(held, listed).fetchall()
+        db.execute(f"DELETE FROM batch_parts WHERE message {among}", listed)
+        for batch, state, _ in batches:
+            db.execute("UPDATE batches SET summary = '', findings = '[]', proposal = NULL WHERE id = ?", (batch,))
+            talk = "SELECT 1 FROM batch_parts JOIN messages ON seq = message WHERE batch = ? AND role <> 'tool'"
+            if not db.execute(talk, (batch,)).fetchone():
+                set_aside.forget_batch(db, batch)
+                if state == "pending":
+                    mark_skipped(db, batch)
+        messages.skip(db, seqs)
+        routine.forget_messages(db, seqs)
+    return [revision for _, _, revision in batches if revision]
+
+
 def requeue_set_aside(db: Database, agent: str, conversations: Iterable[str]) -> int:
     """Queue conversations that were set aside, and return how many messages are pending again."""
     with transaction(db):

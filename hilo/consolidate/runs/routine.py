@@ -1,8 +1,9 @@
 """What machines say on a timer, which is not worth paying a model to read: heartbeats and repeated instructions."""
 
 import hashlib
+import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import groupby
 
 from hilo.capture.messages import Message
@@ -86,6 +87,11 @@ class Wrappers:
             "INSERT INTO wrappers VALUES (?, ?, ?)",
             ((self._agent, digest, message) for digest, message in self._new.items() if message in frozen),
         )
+
+
+def forget_messages(db: Database, seqs: Iterable[int]) -> None:
+    """The next copy of an instruction that first came in one of these messages is shown whole."""
+    db.execute("DELETE FROM wrappers WHERE message IN (SELECT value FROM json_each(?))", (json.dumps(list(seqs)),))
 
 
 def forget_agent(db: Database, agent: str) -> None:

@@ -90,3 +90,7 @@ def dismiss(db: Database, agent: str, conversations: Iterable[str]) -> None:
 
 def forget_run(db: Database, run: str) -> None:
     db.execute("DELETE FROM set_aside WHERE batch IN (SELECT id FROM batches WHERE run = ?)", (run,))
+
+
+def forget_batch(db: Database, batch: str) -> None:
+    db.execute("DELETE FROM set_aside WHERE batch = ?", (batch,))

@@ -5,6 +5,7 @@ to finish a revision that a crash cut off, so an owner cannot register itself on
 all instead, and each is imported when one of its cells is first met.
 """
 
+import json
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import astuple, dataclass
 from importlib import import_module
@@ -44,6 +45,12 @@ def add(db: Database, revision: int, cells: Iterable[Cell]) -> None:
         if cell.table not in OWNERS or cell.column not in rules_of(cell.table).write:
             raise LookupError(f"No owner applies {cell.table}.{cell.column}.")
         db.execute("INSERT INTO revision_cells VALUES (?, ?, ?, ?, ?, ?)", (revision, *astuple(cell)))
+
+
+def drop(db: Database, table: str, rows: Iterable[int]) -> None:
+    """Drop what revisions hold of rows that are erased, so that no undo can bring them back."""
+    sql = "DELETE FROM revision_cells WHERE table_name = ? AND row_key IN (SELECT value FROM json_each(?))"
+    db.execute(sql, (table, json.dumps(list(rows))))
 
 
 def of_revision(db: Database, revision: int) -> list[Cell]:

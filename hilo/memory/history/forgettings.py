@@ -61,6 +61,12 @@ def phrases_of(db: Database, number: int) -> list[str]:
     return list(dict.fromkeys(text for (text,) in rows))
 
 
+def drop_phrases_in(db: Database, messages: Iterable[int]) -> None:
+    """Drop the phrases that apply only to one of these messages, which are being erased."""
+    sql = "DELETE FROM forgotten_phrases WHERE message IN (SELECT value FROM json_each(?))"
+    db.execute(sql, (json.dumps(list(messages)),))
+
+
 def drop_with_history(db: Database, tree_id: str) -> None:
     """Drop a tree's forgettings, and then the history that they refer to."""
     with transaction(db):

@@ -1,5 +1,6 @@
 """Recording revisions in the database, hand edits included. `revisions` writes them to the files."""
 
+import json
 from collections.abc import Iterable
 from dataclasses import astuple
 
@@ -15,6 +16,8 @@ CELLS = cells.Rules(
     read="SELECT undone FROM revisions WHERE id = ?",
     write={"undone": "UPDATE revisions SET undone = ? WHERE id = ?"},
 )
+
+_REMOVED_SUMMARY = "Learnt from conversations, of which one has been removed."
 
 
 def kept_text(tree: Tree, path: str) -> str | None:
@@ -121,6 +124,13 @@ def rename(db: Database, tree_id: str, path: str, new_path: str) -> None:
         versions.rename(db, tree_id, path, new_path)
         db.execute("UPDATE OR REPLACE note_heads SET path = ? WHERE tree = ? AND path = ?", names)
         db.execute("UPDATE OR REPLACE line_sources SET path = ? WHERE tree = ? AND path = ?", names)
+
+
+def drop_words_of(db: Database, messages: Iterable[int], revisions: Iterable[int]) -> None:
+    """Erase the quotes from these messages, and the summaries of the revisions that were made from them."""
+    quotes = "UPDATE line_sources SET quote = ? WHERE message IN (SELECT value FROM json_each(?))"
+    db.execute(quotes, (origins.REMOVED_QUOTE, json.dumps(list(messages))))
+    db.executemany("UPDATE revisions SET summary = ? WHERE id = ?", ((_REMOVED_SUMMARY, it) for it in revisions))
 
 
 def forget_tree(db: Database, tree_id: str) -> None:

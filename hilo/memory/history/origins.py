@@ -1,6 +1,7 @@
 """Where each line came from. A line is known by its wording: moved, it keeps its origin; reworded, it does not."""
 
 import hashlib
+import json
 import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -8,6 +9,7 @@ from dataclasses import dataclass
 
 from hilo.errors import HiloError
 from hilo.home.database import Database, transaction
+from hilo.home.layout import Home
 from hilo.memory.changes import (
     ADOPTION,
     AGENT,
@@ -32,6 +34,8 @@ from hilo.text.reworded_lines import WordIndex
 UNKNOWN, UNVERIFIED, HAND = "unknown", "unverified", "hand"
 # From the least attested to the most.
 SOURCES = (UNKNOWN, UNVERIFIED, "agent", "template", "adopted", HAND, "owner")
+# Stands for a quote from a conversation that the owner has removed.
+REMOVED_QUOTE = "[removed]"
 _BY_AUTHOR = {HAND_EDIT: HAND, ADOPTION: "adopted", TEMPLATE: "template", OWNER: "owner", AGENT: "agent"}
 _BY_ROLE = {"user": "owner", "assistant": "agent", "tool": "agent"}
 _MARKER = re.compile(r"\s*(?:[-*+]|\d{1,9}[.)])\s")
@@ -48,6 +52,16 @@ class Origin:
     source: str
     first_path: str
     first_digest: int
+
+
+@dataclass(frozen=True, order=True)
+class RestingLine:
+    """A line of a note that quotes a message."""
+
+    tree: str
+    path: str
+    line: int
+    text: str
 
 
 def wording(line: str) -> str:
@@ -189,6 +203,21 @@ def quoted_lines(db: Database, tree_id: str) -> list[tuple[str, str]]:
     """Every line that was ever written to a tree with evidence, and the quote behind it."""
     rows = db.execute("SELECT DISTINCT line, quote FROM line_sources WHERE tree = ?", (tree_id,))
     return [(line, quote) for line, quote in rows]
+
+
+def resting_on(db: Database, home: Home, messages: Iterable[int]) -> list[RestingLine]:
+    """The lines in the notes now that were written with a quote from one of these messages."""
+    rows = db.execute(
+        "SELECT DISTINCT tree, line FROM line_sources WHERE message IN (SELECT value FROM json_each(?))",
+        (json.dumps(list(messages)),),
+    )
+    found = {
+        RestingLine(tree_id, path, number, wording(line))
+        for tree_id, line in rows.fetchall()
+        for path in notes_holding(db, tree_id, line)
+        for number in numbers_of(Tree(home.root / tree_id), path, line)
+    }
+    return sorted(found)
 
 
 def forget_tree(db: Database, tree_id: str) -> None:
