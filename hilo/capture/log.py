@@ -82,11 +82,14 @@ class Log:
             return False
         if self._knows_rewinds and rewound.includes(self._db, self._key[0], self._as_rewound(entry.identity, entry.at)):
             return False
+        removal = self._removed.get(entry.conversation)
+        if is_removed := removal and removal.covers(entry.at):
+            self._withdraw_copies(entry, removal.at)
         identity = entry.identity if self._ids_are_unique else self._free_identity(entry)
         if identity is None:
             return False
         stored = entry if identity == entry.identity else entry._replace(identity=identity)
-        if (removal := self._removed.get(entry.conversation)) and removal.covers(entry.at):
+        if is_removed:
             messages.add_withdrawn(self._db, *self._key, stored, captured_at)
             return False
         is_new = messages.add(self._db, *self._key, stored, captured_at)
@@ -104,6 +107,19 @@ class Log:
         rewound.add(self._db, self._key[0], self._as_rewound(identity, at), seq)
         if stored:
             messages.withdraw(self._db, [stored["seq"]])
+
+    def _withdraw_copies(self, entry: Entry, removed_at: str) -> None:
+        """A fork that was read first has stored a removed conversation's later messages as its own."""
+        if self._ids_are_unique:
+            same, values = "identity = ?", [entry.identity]
+        else:
+            same, values = (
+                "harness <> 'claude-code' AND id = ? AND at = ? AND text = ?",
+                [entry.id, entry.at, entry.text],
+            )
+        sql = f"SELECT seq FROM messages WHERE agent = ? AND harness = ? AND {same} AND captured_at > ? AND text <> ''"
+        if copies := [seq for (seq,) in self._db.execute(sql, (*self._key, *values, removed_at))]:
+            messages.withdraw(self._db, copies)
 
     def _as_rewound(self, identity: str, at: str) -> Rewound:
         return Rewound(self._key[1], identity, at)

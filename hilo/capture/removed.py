@@ -8,6 +8,7 @@ from hilo.home.database import Database
 @dataclass(frozen=True)
 class Removed:
     conversation: str
+    at: str
     # What is said after this time is captured again. None keeps the conversation out for good.
     through: str | None = None
 
@@ -16,13 +17,13 @@ class Removed:
 
 
 def add(db: Database, agent: str, removed: Removed) -> None:
-    row = (agent, removed.conversation, removed.through)
-    db.execute("INSERT OR REPLACE INTO removed_conversations VALUES (?, ?, ?)", row)
+    row = (agent, removed.conversation, removed.at, removed.through)
+    db.execute("INSERT OR REPLACE INTO removed_conversations VALUES (?, ?, ?, ?)", row)
 
 
 def of_agent(db: Database, agent: str) -> dict[str, Removed]:
-    rows = db.execute("SELECT conversation, through FROM removed_conversations WHERE agent = ?", (agent,))
-    return {name: Removed(name, through) for name, through in rows}
+    rows = db.execute("SELECT conversation, removed_at, through FROM removed_conversations WHERE agent = ?", (agent,))
+    return {row[0]: Removed(*row) for row in rows}
 
 
 def forget_agent(db: Database, agent: str) -> None:

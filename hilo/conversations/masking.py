@@ -13,7 +13,7 @@ from hilo.text.terms import content_words
 
 # What tells a fact from another of the same shape: a word with a digit or an inner mark, or a capital in mid-sentence.
 _PARTICULAR = re.compile(r"\S*\d\S*|\S+[_@/.]\w\S*|(?<=\s)[^\W\d_a-z]\S+")
-_SHARE_WITH_PARTICULARS, _SHARE_WITHOUT = 0.5, 0.74
+_SHARE_WITH_PARTICULARS, _SHARE_WITHOUT = 0.5, 0.75
 
 
 class _Fact(NamedTuple):
@@ -22,11 +22,11 @@ class _Fact(NamedTuple):
 
     def is_restated_by(self, sentence: set[str]) -> bool:
         share = _SHARE_WITH_PARTICULARS if self.particulars else _SHARE_WITHOUT
-        return self.particulars <= sentence and len(self.words & sentence) > max(1, share * len(self.words))
+        return self.particulars <= sentence and len(self.words & sentence) >= max(2, share * len(self.words))
 
 
 class Masking(Forgotten):
-    """Also masks each sentence that has a forgotten phrase's names and numbers, and most of its other words.
+    """Also masks each sentence that has a forgotten phrase's names and numbers, and half of its words in all.
 
     So "Priya is your accountant" goes with "My accountant is called Priya", and "My accountant is called Marco" stays.
     """

@@ -122,6 +122,9 @@ class Store:
                     self.db.execute(statement)
                 self.db.execute("INSERT INTO made_with (recipe) VALUES (?)", (recipe,))
 
+    def is_sound(self) -> bool:
+        return bool(self.db.execute("PRAGMA quick_check(1)").fetchone()[0] == "ok")
+
     def compact(self) -> None:
         """Write the file anew. Even with secure_delete, a page keeps stale copies of rows that have moved."""
         self.db.execute("VACUUM")

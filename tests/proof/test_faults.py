@@ -37,12 +37,16 @@ class State:
 
 
 def state_of(agent):
-    """As the next reader finds it. Search has to agree with the files, whatever the snapshot holds."""
-    hits = hilo("search", '"kiln"', "--json").json["hits"]
+    """As the next reader finds it. Search has to agree with the files and messages, whatever the indexes hold."""
+    found = hilo("search", '"kiln"', "--json").json
+    hits = found["hits"]
     notes = notes_of(agent.tree)
     assert {it["path"] for it in hits if "kiln" in it["text"]} == {it for it in notes if b"kiln" in notes[it]}
     with database.connect(agent.home) as db, closing(Snapshot.open(agent.tree)) as snapshot:
         assert [it.execute("PRAGMA integrity_check").fetchone()[0] for it in (db, snapshot.db)] == ["ok", "ok"]
+        said = [it for it in column(db, "SELECT text FROM messages") if "kiln" in it]
+        is_forgotten = column(db, "SELECT id FROM forgettings WHERE active")
+        assert any("kiln" in it["text"] for it in found["conversations"]) == bool(said and not is_forgotten)
         return State(
             notes,
             column(db, "SELECT text FROM messages"),
@@ -75,6 +79,11 @@ def forget(agent):
     return ["forget", "the kiln key hangs in the shed"]
 
 
+def remove(agent):
+    hilo(*publish(agent))
+    return ["conversation", "remove", "c2", "--yes"]
+
+
 def snapshot(agent):
     write_notes(agent.tree, {"a.md": "- The kiln is cold.\n", "b/c.md": "- Clay is in the cellar.\n"})
     return ["index"]
@@ -98,7 +107,7 @@ def agent(home, monkeypatch):
 
 @pytest.mark.skipif(not shutil.which("strace"), reason="needs strace")
 @pytest.mark.parametrize("fault", [syscalls.kill, syscalls.full_once, syscalls.full_from_then_on])
-@pytest.mark.parametrize("prepare", [capture, publish, undo, forget, snapshot, restore])
+@pytest.mark.parametrize("prepare", [capture, publish, undo, forget, remove, snapshot, restore])
 def test_all_old_or_all_new_and_a_second_try_finishes(agent, tmp_path, prepare, fault):
     command, user = prepare(agent), agent.home.root.parent
     old = state_of(agent)
@@ -128,6 +137,8 @@ def test_all_old_or_all_new_and_a_second_try_finishes(agent, tmp_path, prepare, 
         assert [name for name, it in vars(found).items() if it not in (getattr(old, name), getattr(new, name))] == []
         if prepare is publish:
             assert (found.covered, found.handovers) == (old.covered, old.handovers) or found.notes == new.notes
+        elif prepare is remove:
+            assert found in (old, new)
         elif old.notes != new.notes:
             whole = old if found.notes == old.notes else new
             assert (found.covered, found.handovers) == (whole.covered, whole.handovers)

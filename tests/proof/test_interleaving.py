@@ -1,4 +1,4 @@
-"""Capture, runs, hand edits, undo, forget and search in any order keep the invariants of docs/architecture.md."""
+"""Capture, runs, hand edits, undo, forget, removal and search in any order keep the architecture's invariants."""
 
 import itertools
 import shutil
@@ -15,6 +15,7 @@ from hilo.actions.history.unforget import unforget
 from hilo.actions.notes.index import refresh_index
 from hilo.actions.notes.search import WarmSearchers
 from hilo.actions.notes.search_request import SearchRequest
+from hilo.actions.purge.conversations import remove
 from hilo.actions.runs.consolidate import start
 from hilo.actions.sessions.handovers import list_handovers
 from hilo.home import database
@@ -48,6 +49,8 @@ class Memory(RuleBasedStateMachine):
         # Facts that the owner took out, so that a covered message need not be in the notes.
         self.taken_out = set()
         self.runs = {}
+        # Each fact's conversation, and the conversations that are off the record.
+        self.said_in, self.removed = {}, set()
 
     def teardown(self):
         self.searchers.close()
@@ -61,11 +64,17 @@ class Memory(RuleBasedStateMachine):
 
     def messages(self, where="true"):
         with database.connect(self.agent.home) as db:
-            return sorted(text.split()[2][:-1] for (text,) in db.execute(f"SELECT text FROM messages WHERE {where}"))
+            return sorted(
+                text.split()[2][:-1] for (text,) in db.execute(f"SELECT text FROM messages WHERE {where}") if text
+            )
 
-    @rule(conversation=st.sampled_from("ab"), then_run=st.booleans())
+    def on_record(self):
+        return sorted(word for word in self.said if self.said_in[word] not in self.removed)
+
+    @rule(conversation=st.sampled_from("abc"), then_run=st.booleans())
     def talk(self, conversation, then_run):
         self.said.add(word := next(self.words))
+        self.said_in[word] = conversation
         say(self.agent, f"Remember that {fact(word)}.", conversation=conversation)
         if then_run:
             self.consolidate()
@@ -75,13 +84,13 @@ class Memory(RuleBasedStateMachine):
         file = transcript_of(self.agent)
         file.write_text("".join(reversed(file.read_text().splitlines(keepends=True))))
         capture(self.agent)
-        assert self.messages() == sorted(self.said)
+        assert self.messages() == self.on_record()
 
     @rule()
     def consolidate(self):
         before = self.present()
         result = start(self.agent)
-        assert (result.errors, self.messages("state = 'covered'")) == ([], sorted(self.said))
+        assert (result.errors, self.messages("state = 'covered'")) == ([], self.on_record())
         assert before <= self.present()
         if result.run:
             self.runs[result.run] = self.present() - before
@@ -135,6 +144,14 @@ class Memory(RuleBasedStateMachine):
         unforget(View(self.agent), self.forgotten.pop(word))
         assert self.present() == present | {word}
 
+    @precondition(lambda self: self.messages())
+    @rule(number=picks)
+    def remove_a_conversation(self, number):
+        notes, conversation = notes_of(self.agent.tree), self.said_in[pick(self.messages(), number)]
+        remove(self.agent, [conversation])
+        self.removed.add(conversation)
+        assert notes_of(self.agent.tree) == notes
+
     @rule(from_nothing=st.booleans())
     def index(self, from_nothing):
         notes = notes_of(self.agent.tree)
@@ -155,11 +172,14 @@ class Memory(RuleBasedStateMachine):
         assert (self.typed | set(self.messages("state = 'covered'"))) - self.taken_out <= present
         handovers = str(list_handovers(View(self.agent)))
         assert [word for word in self.forgotten if word in present or word in handovers] == []
+        assert [word for word in self.said - set(self.on_record()) if word in handovers] == []
 
     @invariant()
-    def search_agrees_with_the_files(self):
+    def search_agrees_with_the_files_and_the_messages(self):
         query = " ".join(f'"{word}b"' for word in self.said | self.typed | self.taken_out) or "nothing"
-        hits = self.searchers.search(View(self.agent), SearchRequest(query, limit=100)).hits
+        found = self.searchers.search(View(self.agent), SearchRequest(query, limit=100))
+        hits, excerpts = found.hits, " ".join(it.text for it in found.conversations)
+        assert {word for word in self.said if word in excerpts} == set(self.messages()) - self.forgotten.keys()
         for hit in hits:
             assert hit.text in "\n".join(self.agent.tree.read(hit.path).split("\n")[hit.start_line - 1 : hit.end_line])
         assert [word for word in self.present() if not any(word in hit.text for hit in hits)] == []

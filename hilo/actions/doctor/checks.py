@@ -15,6 +15,7 @@ from hilo.actions.health import delivery
 from hilo.actions.health.problems import agent_problems, node_problems
 from hilo.actions.notes.scan import scan
 from hilo.capture.messages import pending_count
+from hilo.conversations import index, store
 from hilo.errors import HiloError
 from hilo.home import daemon_link, database
 from hilo.home.daemon_state import daemon_state
@@ -76,7 +77,7 @@ def _of_agent(home: Home, name: str) -> list[Check]:
     if agent.settings.on_main_node:
         return _run(name, agent, {"sources": _sources, "main node": _client, "hosts": check_hosts})
     chain = {"sources": _sources, "connection": _connection, "runs": _runs, "notes": _notes, "search": _search}
-    return _run(name, agent, chain | {"hosts": check_hosts})
+    return _run(name, agent, chain | {"conversations": _conversations, "hosts": check_hosts})
 
 
 def _run(subject: str, thing: T, checkers: dict[str, Callable[[T], Results]]) -> list[Check]:
@@ -216,3 +217,14 @@ def _search(agent: Agent) -> Results:
         "ok",
         f"{count(fresh.passages, 'passage')} indexed, {count(fresh.changed_notes, 'note')} changed since; {means}.",
     )
+
+
+def _conversations(agent: Agent) -> Results:
+    if not agent.settings.conversation_search:
+        yield "ok", "They are not searched, since conversation_search is false."
+    elif not (file := store.index_file(agent)).exists():
+        yield "ok", "The first search of them makes their index."
+    elif not index.using(agent, store.Store.is_sound):
+        yield "failed", f"{file} is damaged. Run `hilo index --rebuild -a {agent.name}`."
+    else:
+        yield "ok", f"Their index is sound, and takes {file.stat().st_size / 1_000_000:,.1f} MB."

@@ -21,7 +21,6 @@ from hilo.memory.references import (
     existing_note,
     line_range,
     locate,
-    names_a_note,
     parse_place,
     spellings,
 )
@@ -103,11 +102,7 @@ def read(
     `forgotten_too` shows forgotten text in earlier revisions, and is for the owner only.
     """
     if (seq := citations.parse(reference)) is not None and revision is None:
-        try:
-            return _read_message(view, seq, lines)
-        except HiloError:
-            if not any(names_a_note(it, "message") for it in view.trees.values()):  # `message:3` may be its third line
-                raise
+        return _read_message(view, seq, lines)
     try:
         found = locate(view, reference, tree)
     except GoneError as gone:

@@ -67,9 +67,8 @@ def remove(
     approve(found)
     with sole_runner(agent) as db, capture_lock(agent):
         found = _survey(db, agent, names)
-        going = [
-            Removed(it.conversation, max(clock.stamp(), it.last_at) if so_far else None) for it in found.conversations
-        ]
+        now = clock.stamp()
+        going = [Removed(it.conversation, now, max(now, it.last_at) if so_far else None) for it in found.conversations]
         erase(db, agent.home, agent.name, going)
     try:
         index.wipe(agent)

@@ -3,6 +3,7 @@
 CREATE TABLE removed_conversations (
     agent TEXT NOT NULL,
     conversation TEXT NOT NULL,
+    removed_at TEXT NOT NULL,
     through TEXT,
     PRIMARY KEY (agent, conversation)
 ) WITHOUT ROWID;

@@ -183,10 +183,14 @@ def drop_messages(db: Database, seqs: Sequence[int]) -> list[int]:
         for batch, state, _ in batches:
             db.execute("UPDATE batches SET summary = '', findings = '[]', proposal = NULL WHERE id = ?", (batch,))
             talk = "SELECT 1 FROM batch_parts JOIN messages ON seq = message WHERE batch = ? AND role <> 'tool'"
-            if not db.execute(talk, (batch,)).fetchone():
-                set_aside.forget_batch(db, batch)
-                if state == "pending":
-                    mark_skipped(db, batch)
+            if db.execute(talk, (batch,)).fetchone():
+                continue
+            set_aside.forget_batch(db, batch)
+            if state == "pending":
+                _clear_halt(db, batch)
+                steps = [seq for (seq,) in db.execute("SELECT message FROM batch_parts WHERE batch = ?", (batch,))]
+                messages.skip(db, steps)
+                db.execute("DELETE FROM batches WHERE id = ?", (batch,))
         messages.skip(db, seqs)
         routine.forget_messages(db, seqs)
     return [revision for _, _, revision in batches if revision]
