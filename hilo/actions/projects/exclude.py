@@ -2,7 +2,7 @@
 
 import sqlite3
 from collections.abc import Collection
-from contextlib import closing, suppress
+from contextlib import closing
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -114,14 +114,17 @@ def folders_off_the_record(home: Home) -> list[Path]:
 
 def carry_over(old: Home, new: Home) -> None:
     """Exclude in a restored home what the home that it replaces excludes. A backup may be from before that."""
-    with suppress(sqlite3.Error), closing(database.read_only(old.database_file)) as was, database.connect(new) as db:
-        known = Projects.load(was)
-        for folder in exclusions.excluded_folders(was):
+    try:
+        with closing(database.read_only(old.database_file)) as was:
+            known, off = Projects.load(was), exclusions.excluded_folders(was)
+            seen = [it.sighting for it in registry.sightings(was) if known.by_id[it.project].excluded]
+    except sqlite3.Error:
+        return  # the database is damaged, which the restore reports, or is from before projects
+    with database.connect(new) as db:
+        for folder in off:
             exclusions.exclude_folder(db, folder)
-        for it in registry.sightings(was):
-            if known.by_id[it.project].excluded:
-                its_id = registry.record(db, it.sighting, repositories.has_left)
-                exclusions.exclude_project(db, catalog.get(db, its_id))
+        for sighting in seen:
+            exclusions.exclude_project(db, catalog.get(db, registry.record(db, sighting, repositories.has_left)))
 
 
 def _only_in(db: Database, folder: Path) -> set[Project]:
