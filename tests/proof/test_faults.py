@@ -1,5 +1,6 @@
 """A kill or a full disk at each write, sync, rename and deletion. CI takes a sample; `make stress` takes them all."""
 
+import os
 import random
 import shutil
 import signal
@@ -116,6 +117,7 @@ def test_all_old_or_all_new_and_a_second_try_finishes(agent, tmp_path, prepare, 
     def run(injections=()):
         shutil.rmtree(user)
         shutil.copytree(tmp_path / "before", user)
+        os.chdir(user)
         code, calls = syscalls.traced(command, tmp_path / "trace", injections)
         if not Snapshot.open(agent.tree) and prepare is restore:
             hilo("index")  # an archive holds none
