@@ -4,6 +4,7 @@ import math
 import sqlite3
 import time
 from array import array
+from collections import Counter
 from collections.abc import Callable, Iterator
 from datetime import datetime
 from functools import cache
@@ -20,6 +21,7 @@ from hilo.index.snapshot import is_damage
 from hilo.index.vectors import Progress
 from hilo.memory.agent import Agent
 from hilo.memory.phrases import Phrase
+from hilo.text.terms import content_words
 from hilo.text.tokens import stems
 
 _LAST_SECOND = 2**32 - 1
@@ -175,24 +177,16 @@ def _phrases(db: Database, agent: Agent) -> list[Phrase]:
 
 
 def _blocks_with(index: Store, held: dict[int, Block], phrase: str) -> set[int]:
-    """The blocks in which all of a phrase's words stand close together."""
-    reach, near = len(phrase) // passages.LEAST_CHARS + 1, None
-    for term in set(stems(phrase.lower()).split()):
-        places = {
-            block: {it >> COUNT_BITS for it in array("I", packed)}
-            for block, packed in index.postings(term, term)
-            if near is None or block in near
-        }
-        near = {
-            block: close
-            for block, found in places.items()
-            if (close := found if near is None else _close_to(near[block], found, reach))
-        }
-    return set(held if near is None else near)
-
-
-def _close_to(places: set[int], others: set[int], reach: int) -> set[int]:
-    return {place for place in places if not others.isdisjoint(range(place - reach, place + reach + 1))}
+    """The blocks in which half of a phrase's words stand close together, as where it is said back in other words."""
+    if not (terms := content_words(phrase)):
+        return set(held)
+    reach = len(phrase) // passages.LEAST_CHARS + 1
+    near = Counter[tuple[int, int]]()  # terms, by block and stretch of passages; a stretch reaches into the next
+    for term in terms:
+        for block, packed in index.postings(term, term):
+            stretches = {(it >> COUNT_BITS) // reach for it in array("I", packed)}
+            near.update((block, it) for it in stretches | {it - 1 for it in stretches})
+    return {block for (block, _), count in near.items() if 2 * count >= len(terms)}
 
 
 def _stamps(db: Database) -> dict[int, int]:

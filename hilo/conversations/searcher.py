@@ -31,7 +31,7 @@ from hilo.search.query import Query, parse
 from hilo.search.segment import Floats
 from hilo.text.tokens import stems
 
-_SEEDS, _CANDIDATES = 30, 5_000
+_SEEDS, _CANDIDATES = 20, 5_000
 _CATCH_UP_SECONDS = 3
 _NOT_WHOLE = "Not all conversations are indexed yet. Run `hilo index`."
 
@@ -90,9 +90,9 @@ class _Search:
         if not (seeds := self._seeds(at, promising)):
             return Excerpts([], notice)
         pool = pool_around(seeds, at.reader, corpus, allowed)
-        if not relevance.has_match(query, pool, evidence):
+        if (fit := relevance.fit_of(query, pool, evidence)) == "none":
             return Excerpts([], notice)
-        notice = " ".join(filter(None, (notice, relevance.unmentioned(self.text, query, pool, evidence)))) or None
+        notice = " ".join(filter(None, (notice, relevance.caution(fit, self.text, query, pool, evidence)))) or None
         room = room_beside(self.beside.chars_worth_showing(query), (self.beside.notice, notice), self.limit)
         selection = Selection(at, pool, self.view.agent.settings.zone, room, self.limit or MOST_BY_DEFAULT)
         of_seeds = promising[pool.places] * np.isin(corpus.seq[pool.places], [it.seq for it in seeds])
