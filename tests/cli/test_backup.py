@@ -27,7 +27,8 @@ def archive(home, tree):
     return file
 
 
-def test_restore_drill(home, tmp_path):
+def test_restore_drill(home, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)  # the user's whole folder is lost below
     agent = make_agent(home, connection="extractive", semantic=False)
     say(agent, "Remember that the staging database listens on port 6543.")
     hilo("consolidate")

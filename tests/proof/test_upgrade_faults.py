@@ -1,6 +1,7 @@
 """A kill or a full disk at each step of upgrading a released home. CI takes a sample; `make stress` takes them all."""
 
 import random
+import re
 import shutil
 import signal
 import sqlite3
@@ -32,7 +33,8 @@ pytestmark = pytest.mark.skipif(not shutil.which("strace"), reason="needs strace
 def contents(file):
     with closing(sqlite3.connect(file)) as db:
         assert db.execute("PRAGMA integrity_check").fetchone() == ("ok",)
-        return list(db.iterdump())
+        # The stamps of message blocks are random by design.
+        return [re.sub(r'(INTO "message_blocks" VALUES\(\d+),.*', r"\1", line) for line in db.iterdump()]
 
 
 @pytest.fixture

@@ -6,8 +6,7 @@ from tests.support.repositories import repository
 
 
 @pytest.fixture
-def agent(home, monkeypatch):
-    monkeypatch.chdir(home.root.parent)
+def agent(home):
     return make_agent(home, semantic=False, connection="extractive")
 
 
