@@ -21,7 +21,10 @@ _TITLE = re.compile(r"^#{1,3} +(?:Plan: *)?(.+)", re.MULTILINE)
 _PASTED = re.compile(
     r"```.*?(?:```|\Z)|<([a-z][\w-]*)[^<>]*>.*?</\1>|^>[^\n]*|\[Image[^\]\n]*\]", re.DOTALL | re.MULTILINE
 )
-_POLITE = re.compile(r"^(?:(?:hi|hey|hello|ok|okay|so|now|please|(?:can|could|would) you)\b[ ,!.]*)+", re.IGNORECASE)
+_POLITE = re.compile(
+    r"^(?:(?:hi|hey|hello|ok|okay|so|now|please|(?:can|could|would) you|(?:good )?morning(?! ))(?:[ ,!.]+|$))+",
+    re.IGNORECASE,
+)
 _READ_CHARS = 6_000
 
 
