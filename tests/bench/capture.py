@@ -27,6 +27,15 @@ REPLY = (
     "payment provider's — see https://example.com/docs/rounding. The tests pass, and the login page is unchanged.\n"
 ) * 3
 OUTPUT = "".join(f'{n:>6}\t    total = round(sum(line["price"] for line in order), 2)\n' for n in range(60))
+TESTS = (
+    "".join(f"tests/billing/test_totals.py::test_rounding[order-{n}] PASSED\n" for n in range(60)) + "60 passed in 1s"
+)
+CALLS = [
+    *[("Read", {"file_path": "billing/totals.py"}, OUTPUT)] * 3,
+    ("Bash", {"command": "git diff billing | head -60"}, OUTPUT),
+    ("Edit", {"file_path": "billing/totals.py"}, OUTPUT),
+    ("Bash", {"command": "uv run pytest -v tests/billing 2>&1 | tail -70"}, TESTS),
+]
 
 
 def samples(number: int) -> bytes:
@@ -42,14 +51,17 @@ def coding(number: int, tool_calls: int = 6) -> bytes:
 
     def record(kind, content, **extra):
         message = envelopes[kind]["message"] | {"content": content}
-        return envelopes[kind] | {"message": message, "uuid": str(uuid.uuid4()), "sessionId": session, **extra}
+        ids = {"uuid": str(uuid.uuid4()), "parentUuid": records[-1]["uuid"] if records else None, "sessionId": session}
+        return envelopes[kind] | {"message": message, **ids, **extra}
 
     session, records = str(uuid.UUID(int=number)), []
     for turn in range(25):
         records.append(record("user", f"Order {number}-{turn} is a cent off. Find out why, and keep the euro format."))
-        for _ in range(tool_calls):
-            records.append(record("assistant", [{"type": "tool_use", "name": "Read", "input": {"path": "a.py"}}]))
-            records.append(record("user", [{"type": "tool_result", "content": OUTPUT}], toolUseResult=OUTPUT))
+        for tool, arguments, output in CALLS[:tool_calls]:
+            name = f"toolu_{len(records)}"
+            records.append(record("assistant", [{"type": "tool_use", "id": name, "name": tool, "input": arguments}]))
+            result = {"type": "tool_result", "tool_use_id": name, "content": output}
+            records.append(record("user", [result], toolUseResult=output))
         records.append(record("assistant", [{"type": "text", "text": f"Order {number}-{turn}: {REPLY}"}]))
     return lines(*records)
 

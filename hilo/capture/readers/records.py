@@ -100,9 +100,9 @@ def as_record(value: object) -> Record:
 
 def blocks(content: object, kind: str) -> list[Record]:
     """A message's blocks of one kind."""
-    return (
-        [it for it in content if isinstance(it, dict) and it.get("type") == kind] if isinstance(content, list) else []
-    )
+    if not isinstance(content, list):
+        return []
+    return [it for it in content if isinstance(it, dict) and it.get("type") == kind]
 
 
 def plain_text(content: object) -> str:

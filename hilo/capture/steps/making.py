@@ -21,7 +21,9 @@ def of_command(
     line = shell.parse(without_private(command, unclosed_too=False))
     if exit_code != _NO_SUCH_PROGRAM and all(map(programs.only_looks, line.invocations)):
         return None
-    lines = output.lines_of(printed) if outcome not in ("declined", "started") else []
+    may_hide = (outcome == "ran" or (outcome == "ok" and line.hides_failure)) and output.may_show_failure(printed)
+    telling = printed if may_hide or outcome == "failed" else output.ends_of(printed)
+    lines = output.lines_of(telling) if outcome not in ("declined", "started") else []
     if any(map(programs.prints_contents, line.invocations)):
         acting = [it for it in line.invocations if not programs.only_looks(it)]
         concluded = output.commits_and_links(lines) if any(it.program in ("git", "gh") for it in acting) else []
@@ -29,8 +31,7 @@ def of_command(
         reports = output.reports_only(lines, {it.program for it in line.invocations}, exceptions=scripted)
         errors = reports if outcome == "failed" else []
     else:
-        hidden = outcome == "ran" or (outcome == "ok" and line.hides_failure)
-        outcome = "failed" if hidden and output.shows_failure(lines) else outcome
+        outcome = "failed" if may_hide and output.shows_failure(lines) else outcome
         errors = output.errors(lines) if outcome == "failed" else []
         versions = any(map(programs.asks_for_a_version, line.invocations))
         concluded = [it for it in output.conclusions(lines, versions=versions) if it not in errors]

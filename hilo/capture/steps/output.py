@@ -9,6 +9,8 @@ from collections.abc import Collection
 MAX_ERRORS, MAX_CONCLUSIONS = 6, 4
 _SCANNED_AT_EACH_END = 30_000
 _SCANNED_OF_A_LINE = 600
+_OPENING_LINES, _CLOSING_LINES = 5, 15
+_HINTS_OF_FAILURE = ("err", "exception", "fail", "fatal", "panic", "conflict", "not found", "***")
 _TERMINAL_CODE = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\)?)|[\x00-\x08\x0e-\x1f\x7f]")
 # Compilers and test runners quote the source around a fault, and stack frames name places without saying what is wrong.
 _SOURCE_OR_FRAME = re.compile(
@@ -75,6 +77,19 @@ def lines_of(output: str) -> list[str]:
     return [line for line in unquoted if line and (not _SOURCE_OR_FRAME.match(line) or _RESULT.match(line))]
 
 
+def may_show_failure(output: str) -> bool:
+    """A quick look, which spares the output of most commands a search line by line."""
+    lowered = (output[:_SCANNED_AT_EACH_END] + output[_SCANNED_AT_EACH_END:][-_SCANNED_AT_EACH_END:]).lower()
+    return any(hint in lowered for hint in _HINTS_OF_FAILURE)
+
+
+def ends_of(output: str) -> str:
+    """The part of a successful command's output in which its conclusions stand."""
+    lines = output.split("\n")
+    middle = (it for it in lines[_OPENING_LINES:-_CLOSING_LINES] if it.startswith(("[", "http")))
+    return "\n".join([*lines[:_OPENING_LINES], *middle, *lines[_OPENING_LINES:][-_CLOSING_LINES:]])
+
+
 def reports_only(lines: list[str], programs: Collection[str], *, exceptions: bool) -> list[str]:
     """Of output that holds contents too, the lines that the shell or one of the programs surely wrote about itself."""
     own = (*(f"{program}: " for program in programs), *(("fatal: ",) if "git" in programs else ()))
@@ -89,7 +104,7 @@ def commits_and_links(lines: list[str]) -> list[str]:
 
 
 def shows_failure(lines: list[str]) -> bool:
-    return any(_SURE_ERROR.search(line) and not _NO_ERROR.search(line) for line in lines)
+    return any(may_show_failure(line) and _SURE_ERROR.search(line) and not _NO_ERROR.search(line) for line in lines)
 
 
 def errors(lines: list[str]) -> list[str]:

@@ -1,7 +1,7 @@
 """Claude Code's session files, from 1.x on."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from functools import lru_cache, partial
 from pathlib import Path
 from zoneinfo import ZoneInfo
@@ -10,7 +10,7 @@ from hilo.capture.reader import Chunk, Discovery, Rewind, Utterance
 from hilo.capture.readers import rewinds
 from hilo.capture.readers.calls import Kept, OpenCalls
 from hilo.capture.readers.claude_code import tools
-from hilo.capture.readers.claude_code.words import Words, said_in
+from hilo.capture.readers.claude_code.words import Words, is_queued_prompt, said_in
 from hilo.capture.readers.discovery import find_files
 from hilo.capture.readers.lines import Found, Position, follow, record_at
 from hilo.capture.readers.records import (
@@ -25,7 +25,7 @@ from hilo.capture.readers.records import (
 from hilo.capture.readers.times import moment
 
 _BOOKKEEPING = re.compile(
-    "system|summary|progress|queue-operation|last-prompt|mode|permission-mode|tools-used|cost-state|atis-latch|tag"
+    "attachment|system|summary|progress|queue-operation|last-prompt|mode|permission-mode|tools-used|cost-state|atis-latch|tag"
     "|api-request.*|file-history.*|agent-.*|.*-title|.*-snapshot"
 )
 # Stands for the parent of a session's first prompt, which has none.
@@ -57,23 +57,26 @@ class ClaudeCodeReader:
     def _parse(self, record: Record, position: Position, session: str, traffic: tools.Traffic) -> Found:
         if position.session_folder is None:
             position.session_folder = string(record, "cwd")
-        kind, found = record.get("type"), list[Kept | Words]()
-        if kind in ("user", "assistant", "attachment"):
+        kind = record.get("type")
+        found: Sequence[Kept | Words] = ()
+        if kind in ("user", "assistant") or (kind == "attachment" and is_queued_prompt(record)):
             if record.get("isSidechain"):
                 return []
-            found += [*traffic.kept_of(record, position), *said_in(record)]
+            found = [*traffic.kept_of(record, position), *said_in(record)]
         elif kind == "pr-link":
-            found += tools.pull_request(record) if "timestamp" in record else []
+            found = tools.pull_request(record) if "timestamp" in record else []
         elif not (isinstance(kind, str) and _is_bookkeeping(kind)):
             if names_a_speaker(record):
                 raise unknown_shape()
             if not _looks_like_bookkeeping(record):
                 raise UnknownRecordError
-        if found and found[-1].role == "user":
+        if not found:
+            return _rewinds(record, False, position) if "uuid" in record else ()
+        if found[-1].role == "user":
             position.edited = []
         # The record's last message takes its uuid, and any before that one a numbered form of it.
         said = [self._utterance(record, it, len(found) - place, position, session) for place, it in enumerate(found, 1)]
-        return [*_rewinds(record, bool(found), position), *said]
+        return [*_rewinds(record, True, position), *said]
 
     def _utterance(self, record: Record, it: Kept | Words, number: int, position: Position, session: str) -> Utterance:
         uuid, at = string(record, "uuid"), moment(record.get("timestamp"), self._zone)

@@ -62,12 +62,16 @@ class Words:
     sender: str | None = None
 
 
+def is_queued_prompt(record: Record) -> bool:
+    """Whether an attachment is a prompt that came while a tool ran, which is recorded nowhere else."""
+    return inner(record, "attachment").get("type") == "queued_command"
+
+
 def said_in(record: Record) -> list[Words]:
-    """The speech in a record of type `user`, `assistant` or `attachment`."""
+    """The speech in a record of type `user` or `assistant`, or in a queued prompt."""
     if record["type"] == "attachment":
-        # A prompt that is typed while a tool runs is recorded only as an attachment.
-        queued = inner(record, "attachment")
-        is_prompt = queued.get("type") == "queued_command" and queued.get("commandMode", "prompt") == "prompt"
+        queued = record["attachment"]
+        is_prompt = queued.get("commandMode", "prompt") == "prompt"
         return _prompt(queued, queued.get("prompt")) if is_prompt else []
     if not isinstance(message := record.get("message"), dict):
         raise unknown_shape()
