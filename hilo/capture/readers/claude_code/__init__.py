@@ -76,7 +76,7 @@ class ClaudeCodeReader:
             position.edited = []
         # The record's last message takes its uuid, and any before that one a numbered form of it.
         said = [self._utterance(record, it, len(found) - place, position, session) for place, it in enumerate(found, 1)]
-        return [*_rewinds(record, True, position), *said]
+        return [*_rewinds(record, isinstance(found[-1], Words), position), *said]
 
     def _utterance(self, record: Record, it: Kept | Words, number: int, position: Position, session: str) -> Utterance:
         uuid, at = string(record, "uuid"), moment(record.get("timestamp"), self._zone)
