@@ -33,8 +33,10 @@ pytestmark = pytest.mark.skipif(not shutil.which("strace"), reason="needs strace
 def contents(file):
     with closing(sqlite3.connect(file)) as db:
         assert db.execute("PRAGMA integrity_check").fetchone() == ("ok",)
-        # The stamps of message blocks are random by design.
-        return [re.sub(r'(INTO "message_blocks" VALUES\(\d+),.*', r"\1", line) for line in db.iterdump()]
+        # Blocks' stamps are random by design, and a notice is taken after the upgrade, when it is shown.
+        kept = (line for line in db.iterdump() if not line.startswith('INSERT INTO "upgrade_notices"'))
+        # VACUUM puts triggers after indexes.
+        return sorted(re.sub(r'(INTO "message_blocks" VALUES\(\d+),.*', r"\1", line) for line in kept)
 
 
 @pytest.fixture
