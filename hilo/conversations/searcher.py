@@ -3,15 +3,14 @@
 import math
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import datetime
 from functools import reduce
-from itertools import islice
 
 import numpy as np
 
 from hilo import clock
-from hilo.capture.messages import Message, Role
+from hilo.capture.messages import Message
 from hilo.conversations import passages, vectors
 from hilo.conversations.corpus import Mask
 from hilo.conversations.one_text import room_beside
@@ -29,7 +28,6 @@ from hilo.memory.view import View
 from hilo.search.budget import DEFAULT_LIMIT, MOST_BY_DEFAULT
 from hilo.search.query import Query, parse
 from hilo.search.segment import Floats
-from hilo.text.tokens import stems
 
 _SEEDS, _CANDIDATES = 20, 5_000
 _CATCH_UP_SECONDS = 3
@@ -55,20 +53,6 @@ def search(
     parsed = parse(text, clock.now().astimezone(view.agent.settings.zone).date())
     asked = _Search(view, text, parsed, project, since, until, favoured or {}, beside, limit)
     return reading.read(view, _CATCH_UP_SECONDS, asked.answer) or Excerpts()
-
-
-def holding(view: View, words: str, *, project: int | None, role: Role = "tool", limit: int = 10) -> list[Message]:
-    """The newest messages, masked, that hold all of the words in any order. No model is loaded."""
-    terms = set(stems(words).split())
-
-    def find(at: Reading) -> list[Message]:
-        seqs = reduce(np.intersect1d, (at.corpus.seq[at.corpus.postings(at.index, term)[0]] for term in terms))
-        found = (it for seq in seqs[::-1][:_CANDIDATES].tolist() for it in at.reader.read([seq]) if it.role == role)
-        here = (it for it in found if project is None or at.projects.get(it.project) == at.projects.get(project))
-        shown = (replace(it, text=at.forgotten.masked(it.text, it.seq)) for it in here)
-        return list(islice((it for it in shown if terms <= set(stems(it.text).split())), limit))
-
-    return (reading.read(view, 0, find) or []) if terms else []
 
 
 @dataclass(frozen=True)

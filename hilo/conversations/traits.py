@@ -23,13 +23,13 @@ _ANNOUNCEMENT = re.compile(
     r"\b[^\n]{,200}?(?:[.:](?= )|$)",
     re.MULTILINE,
 )
+_ANNOUNCING = ("et me", "et's", "I need to", "I'll")  # a quick look that spares most passages the pattern
 _LOOKS = re.compile(r"\b(?:check|look|see|read|verify|find|understand)\b")
 _LEADS_IN = re.compile(r"(?:Now|Next|First)\b[^\n]*:\s*")
 _EXPLANATION = re.compile(
     r"\b(?:because|caused?|causing|the (?:\w+ )?(?:issue|problem|reason|bug|culprit|solution)s? (?:is|was|were)"
     r"|fix(?:e[sd])?"
-    r"|turn(?:s|ed) out|instead|rather than|so that|workaround|decided|never|always|prefer|since|this means)\b",
-    re.IGNORECASE,
+    r"|turn(?:s|ed) out|instead|rather than|so that|workaround|decided|never|always|prefer|since|this means)\b"
 )
 _GOES_ON = re.compile(
     r"(?:y(?:es|eah|ep)?|no(?:pe)?|ok(?:ay)?|sure|but|so|that|it|why|actually|instead|go ahead|do (?:it|that))\b",
@@ -38,7 +38,7 @@ _GOES_ON = re.compile(
 _PERSISTENCE = re.compile(
     r"\b(?:still|same (?:error|issue|problem)|(?:did|does)(?:n['’]?t| not) (?:work|help|fix))\b", re.IGNORECASE
 )
-_SPECIFICS = re.compile(r"`[^`\n]+`|https?:|\d\.\d")
+_SPECIFICS = re.compile(r"`[^`\n]+`|://|\.(?<=\d\.)\d")
 _PLAIN_WORD = re.compile(r"(?<!\S)[*(\"]*[^\W\d_]+(?:['’-][^\W\d_]+)*[*)\".,:;!?]*(?!\S)|`[^`\n]{1,80}`")
 _LEAST_SAID = 50  # characters beside an announcement
 
@@ -54,9 +54,10 @@ def traits_of(role: str, message: str, passage: str) -> int:
         goes_on = persists or _GOES_ON.match(passage) is not None
         found |= {Trait.PASTED: is_pasted, Trait.PERSISTS: persists, Trait.GOES_ON: goes_on}
     else:
-        says_little = len(_ANNOUNCEMENT.sub("", passage)) < min(len(passage), _LEAST_SAID)
+        said = _ANNOUNCEMENT.sub("", passage) if any(it in passage for it in _ANNOUNCING) else passage
+        says_little = len(said) < min(len(passage), _LEAST_SAID)
         found[Trait.ANNOUNCES] = says_little or _LEADS_IN.fullmatch(passage) is not None
-    found[Trait.EXPLAINS] = role != "tool" and _EXPLANATION.search(passage) is not None
+    found[Trait.EXPLAINS] = role != "tool" and _EXPLANATION.search(passage.lower()) is not None
     return sum(trait.value for trait, holds in found.items() if holds)
 
 
