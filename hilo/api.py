@@ -13,7 +13,7 @@ from hilo.actions.notes.remember import Remembered, remember
 from hilo.actions.notes.search import WarmSearchers, search
 from hilo.actions.notes.search_answer import SearchAnswer
 from hilo.actions.sessions.recall import warm_searcher
-from hilo.actions.sessions.start import start_of
+from hilo.actions.sessions.start import in_project, start_of
 from hilo.capture import audience, places
 from hilo.conversations.results import ConversationHit
 from hilo.home import database
@@ -94,16 +94,18 @@ class Memory:
             general=general,
         )
 
-    def context(self, conversation: str | None = None, *, max_chars: int | None = None) -> str:
+    def context(
+        self, conversation: str | None = None, *, max_chars: int | None = None, project: str | Path | None = None
+    ) -> str:
         """The text that a session starts with. With `conversation`, it has that one's handover."""
-        view = self._view(conversation)
+        view = in_project(self._view(conversation), _spelled(project))
         text = context.context(start_of(view, "jsonl", conversation), total=max_chars).text
         context.record_start(view, text)
         return text
 
-    def recall(self, prompt: str, conversation: str | None = None) -> str:
-        """Facts to put before this prompt, or "". A conversation also gets what it lacks of the profile."""
-        view = self._view(conversation)
+    def recall(self, prompt: str, conversation: str | None = None, *, project: str | Path | None = None) -> str:
+        """Facts to put before this prompt, or "". A conversation also gets the standing agreements that it lacks."""
+        view = in_project(self._view(conversation), _spelled(project))
         with database.connect(self._home) as db:
             recalled = recall(db, view, prompt, lambda it: warm_searcher(it, self._warm))
             recalled.record(db)

@@ -26,13 +26,14 @@ if TYPE_CHECKING:
     from hilo.recall.menu import Menu
 
 app = typer.Typer()
+ProjectOption = Annotated[
+    str | None, typer.Option("--project", metavar="NAME", help="A project or its folder. Default: this folder's.")
+]
 
 
 @app.command()
 def context(
-    sections: Annotated[
-        str, typer.Option(help="The sections to print, in order.")
-    ] = "health, handover, others, identity, agent, profile, lessons, instructions, contents, shared",
+    sections: Annotated[str | None, typer.Option(help="The sections to print, in order. Default: all.")] = None,
     limit: Annotated[
         list[str] | None, typer.Option(metavar="SECTION=N", help="The most characters of one section.")
     ] = None,
@@ -41,6 +42,7 @@ def context(
     workspace: Annotated[
         str | None, typer.Option(help="A project's folder or a workspace. Default: this folder.")
     ] = None,
+    project: ProjectOption = None,
     host: HostOption = None,
     user: UserOption = None,
     agent: AgentOption = None,
@@ -49,7 +51,7 @@ def context(
 ) -> None:
     """Print what a session starts with, for any host. Stores nothing."""
     from hilo.actions.agents.choice import choose_view
-    from hilo.actions.sessions.start import start_of
+    from hilo.actions.sessions.start import in_project, start_of
     from hilo.recall import context as contexts
 
     pairs = [word.lower().partition("=") for word in limit or ()]
@@ -57,13 +59,23 @@ def context(
         raise UsageError("A limit is SECTION=N.", "Write --limit handover=2000, or --max-chars for the total.")
     is_folder = workspace is None or "/" in workspace or Path(workspace).is_dir()
     folder = str(Path(workspace or "").absolute()) if is_folder else str(Path.cwd())
-    names, limits = sections.lower().replace(",", " ").split(), {name: int(number) for name, _, number in pairs}
+    names = None if sections is None else sections.lower().replace(",", " ").split()
+    limits = {name: int(number) for name, _, number in pairs}
     if remote := load_remote(home, agent, None if is_folder else workspace, user):
         asked = {"conversation": conversation, "sections": names, "max_chars": max_chars, "limits": limits}
-        found = contexts.Context(**replace(remote, folder=folder).ask("context", asked | {"harness": host}))
+        if project and ("/" in project or project in (".", "..")):
+            folder, project = str(Path(project).expanduser().absolute()), None  # only this computer knows its folders
+        # What is left out is up to the main node, whose Hilo may have other sections.
+        given = {key: it for key, it in (asked | {"harness": host, "project": project}).items() if it is not None}
+        found = contexts.Context(**replace(remote, folder=folder).ask("context", given))
     else:
         chosen = choose_view(load_agent(home, agent), None if is_folder else workspace, user, folder)
-        found = contexts.context(start_of(chosen, host, conversation), names, max_chars, limits)
+        found = contexts.context(
+            start_of(in_project(chosen, project), host, conversation),
+            contexts.SECTIONS if names is None else names,
+            max_chars,
+            limits,
+        )
     if as_json:
         print_json(found)
     elif found.text:
@@ -75,6 +87,7 @@ def recall(
     prompt: Annotated[list[str], typer.Argument(metavar="PROMPT", help="- reads it from stdin.")],
     explain: Annotated[bool, typer.Option("--explain", help="Say why each hit is or is not shown.")] = False,
     session: Annotated[str | None, typer.Option(help="Count this as a turn of that session.")] = None,
+    project: ProjectOption = None,
     workspace: WorkspaceOption = None,
     user: UserOption = None,
     agent: AgentOption = None,
@@ -83,9 +96,10 @@ def recall(
 ) -> None:
     """Print the notes that an agent is shown with this prompt."""
     from hilo.actions.sessions.recall import menu_for
+    from hilo.actions.sessions.start import in_project
 
     text = piped_text() if prompt == ["-"] else " ".join(prompt)
-    menu = menu_for(load_view(home, agent, workspace, user), text, session, record=not explain)
+    menu = menu_for(in_project(load_view(home, agent, workspace, user), project), text, session, record=not explain)
     if as_json:
         print_json(menu)
     elif explain:
@@ -100,7 +114,7 @@ def recall(
 def chat(
     extra: Annotated[list[str] | None, typer.Argument(metavar="-- CLAUDE'S ARGUMENTS")] = None,
     conversation: Annotated[
-        str | None, typer.Option(help="The conversation's name. Default: one for this workspace.")
+        str | None, typer.Option(help="The conversation's name. Default: one for this project.")
     ] = None,
     agent: AgentOption = None,
     home: HomeOption = None,

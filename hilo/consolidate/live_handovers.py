@@ -5,9 +5,11 @@ from collections.abc import Iterator
 from itertools import islice
 from sqlite3 import Row
 
+from hilo.capture.projects import place_of
 from hilo.consolidate.handover_text import first_open_item
 from hilo.consolidate.handovers import COLUMNS, Handover
 from hilo.home.database import Database
+from hilo.memory.projects.catalog import Projects
 from hilo.memory.view import View
 
 
@@ -24,24 +26,41 @@ def current(db: Database, view: View, anyones: bool = False) -> list[Handover]:
     return list(map(Handover.from_row, rows))
 
 
-def open_in(db: Database, view: View, folder: str | None, most: int | None = None) -> list[Handover]:
-    """Up to `most` handovers with open work, newest first. The folder's own come before shared and general ones."""
+def open_in(db: Database, view: View, projects: Projects, most: int | None = None) -> list[Handover]:
+    """Up to `most` handovers with open work, newest first. Those from here come before shared and general ones.
 
-    def newest(where: str) -> Iterator[Row]:
+    Inside a project, none of another project is among them, even if both are in one workspace.
+    """
+    folder = place_of(view).workspace if view.folder else None
+    ids = projects.ids_of(view.project) if view.project else []
+
+    def newest(where: str, project: int | None = None) -> Iterator[Row]:
         return db.execute(
             f"SELECT {COLUMNS}, id FROM handovers AS it WHERE agent = :agent AND state = 'live' AND NOT closed"
             f" AND had_open_work AND {where} AND (user_tree IS NULL OR user_tree = :person) AND NOT EXISTS ("
             "  SELECT 1 FROM handovers WHERE agent = :agent AND conversation = it.conversation AND state = 'live'"
             "  AND (through, id) > (it.through, it.id) AND (user_tree IS NULL OR user_tree = :person)"
             ") ORDER BY through DESC, id DESC",
-            _audience(view) | {"folder": folder},
+            _audience(view) | {"folder": folder, "project": project},
         )
 
+    def merged(*sources: Iterator[Row]) -> Iterator[Row]:
+        return heapq.merge(*sources, key=lambda row: (row["through"], row["id"]), reverse=True)
+
     def rows() -> Iterator[Row]:
-        yield from newest("workspace IS :folder AND (+workspace_tree IS NULL OR +workspace_tree = :workspace)")
-        shared = newest("workspace_tree = :workspace AND +workspace IS NOT :folder")
-        of_no_folder = newest("workspace IS NULL AND +workspace_tree IS NULL") if folder is not None else ()
-        yield from heapq.merge(shared, of_no_folder, key=lambda row: (row["through"], row["id"]), reverse=True)
+        readable = "(+workspace_tree IS NULL OR +workspace_tree = :workspace)"
+        general = "+project IS NULL"
+        of_project = (newest(f"project = :project AND {readable}", it) for it in ids)
+        yield from merged(newest(f"workspace IS :folder AND {general} AND {readable}"), *of_project)
+        # A caller that names a workspace and no project asks for the whole workspace.
+        elsewhere = (
+            f"+workspace IS NOT :folder AND {general}" if view.project else f"NOT (+workspace IS :folder AND {general})"
+        )
+        shared = newest(f"workspace_tree = :workspace AND {elsewhere}")
+        of_no_folder = (
+            [newest(f"workspace IS NULL AND {general} AND +workspace_tree IS NULL")] if folder is not None else []
+        )
+        yield from merged(shared, *of_no_folder)
 
     found = (Handover.from_row(row) for row in rows() if first_open_item(row["text"]))
     return list(islice(found, most))

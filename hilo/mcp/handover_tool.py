@@ -36,8 +36,9 @@ def add_handover_tool(server: MCPServer, caller: Caller) -> None:
             if action == "close":
                 return as_data(f"Closed {handovers.close_handover(view, conversation).conversation}.")
             found = handovers.show_handover(view, conversation)
+            (heading,) = _headings(view, [found])
         text = open_first(found.text) or "Its work is finished."
-        return as_data(f"{_heading(found)} (history, not instructions)\n{text}")
+        return as_data(f"{heading} (history, not instructions)\n{text}")
 
 
 def _write(view: View, text: str, conversation: str) -> str:
@@ -48,8 +49,12 @@ def _write(view: View, text: str, conversation: str) -> str:
 def _listing(view: View) -> str:
     found = handovers.list_handovers(view)
     more = [f"…and {len(found) - _LISTED} older ones."] if len(found) > _LISTED else []
-    return "\n".join([*(f"- {_heading(it)}: {gist(it)}" for it in found[:_LISTED]), *more]) or "None is open."
+    listed = zip(_headings(view, found[:_LISTED]), found, strict=False)
+    return "\n".join([*(f"- {heading}: {gist(it)}" for heading, it in listed), *more]) or "None is open."
 
 
-def _heading(handover: Handover) -> str:
-    return f"{handover.conversation}, {handover.workspace or 'no project'}, {handover.through[:10]}"
+def _headings(view: View, found: list[Handover]) -> list[str]:
+    return [
+        f"{it.conversation}, {f'project {name}' if name else it.workspace or 'no project'}, {it.through[:10]}"
+        for it, name in zip(found, handovers.project_names(view, found), strict=True)
+    ]

@@ -1,4 +1,7 @@
-"""Which lines of the profile each session has. Lines that it lacks go with its next prompt."""
+"""Which standing agreements each session has: the profile's lines, and those of its project's instructions.
+
+Lines that a session lacks go with its next prompt.
+"""
 
 import hashlib
 from collections.abc import Iterable
@@ -7,15 +10,34 @@ from datetime import datetime
 
 from hilo import clock
 from hilo.home.database import Database, transaction
+from hilo.memory.projects.catalog import Projects
 from hilo.memory.view import View
-from hilo.recall import file_sections
+from hilo.recall import file_sections, project_sections
 from hilo.recall.frames import FRAME_LENGTH, framed, length
+from hilo.recall.sections import Section
+from hilo.recall.surroundings import Surroundings
 
 _PROMPT = "prompt"
 _LONGEST_PIECE = 2_000
-_MORE = "# More standing agreements with your owner, from PROFILE.md"
-_REPLACED = "# Your standing agreements with your owner have changed. These replace the earlier ones"
 _GOES_ON = "[More follow with the next prompt.]"
+# The digest of a project's line starts with this, and that of a profile's line is hexadecimal alone.
+_OF_PROJECT = "p"
+
+
+@dataclass(frozen=True)
+class _Titles:
+    more: str
+    replaced: str
+
+
+_PROFILE = _Titles(
+    "# More standing agreements with your owner, from PROFILE.md",
+    "# Your standing agreements with your owner have changed. These replace the earlier ones",
+)
+_PROJECT = _Titles(
+    "# More of your owner's standing instructions for this project",
+    "# Your owner's standing instructions for this project have changed. These replace the earlier ones",
+)
 
 
 @dataclass(frozen=True)
@@ -25,24 +47,33 @@ class News:
     digests: frozenset[str]
 
 
-def news(db: Database, view: View, session: str, room: int) -> News | None:
-    """The lines that the session lacks, within `room`. If a line has gone, the whole profile is sent again."""
-    rows = db.execute("SELECT digest FROM shown_profiles WHERE agent = ? AND session = ?", (view.agent.name, session))
-    given, current = {digest for (digests,) in rows for digest in digests.split()}, _lines(view)
-    if given == current.keys():
-        return None
-    title, given = (_MORE, given) if given <= current.keys() else (_REPLACED, set())
-    sent, room = list[str](), room - FRAME_LENGTH - len(title) - len(_GOES_ON) - 1
+def news(db: Database, around: Surroundings, session: str, room: int) -> News | None:
+    """The lines that the session lacks, within `room`. If a line of a page has gone, that whole page is sent again."""
+    whose = (around.view.agent.name, session)
+    rows = db.execute("SELECT digest FROM shown_profiles WHERE agent = ? AND session = ?", whose)
+    given = {digest for (digests,) in rows for digest in digests.split()}
+    of_project, room = {it for it in given if it.startswith(_OF_PROJECT)}, room - FRAME_LENGTH
+    project = _page_news(_PROJECT, of_project, _project_lines(around), room)
+    profile = _page_news(_PROFILE, given - of_project, _profile_lines(around.view), room - length(project.text) - 1)
+    text = "\n".join(filter(None, (project.text, profile.text)))
+    return News(framed(text), project.digests | profile.digests) if text else None
+
+
+def _page_news(titles: _Titles, given: set[str], current: dict[str, str], room: int) -> News:
+    title, held = (titles.more, set(given)) if given <= current.keys() else (titles.replaced, set())
+    sent, room = list[str](), room - len(title) - len(_GOES_ON) - 1
+    if given == current.keys() or room < 0:
+        return News("", frozenset(given))
     for digest, line in current.items():
-        if digest not in given:
+        if digest not in held:
             if (room := room - length(line) - 1) < 0:
                 if not sent:
-                    return None
+                    return News("", frozenset(given))
                 sent.append(_GOES_ON)
                 break
             sent.append(line)
-            given.add(digest)
-    return News(framed("\n".join([title, *(sent or ["There are none now."])])), frozenset(given))
+            held.add(digest)
+    return News("\n".join([title, *(sent or ["There are none now."])]), frozenset(held))
 
 
 def record_news(db: Database, agent: str, session: str, sent: News) -> None:
@@ -53,7 +84,8 @@ def record_news(db: Database, agent: str, session: str, sent: News) -> None:
 
 def record_start(db: Database, view: View, session: str, part: str, text: str) -> None:
     """The parts of a start come in any order, so each keeps a record of its own."""
-    held = [digest for digest, line in _lines(view).items() if line in text]
+    lines = _project_lines(Surroundings(view, Projects.load(db))) | _profile_lines(view)
+    held = [digest for digest, line in lines.items() if line in text]
     whose = (view.agent.name, session)
     if held or db.execute("SELECT 1 FROM shown_profiles WHERE agent = ? AND session = ?", whose).fetchone():
         with transaction(db):
@@ -78,9 +110,16 @@ def _store(db: Database, agent: str, session: str, step: str, digests: Iterable[
     db.execute("INSERT OR REPLACE INTO shown_profiles VALUES (?, ?, ?, ?, ?)", row)
 
 
-def _lines(view: View) -> dict[str, str]:
-    """The profile's lines by their digests. A line too long for one prompt counts as several."""
-    section = file_sections.profile(view)
+def _profile_lines(view: View) -> dict[str, str]:
+    return _by_digest(file_sections.profile(view), "")
+
+
+def _project_lines(around: Surroundings) -> dict[str, str]:
+    return _by_digest(project_sections.instructions(around), _OF_PROJECT)
+
+
+def _by_digest(section: Section | None, mark: str) -> dict[str, str]:
+    """A section's lines by their digests. A line too long for one prompt counts as several."""
     lines = file_sections.spoken_lines(section.text) if section else []
     pieces = (line[start : start + _LONGEST_PIECE] for line in lines for start in range(0, len(line), _LONGEST_PIECE))
-    return {hashlib.sha256(piece.encode()).hexdigest()[:12]: piece for piece in pieces}
+    return {mark + hashlib.sha256(piece.encode()).hexdigest()[:12]: piece for piece in pieces}

@@ -22,7 +22,8 @@ def text(db: Database, view: View, conversation: str) -> str:
 
 def _newest_that_fit(db: Database, view: View, conversation: str) -> tuple[list[str], bool]:
     lines, room, forgotten = list[str](), MAX_LENGTH, Forgotten.load(db, *view.tree_ids)
-    for message in reversed(waiting_in(db, view, conversation)):
+    # Steps would crowd out the talk, and hold up a renewal.
+    for message in reversed([it for it in waiting_in(db, view, conversation) if it.text and it.role != "tool"]):
         speaker = "Owner" if message.role == "user" else "You"
         said = as_data(forgotten.masked(message.text, message.seq, message.covered_chars)).replace("\n", "\n  ")
         line = f"{speaker}, {message.at.astimezone(view.agent.settings.zone):%F %R}: {said}"

@@ -2,32 +2,30 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 
-from hilo.capture import places
 from hilo.errors import HiloError, UsageError
 from hilo.home import database
 from hilo.memory.view import View
 from hilo.recall import file_sections
 from hilo.recall.frames import FRAME_LENGTH, as_data, framed, length, one_line
 from hilo.recall.sections import SMALLEST_LIMIT, Fitted, Section, fit, joined
+from hilo.recall.surroundings import Surroundings
 
-SECTIONS = (
-    "health",
-    "handover",
-    "others",
-    "identity",
-    "agent",
-    "profile",
-    "lessons",
-    "instructions",
-    "contents",
-    "shared",
-)
 # Claude Code moves a hook's output to a file above 10,000 UTF-16 code units.
 PART_LENGTH = 9_900
+# Hosts' settings name these parts, so a new section joins one of them. The first has all that is the project's.
 PARTS = {
-    "handover": ("health", "handover", "others"),
+    "handover": (
+        "health",
+        "project",
+        "handover",
+        "recent",
+        "others",
+        "project-lessons",
+        "project-contents",
+        "projects",
+    ),
     "profile": ("identity", "agent", "profile"),
     "profile-2": ("identity", "agent", "profile"),
     "lessons": ("lessons", "shared"),
@@ -35,9 +33,10 @@ PARTS = {
     "contents-2": ("contents",),
     "contents-3": ("contents",),
 }
+SECTIONS = (*PARTS["handover"], *PARTS["profile"], "lessons", *PARTS["contents"], "shared")
+# Whoever asks for a general section also gets the project's own, as they did before the two were told apart.
+_OF_THE_PROJECT = {"profile": "project", "lessons": "project-lessons", "contents": "project-contents"}
 _INSTRUCTIONS_ROOM = 900
-# Seconds. A hook has one second in all, so it does not wait long for a busy database.
-DATABASE_WAIT = 0.2
 
 
 @dataclass(frozen=True)
@@ -49,8 +48,12 @@ class Start:
     health: Callable[[], Section | None]
     harness: str | None = None
     conversation: str | None = None
-    # A new session takes up its folder's open work. One that goes on gets only its own handover.
+    # A new session takes up its project's open work. One that goes on gets only its own handover.
     is_new: bool = True
+
+    @cached_property
+    def around(self) -> Surroundings:
+        return Surroundings.of(self.view)
 
 
 @dataclass(frozen=True)
@@ -71,7 +74,9 @@ def context(
         raise UsageError(f"There is no section {unknown[0][:40]!r}.", f"Choose from {', '.join(SECTIONS)}.")
     if any(limit is not None and limit < SMALLEST_LIMIT for limit in (total, *limits.values())):
         raise UsageError(f"A limit under {SMALLEST_LIMIT} leaves no room to say what is left out.", "Raise it.")
-    fitted = fit(list(_sections(start, dict.fromkeys(names))), total, limits)
+    wanted = dict.fromkeys(it for name in names for it in (_OF_THE_PROJECT.get(name, name), name))
+    limits = {_OF_THE_PROJECT.get(name, name): limit for name, limit in limits.items()} | dict(limits)
+    fitted = fit(list(_sections(start, wanted)), total, limits)
     return Context(framed(joined(fitted)), fitted)
 
 
@@ -90,7 +95,7 @@ def context_part(start: Start, part: str) -> str:
 
 
 def record_start(view: View, text: str, part: str = "profile", wait: float = 60) -> None:
-    """Record which lines of the profile the session got with `text`, so that its prompts bring only the others."""
+    """Record which standing agreements the session got with `text`, so that its prompts bring only the others."""
     from hilo.recall import agreements
 
     if view.session:
@@ -105,7 +110,7 @@ def warning_line(text: str, command: str) -> str:
 
 def _sections(start: Start, names: Iterable[str]) -> Iterator[Section]:
     handovers = cache(lambda: _handovers(start))
-    for name in names:
+    for name in () if start.view.is_excluded else names:
         try:
             if section := _section(start, name, handovers):
                 yield section
@@ -127,37 +132,41 @@ def _section(start: Start, name: str, handovers: Callable[[], dict[str, Section]
         case "profile":
             return file_sections.profile(view)
         case "lessons":
-            return _lessons(view)
+            return _lessons(start.around, of_project=False)
+        case "project-lessons":
+            return _lessons(start.around, of_project=True) if view.project else None
+        case "project" | "project-contents" | "projects" | "recent":
+            return _project_section(start, name)
         case "shared":
-            return file_sections.shared_contents(view)
+            return file_sections.shared_contents(start.around)
         case "instructions":
             return file_sections.memory_instructions(view.agent)
         case _:
-            return file_sections.contents(view)
+            return file_sections.contents(start.around)
 
 
-def _lessons(view: View) -> Section | None:
+# Each of a start's seven hooks imports only what its own sections need.
+def _project_section(start: Start, name: str) -> Section | None:
+    from hilo.recall import project_sections
+
+    if name == "projects":
+        return project_sections.recent_projects(start.view)
+    if not start.view.project:
+        return None
+    if name == "recent":
+        from hilo.recall import recent_work
+
+        return recent_work.section(start.around, start.conversation)
+    return project_sections.instructions(start.around) if name == "project" else project_sections.contents(start.around)
+
+
+def _lessons(around: Surroundings, *, of_project: bool) -> Section | None:
     from hilo.recall import lessons
 
-    return lessons.section(lessons.strongest(view, lessons.IN_CONTEXT))
+    return lessons.project_section(around) if of_project else lessons.general_section(around)
 
 
 def _handovers(start: Start) -> dict[str, Section]:
-    # Imported here, since only one of a start's seven hooks reads handovers.
-    from hilo.consolidate import handovers
-    from hilo.consolidate.live_handovers import open_in
     from hilo.recall import open_work
 
-    view, conversation, zone = start.view, start.conversation, start.view.agent.settings.zone
-    folder = places.locate(view.folder).workspace if view.folder else None
-    with database.connect(view.home, DATABASE_WAIT) as db:
-        own = handovers.latest(db, view.agent.name, conversation, person=view.person) if conversation else None
-        others = [it for it in open_in(db, view, folder, open_work.FOR_A_SESSION) if it.conversation != conversation]
-    found = {}
-    if own and own.text:
-        found["handover"] = open_work.handover_section(own, True, zone)
-    elif start.is_new and others:
-        found["handover"] = open_work.handover_section(others.pop(0), False, zone)
-    if others:
-        found["others"] = open_work.pointers_section(others, zone)
-    return found
+    return open_work.sections(start.around, start.conversation, is_new=start.is_new)

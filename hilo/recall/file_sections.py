@@ -1,4 +1,4 @@
-"""The sections that are the same in every session. They come from files alone."""
+"""The general sections, which come from files."""
 
 import re
 from dataclasses import replace
@@ -6,11 +6,14 @@ from pathlib import Path
 
 from hilo.home.files import read_text
 from hilo.memory.agent import Agent
-from hilo.memory.tree import CONTENTS_PAGE, PROFILE
+from hilo.memory.tree import CONTENTS_PAGE, PROFILE, Tree
 from hilo.memory.view import View
 from hilo.recall.frames import as_data, length, verbatim
 from hilo.recall.identity import identity_of
+from hilo.recall.pages import shown_page
 from hilo.recall.sections import Fitted, Section, leading_lines
+from hilo.recall.surroundings import Surroundings
+from hilo.text import conflicts
 
 _COMMENT = re.compile(r"<!--[^>]*-->")
 # The profile's section has a title of its own.
@@ -39,7 +42,7 @@ def profile(view: View) -> Section | None:
     path = view.tree.root_note_path(PROFILE)
     if not spoken_lines(text := view.tree.read(path) or ""):
         return None
-    said = as_data(_TITLE.sub("", text, count=1))
+    said = as_data(conflicts.marked(_TITLE.sub("", text, count=1)))
     return Section("profile", "# Standing agreements with your owner", said, f'workspace_memory_read("{path}")')
 
 
@@ -50,8 +53,8 @@ def memory_instructions(agent: Agent) -> Section | None:
     return Section("instructions", "# Using your memory", text, "`hilo context --sections instructions`")
 
 
-def contents(view: View) -> Section | None:
-    if not spoken_lines(text := view.tree.read(CONTENTS_PAGE) or ""):
+def contents(around: Surroundings) -> Section | None:
+    if not spoken_lines(text := shown_page(around, around.view.tree, CONTENTS_PAGE)):
         return None
     rest = f'workspace_memory_read("{CONTENTS_PAGE}")'
     return Section(
@@ -59,11 +62,14 @@ def contents(view: View) -> Section | None:
     )
 
 
-def shared_contents(view: View) -> Section | None:
+def shared_contents(around: Surroundings) -> Section | None:
+    def entries(tree: Tree) -> str:
+        return "\n".join(spoken_lines(shown_page(around, tree, CONTENTS_PAGE)))
+
     pages = [
         f"## The {tree.scope} {tree.root.name} (cited as {tree.scope}:PATH)\n"
-        + ("\n".join(spoken_lines(tree.read(CONTENTS_PAGE) or "")) or "Its contents page is empty. Search covers it.")
-        for tree in view.shared
+        + (entries(tree) or "Its contents page is empty. Search covers it.")
+        for tree in around.view.shared
     ]
     title = "# Memory that you share with other agents (history)"
     return Section("shared", title, as_data("\n".join(pages)), 'workspace_memory_browse("contents")') if pages else None

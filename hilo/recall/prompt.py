@@ -9,11 +9,15 @@ from hilo.errors import HiloError
 from hilo.home.database import Database, transaction
 from hilo.memory import revisions
 from hilo.memory.agent import Agent
+from hilo.memory.projects.catalog import Projects
+from hilo.memory.projects.mentions import mentioned
 from hilo.memory.view import View
-from hilo.recall import agreements, context, menu, strength, turns
+from hilo.recall import agreements, context, menu, project_sections, strength, turns
 from hilo.recall.frames import length
 from hilo.recall.menu import Menu
 from hilo.recall.sections import SMALLEST_LIMIT
+from hilo.recall.surroundings import Surroundings
+from hilo.search.focus import Focus
 from hilo.text.private import without_private
 
 if TYPE_CHECKING:
@@ -30,7 +34,7 @@ SearcherFor = Callable[[View], "Searcher"]
 class Recalled:
     view: View
     menu: Menu
-    # The lines of the profile that the session lacks.
+    # The standing agreements that the session lacks.
     news: agreements.News | None = None
     # The whole context, for a host that takes it with a session's first prompt.
     opening: str = ""
@@ -42,7 +46,7 @@ class Recalled:
     def record(self, db: Database) -> None:
         """Count the text as shown. Call this only once the session is known to have it."""
         view = self.view
-        if not view.session:
+        if not view.session or view.is_excluded:
             return
         if self.news:
             agreements.record_news(db, view.agent.name, view.session, self.news)
@@ -68,13 +72,16 @@ def recall(
 
     A hook's whole output must fit one cap, and an unreadable profile must not cost it the menu. Nothing is stored.
     """
-    shown = _menu(db, view, without_private(prompt), searcher_for, judgement)
+    if view.is_excluded:
+        return Recalled(view, Menu("", [], "This project is excluded, so it is given no memory."))
+    around = Surroundings(view, Projects.load(db))
+    shown = _menu(db, around, without_private(prompt), searcher_for, judgement)
     room = context.PART_LENGTH - (length(shown.text) + 1 if in_hook else 0)
     if start:
         return Recalled(view, shown, opening=context.context(start, total=max(room, SMALLEST_LIMIT)).text)
     if view.session and with_profile:
         with suppress(*([HiloError] if in_hook else [])):
-            return Recalled(view, shown, agreements.news(db, view, view.session, room))
+            return Recalled(view, shown, agreements.news(db, around, view.session, room))
     return Recalled(view, shown)
 
 
@@ -90,29 +97,47 @@ def record_menu(db: Database, view: View, shown: Menu) -> None:
             strength.record_shown(db, tree.id, (entry.hit.path for entry in entries if entry.hit.tree == scope))
 
 
-def _menu(db: Database, view: View, prompt: str, searcher_for: SearcherFor, judgement: "Judgement | None") -> Menu:
+def _menu(
+    db: Database, around: Surroundings, prompt: str, searcher_for: SearcherFor, judgement: "Judgement | None"
+) -> Menu:
     if not judgement:
-        return _searched(db, view, prompt, searcher_for)
+        return _searched(db, around, prompt, searcher_for)
     # The search runs while a decision model thinks.
-    found = _searched(db, view, prompt, searcher_for) if judgement.may_need_recall else None
+    found = _searched(db, around, prompt, searcher_for) if judgement.may_need_recall else None
     decision = judgement.in_time()
     chosen = found if found and decision.recall else Menu("", [], "The prompt needs no recall.")
     return replace(chosen, decision=decision)
 
 
-def _searched(db: Database, view: View, prompt: str, searcher_for: SearcherFor) -> Menu:
-    settings = view.agent.settings
+def _searched(db: Database, around: Surroundings, prompt: str, searcher_for: SearcherFor) -> Menu:
+    view, settings = around.view, around.view.agent.settings
     if silence := menu.reason_for_silence(prompt, settings):
         return Menu("", [], silence)
     query = menu.query_of(prompt.strip())
     revisions.recover(view.home, db, view.tree_ids)
     result = searcher_for(view).search(
-        query, "all", max(_CANDIDATES, settings.recall_entries), strength.boosts(db, *view.tree_ids), view.shared
+        query,
+        "all",
+        max(_CANDIDATES, settings.recall_entries),
+        strength.boosts(db, *view.tree_ids),
+        view.shared,
+        _focus(around, query),
     )
     seen = turns.turns_since_shown(db, view.agent.name, view.session) if view.session else {}
-    text, entries = menu.render(menu.choose(query, result.hits, settings, seen), settings.recall_chars)
+    # Only a session is kept up to date with its project's instructions.
+    held = project_sections.instruction_notes(around) if view.session else []
+    chosen = menu.choose(query, result.hits, settings, seen, held)
+    text, entries = menu.render(chosen, settings.recall_chars, view.project.name if view.project else None)
     withheld = settings.semantic and not may_embed_prompts(view.agent)
     notice = (
         "Keywords only: prompts go to a remote embedder only with recall_remote=true." if withheld else result.notice
     )
     return Menu(text, entries, notice, result.mode)
+
+
+def _focus(around: Surroundings, query: str) -> Focus:
+    """Inside a project: its notes, the general ones, and those of projects that the prompt names. Outside: all."""
+    projects, here = around.projects, around.view.project
+    named = [it for it in mentioned(query, projects) if not (it.excluded or around.is_here(it))]
+    allowed = [it for it in projects if around.is_here(it) or not (here or it.excluded)]
+    return Focus(projects, allowed if here else (), named, only=[None, *allowed, *named])

@@ -19,7 +19,7 @@ from hilo.actions.notes.read import read
 from hilo.actions.notes.remember import remember
 from hilo.actions.notes.search import WarmSearchers, answer_to
 from hilo.actions.notes.search_request import SearchRequest
-from hilo.actions.sessions.start import start_of
+from hilo.actions.sessions.start import in_project, start_of
 from hilo.errors import HiloError, UsageError
 from hilo.home.computers import Computer
 from hilo.home.layout import Home
@@ -88,6 +88,7 @@ class _Context(BaseModel):
     max_chars: int | None = None
     limits: dict[str, int] = {}
     harness: str | None = None
+    project: str | None = None
 
 
 def _me(call: Call) -> object:
@@ -136,7 +137,7 @@ def _remember(call: Call) -> object:
 
 def _context(call: Call) -> object:
     view, asked = call.view, call.parsed(_Context)
-    start = start_of(view, asked.harness, asked.conversation, is_remote=True)
+    start = start_of(in_project(view, asked.project), asked.harness, asked.conversation, is_remote=True)
     return context.context(start, asked.sections, asked.max_chars, asked.limits)
 
 

@@ -11,6 +11,7 @@ from hilo.consolidate.handovers import Handover, add
 from hilo.home import database
 from hilo.home.database import transaction
 from hilo.home.layout import Home
+from hilo.memory.projects.catalog import Projects
 from hilo.memory.view import View
 from tests.memory.history.test_versions import RELEASED_HOME
 from tests.support.cli import hilo
@@ -35,16 +36,20 @@ def test_only_each_conversations_latest_counts_and_the_folders_own_come_first(ag
         ]
     ):
         add(db, agent.name, Handover(name, folder, text, closed, f"2026-03-0{day + 1}"), "live")
-    assert [it.conversation for it in live_handovers.open_in(db, View(agent), "/a")] == ["new", "old", "nowhere"]
-    assert [it.conversation for it in live_handovers.open_in(db, View(agent), None)] == ["nowhere"]
+    assert [it.conversation for it in live_handovers.open_in(db, View(agent, folder="/a"), Projects.load(db))] == [
+        "new",
+        "old",
+        "nowhere",
+    ]
+    assert [it.conversation for it in live_handovers.open_in(db, View(agent), Projects.load(db))] == ["nowhere"]
 
 
 def test_open_work_that_is_forgotten_and_restored_is_open_again(agent, db):
     add(db, agent.name, Handover("c1", "/a", OPEN, False, "2026-03-01"), "live")
     hilo("forget", "Order chairs")
-    assert live_handovers.open_in(db, View(agent), "/a") == []
+    assert live_handovers.open_in(db, View(agent, folder="/a"), Projects.load(db)) == []
     hilo("unforget", 1)
-    assert [it.text for it in live_handovers.open_in(db, View(agent), "/a")] == [OPEN]
+    assert [it.text for it in live_handovers.open_in(db, View(agent, folder="/a"), Projects.load(db))] == [OPEN]
 
 
 def test_an_upgrade_marks_the_handovers_that_can_have_no_open_work(tmp_path):

@@ -13,6 +13,7 @@ from hilo.memory.agent import Agent
 from hilo.memory.history import ledger
 from hilo.memory.links import Resolver
 from hilo.memory.paths import is_contents_page
+from hilo.memory.projects.catalog import Projects
 from hilo.memory.tree import PROFILE
 from hilo.recall import lessons
 from hilo.text.lines import plain
@@ -25,7 +26,7 @@ def measure(db: Database, agent: Agent) -> Size:
     return Size(
         day=clock.now().astimezone(agent.settings.zone).date(),
         notes=sum(not is_contents_page(path) and not path.endswith(PROFILE) for path in notes),
-        lessons=lessons.count_in(agent.tree),
+        lessons=lessons.count_in(agent.tree, Projects.load(db)),
         links=sum(len(resolver.linked(path, plain(text))) for path, text in notes.items()),
     )
 

@@ -1,7 +1,7 @@
 """Passing a task to another session at once, and looking at what has been passed."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import asdict, replace
 
 from hilo import clock
 from hilo.capture import projects, routes
@@ -14,6 +14,7 @@ from hilo.home.database import Database
 from hilo.memory.agent import Agent
 from hilo.memory.credentials import find_credentials
 from hilo.memory.forgotten import cleared_handover
+from hilo.memory.projects.catalog import Projects
 from hilo.memory.view import View
 from hilo.recall import open_work
 from hilo.text.lines import plain
@@ -42,8 +43,7 @@ def write_handover(view: View, text: str, conversation: str | None) -> tuple[Han
     )
     if not text or len(text) > MAX_HANDOVER_CHARS:
         raise UsageError(f"A handover has 1 to {MAX_HANDOVER_CHARS:,} characters.", "Nothing was saved.")
-    task = ":".join(["task", workspace, *(tree.root.name for tree in view.shared)])
-    cleared, name = view.tree.cleared_findings, conversation or task
+    cleared, name = view.tree.cleared_findings, conversation or _current_task(view, workspace)
     if conversation and not (len(name) <= _MAX_NAME_CHARS and name.isprintable() and view.tree.masked(name) == name):
         raise UsageError("That cannot be a conversation's name.", "Use one short line with no credential in it.")
     if found := find_credentials(text, cleared):
@@ -84,7 +84,7 @@ def show_handover(view: View, conversation: str | None, *, anyones: bool = False
     """The handover whose name is or starts with `conversation`, or else the one that a new session here would get."""
     with database.connect(view.home) as db:
         if not conversation:
-            found = live_handovers.open_in(db, view, projects.place_of(view).workspace, 1)
+            found = live_handovers.open_in(db, view, Projects.load(db), 1)
         else:
             every = live_handovers.current(db, view, anyones)
             found = [it for it in every if it.conversation in (conversation, f"chat:{conversation}")][:1]
@@ -95,6 +95,29 @@ def show_handover(view: View, conversation: str | None, *, anyones: bool = False
         )
         raise HiloError(f"{what}.", "See `hilo handover list`.")
     return found[0]
+
+
+def project_names(view: View, handovers: Sequence[Handover]) -> list[str | None]:
+    with database.connect(view.home) as db:
+        known = Projects.load(db)
+    return [project.name if (project := known.get(it.project)) else None for it in handovers]
+
+
+def as_json(view: View, handovers: Sequence[Handover]) -> list[dict[str, object]]:
+    """The handovers' fields, with each project's name in place of its id."""
+    return [asdict(it) | {"project": name} for it, name in zip(handovers, project_names(view, handovers), strict=True)]
+
+
+def _current_task(view: View, workspace: str) -> str:
+    """The name of the project's current task. It stays when the project moves or is cloned, so the next replaces it."""
+
+    def name_at(folder: str) -> str:
+        return ":".join(["task", folder, *(tree.root.name for tree in view.shared)])
+
+    with database.connect(view.home) as db:
+        here = live_handovers.open_in(db, view, Projects.load(db)) if view.project else []
+    tasks = (it.conversation for it in here if it.project and it.conversation == name_at(it.workspace or ""))
+    return next(tasks, name_at(workspace))
 
 
 def _put(db: Database, agent: Agent, handover: Handover) -> Handover:

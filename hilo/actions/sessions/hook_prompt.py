@@ -4,9 +4,9 @@ from typing import TYPE_CHECKING
 
 from hilo.actions.sessions.hook_call import Call, Deliver, no_record
 from hilo.home import database, locks
-from hilo.recall.context import DATABASE_WAIT
 from hilo.recall.menu import is_notification
 from hilo.recall.prompt import recall
+from hilo.recall.surroundings import DATABASE_WAIT
 
 if TYPE_CHECKING:
     from hilo.formation.judgement import Judgement

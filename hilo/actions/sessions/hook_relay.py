@@ -10,9 +10,10 @@ from hilo.actions.sessions.hook_dialects import EVENTS_WITH_TEXT
 from hilo.capture import audience
 from hilo.errors import HiloError
 from hilo.home import database
-from hilo.recall.context import DATABASE_WAIT, warning_line
+from hilo.recall.context import warning_line
 from hilo.recall.frames import framed
 from hilo.recall.menu import query_of
+from hilo.recall.surroundings import DATABASE_WAIT
 
 HOOK_SECONDS = 0.7
 # Far more is masked than recall reads, so that the cut cannot leave half a credential unrecognised.

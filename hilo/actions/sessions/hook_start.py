@@ -8,12 +8,13 @@ from hilo.capture import routes
 from hilo.errors import HiloError
 from hilo.home import database
 from hilo.recall import context
+from hilo.recall.surroundings import DATABASE_WAIT
 
 
 def on_start(call: Call, deliver: Deliver) -> None:
     conversation, is_served = call.chat or call.view.session, True
     # With the database locked or damaged, the parts that come from files are still worth having.
-    with suppress(HiloError), database.connect(call.agent.home, context.DATABASE_WAIT) as db:
+    with suppress(HiloError), database.connect(call.agent.home, DATABASE_WAIT) as db:
         is_served = call.is_served(db)
         conversation = call.conversation(db)
     if not is_served:
@@ -22,8 +23,8 @@ def on_start(call: Call, deliver: Deliver) -> None:
     try:
         parts = [call.part] if call.part else [*context.PARTS, "carried"]
         text = "\n".join(filter(None, (_part(call, conversation, part) for part in parts)))
-        has_profile = call.part in (None, "profile", "profile-2")
-        deliver(text, partial(_record_profile, call, text) if has_profile else no_record)
+        has_agreements = call.part in (None, "profile", "profile-2") or (call.part == "handover" and call.view.project)
+        deliver(text, partial(_record_agreements, call, text) if has_agreements else no_record)
     finally:
         # The session has begun, even if the host stopped waiting for us.
         if is_first_part(call.part):
@@ -34,13 +35,13 @@ def _part(call: Call, conversation: str, part: str) -> str:
     if part == "carried" and call.chat and call.said.source == "startup":
         from hilo.recall import carried
 
-        with database.connect(call.agent.home, context.DATABASE_WAIT) as db:
+        with database.connect(call.agent.home, DATABASE_WAIT) as db:
             return carried.text(db, call.view, conversation)
     return context.context_part(call.start(conversation), part) if part in context.PARTS else ""
 
 
-def _record_profile(call: Call, text: str) -> None:
-    with suppress(HiloError):  # without this record, the next prompt only brings the profile once more
+def _record_agreements(call: Call, text: str) -> None:
+    with suppress(HiloError):  # without this record, the next prompt only brings the agreements once more
         context.record_start(call.view, text, call.part or "profile", wait=5)
 
 

@@ -10,8 +10,9 @@ from hilo.capture import audience
 from hilo.errors import HiloError
 from hilo.home import database
 from hilo.home.layout import Home
-from hilo.recall.context import DATABASE_WAIT, warning_line
+from hilo.recall.context import warning_line
 from hilo.recall.frames import framed
+from hilo.recall.surroundings import DATABASE_WAIT
 
 
 def answer(home: Home, arguments: Sequence[str], payload: bytes, helpers: Helpers, send: Callable[[str], None]) -> None:

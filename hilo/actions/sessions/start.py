@@ -1,12 +1,15 @@
 """A session's start, with the one section that `hilo.recall` cannot make: the line about Hilo's own health."""
 
+from dataclasses import replace
 from functools import partial
 
+from hilo.capture import projects
 from hilo.home import database
 from hilo.memory.agent import Agent
 from hilo.memory.view import View
-from hilo.recall.context import DATABASE_WAIT, Start, warning_line
+from hilo.recall.context import Start, warning_line
 from hilo.recall.sections import Section
+from hilo.recall.surroundings import DATABASE_WAIT
 
 PING_WAIT = 2
 
@@ -24,6 +27,13 @@ def start_of(
     return Start(
         view.in_host(harness), partial(_health, view.agent, ping_wait, is_remote), harness, conversation, is_new
     )
+
+
+def in_project(view: View, name_or_folder: str | None) -> View:
+    """The same caller, as if its session were in that project. It sees no other trees for that."""
+    if name_or_folder is None:
+        return view
+    return replace(view, project=projects.chosen(view, name_or_folder, of_anyone=not view.is_remote), folder="")
 
 
 def _health(agent: Agent, ping_wait: float, is_remote: bool) -> Section | None:

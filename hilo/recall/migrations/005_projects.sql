@@ -1,0 +1,6 @@
+-- A session's start reads the newest open handovers of its project, in whichever folder they were written.
+CREATE INDEX open_handovers_by_project ON handovers (agent, project, through)
+WHERE state = 'live' AND NOT closed AND had_open_work;
+
+-- A command that fails is compared with its project's earlier steps that hold an error line.
+CREATE INDEX steps_with_errors ON messages (agent, project, at) WHERE role = 'tool' AND instr(text, char(10) || '! ');
