@@ -11,8 +11,9 @@ import sys
 import time
 
 USAGE = """\
-Usage: hilo-hook session-start|prompt|pre-compact|session-end [--agent NAME] [--home DIR] [--host NAME] [--part PART]
+Usage: hilo-hook EVENT [--agent NAME] [--home DIR] [--host NAME] [--part PART]
 
+EVENT is session-start, prompt, tool-failure, pre-compact or session-end.
 With --connected HOST in place of --agent, it serves whichever agent `hilo connect` gave the session's folder.
 --workspace NAME and --user NAME choose the shared trees, in place of the folder and the agent's `user` setting.
 --harness is another name for --host.

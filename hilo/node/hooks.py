@@ -13,16 +13,18 @@ from hilo.home.layout import Home
 from hilo.memory.view import View
 from hilo.recall.prompt import may_embed_prompts
 
+_RECORDED = ("prompt", "tool-failure")
+
 
 class Hooks:
     def __init__(self, home: Home, searchers: WarmSearchers, request_capture: Callable[[str], None]) -> None:
         self._home = home
         self._helpers = warm_helpers(searchers, request_capture)
-        self._prompt_locks = defaultdict[tuple[str, ...], threading.Lock](threading.Lock)
+        self._locks = defaultdict[tuple[str, ...], threading.Lock](threading.Lock)
 
     def answer(self, arguments: list[str], payload: bytes, send: Callable[[str], None]) -> None:
-        # A turn is recorded after its answer is sent, and the session's next prompt must see that record.
-        with self._prompt_locks[tuple(arguments)] if arguments[0] == "prompt" else nullcontext():
+        # An answer is recorded after it is sent, and the session's next call must see that record.
+        with self._locks[tuple(arguments)] if arguments[0] in _RECORDED else nullcontext():
             hooks.answer(self._home, arguments, payload, self._helpers, send)
 
 

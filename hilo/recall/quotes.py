@@ -17,6 +17,12 @@ _FILLER = re.compile(
     r"(?i)(?:done|all (?:done|set)|perfect|great|excellent|good|sure|ok|okay|you're (?:\w+ )?right)\W*$"
     r"|here(?:'s| is| are) (?:a |the )?(?:summary|what)\b"
 )
+# A short report that the checks pass opens many a reply, and says nothing of the work.
+_ALL_WELL = re.compile(
+    r"(?i)(?=[^,:;—]{0,50}$)(?:.*\b(?:build|typecheck|test|lint|package|task|check)\w* )?(?:are |is |all )?"
+    r"(?:pass(?:e[sd])?|clean(?:ly)?|green|complete|successful(?:ly)?|succeed(?:s|ed)|looks good|makes sense)\W*$"
+)
+_BOLD = re.compile(r"(?<![\w/*])\*\*(?![\s/])(.+?)\*\*")
 _COURTESY = re.compile(r"(?i)\b(?:anything else|any (?:other )?questions|how can i help|what would you like)")
 
 
@@ -26,10 +32,9 @@ def opening(text: str, room: int) -> str:
 
 def finding(text: str, room: int) -> str:
     """The opening of a reply, less what only cheers, asks or announces the next step."""
-    sentences = _sentences(text[:_READ_CHARS])
-    return _within(
-        [it for it in sentences if not (_FILLER.match(it) or _ANNOUNCEMENT.match(it) or it.endswith("?"))], room
-    )
+    said = [it for it in _sentences(text[:_READ_CHARS]) if not (_FILLER.match(it) or _ANNOUNCEMENT.match(it))]
+    stated = [it for it in said if not it.endswith("?")]
+    return _within([it for it in stated if not _ALL_WELL.match(it)] or stated, room)
 
 
 def announces(text: str) -> bool:
@@ -58,7 +63,7 @@ def _ending(text: str) -> str:
 def _sentences(text: str, with_headings: bool = False) -> list[str]:
     found = list[str]()
     inline = _CODE_BLOCK.sub(lambda block: f"`{one_line(block[2], _CODE_CHARS)}`", text)
-    for written in inline.replace("**", "").split("\n"):
+    for written in _BOLD.sub(r"\1", inline).split("\n"):
         line = written.strip().removesuffix("\\")
         if heading := _HEADING.match(line):
             found += [f"{line[heading.end() :].rstrip(':')}:"] * with_headings

@@ -13,6 +13,7 @@ from hilo.recall.frames import one_line
 from hilo.text.terms import is_function_word
 
 _ASK_CHARS, _CONCLUSION_CHARS, _OPEN_CHARS, _COMMIT_CHARS = 170, 280, 200, 80
+_APPROVED_PLAN = "Plan, approved by the owner:"
 _WORD = re.compile(r"[^\W\d_]+(?:'\w+)?")
 # A prompt with little but these words steers the work at hand, and does not say what that work is.
 _STEERING_WORDS = """
@@ -45,9 +46,15 @@ class _Exchange:
         """How the last turn that edited a file ended, or else the first. Later turns mostly commit and push."""
         editing = [turn for turn in self.turns if any(step.paths for step in _steps(turn))]
         for turn in (*editing[-1:], *self.turns):
-            if turn[-1].role == "assistant" and (found := quotes.finding(turn[-1].text, room)):
+            if (
+                turn[-1].role == "assistant"
+                and not _is_plan(turn[-1].text)
+                and (found := quotes.finding(turn[-1].text, room))
+            ):
                 return found
-        return ""
+        # The owner cut each turn short, so the agent's last remark is all that it got to.
+        remarks = (it.text for turn in reversed(self.turns) for it in reversed(turn) if it.role == "assistant")
+        return next(filter(None, (quotes.finding(it, room) for it in remarks if not _is_plan(it))), "")
 
 
 def summary_of(said: Sequence[Message], *, briefly: bool) -> list[str]:
@@ -66,10 +73,10 @@ def summary_of(said: Sequence[Message], *, briefly: bool) -> list[str]:
 
 
 def _exchanges(said: Sequence[Message]) -> list[_Exchange]:
-    starts = sorted({0, len(said), *(place for place, it in enumerate(said) if it.role == "user")})
+    starts = sorted({0, len(said), *(place for place, it in enumerate(said) if _is_prompt(it))})
     found = list[_Exchange]()
     for start, stop in pairwise(starts):
-        request = _request(said[start]) if said[start].role == "user" else ""
+        request = _request(said[start]) if _is_prompt(said[start]) else ""
         if request or not found:
             found.append(_Exchange(request, []))
         found[-1].turns.append(said[start:stop])
@@ -83,7 +90,17 @@ def _chief(exchanges: list[_Exchange], most: int) -> list[_Exchange]:
     return [exchanges[place] for place in sorted(list(dict.fromkeys([*places[-1:], *places[:1], *by_effort]))[:most])]
 
 
+def _is_prompt(message: Message) -> bool:
+    return message.role == "user" or (message.role == "assistant" and _is_plan(message.text))
+
+
+def _is_plan(text: str) -> bool:
+    return text.startswith(_APPROVED_PLAN)
+
+
 def _request(prompt: Message) -> str:
+    if prompt.text.startswith("> "):
+        return ""  # the answer to a question of the agent's
     opening = quotes.opening(prompt.text, _ASK_CHARS)
     words = {it for it in _WORD.findall(opening.casefold()) if not (is_function_word(it) or it.endswith("n't"))}
     # Scripts without spaces make one long word of a request.
@@ -114,13 +131,13 @@ def _changed(steps: Sequence[Step], most: int) -> str:
 
 def _left_open(said: Sequence[Message]) -> str:
     """Only what the conversation's end shows: a request with no reply, a last command that failed, a question."""
-    start = max((place for place, it in enumerate(said) if it.role == "user"), default=0)
+    start = max((place for place, it in enumerate(said) if _is_prompt(it)), default=0)
     steps, found, last = _steps(said[start:]), list[str](), said[-1]
     if steps and (step := steps[-1]).failed:
         found.append(
             f"`{one_line(step.command, 100)}` failed" + "".join(f": {one_line(it, 120)}" for it in step.errors[:1])
         )
-    if last.role == "user":
+    if _is_prompt(last):
         found += ["the last request has no reply"] if _request(last) else []
     elif last.role == "tool" or quotes.announces(last.text):
         found += [] if found else ["the conversation stops in the middle of the last request"]

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from datetime import timedelta
 
 from hilo import clock
-from hilo.home.database import Database
+from hilo.home.database import Database, transaction
 from hilo.recall import agreements, strength
 
 _KEPT_FOR = timedelta(days=30)
@@ -27,6 +27,17 @@ def record_turn(db: Database, agent: str, session: str, shown: Iterable[str]) ->
         (agent, session, clock.stamp()),
     ).fetchall()
     db.executemany("INSERT OR REPLACE INTO shown_entries VALUES (?, ?, ?)", ((row, digest, turn) for digest in shown))
+
+
+def record_hint(db: Database, agent: str, session: str, digest: str) -> None:
+    """Count a hint after a failure as shown. It comes within a turn, and is not one."""
+    with transaction(db):
+        ((row, turn),) = db.execute(
+            "INSERT INTO recall_sessions VALUES (NULL, ?, ?, 0, ?)"
+            " ON CONFLICT DO UPDATE SET last_at = excluded.last_at RETURNING id, turns",
+            (agent, session, clock.stamp()),
+        ).fetchall()
+        db.execute("INSERT OR REPLACE INTO shown_entries VALUES (?, ?, ?)", (row, digest, turn))
 
 
 def reset(db: Database, agent: str, session: str) -> None:

@@ -28,7 +28,7 @@ _MOST_UNCONFIRMED = 200
 
 
 class HookRequest(BaseModel):
-    event: Literal["session-start", "prompt", "pre-compact"]
+    event: Literal["session-start", "prompt", "tool-failure", "pre-compact"]
     harness: str
     part: str | None = None
     said: HookInput

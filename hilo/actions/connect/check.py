@@ -3,6 +3,7 @@
 import shlex
 from collections.abc import Iterator
 
+from hilo.actions.connect.host_files import SettingsFile
 from hilo.actions.connect.hosts import HOSTS, Host
 from hilo.actions.connect.locations import DEFAULT_PROFILE, Location
 from hilo.capture import routes
@@ -38,7 +39,11 @@ def _check(agent: Agent, connection: Connected) -> Iterator[tuple[str, str]]:
         yield "failed", f"Hilo's entries are gone from {missing[0]}. Run `{again}`."
         return
     warnings = list(host.obstacles_at(agent.home, location, connection.project))
-    if stale := [it.file for it in files if not it.is_current()]:
+    if unhooked := [(it.file, name) for it in files if isinstance(it, SettingsFile) for name in it.lacking_hooks()]:
+        file, event = unhooked[0]
+        loss = ", so a failed command is not offered its earlier fix" if event == "PostToolUseFailure" else ""
+        warnings.insert(0, f"Hilo's entries in {file} are incomplete: there is no {event} hook{loss}. Run `{again}`.")
+    elif stale := [it.file for it in files if not it.is_current()]:
         cause = f"Hilo's entries in {stale[0]} are incomplete, were edited or name another install"
         warnings.insert(0, f"{cause}. Run `{again}`.")
     elif (edit := learn.connecting()).before != edit.after:

@@ -48,6 +48,11 @@ class SettingsFile:
         needed = [entry for entry in self.entries if entry.belongs_in({})]
         return not needed or self._holds_ours(self.document())
 
+    def lacking_hooks(self) -> list[str]:
+        """The host's events for which the file has none of our hooks."""
+        document = self.document()
+        return [it.keys[-1] for it in self.entries if it.keys[0] == "hooks" and not it.is_in(document)]
+
     def is_current(self) -> bool:
         return same(document := self.document(), self._with_ours(document))
 

@@ -101,7 +101,7 @@ def _claude_obstacles(home: Home, folder: Path, location: Location, project: Pat
 
 
 def _codex(home: Home, folder: Path, _: Location) -> list[HostFile]:
-    groups = hook_groups(home, "--connected", "codex")
+    groups = hook_groups(home, "--connected", "codex", failures=False)
     for hook in (*groups["SessionStart"][0]["hooks"], *groups["UserPromptSubmit"][0]["hooks"]):
         hook["additionalContextLimit"] = _CODEX_CONTEXT_LIMIT
     server = _server(home, "codex", default_tools_approval_mode="approve")

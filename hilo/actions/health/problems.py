@@ -194,10 +194,9 @@ def _index_problems(db: Database, agent: Agent) -> Iterator[Problem]:
 def _backlog_problems(db: Database, agent: Agent) -> Iterator[Problem]:
     """Old messages are no problem while runs take more than arrive, as in a backfill."""
     found = backlog.older_than(db, agent.name, clock.stamp(clock.now() - BACKLOG_PATIENCE))
-    if found and found.arrived >= found.covered:
-        text = (
-            f"The backlog is {count(found.waiting, 'message')}, and some have waited {age(found.oldest_captured_at)}."
-        )
+    if found and found.is_growing:
+        size = ("at least " if found.waiting == backlog.MOST_COUNTED else "") + count(found.waiting, "message")
+        text = f"The backlog is {size}, and some have waited {age(found.oldest_captured_at)}."
         if found.covered:
             text += " Each run takes fewer than arrive; raise `batch_limit`."
         yield Problem("backlog", text, f"hilo consolidate -a {agent.name}", "growing")

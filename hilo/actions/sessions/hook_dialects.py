@@ -1,6 +1,7 @@
 """What each host gives a hook, and how it wants the answer."""
 
 import json
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -8,7 +9,10 @@ from typing import Any
 from hilo.text.private import without_private
 
 # The events whose answer the model gets to see, with the hosts' names for them.
-EVENTS_WITH_TEXT = {"session-start": "SessionStart", "prompt": "UserPromptSubmit"}
+EVENTS_WITH_TEXT = {"session-start": "SessionStart", "prompt": "UserPromptSubmit", "tool-failure": "PostToolUseFailure"}
+
+SHELL_TOOLS = ("Bash", "PowerShell")
+_EXIT_CODE = re.compile(r"\AExit code -?\d+\n?")
 
 
 @dataclass(frozen=True)
@@ -20,6 +24,9 @@ class HookInput:
     source: str
     # For a host with no hook at a session's start: its context goes with this prompt.
     opens_session: bool = False
+    # A shell command that failed by itself, and what it printed.
+    command: str = ""
+    error: str = ""
 
 
 def parse(harness: str, payload: bytes) -> HookInput:
@@ -29,6 +36,11 @@ def parse(harness: str, payload: bytes) -> HookInput:
     except (ValueError, RecursionError):
         fields = {}
     session, folder = _text(fields, "session_id"), _text(fields, "cwd")
+    if (error := _text(fields, "error")) and fields.get("is_interrupt") is not True:
+        # Another server's tool may also have an argument named `command`.
+        is_shell = fields.get("tool_name", "Bash") in SHELL_TOOLS
+        command = _text(fields.get("tool_input"), "command") if is_shell else ""
+        return HookInput(session, folder, "", "", command=command, error=_EXIT_CODE.sub("", error))
     if harness == "hermes" and isinstance(fields, dict) and isinstance(extra := fields.get("extra"), dict):
         return HookInput(
             session, folder, without_private(_text(extra, "user_message")), "", extra.get("is_first_turn") is True
@@ -37,7 +49,8 @@ def parse(harness: str, payload: bytes) -> HookInput:
 
 
 def render(harness: str, event: str, text: str) -> str:
-    if text and harness == "codex":
+    # After a tool, Claude Code passes no plain output on to its model.
+    if text and (harness == "codex" or event == "tool-failure"):
         return json.dumps({"hookSpecificOutput": {"hookEventName": EVENTS_WITH_TEXT[event], "additionalContext": text}})
     return json.dumps({"context": text}) if text and harness == "hermes" else text
 

@@ -6,7 +6,7 @@ from dataclasses import asdict, replace
 
 from hilo.actions.client.remote import Remote
 from hilo.actions.sessions.hook_call import Call, Deliver, is_first_part, no_record
-from hilo.actions.sessions.hook_dialects import EVENTS_WITH_TEXT
+from hilo.actions.sessions.hook_dialects import EVENTS_WITH_TEXT, HookInput
 from hilo.capture import audience
 from hilo.errors import HiloError
 from hilo.home import database
@@ -28,7 +28,7 @@ def relay(call: Call, event: str, deliver: Deliver) -> None:
         deliver(*(_ask(call, event) if has_text else ("", no_record)))
     finally:
         # The main node may not have heard who is talking, so it is told again with the messages.
-        if has_text and call.view.session and is_first_part(call.part):
+        if has_text and event != "tool-failure" and call.view.session and is_first_part(call.part):
             with database.connect(call.agent.home) as db:
                 audience.state(db, call.agent.name, call.view.session, *call.stated)
     if is_served and event == "pre-compact":
@@ -42,6 +42,8 @@ def _ask(call: Call, event: str) -> tuple[str, Callable[[], None]]:
     remote, said, prompt = Remote(call.agent, call.view.folder, *call.stated), call.said, call.said.prompt
     ends = prompt if len(prompt) < 2 * _MASKED_CHARS else prompt[:_MASKED_CHARS] + prompt[-_MASKED_CHARS:]
     said = replace(said, prompt=query_of(remote.fit_to_send("prompt", ends)), folder="")
+    if event == "tool-failure" and not (said := _telling_lines(remote, said)).error:
+        return "", no_record
     asked = {"event": event, "harness": call.harness, "part": call.part, "said": asdict(said), "confirms": True}
     try:
         answer = remote.ask("hooks", asked, HOOK_SECONDS)
@@ -56,3 +58,15 @@ def _ask(call: Call, event: str) -> tuple[str, Callable[[], None]]:
                 remote.ask("hooks/shown", {"receipt": receipt}, HOOK_SECONDS)
 
     return str(answer.get("text", "")), confirm
+
+
+def _telling_lines(remote: Remote, said: HookInput) -> HookInput:
+    """Of a failed command, no more leaves this computer than its step would hold."""
+    from hilo.capture.steps import making
+    from hilo.recall.faults import Fault
+
+    step = making.of_command(said.command, "failed", said.error) if remote.agent.settings.capture_steps else None
+    if not (step and (fault := Fault.of(step))):
+        return replace(said, command="", error="")
+    command, error = remote.fit_to_send("prompt", [step.command, "\n".join(fault.lines.values())])
+    return replace(said, command=command, error=error)

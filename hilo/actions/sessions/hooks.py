@@ -27,6 +27,9 @@ def answer(home: Home, arguments: Sequence[str], payload: bytes, helpers: Helper
         send(hook_dialects.render(harness, event, text))
         record()
 
+    if event == "tool-failure" and not (said.command and said.error):
+        send("")
+        return
     try:
         if "--connected" in flags:
             agent = connected_agent(home, harness, folder, said.session, DATABASE_WAIT)
@@ -65,6 +68,12 @@ def _on_prompt(call: Call, deliver: Deliver) -> None:
     on_prompt(call, deliver)
 
 
+def _on_failure(call: Call, deliver: Deliver) -> None:
+    from hilo.actions.sessions.hook_failure import on_failure
+
+    on_failure(call, deliver)
+
+
 def _on_compaction(call: Call, deliver: Deliver) -> None:
     """The model is about to lose what it was shown, so all of that may be shown again."""
     deliver("", no_record)
@@ -86,6 +95,7 @@ def _on_end(call: Call, deliver: Deliver) -> None:
 _HANDLERS: dict[str, Callable[[Call, Deliver], None]] = {
     "session-start": on_start,
     "prompt": _on_prompt,
+    "tool-failure": _on_failure,
     "pre-compact": _on_compaction,
     "session-end": _on_end,
 }

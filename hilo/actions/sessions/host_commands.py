@@ -21,8 +21,11 @@ def hook_command(home: Home, event: str, *flags: str) -> list[str]:
     return [*program("hilo-hook"), event, *flags, "--home", str(home.root)]
 
 
-def hook_groups(home: Home, *flags: str, more_parts: Sequence[str] = ()) -> dict[str, list[dict[str, Any]]]:
-    """The value of `hooks` in the settings of Claude Code and Codex."""
+def hook_groups(
+    home: Home, *flags: str, more_parts: Sequence[str] = (), failures: bool = True
+) -> dict[str, list[dict[str, Any]]]:
+    """The value of `hooks` in the settings of Claude Code and Codex. Only Claude Code has a hook for `failures`."""
+    from hilo.actions.sessions.hook_dialects import SHELL_TOOLS
     from hilo.recall.context import PARTS
 
     calls: dict[str, list[tuple[str, ...]]] = {
@@ -36,7 +39,12 @@ def hook_groups(home: Home, *flags: str, more_parts: Sequence[str] = ()) -> dict
         command = shlex.join(hook_command(home, *call, *flags))
         return {"type": "command", "command": command, "timeout": HOOK_TIMEOUT_SECONDS}
 
-    return {name: [{"hooks": [hook(*call) for call in its_calls]}] for name, its_calls in calls.items()}
+    groups: dict[str, list[dict[str, Any]]] = {
+        name: [{"hooks": [hook(*call) for call in its_calls]}] for name, its_calls in calls.items()
+    }
+    if failures:
+        groups["PostToolUseFailure"] = [{"matcher": "|".join(SHELL_TOOLS), "hooks": [hook("tool-failure")]}]
+    return groups
 
 
 def program(name: str) -> list[str]:
