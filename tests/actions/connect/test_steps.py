@@ -8,6 +8,7 @@ import json5
 import pytest
 import yaml
 
+from hilo.actions.connect.check import check_hosts
 from hilo.actions.conversations.sources import list_sources
 from tests.support.cli import hilo
 from tests.support.credentials import fake_api_key
@@ -215,3 +216,21 @@ def test_settings_that_override_ours_are_named(agent, settings, named):
     saved(".claude/settings.json", json.dumps(settings))
     assert named in hilo("connect", "claude-code").err
     assert named in hilo("doctor", code=None).out
+
+
+def test_doctor_names_the_failure_hook_that_an_earlier_connection_lacks(agent):
+    hilo("connect", "claude-code")
+    settings = json.loads((file := Path.home() / ".claude" / "settings.json").read_text())
+    (group,) = settings["hooks"].pop("PostToolUseFailure")
+    assert ("Bash" in group["matcher"], "tool-failure" in group["hooks"][0]["command"]) == (True, True)
+    file.write_text(json.dumps(settings))
+    ((verdict, text),) = check_hosts(agent)
+    assert (verdict, "no PostToolUseFailure hook" in text, "hilo connect claude-code" in text) == (
+        "warning",
+        True,
+        True,
+    )
+    hilo("connect", "claude-code")
+    assert [verdict for verdict, _ in check_hosts(agent)] == ["ok"]
+    hilo("disconnect")
+    assert not file.exists() or "hilo-hook" not in file.read_text()
