@@ -5,10 +5,12 @@ from collections.abc import Iterator
 from itertools import islice
 from sqlite3 import Row
 
+from hilo.capture.audience import workspace_for
 from hilo.capture.projects import place_of
 from hilo.consolidate.handover_text import first_open_item
 from hilo.consolidate.handovers import COLUMNS, Handover
 from hilo.home.database import Database
+from hilo.home.shares import load_shares
 from hilo.memory.projects.catalog import Projects
 from hilo.memory.view import View
 
@@ -29,7 +31,7 @@ def current(db: Database, view: View, anyones: bool = False) -> list[Handover]:
 def open_in(db: Database, view: View, projects: Projects, most: int | None = None) -> list[Handover]:
     """Up to `most` handovers with open work, newest first. Those from here come before shared and general ones.
 
-    Inside a project, none of another project is among them, even if both are in one workspace.
+    Inside a project, none of another project is among them, even if one workspace holds both.
     """
     folder = place_of(view).workspace if view.folder else None
     ids = projects.ids_of(view.project) if view.project else []
@@ -49,21 +51,26 @@ def open_in(db: Database, view: View, projects: Projects, most: int | None = Non
 
     def rows() -> Iterator[Row]:
         readable = "(+workspace_tree IS NULL OR +workspace_tree = :workspace)"
-        general = "+project IS NULL"
+        of_folder = "workspace IS :folder AND +project IS NULL"
         of_project = (newest(f"project = :project AND {readable}", it) for it in ids)
-        yield from merged(newest(f"workspace IS :folder AND {general} AND {readable}"), *of_project)
-        # A caller that names a workspace and no project asks for the whole workspace.
-        elsewhere = (
-            f"+workspace IS NOT :folder AND {general}" if view.project else f"NOT (+workspace IS :folder AND {general})"
+        yield from merged(newest(f"{of_folder} AND {readable}"), *of_project)
+        labelled = (
+            f"coalesce(+project, 0) NOT IN ({', '.join(map(str, ids))})" if _is_visiting(view) else "+project IS NULL"
         )
-        shared = newest(f"workspace_tree = :workspace AND {elsewhere}")
-        of_no_folder = (
-            [newest(f"workspace IS NULL AND {general} AND +workspace_tree IS NULL")] if folder is not None else []
-        )
-        yield from merged(shared, *of_no_folder)
+        shared = newest(f"workspace_tree = :workspace AND NOT (+{of_folder}) AND {labelled}")
+        of_no_folder = newest("workspace IS NULL AND +project IS NULL AND +workspace_tree IS NULL")
+        yield from merged(shared, of_no_folder if folder is not None else iter(()))
 
     found = (Handover.from_row(row) for row in rows() if first_open_item(row["text"]))
     return list(islice(found, most))
+
+
+def _is_visiting(view: View) -> bool:
+    """Whether the caller has named a workspace that its folder is not in, and so asks for all of that one's work."""
+    if not (view.workspace_id and view.project):
+        return bool(view.workspace_id)
+    of_folder = workspace_for(load_shares(view.home), view.folder)
+    return bool(view.folder) and (of_folder is None or of_folder.root != view.trees["workspace"].root)
 
 
 def _audience(view: View) -> dict[str, object]:

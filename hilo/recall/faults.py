@@ -18,6 +18,7 @@ _PASSING = re.compile(
     r"|(?i:\b(?:line|column|pid|attempt|character) #?\d+)"
     r"|(?<![\w:/@.])/(?:tmp|var/folders)/\S+|(?<![\w:/@.])/(?:[\w.@+-]+/)+"
 )
+_SHELL = re.compile(r"\A(?:\S*/)?(?:\(eval\)|(?:ba|z|da)?sh):(?: ?\d+:)?")
 _SAYS_NOTHING = frozenset(("e", "err", "error", "errors", "fatal", "failed", "failure", "npm", "code", "build", "run"))
 # What runners and git add to any failure, whatever its cause.
 _ONLY_REPORTS = re.compile(
@@ -30,6 +31,7 @@ _ONLY_REPORTS = re.compile(
 _OF_A_TEST = re.compile(
     r"(?i:\bassert|\bexpected\b.*\b(?:got|received|to (?:be|equal))\b|\bexpect\(|\btests? failed|\btest result)"
     r"|\bFAIL(?:ED)?\b(?!:? *$)|\(fail\)|[✗×●] |\b[1-9]\d* (?:failed|failing|fail|failures?)\b|^not ok |^E {2,}"
+    r"|_test\.go:\d+: "
 )
 _ASSERTS = re.compile(r"(?i)\bassert|\bexpect")
 # These fail a test too, but their fix lies in the set-up and holds for the next time.
@@ -68,7 +70,9 @@ class Fault:
 
 
 def _cause(line: str) -> Cause:
-    return tuple(it for it in _WORD.findall(_PASSING.sub(" ", line)) if it.casefold() not in _SAYS_NOTHING)
+    return tuple(
+        it for it in _WORD.findall(_PASSING.sub(" ", _SHELL.sub("", line))) if it.casefold() not in _SAYS_NOTHING
+    )
 
 
 def _is_among(cause: Cause, others: Sequence[Cause]) -> bool:

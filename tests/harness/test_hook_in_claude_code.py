@@ -15,12 +15,15 @@ from tests.support.daemons import eventually
 from tests.support.homes import make_agent, write_notes
 from tests.support.nights import sent_to
 from tests.support.real_claude import RealClaude
+from tests.support.repositories import git
+from tests.support.work_sessions import failed, ran, work_in
 
 pytestmark = pytest.mark.agent(semantic=False, connection="extractive", paused=True)
 
 FACT = "Remember that my accountant is Priya Raman."
 TASK = "We still need to migrate the invoices table tomorrow."
 QUESTION = "Who is my accountant these days?"
+ERROR = "ERROR: relation ledger_rows does not exist"
 SEARCH = "mcp__hilo__workspace_memory_search"
 
 
@@ -30,18 +33,19 @@ def client(agent, tmp_path, monkeypatch):
         yield client
 
 
-def session(client, prompt, *script, cwd=None):
+def session(client, prompt, *script, cwd=None, flags=()):
     client.server.requests.clear()
     client.server.script = list(script)
-    ran = client.run("-p", stdin=prompt, cwd=cwd)
-    assert ran.returncode == 0, ran.stdout + ran.stderr
+    done = client.run("-p", *flags, stdin=prompt, cwd=cwd)
+    assert done.returncode == 0, done.stdout + done.stderr
     return sent_to(client.server)
 
 
 def said_to(agent):
     hilo("capture", "-a", agent.name)
     with database.connect(agent.home) as db:
-        return [text for (text,) in db.execute("SELECT text FROM messages WHERE agent = ? ORDER BY at", (agent.name,))]
+        talk = db.execute("SELECT text FROM messages WHERE agent = ? AND role <> 'tool' ORDER BY at", (agent.name,))
+        return [text for (text,) in talk]
 
 
 def test_a_fact_from_one_session_reaches_the_next_and_is_not_captured_again(agent, client, node):
@@ -86,19 +90,31 @@ def test_learn_arrives_with_long_pages_whole_or_pointed_to(agent, client, node):
     assert "persisted-output" not in sent
 
 
-def test_one_agent_serves_and_captures_each_folder(home, agent, client, node, tmp_path):
+def test_one_agent_serves_and_captures_each_repository_with_its_own_rule_and_fix(home, agent, client, node, tmp_path):
     shop = make_agent(home, "shop", semantic=False, paused=True)
     write_notes(agent.tree, {"a.md": "- My accountant these days is Priya.\n"})
     write_notes(shop.tree, {"a.md": "- My accountant these days is Tomas.\n"})
     (inside := client.project / "src" / "deep").mkdir(parents=True)
     (outside := tmp_path / "elsewhere").mkdir()
+    for root in (client.project, outside):
+        git(root, "init")
+        (root / "migrate").write_text(f"echo '{ERROR}' >&2; exit 2\n")
+    for each in (shop, agent):
+        for root, rule in ((client.project, "pnpm"), (outside, "poetry")):
+            hilo("remember", f"Always use {rule} here.", "--profile", "--project", root, "-a", each.name)
+    work_in(shop, client.project, failed("sh migrate", ERROR), ran("sh schema-load && sh migrate"))
     hilo("connect", "claude-code", "--project", client.project, "-a", "shop")
     node.start()
     assert "workspace_memory" not in session(client, "Nobody is connected here.", cwd=outside)
 
     hilo("connect", "claude-code", "-a", "scout", "--since", "now")
     for folder, known, unknown in ((inside, "Tomas", "Priya"), (outside, "Priya", "Tomas")):
-        sent = session(client, f"{QUESTION} {folder.name}", Reply([(SEARCH, {"query": "accountant"})]), cwd=folder)
+        migrate = f"sh {client.project if folder == inside else outside}/migrate"
+        calls = Reply([(SEARCH, {"query": "accountant"}), ("Bash", {"command": migrate})])
+        sent = session(client, f"{QUESTION} {folder.name}", calls, cwd=folder, flags=("--allowedTools", "Bash"))
+        is_shop = folder == inside
+        assert ("use pnpm" in sent, "use poetry" in sent) == (is_shop, not is_shop)
+        assert ("ledger_rows" in sent, "Worked: sh schema-load" in sent) == (True, is_shop)
         assert json.dumps(client.server.requests[0].body).count(known) == 1
         assert known in str(client.server.tool_results())
         assert unknown not in sent
@@ -114,8 +130,8 @@ def test_a_chat_resumes_until_a_run_renews_it(agent, client, node):
     def chat(prompt):
         client.server.requests.clear()
         command = [sys.executable, "-m", "hilo", "chat", "--conversation", "books", "--", "-p"]
-        ran = subprocess.run(command, input=prompt, cwd=client.project, capture_output=True, text=True, check=True)
-        return ran.stderr, sent_to(client.server)
+        done = subprocess.run(command, input=prompt, cwd=client.project, capture_output=True, text=True, check=True)
+        return done.stderr, sent_to(client.server)
 
     hilo("connect", "claude-code")
     node.start()

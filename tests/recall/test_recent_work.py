@@ -50,7 +50,7 @@ def test_the_afternoon_starts_with_the_morning_until_a_run_has_read_it(agent, we
 
 
 def test_what_is_forgotten_removed_or_not_the_callers_is_left_out(agent, web, morning):
-    assert digest(agent, web, "--host", "openclaw") == ""
+    assert digest(agent, web, "--harness", "openclaw") == ""
     hilo("forget", "Prices were floats", "--yes")
     assert ("floats" in (text := digest(agent, web)), "basket" in text) == (False, True)
     hilo("conversation", "remove", morning, "--yes")

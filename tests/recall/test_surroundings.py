@@ -79,8 +79,10 @@ def test_a_rule_said_in_one_project_stays_there_and_a_fact_about_the_owner_does_
     hilo("consolidate")
 
     def pushed(folder):
-        prompts = ("Who is my accountant these days?", "Should I always use pnpm in this repo?")
-        return start(agent, folder) + "".join(hook(agent, "prompt", cwd=folder, prompt=it) for it in prompts)
+        prompts = ("What is my accountant called?", "Should I always use pnpm in this repo?")
+        return start(agent, folder) + "".join(
+            hook(agent, "prompt", cwd=folder, prompt=it, session_id=folder) for it in prompts
+        )
 
     here, there = pushed(web), pushed(api)
     assert ("pnpm" in here, "Priya" in here, "pnpm" in there, "Priya" in there) == (True, True, False, True)
@@ -147,7 +149,7 @@ def test_a_locked_database_lets_no_other_project_in(agent, notes, web):
 
 
 def test_a_handover_follows_its_project_to_another_folder(agent, notes, web, api, monkeypatch):
-    hilo("project", "merge", "api", "web", "--yes")
+    hilo("project", "merge", "api", "web")
     text = start(agent, web)
     assert ("api-task" in text, "api-rule" in text, "web-rule" in text) == (True, True, True)
     monkeypatch.chdir(web)

@@ -32,7 +32,7 @@ def edited(file):
 
 def work_in(agent, folder, *events, ago=timedelta(hours=4)):
     """Capture a session of those events, and return its id."""
-    if not (transcripts := Path.home() / "work-sessions").exists():
+    if not (transcripts := Path.home() / f"{agent.name}-sessions").exists():
         (transcripts / "all").mkdir(parents=True)
         add_source(agent, "claude-code", transcripts, since="all")
     session, parent, lines = str(uuid.uuid4()), None, []

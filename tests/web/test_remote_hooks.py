@@ -9,11 +9,14 @@ import pytest
 
 from hilo.actions.sessions import hooks
 from hilo.actions.sessions.hook_call import Helpers
+from hilo.home import database
 from hilo.recall import prompt
 from hilo.web import api
 from tests.support.cli import hilo
 from tests.support.homes import write_notes
 from tests.support.hooks import hook
+from tests.support.repositories import repository
+from tests.support.work_sessions import failed, ran, work_in
 
 pytestmark = pytest.mark.agent(semantic=False, connection="extractive")
 
@@ -71,3 +74,17 @@ def test_a_caller_that_confirms_nothing_is_judged_by_whether_it_waits(fleet, cli
         decided.set()
         assert (recorded if waits else answered).wait(60)
     assert ("Tuesdays" in hook(client, "prompt", prompt=QUESTION)) != waits
+
+
+@pytest.mark.parametrize("may_hear", [True, False])
+def test_a_client_gets_its_projects_rule_and_only_with_leave_its_fixes(home, agent, fleet, client, may_hear):
+    error, folder = "ERROR: relation ledger_rows does not exist", repository("web", "git@example.com:robin/web.git")
+    work_in(agent, folder, failed("make migrate", error), ran("make load && make migrate"))
+    write_notes(agent.tree, {"projects/web/INSTRUCTIONS.md": "- Use pnpm.\n"})
+    with database.connect(home) as db:
+        db.execute("UPDATE computers SET conversations = ?", (may_hear,))
+    assert "Use pnpm" in hook(client, "session-start", "--part", "handover", cwd=str(folder))
+    assert hook(client, "prompt", prompt="Go on.", cwd=str(folder)).count("Use pnpm") == 0
+    assert "Use pnpm" in fleet.there("context", "--project", "web", "-a", "scout").out
+    failure = {"tool_input": {"command": "make migrate"}, "error": f"Exit code 2\n{error}", "cwd": str(folder)}
+    assert ["make load" in hook(client, "tool-failure", **failure) for _ in range(2)] == [may_hear, False]
