@@ -80,7 +80,7 @@ class Audience:
         workspace, name = audience.named_for(agent, self._shares, said.harness, (said.workspace, said.user), stated)
         user = audience.user_for(self._shares, agent.settings.user if name is None else name)
         has_stranger = not user and (name, said.user) != (None, None)
-        return _Owners(self._workspace(workspace), user and self._id_of(user), has_stranger)
+        return _Owners(self._workspace(workspace), self._id_of(user) if user else None, has_stranger)
 
     def _answered(self, reply: Message) -> Message | None:
         """The prompt that a reply or a step follows. Both belong to whoever wrote that prompt."""

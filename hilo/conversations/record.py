@@ -42,11 +42,14 @@ class Record:
         """The messages before or after one, nearest first."""
         return self._from(message.conversation, (clock.stamp(message.at), message.seq), backwards)
 
-    def names(self, window: Window) -> list[str]:
-        """Every conversation that went on in that time, the latest first. The caller may not see all of them."""
+    def names(self, window: Window, project: int | None) -> list[str]:
+        """The conversations of that time and project (0 for none), the latest first, barred ones too."""
+        index, within = "messages_by_conversation", "true" if project is None else "project IS NULL"
+        if known := self.projects.get(project):
+            index, within = "messages_by_project", f"project IN ({', '.join(map(str, self.projects.ids_of(known)))})"
         rows = self._db.execute(
-            "SELECT conversation FROM messages INDEXED BY messages_by_conversation WHERE agent = ? AND at >= ?"
-            " AND at < ? GROUP BY conversation ORDER BY max(at) DESC, max(seq) DESC",
+            f"SELECT conversation FROM messages INDEXED BY {index} WHERE agent = ? AND {within} AND at >= ? AND at < ?"
+            " GROUP BY conversation ORDER BY max(at) DESC, max(seq) DESC",
             (self._agent, *_bounds(window)),
         )
         return [name for (name,) in rows]

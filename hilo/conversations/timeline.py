@@ -48,7 +48,7 @@ def timeline(record: Record, window: Window, project: int | None, limit: int) ->
         return project is None or project == (its.id if its else 0)
 
     def summaries() -> Iterator[Summary]:
-        for name in record.names(window):
+        for name in record.names(window, project):
             if messages := list(filter(is_wanted, record.during(name, window))):
                 yield summary_of(record, messages)
 

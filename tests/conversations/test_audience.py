@@ -75,6 +75,9 @@ def test_commands_follow_the_same_rules_and_a_guess_tells_nothing(everyone):
     assert run("read", "message:1", code=1).err == run("read", "message:999", code=1).err.replace("999", "1")
     barred, missing = (run("conversation", "show", it, code=1).err.replace(it, "") for it in ("robi", "nobody"))
     assert barred == missing
+    for form in ("{}", '"{}"', "kiln {}"):
+        barred, missing = (str(run("search", form.format(it))).replace(it, "") for it in ("zqownerzq", "zqthornzq"))
+        assert barred == missing
     assert heard(hilo("search", "kiln", "-a", "scout", "--workspace", "shop", "--tree", "workspace").out) == {"shop"}
     assert heard(hilo("search", "kiln", "-a", "pilot", "--workspace", "shop").out) == set()
 
@@ -164,6 +167,18 @@ def test_a_token_needs_the_flag_with_or_without_the_daemon(home, agent, fleet, n
     released = daemon_link.ask(home, "search", 60, agent="scout", query="kiln", scope="all", limit=10)
     assert released and heard(json.dumps(released)) == set()
     assert by_token(fleet, hilo("computer", "add", "desk", "scout").out.strip()) == set()
+
+
+def test_a_client_with_the_flag_searches_and_reads_but_not_for_a_shared_host(agent, fleet):
+    talk(agent, "owner")
+    hilo("capture", "-a", "scout")
+    assert fleet.there("read", "message:1", "-a", "scout", code=1)
+    fleet.there("join", fleet.url, stdin=hilo("computer", "add", "laptop", "scout", "nomad", "--conversations").out)
+    assert [heard(fleet.there(*it, "-a", "scout").out) for it in (("search", "kiln"), ("read", "message:1"))] == [
+        {"owner"}
+    ] * 2
+    found = [heard(tools_of(fleet.agent(), host=it)("browse", view="conversations")) for it in ("codex", "hermes")]
+    assert found == [{"owner"}, set()]
 
 
 def test_an_excluded_projects_conversations_go_to_nobody(home, agent, tmp_path):
