@@ -44,7 +44,7 @@ def list_(
     home: HomeOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """List conversations by day, the latest first, each with its subject."""
+    """List conversations by day, each with its subject."""
     from hilo.actions.conversations.browse import list_conversations
 
     view = load_view(home, agent, workspace, user)

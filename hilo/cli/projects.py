@@ -141,6 +141,7 @@ def print_excluded(done: "Excluded") -> None:
     if done.messages_stored:
         stored = count(done.messages_stored, "message")
         say(f"Its notes stay. What was stored before ({stored}) is no longer searched or consolidated.")
+        say("To erase that: hilo conversation remove --project NAME", "dim")
     say(f"To end it: hilo project include {shlex.quote(done.name)}", "dim")
 
 

@@ -11,8 +11,8 @@ from hilo.capture.steps import programs, shell
 from hilo.capture.steps.step import Step
 from hilo.conversations.audience import Audience
 from hilo.conversations.citations import cite
+from hilo.conversations.masking import Masking
 from hilo.home.database import Database
-from hilo.memory.forgotten import Forgotten
 from hilo.memory.phrases import MARK
 from hilo.memory.projects.catalog import Projects
 from hilo.memory.view import View
@@ -47,7 +47,7 @@ def hint_for(db: Database, view: View, failed: Step) -> Hint | None:
         return None
     if not (alike := _with_words(db, view, Projects.load(db).ids_of(view.project), fault)):
         return None
-    audience, forgotten = Audience(db, view), Forgotten.load(db, *view.tree_ids)
+    audience, forgotten = Audience(db, view), Masking.load(db, *view.tree_ids)
 
     def shown(messages: list[Message]) -> list[Message]:
         return [replace(it, text=forgotten.masked(it.text, it.seq)) for it in audience.readable(messages)]

@@ -10,9 +10,9 @@ from hilo.capture.messages import Message
 from hilo.consolidate import handovers
 from hilo.conversations.audience import Audience
 from hilo.conversations.citations import cite
+from hilo.conversations.masking import Masking
 from hilo.home import database
 from hilo.home.database import Database
-from hilo.memory.forgotten import Forgotten
 from hilo.recall.frames import as_data
 from hilo.recall.sections import Section
 from hilo.recall.summary import summary_of
@@ -63,7 +63,7 @@ def _entries(db: Database, around: Surroundings, conversations: list[str]) -> It
     view = around.view
     if not conversations or (audience := Audience(db, view)).is_shut_out:
         return
-    forgotten, is_latest = Forgotten.load(db, *view.tree_ids), True
+    forgotten, is_latest = Masking.load(db, *view.tree_ids), True
     for conversation in conversations:
         readable = audience.readable(_unread(db, around, conversation))
         said = [replace(it, text=forgotten.masked(it.text, it.seq)) for it in readable]

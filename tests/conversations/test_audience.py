@@ -2,6 +2,7 @@
 
 import json
 import re
+import uuid
 
 import httpx2
 import pytest
@@ -16,6 +17,7 @@ from tests.support.conversations import say
 from tests.support.homes import make_agent
 from tests.support.hooks import hook
 from tests.support.mcp_client import tools_of
+from tests.support.work_sessions import asked, failed, ran, work_in
 
 pytestmark = pytest.mark.agent(semantic=False, connection="extractive")
 
@@ -137,10 +139,14 @@ def test_a_python_host_with_users_gives_each_only_their_own(home, everyone):
     assert found(lambda: "sam") == {"sam", "shop"}
 
 
+def http_of(fleet, token):
+    return httpx2.Client(
+        base_url=f"{fleet.url}/api/v1/agents/scout", headers={"Authorization": f"Bearer {token}"}, verify=False
+    )
+
+
 def by_token(fleet, token, **query):
-    with httpx2.Client(
-        base_url=f"{fleet.url}/api/v1/agents/scout", headers={"Authorization": f"Bearer {token}"}
-    ) as http:
+    with http_of(fleet, token) as http:
         found = heard(http.post("/search", json={"query": "kiln"}, params=query).text)
         assert heard(http.post("/read", json={"path": "message:1"}, params=query).text) == found
         return found
@@ -179,6 +185,27 @@ def test_a_client_with_the_flag_searches_and_reads_but_not_for_a_shared_host(age
     ] * 2
     found = [heard(tools_of(fleet.agent(), host=it)("browse", view="conversations")) for it in ("codex", "hermes")]
     assert found == [{"owner"}, set()]
+
+
+def test_the_digest_and_the_hint_are_pushed_only_to_who_may_read_them(agent, fleet, tmp_path):
+    (web := tmp_path / "web").mkdir()
+    error = 'ERROR: relation "ledger_rows" does not exist'
+    fix = ran("make zqownerzq && make migrate")
+    work_in(agent, str(web), asked("Migrate the zqownerzq ledger."), failed("make migrate", error), fix)
+    trusted = hilo("computer", "add", "desk", "scout", "--conversations").out.strip()
+
+    def pushed(token, host, **query):
+        said = {"session": uuid.uuid4().hex, "folder": str(web), "prompt": "", "source": "startup"}
+        said |= {"command": "make migrate", "error": f"Exit code 2\n{error}"}
+        with http_of(fleet, token) as http:
+            calls = ({"event": it, "harness": host, "said": said} for it in ("session-start", "tool-failure"))
+            return [
+                heard(http.post("/hooks", json=it, params={"folder": str(web), **query}).json()["text"]) for it in calls
+            ]
+
+    assert pushed(trusted, "claude-code") == [{"owner"}] * 2
+    barred = pushed(fleet.token, "claude-code"), pushed(trusted, "hermes"), pushed(trusted, "claude-code", user="tg:99")
+    assert barred == ([set()] * 2,) * 3
 
 
 def test_an_excluded_projects_conversations_go_to_nobody(home, agent, tmp_path):
