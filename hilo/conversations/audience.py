@@ -47,7 +47,7 @@ class Audience:
         self._is_stated = cache(lambda conversation: audience.is_stated(db, view.agent.name, conversation))
         self._workspace = cache(self._workspace_tree)
 
-    @property
+    @cached_property
     def is_shut_out(self) -> bool:
         """Whether no message at all may be read. A share whose file does not load may be any message's."""
         has_share = any(it != self._view.agent.tree.id for it in self._trees)

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 
 from hilo.errors import HiloError
@@ -35,7 +36,7 @@ class Tree:
     root: Path
     cleared_findings: frozenset[str] = frozenset()
 
-    @property
+    @cached_property
     def id(self) -> str:
         """The tree's folder within the home, such as `agents/scout`. The id survives moving the home."""
         return f"{self.root.parent.name}/{self.root.name}"

@@ -49,9 +49,9 @@ def gather(corpus: Corpus, query: Query) -> Evidence:
             own[places] += scores
             is_first = _changes(sections) | _changes(corpus.day[places])
             first[places[is_first]] += scores[is_first]
-            in_window = _in_window(corpus, places, counts)
-            nearby += np.float32(value) * (in_window > 0)
-            window += np.float32(value) * in_window / (in_window + np.float32(_K1))
+            near, in_window = _in_window(corpus, places, counts)
+            nearby[near] += np.float32(value)
+            window[near] += np.float32(value) * in_window / (in_window + np.float32(_K1))
             in_sections = np.bincount(sections, counts, len(section)).astype(np.float32)
             section += value * _saturated(in_sections, corpus.section_length, _B_SECTION)
         if len(term) > 1 or term not in query.labels:
@@ -127,13 +127,14 @@ def _groups(query: Query, holders: dict[Term, Places]) -> list[frozenset[Term]]:
     return query.groups + [group for group in loosened if len(group) > 1]
 
 
-def _in_window(corpus: Corpus, places: Places, counts: Floats) -> Floats:
-    """How often a term stands in and around each passage: a neighbour counts half, and the next one a quarter."""
+def _in_window(corpus: Corpus, places: Places, counts: Floats) -> tuple[Places, Floats]:
+    """The passages near a term, and how often it stands there: a neighbour counts half, and the next one a quarter."""
     here = np.zeros(len(corpus), np.uint8)  # bytes add up several times faster than floats
     here[places] = np.minimum(counts, _MOST_REPEATS)
     before, after = corpus.previous(here), corpus.following(here)
     quarters = 4 * here + 2 * (before + after) + corpus.previous(before) + corpus.following(after)
-    return np.multiply(quarters, 0.25, dtype=np.float32)
+    near = np.flatnonzero(quarters > 0)
+    return near, np.multiply(quarters[near], 0.25, dtype=np.float32)
 
 
 def _changes(values: Places) -> Mask:

@@ -2,11 +2,12 @@
 
 import re
 import sqlite3
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
+from typing import TypeVar
 
 from hilo.errors import HiloError
 from hilo.home import database
@@ -25,6 +26,8 @@ _COMMIT_SECONDS = 0.2
 _LISTED_REVISIONS = 5
 _NO_STATEMENT = re.compile(r"\W*$|\s*#{1,6}\s")
 
+Answer = TypeVar("Answer")
+
 
 @dataclass(frozen=True)
 class StampedHit(Hit):
@@ -37,20 +40,21 @@ class Stamper:
     def __init__(self, db: Database | None, view: View) -> None:
         self._db, self._tree, self._zone = db, view.tree, view.agent.settings.zone
         self._notes: dict[tuple[str, bool], list[str]] = {}
+        self._sources: dict[tuple[str, str], str | None] = {}
         self._of_shared = {tree.scope: Stamper(db, view.within(tree.scope)) for tree in view.shared}
 
-    @property
-    def has_database(self) -> bool:
-        return self._db is not None
+    def ask(self, question: Callable[[Database], Answer], otherwise: Answer) -> Answer:
+        """What the open database answers. Once it has proved busy, it is not waited for again."""
+        try:
+            return question(self._db) if self._db else otherwise
+        except sqlite3.OperationalError:
+            self._db = None
+            return otherwise
 
     @cached_property
     def projects(self) -> Projects:
         """The known projects. Without the database there are none, and every note counts as general."""
-        try:
-            return Projects.load(self._db) if self._db else Projects({}, {})
-        except sqlite3.OperationalError:
-            self._db = None
-            return Projects({}, {})
+        return self.ask(Projects.load, Projects({}, {}))
 
     def stamped(self, hit: Hit) -> Hit:
         if hit.tree in self._of_shared:
@@ -91,14 +95,12 @@ class Stamper:
         return recorded is not None and recorded == ledger.kept_text(self._tree, path)
 
     def _recorded(self, path: str, line: str) -> str | None:
-        if self._db is None:
-            return UNKNOWN
-        try:
-            origin = origins.of_line(self._db, self._tree, path, line)
-        except sqlite3.OperationalError:
-            self._db = None
-            return UNKNOWN
-        return origin.source if origin else None
+        def source_in(db: Database) -> str | None:
+            return origin.source if (origin := origins.of_line(db, self._tree, path, line)) else None
+
+        if (path, line) not in self._sources:
+            self._sources[path, line] = self.ask(source_in, UNKNOWN)
+        return self._sources[path, line]
 
     def _lines(self, path: str, masked: bool) -> list[str]:
         if (path, masked) not in self._notes:
@@ -126,7 +128,7 @@ def reading(view: View) -> Iterator[Stamper]:
 
 
 def with_source(hit: Hit, source: str | None) -> Hit:
-    return replace(StampedHit(**vars(hit)), source=source or UNKNOWN)
+    return StampedHit(**vars(hit) | {"source": source or UNKNOWN})
 
 
 def _statements(lines: Sequence[str]) -> list[str]:

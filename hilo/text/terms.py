@@ -21,6 +21,8 @@ FUNCTION_WORDS = frozenset(_FUNCTION_WORDS.split())
 
 
 def is_function_word(word: str) -> bool:
+    if "'" not in word:
+        return word in FUNCTION_WORDS
     return not word.endswith("n't") and word.partition("'")[0] in FUNCTION_WORDS
 
 

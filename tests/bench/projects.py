@@ -70,7 +70,7 @@ def prompts(home, folders, queries):
     with subprocess.Popen(command, stderr=subprocess.DEVNULL) as daemon:
         try:
             eventually(lambda: daemon_state(home).running)
-            eventually(lambda: hooks.timed(hook, cwd=str(folders[0]), prompt=queries[0], session_id="first")[1])
+            hooks.timed(hook, cwd=str(folders[0]), prompt=queries[0], session_id="first")
             time.sleep(30)  # for the daemon's first backup and index check
             bare, taken, answered = [], [], 0
             for number, (query, folder) in enumerate(zip(queries, folders, strict=False)):

@@ -102,6 +102,7 @@ def search_main_node(remote: Remote, request: SearchRequest, tree: str | None) -
 
 
 def _search_with(searcher: "Searcher", view: View, request: SearchRequest) -> SearchAnswer:
+    from hilo.conversations import index
     from hilo.search.searcher import check_request
 
     check_request(request.query, request.limit)
@@ -109,24 +110,26 @@ def _search_with(searcher: "Searcher", view: View, request: SearchRequest) -> Se
         focus, words = request.focus(view, stamper.projects)
         notes = SearchResult("keyword", None, [])
         if request.scope != "conversations":
-            notes = searcher.search(words, request.scope, request.limit, strength.boosts_for(view), view.shared, focus)
+            boosts = stamper.ask(lambda db: strength.boosts(db, *view.tree_ids), dict[str, float]())
+            notes = searcher.search(words, request.scope, request.limit, boosts, view.shared, focus)
         notes = replace(notes, hits=list(map(stamper.stamped, notes.hits)))
+        has_messages = stamper.ask(lambda db: index.has_messages(db, view.agent), None)
     said = Excerpts()
     if request.scope == "conversations":
         said = _in_conversations(view, request, words, focus, notes)
     elif request.scope == "all" and not request.notes_only and view.agent.settings.conversation_search:
-        said = _beside_notes(view, request, words, focus, notes, stamper.has_database)
+        said = _beside_notes(view, request, words, focus, notes, has_messages)
     return SearchAnswer(notes.mode, " ".join(filter(None, (notes.notice, said.notice))) or None, notes.hits, said.hits)
 
 
 def _beside_notes(
-    view: View, request: SearchRequest, words: str, focus: Focus, notes: SearchResult, has_database: bool
+    view: View, request: SearchRequest, words: str, focus: Focus, notes: SearchResult, has_messages: bool | None
 ) -> Excerpts:
     """The notes need no database to be searched, so trouble with it costs only the conversations."""
-    if not has_database:
+    if has_messages is None:
         return Excerpts([], "Conversations were not searched, since the database is busy or cannot be read.")
     try:
-        return _in_conversations(view, request, words, focus, notes)
+        return _in_conversations(view, request, words, focus, notes) if has_messages else Excerpts()
     except HiloError as error:
         return Excerpts([], f"Conversations were not searched. {error}")
 
