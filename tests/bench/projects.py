@@ -40,6 +40,8 @@ def home_with(notes, python, root):
     for command in (["init"], ["agent", "add", "scout"], ["agent", "set", "scout", "paused=true"]):
         subprocess.run([python, "-I", "-m", "hilo", *command, "--home", root], check=True, capture_output=True)
     write_notes(Agent.load(Home(root), "scout").tree, notes)
+    # This records who wrote each line, as the daemon or a run has done in any home that is in use.
+    subprocess.run([python, "-I", "-m", "hilo", "log", "--home", root], check=True, capture_output=True)
     return Home(root)
 
 
@@ -71,7 +73,7 @@ def prompts(home, folders, queries):
         try:
             eventually(lambda: daemon_state(home).running)
             hooks.timed(hook, cwd=str(folders[0]), prompt=queries[0], session_id="first")
-            time.sleep(30)  # for the daemon's first backup and index check
+            time.sleep(20)  # for the daemon's first backup and index check
             bare, taken, answered = [], [], 0
             for number, (query, folder) in enumerate(zip(queries, folders, strict=False)):
                 bare.append(hooks.timed([sys.executable, "-c", "pass"])[0])
@@ -86,7 +88,7 @@ def prompts(home, folders, queries):
 
 
 def rows(root):
-    notes, queries = synthetic.notes_and_queries(PASSAGES, QUERIES * 3)
+    notes, queries = synthetic.notes_and_queries(PASSAGES, QUERIES * 4)
     notes, folders = dict(filed(notes)), [root / "code" / f"repo-{number}" for number in range(PROJECTS)]
     home, lines = home_with(notes, sys.executable, root / "now"), iter("".join(notes.values()).split("\n- ")[1:])
     with database.connect(home) as db:
@@ -98,12 +100,13 @@ def rows(root):
         if python := os.environ.get("EARLIER"):
             earlier = stack.enter_context(timer(python, home_with(notes, python, root / "earlier"), folders[0]))
         # Each row has queries of its own, so that none gains from a cache that another has filled.
-        yield searches("Default search", ours, earlier, queries[0::3])
-        yield searches("Narrowed to one project", ours, earlier, queries[1::3], project="repo-7")
+        yield searches("Search for 10 hits", ours, earlier, queries[0::4], limit=10)
+        yield searches("Default search", ours, earlier, queries[3::4])
+        yield searches("Narrowed to one project", ours, earlier, queries[1::4], project="repo-7")
         for folder in folders:
             with hilo.open(home.root, workspace=folder) as memory:
                 memory.add_messages(folder.name, [hilo.Message("user", next(lines)) for _ in range(MESSAGES_EACH)])
-        yield searches(f"Default search, with {MESSAGES_EACH * PROJECTS:,} messages too", ours, earlier, queries[2::3])
+        yield searches(f"Default search, with {MESSAGES_EACH * PROJECTS:,} messages too", ours, earlier, queries[2::4])
     yield prompts(home, folders, queries[:QUERIES])
 
 

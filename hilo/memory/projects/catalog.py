@@ -1,14 +1,19 @@
 """The projects that a home knows."""
 
+import json
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from functools import cached_property
-from typing import Self
+from functools import cached_property, lru_cache
 from unicodedata import normalize
 
 from hilo.errors import UsageError
 from hilo.home.database import Database
 from hilo.memory.projects.folder_names import names_of
+
+_TABLES_AS_JSON = """SELECT
+    (SELECT json_group_array(json_array(id, name, excluded, merged_into)) FROM projects),
+    (SELECT json_group_array(json_array(name, project)) FROM project_names),
+    (SELECT json_group_array(json_array(id, folder, project)) FROM project_sightings)"""
 
 
 @dataclass(frozen=True)
@@ -29,19 +34,25 @@ class Projects:
     by_folder: dict[str, Project] = field(default_factory=dict)
 
     @classmethod
-    def load(cls, db: Database) -> Self:
-        rows = {row[0]: row for row in db.execute("SELECT id, name, excluded, merged_into FROM projects ORDER BY -id")}
+    def load(cls, db: Database) -> "Projects":
+        """Every search and prompt loads them, so they are built anew only when a table has changed."""
+        return cls._from_tables(*db.execute(_TABLES_AS_JSON).fetchone())
+
+    @classmethod
+    @lru_cache(maxsize=1)
+    def _from_tables(cls, projects: str, names: str, sightings: str) -> "Projects":
+        rows = {row[0]: row for row in sorted(json.loads(projects), reverse=True)}
         by_id = {}
         for its_id, row in rows.items():
             while row[3]:
                 row = rows[row[3]]
             by_id[its_id] = Project(row[0], row[1], bool(row[2]))
-        earlier = {name: by_id[it] for name, it in db.execute("SELECT name, project FROM project_names")}
+        earlier = {name: by_id[it] for name, it in json.loads(names)}
         merged = {row[1].casefold(): by_id[its_id] for its_id, row in rows.items() if row[3]}
         present = {it.name.casefold(): it for it in by_id.values()}
         # A folder that was used again stands for its first project, since only older notes are labelled by folder.
-        seen = db.execute("SELECT folder, project FROM project_sightings ORDER BY id DESC")
-        return cls(by_id, merged | earlier | present, {folder: by_id[it] for folder, it in seen})
+        seen = sorted(json.loads(sightings), reverse=True)
+        return cls(by_id, merged | earlier | present, {folder: by_id[it] for _, folder, it in seen})
 
     @cached_property
     def by_folder_name(self) -> dict[str, Project | None]:
