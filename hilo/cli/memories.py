@@ -159,6 +159,7 @@ def lessons(
     as_json: JsonOption = False,
 ) -> None:
     """List the lessons, strongest first. Every session starts with the first ten."""
+    from hilo.actions.notes.citations import marks
     from hilo.recall.lessons import strongest
 
     found = strongest(whose.named_or_all(), limit)
@@ -166,7 +167,7 @@ def lessons(
         print_json({"lessons": found})
         return
     for it in found:
-        say(f"{it.cited} · {it.date}", "cyan")
+        say(" · ".join((it.cited, *marks(it.project, it.in_conflict), it.date)), "cyan")
         say(f"  {it.text}")
     if not found:
         say("There are none. Consolidation writes them, and so does `hilo remember --kind lesson TEXT`.")

@@ -7,7 +7,7 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from hilo.errors import HiloError
 from hilo.home import database
@@ -99,7 +99,8 @@ class Stamper:
             return origin.source if (origin := origins.of_line(db, self._tree, path, line)) else None
 
         if (path, line) not in self._sources:
-            self._sources[path, line] = self.ask(source_in, UNKNOWN)
+            source: str | None = self.ask(source_in, UNKNOWN)
+            self._sources[path, line] = source
         return self._sources[path, line]
 
     def _lines(self, path: str, masked: bool) -> list[str]:
@@ -128,7 +129,8 @@ def reading(view: View) -> Iterator[Stamper]:
 
 
 def with_source(hit: Hit, source: str | None) -> Hit:
-    return StampedHit(**vars(hit) | {"source": source or UNKNOWN})
+    known: dict[str, Any] = vars(hit) | {"source": source or UNKNOWN}
+    return StampedHit(**known)
 
 
 def _statements(lines: Sequence[str]) -> list[str]:

@@ -19,6 +19,7 @@ from hilo.memory.scopes import Scope, labelled
 from hilo.memory.tree import Tree
 from hilo.search.results import Hit
 from hilo.search.searcher import Searcher, search_texts
+from hilo.text.conflicts import IN_CONFLICT
 
 MAX_REPAIRS = 2
 _MAX_LISTED = 1000
@@ -133,7 +134,8 @@ class Toolbox:
 
     def _cited(self, hit: Hit) -> str:
         project = self._staging.project_of(self._staging.overlays[hit.tree], hit.path, hit.start_line)
-        return f"{hit.label}:{hit.start_line}: {f'[project {project.name}] ' if project else ''}{hit.text}"
+        marks = (f"[project {project.name}] " if project else "") + f"[{IN_CONFLICT}] " * hit.in_conflict
+        return f"{hit.label}:{hit.start_line}: {marks}{hit.text}"
 
     def _submit(self, receipt: Receipt) -> ToolResult:
         verdict = verify(receipt, self._batch, self._staging)

@@ -24,13 +24,13 @@ def test_projects_are_listed_and_opened(agent, work_in):
 
 
 def test_a_conflict_is_marked_wherever_its_note_is_shown(agent):
-    memory = hilo("remember", "The port is 1.", "--json").json["path"]
+    memory = hilo("remember", "The port is 1.", "--kind", "lesson", "--json").json["path"]
     note = agent.tree.read(memory).replace("The port is 1.\n", UNMERGED)
     write_notes(agent.tree, {memory: note, "MEMORY.md": UNMERGED.replace("port", "door")})
     call = tools_of(agent)
     told = [call("search", query="port"), call("read", path=memory), call("recent"), call("browse")]
-    shown = [it.content[0].text for it in (*told, call("browse", view="topics"))]
-    shown += [hilo("search", "port").out, hilo("read", memory).err, hilo("recent").out]
+    shown = [it.content[0].text for it in (*told, call("browse", view="topics"), call("browse", view="lessons"))]
+    shown += [hilo("search", "port").out, hilo("read", memory).err, hilo("recent").out, hilo("lessons").out]
     with console_of(agent.home) as console:
         shown += [console.text("/agents/scout/memory", **query) for query in ({}, {"q": "port"})]
         shown.append(console.text("/agents/scout/memory/note", path=memory))
