@@ -9,6 +9,7 @@ import time
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
@@ -81,10 +82,10 @@ def new_agent(home, folder, name="scout"):
     return agent
 
 
-def timed(work, *arguments):
-    start = time.perf_counter()
+def timed(work, *arguments, clock=time.perf_counter):
+    start = clock()
     result = work(*arguments)
-    return time.perf_counter() - start, result
+    return clock() - start, result
 
 
 def parse_every_line(folder):
@@ -115,7 +116,8 @@ def speed(label, session, files):
         for number in range(files):
             write(folder / f"{number}.jsonl", session(number))
         os.sync()
-        rounds = [(timed(parse_every_line, folder)[0], *timed(capture, agent)) for agent in agents]
+        spent = partial(timed, clock=time.process_time)
+        rounds = [(spent(parse_every_line, folder)[0], *spent(capture, agent)) for agent in agents]
         parsing, capturing = (median(it[column] for it in rounds) for column in (0, 1))
         size = sum(file.stat().st_size for file in folder.iterdir()) / 1e6
         print(

@@ -2,9 +2,14 @@
 
 import pytest
 
+from hilo import Message
+from hilo import open as open_memory
 from hilo.actions.conversations.capture import capture
+from hilo.actions.sessions.handovers import write_handover
+from hilo.memory.view import View
 from tests.capture.records import AT, Session, append, spoken, stored, texts
 from tests.support.cli import hilo
+from tests.support.conversations import say
 from tests.support.credentials import fake_api_key
 from tests.support.homes import make_agent
 from tests.support.hooks import hook
@@ -123,9 +128,22 @@ def test_private_text_reaches_no_file_of_the_home(home, work):
     work.add("<private>Remember that my locker code is heron.</private>")
     work.result(work.call("Bash", command="make"), f"{REFUSAL}{SAID}No. <private>heron", is_error=True)
     hilo("remember", "The queue is NATS. <private>heron</private>")
+    write_handover(View(agent), "## Open\n- Ship it. <private>heron</private>", "next")
+    with open_memory(agent=agent.name) as memory:
+        memory.recall(prompt, "embedded")
+        memory.add_messages("embedded", [Message("user", "Hello. <private>heron")])
     hilo("consolidate")
-    assert texts(agent) == ["Add a queue.", "Done.", "$ make\ndeclined", "No."]
+    assert texts(agent) == ["Hello.", "Add a queue.", "Done.", "$ make\ndeclined", "No."]
     assert files_holding(home.root, "heron") == []
+
+
+def test_private_text_never_leaves_a_client(fleet):
+    client, prompt = fleet.agent(), "When do we deploy the kiosk? <private>heron</private>"
+    say(client, prompt)
+    hook(client, "prompt", prompt=prompt)
+    fleet.there("remember", "The kiosk is blue. <private>heron", "-a", "scout")
+    capture(client)
+    assert "kiosk" in (sent := "".join(fleet.bodies)) and "heron" not in sent
 
 
 def test_steps_can_be_turned_off(home, work):
