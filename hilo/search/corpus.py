@@ -75,6 +75,7 @@ class Corpus:
         self._opens_turn: Mask = flags & CONTINUES_TURN == 0
         # A section is a run of passages under one heading.
         self._goes_on: Mask = flags[1:] & OPENS_SECTION == 0
+        self.answers: Mask = self.previous(self.asks)
         self.section_starts = np.flatnonzero(flags & OPENS_SECTION)
         self.section = np.cumsum(flags & OPENS_SECTION != 0) - 1
         self.length = _relative(self.characters)
@@ -130,26 +131,29 @@ class Corpus:
 
     def previous(self, values: NDArray[Value]) -> NDArray[Value]:
         """For each passage, the value of the one before it in its section, or zero."""
-        shifted = np.zeros_like(values)
+        shifted = np.zeros(len(values), values.dtype)
         np.multiply(values[:-1], self._goes_on, out=shifted[1:])
         return shifted
 
     def following(self, values: NDArray[Value]) -> NDArray[Value]:
         """For each passage, the value of the one after it in its section, or zero."""
-        shifted = np.zeros_like(values)
+        shifted = np.zeros(len(values), values.dtype)
         np.multiply(values[1:], self._goes_on, out=shifted[:-1])
         return shifted
 
     def around(self, mask: Mask) -> Mask:
         """These passages and their neighbours."""
-        return mask | self.previous(mask) | self.following(mask)
+        wider = mask | self.previous(mask)
+        wider[:-1] |= mask[1:] & self._goes_on
+        return wider
 
     @cached_property
     def share_of_turn(self) -> Floats:
         """How much of a speaker's turn each passage is. It is 1 in a short turn, and outside conversations."""
         turn = np.cumsum(self._opens_turn) - 1
         share = np.maximum(self.characters, _SHORT_TURN_CHARS) / np.bincount(turn, self.characters)[turn]
-        return np.minimum(share, 1, dtype=np.float32)
+        capped: Floats = np.minimum(share, 1, dtype=np.float32)
+        return capped
 
     @cached_property
     def blandness(self) -> Floats:
@@ -173,7 +177,7 @@ class Corpus:
         number = bisect_right(self._starts, place) - 1
         stretch = self.stretches[number]
         first, last, text, heading, in_conflict = stretch.segment.passage(place - self._starts[number])
-        day = date.fromordinal(self.day[place]).isoformat() if self.day[place] else None
+        day = date.fromordinal(ordinal).isoformat() if (ordinal := int(self.day[place])) else None
         said = (self.paths[self.note[place]], first, last, text, heading, day)
         return Hit(*said, score, cosine, matched, tree=stretch.tree, in_conflict=bool(in_conflict))
 

@@ -4,12 +4,14 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from hilo.index.snapshot import LEAD
 from hilo.search.corpus import Corpus, Mask
 from hilo.search.query import Query, Term, matches_needed
 from hilo.search.segment import Floats, Places
 
+Quarters = NDArray[np.uint8]  # counts times four, since bytes add up several times faster than floats
 _K1, _B_PASSAGE, _B_SECTION = 1.2, 0.5, 0.75  # BM25's constants
 _MOST_REPEATS = 25  # of a term in a passage, so that a window's count fits in a byte
 _KIN_WEIGHT = 0.5
@@ -23,23 +25,31 @@ class Evidence:
     """Arrays with an entry for each passage. Scores run from 0 to about 1, whatever the size of the tree."""
 
     own: Floats  # BM25, as a share of the best passage's
-    nearby: Floats  # the share of the query that stands within two passages of it
-    window: Floats  # BM25 of it with those passages, the nearer counting more, as a share of the best
     first: Floats  # BM25 of the words that it is the first to use in its section that day, on the scale of `own`
-    section: Floats  # BM25 of its whole section
+    section: Floats  # BM25 of each section, by the section's number
     subject: Mask  # it opens with a word of the query
     in_period: Mask
     near_period: Mask
     admitted: Mask
     values: dict[Term, float]  # what each term that some passage holds is worth: its weight and its rarity
     holders: dict[Term, Places]  # for each term that counts as a match, in order
+    in_window: dict[Term, Quarters]
+
+    def surroundings(self, places: Places) -> tuple[Floats, Floats]:
+        """For these passages, each with two on either side: the share of the query that they hold, and their BM25."""
+        held, bm25 = np.zeros((2, len(places)), np.float32)
+        for term, quarters in self.in_window.items():
+            value, counts = np.float32(self.values[term]), quarters[places] * np.float32(0.25)
+            held += value * (counts > 0)
+            bm25 += value * counts / (counts + _K1)
+        return held / (sum(self.values.values()) or 1), bm25 / (bm25.max(initial=0) or 1)
 
 
 def gather(corpus: Corpus, query: Query) -> Evidence:
-    own, nearby, window, first = np.zeros((4, len(corpus)), np.float32)
+    own, first = np.zeros((2, len(corpus)), np.float32)
     section = np.zeros(len(corpus.section_starts), np.float32)
     subject = np.zeros(len(corpus), np.bool_)
-    holders, values = {}, {}
+    holders, values, in_window = {}, {}, {}
     for term, weight in query.weights.items():
         places, counts = corpus.postings(term)
         holders[term] = places
@@ -47,13 +57,12 @@ def gather(corpus: Corpus, query: Query) -> Evidence:
             value = values[term] = weight * _rarity(len(places), corpus.count)
             scores, sections = value * _saturated(counts, corpus.length[places], _B_PASSAGE), corpus.section[places]
             own[places] += scores
-            is_first = _changes(sections) | _changes(corpus.day[places])
+            is_new = _changes(sections)
+            is_first = is_new | _changes(corpus.day[places])
             first[places[is_first]] += scores[is_first]
-            near, in_window = _in_window(corpus, places, counts)
-            nearby[near] += np.float32(value)
-            window[near] += np.float32(value) * in_window / (in_window + np.float32(_K1))
-            in_sections = np.bincount(sections, counts, len(section)).astype(np.float32)
-            section += value * _saturated(in_sections, corpus.section_length, _B_SECTION)
+            in_window[term] = _in_window(corpus, places, counts)
+            in_sections, holding = np.add.reduceat(counts, np.flatnonzero(is_new)), sections[is_new]
+            section[holding] += value * _saturated(in_sections, corpus.section_length[holding], _B_SECTION)
         if len(term) > 1 or term not in query.labels:
             continue
         if weight >= _KIN_WEIGHT and len(places):
@@ -70,17 +79,16 @@ def gather(corpus: Corpus, query: Query) -> Evidence:
     some, enough = _matches(corpus, query, holders, in_period, near_period)
     best, total = own.max() or 1, sum(values.values()) or 1
     return Evidence(
-        own=own / best,
-        nearby=nearby / total,
-        window=window / (window.max() or 1),
-        first=first / best,
-        section=(section / total)[corpus.section],
+        own=np.divide(own, best, out=own),
+        first=np.divide(first, best, out=first),
+        section=section / total,
         subject=subject,
         in_period=in_period,
         near_period=near_period,
         # With a passage that has enough come the reply, if it asks something, and neighbours that have a term.
         admitted=enough | corpus.previous(enough & corpus.asks) | (corpus.around(enough) & some),
         values=values,
+        in_window=in_window,
         holders={term: holders[term] for term in query.labels},
     )
 
@@ -127,14 +135,13 @@ def _groups(query: Query, holders: dict[Term, Places]) -> list[frozenset[Term]]:
     return query.groups + [group for group in loosened if len(group) > 1]
 
 
-def _in_window(corpus: Corpus, places: Places, counts: Floats) -> tuple[Places, Floats]:
-    """The passages near a term, and how often it stands there: a neighbour counts half, and the next one a quarter."""
-    here = np.zeros(len(corpus), np.uint8)  # bytes add up several times faster than floats
+def _in_window(corpus: Corpus, places: Places, counts: Floats) -> Quarters:
+    """How often a term stands in and around each passage: a neighbour counts half, and the next one a quarter."""
+    here = np.zeros(len(corpus), np.uint8)
     here[places] = np.minimum(counts, _MOST_REPEATS)
     before, after = corpus.previous(here), corpus.following(here)
-    quarters = 4 * here + 2 * (before + after) + corpus.previous(before) + corpus.following(after)
-    near = np.flatnonzero(quarters > 0)
-    return near, np.multiply(quarters[near], 0.25, dtype=np.float32)
+    quarters: Quarters = 4 * here + 2 * (before + after) + corpus.previous(before) + corpus.following(after)
+    return quarters
 
 
 def _changes(values: Places) -> Mask:

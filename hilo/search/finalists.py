@@ -1,7 +1,7 @@
 """The final order of the best few passages, which is the only step that reads their text."""
 
 from dataclasses import dataclass, replace
-from itertools import pairwise
+from itertools import filterfalse, pairwise
 
 from hilo.index.passages import gist
 from hilo.search.query import Query
@@ -23,19 +23,20 @@ class _Finalist:
     stems: set[str]
 
 
-def finalists_in_order(hits: list[tuple[Hit, bool, float]], query: Query) -> list[Hit]:
-    """The hits, reordered by their exact wording and dates.
+def finalists_in_order(hits: list[tuple[Hit, bool, float]], query: Query, limit: int | None) -> list[Hit]:
+    """The first hits, once reordered by their exact wording and dates.
 
     Each is given with whether it is a signpost, and with the factor for its worth that its score already has.
     """
     asked = _content(query.meaning)
     forms, pairs = set(asked), set(pairwise(map(stem, asked)))
+    headings = {heading: _content(heading) for heading in {hit.heading for hit, _, _ in hits}}
     finalists = []
     for hit, signpost, worth in hits:
         said = _content(gist(hit.text))
         stems = [*map(stem, said)]
         # Stems alone cannot tell "accountant" from "account", or "red car" from a red door and a blue car.
-        bonus = _SAME_FORM * len(forms.intersection(said + _content(hit.heading))) / max(1, len(forms))
+        bonus = _SAME_FORM * len(forms.intersection(said + headings[hit.heading])) / max(1, len(forms))
         bonus += _SAME_PAIR * min(_MOST_PAIRS, len(pairs.intersection(pairwise(stems))))
         finalists.append(_Finalist(hit, hit.score + worth * bonus, signpost, set(stems)))
 
@@ -45,13 +46,16 @@ def finalists_in_order(hits: list[tuple[Hit, bool, float]], query: Query) -> lis
     if not query.periods:
         for position in range(1, min(len(finalists), _COMPARED)):
             newer = finalists[position]
-            outdated = (place for place in range(position) if _replaces(newer, finalists[place]))
+            # Most pairs share too few words, which is the quickest thing to see.
+            fewest = _SHARE_OF_LONGER * len(newer.stems)
+            alike = [place for place in range(position) if len(newer.stems & finalists[place].stems) >= fewest]
+            outdated = (place for place in alike if _replaces(newer, finalists[place]))
             _move_before(finalists, newer, next(outdated, position))
-    return [replace(finalist.hit, score=round(finalist.score, 4)) for finalist in finalists]
+    return [replace(finalist.hit, score=round(finalist.score, 4)) for finalist in finalists[:limit]]
 
 
 def _content(text: str) -> list[str]:
-    return [word for word in words(text) if not is_function_word(word)]
+    return list(filterfalse(is_function_word, words(text)))
 
 
 def _replaces(new: _Finalist, old: _Finalist) -> bool:

@@ -4,6 +4,8 @@ The weights are close to those of a linear model fitted to chats, notes and tech
 docs/reference/search.md has more.
 """
 
+import math
+
 import numpy as np
 
 from hilo.search.budget import MOST_BY_DEFAULT, hits_that_fill
@@ -28,14 +30,13 @@ def rank(corpus: Corpus, query: Query, cosines: Floats | None, selection: Select
     if not corpus.count:
         return []
     evidence = gather(corpus, query)
-    score, admitted = _by_words(corpus, evidence), evidence.admitted
-    if cosines is not None:
-        score += _by_meaning(corpus, evidence, cosines)
-        admitted = admitted | (cosines >= STRONG_COSINE)
-
+    admitted = evidence.admitted if cosines is None else evidence.admitted | (cosines >= STRONG_COSINE)
     places = np.flatnonzero(admitted & selection.mask)
+    score = _by_words(corpus, evidence, places)
+    if cosines is not None:
+        score += _by_meaning(corpus, evidence, cosines, places)
     worth = _worth(corpus, places)
-    scores = np.maximum(score[places], 0.001) * worth * selection.factors(places)
+    scores = np.maximum(score, 0.001) * worth * selection.factors(places)
     best = _best(scores, corpus.day[places], (limit or MOST_BY_DEFAULT) + _SPARE_FINALISTS)
     best = best[: (limit or hits_that_fill(corpus.characters[places[best]].tolist())) + _SPARE_FINALISTS]
     places, scores, worth = places[best], scores[best], worth[best]
@@ -43,12 +44,12 @@ def rank(corpus: Corpus, query: Query, cosines: Floats | None, selection: Select
     holds = {query.labels[term]: _among(places, holders) for term, holders in evidence.holders.items()}
     finalists = []
     for number, place in enumerate(places.tolist()):
-        cosine = None if cosines is None or np.isnan(cosines[place]) else round(float(cosines[place]), 4)
+        cosine = None if cosines is None or math.isnan(cosines[place]) else round(float(cosines[place]), 4)
         matched = tuple(label for label, held in holds.items() if held[number])
         hit = selection.labelled(corpus.hit(place, float(scores[number]), cosine, matched), place)
         finalists.append((hit, bool(corpus.signpost[place]), float(worth[number])))
     values = {term[0]: value for term, value in evidence.values.items() if len(term) == 1}
-    hits = narrowed(finalists_in_order(finalists, query)[:limit], values)
+    hits = narrowed(finalists_in_order(finalists, query, limit), values)
     return hits[: limit or hits_that_fill(len(hit.text) for hit in hits)]
 
 
@@ -62,28 +63,29 @@ def _worth(corpus: Corpus, places: Places) -> Floats:
     return worth
 
 
-def _by_words(corpus: Corpus, evidence: Evidence) -> Floats:
-    own = evidence.own
-    score: Floats = 0.08 * own + 0.3 * evidence.window + 0.12 * evidence.nearby + 0.06 * evidence.section
+def _by_words(corpus: Corpus, evidence: Evidence, places: Places) -> Floats:
+    nearby, window = evidence.surroundings(places)
+    score: Floats = 0.08 * evidence.own[places] + 0.3 * window + 0.12 * nearby
+    score += 0.06 * evidence.section[corpus.section[places]] + np.float32(0.12) * evidence.subject[places]
     # What brings a subject up is worth more than what echoes it, and the answer to a question more than the question.
-    score += 0.07 * evidence.first + 0.12 * corpus.previous(own * corpus.asks)
-    score += np.float32(0.12) * evidence.subject - np.float32(0.09) * corpus.only_asks
+    score += 0.07 * evidence.first[places] - np.float32(0.09) * corpus.only_asks[places]
+    score += 0.12 * evidence.own[places - 1] * corpus.answers[places]
     if evidence.near_period.any():
-        score += np.float32(0.28) * evidence.near_period + np.float32(0.17) * evidence.in_period
+        score += np.float32(0.28) * evidence.near_period[places] + np.float32(0.17) * evidence.in_period[places]
     return score
 
 
-def _by_meaning(corpus: Corpus, evidence: Evidence, cosines: Floats) -> Floats:
+def _by_meaning(corpus: Corpus, evidence: Evidence, cosines: Floats, places: Places) -> Floats:
     if (unknown := np.isnan(cosines)).any():
         # Text too fresh to have a vector is taken to mean what its words say, or it could never come first.
         best = max(_GOOD_MATCH_COSINE, cosines[~unknown].max(initial=0))
         cosines = np.where(unknown, best * (0.25 + 0.75 * evidence.own), cosines)
     cosines = cosines * corpus.live
-    best_of_section = np.maximum.reduceat(cosines, corpus.section_starts)[corpus.section]
-    above_average = cosines - cosines.mean()
-    score: Floats = 0.55 * cosines + 0.45 * best_of_section + 0.2 * corpus.previous(above_average * corpus.asks)
+    best_of_section = np.maximum.reduceat(cosines, corpus.section_starts)[corpus.section[places]]
+    of_question = (cosines[places - 1] - cosines.mean()) * corpus.answers[places]
+    score: Floats = 0.55 * cosines[places] + 0.45 * best_of_section + 0.2 * of_question
     # Some passages are a little like everything, and would turn up for any query.
-    return score - 0.4 * corpus.blandness
+    return score - 0.4 * corpus.blandness[places]
 
 
 def _best(scores: Floats, days: Places, count: int) -> Places:
