@@ -70,7 +70,7 @@ platforms: $(UV)
 eval: setup
 	$(BIN)/python -m tests.eval --connection $(CONNECTION)
 
-# BENCH names the benchmarks to run. LOCOMO and FAQ are paths to outside data; see docs/reference/performance.md.
+# BENCH names the benchmarks to run. LOCOMO and others are paths to outside data; see docs/reference/performance.md.
 bench: setup
 	$(BIN)/python -m tests.bench $(BENCH)
 

@@ -5,12 +5,12 @@ import tempfile
 from functools import partial
 from statistics import mean
 
-from tests.bench import engines, faq, locomo
+from tests.bench import engines, faq, locomo, long_replies
 from tests.bench.recall import BUDGETS, recalls
 
 ENGINES = {
+    "Hilo, hybrid, default limit": partial(engines.hilo, limit=None),
     "Hilo, hybrid": partial(engines.hilo, limit=100),
-    "Hilo, hybrid, 10 hits": partial(engines.hilo, limit=10),
     "Hilo, keywords": partial(engines.hilo, limit=100, embedder=None),
     "bare FTS5": partial(engines.bare_fts5, limit=100),
 }
@@ -35,8 +35,12 @@ def report(compared):
         columns[kind] = results
         columns[f"{kind}, tuned five"] = results[: locomo.TUNED_ON]
         columns[f"{kind}, other five"] = results[locomo.TUNED_ON :]
-    if os.environ.get("FAQ"):
-        columns["Python FAQ"] = [measure(faq.question_set(os.environ["FAQ"]), compared)]
+    if folder := os.environ.get("LONG_REPLIES"):
+        results = [measure(question_set, compared) for question_set in long_replies.question_sets(folder)]
+        columns |= {"long replies": results, "tuned half": results[::2], "other half": results[1::2]}
+    for name, variable, read in (("Python FAQ", "FAQ", faq.python), ("Perl FAQ", "PERL_FAQ", faq.perl)):
+        if folder := os.environ.get(variable):
+            columns[name] = [measure(read(folder), compared)]
     print(f"Evidence recall in the first {' / '.join(f'{budget:,}' for budget in BUDGETS)} characters\n")
     print(f"| engine | {' | '.join(columns)} |\n|---|{'---|' * len(columns)}")
     for engine in compared:
