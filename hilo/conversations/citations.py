@@ -2,7 +2,7 @@
 
 import re
 
-_CITATION = re.compile(r"message:(\d{1,18})", re.IGNORECASE | re.ASCII)
+_CITATION = re.compile(r"\s*message:(\d{1,18})(?:\s|$)", re.IGNORECASE | re.ASCII)
 
 
 def cite(seq: int) -> str:
@@ -10,6 +10,6 @@ def cite(seq: int) -> str:
 
 
 def parse(text: str) -> int | None:
-    """The `seq` of the cited message, or None if the text is no citation. The rest of a hit's first line may follow."""
-    found = _CITATION.fullmatch(text.partition("·")[0].strip())
+    """The `seq` of the cited message, or None if the text is no citation. The rest of its line may follow."""
+    found = _CITATION.match(text)
     return int(found[1]) if found else None

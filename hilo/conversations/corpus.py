@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from hilo.conversations.store import BLOCK_BITS, COUNT_BITS, ENTRY_FORMAT, Entry, Store
+from hilo.conversations.store import BLOCK_BITS, COUNT_BITS, ENTRY_FORMAT, Entry, Store, check
 from hilo.conversations.traits import Trait
 from hilo.search.segment import Floats, Places, dots
 
@@ -32,12 +32,14 @@ class Corpus:
         self.blocks = index.blocks()
         self.vectors = {block: held for block, held in vectors.items() if block in self.blocks}
         sizes = dict(index.db.execute("SELECT block, length(passages) FROM outlines ORDER BY block").fetchall())
+        check(sizes.keys() == self.blocks.keys())
         self._starts = np.zeros(max(self.blocks, default=0) + 2, np.intp)
         self._starts[[block + 1 for block in sizes]] = [size // _ENTRY.itemsize for size in sizes.values()]
         self._starts = self._starts.cumsum()
         self._columns = {name: np.empty(len(self), _ENTRY[name]) for name in Entry._fields}
         for block in sizes:
             outline = np.frombuffer(index.outline(block), _ENTRY)
+            check(bool((outline["seq"] >> BLOCK_BITS == block).all()))
             for name, column in self._columns.items():
                 column[self.stretch(block)] = outline[name]
         self.mark, self.seq, self.start, self.at, self.conversation, self.project, *rest = self._columns.values()
@@ -92,6 +94,7 @@ class Corpus:
 
     def _vectors_of(self, index: Store, block: int) -> Vectors:
         stored, marks = index.vectors(block), self.mark[self.stretch(block)]
+        check(len({len(vector) for _, vector in stored}) <= 1)
         known = np.array([mark for mark, _ in stored], np.int64)
         packed = np.frombuffer(b"".join(it for _, it in stored), np.int8).reshape(len(stored), -1 if stored else 4)
         places, scales = np.flatnonzero(np.isin(marks, known)), packed[:, -4:].copy().view(np.float32).ravel()
@@ -110,4 +113,6 @@ class Corpus:
         rows = index.postings(first, last)
         packed = np.frombuffer(b"".join(places for _, places in rows), np.uint32)
         starts = np.repeat(self._starts[[block for block, _ in rows]], [len(places) // 4 for _, places in rows])
-        return starts + (packed >> COUNT_BITS), packed
+        places = starts + (packed >> COUNT_BITS)
+        check(places.max(initial=-1) < len(self))
+        return places, packed

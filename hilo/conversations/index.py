@@ -70,8 +70,8 @@ def using(agent: Agent, work: Callable[[Store], Result], wait: float = _WRITER_W
         try:
             with store.opened(file, wait) as index:
                 return work(index)
-        except (sqlite3.DatabaseError, ValueError, IndexError) as error:  # damage that SQLite misses gives nonsense
-            if isinstance(error, sqlite3.Error) and not (is_damage(error) or "no such" in str(error)):
+        except sqlite3.DatabaseError as error:
+            if not (is_damage(error) or "no such" in str(error)):
                 raise
         store.discard(file)
         with store.opened(file, wait) as index:

@@ -70,6 +70,12 @@ class Block:
     is_embedded: bool
 
 
+def check(is_sound: bool) -> None:
+    """SQLite does not notice damage inside a value, so nonsense is reported as it reports the rest."""
+    if not is_sound:
+        raise sqlite3.DatabaseError("the conversation index is damaged")
+
+
 def index_file(agent: Agent) -> Path:
     return agent.tree.runtime / FILE_NAME
 
@@ -134,6 +140,7 @@ class Store:
 
     def outline(self, block: int) -> bytes:
         row = self.db.execute("SELECT passages FROM outlines WHERE block = ?", (block,)).fetchone()
+        check(not row or (isinstance(row[0], bytes) and len(row[0]) % _PACKED.size == 0))
         return bytes(row[0]) if row else b""
 
     def entries(self, block: int) -> list[Entry]:
@@ -141,10 +148,12 @@ class Store:
 
     def postings(self, first: str, last: str) -> list[tuple[int, bytes]]:
         """Each block's postings of the terms from `first` to `last`."""
-        return self.db.execute(
+        rows = self.db.execute(
             "SELECT block, places FROM blocks CROSS JOIN postings USING (block) WHERE term BETWEEN ? AND ?",
             (first, last),
         ).fetchall()
+        check(all(isinstance(places, bytes) and len(places) % 4 == 0 for _, places in rows))
+        return rows
 
     def append(self, block: int, passages: Sequence[tuple[Entry, list[str]]]) -> None:
         """Add passages, each with its stems. The cost depends on the block alone."""

@@ -2,10 +2,12 @@
 
 import json
 import uuid
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from hilo import clock
 from hilo.actions.conversations.sources import add_source
+from hilo.capture import messages
+from hilo.home import database
 
 
 def transcript_of(agent):
@@ -32,3 +34,13 @@ def say_batches(agent, batches):
     """Enough for this many batches of an agent with batch_chars=600."""
     for number in range(1, batches + 1):
         say(agent, f"Topic{number} matters. " + "It has details. " * 18, conversation=f"c{number}")
+
+
+def talk(agent, *turns, conversation="c1", at=None, project=None):
+    """Store `(role, text)` turns a second apart, with no transcript, so that they can be steps too."""
+    start = datetime.fromisoformat(at) if at else clock.now() - timedelta(hours=1)
+    with database.connect(agent.home) as db, database.transaction(db):
+        for role, text in turns:
+            its_id, moment = uuid.uuid4().hex, clock.stamp(start + timedelta(seconds=messages.newest(db) % 3_000))
+            entry = messages.Entry(its_id, its_id, conversation, role, text, moment, None, None, project)
+            messages.add(db, agent.name, "jsonl", entry, moment)

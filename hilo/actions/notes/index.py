@@ -13,8 +13,8 @@ if TYPE_CHECKING:
     from hilo.index.indexer import IndexResult
 
 Progress = Callable[[int, int], None]
-# Older conversations get their vectors after the next runs, and are found by their words meanwhile.
-_EMBEDDING_SECONDS_AFTER_RUN = 60
+# How long conversations are embedded beside other work. Older ones are found by their words until their turn comes.
+EMBEDDING_SECONDS = 60
 
 
 def refresh_index(agent: Agent, *, rebuild: bool = False, progress: Progress | None = None) -> "IndexResult":
@@ -53,7 +53,7 @@ def refresh_after_run(agent: Agent, progress: Progress | None = None) -> list[st
         return []
     try:
         failure = refresh_index(agent, progress=progress).embedder_error
-        refresh_conversations(agent, seconds=0 if failure else _EMBEDDING_SECONDS_AFTER_RUN, progress=progress)
+        refresh_conversations(agent, seconds=0 if failure else EMBEDDING_SECONDS, progress=progress)
     except (HiloError, OSError) as error:
         failure = str(error)
     return [f"The index was not fully refreshed, so search uses keywords for new text. {failure}"] if failure else []

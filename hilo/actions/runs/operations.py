@@ -39,6 +39,7 @@ def perform(agent: Agent, operation: Operation, run: str | None = None, batch: i
     try:
         if operation == "index":
             indexed = index.refresh_index(agent)
+            index.refresh_conversations(agent, seconds=0 if indexed.embedder_error else index.EMBEDDING_SECONDS)
             said = f"Indexed {count(indexed.passages, 'passage')}, {indexed.embedded:,} newly embedded."
             return Outcome(not indexed.embedder_error, " ".join([said, *indexed.warnings[:3]]))
         if operation != "consolidate" and batch not in (None, manage.show_run(agent, run)[0].batches_verified):

@@ -7,7 +7,7 @@ import numpy as np
 from hilo.capture.steps.step import Step
 from hilo.conversations.corpus import Corpus
 from hilo.conversations.ranking.exchanges import Pool
-from hilo.conversations.ranking.scores import closing_replies
+from hilo.conversations.ranking.scores import chains, closing_replies
 from hilo.conversations.store import STEP, USER
 from hilo.conversations.traits import Trait
 from hilo.search.segment import Floats
@@ -29,10 +29,13 @@ def essentials(corpus: Corpus, pool: Pool, promise: Floats) -> list[int]:
 
 
 def _ends_of_exchange(corpus: Corpus, pool: Pool, position: int) -> Iterator[int]:
-    exchange = pool.exchanges.number[position]
-    if corpus.speaker[pool.places[first := int(pool.exchanges.starts[exchange])]] == USER:
+    """The prompt and the closing reply. After a "Still broken", the last attempt's reply comes first."""
+    exchanges, attempts = pool.exchanges, chains(corpus, pool, Trait.PERSISTS)
+    if corpus.speaker[pool.places[first := int(exchanges.starts[exchanges.number[position]])]] == USER:
         yield first
-    yield from np.flatnonzero(closing_replies(corpus, pool) & (pool.exchanges.number == exchange))[:1].tolist()
+    replies = closing_replies(corpus, pool) & pool.messages.opens
+    yield from np.flatnonzero(replies & (attempts.number == attempts.number[position]))[-1:].tolist()
+    yield from np.flatnonzero(replies & (exchanges.number == exchanges.number[position])).tolist()
 
 
 def _fix(corpus: Corpus, pool: Pool, error: int) -> list[int]:

@@ -69,6 +69,7 @@ def _caught_up(opened: Store, db: Database, view: View, seconds: float) -> bool:
 
 
 def _corpus(file: Path, opened: Store) -> Corpus:
+    """Loading takes as long as a search, so a process keeps the corpora that it used last."""
     corpus = _warm.pop(file, None)
     if corpus is None or corpus.blocks != opened.blocks():
         vectors = corpus.vectors if corpus else {}

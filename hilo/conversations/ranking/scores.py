@@ -29,7 +29,7 @@ _RELATED = 0.25  # the least likeness that makes a thread worth showing
 def scores_of(corpus: Corpus, pool: Pool, evidence: Evidence) -> Floats:
     """A score for each passage of the pool; minus infinity for one that has nothing to do with the query."""
     places = pool.places
-    likeness, threads = _share(evidence.likeness[places]), _chains(corpus, pool, Trait.GOES_ON)
+    likeness, threads = _share(evidence.likeness[places]), chains(corpus, pool, Trait.GOES_ON)
     score = _by_words(pool, evidence) + _by_meaning(corpus, pool, evidence, likeness)
     score += _by_surroundings(corpus, pool, threads, likeness) + _by_kind(corpus, pool)
     score += _NEWER / (1 + (corpus.at[places].max() - corpus.at[places]) / np.float32(_NEWER_FADES))
@@ -48,6 +48,11 @@ def closing_replies(corpus: Corpus, pool: Pool) -> Mask:
     last = pool.exchanges.best((pool.messages.number * is_reply).astype(np.float32))
     closing: Mask = is_reply & (pool.messages.number == last)
     return closing
+
+
+def chains(corpus: Corpus, pool: Pool, link: Trait) -> Runs:
+    """Exchanges, each joined to the one before it if its prompt has that trait."""
+    return Runs(pool.conversations.opens | (pool.exchanges.opens & ~corpus.have(link, pool.places)))
 
 
 def _by_words(pool: Pool, evidence: Evidence) -> Floats:
@@ -101,7 +106,7 @@ def _by_surroundings(corpus: Corpus, pool: Pool, threads: Runs, likeness: Floats
 def _by_kind(corpus: Corpus, pool: Pool) -> Floats:
     """A long message or exchange has many chances to match, and each of its passages is less likely to be the point."""
     messages, exchanges, closes = pool.messages, pool.exchanges, closing_replies(corpus, pool)
-    attempts = _chains(corpus, pool, Trait.PERSISTS)
+    attempts = chains(corpus, pool, Trait.PERSISTS)
     is_last = exchanges.number == attempts.best(exchanges.number.astype(np.float32))
     is_first = exchanges.number == exchanges.number[attempts.starts][attempts.number]
     score: Floats = 0.7 * messages.opens + 0.8 * (corpus.speaker[pool.places] == USER)
@@ -110,11 +115,6 @@ def _by_kind(corpus: Corpus, pool: Pool) -> Floats:
     for trait, weight in _TRAITS.items():
         score += weight * corpus.have(trait, pool.places)
     return score
-
-
-def _chains(corpus: Corpus, pool: Pool, link: Trait) -> Runs:
-    """Exchanges, each joined to the one before it if its prompt has that trait."""
-    return Runs(pool.conversations.opens | (pool.exchanges.opens & ~corpus.have(link, pool.places)))
 
 
 def _closeness(vectors: Floats, asked: Floats) -> Floats:
