@@ -160,7 +160,7 @@ def _absence(phrases: list[str], scope: str, has_hits: bool) -> str:
     more = f" or {len(phrases) - _PHRASES_NAMED} more" if len(phrases) > _PHRASES_NAMED else ""
     where = "" if scope == "all" else f" in {scope}"
     then = "The hits match other words or the meaning." if has_hits else "Without quotes, the search is looser."
-    return f"No passage{where} has the phrase {named}{more}. {then}"
+    return f"No note{where} has the phrase {named}{more}. {then}"
 
 
 def check_request(query: str, limit: int | None) -> None:

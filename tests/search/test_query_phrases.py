@@ -7,7 +7,7 @@ from hilo.search.searcher import Searcher
 from tests.support.homes import write_notes
 
 PHRASE = "Host key verification failed"
-ABSENT = f'No passage has the phrase "{PHRASE}".'
+ABSENT = f'No note has the phrase "{PHRASE}".'
 
 
 @pytest.fixture
@@ -43,7 +43,7 @@ def test_what_is_there_gets_no_notice(search):
 
 
 def test_the_scope_and_fresh_edits_count(search, tree):
-    assert search('"connection reset"', "knowledge").notice.startswith("No passage in knowledge has the phrase")
+    assert search('"connection reset"', "knowledge").notice.startswith("No note in knowledge has the phrase")
     write_notes(tree, {"ssh.md": f"- {PHRASE} means a changed server.\n"})
     result = search(f'"{PHRASE}"')
     assert (result.hits[0].path, result.notice) == ("ssh.md", None)

@@ -24,7 +24,8 @@ def essentials(corpus: Corpus, pool: Pool, promise: Floats) -> list[int]:
     found = [best, *_ends_of_exchange(corpus, pool, best)]
     errors = promise * corpus.have(Trait.FAILED, pool.places)
     if errors.max() >= _NEARLY_BEST * promise[best] > 0:
-        found += [error := int(errors.argmax()), *_fix(corpus, pool, error)]
+        error = int(errors.argmax())
+        found += [error, *_fix(corpus, pool, error)]
     return found
 
 

@@ -22,11 +22,13 @@ _ABOUT_ASKING = frozenset(
     stems(
         "remember recall remind ever ago earlier previously last time back once finally end turn decide settle choose"
         " conclude reason cause happen solve say tell ask mention discuss talk want work seem get go make still"
+        " repo repository project session conversation"
     ).split()
 )
 _ASKING_WEIGHT = 0.35
 UNRELATED_COSINE, _GOOD_COSINE = 0.1, 0.45
 _MEANING_SHARE = 0.7
+_UNTIMELY_SHARE = 0.6  # people misremember days, and speak of one on another
 _DAY = 86_400
 
 
@@ -69,8 +71,11 @@ def gather(
     leaning: Floats | None,
     zone: tzinfo,
 ) -> Evidence:
-    matches = [_matches(index, corpus, query, term) for term in query.weights]
+    timely = _said_in(corpus, {span for it in query.periods for span in it.spans}, zone) if query.periods else None
     words = np.zeros(len(corpus), np.float32)
+    if timely is not None and all(map(_ABOUT_ASKING.issuperset, query.labels)):
+        return Evidence([], words, None, None, words, timely, leaning)  # "What did we work on yesterday?"
+    matches = [_matches(index, corpus, query, term) for term in query.weights]
     for it in matches:
         words[it.places] += np.float32(it.value) * it.strength
     if allowed is not None:
@@ -84,7 +89,8 @@ def gather(
         # A passage with no vector is taken to mean what its words say.
         likeness = words.copy()
         likeness[known] += _MEANING_SHARE * (meaning - words[known])
-    timely = _said_in(corpus, {span for it in query.periods for span in it.spans}, zone) if query.periods else None
+    if timely is not None:
+        likeness = np.where(timely, likeness, likeness * np.float32(_UNTIMELY_SHARE))
     return Evidence(matches, words, vector, cosines, likeness, timely, leaning)
 
 
@@ -94,7 +100,9 @@ def promise(corpus: Corpus, evidence: Evidence, allowed: Mask | None) -> Floats:
     if evidence.leaning is not None:
         score = score * (1 + evidence.leaning)
     if evidence.timely is not None:
-        score = score + evidence.timely * (np.float32(0.5) + np.float32(0.25) * (corpus.speaker == USER))
+        # Prompts tell what a day was about, and most of all those that open a conversation.
+        weight = np.float32(0.1) * (1 + (corpus.speaker == USER) + (corpus.seq == corpus.conversation))
+        score = score + (evidence.timely * weight).astype(np.float32)
     return score if allowed is None else score * allowed
 
 

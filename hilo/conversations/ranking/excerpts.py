@@ -92,7 +92,7 @@ class Selection:
     def _take(self, position: int) -> None:
         message, span = self._passage(position)
         seq, project = message.seq, self._at.projects.get(message.project)
-        day = (message.conversation, message.at.astimezone(self._zone).date(), project and project.name)
+        day = (message.conversation, message.at.astimezone(self._zone).date(), project.name if project else None)
         spans = sorted([*self._spans.get(seq, ()), span])
         text = self._text(message, spans)
         cost = chars_of_message(seq, message.role, text) + (0 if day in self._days else chars_of_heading(day[2]))

@@ -39,6 +39,9 @@ def scores_of(corpus: Corpus, pool: Pool, evidence: Evidence) -> Floats:
     if evidence.timely is not None:
         score += _PERIOD * evidence.timely[places]
         related |= evidence.timely[places]
+    if not evidence.matches:  # only a date was asked about, and what was wanted then tells most
+        opens = pool.messages.opens & (corpus.seq[places] == corpus.conversation[places])
+        score += 1.0 * (pool.exchanges.opens & (corpus.speaker[places] == USER)) + 1.5 * opens
     return np.where(related, score, -np.inf).astype(np.float32)
 
 
@@ -80,7 +83,7 @@ def _by_meaning(corpus: Corpus, pool: Pool, evidence: Evidence, likeness: Floats
         prompts = _unit(np.add.reduceat(vectors * is_prompt[:, None], exchanges.starts))[exchanges.number]
         sums = np.add.reduceat(vectors, exchanges.starts)
         with_prompt = np.where(vectors.any(axis=1), _closeness(vectors + 0.7 * prompts, asked), with_prompt)
-        whole = np.where(sums.any(axis=1)[exchanges.number], _closeness(sums, asked)[exchanges.number], whole)
+        whole = np.where(sums[exchanges.number].any(axis=1), _closeness(sums, asked)[exchanges.number], whole)
     score: Floats = 0.8 * with_prompt + 0.6 * whole
     return score
 
