@@ -31,7 +31,7 @@ from hilo.search.segment import Floats
 
 _SEEDS, _CANDIDATES = 20, 5_000
 _CATCH_UP_SECONDS = 3
-_NOT_WHOLE = "Not all conversations are indexed yet. Run `hilo index`."
+_FEW_PASSAGES = 100  # too few for missing vectors to be worth a notice
 
 
 def search(
@@ -70,7 +70,7 @@ class _Search:
     def answer(self, at: Reading) -> Excerpts:
         corpus, query, allowed, vector = at.corpus, self.query, self._allowed(at), self._vector(at)
         evidence = gather(at.index, corpus, query, vector, allowed, self._leaning(at), self.view.agent.settings.zone)
-        promising, notice = promise(corpus, evidence, allowed), None if at.is_whole else _NOT_WHOLE
+        promising, notice = promise(corpus, evidence, allowed), self._shortfall(at)
         if not (seeds := self._seeds(at, promising)):
             return Excerpts([], notice)
         pool = pool_around(seeds, at.reader, corpus, allowed)
@@ -82,6 +82,15 @@ class _Search:
         of_seeds = promising[pool.places] * np.isin(corpus.seq[pool.places], [it.seq for it in seeds])
         found = selection.excerpts(scores_of(corpus, pool, evidence), essentials(corpus, pool, of_seeds))
         return Excerpts([self._hit(at, it) for it in found], notice)
+
+    def _shortfall(self, at: Reading) -> str | None:
+        """What the index lacks. A notice on the notes' index gives the same advice, so it is not given twice."""
+        if not at.is_whole:
+            return "Not all conversations are indexed yet. Run `hilo index`."
+        embedder = vectors.embedder_of(self.view.agent)
+        if embedder and len(at.corpus) > _FEW_PASSAGES and at.index.model() != embedder.edition:
+            return None if self.beside.notice else "Keywords only for conversations. Run `hilo index`."
+        return None
 
     def _allowed(self, at: Reading) -> Mask | None:
         limits = []

@@ -21,7 +21,7 @@ from hilo.text.tokens import stemmer_deviations
 
 FILE_NAME = "conversations.sqlite3"
 # Raise this when the tables, the passages or the words change.
-FORMAT = 4
+FORMAT = 5
 BLOCK_BITS = 12  # as in the triggers of `message_blocks`
 COUNT_BITS = 3  # a posting is a passage's place in its block, and how often the term stands there
 USER, ASSISTANT, STEP = range(3)

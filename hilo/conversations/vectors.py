@@ -7,7 +7,8 @@ from functools import partial
 
 from hilo.conversations import index, passages, store
 from hilo.conversations.masking import Masking
-from hilo.conversations.store import STEP, Entry, Store
+from hilo.conversations.store import Entry, Store
+from hilo.conversations.traits import Trait
 from hilo.home import database
 from hilo.home.database import Database
 from hilo.index.local_embedder import LocalEmbedder
@@ -26,7 +27,7 @@ def embedder_of(agent: Agent) -> LocalEmbedder | None:
 
 
 def earns_vector(entry: Entry) -> bool:
-    return entry.speaker != STEP and entry.chars >= _LEAST_CHARS
+    return entry.chars >= _LEAST_CHARS and not entry.traits & Trait.EDIT.value
 
 
 def has_work(db: Database, agent: Agent) -> bool:

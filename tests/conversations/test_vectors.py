@@ -40,6 +40,11 @@ def test_other_words_find_a_message_once_it_has_a_vector(agent, db):
     assert search(View(agent), "walrus").hits[0].conversation == "c3"
 
 
+def test_a_search_tells_when_many_messages_have_no_vectors(agent):
+    talk(agent, *(("user", f"Feed walrus {number}.") for number in range(101)))
+    assert search(View(agent), "walrus").notice == "Keywords only for conversations. Run `hilo index`."
+
+
 def test_the_newest_come_first_and_the_oldest_give_way(agent, db, embedded, monkeypatch):
     monkeypatch.setattr(vectors, "_BATCH", 1)
     talk(agent, ("user", PUPPY), ("user", "Yes."))
