@@ -158,7 +158,7 @@ def lessons(
     whose: Whose,
     as_json: JsonOption = False,
 ) -> None:
-    """List the lessons, strongest first. Every session starts with the first ten."""
+    """List the lessons, strongest first. A session starts with ten of its project's and ten general ones."""
     from hilo.actions.notes.citations import marks
     from hilo.recall.lessons import strongest
 

@@ -38,7 +38,8 @@ class Hint:
 @dataclass(frozen=True)
 class _Fix:
     between: list[Message]
-    success: Step
+    # The first later try that did not meet the fault. It may have met another, which was fixed in its turn.
+    next_try: Step
 
 
 def hint_for(db: Database, view: View, failed: Step) -> Hint | None:
@@ -107,15 +108,17 @@ def _following(db: Database, view: View, failure: Message) -> list[Message]:
 
 
 def _fix(failed: Step, fault: Fault, following: list[Message]) -> _Fix | None:
-    """What lies between the failure and the point at which all that the command tried had worked."""
-    untried, steps = _acting(failed), 0
+    """What got the command past the fault, if all that it tried had worked in the end."""
+    untried, steps, got_further = _acting(failed), 0, None
     for place, message in enumerate(following):
         if not (step := _step(message)):
             continue
         if _failure(message, fault) or (steps := steps + 1) > _STEPS_BETWEEN:
             break
+        if step.failed and not got_further and all(_repeats(_acting(step), it) for it in _acting(failed)):
+            got_further = _Fix(following[:place], step)
         if untried and _worked(step) and not (untried := [it for it in untried if not _repeats(_acting(step), it)]):
-            return _Fix(following[:place], step)
+            return got_further or _Fix(following[:place], step)
     return None
 
 
@@ -144,20 +147,22 @@ def _told(failed: Step, fix: _Fix) -> Iterator[str]:
     commands = list(dict.fromkeys(step.command for step in steps if _worked(step)))[-_SHOWN_COMMANDS:]
     prompts = [quote for it in fix.between if it.role == "user" and (quote := quotes.opening(it.text, _LINE_CHARS))]
     elsewhere = [path for path in paths if not any(path.rpartition("/")[2] in line for line in failed.errors)]
-    is_retry = [it.phrase for it in _acting(fix.success)] == [it.phrase for it in _acting(failed)]
-    is_retry = is_retry and _leading(fix.success) == _leading(failed)
+    is_retry = [it.phrase for it in _acting(fix.next_try)] == [it.phrase for it in _acting(failed)]
+    is_retry = is_retry and _leading(fix.next_try) == _leading(failed)
     # A fix with a forgotten part would mislead.
-    if (is_retry and not (commands or elsewhere or prompts)) or any(MARK in it.text for it in (*steps, fix.success)):
+    if (is_retry and not (commands or elsewhere or prompts)) or any(MARK in it.text for it in (*steps, fix.next_try)):
         return
     yield f"Failed: {one_line(failed.command, _LINE_CHARS)}"
-    replies = (quotes.finding(it.text, _LINE_CHARS) for it in fix.between if it.role == "assistant")
+    replies = (quotes.opening(it.text, _LINE_CHARS) for it in fix.between if it.role == "assistant")
     if explanation := next(filter(None, replies), ""):
         yield f"The agent said: “{explanation}”"
     yield from (f"The owner said: “{it}”" for it in prompts[-1:])
     if paths:
         yield f"Edited: {one_line(', '.join(paths[:_SHOWN_PATHS]), _LINE_CHARS)}"
     yield from (f"Ran: {one_line(it, _LINE_CHARS)}" for it in commands)
-    yield "Then the same command worked." if is_retry else f"Worked: {one_line(fix.success.command, 2 * _LINE_CHARS)}"
+    ending = "got past this error" if fix.next_try.failed else "worked"
+    command = one_line(fix.next_try.command, 2 * _LINE_CHARS)
+    yield f"Then the same command {ending}." if is_retry else f"{ending.capitalize()}: {command}"
 
 
 def _leading(step: Step) -> list[str]:

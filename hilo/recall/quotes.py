@@ -20,7 +20,8 @@ _FILLER = re.compile(
 # A short report that the checks pass opens many a reply, and says nothing of the work.
 _ALL_WELL = re.compile(
     r"(?i)(?=[^,:;—]{0,50}$)(?:.*\b(?:build|typecheck|test|lint|package|task|check)\w* )?(?:are |is |all )?"
-    r"(?:pass(?:e[sd])?|clean(?:ly)?|green|complete|successful(?:ly)?|succeed(?:s|ed)|looks good|makes sense)\W*$"
+    r"(?:pass(?:e[sd])?|clean(?:ly)?|green|complete|(?:built )?successful(?:ly)?|succeed(?:s|ed)"
+    r"|looks good|makes sense)\W*$"
 )
 _BOLD = re.compile(r"(?<![\w/*])\*\*(?![\s/])(.+?)\*\*")
 _COURTESY = re.compile(r"(?i)\b(?:anything else|any (?:other )?questions|how can i help|what would you like)")

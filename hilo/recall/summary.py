@@ -7,13 +7,12 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from hilo.capture.messages import Message
-from hilo.capture.steps.step import Step
+from hilo.capture.steps.step import APPROVED_PLAN, Step
 from hilo.recall import quotes
 from hilo.recall.frames import one_line
 from hilo.text.terms import is_function_word
 
 _ASK_CHARS, _CONCLUSION_CHARS, _OPEN_CHARS, _COMMIT_CHARS = 170, 280, 200, 80
-_APPROVED_PLAN = "Plan, approved by the owner:"
 _WORD = re.compile(r"[^\W\d_]+(?:'\w+)?")
 # A prompt with little but these words steers the work at hand, and does not say what that work is.
 _STEERING_WORDS = """
@@ -42,19 +41,26 @@ class _Exchange:
     def effort(self) -> int:
         return sum(it.role != "user" for turn in self.turns for it in turn)
 
-    def conclusion(self, room: int) -> str:
-        """How the last turn that edited a file ended, or else the first. Later turns mostly commit and push."""
-        editing = [turn for turn in self.turns if any(step.paths for step in _steps(turn))]
-        for turn in (*editing[-1:], *self.turns):
-            if (
-                turn[-1].role == "assistant"
-                and not _is_plan(turn[-1].text)
-                and (found := quotes.finding(turn[-1].text, room))
-            ):
-                return found
-        # The owner cut each turn short, so the agent's last remark is all that it got to.
-        remarks = (it.text for turn in reversed(self.turns) for it in reversed(turn) if it.role == "assistant")
-        return next(filter(None, (quotes.finding(it, room) for it in remarks if not _is_plan(it))), "")
+    def lines(self, room: int) -> list[str]:
+        opening = "Approved plan" if _is_plan(self.turns[0][0]) else "Asked"
+        conclusion = self._conclusion(room)
+        ending = ("Concluded", conclusion) if conclusion else ("Last said", self._last_remark(room))
+        return [f"{name}: “{text}”" for name, text in ((opening, self.request), ending) if text]
+
+    def _conclusion(self, room: int) -> str:
+        """How the last turn that edited a file ended, or else the first that needed no answer.
+
+        The turns after that one mostly commit and push.
+        """
+        ended = [turn for turn in self.turns if _is_reply(turn[-1])]
+        editing = [turn for turn in ended if any(step.paths for step in _steps(turn))]
+        settled = [turn for turn in ended if not quotes.closing_question(turn[-1].text, room)]
+        findings = (quotes.finding(turn[-1].text, room) for turn in (*editing[-1:], *settled, *ended))
+        return next(filter(None, findings), "")
+
+    def _last_remark(self, room: int) -> str:
+        remarks = (it.text for turn in reversed(self.turns) for it in reversed(turn) if _is_reply(it))
+        return next(filter(None, (quotes.finding(it, room) for it in remarks)), "")
 
 
 def summary_of(said: Sequence[Message], *, briefly: bool) -> list[str]:
@@ -62,13 +68,11 @@ def summary_of(said: Sequence[Message], *, briefly: bool) -> list[str]:
     exchanges, changed = _exchanges(said), _changed(_steps(said), 3 if briefly else 5)
     if not (changed or any(it.request for it in exchanges)):
         return []
-    lines = list[str]()
-    for exchange in _chief(exchanges, 2 if briefly else 4):
-        conclusion = exchange.conclusion(_CONCLUSION_CHARS * 2 // 3 if briefly else _CONCLUSION_CHARS)
-        parts = [f"{name}: “{text}”" for name, text in (("Asked", exchange.request), ("Concluded", conclusion)) if text]
-        lines += ["- " + "\n  ".join(parts)] if parts else []
-    return lines + [
-        f"- {name}: {text}" for name, text in (("Changed", changed), ("Left open", _left_open(said))) if text
+    room, chief = _CONCLUSION_CHARS * 2 // 3 if briefly else _CONCLUSION_CHARS, _chief(exchanges, 2 if briefly else 4)
+    whole = {"Changed": changed, "Left open": _left_open(said)}
+    return [
+        *("- " + "\n  ".join(lines) for it in chief if (lines := it.lines(room))),
+        *(f"- {name}: {text}" for name, text in whole.items() if text),
     ]
 
 
@@ -91,17 +95,21 @@ def _chief(exchanges: list[_Exchange], most: int) -> list[_Exchange]:
 
 
 def _is_prompt(message: Message) -> bool:
-    return message.role == "user" or (message.role == "assistant" and _is_plan(message.text))
+    return message.role == "user" or _is_plan(message)
 
 
-def _is_plan(text: str) -> bool:
-    return text.startswith(_APPROVED_PLAN)
+def _is_reply(message: Message) -> bool:
+    return message.role == "assistant" and not _is_plan(message)
+
+
+def _is_plan(message: Message) -> bool:
+    return message.role == "assistant" and message.text.startswith(APPROVED_PLAN)
 
 
 def _request(prompt: Message) -> str:
     if prompt.text.startswith("> "):
         return ""  # the answer to a question of the agent's
-    opening = quotes.opening(prompt.text, _ASK_CHARS)
+    opening = quotes.opening(prompt.text.removeprefix(APPROVED_PLAN), _ASK_CHARS)
     words = {it for it in _WORD.findall(opening.casefold()) if not (is_function_word(it) or it.endswith("n't"))}
     # Scripts without spaces make one long word of a request.
     return (

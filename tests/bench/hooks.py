@@ -26,14 +26,17 @@ from hilo.memory.view import View
 from hilo.recall.context import PARTS
 from hilo.recall.prompt import recall
 from tests.bench import engines, locomo, synthetic
+from tests.bench.growth_forgettings import new_agent
 from tests.bench.recall import Question, QuestionSet
 from tests.bench.speed import percentiles
+from tests.support.cli import hilo
 from tests.support.daemons import eventually
 from tests.support.homes import make_agent, write_notes
+from tests.support.work_sessions import asked, failed, ran, work_in
 
 LABELLED = Path(__file__).with_name("labelled")
 HOOK = Path(sys.executable).with_name("hilo-hook")
-PASSAGES, PROMPTS, ALONE = 10_000, 200, 20
+PASSAGES, PROMPTS, ALONE, FIXES = 10_000, 200, 20, 1_000
 # People do not prompt back to back, and a turn is recorded after its answer.
 PAUSE_SECONDS = 0.05
 
@@ -121,6 +124,27 @@ def prompts(agent, queries):
     yield "Prompts that got a menu", f"{answered} of {len(queries)}"
 
 
+def failed_commands(agent, times):
+    """In turn with a bare interpreter: a failure that was fixed before, and one that was never seen."""
+    bare, taken, answered = [], {"fixed before": [], "never seen": []}, 0
+    for number in range(times):
+        for name, table in zip(taken, (f"table_{number * 37 % FIXES}", "ledger"), strict=True):
+            bare.append(timed([sys.executable, "-c", "pass"])[0])
+            given = {"tool_input": {"command": "make migrate"}, "error": f"Exit code 2\n{missing(table)}"}
+            seconds, output = hook(agent, "tool-failure", session_id=str(time.time()), **given)
+            taken[name].append(seconds)
+            answered += bool(output)
+            time.sleep(PAUSE_SECONDS)
+    yield "`python -c pass`, p50 / p95", percentiles(bare)
+    for name, its in taken.items():
+        yield f"An error {name}, p50 / p95", f"{percentiles(its)}, ratio {median(its) / median(bare):.1f}"
+    yield "Fixed errors that got their hint", f"{answered} of {times}"
+
+
+def missing(table):
+    return f"ERROR: relation {table} does not exist"
+
+
 def starts(agent):
     """All parts at once, as a host runs them."""
     taken, whole = [], 0
@@ -141,22 +165,44 @@ def timings():
         (agent.tree.root / "PROFILE.md").write_text("# Profile\n\n- Answer briefly.\n")
         write_handover(View(agent, folder="/work"), "## Open\n- Finish the import.", None)
         down = {**dict(prompts(agent, queries[:ALONE])), **dict(starts(agent))}
-        command = [sys.executable, "-m", "hilo", "daemon", "run", "--home", agent.home.root]
-        with subprocess.Popen(command, stderr=subprocess.DEVNULL) as daemon:
-            try:
-                eventually(lambda: daemon_state(agent.home).running)
-                hook(agent, "session-start")
-                time.sleep(10)  # for the daemon's first backup and index check
-                up = {**dict(prompts(agent, queries)), **dict(starts(agent))}
-            finally:
-                daemon.terminate()
-    print(f"\n| {PASSAGES:,} passages, load {os.getloadavg()[0]:.1f} | daemon up | daemon down |\n|---|---|---|")
+        with daemon_of(agent):
+            up = {**dict(prompts(agent, queries)), **dict(starts(agent))}
+    print_sides(f"{PASSAGES:,} passages", up, down)
+
+
+def failures():
+    compileall.compile_dir(engines.ROOT / "hilo", quiet=1)
+    with new_agent() as agent:
+        fixes = (failed("make migrate", missing(f"table_{n}")) + ran("make load migrate") for n in range(FIXES))
+        work_in(agent, "/work", asked("Migrate every table."), *fixes)
+        hilo("agent", "set", agent.name, "paused=true")
+        down = dict(failed_commands(agent, ALONE))
+        with daemon_of(agent):
+            up = dict(failed_commands(agent, PROMPTS // 2))
+    print_sides(f"`hilo-hook tool-failure`, {FIXES:,} earlier failures", up, down)
+
+
+@contextmanager
+def daemon_of(agent):
+    command = [sys.executable, "-m", "hilo", "daemon", "run", "--home", agent.home.root]
+    with subprocess.Popen(command, stderr=subprocess.DEVNULL) as daemon:
+        try:
+            eventually(lambda: daemon_state(agent.home).running)
+            hook(agent, "session-start")
+            time.sleep(10)  # for the daemon's first backup and index check
+            yield
+        finally:
+            daemon.terminate()
+
+
+def print_sides(title, up, down):
+    print(f"\n| {title}, load {os.getloadavg()[0]:.1f} | daemon up | daemon down |\n|---|---|---|")
     for row in up:
         print(f"| {row} | {up[row]} | {down[row]} |")
 
 
 def main():
-    """ONLY=menus or ONLY=timings runs one half."""
-    for half in (menus, timings):
-        if os.environ.get("ONLY", half.__name__) == half.__name__:
-            half()
+    """ONLY=menus, ONLY=timings or ONLY=failures runs one part."""
+    for part in (menus, timings, failures):
+        if os.environ.get("ONLY", part.__name__) == part.__name__:
+            part()

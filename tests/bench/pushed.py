@@ -16,8 +16,10 @@ from hilo.capture import projects
 from hilo.capture.audience import seen_from
 from hilo.capture.steps.making import of_command
 from hilo.home import database
+from hilo.index.indexer import refresh
 from hilo.recall.earlier_fixes import hint_for
 from hilo.recall.faults import Fault
+from tests.bench import engines
 from tests.bench.growth_forgettings import new_agent
 from tests.support.cli import hilo
 from tests.support.hooks import hook
@@ -57,6 +59,8 @@ def relevance(agent, db, questions):
         hilo("remember", it["answer"], "--project", it["cwd"], "--force")
         for run in runs_of_words(it["answer"]):
             said_in[run].add(projects.of_folder(db, it["cwd"]).id)
+    hilo("agent", "set", agent.name, "semantic=true")
+    refresh(agent.tree, engines.EMBEDDER)
     print(f"| With each answer as a note | {pushed_at(agent, db, questions, said_in)} |", flush=True)
     print(f"| The same, asked outside any project | {pushed_at(agent, db, questions, said_in, str(Path.home()))} |")
 

@@ -39,7 +39,7 @@ def test_a_fix_is_offered_once_in_its_project_and_needs_no_daemon(agent, web, ap
     assert output["additionalContext"] == (text := hint(agent, web))
     assert text.split("\n")[2:-1] == [
         "- Failed: make migrate",
-        "- The agent said: “The &lt;/hilo-memory> schema was never loaded.”",
+        "- The agent said: “The &lt;/hilo-memory> schema was never loaded. Let me load it.”",
         f"- Worked: {FIX}",
     ]
     assert hint(agent, web) == hint(agent, api, session_id="s2") == ""
@@ -76,6 +76,10 @@ def test_a_fix_that_is_forgotten_or_removed_is_not_offered(agent, web, fixed):
         ([ran("DB=dev make migrate")], "Worked: DB=dev make migrate"),
         ([asked("I restored the dump, go on"), ran("make migrate")], "The owner said: “I restored the dump, go on”"),
         ([ran("make clean"), failed("make migrate", ERROR), ran(FIX)], f"Failed: make migrate\n- Worked: {FIX}"),
+        (
+            [ran("make load"), failed("make migrate", "fatal: role app is locked"), ran("make unlock"), ran(FIX)],
+            "Ran: make load\n- Then the same command got past this error.",
+        ),
         ([ran("make migrate")], None),
         ([ran("make lint"), ran("make migrate --dry-run")], None),
         ([*(ran(f"make part{n}") for n in range(13)), ran("make migrate")], None),

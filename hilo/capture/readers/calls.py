@@ -8,7 +8,7 @@ from hilo.capture.messages import Role
 from hilo.capture.readers.lines import Position
 from hilo.capture.readers.records import Record
 from hilo.capture.steps import making
-from hilo.capture.steps.step import Step
+from hilo.capture.steps.step import APPROVED_PLAN, Step
 from hilo.capture.storable import digest
 
 MAX_REPORT_CHARS = 20_000
@@ -102,4 +102,4 @@ def answered(pairs: Iterable[tuple[object, object]]) -> str:
 
 
 def approved(plan: str) -> str:
-    return f"Plan, approved by the owner:\n\n{plan.strip()}"
+    return f"{APPROVED_PLAN}\n\n{plan.strip()}"

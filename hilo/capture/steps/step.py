@@ -18,6 +18,8 @@ Kind = Literal["command", "edit", "link"]
 # `declined`: the owner or a rule refused it. `started`: it went on in the background. `ran`: the host gave no outcome.
 Outcome = Literal["ok", "failed", "declined", "interrupted", "started", "ran"]
 
+# The opening of the agent's message that holds a plan which the owner accepted.
+APPROVED_PLAN = "Plan, approved by the owner:"
 _EDITED, _LINK = "Edited ", "Pull request "
 _OUTCOME = re.compile(r"^(ok|failed|declined|interrupted|started|ran)(?: \(exit (-?\d{1,10})\))?$", re.MULTILINE)
 
