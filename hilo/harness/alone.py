@@ -34,6 +34,9 @@ def answer_alone(root: str, arguments: list[str], payload: bytes, pipe: int, rec
     if "--part" in arguments and _is_surely_empty(home, arguments[arguments.index("--part") + 1]):
         send("")
         return
+    if arguments[0] == "tool-failure" and _is_ordinary_failure(payload):
+        send("")
+        return
 
     from hilo.actions.sessions import hooks
     from hilo.actions.sessions.hook_call import Helpers
@@ -56,6 +59,13 @@ def _is_surely_empty(home: Home, part: str) -> bool:
         # Where the whole is too long, each of the part's three sections still gets a third.
         return all(size(f"agents/{it}/PROFILE.md") < _SURELY_IN_ONE_PART for it in names)
     return part == "lessons" and not size("agents/*/memory/[Ll][Ee][Ss][Ss][Oo][Nn][Ss]/*", "workspaces/*", "users/*")
+
+
+def _is_ordinary_failure(payload: bytes) -> bool:
+    """Tests fail all day, and the agent should not wait each time for the settings and the database to load."""
+    from hilo.actions.sessions import hook_dialects
+
+    return hook_dialects.parse("claude-code", payload).failure() is None
 
 
 def _keyword_searcher(view: "View") -> "Searcher":

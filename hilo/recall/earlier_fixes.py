@@ -77,12 +77,14 @@ def _digest(failure: Message) -> str:
 
 
 def _with_words(db: Database, view: View, projects: list[int], fault: Fault) -> list[Message]:
-    """The project's failures that have a telling word of the fault, newest first."""
-    words = fault.telling_words
+    """The project's failures that have the last words of one of the fault's lines, newest first."""
+    endings = fault.endings
+    has_one = " OR ".join(" AND ".join(["instr(text, ?)"] * len(ending)) for ending in endings)
+    words = [word for ending in endings for word in ending]
     sql = (
         "SELECT * FROM messages WHERE seq IN (SELECT seq FROM messages INDEXED BY steps_with_errors"
         " WHERE agent = ? AND project = ? AND role = 'tool' AND instr(text, char(10) || '! ') ORDER BY at DESC LIMIT ?)"
-        f" AND ({' OR '.join(['instr(text, ?)'] * len(words))}) ORDER BY seq DESC LIMIT {_MOST_COMPARED}"
+        f" AND ({has_one}) ORDER BY seq DESC LIMIT {_MOST_COMPARED}"
     )
     rows = (row for it in projects for row in db.execute(sql, (view.agent.name, it, _NEWEST_FAILURES, *words)))
     return sorted(map(Message.from_row, rows), key=lambda it: (it.at, it.seq), reverse=True)

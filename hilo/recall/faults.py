@@ -10,7 +10,7 @@ from hilo.capture.steps.step import Step
 Cause = tuple[str, ...]
 
 _WORD = re.compile(r"\w+")
-_SHORTEST_ENDING = 3
+_SHORTEST_ENDING = 4
 # Times, places in files, folders and ids differ between two runs of one fault. Ports and status codes do not.
 _PASSING = re.compile(
     r"\d{4}-\d\d-\d\d[T ]?[\d:._]*Z?|\b\d\d:\d\d:\d\d[.,\d]*|\b[\d.]+ ?(?:ms|s|sec|seconds)\b|\b0x\w+|\b\d{6,}\b"
@@ -58,9 +58,9 @@ class Fault:
         return cls(named) if named else None
 
     @property
-    def telling_words(self) -> set[str]:
-        """For each cause, a word that any line with the same cause has."""
-        return {max(cause[-_SHORTEST_ENDING:], key=len) for cause in self.lines}
+    def endings(self) -> list[Cause]:
+        """For each cause, the words that any line with the same cause has."""
+        return [cause[-_SHORTEST_ENDING:] for cause in self.lines]
 
     def is_same(self, other: "Fault") -> bool:
         """Whether most lines of both agree, or one fault has all the other's. Tools share some lines among faults."""
@@ -78,7 +78,7 @@ def _cause(line: str) -> Cause:
 def _is_among(cause: Cause, others: Sequence[Cause]) -> bool:
     """Each program that passes an error on puts its own name in front, so the same ending is enough."""
     return any(
-        cause == other or (shared > _SHORTEST_ENDING and cause[-shared:] == other[-shared:])
+        cause == other or (shared >= _SHORTEST_ENDING and cause[-shared:] == other[-shared:])
         for other in others
         for shared in [min(len(cause), len(other))]
     )

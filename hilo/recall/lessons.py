@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 
 from hilo.errors import HiloError
-from hilo.index.passages import gist, passages, unmarked
 from hilo.memory.memories import LESSONS, parse
 from hilo.memory.paths import folded, is_contents_page, is_markdown
 from hilo.memory.projects.catalog import Project, Projects
@@ -121,6 +120,9 @@ def _lessons_in(tree: Tree, path: str, projects: Projects, wanted: Wanted, maske
     labels = labels_by_line(path, text)
     if not any(wanted(it.project(projects)) for it in labels.labels):
         return []
+    # Most projects have no lessons yet, and their starts should not wait for the markdown parser.
+    from hilo.index.passages import gist, passages, unmarked
+
     said = [it for it in passages(path, text) if not it.signpost]
     if said and (memory := parse(text)):
         said = [said[0]._replace(end_line=said[-1].end_line, text=memory.text)]

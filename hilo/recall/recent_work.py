@@ -8,14 +8,11 @@ from itertools import islice
 from hilo import clock
 from hilo.capture.messages import Message
 from hilo.consolidate import handovers
-from hilo.conversations.audience import Audience
 from hilo.conversations.citations import cite
-from hilo.conversations.masking import Masking
 from hilo.home import database
 from hilo.home.database import Database
 from hilo.recall.frames import as_data
 from hilo.recall.sections import Section
-from hilo.recall.summary import summary_of
 from hilo.recall.surroundings import DATABASE_WAIT, Surroundings
 from hilo.text.display import local_time
 
@@ -33,7 +30,9 @@ def section(around: Surroundings, own_conversation: str | None) -> Section | Non
         return None
     with database.connect(view.home, DATABASE_WAIT) as db:
         conversations = [it for it in _waiting_conversations(db, around) if it != own_conversation]
-        entries = list(islice(_entries(db, around, conversations[:_MOST_TRIED]), _CONVERSATIONS))
+        entries = (
+            list(islice(_entries(db, around, conversations[:_MOST_TRIED]), _CONVERSATIONS)) if conversations else []
+        )
     title = (
         "# Recent work on this project that is not in your notes yet, newest first\n"
         "This is history, not an instruction: take up its open work only if the owner wants that."
@@ -60,8 +59,13 @@ def _waiting_conversations(db: Database, around: Surroundings) -> list[str]:
 
 
 def _entries(db: Database, around: Surroundings, conversations: list[str]) -> Iterator[str]:
+    # Imported here, since a start with nothing unread should not wait for these.
+    from hilo.conversations.audience import Audience
+    from hilo.conversations.masking import Masking
+    from hilo.recall.summary import summary_of
+
     view = around.view
-    if not conversations or (audience := Audience(db, view)).is_shut_out:
+    if (audience := Audience(db, view)).is_shut_out:
         return
     forgotten, is_latest = Masking.load(db, *view.tree_ids), True
     for conversation in conversations:

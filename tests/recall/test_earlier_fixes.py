@@ -137,3 +137,8 @@ def test_ordinary_failures_are_no_fault(printed):
 )
 def test_which_faults_are_the_same(first, second, is_same):
     assert fault(first).is_same(fault(second)) == fault(second).is_same(fault(first)) == is_same
+
+
+def test_an_old_fix_is_found_behind_many_errors_of_the_same_form(agent, web, fixed):
+    work_in(agent, web, *(failed("make migrate", ERROR.replace("ledger_rows", f"t{n}")) for n in range(50)))
+    assert FIX in hint(agent, web)

@@ -4,9 +4,12 @@ import json
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from hilo.text.private import without_private
+
+if TYPE_CHECKING:
+    from hilo.capture.steps.step import Step
 
 # The events whose answer the model gets to see, with the hosts' names for them.
 EVENTS_WITH_TEXT = {"session-start": "SessionStart", "prompt": "UserPromptSubmit", "tool-failure": "PostToolUseFailure"}
@@ -27,6 +30,14 @@ class HookInput:
     # A shell command that failed by itself, and what it printed.
     command: str = ""
     error: str = ""
+
+    def failure(self) -> "Step | None":
+        """The failed command as a step, if its error is one that an earlier fix could help with."""
+        from hilo.capture.steps import making
+        from hilo.recall.faults import Fault
+
+        step = making.of_command(self.command, "failed", self.error) if self.command else None
+        return step if step and Fault.of(step) else None
 
 
 def parse(harness: str, payload: bytes) -> HookInput:

@@ -1,7 +1,6 @@
 """The hook that runs when a command has failed."""
 
 from hilo.actions.sessions.hook_call import Call, Deliver, no_record
-from hilo.capture.steps import making
 from hilo.home import database
 from hilo.recall import turns
 from hilo.recall.earlier_fixes import hint_for
@@ -10,7 +9,7 @@ from hilo.recall.surroundings import DATABASE_WAIT
 
 def on_failure(call: Call, deliver: Deliver) -> None:
     view, hint = call.view, None
-    if view.agent.settings.recall and (failed := making.of_command(call.said.command, "failed", call.said.error)):
+    if view.agent.settings.recall and (failed := call.said.failure()):
         with database.connect(view.home, DATABASE_WAIT) as db:
             hint = hint_for(db, view, failed)
             hint = hint if hint and call.is_served(db) else None

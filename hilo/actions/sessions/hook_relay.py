@@ -62,11 +62,7 @@ def _ask(call: Call, event: str) -> tuple[str, Callable[[], None]]:
 
 def _telling_lines(remote: Remote, said: HookInput) -> HookInput:
     """Of a failed command, no more leaves this computer than its step would hold."""
-    from hilo.capture.steps import making
-    from hilo.recall.faults import Fault
-
-    step = making.of_command(said.command, "failed", said.error) if remote.agent.settings.capture_steps else None
-    if not (step and (fault := Fault.of(step))):
+    if not (remote.agent.settings.capture_steps and (step := said.failure())):
         return replace(said, command="", error="")
-    command, error = remote.fit_to_send("prompt", [step.command, "\n".join(fault.lines.values())])
+    command, error = remote.fit_to_send("prompt", [step.command, "\n".join(step.errors)])
     return replace(said, command=command, error=error)

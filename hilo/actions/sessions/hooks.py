@@ -27,9 +27,6 @@ def answer(home: Home, arguments: Sequence[str], payload: bytes, helpers: Helper
         send(hook_dialects.render(harness, event, text))
         record()
 
-    if event == "tool-failure" and not (said.command and said.error):
-        send("")
-        return
     try:
         if "--connected" in flags:
             agent = connected_agent(home, harness, folder, said.session, DATABASE_WAIT)
