@@ -11,6 +11,7 @@ from hilo import fast_libraries
 from hilo.actions.connect.check import check_hosts
 from hilo.actions.conversations.sources import list_sources
 from hilo.actions.doctor import overlaps
+from hilo.actions.doctor.service_variables import missing_from_service
 from hilo.actions.health import delivery
 from hilo.actions.health.problems import agent_problems, node_problems
 from hilo.actions.notes.scan import scan
@@ -58,6 +59,8 @@ def doctor(home: Home) -> Diagnosis:
     checks = [Check(**check) for check in answer["checks"]] if answer else examine(home)
     if running and not answer:
         checks.insert(0, Check(_NODE, "daemon", "failed", f"It could not make these checks. See {home.log_file}."))
+    # Only this process has the terminal's variables to compare.
+    checks = _run(_NODE, home, {"service": _service}) + checks
     return Diagnosis(all(check.result != "failed" for check in checks), answer is not None, checks)
 
 
@@ -116,6 +119,11 @@ def _daemon(home: Home) -> Results:
         yield "warning", "Running, but it will not outlast a reboot. Run `hilo daemon install`."
     elif not any(problem.kind == "daemon" for problem in problems):
         yield "warning", "Not running, so nothing happens on schedule. Run `hilo daemon install`."
+
+
+def _service(home: Home) -> Results:
+    if names := missing_from_service(home):
+        yield "warning", f"It lacks this terminal's {', '.join(names)}. `hilo daemon install` passes that on."
 
 
 def _alerts(home: Home) -> Results:

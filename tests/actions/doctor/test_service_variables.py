@@ -7,6 +7,7 @@ from unittest import mock
 
 import pytest
 
+from hilo.actions.doctor.checks import doctor
 from hilo.actions.doctor.service_variables import missing_from_service
 from hilo.actions.runs.consolidate import start
 from hilo.consolidate.connections.claude_code import program
@@ -130,6 +131,21 @@ def test_what_an_older_service_lacks_is_named_until_it_is_installed_again(home, 
     assert missing_from_service(home) == ["ALL_PROXY", "HTTPS_PROXY", "SSL_CERT_DIR"]
     install()
     assert missing_from_service(home) == []
+
+
+def test_doctor_names_a_proxy_that_the_service_lacks_but_not_its_login(home):
+    def about_the_service():
+        return [(it.result, it.detail) for it in doctor(home).checks if it.name == "service"]
+
+    install()
+    assert about_the_service() == []
+
+    os.environ["HTTPS_PROXY"] = "http://me:hush@127.0.0.1:1"
+    assert about_the_service() == [
+        ("warning", "It lacks this terminal's HTTPS_PROXY. `hilo daemon install` passes that on.")
+    ]
+    install()
+    assert about_the_service() == []
 
 
 @pytest.mark.parametrize(("code", "failures", "starts"), [(5, 2, True), (5, 1000, False), (1, 1, False)])
