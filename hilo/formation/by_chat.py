@@ -4,12 +4,12 @@ from contextlib import closing
 
 import openai
 
-from hilo.consolidate.connections.deadlines import within
 from hilo.consolidate.connections.openai_chat.client import ChatClient
 from hilo.consolidate.connections.openai_chat.server import ChatServer
 from hilo.consolidate.connections.openai_chat.truncation import looks_cut, truncated
 from hilo.consolidate.cost.meter import Call, estimate_tokens
 from hilo.formation.question import Question, too_late
+from hilo.home.waiting import within
 from hilo.memory.agent import Agent
 
 

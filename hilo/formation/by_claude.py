@@ -4,9 +4,9 @@ import anthropic
 import httpx2
 
 from hilo.consolidate.connections.claude_api.server import ClaudeServer
-from hilo.consolidate.connections.deadlines import within
 from hilo.consolidate.cost.meter import Call, Tokens
 from hilo.formation.question import Question, too_late
+from hilo.home.waiting import within
 from hilo.memory.agent import Agent
 
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Protocol
 
 from hilo.home.layout import Home
-from hilo.home.settings import LOCAL_EMBEDDER_MODEL, OPENAI_URL, AgentSettings
+from hilo.home.settings import LOCAL_EMBEDDER_MODEL, OPENAI_EMBEDDER_MODEL, OPENAI_URL, AgentSettings
 from hilo.index.local_embedder import LocalEmbedder
 from hilo.memory.tree import Tree
 
@@ -13,7 +13,6 @@ if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
 
-OPENAI_MODEL = "text-embedding-3-small"
 # One snapshot serves all of a shared tree's agents, and none of them may send its notes off the machine.
 SHARED_MODEL = LOCAL_EMBEDDER_MODEL
 
@@ -94,4 +93,4 @@ def _url(settings: AgentSettings) -> str:
 
 
 def _remote_model(settings: AgentSettings) -> str:
-    return OPENAI_MODEL if settings.embedder_model == LOCAL_EMBEDDER_MODEL else settings.embedder_model
+    return OPENAI_EMBEDDER_MODEL if settings.embedder_model == LOCAL_EMBEDDER_MODEL else settings.embedder_model

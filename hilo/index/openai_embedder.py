@@ -1,8 +1,6 @@
 """Embeddings from OpenAI, or from any server that speaks its protocol."""
 
-import threading
 from collections.abc import Sequence
-from concurrent.futures import Future
 from datetime import datetime, timedelta
 from typing import TYPE_CHECKING
 
@@ -12,6 +10,7 @@ from hilo.home import network, sdks
 from hilo.home.keys import api_key
 from hilo.home.layout import Home
 from hilo.home.settings import OPENAI_URL, on_this_machine
+from hilo.home.waiting import countdown, within
 
 if TYPE_CHECKING:
     import numpy as np
@@ -46,21 +45,13 @@ class OpenAIEmbedder:
         too_slow = HiloError(f"{self._url} took over {QUERY_SECONDS} s to embed a query.", "Check that server.")
         if self._resting_until and clock.now() < self._resting_until:
             raise too_slow
-        answer: Future[NDArray[np.float32]] = Future()
-
-        def ask() -> None:
-            try:
-                answer.set_result(self._embed([text], 2 * QUERY_SECONDS, retries=0)[0])
-            except Exception as error:
-                answer.set_exception(error)
-
-        # The SDK's timeout starts again with every byte and leaves out name lookup, so the deadline is kept here.
-        threading.Thread(target=ask, daemon=True).start()
+        seconds_left = countdown(QUERY_SECONDS, TimeoutError())
         try:
-            return answer.result(QUERY_SECONDS)
+            vectors = within(seconds_left, lambda: self._embed([text], 2 * QUERY_SECONDS, retries=0))
         except TimeoutError:
             self._resting_until = clock.now() + _REST_AFTER_TIMEOUT
             raise too_slow from None
+        return vectors.ravel()
 
     def _embed(self, texts: Sequence[str], seconds: float, retries: int) -> "NDArray[np.float32]":
         sdks.load("openai")

@@ -8,9 +8,9 @@ from collections.abc import Callable
 from difflib import get_close_matches
 
 from hilo.consolidate.connections.claude_api.key import claude_key
-from hilo.consolidate.connections.deadlines import within
 from hilo.errors import HiloError
 from hilo.home import network, sdks
+from hilo.home.waiting import countdown, within
 from hilo.memory.agent import Agent
 
 # Leaves time, within ten seconds, to end a program that hangs.
@@ -33,17 +33,10 @@ def check_connection(agent: Agent) -> str:
 
 
 def _in_time(check: Callable[[Agent], str], agent: Agent, sdk: str) -> str:
-    """Run a check under a deadline of its own: an SDK's timeout restarts with every byte and omits name lookup."""
     sdks.load(sdk)  # loading can take seconds, which must not count against the server
-    deadline = time.monotonic() + CHECK_SECONDS
-
-    def seconds_left() -> float:
-        if (seconds := deadline - time.monotonic()) <= 0:
-            server = agent.settings.base_url or "The Anthropic API"
-            raise HiloError(f"{server} did not answer within {CHECK_SECONDS:g} s.", "Check the network and the server.")
-        return seconds
-
-    return within(seconds_left, lambda: check(agent))
+    server = agent.settings.base_url or "The Anthropic API"
+    too_late = HiloError(f"{server} did not answer within {CHECK_SECONDS:g} s.", "Check the network and the server.")
+    return within(countdown(CHECK_SECONDS, too_late), lambda: check(agent))
 
 
 def _unreachable(error: Exception, url: object, route: str, next_step: str) -> HiloError:

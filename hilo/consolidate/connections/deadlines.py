@@ -1,44 +1,17 @@
-"""How long Hilo waits for a model.
+"""How long Hilo waits for a model."""
 
-An SDK's timeout starts again with every byte, keep-alive pings included, so the deadlines are kept here.
-"""
-
-import threading
 import time
 from collections.abc import Callable
-from concurrent.futures import Future, wait
-from typing import TypeVar
 
 from hilo.consolidate.halts import Halt, HaltError, too_large
+from hilo.home.waiting import Answer, within
 
 PROGRESS_SECONDS = 360.0
 BATCH_SECONDS = 3600.0
 
-Answer = TypeVar("Answer")
-
 
 class StalledError(HaltError):
     """A request that made no progress. It has had its wait, so it is not tried again at once."""
-
-
-def within(seconds_left: Callable[[], float], request: Callable[[], Answer]) -> Answer:
-    """The request's answer, unless `seconds_left` raises first, as it must when there are none.
-
-    The request runs on a thread, so it must not use the database. Closing its client ends a late one.
-    """
-    answer: Future[Answer] = Future()
-
-    def run() -> None:
-        try:
-            answer.set_result(request())
-        except BaseException as error:
-            answer.set_exception(error)
-
-    seconds = seconds_left()
-    threading.Thread(target=run, daemon=True).start()
-    while not wait([answer], seconds).done:
-        seconds = seconds_left()
-    return answer.result()
 
 
 class Deadlines:
