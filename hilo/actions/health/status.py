@@ -68,7 +68,7 @@ def _agent_status(home: Home, db: Database, name: str, daemon_running: bool) -> 
     spent = spending.of_agent(db, name, clock.now() - timedelta(days=1))
     recorded = AgentStatus(
         name=name,
-        pending_messages=runs.pending_count(db, name),
+        pending_messages=runs.unread_count(db, name),
         oldest_pending_at=runs.oldest_pending_at(db, name),
         last_outcome=run.outcome if run and run.state == "open" and not (last and last.error) else outcome,
         last_start_at=last.at if last else None,

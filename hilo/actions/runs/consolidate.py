@@ -92,7 +92,7 @@ def form(agent: Agent, *, scheduled: bool = False, on_batch: Progress = lambda d
 
 
 def describe(db: Database, agent: Agent, run: Run | None) -> Consolidation:
-    connection, pending = agent.settings.connection, runs.pending_count(db, agent.name)
+    connection, pending = agent.settings.connection, runs.unread_count(db, agent.name)
     if run is None:
         return Consolidation(None, "nothing_new", connection, pending)
     spent = spending.of_run(db, run.id)

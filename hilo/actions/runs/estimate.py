@@ -53,7 +53,7 @@ def estimate(agent: Agent, kind: str = runs.NIGHTLY) -> Estimate:
     """Estimate the next start's work. This captures first, as that start would, but freezes nothing."""
     warnings = list(capture(agent).warnings)
     with database.connect(agent.home) as db:
-        pending = runs.pending_count(db, agent.name)
+        pending = runs.unread_count(db, agent.name)
         early_saves.attach(db, agent.name)
         if run := runs.open_run(db, agent.name, [kind] if kind == runs.FORMATION else runs.MAIN_KINDS):
             planned = [freeze.spans_of(db, batch.id) for batch in run.batches if batch.state == "pending"]

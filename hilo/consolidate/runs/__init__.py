@@ -186,7 +186,7 @@ def changed_notes(db: Database, run_id: str) -> list[str]:
     return list(dict.fromkeys(labelled(of_tree(tree), path) for tree, path in rows))
 
 
-def pending_count(db: Database, agent: str) -> int:
+def unread_count(db: Database, agent: str) -> int:
     """How many messages a model has still to read. Steps do not count: without talk they start no run."""
     return int(db.execute(f"SELECT count(*) FROM {_UNREAD}", {"agent": agent}).fetchone()[0])
 
