@@ -1,7 +1,9 @@
 """The project that a session is in, among the others. What is pushed at a session is of that project, or general."""
 
+import os
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 from hilo.errors import HiloError
@@ -56,7 +58,14 @@ class Surroundings:
         if not self.view.project:
             return []
         tops = (it for it in names_in(tree, "") if folded(it) == FOLDER)
-        return [f"{top}/{it}" for top in tops for it in names_in(tree, top) if self.is_here(self.projects.named(it))]
+        return [f"{top}/{it}" for top in tops for it in names_in(tree, top) if folded(it) in self._own_names]
+
+    @cached_property
+    def _own_names(self) -> set[str]:
+        """The present and earlier names of the session's project."""
+        if not (here := self.view.project and self.projects.named(self.view.project.name)):
+            return set()
+        return {folded(here.name), *(name for name, it in self.projects.by_name.items() if it.id == here.id)}
 
     def notes_named(self, tree: Tree, name: str) -> list[str]:
         """The notes of that name in the project's folders, in any letter case."""
@@ -67,6 +76,6 @@ class Surroundings:
 def names_in(tree: Tree, folder: str) -> list[str]:
     """What a folder of the notes holds, or nothing if it cannot be listed."""
     try:
-        return sorted(it.name for it in (tree.memory / folder).iterdir())
+        return sorted(os.listdir(tree.memory / folder))  # noqa: PTH208  # Paths would cost more than the listing
     except OSError:
         return []

@@ -93,7 +93,7 @@ class Corpus:
         self._resolve(projects)
         if self._history is None:
             self._history = np.array([is_history(path, projects) for path in self.paths], np.bool_)[self.note]
-        return self.live & (self._history == (scope == "history"))
+        return self.live & (self._history if scope == "history" else ~self._history)
 
     def project_ids(self, projects: Projects) -> Places:
         """The id of each passage's project, or GENERAL_ID."""

@@ -99,8 +99,8 @@ class Stamper:
             return origin.source if (origin := origins.of_line(db, self._tree, path, line)) else None
 
         if (path, line) not in self._sources:
-            source: str | None = self.ask(source_in, UNKNOWN)
-            self._sources[path, line] = source
+            source = self.ask(source_in, None)
+            self._sources[path, line] = source if self._db else UNKNOWN
         return self._sources[path, line]
 
     def _lines(self, path: str, masked: bool) -> list[str]:
