@@ -107,6 +107,11 @@ def last_conversation(db: Database, agent: str) -> str:
     return str(newest.fetchone()[0])
 
 
+def talk_among(db: Database, seqs: Iterable[int]) -> int:
+    among = f"SELECT count(*) FROM messages WHERE seq IN (SELECT value FROM json_each(?)) AND {TALK}"
+    return int(db.execute(among, (json.dumps(list(seqs)),)).fetchone()[0])
+
+
 def unfrozen_count(db: Database, agent: str) -> int:
     """How many messages wait for a run to take them."""
     waiting = f"SELECT count(*) FROM messages WHERE agent = ? AND state = 'pending' AND {TALK}"

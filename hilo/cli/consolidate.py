@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from hilo.actions.runs.estimate import cost_in_words, estimate
+from hilo.actions.runs.estimate import cost_in_words, estimate, nights_in_words
 from hilo.cli.common import AgentOption, HomeOption, JsonOption, YesOption, ask_first, in_terminal, load_agent
 from hilo.cli.output import (
     exit_by_outcome,
@@ -67,6 +67,7 @@ def backfill_command(
         f"{count(planned.older_messages, 'older message')}, {planned.redone_messages:,} to redo and "
         f"{planned.pending_messages:,} pending make about {count(planned.batches_total, 'batch')}. "
         + cost_in_words(planned.connection, planned.estimated_tokens, planned.estimated_dollars, planned.payer)
+        + nights_in_words(planned.nights)
     )
     if dry_run:
         print_json(planned) if as_json else say(work)
@@ -85,6 +86,7 @@ def backfill_command(
 def _ask_before_run(agent: "Agent", kind: str, yes: bool) -> None:
     if in_terminal() and not yes and payer(agent) and (planned := estimate(agent, kind)).batches:
         cost = cost_in_words(planned.connection, planned.estimated_tokens, planned.estimated_dollars, planned.payer)
+        cost += nights_in_words(planned.nights)
         ask_first(f"{count(planned.batches_total, 'batch')} for {agent.settings.model}. {cost}", yes)
 
 
@@ -155,6 +157,7 @@ def _print_estimate(planned: "Estimate") -> None:
         for number, it in enumerate(planned.batches, 1)
     )
     print_table(("Batch", "From", "To", "Conversations", "Messages", "Characters", "Estimated tokens"), rows)
-    say(f"\n{cost_in_words(planned.connection, planned.estimated_tokens, planned.estimated_dollars, planned.payer)}")
+    cost = cost_in_words(planned.connection, planned.estimated_tokens, planned.estimated_dollars, planned.payer)
+    say(f"\n{cost}{nights_in_words(planned.nights)}")
     if planned.left_pending:
         say(f"{count(planned.left_pending, 'message')} would stay pending for another run.")

@@ -4,12 +4,18 @@ import html
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from datetime import datetime
+from functools import cached_property
 from itertools import groupby
 
+from hilo.consolidate.handovers import Handover
+from hilo.consolidate.shown.abridged import abridged
 from hilo.memory.projects.catalog import Project
 from hilo.text.lines import printable
 
 MAX_CONVERSATIONS = 12
+# A longer id is replaced by a number.
+LABEL_CHARS = 12
+CONTINUES = ' continues="true"'
 
 
 @dataclass(frozen=True)
@@ -25,18 +31,23 @@ class Part:
     # The tree that the prompt hook judged the message to belong in.
     scope: str | None = None
     project: Project | None = None
+    # The short id that a model sees. Steps that follow each other share one.
+    label: str = ""
 
-    def xml(self, usual: Project | None = None) -> str:
+    @cached_property
+    def shown(self) -> str:
+        """A piece of a message is not shortened, since its middle may look like a paste and be none."""
+        return self.text if self.number else abridged(self.role, self.text)
+
+    def xml(self, usual: Project | None = None, *, timed: bool = True, zoned: bool = False) -> str:
         """`usual` is the conversation's project, which a message names only if its own differs."""
-        if self.role == "tool":
-            return f'    <message id="{self.id}" role="tool">{escape(self.text)}</message>\n'
-        part = f' part="{self.number}"' if self.number else ""
-        part += f' scope="{self.scope}"' if self.scope else ""
-        part += _project_attribute(self.project) if self.project != usual else ""
-        at = self.at.isoformat(timespec="minutes")
-        return (
-            f'    <message id="{_quoted(self.id)}" role="{self.role}" at="{at}"{part}>{escape(self.text)}</message>\n'
-        )
+        at = (self.at if zoned else self.at.replace(tzinfo=None)).isoformat(timespec="minutes")
+        more = f' at="{at}"' if timed else ""
+        more += f' part="{self.number}"' if self.number else ""
+        more += f' scope="{self.scope}"' if self.scope else ""
+        more += _project_attribute(self.project) if self.project != usual else ""
+        text = escape(self.shown or self.text)
+        return f'<message id="{_quoted(self.label or self.id)}" role="{self.role}"{more}>{text}</message>\n'
 
 
 @dataclass(frozen=True)
@@ -45,6 +56,8 @@ class Conversation:
     workspace: str | None
     handover: str
     parts: tuple[Part, ...]
+    # Whether more of its talk waits for a later batch.
+    continues: bool = False
 
     @property
     def project(self) -> Project | None:
@@ -52,22 +65,36 @@ class Conversation:
         return self.parts[-1].project if self.parts else None
 
     def xml(self) -> str:
-        handover = f"    <handover>{escape(self.handover)}</handover>\n" if self.handover else ""
-        place = f'workspace="{_quoted(self.workspace or "")}"{_project_attribute(self.project) if self.project else ""}'
-        messages = "".join(part.xml(self.project) for part in self._with_steps_joined())
-        return f'  <conversation id="{_quoted(self.id)}" {place}>\n{handover}{messages}  </conversation>\n'
+        """The owner's messages have a time, and the agent's only on another day than the message before.
 
-    def _with_steps_joined(self) -> Iterator[Part]:
-        """Steps that follow each other share an id, and are shown as one message."""
-        for _, run in groupby(self.parts, key=lambda part: part.id if part.role == "tool" else id(part)):
+        The first time names its zone.
+        """
+        folder = f' workspace="{_quoted(self.workspace)}"' if self.workspace else ""
+        place = _project_attribute(self.project) if self.project else folder
+        lines = [f'<conversation id="{_quoted(self.id)}"{place}{CONTINUES if self.continues else ""}>\n']
+        if self.handover:
+            lines.append(f"<handover>{escape(self.handover)}</handover>\n")
+        day = None
+        for part in self._shown():
+            lines.append(part.xml(self.project, timed=part.role == "user" or part.at.date() != day, zoned=not day))
+            day = part.at.date()
+        return "".join([*lines, "</conversation>\n"])
+
+    def _shown(self) -> Iterator[Part]:
+        """Steps that follow each other are one message. Narration shows only if it is the last thing said."""
+        last = self.parts[-1] if self.parts else None
+        kept = (part for part in self.parts if part.shown or part is last)
+        for _, run in groupby(kept, key=lambda part: part.label if part.role == "tool" else id(part)):
             first, *rest = run
-            yield replace(first, text="\n".join(part.text for part in (first, *rest)))
+            yield replace(first, text="\n".join(part.text for part in (first, *rest))) if rest else first
 
 
 @dataclass(frozen=True)
 class Batch:
     id: str
     conversations: tuple[Conversation, ...]
+    # The open handovers of other conversations, which the receipt may close.
+    open_elsewhere: tuple[Handover, ...] = ()
 
     @property
     def parts(self) -> list[Part]:

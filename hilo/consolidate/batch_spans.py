@@ -1,17 +1,21 @@
 """Cutting pending messages, oldest first, into bounded batches."""
 
 from bisect import bisect_right
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 from hilo.capture.messages import Message
-from hilo.consolidate.batch import MAX_CONVERSATIONS, Conversation, Part, escape
-from hilo.consolidate.brief_steps import brief
+from hilo.consolidate.batch import LABEL_CHARS, MAX_CONVERSATIONS, Conversation, Part, escape
+from hilo.consolidate.shown.brief_steps import brief
 
 HANDOVER_TARGET_CHARS = 8_000
 _BATCH_TAG_CHARS = 60
 _PROJECT_ATTRIBUTE_CHARS = 50
 _SMALLEST_PIECE = 100
+_QUESTION_CHARS = 300
+_LONGEST_LABEL = "9" * LABEL_CHARS
 
 
 @dataclass(frozen=True)
@@ -36,12 +40,11 @@ class Span:
     def xml(self) -> str:
         """The span's XML at its longest, for measuring. A real batch gives it its own part number and timezone."""
         message = self.message
-        if self.is_step:
-            return Part(message.seq, f"~{message.seq}", "tool", message.at, self.text).xml() if self.text else ""
-        number = 99 if self.start or self.stop < len(message.text) else None
-        return Part(message.seq, message.id, message.role, message.at, self.text, number).xml()
+        is_whole = self.is_step or ((not self.start or self.reference) and self.stop == len(message.text))
+        part = Part(message.seq, _LONGEST_LABEL, message.role, message.at, self.text, None if is_whole else 99)
+        return part.xml(timed=not self.is_step) if part.shown or not is_whole else ""
 
-    @property
+    @cached_property
     def size(self) -> int:
         return len(self.xml)
 
@@ -64,28 +67,48 @@ def cut(spans: Iterable[Span], batch_chars: int, handover_of: Callable[[str], st
         if message.conversation in earlier:
             # The earlier batch's handover is not written yet, so leave room for it.
             handover = handover.ljust(min(HANDOVER_TARGET_CHARS, batch_chars // 8))
-        size = len(Conversation(message.conversation, message.workspace, handover, ()).xml())
-        size += _PROJECT_ATTRIBUTE_CHARS if message.project else 0
+        size = len(Conversation(message.conversation, message.workspace, handover, (), True).xml())
+        size += len("+00:00") + (_PROJECT_ATTRIBUTE_CHARS if message.project else 0)
         # A handover is never cut, and however long it is, messages must still get through.
         return min(size, batch_chars * 3 // 4)
 
     for whole in spans:
-        rest: Span | None = whole
-        while rest:
-            opening = opening_size(rest.message)
+        waiting = deque([whole])
+        while waiting:
+            opening = opening_size((rest := waiting[0]).message)
             room = batch_chars - batch.size - opening
             crowded = opening > 0 and len(batch.conversations) == MAX_CONVERSATIONS
-            if batch.spans and (crowded or rest.size > room):
-                yield batch.spans
-                earlier |= batch.conversations
+            if batch.spans and (crowded or rest.size > max(room, 0)):
+                kept = _clean_end(batch.spans, rest, batch_chars * 2 // 3)
+                waiting.extendleft(reversed(batch.spans[kept:]))
+                yield batch.spans[:kept]
+                earlier |= {span.message.conversation for span in batch.spans[:kept]}
                 batch = _Filling()
                 continue
-            span, rest = (rest, None) if rest.size <= room or rest.is_step else divide(rest, room)
+            span, left = (rest, None) if rest.size <= max(room, 0) or rest.is_step else divide(rest, room)
+            waiting.popleft()
+            waiting.extendleft([left] if left else [])
             batch.spans.append(span)
             batch.conversations.add(span.message.conversation)
             batch.size += opening + span.size
     if batch.spans:
         yield batch.spans
+
+
+def _clean_end(spans: list[Span], following: Span, most_moved: int) -> int:
+    """How many spans a full batch keeps, so that no question, the owner's or the agent's, is parted from its answer."""
+    between_turns, moved = None, 0
+    for count in range(len(spans), 0, -1):
+        before, after = spans[count - 1].message, spans[count] if count < len(spans) else following
+        if (moved := moved + after.size) > most_moved or before.seq == after.message.seq:
+            break
+        if before.conversation != after.message.conversation:
+            return count
+        if after.message.role == "user":
+            if before.role != "assistant" or "?" not in before.text[-_QUESTION_CHARS:]:
+                return count
+            between_turns = between_turns or count
+    return between_turns or len(spans)
 
 
 def divide(span: Span, room: int) -> tuple[Span, Span | None]:

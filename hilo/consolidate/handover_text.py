@@ -15,6 +15,22 @@ def open_first(text: str) -> str:
     return "\n".join("\n".join(block).strip("\n") for block in blocks)
 
 
+def done_part(text: str) -> str:
+    return "\n".join("\n".join(block).strip("\n") for block in _blocks(text) if _DONE.match(block[0]))
+
+
+def open_part(text: str) -> str:
+    """All that is not called done, open work first."""
+    return "\n".join(line for block in _blocks(open_first(text)) if not _DONE.match(block[0]) for line in block)
+
+
+def as_finished(text: str) -> str:
+    """The handover with its open work listed as done."""
+    items = (re.sub(r"^(?:#+ |\*\*)?", "- ", it) if _HEADING.match(it) else it for it in open_part(text).split("\n"))
+    work = "\n".join(it for it in items if not re.fullmatch(rf"\W*{_OPEN_WORDS}\W*", it, re.IGNORECASE))
+    return f"## Done in a later conversation\n{work}\n{done_part(text)}".strip()
+
+
 def first_open_item(text: str) -> str:
     """The first open item, or an empty string. If no heading marks open work, all that is not called done is open."""
     blocks = _blocks(text)

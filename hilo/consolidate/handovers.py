@@ -1,7 +1,7 @@
 """Handovers say where each conversation stands. A run stages them, and they go live when the whole run is saved."""
 
 import json
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import astuple, dataclass, fields, replace
 from sqlite3 import Row
 
@@ -50,6 +50,19 @@ def latest_text(db: Database, agent: str, conversation: str, person: str | None 
     """The handover that the conversation's next batch starts from, which may still be staged."""
     handover = latest(db, agent, conversation, staged_too=True, person=person)
     return handover.text if handover else ""
+
+
+def open_for(db: Database, agent: str, person: str | None, workspace_tree: str | None) -> Iterator[Handover]:
+    """The handovers with open work for exactly these readers, newest first. Staged ones count, as in `latest_text`."""
+    rows = db.execute(
+        f"SELECT {COLUMNS} FROM handovers AS it WHERE agent = :agent AND state <> 'withdrawn' AND NOT closed"
+        " AND had_open_work AND user_tree IS :person AND workspace_tree IS :tree AND NOT EXISTS ("
+        "  SELECT 1 FROM handovers WHERE agent = :agent AND conversation = it.conversation AND state <> 'withdrawn'"
+        "  AND (through, id) > (it.through, it.id) AND (user_tree IS NULL OR user_tree = :person)"
+        ") ORDER BY through DESC, id DESC",
+        {"agent": agent, "person": person, "tree": workspace_tree},
+    )
+    return (Handover.from_row(row) for row in rows.fetchall() if first_open_item(row["text"]))
 
 
 def add(db: Database, agent: str, handover: Handover, state: str, batch: str | None = None) -> None:

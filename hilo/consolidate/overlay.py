@@ -19,6 +19,7 @@ class Overlay:
         self.base = {path: plain(text) for path, text in kept.items()}
         self.notes = dict(self.base)
         self.strays: set[str] = set()
+        self.restored: set[str] = set()
         self._kept = kept
 
     def read(self, path: str) -> str:
@@ -38,7 +39,19 @@ class Overlay:
         if path not in self.notes:
             self._refuse_clash(path)
         self._keep_credential_lines(path, content)
+        self._keep_agreements(path, content)
         self.notes[path] = content
+
+    def restore(self, path: str, appended: list[str]) -> None:
+        """Take back the edits of a note, and add just these lines to its end."""
+        self.restored.add(path)
+        before = self.base.get(path)
+        if appended:
+            self.notes[path] = "\n".join([*([before.removesuffix("\n")] if before else []), *appended, ""])
+        elif before is None:
+            del self.notes[path]
+        else:
+            self.notes[path] = before
 
     def delete(self, path: str) -> None:
         path = self._writable(path)
@@ -47,6 +60,7 @@ class Overlay:
             # History does not record that a note lies beside memory/, so an undo could not put it back there.
             raise HiloError(f"{path} cannot be deleted.", "Edit it instead.")
         self._keep_credential_lines(path, "")
+        self._keep_agreements(path, "")
         del self.notes[path]
 
     def safe(self, path: str) -> str:
@@ -78,14 +92,18 @@ class Overlay:
         is_profile = path == self.tree.root_note_path(PROFILE)
         if self.profile_only and not is_profile:
             raise HiloError("This batch only tidies the profile.", "Leave the other notes alone.")
-        # Every session takes the profile as instructions, so a model may not put what it read into it.
-        if is_profile and not self.profile_only:
-            advice = (
-                "Put this in a note such as preferences.md, or one project's rule in projects/NAME/INSTRUCTIONS.md."
-            )
-            raise HiloError(f"{path} is the owner's to edit.", advice)
         self.tree.read_exact(path)  # a file that cannot be read must not be replaced unseen
         return path
+
+    def _keep_agreements(self, path: str, content: str) -> None:
+        """A run may add the owner's rules to their own profile, and never takes one away or moves it."""
+        if self.profile_only or path != self.tree.root_note_path(PROFILE):
+            return
+        staged = iter(content.split("\n"))
+        keeps_all = all(line in staged for line in self.base.get(path, "").split("\n") if line.strip())
+        if self.tree.scope != "agent" or not keeps_all:
+            advice = "Only add to the agent's own: use edit_note with an empty `old`, and cite the owner's words."
+            raise HiloError(f"{path} is the owner's to edit.", advice)
 
     def _refuse_clash(self, path: str) -> None:
         ours = {paths.folded(name): name for name in _with_folders(path)}

@@ -7,7 +7,7 @@ from hilo.actions.conversations.capture import capture
 from hilo.actions.conversations.sources import estimate_since, parse_since, widen_since
 from hilo.actions.notes.index import Progress, refresh_after_run
 from hilo.actions.runs.consolidate import SUCCESSES, Consolidation, start
-from hilo.actions.runs.estimate import cost
+from hilo.actions.runs.estimate import cost, nights
 from hilo.capture.messages import pending_size, size_of
 from hilo.consolidate import runs
 from hilo.consolidate.batch import MAX_CONVERSATIONS
@@ -18,7 +18,7 @@ from hilo.consolidate.runs.run_lock import sole_runner
 from hilo.home import database
 from hilo.memory.agent import Agent
 
-_TAG_CHARS = 110
+_TAG_CHARS = 50
 
 
 @dataclass(frozen=True)
@@ -32,6 +32,7 @@ class BackfillEstimate:
     estimated_tokens: int
     estimated_dollars: float | None
     payer: str | None
+    nights: int | None = None
 
 
 def estimate_backfill(agent: Agent, since: str, redo: bool) -> BackfillEstimate:
@@ -47,7 +48,9 @@ def estimate_backfill(agent: Agent, since: str, redo: bool) -> BackfillEstimate:
     batches = math.ceil(max(chars / agent.settings.batch_chars, conversations / MAX_CONVERSATIONS))
     tokens, dollars = cost(agent, batches, round(chars / prices.bytes_per_token(agent.settings.model)))
     counts = (older.messages, pending.messages, done.messages, done.messages if redo else 0)
-    return BackfillEstimate(agent.settings.connection, *counts, batches, tokens, dollars, payer(agent))
+    return BackfillEstimate(
+        agent.settings.connection, *counts, batches, tokens, dollars, payer(agent), nights(agent, tokens)
+    )
 
 
 def backfill(agent: Agent, since: str, redo: bool, on_batch: Progress = lambda done, total: None) -> Consolidation:

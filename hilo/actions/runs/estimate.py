@@ -1,6 +1,7 @@
 """What consolidating would take, and who would pay. No model is called."""
 
 import json
+import math
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -47,6 +48,8 @@ class Estimate:
     estimated_dollars: float | None
     payer: str | None
     warnings: list[str]
+    # How long all that is pending takes, if the daily cap cannot cover it.
+    nights: int | None = None
 
 
 def estimate(agent: Agent, kind: str = runs.NIGHTLY) -> Estimate:
@@ -62,7 +65,7 @@ def estimate(agent: Agent, kind: str = runs.NIGHTLY) -> Estimate:
             plan = freeze.plan(db, agent, agent.settings.batch_limit, kind)
             planned = plan.batches
             finished = {span.message.seq for spans in planned for span in spans if span.stop == len(span.message.text)}
-            left = pending - len(finished) - len(plan.unread)
+            left = max(pending - messages.talk_among(db, finished | plan.unread), 0)
     batches = [_planned(agent, spans) for spans in planned]
     tokens, dollars = cost(agent, len(batches), sum(_text_tokens(agent, spans) for spans in planned))
     return Estimate(
@@ -76,7 +79,25 @@ def estimate(agent: Agent, kind: str = runs.NIGHTLY) -> Estimate:
         dollars,
         payer(agent),
         warnings,
+        _nights_for_all(agent, len(batches), tokens, pending / max(pending - left, 1)),
     )
+
+
+def nights(agent: Agent, tokens: float) -> int | None:
+    """How many days' caps this many tokens take; None if one covers them, or if no wait would help."""
+    cap = min(agent.settings.daily_tokens, agent.node.daily_tokens)
+    return math.ceil(tokens / cap) if agent.settings.connection != "extractive" and 0 < cap < tokens else None
+
+
+def nights_in_words(nights: int | None) -> str:
+    advice = "Raising `daily_tokens` shortens that."
+    return f" The daily cap cannot cover the backlog: it will take about {nights:,} nights. {advice}" if nights else ""
+
+
+def _nights_for_all(agent: Agent, batches: int, tokens: int, scale: float) -> int | None:
+    """The messages beyond this run are taken to cost what its own do. A night also ends at `batch_limit`."""
+    by_cap = nights(agent, tokens * scale)
+    return by_cap and max(by_cap, math.ceil(batches * scale / agent.settings.batch_limit))
 
 
 def cost(agent: Agent, batches: int, text_tokens: int) -> tuple[int, float | None]:

@@ -7,7 +7,7 @@ from hilo import clock
 from hilo.capture import projects, routes
 from hilo.consolidate import live_handovers
 from hilo.consolidate.handovers import Handover, add, latest
-from hilo.consolidate.verify.verdict import MAX_HANDOVER_CHARS
+from hilo.consolidate.verify.handovers import MAX_HANDOVER_CHARS
 from hilo.errors import HiloError, UsageError
 from hilo.home import database
 from hilo.home.database import Database

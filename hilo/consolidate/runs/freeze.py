@@ -1,21 +1,24 @@
 """Freezing pending messages into a run, and loading its batches again."""
 
 import heapq
+import re
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
-from itertools import islice, starmap
+from itertools import count, islice, starmap
+from sqlite3 import Row
 from zoneinfo import ZoneInfo
 
+from hilo import clock
 from hilo.capture import messages
 from hilo.capture.messages import Message
 from hilo.consolidate import batch_spans, handovers, runs
-from hilo.consolidate.batch import Batch, Conversation, Part
+from hilo.consolidate.batch import LABEL_CHARS, Batch, Conversation, Part
 from hilo.consolidate.batch_spans import Span
-from hilo.consolidate.brief_steps import StepChoice, brief
 from hilo.consolidate.runs import Run, early_saves, progress, routine
 from hilo.consolidate.runs.lanes import Reach, by_reach, from_strangers
+from hilo.consolidate.shown.brief_steps import StepChoice, brief
 from hilo.home.database import Database, transaction
 from hilo.home.shares import load_shares
 from hilo.memory import purged
@@ -23,6 +26,8 @@ from hilo.memory.agent import Agent
 from hilo.memory.forgotten import Forgotten
 from hilo.memory.projects.catalog import Projects
 from hilo.memory.view import View
+
+_OTHER_HANDOVERS = 10
 
 
 @dataclass(frozen=True)
@@ -45,14 +50,14 @@ def plan(db: Database, agent: Agent, limit: int | None, kind: str = runs.NIGHTLY
     unread |= from_strangers(agent, rows)
     talking = {row["conversation"] for row in rows if row["role"] != "tool" and row["seq"] not in unread}
     unread |= {row["seq"] for row in rows if row["conversation"] not in talking}
-    steps = StepChoice()
+    steps, turn_of = StepChoice(), _turns(rows)
 
     def span_of(message: Message) -> Span:
         end = len(message.text)
         return wrappers.span_of(message) if steps.shows(message) else Span(message, end, end)
 
     def batches_of(reach: Reach, seqs: list[int]) -> Iterator[tuple[list[Span], Reach]]:
-        spans = (span_of(messages.get(db, seq)) for seq in seqs if seq not in unread)
+        spans = (span_of(messages.get(db, seq)) for seq in sorted(seqs, key=turn_of.__getitem__) if seq not in unread)
         for batch in batch_spans.cut(
             spans, agent.settings.batch_chars, partial(handovers.latest_text, db, agent.name, person=reach.user)
         ):
@@ -64,6 +69,16 @@ def plan(db: Database, agent: Agent, limit: int | None, kind: str = runs.NIGHTLY
     lanes = starmap(batches_of, by_reach(db, agent, rows).items())
     planned = list(islice(heapq.merge(*lanes, key=lambda it: (it[0][0].message.at, it[0][0].message.seq)), limit))
     return Plan([batch for batch, _ in planned], [reach for _, reach in planned], unread, wrappers)
+
+
+def _turns(rows: list[Row]) -> dict[int, int]:
+    """Where each message's turn began. Sorted by that, a prompt and its replies are not parted by other talk."""
+    turns, latest = {}, dict[str, int]()
+    for place, row in enumerate(rows):
+        if row["role"] == "user":
+            latest[row["conversation"]] = place
+        turns[row["seq"]] = latest.setdefault(row["conversation"], place)
+    return turns
 
 
 def freeze(db: Database, agent: Agent, kind: str = runs.NIGHTLY) -> Run | None:
@@ -102,7 +117,7 @@ def assemble(db: Database, view: View, batch_id: str, spans: list[Span], zone: Z
     if forgotten := Forgotten.load(db, *view.tree_ids):
         progress.note_masking(db, batch_id, forgotten.newest)
     uses = Counter(message_id for message_id, _ in {(span.message.id, span.message.seq) for span in spans})
-    projects = Projects.load(db)
+    projects, numbers = Projects.load(db), (str(number) for number in count(1) if str(number) not in uses)
     parts: dict[str, list[Part]] = {}
     workspaces: dict[str, str | None] = {}
     spans = [span for span in spans if span.message.text]  # the others were withdrawn after the freeze
@@ -113,22 +128,49 @@ def assemble(db: Database, view: View, batch_id: str, spans: list[Span], zone: Z
             continue
         # Some hosts number each conversation from 1, and a claim must cite exactly one message.
         shown_id = message.id if uses[message.id] == 1 else f"{message.id}~{message.seq}"
-        if span.is_step:
-            steps_before = [it.id for it in parts.get(message.conversation, [])[-1:] if it.role == "tool"]
-            shown_id = steps_before[0] if steps_before else f"~{message.seq}"
+        before = next((it for it in reversed(parts.get(message.conversation, [])) if it.shown), None)
+        if span.is_step and before and before.role == "tool":
+            label = before.label
+        else:
+            label = shown_id if re.fullmatch(rf"\w{{1,{LABEL_CHARS}}}", shown_id) else next(numbers)
         at = message.at.astimezone(zone)
         text, scope = shown_text(span, forgotten), early_saves.scope_of(db, message.seq) if view.shared else None
         project = projects.get(message.project)
-        part = Part(message.seq, shown_id, message.role, at, text, _part_number(db, span), scope, project)
+        part = Part(message.seq, shown_id, message.role, at, text, _part_number(db, span), scope, project, label)
         parts.setdefault(message.conversation, []).append(part)
         workspaces.setdefault(message.conversation, message.workspace)
+    last = {span.message.conversation: span for span in spans}
     conversations = (
         Conversation(
-            name, workspaces[name], handovers.latest_text(db, view.agent.name, name, view.person), tuple(its_parts)
+            name,
+            workspaces[name],
+            handovers.latest_text(db, view.agent.name, name, view.person),
+            tuple(its_parts),
+            _continues(db, view.agent.name, last[name]),
         )
         for name, its_parts in parts.items()
     )
-    return Batch(batch_id, tuple(conversations))
+    batch = Batch(batch_id, tuple(conversations))
+    return replace(batch, open_elsewhere=tuple(islice(_open_elsewhere(db, view, batch, projects), _OTHER_HANDOVERS)))
+
+
+def _continues(db: Database, agent: str, last: Span) -> bool:
+    later = db.execute(
+        "SELECT 1 FROM messages WHERE agent = ? AND conversation = ? AND state IN ('pending', 'frozen')"
+        " AND role <> 'tool' AND (at, seq) > (SELECT at, seq FROM messages WHERE seq = ?)",
+        (agent, last.message.conversation, last.message.seq),
+    )
+    return last.stop < len(last.message.text) or later.fetchone() is not None
+
+
+def _open_elsewhere(db: Database, view: View, batch: Batch, projects: Projects) -> Iterator[handovers.Handover]:
+    """Other conversations' open work that the batch may have finished: older, in its project and for its readers."""
+    if view.user_is_unknown or not batch.conversations:  # one unknown user is not another
+        return
+    own, last_said = {it.id for it in batch.conversations}, {part.project: clock.stamp(part.at) for part in batch.parts}
+    for it in handovers.open_for(db, view.agent.name, view.person, view.workspace_id):
+        if it.conversation not in own and it.through <= last_said.get(projects.get(it.project), ""):
+            yield it
 
 
 def shown_text(span: Span, forgotten: Forgotten) -> str:

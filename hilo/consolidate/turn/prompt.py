@@ -8,6 +8,7 @@ from pathlib import Path
 from jinja2 import Environment, StrictUndefined, Template
 
 from hilo.consolidate.batch import Batch, escape
+from hilo.consolidate.handover_text import open_part
 from hilo.consolidate.project_pages import ALL_PROJECTS
 from hilo.consolidate.staging import Staging
 from hilo.consolidate.turn.toolbox import note_list
@@ -28,8 +29,9 @@ _PROMPTS = Path(__file__).with_name("prompts")
 _LISTED_NOTES = 200
 _GUIDANCE_CHARS = 16_000
 _CONTENTS_CHARS = 30_000
-_RELATED_CHARS = 20_000
-_WHOLE_NOTE_CHARS = 6_000
+_RELATED_CHARS = 24_000
+_WHOLE_NOTE_CHARS = 12_000
+_OPEN_WORK_CHARS = 1_000
 _QUERIES = 60
 _QUERY_CHARS = 500
 
@@ -76,7 +78,11 @@ def first_message(batch: Batch, staging: Staging, searcher: Searcher, *, slim: b
         note_list=note_list(staging, _LISTED_NOTES, batch, other_projects=not batch.projects),
         notes=contents + pages + _related(batch, staging, searcher, {ALL_PROJECTS, *(it.path for it in pages)}),
         projects={it.name: spelled_as_in(folder_of(it), own.notes) for it in batch.projects},
-        has_steps=any(part.role == "tool" for part in batch.parts),
+        open_elsewhere=[
+            {"id": it.conversation, "day": it.through[:10], "work": _clipped(open_part(it.text), _OPEN_WORK_CHARS)}
+            for it in batch.open_elsewhere
+        ],
+        profile=tree.root_note_path(PROFILE),
         batch=_Escaped(batch.xml()),
         days=dict.fromkeys(f"{part.at:%A %Y-%m-%d}" for part in batch.parts),
         contents_at_root=tree.contents_at_root,
@@ -117,6 +123,9 @@ def _related(batch: Batch, staging: Staging, searcher: Searcher, left_out: set[s
         for rank, hit in enumerate(searcher.search(query, limit=3, shared=staging.shared_trees, focus=focus).hits):
             closeness[hit.tree, hit.path] += 3 - rank
             passages[hit.tree, hit.path][hit.start_line] = hit.text
+    own = staging.own
+    # The project's own notes are the likeliest to be edited, so they take the room that is left.
+    closeness.update({("agent", it): 0 for it in own.notes if staging.project_of(own, it) in batch.projects})
     shown, room = [], _RELATED_CHARS
     for (scope, path), _ in closeness.most_common():
         overlay = staging.overlays[scope]
@@ -124,13 +133,13 @@ def _related(batch: Batch, staging: Staging, searcher: Searcher, left_out: set[s
             continue
         if overlay.label(path) in left_out:
             continue
-        whole = len(overlay.notes[path]) <= _WHOLE_NOTE_CHARS
+        whole = len(overlay.notes[path]) <= min(_WHOLE_NOTE_CHARS, room)
         text = overlay.notes[path] if whole else "\n".join(text for _, text in sorted(passages[scope, path].items()))
-        if len(text) <= room:
+        if text and len(text) <= room:
             shown.append(_Shown(overlay.label(path), text, whole, staging.project_of(overlay, path)))
             room -= len(text)
     return shown
 
 
-def _clipped(text: str) -> str:
-    return text if len(text) <= _GUIDANCE_CHARS else f"{text[:_GUIDANCE_CHARS]}\n[The file goes on.]"
+def _clipped(text: str, most: int = _GUIDANCE_CHARS) -> str:
+    return text if len(text) <= most else f"{text[:most]}\n[The file goes on.]"

@@ -10,21 +10,24 @@ from hilo.consolidate.batch import Batch
 from hilo.consolidate.project_pages import link_project_notes
 from hilo.consolidate.receipt import Receipt
 from hilo.consolidate.staging import Staging
-from hilo.consolidate.turn import tools
+from hilo.consolidate.turn import citations, tools
 from hilo.consolidate.verify.findings import stop
 from hilo.consolidate.verify.verdict import Verdict, verify
 from hilo.errors import HiloError
+from hilo.memory.paths import is_contents_page
 from hilo.memory.projects.catalog import Project
 from hilo.memory.scopes import Scope, labelled
 from hilo.memory.tree import Tree
 from hilo.search.results import Hit
 from hilo.search.searcher import Searcher, search_texts
 from hilo.text.conflicts import IN_CONFLICT
+from hilo.text.terms import content_words
 
 MAX_REPAIRS = 2
 _MAX_LISTED = 1000
 _MAX_READ_CHARS = 100_000
 _SEARCH_HITS = 10
+_SEARCHED_TERMS = 12
 
 
 @dataclass(frozen=True)
@@ -41,6 +44,7 @@ class Toolbox:
         self.receipts = 0
         self._batch, self._staging, self._searcher = batch, staging, searcher
         self._refused_writes: set[str] = set()
+        self._citations: list[citations.Citation] = []
 
     @property
     def finished(self) -> bool:
@@ -98,7 +102,7 @@ class Toolbox:
         meant_for_user = request.tree.strip().lower() == "user" or request.path.startswith("user:")
         if meant_for_user and "user" not in self._staging.overlays:
             text = request.content if isinstance(request, tools.WriteNote) else request.new
-            self._staging.withheld += text.split("\n")
+            self._staging.withheld += citations.separated(text, "")[0].split("\n")
         elif not any(request.path.removeprefix(it.label("")) in it.strays for it in self._staging):
             self._refused_writes |= {request.path, labelled(request.tree, request.path)}
 
@@ -112,25 +116,41 @@ class Toolbox:
             case tools.ReadNote():
                 return _clipped(overlay.read(path))
             case tools.EditNote(old=old, new=new):
-                overlay.write(path, _edited(overlay.read(path), old, new))
+                new = self._without_citations(new, overlay.notes.get(path, ""))
+                text = overlay.read(path)
+                old = old if old in text else citations.separated(old, text)[0] or old
+                overlay.write(path, _edited(text, old, new))
             case _ if overlay.profile_only:
                 raise HiloError("The profile takes only exact edits.", "Use edit_note.")
             case tools.WriteNote(content=content):
-                overlay.write(path, content)
+                overlay.write(path, self._without_citations(content, overlay.notes.get(path, "")))
             case tools.DeleteNote():
                 overlay.delete(path)
         return "Staged."
 
+    def _without_citations(self, text: str, present: str) -> str:
+        text, found = citations.separated(text, present)
+        cited_again = {it.text for it in found}
+        self._citations = [*(it for it in self._citations if it.text not in cited_again), *found]
+        return text
+
     def _search(self, query: str) -> str:
+        """The query's best passages, then those of each term that they lack, since a model lists unrelated terms."""
+        hits, terms = self._hits(query, _SEARCH_HITS), query.replace('"', " ").split()
+        for term in terms if 1 < len(terms) <= _SEARCHED_TERMS else ():
+            if not content_words(term) <= content_words(" ".join(hit.text for hit in hits)):
+                hits += self._hits(term, 2)
+        return "\n".join(dict.fromkeys(map(self._cited, hits))) or "Nothing found."
+
+    def _hits(self, query: str, limit: int) -> list[Hit]:
         staged, changed = [], set[str]()
         for overlay in self._staging:
             paths = overlay.changed_paths()
             changed.update(map(overlay.label, paths))
             texts = {path: overlay.notes[path] for path in paths if path in overlay.notes}
-            staged += [replace(hit, tree=overlay.tree.scope) for hit in search_texts(texts, query, _SEARCH_HITS)]
-        found = self._searcher.search(query, limit=_SEARCH_HITS, shared=self._staging.shared_trees).hits
-        hits = staged + [hit for hit in found if hit.label not in changed]
-        return "\n".join(map(self._cited, hits)) or "Nothing found."
+            staged += [replace(hit, tree=overlay.tree.scope) for hit in search_texts(texts, query, limit)]
+        found = self._searcher.search(query, limit=limit, shared=self._staging.shared_trees).hits
+        return staged + [hit for hit in found if hit.label not in changed]
 
     def _cited(self, hit: Hit) -> str:
         project = self._staging.project_of(self._staging.overlays[hit.tree], hit.path, hit.start_line)
@@ -138,14 +158,30 @@ class Toolbox:
         return f"{hit.label}:{hit.start_line}: {marks}{hit.text}"
 
     def _submit(self, receipt: Receipt) -> ToolResult:
-        verdict = verify(receipt, self._batch, self._staging)
+        vouched_for = self._refused_writes if self._citations else receipt.notes
+        verdict = verify(self._with_citations(receipt), self._batch, self._staging)
         # Sent along with a failed edit, the receipt would vouch for a fact that was never written.
-        if not verdict.stops and (missed := self._refused_writes.intersection(receipt.notes)):
+        if not verdict.stops and (missed := self._refused_writes.intersection(vouched_for)):
             verdict = Verdict([stop("notes", f"{', '.join(sorted(missed))} is listed, but its edit failed.")])
         if verdict.proposal and not verdict.stops:
             link_project_notes(self._staging.own, self._staging.projects)
             verdict = replace(verdict, proposal=replace(verdict.proposal, changes=self._staging.changes()))
         return self._judged(verdict)
+
+    def _with_citations(self, receipt: Receipt) -> Receipt:
+        """An edit that cites speaks for itself, so the receipt need not list its note or the pages that link to it."""
+        if not self._citations:
+            return receipt
+        claims = list(citations.claims_from(self._citations, self._staging))
+        pages = [
+            it.label(path)
+            for it in self._staging
+            for path in it.changed_paths()
+            if is_contents_page(path) and path in it.notes
+        ]
+        implied = dict.fromkeys([*(labelled(it.tree, it.path) for it in claims), *pages])
+        notes = [*receipt.notes, *(it for it in implied if it not in receipt.notes)]
+        return receipt.model_copy(update={"notes": notes, "claims": [*receipt.claims, *claims]})
 
     def _judged(self, verdict: Verdict) -> ToolResult:
         self.verdict = verdict

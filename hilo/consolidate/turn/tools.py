@@ -7,6 +7,8 @@ from pydantic import BaseModel, Field
 
 from hilo.consolidate.receipt import Receipt, Tree
 
+_CITING = "End each new fact's line with [cite ID: a few exact words of that message]."
+
 
 class ListNotes(BaseModel):
     """List every note's path with its number of lines."""
@@ -20,7 +22,7 @@ class ReadNote(BaseModel):
 
 
 class SearchNotes(BaseModel):
-    """Find the passages of notes that hold these words."""
+    """Find the passages of notes that hold any of these words. One query may name several subjects."""
 
     query: str
 
@@ -29,7 +31,7 @@ class WriteNote(BaseModel):
     """Make a note, or replace all of one. To add or change a few lines, use edit_note."""
 
     path: str
-    content: str = Field(description="The whole note. Whatever you leave out is lost.")
+    content: str = Field(description="The whole note. Whatever you leave out is lost. " + _CITING)
     tree: Tree = "agent"
 
 
@@ -38,7 +40,7 @@ class EditNote(BaseModel):
 
     path: str
     old: str = Field(description="Text that occurs exactly once in the note, or empty to add to the note's end.")
-    new: str
+    new: str = Field(description=_CITING)
     tree: Tree = "agent"
 
 

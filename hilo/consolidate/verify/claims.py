@@ -3,7 +3,7 @@
 import html
 from itertools import accumulate
 
-from hilo.consolidate.batch import Batch
+from hilo.consolidate.batch import Batch, Part
 from hilo.consolidate.overlay import Overlay
 from hilo.consolidate.receipt import Claim
 from hilo.consolidate.verify.findings import Finding, warning
@@ -11,7 +11,7 @@ from hilo.memory.changes import LineEvidence
 from hilo.text.lines import printable
 from hilo.text.terms import content_words
 
-_STRAIGHT_QUOTES = str.maketrans("‘’“”", "''\"\"")
+_STRAIGHT_QUOTES = str.maketrans("‘’“”", "''\"\"", "*`")
 
 
 def check_claim(claim: Claim, batch: Batch, overlay: Overlay) -> list[LineEvidence] | Finding:
@@ -21,42 +21,49 @@ def check_claim(claim: Claim, batch: Batch, overlay: Overlay) -> list[LineEviden
         text = overlay.tree.masked(claim.text)
         return warning("claims", f"The claim {text[:80]!r} in {overlay.label(claim.path)} has no source: {reason}.")
 
-    parts = [part for part in batch.parts if part.id == claim.message_id]
-    if not parts:
-        return unsourced("it cites no message of this batch")
-    said = _comparable(("\n" if parts[0].role == "tool" else "").join(part.text for part in parts))
-    # The model saw the message escaped, and may have copied it that way.
-    spellings = (claim.quote, html.unescape(claim.quote))
-    quote = next((it for it in spellings if _comparable(it) and _comparable(it) in said), None)
-    if quote is None:
-        return unsourced("its quote is not in the cited message")
+    if isinstance(found := find_quote(claim.message_id, claim.quote, batch), str):
+        return unsourced(found)
+    source, quote = found
     lines = _lines_holding(claim.text, overlay.added_lines(claim.path))
     if not lines:
         return unsourced("its text is not in the added lines")
     if not content_words(claim.text) & content_words(quote):
         return unsourced("its text and its quote share no content word")
-    # A run of steps has one id.
-    source = next((part for part in parts if _comparable(quote) in _comparable(part.text)), parts[0])
     return [LineEvidence(overlay.tree.id, claim.path, line, source.seq, source.role, quote) for line in lines]
+
+
+def find_quote(message_id: str, quote: str, batch: Batch) -> tuple[Part, str] | str:
+    """The message with this short or real id and the quote as it stands there, or why they are not found."""
+    parts = [part for part in batch.parts if message_id in (part.label, part.id)]
+    if not parts:
+        return "it cites no message of this batch"
+    said = comparable(("\n" if parts[0].role == "tool" else "").join(part.text for part in parts))
+    # The model saw the message escaped, and may have copied it that way.
+    for spelling in (quote, html.unescape(quote)):
+        if (wanted := comparable(spelling)) and wanted in said:
+            # A run of steps has one id.
+            return next((part for part in parts if wanted in comparable(part.text)), parts[0]), spelling
+    return "its quote is not in the cited message"
 
 
 def _lines_holding(text: str, added: list[str]) -> list[str]:
     """A claim may run over several lines, as a wrapped bullet does."""
-    comparable, wanted = [_comparable(line) for line in added], _comparable(text)
+    plain_lines, wanted = [comparable(line) for line in added], comparable(text)
     if not wanted:
         return []
     # One line may hold the same words as another and more. The shortest is the one that is meant.
-    if holding := [line for line, plain in zip(added, comparable, strict=True) if wanted in plain]:
+    if holding := [line for line, plain in zip(added, plain_lines, strict=True) if wanted in plain]:
         return [min(holding, key=len)]
-    if (start := " ".join(comparable).find(wanted)) < 0:
+    if (start := " ".join(plain_lines).find(wanted)) < 0:
         return []
-    ends = accumulate(len(line) + 1 for line in comparable)
+    ends = accumulate(len(line) + 1 for line in plain_lines)
     return [
         line
-        for line, plain, end in zip(added, comparable, ends, strict=True)
+        for line, plain, end in zip(added, plain_lines, ends, strict=True)
         if start < end - 1 and end - 1 - len(plain) < start + len(wanted)
     ]
 
 
-def _comparable(text: str) -> str:
+def comparable(text: str) -> str:
+    """A quote may differ in case, spacing, kinds of quotation mark and markdown's emphasis."""
     return " ".join(printable(text).translate(_STRAIGHT_QUOTES).casefold().split())

@@ -9,6 +9,7 @@ from hilo.consolidate.overlay import Overlay
 from hilo.consolidate.staging import Staging
 from hilo.consolidate.verify.findings import Finding, stop, warning
 from hilo.consolidate.verify.loss import is_statement
+from hilo.consolidate.verify.standing import is_standing
 from hilo.index.passages import gist, without_comments
 from hilo.memory.changes import LineEvidence
 from hilo.memory.paths import folded, is_contents_page
@@ -21,6 +22,7 @@ from hilo.rules.tree_signs import sign_of
 from hilo.text import front_matter
 
 _OWNERS_WISH = re.compile(r"\b(?:owner|user) (?:always |never )?(?:prefers|wants|likes|dislikes|requires)\b", re.I)
+_COMMAND = re.compile(r"^[-*\s\d:]*(?:always|never)\b", re.IGNORECASE)
 _JUDGED_CHARS = 600
 
 
@@ -41,15 +43,13 @@ def check_filing(
     for path in overlay.changed_paths():
         for line, project in _labelled(_new_lines(overlay, path), path, overlay.notes.get(path, ""), projects):
             place, evidence = f"The line {line[:80]!r} in {overlay.label(path)}", cited[path, line]
-            if _is_instructions(path, project) and staging.serves_others:
-                yield stop("claims", f"{place} would bind everyone whom this agent serves. Put it in another note.")
-            elif _is_instructions(path, project):
-                yield from _check_instruction(place, line, evidence)
-            elif line.startswith("#"):
-                continue
+            if is_standing(overlay, path, staging):
+                if staging.serves_others:
+                    yield stop("claims", f"{place} would bind everyone whom this agent serves. Put it in another note.")
             elif _is_preference(path, line) and evidence and all(part.role != "user" for part, _ in evidence):
-                advice = "Quote the owner, or leave it out. What the agent found out belongs in a lesson."
-                yield stop("claims", f"{place} is a preference that the owner did not state. {advice}")
+                yield warning("claims", f"{place} is a preference or an instruction that the owner did not state.")
+            if line.startswith("#"):
+                continue
             if not evidence and gist(line) in moved_from:
                 if (origin := moved_from[gist(line)]) and origin != project and not is_about_owner(gist(line)):
                     yield stop("projects", f"{place} is taken out of its project. Keep it in {folder_of(origin)}/.")
@@ -57,14 +57,6 @@ def check_filing(
                 yield from _check_project(place, project, [part for part, _ in evidence] or batch.parts)
             elif overlay.tree.scope == "agent" and not staging.serves_others:
                 yield from _check_general(place, evidence or _unclaimed(batch, line))
-
-
-def _check_instruction(place: str, line: str, evidence: list[tuple[Part, str]]) -> Iterator[Finding]:
-    """Every session in a project follows its instructions, so a line there needs the owner's word."""
-    is_title = line.startswith("#") and not gives_a_rule(line.lstrip("# ")[:_JUDGED_CHARS])
-    if not is_title and not any(part.role == "user" for part, _ in evidence):
-        advice = 'Give it a claim that quotes a message with role="user", or put it in another note.'
-        yield stop("claims", f"{place} is an instruction that rests on no words of the owner's. {advice}")
 
 
 def _check_project(place: str, project: Project, basis: list[Part]) -> Iterator[Finding]:
@@ -118,9 +110,5 @@ def _labelled(lines: list[str], path: str, text: str, projects: Projects) -> lis
     return [(line, labels.at(numbers[line]).project(projects)) for line in lines]
 
 
-def _is_instructions(path: str, project: Project | None) -> bool:
-    return project is not None and folded(path).endswith("/instructions.md")
-
-
 def _is_preference(path: str, line: str) -> bool:
-    return "preferences" in folded(path) or _OWNERS_WISH.search(line) is not None
+    return "preferences" in folded(path) or any(it.search(line) for it in (_OWNERS_WISH, _COMMAND))

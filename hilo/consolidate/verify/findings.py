@@ -13,6 +13,7 @@ CHECKS = {
     "credentials": "no credential in new text",
     "loss": "no undeclared loss of lines",
     "claims": "every claim's quote and text are real",
+    "details": "numbers, paths and names come from the batch or the notes",
     "contents": "the contents page is small and its links work",
 }
 

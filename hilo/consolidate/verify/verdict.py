@@ -4,26 +4,25 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from hilo import clock
 from hilo.consolidate.batch import Batch
-from hilo.consolidate.batch_spans import HANDOVER_TARGET_CHARS
 from hilo.consolidate.handovers import Handover
 from hilo.consolidate.overlay import Overlay
 from hilo.consolidate.receipt import Receipt
 from hilo.consolidate.staging import Staging
 from hilo.consolidate.verify.claims import check_claim
 from hilo.consolidate.verify.contents_page import check_contents
+from hilo.consolidate.verify.details import check_details
 from hilo.consolidate.verify.filing import check_filing
 from hilo.consolidate.verify.findings import CHECKS, Finding, Level, stop, warning
+from hilo.consolidate.verify.handovers import check_handovers, closings, own_handovers
 from hilo.consolidate.verify.leaks import check_leaks
 from hilo.consolidate.verify.loss import Survival, check_loss, is_statement
 from hilo.consolidate.verify.profile import check_profile
+from hilo.consolidate.verify.standing import keep_out_unfounded
 from hilo.errors import HiloError
 from hilo.memory.changes import Change, LineEvidence
 from hilo.memory.credentials import find_credentials
 from hilo.memory.paths import is_contents_page
-
-MAX_HANDOVER_CHARS = 64_000
 
 
 @dataclass(frozen=True)
@@ -69,10 +68,19 @@ def _verify(receipt: Receipt, batch: Batch, staging: Staging) -> Verdict:
         claims = [(*staging.locate(claim.path, claim.tree), claim) for claim in receipt.claims]
     except HiloError as error:
         return Verdict([stop("paths", error.cause)])
-    handovers = _handovers(receipt, batch, staging)
+    handovers, closed = own_handovers(receipt, batch, staging), list(closings(receipt, batch))
     checked = [check_claim(it.model_copy(update={"path": path}), batch, overlay) for overlay, path, it in claims]
     sources = [source for result in checked if isinstance(result, list) for source in result]
-    findings = [*_check_handovers(handovers, batch, own), *(it for it in checked if isinstance(it, Finding))]
+    findings = [
+        *_credentials_in({f"the handover of {it.conversation}": it.text for it in handovers}, own),
+        *check_handovers(handovers, batch),
+        *(it for it in (*checked, *closed) if isinstance(it, Finding)),
+        *keep_out_unfounded(batch, staging, sources),
+        *check_details(batch, staging),
+    ]
+    handovers += (it for it in closed if isinstance(it, Handover))
+    staged = {overlay.tree.id: overlay.notes for overlay in staging}
+    sources = [it for it in sources if it.line in staged[it.tree].get(it.path, "")]
     for overlay in staging:
         its_removals = {path for where, path in declared if where is overlay}
         findings += [
@@ -95,27 +103,9 @@ def _listed(staging: Staging, place: str) -> tuple[Overlay, str]:
     return changed[0] if len(changed) == 1 else overlay, path
 
 
-def _handovers(receipt: Receipt, batch: Batch, staging: Staging) -> list[Handover]:
-    audience = (staging.person, next((it.tree.id for it in staging if it.tree.scope == "workspace"), None))
-    given = {handover.conversation_id: handover for handover in receipt.handovers}
-    return [
-        Handover(
-            it.id,
-            it.workspace,
-            handover.text,
-            handover.closed,
-            clock.stamp(it.parts[-1].at),
-            *audience,
-            project=it.project.id if it.project else None,
-        )
-        for it in batch.conversations
-        if (handover := given.get(it.id)) and (handover.closed or handover.text.strip())
-    ]
-
-
 def _check_notes(listed: list[str], declared: set[str], overlay: Overlay) -> Iterator[Finding]:
     for path, times in Counter(listed).items():
-        if path not in overlay.notes and path not in overlay.strays:
+        if path not in {*overlay.notes, *overlay.strays, *overlay.restored}:
             yield stop("notes", f"{overlay.label(path)} is listed but does not exist.")
         if times > 1:
             yield warning("notes", f"{overlay.label(path)} is listed twice.")
@@ -124,20 +114,6 @@ def _check_notes(listed: list[str], declared: set[str], overlay: Overlay) -> Ite
             yield warning("notes", f"{overlay.label(path)} was changed but not listed.")
     for path in sorted(overlay.strays):
         yield warning("notes", f"{overlay.label(path)} is not markdown and was dropped.")
-
-
-def _check_handovers(handovers: list[Handover], batch: Batch, own: Overlay) -> Iterator[Finding]:
-    yield from _credentials_in({f"the handover of {it.conversation}": it.text for it in handovers}, own)
-    sizes = {handover.conversation: len(handover.text) for handover in handovers}
-    for conversation in batch.conversations:
-        size = sizes.get(conversation.id)
-        if size is None:
-            yield stop("handovers", f"Conversation {conversation.id} has no handover.")
-        elif size > HANDOVER_TARGET_CHARS:
-            report, limit = (
-                (stop, MAX_HANDOVER_CHARS) if size > MAX_HANDOVER_CHARS else (warning, HANDOVER_TARGET_CHARS)
-            )
-            yield report("handovers", f"The handover of {conversation.id} has {size:,} characters, above {limit:,}.")
 
 
 def _check_credentials(overlay: Overlay) -> Iterator[Finding]:

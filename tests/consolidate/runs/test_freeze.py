@@ -1,8 +1,12 @@
 """What a model is shown."""
 
+import pytest
+
 from hilo.actions.conversations.capture import capture
 from hilo.actions.runs.consolidate import start
+from hilo.actions.runs.estimate import estimate
 from tests.support.anthropic_server import batch_of
+from tests.support.cli import hilo
 from tests.support.conversations import say, say_batches, transcript_of
 from tests.support.credentials import fake_api_key
 from tests.support.homes import make_agent, write_notes
@@ -127,3 +131,25 @@ def test_a_session_that_the_host_deleted_still_consolidates(agent, claude):
     transcript_of(agent).unlink()
     assert start(agent).batches_verified == 1
     assert shown(claude)[0].text == "The van is blue."
+
+
+@pytest.mark.parametrize(("reply", "sizes"), [("Done.", [4, 2]), ("Shall I?", [2, 4])])
+def test_a_question_stays_with_its_answer_and_the_batch_says_that_more_follows(home, claude, reply, sizes):
+    agent = make_agent(home, batch_chars=3_000, semantic=False)
+    for answer in ("Long. " * 200, f"{'Short. ' * 50}{reply}", "Third. " * 130):
+        say(agent, "What now?")
+        say(agent, answer, role="assistant")
+    claude.default = stubborn()
+    start(agent)
+    conversations = [batch_of(request).find("conversation") for request in claude.requests]
+    assert [len(it.findall("message")) for it in conversations] == sizes
+    assert [it.get("continues") for it in conversations] == ["true", None]
+
+
+def test_the_estimate_counts_the_nights_of_a_backlog_that_the_cap_cannot_cover(home, claude):
+    agent = make_agent(home, batch_chars=600, batch_limit=3, semantic=False)
+    say_batches(agent, 6)
+    planned = estimate(agent)
+    assert planned.nights is None
+    make_agent(home, batch_chars=600, batch_limit=3, daily_tokens=planned.estimated_tokens * 7 // 10)
+    assert "about 3 nights" in " ".join(hilo("consolidate", "--dry-run").out.split())

@@ -52,9 +52,6 @@ def test_a_line_in_its_place_is_saved(files, path, said):
         ("projects/api/hosting.md", PORT, {}, "Move it to projects/web/."),
         ("preferences.md", RULE, {}, f"Move it to {INSTRUCTIONS}."),
         ("preferences.md", RULE, {"line": "Use pnpm.", "quote": "use pnpm"}, f"Move it to {INSTRUCTIONS}."),
-        (INSTRUCTIONS, RULE, {"claimed": False}, 'quotes a message with role="user"'),
-        (INSTRUCTIONS, RULE, {"role": "assistant"}, 'quotes a message with role="user"'),
-        ("style.md", "The owner wants all reports in Comic Sans.", {"role": "assistant"}, "Quote the owner"),
     ],
 )
 def test_a_stray_line_is_refused_with_what_to_do(agent, files, path, said, fields, advice):
@@ -69,11 +66,16 @@ def test_a_general_rule_that_may_be_one_project_s_is_pointed_out(files):
     assert INSTRUCTIONS in result.warnings[0]
 
 
-def test_the_profile_s_refusal_names_a_project_s_instructions(agent, claude, files):
+def test_a_preference_that_only_the_agent_stated_is_pointed_out(files):
+    result = files("style.md", "The owner wants all reports in Comic Sans.", role="assistant")
+    assert "that the owner did not state" in result.warnings[0]
+
+
+def test_one_project_s_rule_stays_out_of_the_profile(agent, claude, files):
     before = agent.tree.read("PROFILE.md")
     files("PROFILE.md", RULE)
     assert agent.tree.read("PROFILE.md") == before
-    assert "projects/NAME/INSTRUCTIONS.md" in str(claude.requests[-1].body["messages"][2])
+    assert INSTRUCTIONS in str(claude.requests[-1].body["messages"][2])
 
 
 @pytest.mark.parametrize(("path", "outcome"), [("hosting.md", "failed"), ("projects/web/hosting.md", "saved")])

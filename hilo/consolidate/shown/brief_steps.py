@@ -5,16 +5,19 @@ from collections import defaultdict
 from hilo.capture.messages import Message
 from hilo.capture.steps.step import Step
 
-_LINE_CHARS = 140
+_LINE_CHARS = 200
 # Of each outcome, between two prompts of the owner's.
-_MOST_IN_A_TURN = 4
+_MOST_IN_A_TURN = 6
 
 
 def brief(text: str) -> str:
-    """A command, its outcome and its first error line, from a step's stored text."""
+    """A command, its outcome, and its first errors or its conclusion, from a step's stored text."""
     if not (step := Step.parse(text)):
         return ""
-    return "\n".join(map(_clipped, [f"$ {step.command}", step.outcome, *(f"! {line}" for line in step.errors[:1])]))
+    if step.kind == "link":
+        return _clipped(text)
+    ending = [f"! {line}" for line in step.errors[:2]] or [f"> {line}" for line in step.printed[-1:]]
+    return "\n".join(map(_clipped, [f"$ {step.command}", step.outcome, *ending]))
 
 
 class StepChoice:
@@ -34,7 +37,7 @@ class StepChoice:
         if message.role != "tool":
             return True
         if not (step := Step.parse(message.text)) or step.kind != "command":
-            return False
+            return step is not None and step.kind == "link"
         command = (message.conversation, step.command[:_LINE_CHARS])
         # What works right after a failure is the likeliest fix, so it is shown however long the turn is.
         mends = step.outcome == "ok" and "failed" in (*turn[-1:], self._outcomes.get(command))
