@@ -40,6 +40,7 @@ GROUPS = {
         "key": Entry("keys:app", "Store API keys for the daemon"),
     },
     "Review and correct": {
+        "review": Entry("review:app", "List stale, repeated and contradictory notes"),
         "log": Entry("history:app", "List the changes to the notes"),
         "diff": Entry("history:app", "Show a change line by line"),
         "why": Entry("history:app", "Show who wrote a line, and the words it rests on"),

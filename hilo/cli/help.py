@@ -22,6 +22,8 @@ hilo recall "can we deploy on Friday?" --explain
 hilo read MEMORY.md
 hilo read MEMORY.md:1-5
 hilo why MEMORY.md:1
+hilo review
+hilo review --project general --json
 hilo log -n 5
 hilo log MEMORY.md
 hilo diff

@@ -49,7 +49,7 @@ def list_(
         rows = (
             (
                 run.id,
-                run.kind,
+                run.kind_in_words,
                 local_time(run.started_at, chosen.settings.zone),
                 (outcome_name(it.outcome), outcome_style(it.outcome)),
                 f"{it.batches_verified}/{it.batches_total}",
@@ -218,4 +218,6 @@ def _agent_of(run: str | None, home: Path | None, agent: str | None) -> "Agent":
 def _as_json(run: "Run", result: "Consolidation") -> dict[str, object]:
     times = {"started_at": run.started_at, "finished_at": run.finished_at}
     described = {key: value for key, value in asdict(result).items() if key not in ("connection", "pending_messages")}
-    return described | {"agent": run.agent, "kind": run.kind, "renewed": run.renewed} | times
+    return (
+        described | {"agent": run.agent, "kind": run.kind, "started_by": run.started_by, "renewed": run.renewed} | times
+    )

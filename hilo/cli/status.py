@@ -51,6 +51,7 @@ def report_command(
     as_json: JsonOption = False,
 ) -> None:
     """Print the report on every agent, which the daemon also makes every morning."""
+    from hilo.actions import review
     from hilo.actions.health import delivery, inbox, report
     from hilo.actions.health.status import status
 
@@ -63,11 +64,13 @@ def report_command(
         sent, failures = delivery.deliver(opened)
         say(f"Put the report in the inbox, and sent {count(sent, 'message')}.", err=True)
     now = status(opened, [agent] if agent else None)
+    findings = review.counts(opened, [it.name for it in now.agents if it.available])
+    text = report.body(now, findings)
     if as_json:
-        print_json(asdict(now) | {"title": report.title(now), "text": report.body(now)})
+        print_json(asdict(now) | {"title": report.title(now), "text": text, "review_findings": findings})
     else:
         say(report.title(now) + "\n", "bold")
-        say(report.body(now))
+        say(text)
     if send and failures:
         raise HiloError(" ".join(failures), "The daemon tries again.")
 

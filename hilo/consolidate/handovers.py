@@ -146,6 +146,12 @@ def drop(db: Database, agent: str, conversation: str) -> list[int]:
     return [number for (number,) in rows.fetchall()]
 
 
+def is_by_a_run(db: Database, agent: str, handover: Handover) -> bool:
+    """False for one that the owner or a session wrote."""
+    sql = "SELECT batch FROM handovers WHERE agent = ? AND conversation = ? AND through = ? ORDER BY id DESC"
+    return bool(db.execute(sql, (agent, handover.conversation, handover.through)).fetchone()[0])
+
+
 def forget_agent(db: Database, agent: str) -> None:
     db.execute("DELETE FROM handovers WHERE agent = ?", (agent,))
 

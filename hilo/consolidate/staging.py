@@ -1,8 +1,11 @@
 """The overlays of all the trees that one batch reaches."""
 
 from collections.abc import Iterator, Sequence
+from typing import Protocol
 
+from hilo.consolidate.handovers import Handover
 from hilo.consolidate.overlay import Overlay
+from hilo.consolidate.receipt import Receipt
 from hilo.errors import HiloError
 from hilo.memory import scopes
 from hilo.memory.changes import Change
@@ -18,6 +21,19 @@ _UNAVAILABLE = {
 }
 
 
+class Chore(Protocol):
+    """Work on the notes that a batch has in place of messages."""
+
+    # The first message's template in turn/prompts/, which is given the chore.
+    template: str
+
+    def objections(self, overlay: Overlay) -> Iterator[str]:
+        """Why the staged edits go beyond the chore."""
+
+    def closings(self, receipt: Receipt) -> list[Handover]:
+        """The handovers that the receipt closes, of those that it may."""
+
+
 class Staging:
     def __init__(
         self,
@@ -26,12 +42,14 @@ class Staging:
         *,
         serves_others: bool = False,
         projects: Projects | None = None,
+        chore: Chore | None = None,
     ) -> None:
         """With `serves_others`, people other than the speaker see the agent's own tree."""
         self.overlays: dict[Scope, Overlay] = {overlay.tree.scope: overlay for overlay in overlays}
         self.own = self.overlays["agent"]
         self.person, self.serves_others = person, serves_others or person == UNKNOWN_USER
         self.projects = projects or Projects({}, {})
+        self.chore = chore
         # The lines that the model tried to write to a user's tree when the batch has none.
         self.withheld: list[str] = []
 

@@ -139,6 +139,7 @@ class AgentSettings(Settings):
     price_in: float | None = Field(None, ge=0, description="dollars per million input tokens, if Hilo does not know")
     price_out: float | None = Field(None, ge=0, description="dollars per million output tokens, likewise")
     renewal: bool = Field(True, description="start fresh sessions after a successful run")
+    weekly_review: bool = Field(False, description="let the model settle `hilo review`'s findings; on for new agents")
     user: str | None = Field(None, description="who is talking when the host names nobody; see `hilo user`")
     formation: bool = Field(False, description="judge each prompt, and consolidate marked conversations soon")
     formation_minutes: Count = Field(30, ge=1, le=1_440, description="how often the daemon does that")

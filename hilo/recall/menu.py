@@ -27,6 +27,8 @@ class Entry:
     hit: Hit
     shown: bool
     reason: str
+    # The files that the hit names and its project no longer has.
+    gone: tuple[str, ...] = ()
 
     @property
     def digest(self) -> str:
@@ -108,7 +110,7 @@ def render(entries: list[Entry], limit: int, project: str | None = None) -> tupl
         if entry.shown:
             cited = as_data(f" ({place(entry.hit.label, entry.hit.start_line, entry.hit.end_line)})")
             for_fact = max(room // waiting - length(cited) - 3, _SHORTEST_FACT)
-            line = f"- {one_line(as_data(_labels(entry.hit, project) + _fact(entry.hit)), for_fact)}{cited}"
+            line = f"- {one_line(as_data(_labels(entry, project) + _fact(entry.hit)), for_fact)}{cited}"
             waiting -= 1
             if length(line) < room:
                 lines.append(line)
@@ -119,8 +121,10 @@ def render(entries: list[Entry], limit: int, project: str | None = None) -> tupl
     return framed("\n".join([_HEADER, *lines])) if lines else "", rendered
 
 
-def _labels(hit: Hit, project: str | None) -> str:
+def _labels(entry: Entry, project: str | None) -> str:
+    hit = entry.hit
     labels = [f"project {hit.project}"] * (hit.project not in (None, project)) + [IN_CONFLICT] * hit.in_conflict
+    labels += [f"file gone: {path}" for path in entry.gone[:2]]
     return f"[{', '.join(labels)}] " if labels else ""
 
 

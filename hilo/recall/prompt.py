@@ -17,6 +17,7 @@ from hilo.recall.frames import length
 from hilo.recall.menu import Menu
 from hilo.recall.sections import SMALLEST_LIMIT
 from hilo.recall.surroundings import Surroundings
+from hilo.review.checkouts import gone_files
 from hilo.search.focus import Focus
 from hilo.text.private import without_private
 
@@ -126,13 +127,21 @@ def _searched(db: Database, around: Surroundings, prompt: str, searcher_for: Sea
     seen = turns.turns_since_shown(db, view.agent.name, view.session) if view.session else {}
     # Only a session is kept up to date with its project's instructions.
     held = project_sections.instruction_notes(around) if view.session else []
-    chosen = menu.choose(query, result.hits, settings, seen, held)
+    chosen = [_with_gone_files(db, around, it) for it in menu.choose(query, result.hits, settings, seen, held)]
     text, entries = menu.render(chosen, settings.recall_chars, view.project.name if view.project else None)
     withheld = settings.semantic and not may_embed_prompts(view.agent)
     notice = (
         "Keywords only: prompts go to a remote embedder only with recall_remote=true." if withheld else result.notice
     )
     return Menu(text, entries, notice, result.mode)
+
+
+def _with_gone_files(db: Database, around: Surroundings, entry: menu.Entry) -> menu.Entry:
+    # Another computer's session has a checkout of its own, of which this disk says nothing.
+    if not (entry.shown and "/" in entry.hit.text) or around.view.is_remote:
+        return entry
+    project = around.projects.named(entry.hit.project or "")
+    return replace(entry, gone=gone_files(db, around.projects, project, entry.hit.text)) if project else entry
 
 
 def _focus(around: Surroundings, query: str) -> Focus:

@@ -9,7 +9,7 @@ from pathlib import Path
 from tests.support.homes import MODEL_CACHE, MODEL_VARIABLES
 
 DEFAULT = ("quality", "peers", "speed", "hooks", "node", "capture", "limits", "organising", "formation", "fleet")
-DEFAULT += ("growth_history", "growth_forgettings", "growth_conversations", "growth_purges", "projects")
+DEFAULT += ("growth_history", "growth_forgettings", "growth_conversations", "growth_purges", "projects", "review")
 
 
 def main(names):

@@ -9,6 +9,7 @@ import time
 from dataclasses import replace
 from pathlib import Path
 
+from hilo.actions import review
 from hilo.actions.fleet.statuses import Sync
 from hilo.actions.health import report
 from hilo.actions.health.problems import Problem
@@ -67,7 +68,10 @@ def main():
         print(f"{len(now.agents):,} agents, {sum(not it.available for it in now.agents)} unavailable")
         with console_of(home) as console:
             timed("The fleet page", lambda: console.text("/"))
-        timed("The report, as the daemon makes it", lambda: report.body(status(home)))
+        timed(
+            "The report, as the daemon makes it",
+            lambda: report.body(status(home), review.counts(home, home.agent_names())),
+        )
         for command in ("report", "status"):
             whole = [sys.executable, "-m", "hilo", command]
             timed(

@@ -120,7 +120,9 @@ def _fill_from_template(tree: Tree, name: str, settings: Mapping[str, object]) -
             text = read_text(file).replace("{{ name }}", name)
             write_atomically(tree.root / file.relative_to(template), text.encode())
     make_folder(tree.root / "identity")
-    write_atomically(tree.root / "agent.yaml", render(with_changes(AgentSettings, settings)).encode())
+    # The review costs tokens, so it is off by default: an upgrade must not turn it on for an existing agent.
+    chosen = with_changes(AgentSettings, {"weekly_review": True, **settings})
+    write_atomically(tree.root / "agent.yaml", render(chosen).encode())
 
 
 def _forget(home: Home, db: database.Database, name: str) -> None:
@@ -130,10 +132,12 @@ def _forget(home: Home, db: database.Database, name: str) -> None:
     from hilo.capture import removed, routes, sources
     from hilo.consolidate.runs import progress
     from hilo.recall import turns
+    from hilo.review import marks
 
     shares.forget_agent(home, name)
     with database.transaction(db):
         progress.forget_agent(db, name)
+        marks.forget_agent(db, name)
         sources.forget_agent(db, name)
         routes.forget_agent(db, name)
         removed.forget_agent(db, name)

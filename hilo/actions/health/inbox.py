@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from datetime import timedelta
 
 from hilo import clock
+from hilo.actions import review
 from hilo.actions.health import other_computers, outbox, report
 from hilo.actions.health.problems import agent_problems, node_problems, settings_problem
 from hilo.actions.health.status import status
@@ -35,11 +36,12 @@ def entries(home: Home, limit: int) -> list[Entry]:
 
 def post_report(home: Home) -> None:
     now = status(home)
+    findings = review.counts(home, [it.name for it in now.agents if it.available])
     with database.connect(home) as db, transaction(db):
         db.execute("DELETE FROM inbox WHERE at < ?", (clock.stamp(clock.now() - _KEPT_FOR),))
         # A report that never went out is of no use beside a newer one.
         outbox.drop_reports(db)
-        _post(home, db, "report", report.title(now), report.body(now))
+        _post(home, db, "report", report.title(now), report.body(now, findings))
 
 
 def last_report_at(db: Database) -> str:

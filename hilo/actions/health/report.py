@@ -1,6 +1,6 @@
 """The fleet report: the status in words, short enough for a phone."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from datetime import tzinfo
 from zoneinfo import ZoneInfo
 
@@ -19,11 +19,14 @@ def title(status: Status) -> str:
     return f"Hilo, {day}: {_some(troubled)} {'needs' if len(troubled) == 1 else 'need'} you"
 
 
-def body(status: Status) -> str:
+def body(status: Status, findings: Mapping[str, int]) -> str:
+    """`findings` is each agent's count from `hilo review`. They are no problem, so they leave the title alone."""
     zone = ZoneInfo(status.timezone)
     node = [f"{problem.text} Next: {problem.command}" for problem in status.problems]
     agents = sorted(status.agents, key=lambda agent: not agent.problems)
-    sections = ["\n".join([name_and_place(agent), *(f"  {line}" for line in _lines(agent, zone))]) for agent in agents]
+    sections = [
+        "\n  ".join([name_and_place(agent), *_lines(agent, zone, findings.get(agent.name, 0))]) for agent in agents
+    ]
     return "\n\n".join(node + sections) or "There are no agents yet. Next: hilo agent add NAME"
 
 
@@ -58,12 +61,14 @@ def _backlog(agent: AgentStatus) -> str:
     return f"{count(agent.pending_messages or 0, 'message')}, oldest {age(agent.oldest_pending_at)}"
 
 
-def _lines(agent: AgentStatus, zone: tzinfo) -> Iterator[str]:
+def _lines(agent: AgentStatus, zone: tzinfo, findings: int) -> Iterator[str]:
     yield from (f"Needs you: {problem.text}" for problem in agent.problems)
     if agent.available and agent.computer == MAIN_NODE:
         yield f"Waiting to be sent: {_backlog(agent)}"
     elif agent.available:
         yield from _details(agent, zone)
+    if findings:
+        yield f"To review: {count(findings, 'finding')} (hilo review -a {agent.name})"
     if agent.next_command:
         there = f", on {agent.computer}" if agent.computer not in (None, MAIN_NODE) else ""
         yield f"Next{there}: {agent.next_command}"

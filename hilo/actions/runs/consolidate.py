@@ -20,6 +20,7 @@ from hilo.consolidate.runs.upkeep import tidy_profile
 from hilo.home.database import Database, transaction
 from hilo.memory import revisions
 from hilo.memory.agent import Agent
+from hilo.review.weekly import review_weekly
 
 SUCCESSES = ("saved", "saved_with_warnings", "nothing_new")
 
@@ -71,8 +72,8 @@ def start(
             warnings += [f"Formation run {formed.id} is unfinished: {it}" for it in describe(db, agent, formed).errors]
         if kind == runs.NIGHTLY and result.outcome in SUCCESSES:
             if not run:
-                progress.renew_after_formation(db, agent)
-            warnings += tidy_profile(db, agent)
+                progress.renew_after_formation(db, agent, scheduled)
+            warnings += [*tidy_profile(db, agent, scheduled), *review_weekly(db, agent, scheduled)]
         size = figures.measure(db, agent)
         with transaction(db):
             progress.note_start(db, agent.name, result.outcome)

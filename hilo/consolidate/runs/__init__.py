@@ -20,10 +20,14 @@ NIGHTLY = "nightly"
 BACKFILL = "backfill"
 FORMATION = "formation"
 UPKEEP = "upkeep"
+REVIEW = "review"
+# Runs of these kinds work on the notes alone, in one batch with no messages.
+WITHOUT_MESSAGES = (UPKEEP, REVIEW)
+BY_SCHEDULE, BY_OWNER = "schedule", "owner"
 # Runs of these kinds take every pending message, so only one is open at a time. Other kinds may run beside it.
 MAIN_KINDS = (NIGHTLY, BACKFILL)
 _OF_KINDS = "agent = ? AND kind IN (SELECT value FROM json_each(?))"
-_KINDS = (*MAIN_KINDS, FORMATION, UPKEEP)
+_KINDS = (*MAIN_KINDS, FORMATION, *WITHOUT_MESSAGES)
 
 # The messages of an open run's finished batches are still frozen, but no model will read them again.
 _UNREAD = f"""messages WHERE agent = :agent AND state IN ('pending', 'frozen') AND {TALK} AND seq NOT IN (
@@ -67,7 +71,9 @@ class Run:
     batch_chars: int
     started_at: str
     finished_at: str | None
+    # Whether its latest start was the daemon's. `started_by` tells of the first.
     scheduled: bool
+    started_by: str
     renewed: bool
     halt: Halt | None
     halt_reason: str | None
@@ -77,6 +83,10 @@ class Run:
     batches: tuple[BatchRecord, ...]
     # The conversations that this run set aside and that still wait for the owner.
     set_aside: tuple[SetAside, ...] = ()
+
+    @property
+    def kind_in_words(self) -> str:
+        return "manual" if (self.kind, self.started_by) == (NIGHTLY, BY_OWNER) else self.kind
 
     @property
     def next_batch(self) -> BatchRecord | None:
@@ -211,6 +221,7 @@ def _run(db: Database, row: sqlite3.Row) -> Run:
     fields = dict(row)
     del fields["seq"], fields["last_halt_at"]
     fields |= {flag: bool(row[flag]) for flag in ("scheduled", "renewed")}
+    fields["started_by"] = row["started_by"] or BY_OWNER
     fields["halt"] = row["halt"] and Halt(row["halt"])
     fields["resume_at"] = row["resume_at"] and datetime.fromisoformat(row["resume_at"])
     if row["resume_at"] and (row["last_halt_at"] or "") > clock.stamp():  # the clock has been set back since

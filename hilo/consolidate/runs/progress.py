@@ -66,7 +66,10 @@ def note_masking(db: Database, batch: str, forgetting: int) -> None:
 
 
 def note_starter(db: Database, run: Run, scheduled: bool) -> None:
-    db.execute("UPDATE runs SET scheduled = ? WHERE id = ?", (scheduled, run.id))
+    db.execute(
+        "UPDATE runs SET scheduled = ?, started_by = coalesce(started_by, ?) WHERE id = ?",
+        (scheduled, runs.BY_SCHEDULE if scheduled else runs.BY_OWNER, run.id),
+    )
 
 
 def note_attempt(
@@ -142,7 +145,7 @@ def complete(db: Database, run: Run, renewal: bool) -> None:
         )
 
 
-def renew_after_formation(db: Database, agent: Agent) -> None:
+def renew_after_formation(db: Database, agent: Agent, scheduled: bool) -> None:
     """Only a nightly run renews sessions. When formation has left it nothing to read, record one with no batches."""
     since_last_night = db.execute(
         "SELECT count(*), total(batches.state = 'verified' AND NOT undone) FROM runs JOIN batches ON run = runs.id"
@@ -153,7 +156,8 @@ def renew_after_formation(db: Database, agent: Agent) -> None:
     batches, verified = since_last_night.fetchone()
     if batches:
         with transaction(db):
-            complete(db, begin(db, agent, NIGHTLY, []), agent.settings.renewal and verified == batches)
+            note_starter(db, run := begin(db, agent, NIGHTLY, []), scheduled)
+            complete(db, run, agent.settings.renewal and verified == batches)
 
 
 def abandon(db: Database, run: Run) -> None:

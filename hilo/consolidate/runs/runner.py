@@ -12,7 +12,7 @@ from hilo.consolidate.cost.meter import Meter
 from hilo.consolidate.halts import Halt, HaltError, rejected, too_large
 from hilo.consolidate.overlay import Overlay
 from hilo.consolidate.runs import BatchRecord, Run, freeze, progress, publish, setbacks
-from hilo.consolidate.staging import Staging
+from hilo.consolidate.staging import Chore, Staging
 from hilo.consolidate.turn import prompt
 from hilo.consolidate.turn.protocol import Turn
 from hilo.consolidate.turn.toolbox import Toolbox
@@ -27,12 +27,14 @@ from hilo.memory.projects.catalog import Projects
 from hilo.search.searcher import Searcher
 
 
-def work_through(db: Database, agent: Agent, run: Run, on_progress: Callable[[Run], None]) -> Run:
+def work_through(
+    db: Database, agent: Agent, run: Run, on_progress: Callable[[Run], None], chore: Chore | None = None
+) -> Run:
     """Take the run as far as it goes, under the agent's run lock."""
     while record := run.next_batch:
         on_progress(run)
         try:
-            _attempt(db, agent, run, record)
+            _attempt(db, agent, run, record, chore)
         except (HiloError, OSError) as error:
             if not setbacks.get_past(db, agent, run, record, _as_halt(error)):
                 return runs.get(db, run.id)
@@ -41,10 +43,12 @@ def work_through(db: Database, agent: Agent, run: Run, on_progress: Callable[[Ru
     return runs.get(db, run.id)
 
 
-def _attempt(db: Database, agent: Agent, run: Run, record: BatchRecord) -> None:
+def _attempt(db: Database, agent: Agent, run: Run, record: BatchRecord, chore: Chore | None) -> None:
     connection, view = connection_for(agent), freeze.reaching(db, agent, record.id)
     batch = freeze.assemble(db, view, record.id, freeze.spans_of(db, record.id), ZoneInfo(run.timezone))
-    if run.kind != runs.UPKEEP and not batch.conversations:  # splitting a batch can leave a piece with no talk
+    if (
+        run.kind not in runs.WITHOUT_MESSAGES and not batch.conversations
+    ):  # splitting a batch can leave a piece with no talk
         publish.publish(db, agent, record.id, Proposal("Only steps, which no model reads alone.", [], [], []), [])
         return
     if _outgrown(batch, run, record):
@@ -56,7 +60,7 @@ def _attempt(db: Database, agent: Agent, run: Run, record: BatchRecord) -> None:
     people = [tree for tree in agent.enrolments() if tree.scope == "user"]
     is_one_persons = len(people) == 1 and audience.seen_from(agent, None, None).person == people[0].id
     serves_others = view.person is not None and not is_one_persons
-    staging = Staging(overlays, view.person, serves_others=serves_others, projects=Projects.load(db))
+    staging = Staging(overlays, view.person, serves_others=serves_others, projects=Projects.load(db), chore=chore)
     # Shortening the contents page is left out of retries, which it could fail again, and of frequent formation runs.
     slim = not record.attempts and run.kind != runs.FORMATION
     # Keywords only: a batch's text must not reach an embedder that the owner chose for notes.

@@ -34,9 +34,10 @@ def newest_run(db: Database, agent: str) -> runs.Run | None:
     """The agent's newest run with a batch left to undo."""
     row = db.execute(
         "SELECT id FROM runs WHERE agent = ? AND EXISTS (SELECT 1 FROM batches"
-        " WHERE run = runs.id AND state = 'verified' AND NOT undone AND (kind <> ? OR revision))"
+        " WHERE run = runs.id AND state = 'verified' AND NOT undone AND (kind NOT IN (?, ?) OR revision"
+        " OR EXISTS (SELECT 1 FROM handovers WHERE batch = batches.id)))"
         " ORDER BY seq DESC LIMIT 1",
-        (agent, runs.UPKEEP),
+        (agent, *runs.WITHOUT_MESSAGES),
     ).fetchone()
     return runs.get(db, row[0]) if row else None
 

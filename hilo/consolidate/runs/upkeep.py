@@ -1,4 +1,4 @@
-"""The daily check of the profile: a run of one batch with no messages."""
+"""Runs of one batch with no messages, and the daily one that tidies the profile."""
 
 from datetime import timedelta
 
@@ -9,6 +9,7 @@ from hilo.consolidate.runs import progress
 from hilo.consolidate.runs.lanes import Reach
 from hilo.consolidate.runs.runner import work_through
 from hilo.consolidate.runs.schedules import is_since
+from hilo.consolidate.staging import Chore
 from hilo.consolidate.verify.profile import TARGET_CHARS
 from hilo.errors import HiloError
 from hilo.home.database import Database
@@ -21,18 +22,29 @@ from hilo.memory.tree import PROFILE
 _REST = timedelta(hours=20)
 
 
-def tidy_profile(db: Database, agent: Agent) -> list[str]:
-    """Tidy the profile if it is due, under the run lock. A failure is only a warning, and leaves no run open."""
-    if cut_off := runs.open_run(db, agent.name, [runs.UPKEEP]):
+def run_alone(db: Database, agent: Agent, kind: str, scheduled: bool, chore: Chore | None = None) -> runs.Run:
+    """Make a run with one attempt. One that fails is given up, so that it never waits for the owner."""
+    progress.note_starter(db, run := progress.begin(db, agent, kind, [([], Reach())]), scheduled)
+    if (run := work_through(db, agent, run, lambda _: None, chore)).state == "open":
+        progress.abandon(db, run)
+    return runs.get(db, run.id)
+
+
+def end_cut_off(db: Database, agent: Agent, kind: str) -> None:
+    if cut_off := runs.open_run(db, agent.name, [kind]):
         if cut_off.next_batch:
             progress.abandon(db, cut_off)
         else:
             progress.complete(db, cut_off, renewal=False)
+
+
+def tidy_profile(db: Database, agent: Agent, scheduled: bool) -> list[str]:
+    """Tidy the profile if it is due, under the run lock. A failure is only a warning, and leaves no run open."""
+    end_cut_off(db, agent, runs.UPKEEP)
     if not _is_due(db, agent):
         return []
-    run = work_through(db, agent, progress.begin(db, agent, runs.UPKEEP, [([], Reach())]), lambda _: None)
-    if run.state == "open":
-        progress.abandon(db, run)
+    run = run_alone(db, agent, runs.UPKEEP, scheduled)
+    if run.state != "saved":
         return [f"{PROFILE} was not tidied, and is as it was. {run.halt_reason}"]
     if runs.changed_notes(db, run.id):
         return [f"{PROFILE} was tidied. `hilo diff {run.id}` shows how, and `hilo undo {run.id}` takes it back."]

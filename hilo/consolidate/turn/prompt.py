@@ -7,6 +7,7 @@ from pathlib import Path
 
 from jinja2 import Environment, StrictUndefined, Template
 
+from hilo import clock
 from hilo.consolidate.batch import Batch, escape
 from hilo.consolidate.handover_text import open_part
 from hilo.consolidate.project_pages import ALL_PROJECTS
@@ -56,6 +57,8 @@ def system_prompt() -> str:
 def first_message(batch: Batch, staging: Staging, searcher: Searcher, *, slim: bool = True) -> str:
     """The batch with its context. With `slim`, the model is also asked to shorten any overlong contents page."""
     own, tree = staging.own, staging.own.tree
+    if chore := staging.chore:
+        return _rendered(chore.template, chore=chore, batch=_Escaped(batch.xml()), today=clock.now().date())
     if own.profile_only:
         text = own.notes.get(path := tree.root_note_path(PROFILE), "")
         sizes = {"size": f"{len(text):,}", "target": f"{TARGET_CHARS:,}"}

@@ -60,6 +60,9 @@ def _verify(receipt: Receipt, batch: Batch, staging: Staging) -> Verdict:
     if receipt.batch_id != batch.id:
         return Verdict([stop("receipt", f"The receipt is for another batch; this one is {batch.id}.")])
     summary, own = staging.own.tree.masked(receipt.summary), staging.own
+    if chore := staging.chore:
+        findings = [*_check_credentials(own), *(stop("notes", it) for it in chore.objections(own))]
+        return Verdict(findings, Proposal(summary, own.changes(), [], chore.closings(receipt)))
     if own.profile_only:
         return Verdict([*_check_credentials(own), *check_profile(own)], Proposal(summary, own.changes(), [], []))
     try:

@@ -1,0 +1,66 @@
+"""Every check, over one tree as its files are now. Nothing is written."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+
+from hilo.consolidate import live_handovers
+from hilo.home.database import Database
+from hilo.memory.paths import is_contents_page
+from hilo.memory.projects.catalog import Project, Projects
+from hilo.memory.projects.mentions import mentioned
+from hilo.memory.tree import UnreadableNoteError
+from hilo.memory.view import View
+from hilo.review import markup, stale
+from hilo.review.authors import Authors
+from hilo.review.checkouts import Checkouts
+from hilo.review.contradictions import contradictions
+from hilo.review.duplicates import duplicates
+from hilo.review.findings import KINDS, Finding
+from hilo.review.gone import gone_from
+from hilo.review.statements import Statement, statements_in
+from hilo.search.corpus import is_history
+
+
+@dataclass(frozen=True)
+class Survey:
+    findings: list[Finding]
+    # Why some notes were not looked at.
+    warnings: list[str]
+
+
+def survey(db: Database, view: View) -> Survey:
+    tree, projects = view.tree, Projects.load(db)
+    listing = tree.list()
+    notes, warnings = dict[str, str](), list(listing.problems)
+    for path in sorted(listing.notes):
+        try:
+            notes[path] = tree.read(path) or ""
+        except UnreadableNoteError as error:
+            warnings.append(str(error))
+    handovers = live_handovers.current(db, view, anyones=True) if tree.scope == "agent" else []
+    found = [
+        *(it for path, text in notes.items() for it in markup.conflict_markers(path, text, projects)),
+        *markup.broken_links(tree, notes, list(listing.notes), projects),
+        *stale.stale_handovers(handovers, projects),
+        *_in_statements(db, Authors(db, tree), notes, projects),
+    ]
+    distinct = {it.id: it for it in found if not (it.project and it.project.excluded)}
+    return Survey(sorted(distinct.values(), key=lambda it: list(KINDS).index(it.kind)), warnings)
+
+
+def _in_statements(db: Database, authors: Authors, notes: Mapping[str, str], projects: Projects) -> Iterator[Finding]:
+    by_project: defaultdict[Project | None, list[Statement]] = defaultdict(list)
+    for path, text in notes.items():
+        # A daily note or an archive records how things stood, and may well differ from today.
+        if not (is_contents_page(path) or is_history(path, projects)):
+            for statement in statements_in(path, text, projects):
+                by_project[statement.project].append(statement)
+    for project, statements in by_project.items():
+        yield from contradictions(statements)
+        yield from duplicates(statements, authors.is_owners)
+        yield from stale.stale_lines(statements, authors.written_on)
+        if project and not project.excluded:
+            gone = gone_from(Checkouts.of(db, projects, project), statements)
+            # A line that names another project may mean that one's file.
+            yield from (it for it in gone if set(mentioned(it.lines[0].text, projects)) <= {project})
