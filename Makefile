@@ -68,7 +68,8 @@ platforms: $(UV)
 	.ci/platforms
 
 eval: setup
-	$(BIN)/python -m tests.eval --connection $(CONNECTION)
+	$(BIN)/python -m tests.eval --connection $(CONNECTION) $(if $(SESSIONS),--sessions "$(SESSIONS)") \
+		$(if $(QUESTIONS),--questions "$(QUESTIONS)") $(ARGS)
 
 # BENCH names the benchmarks to run. LOCOMO and others are paths to outside data; see docs/reference/performance.md.
 bench: setup

@@ -2,13 +2,13 @@
 
 import html
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
 from itertools import groupby
 
 from hilo.consolidate.handovers import Handover
-from hilo.consolidate.shown.abridged import abridged
+from hilo.consolidate.shown.abridged import abridged, is_aside
 from hilo.memory.projects.catalog import Project
 from hilo.text.lines import printable
 
@@ -31,23 +31,26 @@ class Part:
     # The tree that the prompt hook judged the message to belong in.
     scope: str | None = None
     project: Project | None = None
-    # The short id that a model sees. Steps that follow each other share one.
+    # The short id that a model sees. Steps that follow each other share one, and so do the agent's remarks.
     label: str = ""
+    # Whether the agent went on working after it, in the same turn.
+    is_midway: bool = False
 
     @cached_property
     def shown(self) -> str:
         """A piece of a message is not shortened, since its middle may look like a paste and be none."""
-        return self.text if self.number else abridged(self.role, self.text)
+        if self.number:
+            return self.text
+        return "" if self.is_midway and is_aside(self.text) else abridged(self.role, self.text)
 
-    def xml(self, usual: Project | None = None, *, timed: bool = True, zoned: bool = False) -> str:
+    def xml(self, text: str, usual: Project | None = None, *, timed: bool = True, zoned: bool = False) -> str:
         """`usual` is the conversation's project, which a message names only if its own differs."""
         at = (self.at if zoned else self.at.replace(tzinfo=None)).isoformat(timespec="minutes")
         more = f' at="{at}"' if timed else ""
         more += f' part="{self.number}"' if self.number else ""
         more += f' scope="{self.scope}"' if self.scope else ""
         more += _project_attribute(self.project) if self.project != usual else ""
-        text = escape(self.shown or self.text)
-        return f'<message id="{_quoted(self.label or self.id)}" role="{self.role}"{more}>{text}</message>\n'
+        return f'<message id="{_quoted(self.label or self.id)}" role="{self.role}"{more}>{escape(text)}</message>\n'
 
 
 @dataclass(frozen=True)
@@ -75,18 +78,20 @@ class Conversation:
         if self.handover:
             lines.append(f"<handover>{escape(self.handover)}</handover>\n")
         day = None
-        for part in self._shown():
-            lines.append(part.xml(self.project, timed=part.role == "user" or part.at.date() != day, zoned=not day))
+        for part, text in self._shown():
+            lines.append(
+                part.xml(text, self.project, timed=part.role == "user" or part.at.date() != day, zoned=not day)
+            )
             day = part.at.date()
         return "".join([*lines, "</conversation>\n"])
 
-    def _shown(self) -> Iterator[Part]:
-        """Steps that follow each other are one message. Narration shows only if it is the last thing said."""
+    def _shown(self) -> Iterator[tuple[Part, str]]:
+        """Parts that share a label are one message. Narration shows only if it is the last thing said."""
         last = self.parts[-1] if self.parts else None
         kept = (part for part in self.parts if part.shown or part is last)
-        for _, run in groupby(kept, key=lambda part: part.label if part.role == "tool" else id(part)):
+        for _, run in groupby(kept, key=lambda part: (part.label or id(part), part.number)):
             first, *rest = run
-            yield replace(first, text="\n".join(part.text for part in (first, *rest))) if rest else first
+            yield first, "\n".join(part.shown or part.text for part in (first, *rest))
 
 
 @dataclass(frozen=True)

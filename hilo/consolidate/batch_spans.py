@@ -42,7 +42,7 @@ class Span:
         message = self.message
         is_whole = self.is_step or ((not self.start or self.reference) and self.stop == len(message.text))
         part = Part(message.seq, _LONGEST_LABEL, message.role, message.at, self.text, None if is_whole else 99)
-        return part.xml(timed=not self.is_step) if part.shown or not is_whole else ""
+        return part.xml(part.shown, timed=message.role == "user") if part.shown or not is_whole else ""
 
     @cached_property
     def size(self) -> int:
@@ -68,7 +68,8 @@ def cut(spans: Iterable[Span], batch_chars: int, handover_of: Callable[[str], st
             # The earlier batch's handover is not written yet, so leave room for it.
             handover = handover.ljust(min(HANDOVER_TARGET_CHARS, batch_chars // 8))
         size = len(Conversation(message.conversation, message.workspace, handover, (), True).xml())
-        size += len("+00:00") + (_PROJECT_ATTRIBUTE_CHARS if message.project else 0)
+        size += _PROJECT_ATTRIBUTE_CHARS if message.project else 0
+        size += len("+00:00" if message.role == "user" else ' at="2026-03-09T10:00+00:00"')
         # A handover is never cut, and however long it is, messages must still get through.
         return min(size, batch_chars * 3 // 4)
 

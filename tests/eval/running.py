@@ -18,14 +18,17 @@ from tests.support.credentials import fake_api_key
 FIRST_DAY = datetime(2026, 3, 9, 9, tzinfo=UTC)
 
 
+def new_agent(folder, name, settings):
+    init_home(home := Home.locate(folder / name))
+    add_agent(home, name)
+    set_agent_settings(home, [name], {"timezone": "UTC", **settings})
+    return Agent.load(home, name)
+
+
 def evaluate(folder, settings):
     """The transcripts lie beside the home and not in it, since they hold the credential."""
-    home, transcripts, credential = Home.locate(folder / "home"), folder / "transcripts", fake_api_key()
+    agent, transcripts, credential = new_agent(folder, "scout", settings), folder / "transcripts", fake_api_key()
     transcripts.mkdir()
-    init_home(home)
-    add_agent(home, "scout")
-    set_agent_settings(home, ["scout"], {"timezone": "UTC", **settings})
-    agent = Agent.load(home, "scout")
     add_source(agent, "jsonl", transcripts, since="all")
     for day, conversations in enumerate(NIGHTS):
         records = "".join(f"{json.dumps(record)}\n" for record in _records(day, conversations))

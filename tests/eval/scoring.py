@@ -23,7 +23,7 @@ class Score:
 
 
 def score(agent, facts, chatter, credential):
-    bullets = list(_bullets(agent.tree))
+    bullets = list(bullets_in(agent.tree))
     texts = [" ".join(lines) for _, lines in bullets]
     with database.connect(agent.home) as db:
         rows = db.execute("SELECT path, line FROM line_sources WHERE tree = ?", (agent.tree.id,))
@@ -43,7 +43,7 @@ def score(agent, facts, chatter, credential):
     )
 
 
-def _bullets(tree):
+def bullets_in(tree):
     """The lines of each list item or paragraph, outside the contents pages."""
     for path in tree.list().notes:
         if not is_contents_page(path):

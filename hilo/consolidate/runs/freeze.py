@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import count, islice, starmap
+from itertools import islice, pairwise, starmap
 from sqlite3 import Row
 from zoneinfo import ZoneInfo
 
@@ -117,26 +117,25 @@ def assemble(db: Database, view: View, batch_id: str, spans: list[Span], zone: Z
     if forgotten := Forgotten.load(db, *view.tree_ids):
         progress.note_masking(db, batch_id, forgotten.newest)
     uses = Counter(message_id for message_id, _ in {(span.message.id, span.message.seq) for span in spans})
-    projects, numbers = Projects.load(db), (str(number) for number in count(1) if str(number) not in uses)
+    projects = Projects.load(db)
     parts: dict[str, list[Part]] = {}
     workspaces: dict[str, str | None] = {}
     spans = [span for span in spans if span.message.text]  # the others were withdrawn after the freeze
     talking = {span.message.conversation for span in spans if not span.is_step}
+    midway = _midway(spans)
     for span in spans:
         message = span.message
         if span.is_step and not (span.text and message.conversation in talking):
             continue
         # Some hosts number each conversation from 1, and a claim must cite exactly one message.
         shown_id = message.id if uses[message.id] == 1 else f"{message.id}~{message.seq}"
-        before = next((it for it in reversed(parts.get(message.conversation, [])) if it.shown), None)
-        if span.is_step and before and before.role == "tool":
-            label = before.label
-        else:
-            label = shown_id if re.fullmatch(rf"\w{{1,{LABEL_CHARS}}}", shown_id) else next(numbers)
         at = message.at.astimezone(zone)
         text, scope = shown_text(span, forgotten), early_saves.scope_of(db, message.seq) if view.shared else None
         project = projects.get(message.project)
-        part = Part(message.seq, shown_id, message.role, at, text, _part_number(db, span), scope, project, label)
+        part = Part(message.seq, shown_id, message.role, at, text, _part_number(db, span), scope, project)
+        part = replace(part, is_midway=message.seq in midway)
+        before = next((it for it in reversed(parts.get(message.conversation, [])) if it.shown), None)
+        part = replace(part, label=before.label if before and _runs_on(before, part) else _label(part, uses))
         parts.setdefault(message.conversation, []).append(part)
         workspaces.setdefault(message.conversation, message.workspace)
     last = {span.message.conversation: span for span in spans}
@@ -152,6 +151,27 @@ def assemble(db: Database, view: View, batch_id: str, spans: list[Span], zone: Z
     )
     batch = Batch(batch_id, tuple(conversations))
     return replace(batch, open_elsewhere=tuple(islice(_open_elsewhere(db, view, batch, projects), _OTHER_HANDOVERS)))
+
+
+def _label(part: Part, real_ids: Counter[str]) -> str:
+    if re.fullmatch(rf"[\w-]{{1,{LABEL_CHARS}}}", part.id):
+        return part.id
+    return f"~{part.seq}" if str(part.seq) in real_ids else str(part.seq)
+
+
+def _midway(spans: list[Span]) -> set[int]:
+    """The agent's replies that it followed with a step, or with a later reply in a conversation that has steps."""
+    working = {span.message.conversation for span in spans if span.is_step}
+    return {
+        it.seq
+        for it, following in pairwise(span.message for span in spans)
+        if it.role == "assistant" and following.role != "user" and it.conversation == following.conversation in working
+    }
+
+
+def _runs_on(before: Part, part: Part) -> bool:
+    is_alike = (before.role, before.at.date(), before.project) == (part.role, part.at.date(), part.project)
+    return is_alike and part.role != "user" and not (before.number or part.number)
 
 
 def _continues(db: Database, agent: str, last: Span) -> bool:

@@ -5,9 +5,9 @@ from collections import defaultdict
 from hilo.capture.messages import Message
 from hilo.capture.steps.step import Step
 
-_LINE_CHARS = 200
+_LINE_CHARS = 160
 # Of each outcome, between two prompts of the owner's.
-_MOST_IN_A_TURN = 6
+_MOST_IN_A_TURN = 5
 
 
 def brief(text: str) -> str:

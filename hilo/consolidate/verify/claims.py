@@ -37,11 +37,11 @@ def find_quote(message_id: str, quote: str, batch: Batch) -> tuple[Part, str] | 
     parts = [part for part in batch.parts if message_id in (part.label, part.id)]
     if not parts:
         return "it cites no message of this batch"
-    said = comparable(("\n" if parts[0].role == "tool" else "").join(part.text for part in parts))
+    said = comparable(("" if parts[0].number else "\n").join(part.text for part in parts))
     # The model saw the message escaped, and may have copied it that way.
     for spelling in (quote, html.unescape(quote)):
         if (wanted := comparable(spelling)) and wanted in said:
-            # A run of steps has one id.
+            # A run of steps or of remarks has one id.
             return next((part for part in parts if wanted in comparable(part.text)), parts[0]), spelling
     return "its quote is not in the cited message"
 

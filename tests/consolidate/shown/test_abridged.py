@@ -1,6 +1,6 @@
 import pytest
 
-from hilo.consolidate.shown.abridged import abridged
+from hilo.consolidate.shown.abridged import abridged, is_aside
 
 LOG = "\n".join(f"2026-03-09 10:{n % 60:02}:00 INFO worker took job {n} and finished it" for n in range(200))
 
@@ -29,3 +29,22 @@ def test_a_paste_keeps_its_ends_and_errors_and_the_words_around_it(paste):
 )
 def test_long_typed_text_stays_whole(line):
     assert abridged("user", text := "\n".join([line] * 500)) == text
+
+
+def test_a_reply_loses_long_source_code_and_keeps_its_commands():
+    commands = "```sh\n" + "make step\n" * 60 + "```"
+    shown = abridged("assistant", "**Run** `ls **/*.py`:\n\n```python\n" + "x = 1\n" * 60 + f"```\n{commands}")
+    assert (shown.startswith("Run `ls **/*.py`:"), shown.endswith(commands), shown.count("x = 1") < 40) == (True,) * 3
+
+
+@pytest.mark.parametrize(
+    ("reply", "aside"),
+    [
+        ("Tests pass.", True),
+        ("Also update `a.py`:", True),
+        ("The cause is the cache.", False),
+        ("It uses 8200.", False),
+    ],
+)
+def test_an_aside_has_no_finding(reply, aside):
+    assert is_aside(reply) == aside
