@@ -71,9 +71,9 @@ def main():
         raise SystemExit("This benchmark needs sessions and questions. Pass SESSIONS=path/to/folder.")
     cases = [json.loads(line) for line in questions.read_text(encoding="utf-8").splitlines()]
     with new_agent() as made:
-        agent = make_agent(made.home, connection="extractive")
+        agent = make_agent(made.home, connection="extractive", batch_limit=100)
         hilo("source", "add", "claude-code", questions.with_name("projects"), "--since", "all")
-        hilo("backfill", "--yes")
+        hilo("consolidate")
         hilo("index")
         print("| Search | All | Tuned on | Held out |\n|---|---|---|---|")
         for number, name in enumerate(PARTS, 1):
