@@ -4,6 +4,7 @@ import hashlib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import timedelta
+from itertools import islice
 
 from hilo import clock
 from hilo.capture.messages import Message
@@ -20,7 +21,7 @@ from hilo.recall import quotes, turns
 from hilo.recall.faults import Fault
 from hilo.recall.frames import as_data, framed, one_line
 
-_NEWEST_FAILURES, _MOST_COMPARED, _MOST_FOLLOWED = 5_000, 40, 5
+_NEWEST_FAILURES, _MOST_COMPARED, _MOST_KEPT, _MOST_FOLLOWED = 5_000, 500, 20, 5
 # A success that comes later than this is not known to have anything to do with the failure.
 _MESSAGES_AFTER, _STEPS_BETWEEN = 40, 12
 _SHOWN_COMMANDS, _SHOWN_PATHS, _LINE_CHARS = 3, 4, 220
@@ -46,7 +47,7 @@ def hint_for(db: Database, view: View, failed: Step) -> Hint | None:
     """None for a fault that was never fixed here, or whose fix the session has been offered. Nothing is stored."""
     if not (view.project and view.agent.settings.conversation_search and (fault := Fault.of(failed))):
         return None
-    if not (alike := _with_words(db, view, Projects.load(db).ids_of(view.project), fault)):
+    if not (alike := _earlier_failures(db, view, Projects.load(db).ids_of(view.project), fault)):
         return None
     audience, forgotten = Audience(db, view), Masking.load(db, *view.tree_ids)
 
@@ -54,7 +55,7 @@ def hint_for(db: Database, view: View, failed: Step) -> Hint | None:
         return [replace(it, text=forgotten.masked(it.text, it.seq)) for it in audience.readable(messages)]
 
     offered = turns.turns_since_shown(db, view.agent.name, view.session)
-    if any(_digest(it) in offered for it in alike if _failure(it, fault)):
+    if any(_digest(it) in offered for it in alike):
         return None
     same = [(message, step) for message in shown(alike) if (step := _failure(message, fault))]
     for message, step in same[:_MOST_FOLLOWED]:
@@ -76,8 +77,8 @@ def _digest(failure: Message) -> str:
     return hashlib.sha256(cite(failure.seq).encode()).hexdigest()[:16]
 
 
-def _with_words(db: Database, view: View, projects: list[int], fault: Fault) -> list[Message]:
-    """The project's failures that have the last words of one of the fault's lines, newest first."""
+def _earlier_failures(db: Database, view: View, projects: list[int], fault: Fault) -> list[Message]:
+    """The project's failures with that fault, newest first. SQL picks those that have one of its lines' last words."""
     endings = fault.endings
     has_one = " OR ".join(" AND ".join(["instr(text, ?)"] * len(ending)) for ending in endings)
     words = [word for ending in endings for word in ending]
@@ -87,7 +88,8 @@ def _with_words(db: Database, view: View, projects: list[int], fault: Fault) -> 
         f" AND ({has_one}) ORDER BY seq DESC LIMIT {_MOST_COMPARED}"
     )
     rows = (row for it in projects for row in db.execute(sql, (view.agent.name, it, _NEWEST_FAILURES, *words)))
-    return sorted(map(Message.from_row, rows), key=lambda it: (it.at, it.seq), reverse=True)
+    newest = sorted(map(Message.from_row, rows), key=lambda it: (it.at, it.seq), reverse=True)
+    return list(islice((it for it in newest if _failure(it, fault)), _MOST_KEPT))
 
 
 def _failure(message: Message, fault: Fault) -> Step | None:

@@ -140,5 +140,5 @@ def test_which_faults_are_the_same(first, second, is_same):
 
 
 def test_an_old_fix_is_found_behind_many_errors_of_the_same_form(agent, web, fixed):
-    work_in(agent, web, *(failed("make migrate", ERROR.replace("ledger_rows", f"t{n}")) for n in range(50)))
+    work_in(agent, web, *(failed("make migrate", ERROR.replace("ledger_rows", f"ledger_rows_{n}")) for n in range(50)))
     assert FIX in hint(agent, web)
