@@ -20,8 +20,10 @@ class ReceiptHandover(BaseModel):
     conversation_id: str
     text: str = Field("", description="Open work first, then what is done.")
     closed: bool = Field(False, description="True if nothing is open. The text then lists what was done.")
-    message_id: str = Field("", description="Only to close another conversation: the message that shows it is done.")
-    quote: str = Field("", description="A few exact words of that message.")
+    message_id: str = Field(
+        default="", description="Only to close another conversation: the message that shows it is done."
+    )
+    quote: str = Field(default="", description="A few exact words of that message.")
 
 
 class Claim(BaseModel):

@@ -22,7 +22,7 @@ class Citation:
 
 def separated(text: str, present: str) -> tuple[str, list[Citation]]:
     """The text without its citations, and those. A line that the note has already is the owner's, and stays whole."""
-    lines, citations, known = [], list[Citation](), set(present.split("\n"))
+    lines, citations, known = list[str](), list[Citation](), set(present.split("\n"))
     for line in text.split("\n"):
         bare = line if line in known else _CITATION.sub("", line)
         if bare != line:

@@ -135,7 +135,7 @@ def test_a_session_that_the_host_deleted_still_consolidates(agent, claude):
 
 @pytest.mark.parametrize(("reply", "sizes"), [("Done.", [4, 2]), ("Shall I?", [2, 4])])
 def test_a_question_stays_with_its_answer_and_the_batch_says_that_more_follows(home, claude, reply, sizes):
-    agent = make_agent(home, batch_chars=3_000, semantic=False)
+    agent = make_agent(home, batch_chars=2_700, semantic=False)
     for answer in ("Long. " * 200, f"{'Short. ' * 50}{reply}", "Third. " * 130):
         say(agent, "What now?")
         say(agent, answer, role="assistant")
