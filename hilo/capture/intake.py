@@ -50,15 +50,18 @@ def chunks(reader: Reader, transcript: str, position: str | None) -> Iterator[Ch
 
 
 def _after_rewinds(reader: Reader, transcript: str, chunk: Chunk, is_whole: bool) -> list[Utterance]:
-    """The messages that the chunk takes back, and then those of its own that stand."""
+    """The messages that the chunk takes back or restores, and then the rest of its own."""
     said = [it for it in chunk.utterances if not is_observers(it.folder)]
     for name in {it.transcript for it in chunk.rewinds}:
         again = [chunk] if is_whole and not name else reader.read(name or transcript, None)
         every = (it for part in again for it in part.utterances)
         said += withdrawn_among(every, [it for it in chunk.rewinds if it.transcript == name])
-    if not (withdrawn := {(it.id, it.at): it for it in said if it.is_withdrawn}):
+    if not (changed := {(it.id, it.at): it for it in said if it.is_withdrawn or it.is_restored}):
         return said
-    return [*withdrawn.values(), *(it for it in said if (it.id, it.at) not in withdrawn)]
+    own = {(it.id, it.at) for it in chunk.utterances}
+    first = (it for key, it in changed.items() if it.is_withdrawn or key not in own)
+    rest = (changed.get((it.id, it.at), it) for it in said if not (it.is_withdrawn or it.is_restored))
+    return [*first, *(it for it in rest if not it.is_withdrawn)]
 
 
 class _Taken(NamedTuple):
@@ -80,6 +83,7 @@ class Intake:
         self._selection = Selection(db, agent, source)
         self._entries: list[_Taken] = []
         self._withdrawn: list[tuple[str, str, bool]] = []
+        self._restored: list[Entry] = []
         self._moved: dict[bytes, Cursor] = {}
         self._chars = 0
 
@@ -117,10 +121,13 @@ class Intake:
             if said.is_withdrawn:
                 self._withdrawn.append((self._log.identity(placed), clock.stamp(said.at), reading.is_upgrade))
                 continue
-            if (standing := reading.standing_of(placed)) == "unwanted":
+            if (standing := reading.standing_of(placed)) == "unwanted" and not said.is_restored:
                 continue
-            where = self._selection.workspace(said), self._selection.project(said)
-            entry = self._log.entry(placed, *where)
+            entry = self._log.entry(placed, self._selection.workspace(said), self._selection.project(said))
+            if said.is_restored:
+                self._restored.append(entry)
+            if standing == "unwanted":
+                continue
             self._entries.append(_Taken(transcript, said.line, entry, standing == "covered", reading.is_upgrade))
             self._chars += len(entry.text)
             if len(said.text) > MAX_MESSAGE_CHARS and not self._log.has(said):
@@ -144,6 +151,7 @@ class Intake:
             for identity, at, is_upgrade in self._withdrawn:
                 # An upgrade changes no note.
                 self._log.withdraw(identity, at, keeps_lines=is_upgrade)
+            self._tally.messages += sum(self._log.restore(entry, now) for entry in self._restored)
             for transcript, line, entry, is_covered, is_upgrade in self._entries:
                 try:
                     self._tally.messages += self._log.add(entry, now, is_covered=is_covered)
@@ -155,7 +163,7 @@ class Intake:
                         "version stays. Give it an id of its own to have it stored."
                     )
             cursors.save(self._db, self._source.id, self._moved)
-        self._entries, self._withdrawn, self._moved, self._chars = [], [], {}, 0
+        self._entries, self._withdrawn, self._restored, self._moved, self._chars = [], [], [], {}, 0
         return True
 
     def _warn(self, warning: str) -> None:

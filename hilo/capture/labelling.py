@@ -22,15 +22,16 @@ class Labeller:
         self._db, self._home, self._exclusions = db, home, exclusions.every(db)
         self._located = cache(self._locate)
         self.recorded = cache(lambda sighting: projects.recorded(db, sighting))
-        self._earlier = cache(self._earlier_at)
+        self._history = cache(self._history_of)
+        self._present = cache(self._present_at)
         self._applying = cache(self._exclusions_at)
 
     def project(self, said: Utterance) -> int | None:
         """The id of the project where the message's session started."""
-        if not (sighting := self._located(said.folder, said.remote)[1]):
-            return None
-        was_there = (its_id for its_id, start, end in self._earlier(sighting) if start <= said.at < end)
-        return next(was_there, None) or self.recorded(sighting)
+        for its_id, start, end in self._history(said.folder, said.remote):
+            if start <= said.at < end:
+                return its_id
+        return self._present(said.folder, said.remote)
 
     def is_excluded(self, said: Utterance) -> bool:
         """Whether the session started in an excluded place, or was in one when this was said. Nothing is recorded."""
@@ -53,9 +54,14 @@ class Labeller:
             return place, replace(sighting, mark="", remote=remote)
         return place, sighting
 
-    def _earlier_at(self, sighting: Sighting) -> list[tuple[int, datetime, datetime]]:
+    def _present_at(self, folder: str | None, url: str | None) -> int | None:
+        sighting = self._located(folder, url)[1]
+        return self.recorded(sighting) if sighting else None
+
+    def _history_of(self, folder: str | None, url: str | None) -> list[tuple[int, datetime, datetime]]:
         """The repositories that this folder held before the present one was made, newest first, each with its time."""
-        if not sighting.birth:
+        sighting = self._located(folder, url)[1]
+        if not (sighting and sighting.birth):
             return []
         made = datetime.fromtimestamp(int(sighting.birth) / 1e9, UTC)
         there = (it for it in reversed(registry.sightings(self._db)) if it.sighting.folder == sighting.folder)

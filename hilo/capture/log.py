@@ -31,6 +31,7 @@ class Log:
         self._db, self._key, self._ids_are_unique = db, (agent.name, harness), ids_are_unique
         self._settings, self._newest_before = agent.settings, messages.newest(db)
         self._knows_rewinds = rewound.any_of(db, agent.name)
+        messages.prepare_to_add(db)
         self._mask = agent.tree.masked
         # A purge or a removal holds the capture lock, so none can come while this log is in use.
         self._purged = Purged.load(db)
@@ -101,12 +102,26 @@ class Log:
 
     def withdraw(self, identity: str, at: str, *, keeps_lines: bool = False) -> None:
         """Take back a message, stored or not. With `keeps_lines`, what runs have made of it stays in the notes."""
+        present = self._after_rewinds(identity, at)
+        identity = present if self._stored(present) else identity
         stored, self._knows_rewinds = self._copy(identity, at), True
         is_unsettled = stored and (self._settings.on_main_node or not keeps_lines)
         seq = stored["seq"] if stored and is_unsettled else None
         rewound.add(self._db, self._key[0], self._as_rewound(identity, at), seq)
         if stored:
             messages.withdraw(self._db, [stored["seq"]])
+
+    def restore(self, entry: Entry, captured_at: str) -> bool:
+        """Store a message again if it was withdrawn. It counts as new, so the next run puts its lines back."""
+        identity = self._after_rewinds(entry.identity, entry.at)
+        is_due = identity != entry.identity and not self._is_expired(entry)
+        return is_due and self.add(entry._replace(identity=identity), captured_at)
+
+    def _after_rewinds(self, identity: str, at: str) -> str:
+        """A withdrawn identity stays so, here and on a main node. A restored message takes the next in its series."""
+        while self._knows_rewinds and rewound.includes(self._db, self._key[0], self._as_rewound(identity, at)):
+            identity = digest(identity, "restored")
+        return identity
 
     def _withdraw_copies(self, entry: Entry, removed_at: str) -> None:
         """A fork that was read first has stored a removed conversation's later messages as its own."""

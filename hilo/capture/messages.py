@@ -147,6 +147,11 @@ def size_of(db: Database, seqs: list[int]) -> Estimate:
     return Estimate(*chosen.fetchone())
 
 
+def prepare_to_add(db: Database) -> None:
+    """A trigger makes SQLite journal each insert's pages. In a temporary file, that doubles the cost of `add`."""
+    db.execute("PRAGMA temp_store = MEMORY")
+
+
 def add(db: Database, agent: str, harness: str, entry: Entry, captured_at: str) -> bool:
     """Store a pending message. False if one with the same identity is stored already."""
     stored = db.execute(

@@ -1,6 +1,6 @@
 """What capture asks of the reader for a host's transcripts."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Container, Iterator
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
@@ -29,14 +29,18 @@ class Utterance:
     is_addition: bool = False
     # The host has taken the message back, so it must not be stored, or stay stored.
     is_withdrawn: bool = False
+    # The message may have been withdrawn by mistake, and stands after all.
+    is_restored: bool = False
 
 
 @dataclass(frozen=True)
 class Rewind:
     """Lines that the host has taken back. They lie in the transcript being read, unless another is named."""
 
-    lines: range
+    lines: Container[int]
     transcript: str | None = None
+    # The lines only seemed to be taken back. They stand, whatever an earlier capture made of them.
+    is_mistaken: bool = False
 
 
 @dataclass(frozen=True)

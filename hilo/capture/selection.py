@@ -25,7 +25,8 @@ class Selection:
 
     def concerns(self, said: Utterance) -> bool:
         """Whether the message is one for this source, whatever its age."""
-        if any(start <= said.at <= end for start, end in self._source.gaps) or self._labeller.is_excluded(said):
+        gaps = self._source.gaps
+        if (gaps and any(start <= said.at <= end for start, end in gaps)) or self._labeller.is_excluded(said):
             return False
         if chat := self._chats.get(said.conversation):
             return chat.agent == self._agent and not self._excludes(said.folder, said.current_folder)

@@ -30,7 +30,7 @@ ProjectArgument = Annotated[str, typer.Argument(metavar="PROJECT", help="A proje
 
 @app.command("list")
 def list_(
-    everything: Annotated[bool, typer.Option("--all", help="Also plain folders of which Hilo holds nothing.")] = False,
+    everything: Annotated[bool, typer.Option("--all", help="Also those of which Hilo holds nothing.")] = False,
     home: HomeOption = None,
     as_json: JsonOption = False,
 ) -> None:

@@ -7,6 +7,8 @@ _TAG = re.compile(r"<\s{0,9}(/?)\s{0,9}private(?:\s[^<>]{0,200})?>", re.IGNORECA
 
 def without_private(text: str, *, unclosed_too: bool = True) -> str:
     """The text without its private parts. Tags nest, and one that is never closed hides all that follows it."""
+    if "<" not in text:
+        return text
     kept, depth, resumes = list[str](), 0, 0
     for tag in _TAG.finditer(text):
         if not tag[1]:

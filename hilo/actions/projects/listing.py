@@ -48,7 +48,7 @@ class Listing:
 
 
 def list_projects(home: Home, *, empty_too: bool = False) -> Listing:
-    """Every agent's projects, the most recently used first. A plain folder counts once Hilo holds something of it."""
+    """Every agent's projects, the most recently used first. One counts once Hilo holds something of it."""
     with database.connect(home) as db:
         late_labels.catch_up(home, db)
         projects, known, off = Projects.load(db), registry.sightings(db), exclusions.excluded_folders(db)
@@ -56,11 +56,14 @@ def list_projects(home: Home, *, empty_too: bool = False) -> Listing:
     has_left, seen = cache(repositories.has_left), defaultdict[Project, list[Sighting]](list)
     for it in reversed(known):
         seen[projects.by_id[it.project]].append(it.sighting)
-    listed = {}
+    used = {it for it in projects if empty_too or it in last_used or notes[it] or it.excluded}
+    # An empty repository that may be one of those is listed too, so that the two can be merged.
+    candidates = [it for it in known if projects.by_id[it.project] in used or it.sighting.is_repository]
+    doubts = [it for it in matching.doubts(candidates, projects, has_left) if it.newer in used or it.older in used]
+    shown, listed = used.union(*((it.newer, it.older) for it in doubts)), {}
     for project in projects:
         sightings = sorted(seen[project], key=lambda it: (has_left(it), folders.is_a_worktree(it.folder)))
-        is_used = project in last_used or notes[project] or project.excluded
-        if empty_too or is_used or any(it.is_repository for it in sightings):
+        if project in shown:
             listed[project] = Listed(
                 name=project.name,
                 folders=list(dict.fromkeys(it.folder for it in sightings)),
@@ -70,7 +73,6 @@ def list_projects(home: Home, *, empty_too: bool = False) -> Listing:
                 last_used_at=last_used.get(project),
                 excluded=project.excluded,
             )
-    doubts = matching.doubts([it for it in known if projects.by_id[it.project] in listed], projects, has_left)
     return Listing(
         sorted(listed.values(), key=lambda it: it.last_used_at or "", reverse=True),
         [Suggestion(new.name, old.name, why, f"hilo project merge {new.name} {old.name}") for new, old, why in doubts],

@@ -10,6 +10,7 @@ from hilo.capture.readers.records import Record
 from hilo.capture.steps import making
 from hilo.capture.steps.step import APPROVED_PLAN, Step
 from hilo.capture.storable import digest
+from hilo.text.private import without_private
 
 MAX_REPORT_CHARS = 20_000
 _MOST_REMEMBERED = 100
@@ -85,7 +86,7 @@ def of_edit(paths: Iterable[str], position: Position) -> list[Kept]:
 
 def of_report(report: str) -> list[Kept]:
     """A subagent's final report, as the agent's words. Its code blocks quote files, so they are left out."""
-    prose = _CODE_BLOCK.sub("…", report).strip()
+    prose = _CODE_BLOCK.sub("…", without_private(report, unclosed_too=False)).strip()
     if len(prose) > MAX_REPORT_CHARS:
         prose = f"{prose[:MAX_REPORT_CHARS].rpartition(' ')[0]} …"
     return [Kept("assistant", prose, digest(prose)[:16])] if prose.strip("…") else []

@@ -51,6 +51,9 @@ class Position:
     edited: list[str] = field(default_factory=list)
     # The lines of the prompts to which the conversation can be rewound. See `rewinds`.
     prompts: dict[str, str] = field(default_factory=dict)
+    # The lines of both prompts of each fork that counts as a rewind so far, and the latest records since the last one.
+    forks: list[tuple[int, int]] = field(default_factory=list)
+    tips: list[str] = field(default_factory=list)
 
 
 Found = Sequence[Utterance | Rewind]
@@ -73,6 +76,19 @@ def record_at(file: str, offset: int) -> Record:
     with Path(file).open("rb") as stream:
         stream.seek(offset)
         return decode(stream.readline(MAX_LINE_BYTES))
+
+
+def numbered_records(file: str, first_line: int) -> Iterator[tuple[int, Record]]:
+    """The records from that line on, each with the number of its line. One that cannot be read is empty."""
+    with Path(file).open("rb", buffering=1 << 16) as stream:
+        number = 1
+        while line := stream.readline(MAX_LINE_BYTES):
+            if number >= first_line:
+                try:
+                    yield number, decode(line)
+                except (BadLineError, BlankLineError):
+                    yield number, {}
+            number += line[-1] == 10
 
 
 def read_whole(name: str, stream: BinaryIO, parse: Parser) -> Iterator[Chunk]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from functools import lru_cache
 
 from hilo.capture.reader import Rewind, Utterance
 from hilo.capture.readers.lines import Position
@@ -11,15 +12,15 @@ from hilo.capture.storable import digest
 MOST_PROMPTS = 500
 
 
-def at_prompt(position: Position, parent: str, name: str) -> list[Rewind]:
-    """Note a prompt in a transcript whose records name their parents. A parent's second prompt rewinds its first."""
+def at_prompt(position: Position, parent: str, name: str) -> list[range]:
+    """Note a prompt in a transcript whose records name their parents. Return the lines since its parent's last one."""
     line, mark, key = position.newlines + 1, _mark(name), _mark(parent)
     first_line, _, first_mark = position.prompts.get(key, "").partition(":")
     if first_mark == mark:
         return []  # the same prompt, written again
-    rewinds = [take_back(position, int(first_line))] if first_line else []
+    spans = [_since(position, int(first_line))] if first_line else []
     remember(position, key, f"{line}:{mark}")
-    return rewinds
+    return spans
 
 
 def beside_prompt(position: Position, parent: str, name: str) -> None:
@@ -44,20 +45,31 @@ def remember(position: Position, key: str, prompt: str) -> None:
 
 def take_back(position: Position, first_line: int) -> Rewind:
     """Rewind from that line up to the present one."""
+    return Rewind(_since(position, first_line))
+
+
+def _since(position: Position, first_line: int) -> range:
+    """The lines up to the present one. Their prompts are forgotten."""
     position.prompts = {key: it for key, it in position.prompts.items() if int(it.partition(":")[0]) < first_line}
-    return Rewind(range(first_line, position.newlines + 1))
+    return range(first_line, position.newlines + 1)
 
 
 def withdrawn_among(transcript: Iterable[Utterance], rewinds: Sequence[Rewind]) -> list[Utterance]:
-    """The messages that the rewinds took back. One that the host also wrote outside those lines still stands."""
-    taken, standing = [], set()
+    """The messages that the rewinds took back. One that the host also wrote outside those lines still stands.
+
+    The messages of a mistaken rewind follow, marked as restored.
+    """
+    taken, restored, standing = [], [], set()
     for said in transcript:
-        if any(said.line in rewind.lines for rewind in rewinds):
+        latest = next((it for it in reversed(rewinds) if said.line in it.lines), None)
+        if latest and not latest.is_mistaken:
             taken.append(said)
         else:
             standing.add((said.id, said.at))
-    return [replace(said, is_withdrawn=True) for said in taken if (said.id, said.at) not in standing]
+            restored += [replace(said, is_restored=True)] if latest else []
+    return [*(replace(it, is_withdrawn=True) for it in taken if (it.id, it.at) not in standing), *restored]
 
 
+@lru_cache(16)
 def _mark(name: str) -> str:
     return digest(name)[:10]

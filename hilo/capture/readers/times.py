@@ -10,7 +10,7 @@ _UNIX_TIME = re.compile(r"(\d{9,10})(\.\d+)?|(\d{12,13})(\.\d+)?")
 def moment(written: object, zone: ZoneInfo) -> datetime | None:
     """ISO 8601 (in `zone` if it names none), or Unix seconds or milliseconds, in UTC. None for anything else."""
     text = str(written).strip().upper()
-    if unix := _UNIX_TIME.fullmatch(text):
+    if ":" not in text and (unix := _UNIX_TIME.fullmatch(text)):
         return datetime.fromtimestamp(float(text) / (1 if unix[1] else 1000), UTC)
     try:
         parsed = datetime.fromisoformat(text.replace("UTC", "Z").replace(" Z", "Z"))

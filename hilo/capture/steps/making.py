@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable
-from pathlib import PurePath
 
 from hilo.capture.steps import output, programs, shell
 from hilo.capture.steps.step import Outcome, Step
@@ -18,16 +17,20 @@ def of_command(
     command: str, outcome: Outcome, printed: str = "", exit_code: int | None = None, purpose: str = ""
 ) -> Step | None:
     """The step for a command and all that it printed; None if the command only read or listed."""
-    line = shell.parse(without_private(command, unclosed_too=False))
+    line = shell.parse(without_private(command))
     if exit_code != _NO_SUCH_PROGRAM and all(map(programs.only_looks, line.invocations)):
         return None
+    # Lines are picked and cut below, which would part private text from its tags.
+    printed, purpose = without_private(printed), without_private(purpose)
     may_hide = (outcome == "ran" or (outcome == "ok" and line.hides_failure)) and output.may_show_failure(printed)
     telling = printed if may_hide or outcome == "failed" else output.ends_of(printed)
     lines = output.lines_of(telling) if outcome not in ("declined", "started") else []
-    if any(map(programs.prints_contents, line.invocations)):
+    # A program that fails says why in place of what it was asked to show.
+    shows = programs.prints_contents if outcome == "failed" else programs.may_print_contents
+    if any(map(shows, line.invocations)):
         acting = [it for it in line.invocations if not programs.only_looks(it)]
         concluded = output.commits_and_links(lines) if any(it.program in ("git", "gh") for it in acting) else []
-        scripted = any(map(programs.is_inline_script, line.invocations))
+        scripted = any(programs.is_inline_script(it) or programs.is_named_to_show(it) for it in line.invocations)
         reports = output.reports_only(lines, {it.program for it in line.invocations}, exceptions=scripted)
         errors = reports if outcome == "failed" else []
     else:
@@ -71,7 +74,7 @@ def of_edit(paths: Iterable[str], folder: str | None) -> Step | None:
 
 
 def _relative(path: str, folder: str | None) -> str:
-    return str(PurePath(path).relative_to(folder)) if folder and PurePath(path).is_relative_to(folder) else path
+    return path.removeprefix(f"{folder.rstrip('/')}/") if folder else path
 
 
 def _clipped(text: str, most: int = MAX_LINE_CHARS) -> str:

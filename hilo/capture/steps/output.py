@@ -66,13 +66,14 @@ def lines_of(output: str) -> list[str]:
     lines = output.splitlines()
     if len(output) > 2 * _SCANNED_AT_EACH_END:
         lines = output[:_SCANNED_AT_EACH_END].splitlines()[:-1] + output[-_SCANNED_AT_EACH_END:].splitlines()[1:]
-    plain = [" ".join(_TERMINAL_CODE.sub("", line[:_SCANNED_OF_A_LINE]).split()) for line in lines]
+    cut = (line[:_SCANNED_OF_A_LINE] for line in lines)
+    plain = [" ".join((line if line.isprintable() else _TERMINAL_CODE.sub("", line)).split()) for line in cut]
+    points_up = [line.endswith(("^", "~")) and bool(_POINTS_UP.match(line)) for line in plain]
     # A line of source also follows a Python frame, and comes before a line of carets.
     unquoted = dict.fromkeys(
         line
-        for before, line, after in zip(["", *plain], plain, [*plain[1:], ""], strict=False)
-        if not (_POINTS_UP.match(line) or _POINTS_UP.match(after))
-        and not (before.startswith('File "') and not _EXCEPTION.match(line))
+        for before, line, points, is_marked in zip(["", *plain], plain, points_up, [*points_up[1:], 0], strict=False)
+        if not (points or is_marked) and not (before.startswith('File "') and not _EXCEPTION.match(line))
     )
     return [line for line in unquoted if line and (not _SOURCE_OR_FRAME.match(line) or _RESULT.match(line))]
 

@@ -42,6 +42,23 @@ _INLINE_SCRIPT = re.compile(
 _WRAPS_A_READER = re.compile(
     r"(?:ssh|docker|podman|kubectl|uv|poetry|doppler) .*\b(?:cat|head|tail|grep|env|printenv)\b"
 )
+_SHOWING = r"(?:show|print|dump|cat|view|read|display|fetch|scrape|tail|logs?)"
+_RUNS_A_SCRIPT = r"(?:(?:uv|poetry|pipenv) run |(?:python[\d.]*|node|deno run|bun|tsx|ruby|perl|php|(?:ba|z)?sh) )*"
+_SCRIPT = r"\.(?:sh|py|[cm]?[jt]s|rb|pl|php|ps1)"
+_NAMED_TO_SHOW = _starts(
+    rf"(?:{_RUNS_A_SCRIPT}(?:\S*/)?|(?:make|just|task|(?:npm|pnpm|yarn|bun)(?: run)?) )"
+    rf"(?:\w+[-_:])*{_SHOWING}(?:[-_:]\w+)+(?:{_SCRIPT})?",
+    rf"{_RUNS_A_SCRIPT}(?:\S*/)?(?:\w+[-_])*{_SHOWING}{_SCRIPT}",
+    rf"(?:make|just|task|(?:npm|pnpm|yarn|bun)(?: run)?) (?:\w+[-_:])*{_SHOWING}",
+    r"(?:docker|docker-compose|podman|kubectl|heroku|flyctl|fly|vercel|railway|pm2|aws|gcloud) .*\blogs",
+)
+_DOCUMENT = r"\S+\.(?:txt|md|log|csv|tsv|jsonl?|ya?ml|toml|ini|conf|env|html?|xml|pdf|docx|eml)|\.env\S*|https?://\S+"
+_MAY_SHOW = _starts(
+    rf"{_RUNS_A_SCRIPT}\S+{_SCRIPT}(?: \S+)*? (?:{_DOCUMENT})",
+    r"(?:psql|mysql|mariadb|sqlite3|duckdb|mongosh) .*(?i:\bselect|\.dump|\.find\S*)",
+    r"redis-cli|pg_dump|mysqldump|pandoc|xmllint|unzip -\w*[pc]|tar \w*-?\w*O\w*|(?:gunzip|gzip|zstd|xz) -\w*c\w*",
+    r"aws s3 cp \S+ -|gsutil cat",
+)
 
 
 def only_looks(invocation: Invocation) -> bool:
@@ -57,7 +74,17 @@ def prints_contents(invocation: Invocation) -> bool:
     if _READS.match(phrase):
         return not invocation.is_piped_into and not invocation.targets
     kinds = (_HILO, _FETCHES, _SHOWS_SECRETS, _ECHOES_A_VALUE, _WRAPS_A_READER)
-    return any(kind.match(phrase) for kind in kinds) or is_inline_script(invocation)
+    return any(kind.match(phrase) for kind in kinds) or is_inline_script(invocation) or is_named_to_show(invocation)
+
+
+def may_print_contents(invocation: Invocation) -> bool:
+    """Like `prints_contents`, but also true of a query, and of a script that is given a document."""
+    return prints_contents(invocation) or bool(_MAY_SHOW.match(invocation.phrase[:500]))
+
+
+def is_named_to_show(invocation: Invocation) -> bool:
+    """Whether a script's or a task's name says that it shows something, as `dump_config.py` and `make logs` do."""
+    return bool(_NAMED_TO_SHOW.match(invocation.phrase[:200]))
 
 
 def asks_for_a_version(invocation: Invocation) -> bool:

@@ -39,9 +39,11 @@ def fingerprint(value: str) -> str:
 
 def find_credentials(text: str, cleared: Collection[str] = ()) -> list[Finding]:
     """The credentials in the text, in order and without overlaps, less those whose fingerprint is cleared."""
+    if not (spans := _spans(text)):
+        return []
     findings = []
     line, counted_to = 1, 0
-    for span in _merged(_spans(text)):
+    for span in _merged(spans):
         line += text.count("\n", counted_to, span.start)
         counted_to = span.start
         name = fingerprint(text[span.start : span.end])

@@ -80,7 +80,7 @@ CARRIERS = (
 
 
 def carried_secrets(text: str, lower: str) -> Iterator[Span]:
-    for carrier in CARRIERS:
+    for carrier in [it for it in CARRIERS if it.needle in lower]:
         read_to = 0
         for at in occurrences(lower, carrier.needle):
             if at < read_to or not (found := pattern(carrier.shape).match(text, at)):

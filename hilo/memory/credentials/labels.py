@@ -55,7 +55,9 @@ GRANTS_ACCESS = r"(?:api|access|secret|private|account|auth|master|signing|encry
 
 def labelled_secrets(text: str, lower: str) -> Iterator[Span]:
     read_to = 0
-    for at in sorted(at for needle in NEEDLES for at in occurrences(lower, needle)):
+    if not (present := [needle for needle in NEEDLES if needle in lower]):
+        return
+    for at in sorted(at for needle in present for at in occurrences(lower, needle)):
         if at >= read_to and (label := _label_at(text, lower, at)) and (span := secret_after(label, text)):
             yield span
             read_to = span.end

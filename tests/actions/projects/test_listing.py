@@ -7,7 +7,7 @@ from tests.support.repositories import clone, say_in
 
 
 def listing():
-    return hilo("project", "list", "--json").json
+    return hilo("project", "list", "--all", "--json").json
 
 
 def test_looking_at_memory_from_a_plain_folder_lists_nothing(agent, monkeypatch):
@@ -48,3 +48,16 @@ def test_a_restore_under_another_home_folder_keeps_projects_and_exclusions(web, 
     found = listing()
     assert {it["name"]: len(it["folders"]) for it in found["projects"]} == {"web": 1, "backend": 2}
     assert found["excluded_folders"] == [str(tmp_path / "private")]
+
+
+def test_a_repository_that_was_only_looked_at_is_not_listed(db, web, api, monkeypatch):
+    def listed():
+        return sorted(it["name"] for it in hilo("project", "list", "--json").json["projects"])
+
+    monkeypatch.chdir(web)
+    hilo("search", "pnpm")
+    monkeypatch.chdir(api)
+    hilo("remember", "The staging database listens on port 5433.")
+    assert listed() == ["api"]
+    of_folder(db, str(clone(api, "backend")))
+    assert listed() == ["api", "backend"]  # it may be the same project

@@ -25,7 +25,7 @@ def files(tree):
 
 
 def names():
-    return sorted(it["name"] for it in hilo("project", "list", "--json").json["projects"])
+    return sorted(it["name"] for it in hilo("project", "list", "--all", "--json").json["projects"])
 
 
 def test_a_rename_moves_every_trees_notes_keeps_identity_and_can_be_undone(home, tree, db, web, api):

@@ -6,6 +6,7 @@ import pytest
 from hilo.actions.conversations.capture import capture
 from hilo.actions.conversations.sources import add_source, list_sources
 from hilo.capture.readers.claude_code import ClaudeCodeReader
+from hilo.capture.readers.claude_code.session import Session
 from tests.capture.records import PROJECTS, SAMPLES, append, claude, numbered, stored, texts, write
 
 EXPECTED = {
@@ -147,8 +148,8 @@ def test_new_bookkeeping_raises_no_alarm(agent, session):
 def test_a_later_version_reads_what_this_one_could_not(agent, session, monkeypatch):
     write(session, claude(1), claude(2, type="prompt"), claude(3))
     assert capture(agent).messages == 2
-    parse = ClaudeCodeReader._parse
+    parse = Session.parse
     monkeypatch.setattr(ClaudeCodeReader, "version", ClaudeCodeReader.version + 1)
-    monkeypatch.setattr(ClaudeCodeReader, "_parse", lambda self, it, *rest: parse(self, it | {"type": "user"}, *rest))
+    monkeypatch.setattr(Session, "parse", lambda self, it, *rest: parse(self, it | {"type": "user"}, *rest))
     assert capture(agent).messages == 1
     assert texts(agent) == numbered(1, 3, 2)

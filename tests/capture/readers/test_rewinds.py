@@ -61,6 +61,62 @@ def test_a_record_of_the_hosts_may_lie_between_the_fork_and_the_new_prompt(agent
     assert prompts(agent) == [HELLO, POSTGRES]
 
 
+def test_two_terminals_on_one_session_lose_nothing(agent, session, meanwhile):
+    work = Session(session)
+    fork = work.turn(HELLO)
+    work.turn(MONGO)
+    left = work.run("npm i mongodb")
+    meanwhile()
+    right = work.turn(POSTGRES, parentUuid=fork)
+    meanwhile()
+    work.turn("Index it.", parentUuid=left)
+    meanwhile()
+    work.turn("Vacuum it.", parentUuid=right)
+    assert sorted(prompts(agent)) == sorted([HELLO, MONGO, POSTGRES, "Index it.", "Vacuum it."])
+    assert len(spoken(agent)) == 11 and capture(agent, reread=True).messages == 0
+
+    # A real rewind in one terminal takes nothing that the other wrote meanwhile.
+    work.turn("Drop it.", parentUuid=left)
+    assert sorted(prompts(agent)) == sorted([HELLO, MONGO, POSTGRES, "Drop it.", "Vacuum it."])
+
+
+@pytest.mark.parametrize("sign", ["hook", "entrypoint"])
+def test_a_prompt_from_another_process_is_no_rewind(agent, session, meanwhile, sign):
+    work = Session(session, entrypoint="cli")
+    fork = work.turn(HELLO)
+    work.turn(MONGO)
+    meanwhile()
+    if sign == "hook":
+        work.add("", "attachment", attachment={"type": "hook_success", "hookEvent": "SessionStart"}, parentUuid=fork)
+        work.turn(POSTGRES)
+    else:
+        work.turn(POSTGRES, parentUuid=fork, entrypoint="sdk-cli")
+    assert prompts(agent) == [HELLO, MONGO, POSTGRES]
+
+
+def test_lines_come_back_when_a_branch_goes_on(agent, session):
+    work = Session(session)
+    fork = work.turn(HELLO)
+    left = work.turn(MONGO)
+    hilo("consolidate")
+    work.turn("What time is it?", parentUuid=fork)
+    hilo("consolidate")
+    work.turn("Go on.", parentUuid=left)
+    hilo("consolidate")
+    assert files_holding(agent.tree.memory, "MongoDB")
+
+
+def test_a_rewind_reaches_across_compaction_and_a_late_hook_does_not_undo_it(agent, session, meanwhile):
+    work = Session(session)
+    fork = work.turn(HELLO)
+    work.add("", "system", subtype="compact_boundary", logicalParentUuid=work.turn(MONGO), parentUuid=None)
+    tip = work.turn("And index MongoDB.")
+    work.turn(POSTGRES, parentUuid=fork)
+    meanwhile()
+    work.add("<task-notification>done</task-notification>", parentUuid=tip)
+    assert prompts(agent) == [HELLO, POSTGRES]
+
+
 def test_parallel_calls_and_compaction_are_no_rewind(agent, session):
     work = Session(session)
     work.add(HELLO)

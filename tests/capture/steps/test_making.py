@@ -67,6 +67,10 @@ def test_reading_and_listing_make_no_step(command):
         "curl -s https://example.test | head",
         "gh issue view 7",
         "gh auth token",
+        "./show-notes.sh | head",
+        "uv run python scripts/dump_config.py 2>&1 | tail",
+        "make logs | tail",
+        "docker compose -f dev.yml logs web | tail",
         "uv run hilo search queue && make",
         "docker exec web cat /etc/app.conf",
         "python3 -c 'print(open(\"notes.txt\").read())'",
@@ -83,6 +87,27 @@ def test_reading_and_listing_make_no_step(command):
 )
 def test_no_file_page_secret_or_memory_gets_into_a_step(command, code):
     assert "heron" not in making.of_exit(command, code, CONTENTS, "ran").text
+
+
+@pytest.mark.parametrize(
+    "command", ["python report.py notes.txt | head", "./x.sh a.log; true", "sqlite3 a.db 'select * from t' | head"]
+)
+def test_what_a_script_or_a_query_shows_is_no_failure_but_its_own_failure_is(command):
+    assert making.of_exit(command, 0, CONTENTS, "ran").text == f"$ {command}\nok"
+    assert making.of_exit(command, 1, RELATION, "ran").errors == (RELATION,)
+
+
+@pytest.mark.parametrize(
+    ("command", "printed", "purpose"),
+    [
+        ("git commit -m 'Add it <private>heron'", "[main 1a2b3c4] Add it <private>heron", ""),
+        ("git commit -F - <<EOF\nAdd it\n<PRIVATE>\nheron\nEOF", "", ""),
+        ("make", "<private>\nerror: heron is missing\n</private>", ""),
+        ("make", f"error: <private>heron {'word ' * 200}</private>", f"<private>heron {'word ' * 99}</private>"),
+    ],
+)
+def test_private_text_is_in_no_part_of_a_step(command, printed, purpose):
+    assert "heron" not in making.of_command(command, "failed", printed, 1, purpose).text
 
 
 def test_a_commits_message_is_kept_without_its_trailers():

@@ -31,11 +31,12 @@ _SHORTEST_BACKGROUND_REPORT = 60
 
 
 def calls_in(record: Record) -> dict[str, Call]:
-    return {
-        name: Call(tool, {key: value for key, value in inner(block, "input").items() if key in _KEPT_ARGUMENTS})
-        for block in blocks(inner(record, "message").get("content"), "tool_use")
-        if (name := string(block, "id")) and (tool := string(block, "name"))
-    }
+    found = {}
+    for block in blocks(inner(record, "message").get("content"), "tool_use"):
+        if (name := string(block, "id")) and (tool := string(block, "name")):
+            arguments = inner(block, "input")
+            found[name] = Call(tool, {key: arguments[key] for key in _KEPT_ARGUMENTS if key in arguments})
+    return found
 
 
 class Traffic:
@@ -49,8 +50,8 @@ class Traffic:
             self._open.open(record, position)
             return []
         content = inner(record, "message").get("content") or inner(record, "attachment").get("prompt")
-        if isinstance(content, str) and content.startswith("<task-notification>"):
-            return self._notified(content, position)
+        if isinstance(content, str):
+            return self._notified(content, position) if content.startswith("<task-notification>") else []
         details = inner(record, "toolUseResult")
         return [it for result in blocks(content, "tool_result") for it in self._result(result, details, position)]
 

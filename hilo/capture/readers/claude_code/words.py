@@ -110,7 +110,7 @@ def _relayed(written: str, server: str) -> list[Words]:
 
 
 def _own_words(text: str, by_human: bool) -> str:
-    text = _INJECTED.sub("", text).strip()
+    text = (_INJECTED.sub("", text) if "<" in text else text).strip()
     if text.startswith(_WRITTEN_BY_HOST):
         return ""
     if text.startswith("<user-memory-input>"):

@@ -89,7 +89,7 @@ def _at_prompt(event: Record, name: str, position: Position) -> list[Rewind]:
     """OpenClaw also branches by itself, to pass over a prompt that got no reply. That prompt is not taken back."""
     position.edited = []
     found = rewinds.at_prompt(position, parent, name) if (parent := string(event, "parentId")) else []
-    return [it for it in found if int(position.notes.get("replied", -1)) in it.lines]
+    return [Rewind(lines) for lines in found if int(position.notes.get("replied", -1)) in lines]
 
 
 def _prompt(message: Record, written: str, notes: dict[str, str]) -> tuple[str, str | None]:
