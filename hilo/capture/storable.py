@@ -16,7 +16,11 @@ Mask = Callable[[str], str]
 
 
 def storable(text: str) -> str:
-    return text if text.isascii() and "\0" not in text else _UNSTORABLE.sub("\ufffd", text)
+    try:
+        text.encode()  # which finds half a surrogate pair much sooner than a pattern does
+    except UnicodeEncodeError:
+        return _UNSTORABLE.sub("\ufffd", text)
+    return text.replace("\0", "\ufffd")
 
 
 def clean_text(text: str, mask: Mask) -> str:

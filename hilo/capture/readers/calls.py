@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from hilo.capture.messages import Role
 from hilo.capture.readers.lines import Position
@@ -17,14 +17,12 @@ _MOST_REMEMBERED = 100
 _CODE_BLOCK = re.compile(r"^[ \t]*(`{3,}|~{3,}).*?(?:^[ \t]*\1[ \t]*$|\Z)", re.DOTALL | re.MULTILINE)
 
 
-@dataclass(frozen=True)
-class Call:
+class Call(NamedTuple):
     tool: str
     arguments: Record
 
 
-@dataclass(frozen=True)
-class Kept:
+class Kept(NamedTuple):
     """A message found in tool traffic. It has a `name` if the host may write it down more than once."""
 
     role: Role

@@ -27,13 +27,14 @@ def _is_token(value: str) -> bool:
 
 @dataclass(frozen=True)
 class Carrier:
-    """`shape` is tried where `needle` occurs, if the line so far holds `after`."""
+    """`shape` is tried where `needle` occurs, if the line so far holds `after`. It cannot match without `needs`."""
 
     kind: str
     needle: str
     shape: str
     accepts: Callable[[str], bool]
     after: str = ""
+    needs: str = ""
 
 
 CARRIERS = (
@@ -44,11 +45,14 @@ CARRIERS = (
         r"""://[^\s:/?#\[\]"'<>]{0,100}+:(?!\d{1,5}[/?#,])(?P<secret>(?:(?!://)[^\s"`]){1,300}?)"""
         r"""@(?=[\w.:,${}\[\]%<>-]{1,200}+(?![@\w!#^&*+=~]))""",
         looks_like_password,
+        needs="@",
     ),
-    Carrier("token", "://", r"://(?P<secret>[\w-]{20,200}+):?@(?![\w.-]{0,60}sentry)", _is_token, r"https?$"),
+    Carrier("token", "://", r"://(?P<secret>[\w-]{20,200}+):?@(?![\w.-]{0,60}sentry)", _is_token, r"https?$", "@"),
     Carrier("webhook", "hooks.slack.com/", r"[a-z.]+/[a-z]+/(?:[A-Z0-9]{1,20}/){1,3}(?P<secret>\w+)", _is_token),
     Carrier("webhook", "/api/webhooks/", r"/api/webhooks/\d{1,24}/(?P<secret>[\w-]+)", _is_token),
-    Carrier("signature", "sig", r"(?i)(?<=[?&;-])sig(?:nature)?=(?P<secret>[\w%+/-]{24,}+=*)", bool, r"https?://|[?&]"),
+    Carrier(
+        "signature", "sig", r"(?i)(?<=[?&;-])sig(?:nature)?=(?P<secret>[\w%+/-]{24,}+=*)", bool, r"https?://|[?&]", "="
+    ),
     Carrier("token", "bearer", rf"(?i)bearer[ \t]{{1,4}}{TOKEN}", _is_token),
     Carrier("password", "basic ", r"(?i)basic (?P<secret>[A-Za-z0-9+/]{8,400}+=*)", _is_basic_login, "auth"),
     Carrier(
@@ -80,7 +84,7 @@ CARRIERS = (
 
 
 def carried_secrets(text: str, lower: str) -> Iterator[Span]:
-    for carrier in [it for it in CARRIERS if it.needle in lower]:
+    for carrier in [it for it in CARRIERS if it.needle in lower and it.needs in lower]:
         read_to = 0
         for at in occurrences(lower, carrier.needle):
             if at < read_to or not (found := pattern(carrier.shape).match(text, at)):

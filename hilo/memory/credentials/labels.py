@@ -30,6 +30,7 @@ LINK = rf"""(?x:
       | (?P<beside>[ \t])
     )[ \t]{{0,24}}+(?P<below>(?:[|>]-?)?(?:\r?\n){{1,2}}(?:```\w{{0,12}}\r?\n)?[ \t]{{0,24}}+)?
 )"""
+LABEL = KEYWORD + LINK
 NAMED_AFTERWARDS = r" (?:as|is) (?:the|my|your|our|its) (?:[a-z]{1,12} )?$"
 ENDS_THE_NAME = r"pass(?:word|phrase)(?: (?:for|to|on|and|now|when)\b|(?! ?\w))"
 # `DB_PASSWORD_PROD` is a password still, unlike `PASSWORD_RESET_TIMEOUT`.
@@ -61,7 +62,7 @@ def labelled_secrets(text: str, lower: str) -> Iterator[Span]:
         if at >= read_to and (label := _label_at(text, lower, at)) and (span := secret_after(label, text)):
             yield span
             read_to = span.end
-    for at in occurrences(lower, " pass"):
+    for at in occurrences(lower, " pass") if "password" in lower or "passphrase" in lower else ():
         if pattern(ENDS_THE_NAME).match(lower, at + 1):
             naming = pattern(NAMED_AFTERWARDS).search(line_before(lower, at + 1, 24))
             if naming and (span := secret_before(text, at + 1 - len(naming[0]))):
@@ -69,7 +70,7 @@ def labelled_secrets(text: str, lower: str) -> Iterator[Span]:
 
 
 def _label_at(text: str, lower: str, at: int) -> Label | None:
-    found = pattern(KEYWORD + LINK).match(lower, at)
+    found = pattern(LABEL).match(lower, at)
     if not found or pattern(ABOUT).search(found["suffix"]):
         return None
     # Most mentions are followed by an ordinary short word, which only a password could be.

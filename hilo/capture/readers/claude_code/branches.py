@@ -36,7 +36,7 @@ class _Branch:
             self.lines.add(line)
             self.uuids.add(string(record, "uuid"))
             self.entrypoint = string(record, "entrypoint") or self.entrypoint
-            self.stands |= line > self.span.stop and _is_talk(record)
+            self.stands |= line >= self.span.stop and _is_talk(record)
         elif line == self.span.stop and self.entrypoint:
             self.stands = string(record, "entrypoint") not in (None, self.entrypoint)
 

@@ -2,7 +2,7 @@
 
 import html
 import re
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from hilo.capture.messages import Role
 from hilo.capture.readers import calls
@@ -54,8 +54,7 @@ _CHANNEL = re.compile(r"<channel\b([^<>]*)>(.*)</channel>", re.DOTALL)
 _ATTRIBUTE = re.compile(r'\s(\w+)="([^"]*)"')
 
 
-@dataclass(frozen=True)
-class Words:
+class Words(NamedTuple):
     role: Role
     text: str
     # Who sent the words through a chat channel.
@@ -92,7 +91,7 @@ def _prompt(record: Record, content: object) -> list[Words]:
         return []
     if kind not in (None, "human"):
         raise unknown_shape()
-    text = "\n\n".join(filter(None, (_own_words(it, by_human=kind == "human") for it in written)))
+    text = "\n\n".join([own for it in written if (own := _own_words(it, by_human=kind == "human"))])
     if not text.startswith(_PLAN):
         return [Words("user", text)] if text else []
     plan, _, feedback = text.removeprefix(_PLAN).partition(_PLAN_FEEDBACK)
