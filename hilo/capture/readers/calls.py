@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable
-from typing import NamedTuple
+from dataclasses import dataclass
 
 from hilo.capture.messages import Role
 from hilo.capture.readers.lines import Position
@@ -17,12 +17,14 @@ _MOST_REMEMBERED = 100
 _CODE_BLOCK = re.compile(r"^[ \t]*(`{3,}|~{3,}).*?(?:^[ \t]*\1[ \t]*$|\Z)", re.DOTALL | re.MULTILINE)
 
 
-class Call(NamedTuple):
+@dataclass(frozen=True)
+class Call:
     tool: str
     arguments: Record
 
 
-class Kept(NamedTuple):
+@dataclass(frozen=True)
+class Kept:
     """A message found in tool traffic. It has a `name` if the host may write it down more than once."""
 
     role: Role
