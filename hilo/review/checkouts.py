@@ -30,7 +30,7 @@ _PATH = (
 _KNOWS = (
     r"(?i)\b(?:(?:remov|delet|renam|mov|replac|dropp?|retir|propos|reject)(?:e[ds]?|ing)?|no longer|used to"
     r"|former(?:ly)?|previously|instead of|rather than|turned down|will|would|plan(?:s|ned)?|to ?do|not yet"
-    r"|create|generate[sd]?|for example|such as|upstream|gone|missing|does not exist|there is no"
+    r"|(?:creat|generat|writ)e[sd]?(?: to)? PATH|generated|for example|such as|upstream|gone|missing|does not exist|there is no"
     r"|(?:to|should) (?:add|write))\b|\be\.g\."
 )
 _USUAL_FOLDERS = ("src", "lib", "app", "bin", "scripts", "tools", "docs", "test", "tests", "config")
@@ -50,7 +50,7 @@ _MADE_FOLDERS = {
 
 
 def expects_presence(text: str) -> bool:
-    return not re.search(_KNOWS, re.sub(r"`[^`]*`|\S+/\S+", "", text))
+    return not re.search(_KNOWS, re.sub(r"`[^`]*`|\S+/\S+", "PATH", text))
 
 
 def paths_in(text: str) -> list[str]:

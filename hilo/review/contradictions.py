@@ -8,7 +8,7 @@ from datetime import date
 
 from hilo.review.findings import CONTRADICTION, Finding, Remedy
 from hilo.review.statements import Statement
-from hilo.review.subjects import have_one_subject
+from hilo.review.subjects import have_one_subject, variants_in
 from hilo.text.terms import content_words
 
 # More statements of one form than this are a list or a series of measurements.
@@ -27,10 +27,6 @@ _SHAPES = {
 _VALUE = re.compile(
     r"(?<![\w#/.-])(?:" + "|".join(f"(?P<{name}>{it})" for name, it in _SHAPES.items()) + r")(?:s\b|ql\b)?", re.I
 )
-# What follows one of these is a reason or a remark, and no part of the claim.
-_ASIDE = re.compile(
-    r"(?i)[.;!](?:\s|$)| [—–-] |,? (?:because|since|so that)\b|, (?:chosen|which|so|as)\b| \((?:repl|was|chan)"
-)
 # A claim holds now if it has one of these verbs. A value before the verb names the subject: "Worker 2 uses…".
 _HOLDS = re.compile(
     r"(?i)\b(?:is|are|must|should|always|never|(?:use|run|listen|require|need|prefer|want|deploy|ship|close|open|start"
@@ -39,7 +35,7 @@ _HOLDS = re.compile(
 _NO_RIVAL = re.compile(r"(?i)\b(?:also|too|as well|another|both|either|was|were|had|did)\b")
 _NOT = re.compile(r"(?i)\b(?:not|never|no longer)\b|(?:\bdo|\bdoes)?n['’]t\b")
 _CONDITION = re.compile(r"(?i)\b(?:before|after|until|from|to|above|below|with|without|if|when)\b")
-_SAYS_NOTHING = content_words("now always currently still actually")
+_SAYS_NOTHING = content_words("now always currently still actually runs listens set")
 
 
 @dataclass(frozen=True)
@@ -64,7 +60,7 @@ def contradictions(statements: Sequence[Statement]) -> Iterator[Finding]:
 
 
 def _form_and_claim(statement: Statement) -> tuple[object, _Claim] | None:
-    claim = _ASIDE.split(statement.words.replace("`", ""), maxsplit=1)[0]
+    claim = statement.claim.replace("`", "")
     if not (verb := _HOLDS.search(claim)) or _NO_RIVAL.search(claim):
         return None
     subject, rest = claim[: verb.start()], claim[verb.start() :]
@@ -73,7 +69,7 @@ def _form_and_claim(statement: Statement) -> tuple[object, _Claim] | None:
     if len(terms) + len(values) < 3 and not (values and terms):
         return None
     conditions = frozenset(it.lower() for it in _CONDITION.findall(claim))
-    form = frozenset(terms), conditions, tuple(it.lastgroup for it in values)
+    form = frozenset(terms), conditions, variants_in(statement.words), tuple(it.lastgroup for it in values)
     said = tuple(it[it.lastgroup or 0].lower().replace(",", "").replace(" ", "").removeprefix("v") for it in values)
     return form, _Claim(statement, said, bool(_NOT.search(claim)))
 

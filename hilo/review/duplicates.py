@@ -13,7 +13,7 @@ from hilo.text.same_statement import repeats
 from hilo.text.terms import content_words
 
 _FEWEST_WORDS = 3
-_SHARED = 0.7
+_SHARED = 0.4
 _MOST_COMPARED = 20
 _CODE = re.compile(r"`[^`]+`")
 # The same step may be due twice in one procedure, or once in each of two.
@@ -41,8 +41,14 @@ def duplicates(statements: Sequence[Statement], is_owners: Callable[[Lines], boo
 
 
 def _repeats(copy: Statement, original: Statement) -> bool:
-    same_code = _CODE.findall(copy.words) == _CODE.findall(original.words)
-    return same_code and repeats(copy.words, original.words) and have_one_subject(copy, original)
+    """Whether the copy says what the original does, with or without the original's reason."""
+    ours, *theirs = map(_with_one_word_for_why, (copy.words, original.words, original.claim.partition(", not ")[0]))
+    is_same = any(_CODE.findall(ours) == _CODE.findall(it) and repeats(ours, it) for it in theirs)
+    return is_same and have_one_subject(copy, original)
+
+
+def _with_one_word_for_why(words: str) -> str:
+    return words.replace(", since ", " because ")
 
 
 def _finding(kept: Statement, copy: Statement) -> Finding:

@@ -13,6 +13,11 @@ from hilo.text.dates import first_date, split_leading_date
 from hilo.text.markdown import Block, blocks
 
 _MAX_CHARS = 1_000
+# A bracket of a word or two, or one that sets a condition, belongs to the claim.
+_ASIDE = re.compile(
+    r"[.;!](?:\s|$)| [—–-] |,? (?:because|since|so that)\b|, (?:chosen|which|so|as|at the \w+'s)\b"
+    r"| \((?!on |in |if |when |only |unless |except )(?=(?:[^ )]+ ){2}|was |replaces )"
+)
 _ATTRIBUTION = re.compile(r"(?i)the (?:agent|owner|user) (?:found|said|says|noted|reported|confirmed) (?:that )?")
 
 
@@ -24,6 +29,11 @@ class Statement:
     words: str
     # The nearest heading, followed by the bullets that the statement is nested in.
     under: str
+
+    @property
+    def claim(self) -> str:
+        """The words before any reason or remark."""
+        return _ASIDE.split(self.words, maxsplit=1)[0]
 
 
 def statements_in(path: str, text: str, projects: Projects) -> Iterator[Statement]:

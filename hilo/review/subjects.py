@@ -36,11 +36,15 @@ def have_one_subject(one: Statement, other: Statement) -> bool:
     return not each_has_its_own or _either_is_named(one, *(it.stem for it in paths))
 
 
+def variants_in(text: str) -> frozenset[str]:
+    """The environments and platforms that a text names, of which different things may be true."""
+    return frozenset(it.lower() for it in _VARIANT.findall(text))
+
+
 def _either_is_named(statement: Statement, *titles: str) -> bool:
     said = content_words(statement.words)
     return any(first_date(title) or ((named := content_words(title)) and named <= said) for title in titles)
 
 
-def _variants(statement: Statement) -> set[str]:
-    place = f"{PurePosixPath(statement.lines.path).stem} {statement.under} {statement.words}"
-    return {it.lower() for it in _VARIANT.findall(place)}
+def _variants(statement: Statement) -> frozenset[str]:
+    return variants_in(f"{PurePosixPath(statement.lines.path).stem} {statement.under} {statement.words}")
