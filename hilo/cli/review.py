@@ -84,7 +84,7 @@ def settle(
 @app.command()
 @with_whose
 def dismiss(
-    findings: Annotated[list[str], typer.Argument(metavar="ID...", help="From `hilo review`.")],
+    findings: Annotated[list[str], typer.Argument(metavar="ID", help="From `hilo review`.")],
     undo: Annotated[bool, typer.Option("--undo", help="List them again.")] = False,
     *,
     whose: Whose,

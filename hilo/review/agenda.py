@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from itertools import islice
 
 from hilo import clock
+from hilo.consolidate.handover_text import as_finished
 from hilo.consolidate.handovers import Handover, is_by_a_run
 from hilo.consolidate.overlay import Overlay
 from hilo.consolidate.receipt import Receipt
@@ -69,7 +70,8 @@ class Agenda:
     def closings(self, receipt: Receipt) -> list[Handover]:
         named = {it.conversation_id for it in receipt.handovers if it.closed}
         handovers = (it.finding.handover for it in self.items)
-        self.closed = [replace(it, closed=True) for it in handovers if it and it.conversation in named]
+        chosen = (it for it in handovers if it and it.conversation in named)
+        self.closed = [replace(it, text=as_finished(it.text), closed=True) for it in chosen]
         return self.closed
 
     def objections(self, overlay: Overlay) -> Iterator[str]:

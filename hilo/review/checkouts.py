@@ -30,8 +30,8 @@ _PATH = (
 _KNOWS = (
     r"(?i)\b(?:(?:remov|delet|renam|mov|replac|dropp?|retir|propos|reject)(?:e[ds]?|ing)?|no longer|used to"
     r"|former(?:ly)?|previously|instead of|rather than|turned down|will|would|plan(?:s|ned)?|to ?do|not yet"
-    r"|(?:creat|generat|writ)e[sd]?(?: to)? PATH|generated|for example|such as|upstream|gone|missing|does not exist|there is no"
-    r"|(?:to|should) (?:add|write))\b|\be\.g\."
+    r"|(?:creat|generat|writ)e[sd]?(?: to)? PATH|generated|for example|such as|upstream|gone|missing"
+    r"|does not exist|there is no|(?:to|should) (?:add|write))\b|\be\.g\."
 )
 _USUAL_FOLDERS = ("src", "lib", "app", "bin", "scripts", "tools", "docs", "test", "tests", "config")
 _MADE_FOLDERS = {

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from datetime import date
 
 from hilo.review.findings import CONTRADICTION, Finding, Remedy
-from hilo.review.statements import Statement
+from hilo.review.statements import Statement, terms_of
 from hilo.review.subjects import have_one_subject, variants_in
 from hilo.text.terms import content_words
 
@@ -48,7 +48,7 @@ class _Claim:
 def contradictions(statements: Sequence[Statement]) -> Iterator[Finding]:
     """`statements` are one project's. Only those of one form are compared, and each with the newest."""
     by_form: defaultdict[object, list[_Claim]] = defaultdict(list)
-    for statement in statements:
+    for statement in _with_a_shared_subject(statements):
         if read := _form_and_claim(statement):
             by_form[read[0]].append(read[1])
     for claims in by_form.values():
@@ -59,13 +59,23 @@ def contradictions(statements: Sequence[Statement]) -> Iterator[Finding]:
                 yield from [it for it in found if it][:1]
 
 
+def _with_a_shared_subject(statements: Sequence[Statement]) -> Iterator[Statement]:
+    """Most statements are alone with their subject, and need no closer reading."""
+    by_subject: defaultdict[frozenset[str], list[Statement]] = defaultdict(list)
+    for statement in statements:
+        if verb := _HOLDS.search(statement.words):
+            subject = _NOT.sub(" ", statement.words[: verb.start()])
+            by_subject[frozenset(terms_of(subject) - _SAYS_NOTHING)].append(statement)
+    return (it for alike in by_subject.values() if len(alike) > 1 for it in alike)
+
+
 def _form_and_claim(statement: Statement) -> tuple[object, _Claim] | None:
     claim = statement.claim.replace("`", "")
     if not (verb := _HOLDS.search(claim)) or _NO_RIVAL.search(claim):
         return None
     subject, rest = claim[: verb.start()], claim[verb.start() :]
     values = list(_VALUE.finditer(rest))
-    terms = content_words(_NOT.sub(" ", f"{subject} {_VALUE.sub(' ', rest)}")) - _SAYS_NOTHING
+    terms = terms_of(_NOT.sub(" ", f"{subject} {_VALUE.sub(' ', rest)}")) - _SAYS_NOTHING
     if len(terms) + len(values) < 3 and not (values and terms):
         return None
     conditions = frozenset(it.lower() for it in _CONDITION.findall(claim))

@@ -7,10 +7,9 @@ from datetime import date
 from itertools import islice
 
 from hilo.review.findings import DUPLICATE, Finding, Lines, Remedy
-from hilo.review.statements import Statement
+from hilo.review.statements import Statement, terms_of
 from hilo.review.subjects import have_one_subject
 from hilo.text.same_statement import repeats
-from hilo.text.terms import content_words
 
 _FEWEST_WORDS = 3
 _SHARED = 0.4
@@ -22,7 +21,7 @@ _STEP = re.compile(r"\s*(?:\d+[.)]|[-*+] \[.\])\s")
 
 def duplicates(statements: Sequence[Statement], is_owners: Callable[[Lines], bool]) -> Iterator[Finding]:
     """`statements` are one project's. Each is compared only with those that hold all its words."""
-    termed = [(it, content_words(it.words)) for it in statements if not _STEP.match(it.lines.text)]
+    termed = [(it, terms_of(it.words)) for it in statements if not _STEP.match(it.lines.text)]
     # A statement can only repeat one that stands before it here: a fuller one, or else a newer one.
     termed.sort(key=lambda it: (len(it[1]), it[0].lines.date or date.min), reverse=True)
     holding: defaultdict[str, set[int]] = defaultdict(set)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 
 from hilo.index.passages import unmarked
 from hilo.memory.projects.catalog import Project, Projects
@@ -11,6 +12,7 @@ from hilo.review.findings import Lines
 from hilo.text import conflicts, front_matter
 from hilo.text.dates import first_date, split_leading_date
 from hilo.text.markdown import Block, blocks
+from hilo.text.terms import content_words
 
 _MAX_CHARS = 1_000
 # A bracket of a word or two, or one that sets a condition, belongs to the claim.
@@ -36,12 +38,22 @@ class Statement:
         return _ASIDE.split(self.words, maxsplit=1)[0]
 
 
+def terms_of(text: str) -> set[str]:
+    """`content_words`, but quicker over many lines, since the same chunks keep coming back."""
+    return set[str]().union(*map(_terms_of_chunk, text.split()))
+
+
+_terms_of_chunk = lru_cache(maxsize=20_000)(content_words)
+
+
 def statements_in(path: str, text: str, projects: Projects) -> Iterator[Statement]:
     """Code, tables, long paragraphs and both sides of a merge conflict are left out."""
     labels, in_conflict = labels_by_line(path, text), conflicts.spans(text)
     text = conflicts.without_markers(text, in_conflict)
     lines = text.split("\n")
     note_date = first_date(front_matter.values(front_matter.fields_and_body(text)[0]).get("date", ""))
+
+    project_of = {label: label.project(projects) for label in labels.labels}
 
     def of_block(block: Block, under: str) -> Iterator[Statement]:
         if any(child.kind != "Paragraph" for child in block.children):
@@ -55,7 +67,7 @@ def statements_in(path: str, text: str, projects: Projects) -> Iterator[Statemen
         day, words = split_leading_date(" ".join(unmarked(written).split()))
         words = words[lead.end() :] if (lead := _ATTRIBUTION.match(words)) else words
         place = Lines(path, first, last, written, day or first_date(under) or note_date)
-        yield Statement(place, labels.at(first).project(projects), words, under)
+        yield Statement(place, project_of[labels.at(first)], words, under)
 
     heading = ""
     for block in blocks(text):
