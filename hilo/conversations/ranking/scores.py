@@ -1,7 +1,7 @@
 """Scoring the passages around the best matches. What answers a query is often not what matches it, but lies next to it.
 
 The weights are those of a linear model fitted to coding sessions and chats, rounded. A point makes a passage about
-three times as likely to hold the answer. docs/reference/search.md has more.
+three times as likely to hold the answer. docs/reference/conversation-index.md has more.
 """
 
 import numpy as np
