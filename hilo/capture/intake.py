@@ -3,6 +3,7 @@
 import os
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field, replace
+from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
 
@@ -152,19 +153,25 @@ class Intake:
                 # An upgrade changes no note.
                 self._log.withdraw(identity, at, keeps_lines=is_upgrade)
             self._tally.messages += sum(self._log.restore(entry, now) for entry in self._restored)
-            for transcript, line, entry, is_covered, is_upgrade in self._entries:
-                try:
-                    self._tally.messages += self._log.add(entry, now, is_covered=is_covered)
-                except ChangedWordsError:
-                    if is_upgrade:
-                        continue
-                    self._warn(
-                        f"{transcript}:{line} has the id and time of a stored message but other words, so the first "
-                        "version stays. Give it an id of its own to have it stored."
-                    )
+            for are_plain, run in groupby(self._entries, lambda it: not it.is_covered and self._log.is_plain(it.entry)):
+                if are_plain:
+                    self._tally.messages += self._log.add_all([it.entry for it in run], now)
+                else:
+                    self._tally.messages += sum(self._add(it, now) for it in run)
             cursors.save(self._db, self._source.id, self._moved)
         self._entries, self._withdrawn, self._restored, self._moved, self._chars = [], [], [], {}, 0
         return True
+
+    def _add(self, taken: _Taken, now: str) -> bool:
+        try:
+            return self._log.add(taken.entry, now, is_covered=taken.is_covered)
+        except ChangedWordsError:
+            if not taken.is_upgrade:
+                self._warn(
+                    f"{taken.transcript}:{taken.line} has the id and time of a stored message but other words, so the "
+                    "first version stays. Give it an id of its own to have it stored."
+                )
+            return False
 
     def _warn(self, warning: str) -> None:
         self._tally.warnings.append(storable(warning))

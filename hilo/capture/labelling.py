@@ -7,6 +7,7 @@ from functools import cache
 from hilo.capture import places, projects
 from hilo.capture.places import Place
 from hilo.capture.reader import Utterance
+from hilo.capture.steps.step import Step
 from hilo.capture.storable import storable
 from hilo.home.database import Database
 from hilo.home.layout import Home
@@ -34,10 +35,12 @@ class Labeller:
         return self._present(said.folder, said.remote)
 
     def is_excluded(self, said: Utterance) -> bool:
-        """Whether the session started in an excluded place, or was in one when this was said. Nothing is recorded."""
+        """Whether the session started in an excluded place, was in one or acted on one. Nothing is recorded."""
         if not self._exclusions:
             return False
         visited = [(said.folder, said.remote), (said.current_folder, None)]
+        if said.role == "tool" and (step := Step.parse(said.text)):
+            visited += [(it, None) for it in step.folders(said.current_folder or said.folder or "")]
         return any(self.excludes(*self._located(*it), said.at) for it in visited)
 
     def excludes(self, place: Place, sighting: Sighting | None, at: datetime) -> bool:

@@ -2,6 +2,7 @@
 
 import re
 import sqlite3
+from collections.abc import Sequence
 from datetime import timedelta
 from functools import lru_cache
 from typing import Literal
@@ -58,7 +59,7 @@ class Log:
         return role != "tool" or self._settings.capture_steps
 
     def entry(self, said: Utterance, workspace: str | None, project: int | None = None) -> Entry:
-        # The agent may only be talking about the tag, so an unclosed one hides nothing of its words.
+        # The agent may only be talking about the tag.
         shown = without_private(said.text, unclosed_too=said.role == "user")
         # A named speaker's turn stays even if all of it is private, because the reply is filed as theirs.
         text = clean_text(shown or ("[private]" if said.user else ""), self._mask)
@@ -81,7 +82,7 @@ class Log:
         """
         if not (entry.text and self.takes(entry.role)) or (is_covered and self._is_expired(entry)):
             return False
-        if self._knows_rewinds and rewound.includes(self._db, self._key[0], self._as_rewound(entry.identity, entry.at)):
+        if self._is_rewound(entry.identity, entry.at):
             return False
         removal = self._removed.get(entry.conversation)
         if is_removed := removal and removal.covers(entry.at):
@@ -99,6 +100,15 @@ class Log:
             seq, is_done = messages.last_added(self._db), not self._settings.on_main_node
             messages.cover(self._db, seq, len(entry.text), whole=is_done, read=True)
         return is_new
+
+    def is_plain(self, entry: Entry) -> bool:
+        """Whether the entry's identity alone decides if it is stored, so that `add_all` may take it."""
+        is_wanted = bool(entry.text) and self.takes(entry.role) and entry.conversation not in self._removed
+        return self._ids_are_unique and is_wanted and not self._is_rewound(entry.identity, entry.at)
+
+    def add_all(self, entries: Sequence[Entry], captured_at: str) -> int:
+        """Store plain entries at half the cost of adding each, and return how many were new."""
+        return messages.add_all(self._db, *self._key, entries, captured_at)
 
     def withdraw(self, identity: str, at: str, *, keeps_lines: bool = False) -> None:
         """Take back a message, stored or not. With `keeps_lines`, what runs have made of it stays in the notes."""
@@ -119,7 +129,7 @@ class Log:
 
     def _after_rewinds(self, identity: str, at: str) -> str:
         """A withdrawn identity stays so, here and on a main node. A restored message takes the next in its series."""
-        while self._knows_rewinds and rewound.includes(self._db, self._key[0], self._as_rewound(identity, at)):
+        while self._is_rewound(identity, at):
             identity = digest(identity, "restored")
         return identity
 
@@ -135,6 +145,9 @@ class Log:
         sql = f"SELECT seq FROM messages WHERE agent = ? AND harness = ? AND {same} AND captured_at > ? AND text <> ''"
         if copies := [seq for (seq,) in self._db.execute(sql, (*self._key, *values, removed_at))]:
             messages.withdraw(self._db, copies)
+
+    def _is_rewound(self, identity: str, at: str) -> bool:
+        return self._knows_rewinds and rewound.includes(self._db, self._key[0], self._as_rewound(identity, at))
 
     def _as_rewound(self, identity: str, at: str) -> Rewound:
         return Rewound(self._key[1], identity, at)

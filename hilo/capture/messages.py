@@ -6,7 +6,7 @@ A message is `pending` until a run takes it, `frozen` while that run is open, an
 
 import json
 import sqlite3
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal, NamedTuple, Self
@@ -20,7 +20,7 @@ Role = Literal["user", "assistant", "tool"]
 _WAITING = "agent = ? AND state IN ('pending', 'frozen')"
 # Neither a step nor, on a client, something that a second reading added.
 TALK = "role <> 'tool' AND (covered_chars = 0 OR covered_chars < length(text))"
-_ROWS_AT_ONCE = 5_000
+_ROWS_AT_ONCE, _ROWS_AN_INSERT = 5_000, 100
 _TOTALS = "SELECT count(*), coalesce(sum(length(text)), 0), count(DISTINCT conversation) FROM messages"
 
 CELLS = cells.Rules(
@@ -154,12 +154,21 @@ def prepare_to_add(db: Database) -> None:
 
 def add(db: Database, agent: str, harness: str, entry: Entry, captured_at: str) -> bool:
     """Store a pending message. False if one with the same identity is stored already."""
-    stored = db.execute(
-        "INSERT INTO messages (agent, harness, identity, id, conversation, role, text, at, workspace, user,"
-        " project, captured_at) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING",
-        (agent, harness, *entry, captured_at),
-    )
-    return stored.rowcount == 1
+    return add_all(db, agent, harness, [entry], captured_at) == 1
+
+
+def add_all(db: Database, agent: str, harness: str, entries: Sequence[Entry], captured_at: str) -> int:
+    """Like `add` for each entry, and return how many were new. Rows that share a statement share its journal too."""
+    added = 0
+    for start in range(0, len(entries), _ROWS_AN_INSERT):
+        some = entries[start : start + _ROWS_AN_INSERT]
+        rows = ", ".join(["(?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"] * len(some))
+        added += db.execute(
+            "INSERT INTO messages (agent, harness, identity, id, conversation, role, text, at, workspace, user,"
+            f" project, captured_at) VALUES {rows} ON CONFLICT DO NOTHING",
+            [value for entry in some for value in (agent, harness, *entry, captured_at)],
+        ).rowcount
+    return added
 
 
 def newest(db: Database) -> int:

@@ -6,8 +6,6 @@ It takes git and a write for every message, so no migration does it: a hook may 
 from functools import cache
 
 from hilo.capture import messages, places, projects, repositories
-from hilo.consolidate import handovers
-from hilo.home import computers
 from hilo.home.database import Database, transaction
 from hilo.home.layout import Home
 from hilo.memory.projects import folders, registry
@@ -21,6 +19,10 @@ def catch_up(home: Home, db: Database) -> None:
     """Label what still waits: the handovers, then the messages, newest first. Cut off, it goes on next time."""
     if not (waiting := db.execute("SELECT through FROM unlabelled").fetchone()):
         return
+    # Every capture comes here, and nearly always returns above.
+    from hilo.consolidate import handovers
+    from hilo.home import computers
+
     # Nothing says which computer an older message came from, and a client's folder must not be looked for here.
     has_clients = any(it.named("client") for it in computers.list_computers(home))
 

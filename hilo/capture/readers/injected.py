@@ -1,6 +1,7 @@
 """Context that was put into a message by a program, not by the person who sent it."""
 
 import re
+from functools import lru_cache
 
 HILO_TAG = "hilo-memory"
 # Other memory tools put their recall into prompts too.
@@ -18,6 +19,7 @@ def inside(tag: str, text: str) -> str:
     return text.partition(f"<{tag}>")[2].rpartition(f"</{tag}>")[0].strip()
 
 
+@lru_cache(64)
 def is_observers(folder: str | None) -> bool:
     """Whether sessions in the folder are another memory tool's, which replay what the owner said elsewhere."""
     return bool(folder and _OBSERVERS_FOLDER.search(folder))

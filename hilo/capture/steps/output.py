@@ -58,7 +58,7 @@ _VERSION = re.compile(
 )
 _EXCEPTION = re.compile(r"[\w.]*(?:Error|Exception)(?: \[\w+\])?: |\S+:\d+:in .*\([\w:]+Error\)$")
 _OF_THE_SHELL = re.compile(r"(?:/\S*/)?(?:\(eval\)|(?:ba|z|da)?sh):(?:\d+:)? ")
-_MAY_HOLD_A_SECRET = re.compile(r"=|\w{20}")
+_MAY_HOLD_A_SECRET = re.compile(r"(?i)=|\w{20}|token|secret|passw|\bkey\b")
 
 
 def lines_of(output: str) -> list[str]:

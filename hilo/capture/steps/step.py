@@ -10,6 +10,7 @@ and `>` a conclusion that it printed. An edit is one line for each file, `Edited
 `Pull request URL`.
 """
 
+import posixpath
 import re
 from dataclasses import dataclass
 from typing import Literal, Self, cast
@@ -21,6 +22,7 @@ Outcome = Literal["ok", "failed", "declined", "interrupted", "started", "ran"]
 # The opening of the agent's message that holds a plan which the owner accepted.
 APPROVED_PLAN = "Plan, approved by the owner:"
 _EDITED, _LINK = "Edited ", "Pull request "
+_ENTERS = re.compile(r"""(?:\b(?:cd|pushd)| -C) (?:"([^"]+)"|'([^']+)'|([^\s;&|)]+))""")
 _OUTCOME = re.compile(r"^(ok|failed|declined|interrupted|started|ran)(?: \(exit (-?\d{1,10})\))?$", re.MULTILINE)
 
 
@@ -41,6 +43,12 @@ class Step:
     @property
     def failed(self) -> bool:
         return self.outcome == "failed"
+
+    def folders(self, start: str) -> list[str]:
+        """The folders that the step names as places of work, where it was taken in the folder `start`."""
+        entered = (next(filter(None, it)) for it in _ENTERS.findall(self.command))
+        named = [*entered, *(it.rpartition("/")[0] for it in self.paths if it.startswith(("/", "../")))]
+        return [it if it.startswith("~/") else posixpath.join(start, it) for it in named]
 
     @property
     def text(self) -> str:

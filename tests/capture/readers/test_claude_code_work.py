@@ -1,5 +1,7 @@
 """Steps, and the words that Claude Code keeps outside ordinary prompts."""
 
+from pathlib import Path
+
 import pytest
 
 from hilo import Message
@@ -156,3 +158,30 @@ def test_steps_alone_are_not_waiting(agent, work):
     work.run("make")
     capture(agent)
     assert hilo("status", "--json", code=None).json["agents"][0]["pending_messages"] == 0
+
+
+def test_private_text_is_stored_from_no_reason_answer_plan_or_report(agent, session):
+    work = Session(session)
+    work.turn("Implement the following plan:\n\nAdd it. <private>heron", "Fine. <private>heron")
+    refusal = "The user doesn't want to proceed. To tell you how to proceed, the user said:\nUse yarn. <private> heron"
+    work.result(work.call("Bash", command="npm i dayjs"), refusal, None, True)
+    work.result(work.call("AskUserQuestion"), "", {"answers": {"Which queue?": "NATS <private>heron"}})
+    work.result(work.call("Task"), f"Found it. <private> heron {'word ' * 5_000}</private>")
+    capture(agent)
+    assert len(spoken(agent)) == 6 and "heron" not in str(spoken(agent))
+
+
+def test_steps_that_reach_into_an_excluded_project_are_not_stored(agent, session):
+    (secret := Path.home() / "secret").mkdir()
+    hilo("project", "exclude", secret)
+    work = Session(session, cwd=str(Path.home() / "web"))
+    for command in (
+        "cd ~/secret && make",
+        "git -C ../secret push",
+        f"cd '{secret}/src'; make",
+        "cd src && make",
+    ):
+        work.run(command)
+    work.result(work.call("Edit", file_path=f"{secret}/plan.md"))
+    capture(agent)
+    assert spoken(agent) == [("tool", "$ cd src && make\nok")]

@@ -31,6 +31,7 @@ CONTENTS = "ERROR: heron could not be found\n12 passed for heron\nThe owner want
         ("git commit -m 'Add it' && git log -1", 0, "[main 1a2b3c4] Add it\nheron", "ok\n> [main 1a2b3c4] Add it"),
         ("gh pr create --fill", 0, "https://git.test/a/b/pull/7", "ok\n> https://git.test/a/b/pull/7"),
         ("yq . a.yml", 127, "sh: yq: command not found", "failed (exit 127)\n! sh: yq: command not found"),
+        ("./sign-in.sh", 1, "Your token is heron", "failed (exit 1)"),
         ("./sign-in.sh", 0, "Your token is heron", "ok"),
     ],
 )
