@@ -4,9 +4,10 @@ A rewound branch is never added to again, and the process that rewinds it is the
 if it goes on later, or if the second prompt shows that it comes from another process.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from itertools import starmap
+from typing import NamedTuple, Self
 
 from hilo.capture.reader import Rewind
 from hilo.capture.readers import rewinds
@@ -19,26 +20,42 @@ _START = "start"
 _MOST_FORKS, _MOST_TIPS = 100, 20
 
 
-@dataclass
-class _Branch:
-    """What grew from a prompt that has a later sibling. `span` is the lines from the one up to the other."""
+class _Node(NamedTuple):
+    """A record's place in the session's tree."""
 
-    span: range
-    lines: set[int] = field(default_factory=set)
-    uuids: set[str | None] = field(default_factory=set)
-    entrypoint: str | None = None
-    stands: bool = False
+    line: int
+    uuid: str | None
+    parent: str | None
+    entrypoint: str | None
+    is_talk: bool
 
-    def follow(self, line: int, record: Record, parent: str | None) -> None:
-        # A record with no parent, such as a pull request's link, belongs with the one before it.
-        is_loose = not parent and line in self.span and line - 1 in self.lines
-        if line == self.span.start or is_loose or (parent and parent in self.uuids):
-            self.lines.add(line)
-            self.uuids.add(string(record, "uuid"))
-            self.entrypoint = string(record, "entrypoint") or self.entrypoint
-            self.stands |= line >= self.span.stop and _is_talk(record)
-        elif line == self.span.stop and self.entrypoint:
-            self.stands = string(record, "entrypoint") not in (None, self.entrypoint)
+    @classmethod
+    def of(cls, line: int, record: Record) -> Self:
+        parent = string(record, "parentUuid") or string(record, "logicalParentUuid")
+        return cls(line, string(record, "uuid"), parent, string(record, "entrypoint"), _is_talk(record))
+
+
+class _Branch(NamedTuple):
+    """The lines that grew from a prompt which has a later sibling."""
+
+    lines: set[int]
+    stands: bool
+
+    @classmethod
+    def of(cls, span: range, nodes: Iterable[_Node]) -> Self:
+        """`span` is the lines from the prompt up to its sibling."""
+        lines, uuids, entrypoint, stands = set[int](), set[str | None](), None, False
+        for node in nodes:
+            # A record with no parent, such as a pull request's link, belongs with the one before it.
+            belongs = node.parent in uuids if node.parent else node.line in span and node.line - 1 in lines
+            if belongs or node.line == span.start:
+                lines.add(node.line)
+                uuids.add(node.uuid)
+                entrypoint = node.entrypoint or entrypoint
+                stands |= node.line >= span.stop and node.is_talk
+            elif node.line == span.stop and entrypoint:
+                stands = node.entrypoint not in (None, entrypoint)
+        return cls(lines, stands)
 
 
 class Branches:
@@ -46,8 +63,8 @@ class Branches:
 
     def __init__(self, transcript: str) -> None:
         self._transcript = transcript
-        # Judging looks ahead to the file's end, so until this line only a new fork calls for it again.
-        self._judged_through = 0
+        self._nodes: list[_Node] = []
+        self._branches: dict[range, _Branch] = {}
 
     def note(self, record: Record, has_words: bool, position: Position) -> list[Rewind]:
         """Take note of a record, and return what it shows to be rewound, or not to have been after all."""
@@ -59,22 +76,25 @@ class Branches:
             return []
         has_jumped = bool(parent) and parent not in position.tips and _is_talk(record)
         position.tips = [uuid] if forks or has_jumped else [*position.tips[-_MOST_TIPS:], uuid]
-        is_due = forks or (has_jumped and position.newlines >= self._judged_through)
-        return list(self._judged(forks, position)) if is_due else []
+        return list(self._judged(forks, position)) if forks or has_jumped else []
 
     def _judged(self, new: Sequence[range], position: Position) -> Iterator[Rewind]:
-        branches = [_Branch(span) for span in (*(range(*it) for it in position.forks), *new)]
-        for line, record in numbered_records(self._transcript, min(it.span.start for it in branches)):
-            parent = string(record, "parentUuid") or string(record, "logicalParentUuid")
-            for branch in branches:
-                branch.follow(line, record, parent)
-            self._judged_through = line
-        rewound = [it for it in branches if not it.stands]
-        position.forks = [(it.span.start, it.span.stop) for it in rewound[-_MOST_FORKS:]]
-        yield from (Rewind(it.lines) for it in rewound if it.span in new)
-        for branch in (it for it in branches if it.stands):
-            before = {line for line in branch.lines if line <= position.newlines}
-            yield Rewind(before.difference(*(it.lines for it in rewound)), is_mistaken=True)
+        spans = [*(range(*it) for it in position.forks), *new]
+        self._look_ahead(min(it.start for it in spans), position)
+        for span in spans:
+            self._branches[span] = self._branches.get(span) or _Branch.of(span, self._nodes)
+        rewound = {span: self._branches[span].lines for span in spans if not self._branches[span].stands}
+        position.forks = [(it.start, it.stop) for it in rewound][-_MOST_FORKS:]
+        yield from (Rewind(rewound[span]) for span in new if span in rewound)
+        for span in (it for it in spans if it not in rewound):
+            before = {line for line in self._branches[span].lines if line <= position.newlines}
+            yield Rewind(before.difference(*rewound.values()), is_mistaken=True)
+
+    def _look_ahead(self, first_line: int, position: Position) -> None:
+        """Read the tree from that line to the file's end, unless an earlier fork has had that done."""
+        if not (self._nodes and self._nodes[0].line <= first_line and position.newlines < self._nodes[-1].line):
+            self._nodes = list(starmap(_Node.of, numbered_records(self._transcript, first_line)))
+            self._branches = {}
 
 
 def _forks_at(record: Record, uuid: str, parent: str | None, has_words: bool, position: Position) -> list[range]:
