@@ -30,6 +30,7 @@ def test_only_health_needs_no_token_and_a_revoked_one_is_dead(home, fleet, http)
         "computer": "laptop",
         "agents": {"nomad": "owner", "scout": "client"},
         "segments": {"scout": 0},
+        "takes_steps": True,
     }
     assert [it["name"] for it in http.get("/api/v1/status").json()["agents"]] == ["nomad", "scout"]
     assert http.get("/api/v1/me", headers={"Origin": "http://page.example"}).status_code == 403
