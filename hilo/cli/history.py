@@ -190,9 +190,10 @@ def _print_undoing(undoing: "Undoing", agent: str, err: bool = False) -> None:
 
 
 def _print_why(answer: "Why", zone: tzinfo) -> None:
-    from hilo.actions.notes.citations import SOURCE_LABELS
+    from hilo.actions.notes.citations import SOURCE_LABELS, marks
 
-    say(f"{labelled(answer.tree, answer.path)}:{answer.line} · {SOURCE_LABELS[answer.source]}", "cyan")
+    where = f"{labelled(answer.tree, answer.path)}:{answer.line}"
+    say(" · ".join((where, *marks(None, answer.in_conflict), SOURCE_LABELS[answer.source])), "cyan")
     say(f"  {answer.text}")
     writer = f"run {answer.run} ({answer.model or answer.connection})" if answer.run else answer.author
     moved = f", in {answer.first_path}" if answer.first_path != answer.path else ""

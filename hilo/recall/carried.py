@@ -1,8 +1,8 @@
 """What was said in a conversation after the checkpoint. No handover covers it, so a renewed session gets it as said."""
 
 from hilo.consolidate.runs.lanes import waiting_in
+from hilo.conversations.masking import Masking
 from hilo.home.database import Database
-from hilo.memory.forgotten import Forgotten
 from hilo.memory.view import View
 from hilo.recall.frames import as_data, framed, length
 
@@ -21,7 +21,7 @@ def text(db: Database, view: View, conversation: str) -> str:
 
 
 def _newest_that_fit(db: Database, view: View, conversation: str) -> tuple[list[str], bool]:
-    lines, room, forgotten = list[str](), MAX_LENGTH, Forgotten.load(db, *view.tree_ids)
+    lines, room, forgotten = list[str](), MAX_LENGTH, Masking.load(db, *view.tree_ids)
     # Steps would crowd out the talk, and hold up a renewal.
     for message in reversed([it for it in waiting_in(db, view, conversation) if it.text and it.role != "tool"]):
         speaker = "Owner" if message.role == "user" else "You"

@@ -58,3 +58,15 @@ def test_words_that_only_an_old_conversation_holds_can_be_forgotten(agent):
     hilo("forget", "the heron job hogs the disk")
     assert "Heron" not in hilo("search", "what hogs the disk").out + hilo("read", "message:1").out
     assert "stored message" in hilo("forget", "the heron job hogs the disk", code=1).err
+
+
+def test_a_restatement_is_masked_beside_a_match_and_around_a_quote(agent):
+    say(agent, "Remember that my accountant is called Priya.", "Remember that the kiln fires on Fridays.")
+    say(agent, "Priya is your accountant. The kiln fires on Fridays.", role="assistant")
+    hilo("consolidate")
+    hilo("forget", "my accountant is called Priya")
+    found = hilo("search", "kiln", "--json")
+    assert "assistant" in [it["role"] for it in found.json["conversations"]]
+    why = hilo("why", "{path}:{start_line}".format(**found.json["hits"][0])).out
+    assert "[forgotten] The kiln" in why
+    assert "Priya" not in found.out + why

@@ -4,10 +4,10 @@ import re
 from dataclasses import dataclass
 
 from hilo.capture.evidence import where_and_when
+from hilo.conversations.masking import Masking
 from hilo.home import database
 from hilo.memory.agent import Agent
 from hilo.memory.changes import CLASSIFY, FORGET, PROJECT, UNDO, UNFORGET
-from hilo.memory.forgotten import Forgotten
 from hilo.memory.history import catalog, origins, versions
 from hilo.memory.history.diffs import NoteChange, described
 from hilo.memory.paths import is_contents_page
@@ -44,7 +44,7 @@ def annotated(agent: Agent, revision: int) -> list[AnnotatedNote]:
         author = catalog.get(db, revision).author
         cited = {(it.tree, it.path, origins.wording(it.line)): it for it in origins.cited_in(db, revision)}
         said = {it.message: where_and_when(db, it.message) for it in cited.values()}
-        forgotten = Forgotten.load(db, agent.tree.id, *(change.tree for change in changes))
+        forgotten = Masking.load(db, agent.tree.id, *(change.tree for change in changes))
     moved = {origins.wording(line) for change in changes for line in origins.difference(change)[0]}
 
     def added(tree: str, path: str, text: str, number: int) -> Line:

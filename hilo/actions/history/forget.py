@@ -24,6 +24,7 @@ from hilo.memory.references import existing_note, locate, names_a_note, parse_pl
 from hilo.memory.tree import Tree
 from hilo.memory.view import View
 from hilo.search.searcher import MAX_QUERY_CHARS, search_texts
+from hilo.text import conflicts
 
 
 @dataclass(frozen=True)
@@ -133,6 +134,11 @@ def _plan(db: Database, view: View, target: str) -> tuple[Forgetting, Draft, lis
     if not (removal.changes or cells or waiting or _was_said(db, tree, agents, forgotten)):
         raise _no_match(notes, target, unchecked)
     changed, warnings = list(map(described, removal.changes)), [*unchecked, *removal.warnings]
+    warnings += (
+        f"{it.path} is {conflicts.IN_CONFLICT}: a merge left two versions there. Check both, and keep one."
+        for it in removal.changes
+        if conflicts.spans(it.before or "")
+    )
     draft = Draft(FORGET, f"Forgot {tree.masked(target)[:200]}", removal.changes, cells=cells, owner=tree.id)
     return Forgetting(changed, len(cells), waiting, removal.shown_phrases, warnings), draft, removal.phrases
 

@@ -1,18 +1,19 @@
 """Why a line is in memory: who wrote it and when, and what was said."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from hilo.actions.history import log
 from hilo.capture.evidence import Evidence, evidence_for
+from hilo.conversations.masking import Masking
 from hilo.errors import HiloError, UsageError
 from hilo.home import database
 from hilo.home.database import Database
 from hilo.memory import memories, revisions
-from hilo.memory.forgotten import Forgotten
 from hilo.memory.history import ledger, origins
 from hilo.memory.references import existing_note, line_range
 from hilo.memory.scopes import Scope
 from hilo.memory.view import View
+from hilo.text import conflicts
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,7 @@ class Why:
     first_path: str  # the note in which it was written
     evidence: list[Evidence]
     tree: Scope = "agent"
+    in_conflict: bool = False  # the line is one side of a merge that nobody has finished
 
 
 def why(view: View, path: str, first: int | None, last: int | None = None, context: int = 2) -> list[Why]:
@@ -46,14 +48,16 @@ def why(view: View, path: str, first: int | None, last: int | None = None, conte
         numbers = [number for number in range(first, last + 1) if origins.wording(lines[number - 1])]
         if not numbers:
             raise HiloError(f"{path}:{first} is blank.", f"`hilo read {path}` shows the note.")
-        return [_explained(db, view, path, number, lines[number - 1], context) for number in numbers]
+        found = [_explained(db, view, path, number, lines[number - 1], context) for number in numbers]
+        unsettled = conflicts.spans(text)
+        return [replace(it, in_conflict=conflicts.touches(unsettled, it.line, it.line)) for it in found]
 
 
 def _explained(db: Database, view: View, path: str, number: int, line: str, context: int) -> Why:
     if not (origin := origins.of_line(db, view.tree, path, line)):
         raise HiloError(f"History does not hold {path}:{number} as it reads now.", "Save the note again, and retry.")
     written = log.entry(db, origin.revision, only=[])
-    forgotten = Forgotten.load(db, view.tree.id, view.agent.tree.id)
+    forgotten = Masking.load(db, view.tree.id, view.agent.tree.id)
     return Why(
         path=path,
         line=number,

@@ -10,11 +10,11 @@ from typing import TypeVar
 from hilo.conversations import index, store
 from hilo.conversations.audience import Audience
 from hilo.conversations.corpus import Corpus
+from hilo.conversations.masking import Masking
 from hilo.conversations.ranking.exchanges import Reader
 from hilo.conversations.store import Store
 from hilo.home import database
 from hilo.home.database import Database
-from hilo.memory.forgotten import Forgotten
 from hilo.memory.projects.catalog import Projects
 from hilo.memory.view import View
 
@@ -30,7 +30,7 @@ class Reading:
     index: Store
     corpus: Corpus
     reader: Reader
-    forgotten: Forgotten
+    forgotten: Masking
     projects: Projects
     is_whole: bool  # every message is indexed
 
@@ -47,7 +47,7 @@ def read(view: View, seconds: float, work: Callable[[Reading], Result]) -> Resul
 
         def work_on(opened: Store) -> Result:
             is_whole = _caught_up(opened, db, view, seconds)
-            forgotten = Forgotten.load(db, agent.tree.id, *view.tree_ids)
+            forgotten = Masking.load(db, agent.tree.id, *view.tree_ids)
             with opened.reading():
                 corpus, reader = _corpus(store.index_file(agent), opened), Reader(db, agent.name, audience)
                 return work(Reading(opened, corpus, reader, forgotten, Projects.load(db), is_whole))

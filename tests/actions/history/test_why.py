@@ -132,3 +132,11 @@ def test_a_credential_in_an_adopted_note_stays_in_that_note(home, claude, tmp_pa
             assert key[15:] not in seen
     assert why("shop.md:3")["source"] == "adopted"
     assert files_holding(home.root, key) == ["agents/scout/CLAUDE.md", "agents/scout/memory/shop.md"]
+
+
+def test_one_side_of_a_merge_is_marked_by_why_and_before_it_is_forgotten(agent):
+    merged = "- Tea is at four.\n<<<<<<< ours\n- We bake on Mondays.\n=======\n- We bake on Fridays.\n>>>>>>> theirs\n"
+    write_notes(agent.tree, {"shop.md": merged})
+    assert (why("shop.md:1")["in_conflict"], why("shop.md:3")["in_conflict"]) == (False, True)
+    assert "shop.md:5 · in conflict" in hilo("why", "shop.md:5").out
+    assert "shop.md is in conflict" in hilo("forget", "shop.md:3", "--dry-run").err
