@@ -1,4 +1,4 @@
-"""`hilo-hook`. It runs before every prompt, so it exits 0 whatever is broken, and waits at most 0.85 s.
+"""`hilo-hook`. It exits 0 whatever is broken, and holds up a prompt or a session's start for at most 0.85 s.
 
 It imports only what the interpreter has already loaded or built in, and leaves the work to the daemon.
 If that is absent or slow, a forked child does the work too, and can hang or crash without holding up the host.
@@ -30,6 +30,8 @@ _VARIABLES = {
 _MOST_INPUT_BYTES = 3_000_000
 # Seconds from our start. The rest of the second is the interpreter's own.
 _INPUT_BY, _DAEMON_BY, _ALL_BY = 0.2, 0.4, 0.85
+# Nobody's prompt waits for the hint after a failure, and it costs the most to find. Hosts are told to allow 3 s.
+_HINT_BY = 2.0
 _TOO_SLOW = "<hilo-memory>\nPart of your memory did not load in time. `hilo context{}` prints it all.\n</hilo-memory>"
 # Only the reply that is printed may count as shown, so its sender gets a receipt: one byte through a pipe.
 # These are the pipes by each reply's descriptor, and the ones to write to once the output is flushed.
@@ -72,8 +74,9 @@ def _answer(home: str, arguments: list[str], payload: bytes, start: float) -> by
         return reply
     # A daemon that is only busy may still be the first to answer.
     waiting.append(_ask_child(home, arguments, payload, waiting))
-    # What is left of such a hook's work is a capture, which nobody waits for.
-    return b"" if arguments[0] in ("pre-compact", "session-end") else _first_reply(waiting, start + _ALL_BY)
+    if arguments[0] in ("pre-compact", "session-end"):
+        return b""  # what is left of such a hook's work is a capture, which nobody waits for
+    return _first_reply(waiting, start + max(_ALL_BY, _HINT_BY if arguments[0] == "tool-failure" else 0))
 
 
 def _flags(words: list[str]) -> dict[str, str]:

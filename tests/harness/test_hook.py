@@ -7,6 +7,8 @@ import threading
 
 import pytest
 
+from hilo.actions.sessions.host_commands import HOOK_TIMEOUT_SECONDS
+from hilo.harness import hook as program
 from tests.support.cli import hilo
 from tests.support.conversations import say
 from tests.support.daemons import eventually
@@ -82,3 +84,12 @@ def test_a_capture_outlives_the_hook(agent, event):
     say(agent, "Order flour.")
     hook_process(event, "--agent", "scout", session_id="s1")
     assert eventually(lambda: hilo("status", "--json", code=None).json["agents"][0]["pending_messages"]) == 1
+
+
+@pytest.mark.parametrize(("event", "seconds"), [("prompt", 0.85), ("session-start", 0.85), ("tool-failure", 2)])
+def test_only_the_hint_may_take_over_a_second(monkeypatch, tmp_path, event, seconds):
+    deadlines = []
+    monkeypatch.setattr(program, "_ask_child", lambda *_: -1)
+    monkeypatch.setattr(program, "_first_reply", lambda _, deadline: deadlines.append(deadline))
+    program._answer(str(tmp_path), [event], b"", 0)
+    assert deadlines[-1] == seconds < HOOK_TIMEOUT_SECONDS
