@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from hilo import clock
-from hilo.capture import cursors, sources
+from hilo.capture import cursors, messages, sources
 from hilo.capture.cursors import Cursor
 from hilo.capture.log import ChangedWordsError, Log
 from hilo.capture.messages import Entry
@@ -33,6 +33,7 @@ class Tally:
     messages: int = 0
     files: int = 0
     warnings: list[str] = field(default_factory=list)
+    steps: int = 0  # among the messages
 
 
 def chunks(reader: Reader, transcript: str, position: str | None) -> Iterator[Chunk]:
@@ -148,7 +149,7 @@ class Intake:
         with transaction(self._db):
             if not sources.is_active(self._db, self._source):
                 return False
-            now = clock.stamp()
+            now, newest = clock.stamp(), messages.newest(self._db)
             for identity, at, is_upgrade in self._withdrawn:
                 # An upgrade changes no note.
                 self._log.withdraw(identity, at, keeps_lines=is_upgrade)
@@ -158,6 +159,7 @@ class Intake:
                     self._tally.messages += self._log.add_all([it.entry for it in run], now)
                 else:
                     self._tally.messages += sum(self._add(it, now) for it in run)
+            self._tally.steps += messages.steps_after(self._db, newest)
             cursors.save(self._db, self._source.id, self._moved)
         self._entries, self._withdrawn, self._restored, self._moved, self._chars = [], [], [], {}, 0
         return True

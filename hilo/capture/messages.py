@@ -171,6 +171,12 @@ def add_all(db: Database, agent: str, harness: str, entries: Sequence[Entry], ca
     return added
 
 
+def steps_after(db: Database, seq: int) -> int:
+    """How many steps, of any agent, were stored with their text after that message."""
+    sql = "SELECT count(*) FROM messages NOT INDEXED WHERE seq > ? AND role = 'tool' AND text <> ''"
+    return int(db.execute(sql, (seq,)).fetchone()[0])
+
+
 def newest(db: Database) -> int:
     """The highest `seq` in the node, or 0."""
     return int(db.execute("SELECT coalesce(max(seq), 0) FROM messages").fetchone()[0])

@@ -141,10 +141,12 @@ def capture_command(
     chosen = load_agent_or_client(home, agent)
     result = capture(chosen, reread=reread)
     if as_json:
-        print_json(result)
+        print_json({"messages": result.messages, "files": result.files, "warnings": result.warnings})
         return
     warn(result.warnings)
-    say(f"Captured {count(result.messages, 'new message')} from {count(result.files, 'changed file')}.")
+    steps = f" and {count(result.steps, 'step')}" if result.steps else ""
+    new = count(result.messages - result.steps, "new message") + steps
+    say(f"Captured {new} from {count(result.files, 'changed file')}.")
     if not (sources := list_sources(chosen)):
         say(f"{chosen.name} has no sources. Add one with `hilo source add HOST PATH`.", "dim")
     for source in sources:

@@ -1,7 +1,11 @@
+from pathlib import Path
+
 import pytest
 
 from tests.capture.records import PROJECTS, append, plain, write
 from tests.support.cli import hilo
+from tests.support.homes import make_agent
+from tests.support.work_sessions import asked, failed, work_in
 
 
 @pytest.fixture
@@ -68,3 +72,11 @@ def test_the_list_shows_problems(chat):
 def test_a_wrong_request_gets_one_line(chat, words, code, cause):
     [line] = hilo("source", *words, code=code).err.splitlines()
     assert cause in line
+
+
+def test_capture_counts_steps_apart_as_adding_did(agent, tmp_path):
+    work_in(agent, tmp_path, asked("Build it."), failed("make", "No rule."), failed("make all", "No rule."))
+    other = make_agent(agent.home, "other")
+    transcripts = Path.home() / f"{agent.name}-sessions"
+    assert "To capture: 1 message" in hilo("source", "add", "claude-code", transcripts, "-a", other.name).out
+    assert "Captured 1 new message and 2 steps from" in hilo("capture", "-a", other.name).out

@@ -21,6 +21,7 @@ class CaptureResult:
     messages: int
     files: int
     warnings: list[str]
+    steps: int = 0  # among the messages
 
 
 def capture(agent: Agent, *, reread: bool = False, only: Collection[Path] | None = None) -> CaptureResult:
@@ -40,7 +41,7 @@ def capture(agent: Agent, *, reread: bool = False, only: Collection[Path] | None
     if agent.settings.on_main_node:
         tally.warnings += _send(agent)
     # Sources may overlap, and one fault deserves one warning.
-    return CaptureResult(tally.messages, tally.files, list(dict.fromkeys(tally.warnings)))
+    return CaptureResult(tally.messages, tally.files, list(dict.fromkeys(tally.warnings)), tally.steps)
 
 
 def _send(agent: Agent) -> list[str]:
