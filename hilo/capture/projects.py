@@ -135,6 +135,15 @@ def chosen(view: View, name_or_folder: str, *, of_anyone: bool = False) -> Proje
         return _required_at(db, folder)
 
 
+def chosen_or_general(view: View, name_or_folder: str) -> Project | None:
+    """The project that a filter names, or None for what is general."""
+    if name_or_folder.strip().casefold() == labels.GENERAL:
+        return None
+    if name_or_folder == view.folder and view.project and view.project.id:
+        return view.project
+    return chosen(view, name_or_folder, of_anyone=view.is_owners)
+
+
 def known_to(db: Database, view: View) -> list[Project]:
     """The projects that a caller has notes or conversations of, the most recently used first. None is excluded."""
     projects, last_used = Projects.load(db), dict[int, str]()

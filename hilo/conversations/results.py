@@ -5,6 +5,7 @@ from dataclasses import asdict, dataclass, field, fields
 from typing import Any, Self
 
 from hilo.conversations.citations import cite
+from hilo.search.results import Mode
 
 
 @dataclass(frozen=True)
@@ -37,10 +38,4 @@ class Excerpts:
 
     hits: list[ConversationHit] = field(default_factory=list)
     notice: str | None = None
-
-    def as_json(self) -> dict[str, Any]:
-        return {"hits": [hit.as_json() for hit in self.hits], "notice": self.notice}
-
-    @classmethod
-    def from_json(cls, data: Mapping[str, Any]) -> Self:
-        return cls(list(map(ConversationHit.from_json, data["hits"])), data["notice"])
+    mode: Mode = "keyword"

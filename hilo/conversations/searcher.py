@@ -27,6 +27,7 @@ from hilo.errors import HiloError
 from hilo.memory.view import View
 from hilo.search.budget import DEFAULT_LIMIT, MOST_BY_DEFAULT
 from hilo.search.query import Query, parse
+from hilo.search.results import Mode
 from hilo.search.segment import Floats
 
 _SEEDS, _CANDIDATES = 20, 5_000
@@ -71,17 +72,18 @@ class _Search:
         corpus, query, allowed, vector = at.corpus, self.query, self._allowed(at), self._vector(at)
         evidence = gather(at.index, corpus, query, vector, allowed, self._leaning(at), self.view.agent.settings.zone)
         promising, notice = promise(corpus, evidence, allowed), self._shortfall(at)
+        mode: Mode = "keyword" if vector is None else "hybrid"
         if not (seeds := self._seeds(at, promising)):
-            return Excerpts([], notice)
+            return Excerpts([], notice, mode)
         pool = pool_around(seeds, at.reader, corpus, allowed)
         if (fit := relevance.fit_of(query, pool, evidence)) == "none":
-            return Excerpts([], notice)
+            return Excerpts([], notice, mode)
         notice = " ".join(filter(None, (notice, relevance.caution(fit, self.text, query, pool, evidence)))) or None
         room = room_beside(self.beside.chars_worth_showing(query), (self.beside.notice, notice), self.limit)
         selection = Selection(at, pool, self.view.agent.settings.zone, room, self.limit or MOST_BY_DEFAULT)
         of_seeds = promising[pool.places] * np.isin(corpus.seq[pool.places], [it.seq for it in seeds])
         found = selection.excerpts(scores_of(corpus, pool, evidence), essentials(corpus, pool, of_seeds))
-        return Excerpts([self._hit(at, it) for it in found], notice)
+        return Excerpts([self._hit(at, it) for it in found], notice, mode)
 
     def _shortfall(self, at: Reading) -> str | None:
         """What the index lacks. A notice on the notes' index gives the same advice, so it is not given twice."""
@@ -89,7 +91,8 @@ class _Search:
             return "Not all conversations are indexed yet. Run `hilo index`."
         embedder = vectors.embedder_of(self.view.agent)
         if embedder and len(at.corpus) > _FEW_PASSAGES and at.index.model() != embedder.edition:
-            return None if self.beside.notice else "Keywords only for conversations. Run `hilo index`."
+            is_advised = "`hilo index" in (self.beside.notice or "")
+            return None if is_advised else "Keywords only for conversations. Run `hilo index`."
         return None
 
     def _allowed(self, at: Reading) -> Mask | None:

@@ -34,7 +34,9 @@ class Window:
 
     @property
     def last_day(self) -> date | None:
-        return (self.until - timedelta.resolution).date() if self.until else None
+        if not self.until:
+            return None
+        return date.fromordinal(max(1, self.until.toordinal() - (self.until.time() == time())))
 
 
 def _bounds(name: str, written: str, zone: tzinfo) -> tuple[datetime | None, datetime | None]:

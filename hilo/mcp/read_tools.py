@@ -1,6 +1,6 @@
 """The tools that only read."""
 
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Annotated, Literal
 
 from mcp.server.mcpserver import MCPServer
@@ -40,7 +40,9 @@ def add_reading_tools(server: MCPServer, caller: Caller) -> None:
         if not (found.hits or found.conversations):
             text = f"{text}\nNothing in memory matches.".lstrip()
         # Claude Code shows its model the JSON in place of the text, so both keep to the one budget.
-        return answer(text, (found if limit else found.cited_in(text, as_data)).as_json())
+        shown = found if limit else found.cited_in(text, as_data)
+        escaped = [replace(it, text=as_data(it.text)) for it in shown.conversations]
+        return answer(text, replace(shown, conversations=escaped).as_json())
 
     @server.tool(annotations=READS, meta=ALWAYS_LOADED)
     def workspace_memory_read(

@@ -46,6 +46,11 @@ class View:
         return self.project is not None and self.project.excluded
 
     @property
+    def is_owners(self) -> bool:
+        """Whether the owner asks, on this computer. Nobody else is told the names of all projects."""
+        return self.hears == "all" and not self.is_remote
+
+    @property
     def home(self) -> Home:
         return self.agent.home
 

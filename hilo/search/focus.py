@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from datetime import date
 
 from hilo.memory.projects.catalog import Project, Projects
-from hilo.memory.projects.mentions import mentioned
+from hilo.memory.projects.mentions import mentioned, named_in
 from hilo.text.terms import content_words
 
 _PREFERRED, _ASKED_ABOUT = 1.15, 1.5
@@ -15,7 +15,6 @@ _OTHER_PROJECT = re.compile(
     rf"\b(?:(?:in|from|for|on) )?(?:(?:the|that|a|my|our|some|any) )?(?:other|another|different|previous) {_KIND}\b",
     re.IGNORECASE,
 )
-_NAME = re.compile(r"[\w@]+(?:[-.]\w+)*")
 
 
 @dataclass(frozen=True)
@@ -45,7 +44,7 @@ def focus_of(query: str, projects: Projects, current: Project | None) -> tuple[F
     """
     if not projects.by_id:
         return Focus(projects), query
-    preferred = [it for it in (current, *map(projects.named, _NAME.findall(query))) if it]
+    preferred = [it for it in (current, *named_in(query, projects)) if it]
     asked_about = mentioned(query, projects)
     rest = query if '"' in query else _OTHER_PROJECT.sub("", query)
     if rest != query:

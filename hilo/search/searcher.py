@@ -27,8 +27,10 @@ from hilo.search.selection import Selection
 
 MAX_LIMIT = 100
 MAX_QUERY_CHARS = 16_000
+TRY_UNQUOTED = "Without quotes, the search is looser."
 _MOST_INDEXES = 16
 _PHRASES_NAMED = 3
+_NOT_INDEXED = "The notes have no semantic index yet."
 _ANOTHER_MODEL = "Shared trees are searched by meaning only with the default local embedder."
 
 
@@ -98,7 +100,8 @@ class Searcher:
             is_in_vain = query.only_phrases and len(absent) == len(query.phrases)
             hits = [] if is_in_vain else rank(corpus, query, cosines, selection, limit)
             notices = [_absence(absent, scope, bool(hits))] if absent else []
-            notices += [f"Keywords only. {obstacle}"] if obstacle else []
+            if obstacle and (corpus.count or not obstacle.startswith(_NOT_INDEXED)):  # no notes need no index
+                notices.append(f"Keywords only. {obstacle}")
             if cosines is not None and (waiting := np.count_nonzero(np.isnan(cosines) & corpus.live)):
                 notices.append(f"Keywords only for {waiting:,} of {corpus.count:,} passages. {self._advice(trees)}")
             if problems := [problem for index in indexes for problem in index.problems]:
@@ -134,7 +137,7 @@ class Searcher:
         if self._tree.scope != "agent" and self._embedder.name != SHARED_MODEL:
             return _ANOTHER_MODEL
         if indexes[0].model is None:
-            return f"The notes have no semantic index yet. {self._run_index()}"
+            return f"{_NOT_INDEXED} {self._run_index()}"
         return f"The index was made with {indexes[0].model}, not {edition(self._embedder)}. {self._run_index()}"
 
     def _advice(self, trees: list[Tree]) -> str:
@@ -159,7 +162,7 @@ def _absence(phrases: list[str], scope: str, has_hits: bool) -> str:
     named = " or ".join(f'"{phrase}"' for phrase in phrases[:_PHRASES_NAMED])
     more = f" or {len(phrases) - _PHRASES_NAMED} more" if len(phrases) > _PHRASES_NAMED else ""
     where = "" if scope == "all" else f" in {scope}"
-    then = "The hits match other words or the meaning." if has_hits else "Without quotes, the search is looser."
+    then = "The hits match other words or the meaning." if has_hits else TRY_UNQUOTED
     return f"No note{where} has the phrase {named}{more}. {then}"
 
 

@@ -35,6 +35,7 @@ def test_other_words_find_a_message_once_it_has_a_vector(agent, db):
     hilo("index")
     assert not vectors.has_work(db, agent)
     assert [hit.text for hit in search(View(agent), query).hits] == [PUPPY]
+    assert hilo("search", query, "--scope", "conversations", "--json").json["mode"] == "hybrid"
     assert search(View(agent), "kernel panic in the network driver").hits == []
     talk(agent, ("user", "The walrus is too fresh to have a vector."), conversation="c3")
     assert search(View(agent), "walrus").hits[0].conversation == "c3"
@@ -42,7 +43,8 @@ def test_other_words_find_a_message_once_it_has_a_vector(agent, db):
 
 def test_a_search_tells_when_many_messages_have_no_vectors(agent):
     talk(agent, *(("user", f"Feed walrus {number}.") for number in range(101)))
-    assert search(View(agent), "walrus").notice == "Keywords only for conversations. Run `hilo index`."
+    # An agent with no notes is not told that they lack an index.
+    assert hilo("search", "walrus", "--json").json["notice"] == "Keywords only for conversations. Run `hilo index`."
 
 
 def test_the_newest_come_first_and_the_oldest_give_way(agent, db, embedded, monkeypatch):

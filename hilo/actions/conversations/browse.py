@@ -1,6 +1,6 @@
 """Looking through the stored conversations: the timeline, and one conversation."""
 
-from hilo.capture import projects
+from hilo.capture.projects import chosen_or_general
 from hilo.conversations import citations, stretches
 from hilo.conversations.audience import why_none
 from hilo.conversations.record import Record
@@ -21,7 +21,8 @@ def list_conversations(
         raise UsageError(f"The limit is {limit}.", f"Use one from 1 to {MOST_LISTED:,}.")
     _require_some(view)
     window = Window.parse(since, until, view.agent.settings.zone)
-    its_id = None if not project else 0 if project.lower() == "general" else projects.chosen(view, project).id
+    chosen = chosen_or_general(view, project) if project else None
+    its_id = chosen.id if chosen else 0 if project else None
     with database.connect(view.home) as db:
         return timeline(Record(db, view), window, its_id, limit)
 

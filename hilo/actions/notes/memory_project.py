@@ -1,7 +1,6 @@
 """Which project an explicit memory or a standing agreement is saved for."""
 
-from hilo.actions.notes.search_request import project_or_general
-from hilo.capture.projects import settled
+from hilo.capture.projects import chosen_or_general, settled
 from hilo.errors import UsageError
 from hilo.memory.changes import OWNER
 from hilo.memory.projects.catalog import Project
@@ -38,4 +37,4 @@ def _as_told(view: View, named: str | None, general: bool, author: str) -> Proje
         raise UsageError("A memory is either general or one project's.", "Nothing was saved; leave out one of the two.")
     if author != OWNER:
         view = settled(view)  # only the owner may save anything from an excluded project
-    return project_or_general(view, named) if named else None
+    return chosen_or_general(view, named) if named else None

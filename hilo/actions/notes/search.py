@@ -103,7 +103,7 @@ def search_main_node(remote: Remote, request: SearchRequest, tree: str | None) -
 
 def _search_with(searcher: "Searcher", view: View, request: SearchRequest) -> SearchAnswer:
     from hilo.conversations import index
-    from hilo.search.searcher import check_request
+    from hilo.search.searcher import TRY_UNQUOTED, check_request
 
     check_request(request.query, request.limit)
     with stamps.reading(view) as stamper:
@@ -119,7 +119,10 @@ def _search_with(searcher: "Searcher", view: View, request: SearchRequest) -> Se
         said = _in_conversations(view, request, words, focus, notes)
     elif request.scope == "all" and not request.notes_only and view.agent.settings.conversation_search:
         said = _beside_notes(view, request, words, focus, notes, has_messages)
-    return SearchAnswer(notes.mode, " ".join(filter(None, (notes.notice, said.notice))) or None, notes.hits, said.hits)
+    if said.hits and notes.notice:  # a conversation has the phrase, so there is no need to try again
+        notes = replace(notes, notice=notes.notice.replace(f" {TRY_UNQUOTED}", ""))
+    mode = said.mode if request.scope == "conversations" else notes.mode
+    return SearchAnswer(mode, " ".join(filter(None, (notes.notice, said.notice))) or None, notes.hits, said.hits)
 
 
 def _beside_notes(

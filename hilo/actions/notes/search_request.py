@@ -2,11 +2,10 @@
 
 from dataclasses import dataclass, replace
 
-from hilo.capture.projects import chosen as chosen_project
+from hilo.capture.projects import chosen_or_general
 from hilo.conversations.window import Window
 from hilo.errors import UsageError
-from hilo.memory.projects.catalog import Project, Projects
-from hilo.memory.projects.labels import GENERAL
+from hilo.memory.projects.catalog import Projects
 from hilo.memory.view import View
 from hilo.search.budget import DEFAULT_LIMIT
 from hilo.search.focus import Focus, focus_of
@@ -36,16 +35,8 @@ class SearchRequest:
 
     def focus(self, view: View, projects: Projects) -> tuple[Focus, str]:
         """What to search and favour among the notes, and the words to look for."""
-        chosen = [project_or_general(view, self.project)] if self.project else None
+        chosen = [chosen_or_general(view, self.project)] if self.project else None
         if chosen and self.with_general:
             chosen.append(None)
         (focus, words), window = focus_of(self.query, projects, view.project), self.window(view)
         return replace(focus, only=chosen, since=window.first_day, until=window.last_day), words
-
-
-def project_or_general(view: View, name_or_folder: str) -> Project | None:
-    if name_or_folder.strip().casefold() == GENERAL:
-        return None
-    if name_or_folder == view.folder and view.project and view.project.id:
-        return view.project
-    return chosen_project(view, name_or_folder, of_anyone=view.hears == "all" and not view.is_remote)

@@ -33,7 +33,7 @@ def in_project(view: View, name_or_folder: str | None) -> View:
     """The same caller, as if its session were in that project. It sees no other trees for that."""
     if name_or_folder is None:
         return view
-    return replace(view, project=projects.chosen(view, name_or_folder, of_anyone=not view.is_remote), folder="")
+    return replace(view, project=projects.chosen(view, name_or_folder, of_anyone=view.is_owners), folder="")
 
 
 def _health(agent: Agent, ping_wait: float, is_remote: bool) -> Section | None:

@@ -66,6 +66,11 @@ def mentioned(text: str, projects: Projects) -> list[Project]:
     return list(dict.fromkeys(found))
 
 
+def named_in(text: str, projects: Projects) -> list[Project]:
+    """The projects whose name stands in the text, if only as an ordinary word."""
+    return list(dict.fromkeys(filter(None, map(projects.named, _NAME.findall(text)))))
+
+
 def _is_plain(name: str, before: str, after: str) -> bool:
     ends_phrase = not ((following := _NOUN_FOLLOWS.match(after)) and not is_function_word(following[1]))
     has_kind = _KIND_FOLLOWS.match(after) or (_JOINER_LEADS.search(before) and _KINDS_FOLLOW.match(after))

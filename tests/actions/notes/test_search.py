@@ -9,6 +9,7 @@ import pytest
 
 import hilo as api
 from hilo.actions.notes.search import search
+from hilo.errors import HiloError
 from hilo.memory.view import View
 from hilo.node.daemon import Daemon
 from hilo.node.server import serving
@@ -137,3 +138,30 @@ def test_the_daemon_is_told_who_asks_and_from_where(filled, work_in):
             assert search(replace(View(filled), hears="none"), "backoff").conversations == []
         assert len(asked) == 3
         assert daemon.search("scout", "backoff", "all", 10)["conversations"] == []
+
+
+def test_an_excerpt_cannot_forge_a_tag_in_the_json_that_a_model_reads(filled):
+    said = tools_of(filled)("search", query="browsers").structured_content["conversations"]
+    assert said[0]["text"].startswith("Why do &lt;b>retries&lt;/b>")
+
+
+def test_a_visitor_is_not_told_the_names_of_the_owners_projects(filled):
+    (Path.home() / "takeover").mkdir()
+    say(filled, "Buy the rival.", workspace=str(Path.home() / "takeover"))
+    hilo("capture")
+    for user, is_told in ((None, True), (lambda: "visitor", False)):
+        with api.open(agent="scout", user=user) as memory:
+            for ask in (memory.search, memory.recall, memory.context):
+                with pytest.raises(HiloError) as refused:
+                    ask("rival", project="takeov")
+                assert ("takeover" in str(refused.value)) == is_told
+
+
+def test_a_phrase_that_only_a_conversation_has_needs_no_second_try(filled):
+    assert "Without quotes" in hilo("search", '"in new browsers"').err
+    found = hilo("search", '"in old browsers"')
+    assert "in old browsers" in found.out and "Without quotes" not in found.err
+
+
+def test_a_time_at_the_edge_of_the_calendar_finds_nothing(filled):
+    assert searched("retries", "--until", "0001-01-01T00:00:00") == ([], [])
