@@ -195,7 +195,7 @@ class Daemon:
         if time.monotonic() >= self._next_alerts:
             self._next_alerts = time.monotonic() + _ALERT_SECONDS
             inbox.post_alerts(self._home, db)
-        timetable.post_due_report(self._home, db, runs_busy or self._indexing.busy)
+        timetable.start_due_report(self._home, db, self._jobs, runs_busy or self._indexing.busy)
         timetable.start_due_delivery(db, self._jobs)
 
     def _loadable_agents(self) -> list[Agent]:

@@ -40,6 +40,13 @@ def deliver(home: Home) -> str:
     return " ".join([f"sent {sent}.", *failures])
 
 
+def report(home: Home) -> str:
+    from hilo.actions.health import inbox
+
+    inbox.post_report(home)
+    return "posted"
+
+
 def backup(home: Home) -> str:
     from hilo.actions.backup.daily import take_daily
 
@@ -87,7 +94,7 @@ def run_job(root: str, work: Callable[[Home], str]) -> None:
 
 
 def main(root: str, kind: str, name: str = "") -> None:
-    of_node = {"deliver": deliver, "backup": backup, "doctor": doctor, "orders": orders, "update": update}
+    of_node = {job.__name__: job for job in (deliver, report, backup, doctor, orders, update)}
     run_job(root, of_node.get(kind) or partial(consolidate, name=name, forming=kind == "form"))
 
 

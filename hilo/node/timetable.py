@@ -61,13 +61,14 @@ def start_due_backup(home: Home, db: Database, agents: Iterable[Agent], jobs: Jo
         jobs.start("backup")
 
 
-def post_due_report(home: Home, db: Database, busy: bool) -> None:
+def start_due_report(home: Home, db: Database, jobs: Jobs, busy: bool) -> None:
+    """The report is a job, since counting what needs a review reads every note and asks git."""
     node = node_settings(home)
     came_due = schedules.due_at(db, schedules.REPORT, node.report_schedule, node.zone)
     if not came_due or schedules.is_since(inbox.last_report_at(db), came_due):
         return
     if not busy or came_due < clock.stamp(clock.now() - _REPORT_PATIENCE):
-        inbox.post_report(home)
+        jobs.start("report")
 
 
 def follow_fleet(home: Home, db: Database, jobs: Jobs) -> None:
