@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from hilo.actions.runs.estimate import cost_in_words, estimate, nights_in_words
+from hilo.actions.runs.estimate import cost_in_words, estimate, nights_in_words, review_in_words
 from hilo.cli.common import AgentOption, HomeOption, JsonOption, YesOption, ask_first, in_terminal, load_agent
 from hilo.cli.output import (
     exit_by_outcome,
@@ -84,10 +84,16 @@ def backfill_command(
 
 
 def _ask_before_run(agent: "Agent", kind: str, yes: bool) -> None:
-    if in_terminal() and not yes and payer(agent) and (planned := estimate(agent, kind)).batches:
+    if yes or not (in_terminal() and payer(agent)):
+        return
+    planned = estimate(agent, kind)
+    review = review_in_words(planned.review_tokens)
+    if planned.batches:
         cost = cost_in_words(planned.connection, planned.estimated_tokens, planned.estimated_dollars, planned.payer)
-        cost += nights_in_words(planned.nights)
+        cost += nights_in_words(planned.nights) + review
         ask_first(f"{count(planned.batches_total, 'batch')} for {agent.settings.model}. {cost}", yes)
+    elif review:
+        ask_first(f"Nothing new to consolidate.{review}", yes)
 
 
 def run_and_report(agent: "Agent", as_json: bool, marked: bool = False) -> None:
@@ -139,8 +145,9 @@ def _print_result(agent: "Agent", result: "Consolidation") -> None:
 
 def _print_estimate(planned: "Estimate") -> None:
     warn(planned.warnings)
+    review = review_in_words(planned.review_tokens)
     if not planned.batches:
-        say("Nothing new to consolidate.")
+        say(f"Nothing new to consolidate.{review}")
         return
     if planned.run:
         say(f"Run {planned.run} is unfinished and would go on with:")
@@ -158,6 +165,6 @@ def _print_estimate(planned: "Estimate") -> None:
     )
     print_table(("Batch", "From", "To", "Conversations", "Messages", "Characters", "Estimated tokens"), rows)
     cost = cost_in_words(planned.connection, planned.estimated_tokens, planned.estimated_dollars, planned.payer)
-    say(f"\n{cost}{nights_in_words(planned.nights)}")
+    say(f"\n{cost}{nights_in_words(planned.nights)}{review}")
     if planned.left_pending:
         say(f"{count(planned.left_pending, 'message')} would stay pending for another run.")

@@ -2,12 +2,12 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import islice
 
 from hilo import clock
-from hilo.consolidate.handover_text import as_finished
+from hilo.consolidate.handover_text import as_finished, open_part
 from hilo.consolidate.handovers import Handover, is_by_a_run
 from hilo.consolidate.overlay import Overlay
 from hilo.consolidate.receipt import Receipt
@@ -18,9 +18,13 @@ from hilo.memory.forgotten import Forgotten
 from hilo.memory.history.origins import wording
 from hilo.review.authors import Authors
 from hilo.review.findings import CONFLICT, CONTRADICTION, DUPLICATE, Finding, Lines
+from hilo.review.statements import Statement
+from hilo.review.survey import Survey
 from hilo.text import conflicts
+from hilo.text.terms import content_words
 
 _MOST_FINDINGS = 40
+_MOST_LATER_LINES = 5
 _DETAIL = re.compile(r"[\w./:-]*(?:\d|\w[/_.]\w)[\w./:-]*")
 
 
@@ -40,13 +44,17 @@ class Shown:
 class Item:
     finding: Finding
     shown: list[Shown]
+    # What was noted of a handover's open work since.
+    later: Sequence[str] = ()
 
     @property
     def text(self) -> str:
         """All that the model is told of the finding."""
         said = [it for shown in self.shown for it in (shown.lines.text, *(quote for _, quote in shown.quotes))]
         handover = [self.finding.handover.text] if self.finding.handover else []
-        return "\n".join([self.finding.reason, *said, *handover, *(it.effect for it in self.finding.remedies)])
+        return "\n".join(
+            [self.finding.reason, *said, *handover, *self.later, *(it.effect for it in self.finding.remedies)]
+        )
 
 
 @dataclass
@@ -58,10 +66,10 @@ class Agenda:
     closed: list[Handover] = field(default_factory=list)
 
     @classmethod
-    def of(cls, db: Database, agent: Agent, findings: Sequence[Finding]) -> "Agenda":
+    def of(cls, db: Database, agent: Agent, found: Survey, settled: Collection[str]) -> "Agenda":
         """As many findings as fit one batch, without those in which nothing is a model's to change."""
         items, room = [], agent.settings.batch_chars
-        for item in islice(_items(db, agent, findings), _MOST_FINDINGS):
+        for item in islice(_items(db, agent, found, settled), _MOST_FINDINGS):
             if len(item.text) <= room:
                 items.append(item)
                 room -= len(item.text)
@@ -95,7 +103,7 @@ class Agenda:
                 yield f"Both lines of a pair are gone. Keep one: {lines[0].text[:120]!r}."
 
 
-def _items(db: Database, agent: Agent, findings: Sequence[Finding]) -> Iterator[Item]:
+def _items(db: Database, agent: Agent, found: Survey, settled: Collection[str]) -> Iterator[Item]:
     authors, forgotten = Authors(db, agent.tree), Forgotten.load(db, agent.tree.id)
 
     def shown(lines: Lines, is_conflict: bool) -> Shown:
@@ -106,13 +114,30 @@ def _items(db: Database, agent: Agent, findings: Sequence[Finding]) -> Iterator[
         # Markers alone are no model's to remove: that would declare both of the owner's versions true.
         return Shown(lines, lines.text.split("\n") if owners == said else owners, quotes)
 
-    for finding in findings:
+    for finding in (it for it in found.findings if it.id not in settled):
         item = Item(finding, [shown(it, finding.kind == CONFLICT) for it in finding.lines])
         handover = finding.handover
         # A handover of a user or a workspace is not for a turn that reaches only the agent's own notes.
         is_ours = handover and not (handover.user_tree or handover.workspace_tree)
-        if any(it.editable for it in item.shown) or (handover and is_ours and is_by_a_run(db, agent.name, handover)):
+        if any(it.editable for it in item.shown):
             yield item
+        elif handover and is_ours and is_by_a_run(db, agent.name, handover):
+            noted = _noted_since(handover, found.statements.get(finding.project, []), authors)
+            # Age alone shows no model whether the work was done.
+            if later := list(islice(noted, _MOST_LATER_LINES)):
+                yield replace(item, later=later)
+
+
+def _noted_since(handover: Handover, statements: list[Statement], authors: Authors) -> Iterator[str]:
+    """The lines of a later day that share two words with one of the handover's open items, or its only word."""
+    work = (line for line in open_part(handover.text).split("\n") if not line.startswith("#"))
+    items = list(filter(None, map(content_words, work)))
+    for statement in statements:
+        words, lines = content_words(statement.words), statement.lines
+        if any(len(words & it) >= min(2, len(it)) for it in items):
+            day = lines.date or authors.written_on(lines)
+            if day and day.isoformat() > handover.through[:10]:
+                yield lines.text
 
 
 def _wordings(text: str) -> Counter[str]:

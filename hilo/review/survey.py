@@ -27,6 +27,7 @@ class Survey:
     findings: list[Finding]
     # Why some notes were not looked at.
     warnings: list[str]
+    statements: Mapping[Project | None, list[Statement]]
 
 
 def survey(db: Database, view: View) -> Survey:
@@ -39,23 +40,30 @@ def survey(db: Database, view: View) -> Survey:
         except UnreadableNoteError as error:
             warnings.append(str(error))
     handovers = live_handovers.current(db, view, anyones=True) if tree.scope == "agent" else []
+    statements = _by_project(notes, projects)
     found = [
         *(it for path, text in notes.items() for it in markup.conflict_markers(path, text, projects)),
         *markup.broken_links(tree, notes, list(listing.notes), projects),
         *stale.stale_handovers(handovers, projects),
-        *_in_statements(db, Authors(db, tree), notes, projects),
+        *_in_statements(db, Authors(db, tree), statements, projects),
     ]
     distinct = {it.id: it for it in found if not (it.project and it.project.excluded)}
-    return Survey(sorted(distinct.values(), key=lambda it: list(KINDS).index(it.kind)), warnings)
+    return Survey(sorted(distinct.values(), key=lambda it: list(KINDS).index(it.kind)), warnings, statements)
 
 
-def _in_statements(db: Database, authors: Authors, notes: Mapping[str, str], projects: Projects) -> Iterator[Finding]:
+def _by_project(notes: Mapping[str, str], projects: Projects) -> dict[Project | None, list[Statement]]:
     by_project: defaultdict[Project | None, list[Statement]] = defaultdict(list)
     for path, text in notes.items():
         # A daily note or an archive records how things stood, and may well differ from today.
         if not (is_contents_page(path) or is_history(path, projects)):
             for statement in statements_in(path, text, projects):
                 by_project[statement.project].append(statement)
+    return dict(by_project)
+
+
+def _in_statements(
+    db: Database, authors: Authors, by_project: Mapping[Project | None, list[Statement]], projects: Projects
+) -> Iterator[Finding]:
     for project, statements in by_project.items():
         yield from contradictions(statements)
         yield from duplicates(statements, authors.is_owners)

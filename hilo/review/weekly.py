@@ -1,5 +1,6 @@
 """The weekly run, which hands a model the findings that it has not judged yet."""
 
+from contextlib import suppress
 from datetime import timedelta
 
 from hilo import clock
@@ -25,11 +26,9 @@ def review_weekly(db: Database, agent: Agent, scheduled: bool) -> list[str]:
     if not _is_due(db, agent):
         return []
     try:
-        found = survey(db, View(agent))
+        agenda = _agenda(db, agent)
     except HiloError as error:
         return [f"The notes were not reviewed. {error}"]
-    settled = marks.marked(db, agent.name, marks.DISMISSED) | marks.marked(db, agent.name, marks.JUDGED)
-    agenda = Agenda.of(db, agent, [it for it in found.findings if it.id not in settled])
     if not agenda.items:
         return []
     run = upkeep.run_alone(db, agent, runs.REVIEW, scheduled, agenda)
@@ -42,6 +41,18 @@ def review_weekly(db: Database, agent: Agent, scheduled: bool) -> list[str]:
             f"The weekly review made changes. `hilo diff {run.id}` shows them; `hilo undo {run.id}` takes them back."
         ]
     return []
+
+
+def may_follow(db: Database, agent: Agent, *, notes_will_change: bool) -> bool:
+    """Whether the next start may end with a call. A run's own new lines can make findings."""
+    with suppress(HiloError):
+        return _is_due(db, agent) and (notes_will_change or bool(_agenda(db, agent).items))
+    return False
+
+
+def _agenda(db: Database, agent: Agent) -> Agenda:
+    settled = marks.marked(db, agent.name, marks.DISMISSED) | marks.marked(db, agent.name, marks.JUDGED)
+    return Agenda.of(db, agent, survey(db, View(agent)), settled)
 
 
 def _is_due(db: Database, agent: Agent) -> bool:

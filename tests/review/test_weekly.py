@@ -117,7 +117,11 @@ def test_the_model_may_close_a_runs_old_handover_and_not_the_owners(agent, claud
     hilo("handover", "write", "--objective=Taxes", "--next=File", "--conversation=mine")
     set_clock("2026-07-01T09:00:00+00:00")
     model(claude, handovers=[{"conversation_id": it, "closed": True} for it in ("c1", "mine")])
-    start(make_agent(agent.home, weekly_review=True))
+    start(on := make_agent(agent.home, weekly_review=True))
+    assert claude.requests == [], "nothing shows yet what became of the work"
+    write_notes(agent.tree, {"a.md": "- 2026-06-20: Gift cards are on sale, and taxes are filed.\n"})
+    start(on)
+    assert "<noted_later>- 2026-06-20: Gift cards" in sent_to(claude)
 
     def still_open():
         return sorted(it["conversation"] for it in hilo("handover", "list", "--json").json["handovers"])
@@ -143,3 +147,10 @@ def test_a_run_is_the_owners_even_if_the_schedule_finishes_it(agent, claude):
     listed = hilo("run", "list", "--json").json["runs"]
     assert [(it["kind"], it["started_by"]) for it in listed] == [("nightly", "schedule"), ("nightly", "owner")]
     assert [line.split()[1] for line in hilo("run", "list").out.splitlines()[2:]] == ["nightly", "manual"]
+
+
+def test_the_estimate_tells_of_a_review_that_will_follow(agent, claude, contradicted):
+    assert "The weekly review is due" in hilo("consolidate", "--dry-run").out
+    model(claude)
+    start(agent)
+    assert "review" not in hilo("consolidate", "--dry-run").out

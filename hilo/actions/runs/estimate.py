@@ -12,10 +12,12 @@ from hilo.consolidate.batch_spans import Span
 from hilo.consolidate.cost import meter
 from hilo.consolidate.cost.meter import Tokens
 from hilo.consolidate.cost.payer import payer
+from hilo.consolidate.cost.prices import bytes_per_token
 from hilo.consolidate.runs import early_saves, freeze
 from hilo.consolidate.turn import prompt, tools
 from hilo.home import database
 from hilo.memory.agent import Agent
+from hilo.review import weekly
 from hilo.text.display import money
 
 # Guesses, since the model decides: it reads once and then writes, and sees this much of the notes.
@@ -50,6 +52,8 @@ class Estimate:
     warnings: list[str]
     # How long all that is pending takes, if the daily cap cannot cover it.
     nights: int | None = None
+    # What a full batch of findings takes, if the weekly review may follow. It is not in `estimated_tokens`.
+    review_tokens: int = 0
 
 
 def estimate(agent: Agent, kind: str = runs.NIGHTLY) -> Estimate:
@@ -66,6 +70,7 @@ def estimate(agent: Agent, kind: str = runs.NIGHTLY) -> Estimate:
             planned = plan.batches
             finished = {span.message.seq for spans in planned for span in spans if span.stop == len(span.message.text)}
             left = max(pending - messages.talk_among(db, finished | plan.unread), 0)
+        reviews = kind == runs.NIGHTLY and weekly.may_follow(db, agent, notes_will_change=bool(planned))
     batches = [_planned(agent, spans) for spans in planned]
     tokens, dollars = cost(agent, len(batches), sum(_text_tokens(agent, spans) for spans in planned))
     return Estimate(
@@ -80,7 +85,12 @@ def estimate(agent: Agent, kind: str = runs.NIGHTLY) -> Estimate:
         payer(agent),
         warnings,
         _nights_for_all(agent, len(batches), tokens, pending / max(pending - left, 1)),
+        cost(agent, 1, round(agent.settings.batch_chars / bytes_per_token(agent.settings.model)))[0] * reviews,
     )
+
+
+def review_in_words(tokens: int) -> str:
+    return f" The weekly review is due, and may take up to about {tokens:,} tokens more." if tokens else ""
 
 
 def nights(agent: Agent, tokens: float) -> int | None:
