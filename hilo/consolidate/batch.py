@@ -10,6 +10,7 @@ from itertools import groupby
 from hilo.consolidate.handovers import Handover
 from hilo.consolidate.shown.abridged import abridged, is_aside
 from hilo.memory.projects.catalog import Project
+from hilo.rules.statements import MAX_STATEMENT_CHARS, typed_words
 from hilo.text.lines import printable
 
 MAX_CONVERSATIONS = 12
@@ -35,6 +36,8 @@ class Part:
     label: str = ""
     # Whether the agent went on working after it, in the same turn.
     is_midway: bool = False
+    # Whether the host named a sender whom the settings do not give as the owner.
+    is_anothers: bool = False
 
     @cached_property
     def shown(self) -> str:
@@ -42,6 +45,23 @@ class Part:
         if self.number:
             return self.text
         return "" if self.is_midway and is_aside(self.text) else abridged(self.role, self.text)
+
+    @property
+    def own_words(self) -> str:
+        """Of a message split over batches, only the first and last paragraphs are surely outside any paste."""
+        if self.number is None:
+            return self.text
+        if self.number == 1:
+            ends = [self.text.lstrip().partition(gap)[0] for gap in ("\n\n", "\n")]
+        else:
+            # A piece that is not the last was cut after a space or a line end.
+            ends = [] if self.text[-1:].isspace() else [self.text.rpartition(gap)[2] for gap in ("\n\n", "\n")]
+        return next((words for words in ends if len(words) <= MAX_STATEMENT_CHARS), "")
+
+    @cached_property
+    def typed(self) -> str:
+        """What the owner plainly typed, which alone can make a standing rule."""
+        return typed_words(self.own_words) if self.role == "user" and not self.is_anothers else ""
 
     def xml(self, text: str, usual: Project | None = None, *, timed: bool = True, zoned: bool = False) -> str:
         """`usual` is the conversation's project, which a message names only if its own differs."""

@@ -20,6 +20,8 @@ class Overlay:
         self.notes = dict(self.base)
         self.strays: set[str] = set()
         self.restored: set[str] = set()
+        # Each change to a standing note that was taken back, as its path and line.
+        self.refused_rules: list[tuple[str, str]] = []
         self._kept = kept
 
     def read(self, path: str) -> str:
@@ -52,6 +54,13 @@ class Overlay:
             del self.notes[path]
         else:
             self.notes[path] = before
+
+    def put_back(self, path: str, line: str) -> None:
+        """Return a removed line to the end of its note, or all of the note if it was deleted."""
+        if path in self.notes:
+            self.notes[path] = "\n".join([self.notes[path].removesuffix("\n"), line, ""]).lstrip("\n")
+        else:
+            self.restore(path, [])
 
     def delete(self, path: str) -> None:
         path = self._writable(path)

@@ -17,6 +17,7 @@ from hilo.memory.projects.labels import FOLDER, contents_page_of, label_of
 from hilo.memory.tree import CONTENTS_PAGE
 
 ALL_PROJECTS = f"{FOLDER}/INDEX.md"
+_TITLE_CHARS = 120
 
 
 def link_project_notes(overlay: Overlay, projects: Projects) -> None:
@@ -49,4 +50,6 @@ def _link(overlay: Overlay, page: str, page_title: str, note: str, title: str, r
 
 def _title(path: str, text: str) -> str:
     heading = next((line[2:].strip() for line in text.split("\n") if line.startswith("# ")), "")
-    return heading[:80] or posixpath.splitext(posixpath.basename(path))[0]
+    if len(heading) > _TITLE_CHARS:
+        heading = f"{heading[: _TITLE_CHARS + 1].rsplit(' ', 1)[0].rstrip(',;:')}…"
+    return heading or posixpath.splitext(posixpath.basename(path))[0]

@@ -14,6 +14,7 @@ _SAID_OF_ONESELF = any_of("""prefer, would rather, (?:like|love|hate)(?! it| th)
     (?:as|at|for|from|remotely), speak, grew up, go by, was born, am (?:an?|from|based|new to|\\w+.handed)""")
 _SELF = rf"i {ADVERBS}{_SAID_OF_ONESELF}|(?:call|address) me\b"
 _OWNED = r"my ((?:[\w'-]+ ){1,3}?)(?:is|are|has|have|\w+s)\b"
+_IS_MINE = r"(?!(?:it|this|that|these|those|here)\b)(?:[\w'-]+ ){1,2}(?:is|are) my ((?:[\w'-]+ ?){1,3})\W*$"
 # These belong to a person, although they are words of work too.
 _OF_A_PERSON = any_of("manager, lead, partner, email, office, team, company, favou?rite, preferred, time ?zone, github")
 _HOW_TO_TALK = any_of("""(?:ask|tell|warn|talk to|check with) me, (?:british|american) (?:english|spelling),
@@ -45,7 +46,7 @@ def names_this_place(statement: str) -> bool:
 
 def _is_personal(piece: str) -> bool:
     text = re.sub(_ASKS_TO_KEEP, "", ", ".join(clause.text for clause in clauses_of(piece)))
-    if owned := re.match(_OWNED, text):
+    if owned := re.match(_OWNED, text) or re.match(_IS_MINE, text):
         return has(_OF_A_PERSON, owned[1]) or not (mentions(WORK | WORKADAY, owned[1]) or has(IDENTIFIER, owned[1]))
     if has(IDENTIFIER, text):
         return False

@@ -15,9 +15,8 @@ MAX_STATEMENT_CHARS = 1_500
 # Nobody types more than this. A longer message is a document with a few words of the owner's at either end.
 MAX_TYPED_CHARS = 6_000
 _COMMAND = re.compile(r"\s*/(?:learn|remember|memori[sz]e)\b:?\s*", re.IGNORECASE)
-_OTHER_COMMAND = re.compile(
-    r"\s*(?:/[a-z][\w:-]*(?:\s|$)|!|\[cron:|\[The same [\d,]+ characters|Base directory for this skill)"
-)
+_BY_A_HOST = re.compile(r"\s*(?:\[cron:|\[The same [\d,]+ characters|Base directory for this skill)")
+_OTHER_COMMAND = re.compile(rf"\s*(?:/[a-z][\w:-]*(?:\s|$)|!)|{_BY_A_HOST.pattern}")
 _UNSAVABLE = re.compile(r"\[redacted|\[(?:forgotten|purged)\]|\[(?:Image|Pasted text) #", re.IGNORECASE)
 _LEANS_BACK = r"(?:it|its|they|their|he|she|his|her|because|otherwise|the reason|too)\b"
 _ONLY_ASKS = content_words("""remember memorize memorise keep bear mind forget don't never note notes take make write
@@ -49,6 +48,11 @@ def typed_and_pasted(text: str) -> list[Block]:
     if sum(len(block.text) for block in found if not block.pasted) <= MAX_TYPED_CHARS:
         return found
     return [block for block in (found[0], found[-1]) if not block.pasted and len(block.text) <= MAX_STATEMENT_CHARS]
+
+
+def typed_words(text: str) -> str:
+    """One message of the owner's, less whatever may have been pasted into it or written by a host."""
+    return "" if _BY_A_HOST.match(text) else "\n".join(it.text for it in typed_and_pasted(text) if not it.pasted)
 
 
 def _from_blocks(found: list[Block]) -> Iterator[Statement]:

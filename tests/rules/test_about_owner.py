@@ -46,3 +46,8 @@ def test_what_is_plainly_about_the_owner(text):
 )
 def test_the_rest_stays_with_the_project(text):
     assert not is_about_owner(text)
+
+
+@pytest.mark.parametrize(("said", "expected"), [("Priya is my accountant.", True), ("Redis is my database.", False)])
+def test_a_fact_that_ends_in_my_is_judged_as_one_that_starts_so(said, expected):
+    assert is_about_owner(said) is expected

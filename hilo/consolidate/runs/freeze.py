@@ -133,7 +133,8 @@ def assemble(db: Database, view: View, batch_id: str, spans: list[Span], zone: Z
         text, scope = shown_text(span, forgotten), early_saves.scope_of(db, message.seq) if view.shared else None
         project = projects.get(message.project)
         part = Part(message.seq, shown_id, message.role, at, text, _part_number(db, span), scope, project)
-        part = replace(part, is_midway=message.seq in midway)
+        is_anothers = view.person is None and message.user not in (None, view.agent.settings.user)
+        part = replace(part, is_midway=message.seq in midway, is_anothers=is_anothers)
         before = next((it for it in reversed(parts.get(message.conversation, [])) if it.shown), None)
         part = replace(part, label=before.label if before and _runs_on(before, part) else _label(part, uses))
         parts.setdefault(message.conversation, []).append(part)

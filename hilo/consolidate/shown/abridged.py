@@ -32,6 +32,8 @@ _REASON = re.compile(r"\b(?:because|since|instead|rather than|tomorrow)\b", re.I
 _MACHINE_LINE = re.compile(
     r"\s{2,}[^-*\s]|\W{0,2}\d[\d/-]*[T :]\d\d|\[|[A-Z]{4,7}\b[: ]+\S*[\d/.:]|npm (?:ERR|WARN|notice)"
 )
+# These outweigh a start that looks like a program's, such as an indent or the mark of an attached image.
+_SPEECH = re.compile(r"^\[(?:Image|Pasted text) #|(?<!\S)(?:I|I['’]\w+|(?i:we|my|let's|always|never|don['’]t)) [a-z]")
 _LIST_ITEM = re.compile(r"\s*(?:[-*]|\d{1,3}[.)]) ")
 _WORD = re.compile(r"\W{0,2}[A-Za-z][A-Za-z'’-]*\d*\W{0,3}|.*[^\W\x00-\x7f].*")
 _FINDING = re.compile(
@@ -98,7 +100,8 @@ def _may_be_typed(line: str) -> bool:
         return True
     tokens = line.split()
     words = sum(_WORD.fullmatch(token[:40]) is not None for token in tokens)
-    return not _MACHINE_LINE.match(line) and (words * 2 > len(tokens) or words >= 6)
+    is_output = _MACHINE_LINE.match(line) and not _SPEECH.search(line)
+    return not is_output and (words * 2 > len(tokens) or words >= 6)
 
 
 def _ends(text: str, most: int, errors_kept: int = _ERRORS_KEPT) -> str:

@@ -10,7 +10,9 @@ from dataclasses import dataclass
 from hilo.consolidate.receipt import Claim
 from hilo.consolidate.staging import Staging
 
-_CITATION = re.compile(r" ?\[cite (\S{1,200}?): ((?:[^\[\]\n]|\[[^\[\]\n]*\]){1,1000}|.{1,1000})\]")
+_CITATION = re.compile(r" ?\[cite[: ]((?:[^\[\]\n]|\[[^\[\]\n]*\]){1,1200}|.{1,1200}?)\](?!\()", re.IGNORECASE)
+# A real id may hold colons, and a model may leave out the colon or the quote.
+_ID_AND_QUOTE = re.compile(r"(\S+?): (.*)|([^\s:,]*)[:,]?(.*)")
 
 
 @dataclass(frozen=True)
@@ -21,14 +23,16 @@ class Citation:
 
 
 def separated(text: str, present: str) -> tuple[str, list[Citation]]:
-    """The text without its citations, and those. A line that the note has already is the owner's, and stays whole."""
-    lines, citations, known = list[str](), list[Citation](), set(present.split("\n"))
+    """The text without its citations, and those. What looks like one but stands in `present` is real text."""
+    lines, citations = list[str](), list[Citation]()
     for line in text.split("\n"):
-        bare = line if line in known else _CITATION.sub("", line)
-        if bare != line:
+        bare, found = line, [it for it in _CITATION.finditer(line) if not _is_in(present, it[0].strip())]
+        for it in reversed(found):
+            bare = bare[: it.start()] + bare[it.end() :]
+        if found:
             cited = bare.strip() or next((it.strip() for it in reversed(lines) if it.strip()), "")
-            citations += (Citation(cited, found[1], _unquoted(found[2])) for found in _CITATION.finditer(line))
-        if bare.strip() or bare == line:
+            citations += (_citation(cited, it[1]) for it in found)
+        if bare.strip() or not found:
             lines.append(bare)
     return "\n".join(lines), citations
 
@@ -43,6 +47,16 @@ def claims_from(citations: list[Citation], staging: Staging) -> Iterator[Claim]:
                     yield Claim(
                         path=path, tree=overlay.tree.scope, text=it.text, message_id=it.message_id, quote=it.quote
                     )
+
+
+def _is_in(present: str, words: str) -> bool:
+    return words in present or words.replace("\\", "") in present
+
+
+def _citation(text: str, inside: str) -> Citation:
+    found = _ID_AND_QUOTE.match(inside.strip())
+    assert found
+    return Citation(text, found[1] or found[3], _unquoted(found[2] or found[4] or ""))
 
 
 def _unquoted(quote: str) -> str:

@@ -28,6 +28,7 @@ _MAX_LISTED = 1000
 _MAX_READ_CHARS = 100_000
 _SEARCH_HITS = 10
 _SEARCHED_TERMS = 12
+_MORE_MATCH = "These are only the best matches. For more, search with fewer or rarer words, or read the notes."
 
 
 @dataclass(frozen=True)
@@ -45,6 +46,7 @@ class Toolbox:
         self._batch, self._staging, self._searcher = batch, staging, searcher
         self._refused_writes: set[str] = set()
         self._citations: list[citations.Citation] = []
+        self._said = "\n".join(part.text for part in batch.parts)
 
     @property
     def finished(self) -> bool:
@@ -129,18 +131,19 @@ class Toolbox:
         return "Staged."
 
     def _without_citations(self, text: str, present: str) -> str:
-        text, found = citations.separated(text, present)
+        text, found = citations.separated(text, f"{present}\n{self._said}")
         cited_again = {it.text for it in found}
         self._citations = [*(it for it in self._citations if it.text not in cited_again), *found]
         return text
 
     def _search(self, query: str) -> str:
         """The query's best passages, then those of each term that they lack, since a model lists unrelated terms."""
-        hits, terms = self._hits(query, _SEARCH_HITS), query.replace('"', " ").split()
+        hits, terms = self._hits(query, _SEARCH_HITS + 1), query.replace('"', " ").split()
+        more = [_MORE_MATCH] if len(hits) > _SEARCH_HITS else []
         for term in terms if 1 < len(terms) <= _SEARCHED_TERMS else ():
             if not content_words(term) <= content_words(" ".join(hit.text for hit in hits)):
                 hits += self._hits(term, 2)
-        return "\n".join(dict.fromkeys(map(self._cited, hits))) or "Nothing found."
+        return "\n".join([*more, *dict.fromkeys(map(self._cited, hits))]) or "Nothing found."
 
     def _hits(self, query: str, limit: int) -> list[Hit]:
         staged, changed = [], set[str]()
@@ -159,7 +162,7 @@ class Toolbox:
 
     def _submit(self, receipt: Receipt) -> ToolResult:
         vouched_for = self._refused_writes if self._citations else receipt.notes
-        verdict = verify(self._with_citations(receipt), self._batch, self._staging)
+        verdict = verify(self._with_citations(self._in_plain_words(receipt)), self._batch, self._staging)
         # Sent along with a failed edit, the receipt would vouch for a fact that was never written.
         if not verdict.stops and (missed := self._refused_writes.intersection(vouched_for)):
             verdict = Verdict([stop("notes", f"{', '.join(sorted(missed))} is listed, but its edit failed.")])
@@ -167,6 +170,16 @@ class Toolbox:
             link_project_notes(self._staging.own, self._staging.projects)
             verdict = replace(verdict, proposal=replace(verdict.proposal, changes=self._staging.changes()))
         return self._judged(verdict)
+
+    def _in_plain_words(self, receipt: Receipt) -> Receipt:
+        """A model that cites in its edits may do so in the receipt's texts too."""
+
+        def bare(text: str) -> str:
+            return citations.separated(text, self._said)[0]
+
+        handovers = [it.model_copy(update={"text": bare(it.text)}) for it in receipt.handovers]
+        claims = [it.model_copy(update={"text": bare(it.text)}) for it in receipt.claims]
+        return receipt.model_copy(update={"handovers": handovers, "claims": claims, "summary": bare(receipt.summary)})
 
     def _with_citations(self, receipt: Receipt) -> Receipt:
         """An edit that cites speaks for itself, so the receipt need not list its note or the pages that link to it."""

@@ -63,8 +63,8 @@ def _check_project(place: str, project: Project, basis: list[Part]) -> Iterator[
     named = re.compile(rf"(?<![\w-]){re.escape(project.name)}(?![\w-])", re.IGNORECASE)
     others = [part.project for part in basis if part.project and part.project != project]
     if others and len(others) == len(basis) and not any(named.search(part.text) for part in basis):
-        cause = f"{place} was said in the project {others[0].name}, and nothing there speaks of {project.name}."
-        yield stop("projects", f"{cause} Move it to {folder_of(others[0])}/.")
+        cause = f"{place} was said in the project {others[0].name}, and cites no message that names {project.name}."
+        yield stop("projects", f"{cause} Move it to {folder_of(others[0])}/. Or add a citation of a message that does.")
 
 
 def _check_general(place: str, evidence: list[tuple[Part, str]]) -> Iterator[Finding]:

@@ -48,3 +48,9 @@ def test_a_reply_loses_long_source_code_and_keeps_its_commands():
 )
 def test_an_aside_has_no_finding(reply, aside):
     assert is_aside(reply) == aside
+
+
+@pytest.mark.parametrize("start", ["[Image #1] ", "    ", "NOTE: 3 things. "])
+def test_typed_words_that_start_like_output_stay_whole(start):
+    text = start + "I think the sidebar is too wide on small screens. " * 30
+    assert abridged("user", text) == text

@@ -6,7 +6,7 @@ from hilo.actions.runs.consolidate import start
 from hilo.consolidate.turn.citations import separated
 from tests.support.conversations import say
 from tests.support.homes import write_notes
-from tests.support.turns import LINE, SAID, claim, edit, stubborn, write
+from tests.support.turns import LINE, SAID, claim, edit, live_handover, stubborn, write
 
 pytestmark = pytest.mark.agent(semantic=False)
 
@@ -18,7 +18,10 @@ REAL_ID = "6513270e-269e-4d37-b2a7-4de452e6b438"
     [
         ('- A. [cite 1: "rows[0] is empty"] [cite 2: b]', "- A.", ["rows[0] is empty", "b"]),
         ("- A [cite 1: an open [ one]", "- A", ["an open [ one"]),
-        ("- A.\n  [cite 1: a]\n", "- A.\n", ["a"]),
+        ("- A.\n  [cite 3: a]\n", "- A.\n", ["a"]),
+        ('- A. [Cite 1 "b"] [cite: 2] [cite 3:c]', "- A.", ["b", "", "c"]),
+        ("- A [cite 1: an open [ one], [cite this](b.md)", "- A, [cite this](b.md)", ["an open [ one"]),
+        ("- Still mine [cite 1: a] [cite 2: b]", "- Still mine [cite 1: a]", ["b"]),
         ("- Mine [cite 1: a]", "- Mine [cite 1: a]", []),
     ],
 )
@@ -51,3 +54,20 @@ def test_a_search_for_unrelated_terms_finds_each(agent, claude):
     claude.default = stubborn(("search_notes", {"query": "postgres priya invoices redis kafka"}), batch_id="wrong")
     start(agent)
     assert claude.requests[1].body["messages"][2]["content"][0]["content"].count("We like") == 3
+
+
+def test_a_handover_loses_its_citations_and_the_owner_s_look_alike_stays(agent, claude):
+    say(agent, said := "Our papers mark sources as [cite smith: page 3].", id="1")
+    handovers = [{"conversation_id": "c1", "text": "## Open\n- The paper. [cite 1: Our papers]"}]
+    claude.default = stubborn(write("a.md", f"- {said} [cite 1: mark sources]\n"), handovers=handovers)
+    start(agent)
+    assert (agent.tree.read("a.md"), live_handover(agent).text) == (f"- {said}\n", "## Open\n- The paper.")
+
+
+def test_a_search_says_when_it_shows_only_the_best(agent, claude):
+    write_notes(agent.tree, {f"{n}.md": f"- Redis holds queue{n}.\n" for n in range(14)})
+    say(agent, "Hello.")
+    claude.default = stubborn(*(("search_notes", {"query": it}) for it in ("redis", "queue3")), batch_id="wrong")
+    start(agent)
+    results = claude.requests[1].body["messages"][2]["content"][:2]
+    assert ["only the best" in it["content"] for it in results] == [True, False]

@@ -112,3 +112,10 @@ def test_the_model_sees_its_project_s_pages_and_finds_the_others_labelled(agent,
     assert batch_of(claude.requests[0]).find("conversation").get("project") == "web"
     assert ("Signpost" in first, RULE in first, "projects/api" in first) == (True, True, False)
     assert "projects/api/hosting.md:1: [project api] - Staging" in found
+
+
+def test_a_long_title_is_listed_up_to_a_word_s_end(agent, claude):
+    say(agent, "Hello.", workspace="/srv/web")
+    claude.default = stubborn(write("projects/web/a.md", f"# {'Pagination ' * 20}\n"))
+    start(agent)
+    assert "Pagination…](a.md)" in agent.tree.read("projects/web/INDEX.md")

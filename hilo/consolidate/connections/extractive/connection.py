@@ -11,7 +11,7 @@ from hilo.consolidate.turn.protocol import Turn
 from hilo.consolidate.turn.toolbox import Toolbox
 from hilo.memory.scopes import Scope, labelled
 from hilo.rules.grammar import Kind
-from hilo.rules.statements import MAX_STATEMENT_CHARS, Statement, statements
+from hilo.rules.statements import Statement, statements
 from hilo.rules.tree_parts import by_scope
 from hilo.rules.tree_signs import is_confidential
 from hilo.text.display import count
@@ -24,7 +24,7 @@ class Extractive:
             drop_repeats(turn)
             return
         batch = turn.batch
-        found = [(it, part) for part in batch.parts if part.role == "user" for it in statements(_own_words(part))]
+        found = [(it, part) for part in batch.parts if part.role == "user" for it in statements(part.own_words)]
         notes, claims, outcome = _save(found, turn) if found else ([], [], "nothing to keep")
         handovers = [
             ReceiptHandover(conversation_id=it.id, text=handover(it), closed=False) for it in batch.conversations
@@ -76,15 +76,3 @@ def _filed(statement: Statement, part: Part, toolbox: Toolbox) -> list[tuple[Sco
     kept = [(tree, piece) for tree, scope, piece in pieces if not (scope == "user" and toolbox.user_is_unknown)]
     stays_whole = len(kept) == len(pieces) and len({tree for tree, _ in kept}) == 1
     return [(kept[0][0], statement)] if stays_whole else kept
-
-
-def _own_words(part: Part) -> str:
-    """The text to read. Of a message split over batches, only the first and last paragraphs are surely not pasted."""
-    if part.number is None:
-        return part.text
-    if part.number == 1:
-        ends = [part.text.lstrip().partition(gap)[0] for gap in ("\n\n", "\n")]
-    else:
-        # A piece that is not the last was cut after a space or a line end.
-        ends = [] if part.text[-1:].isspace() else [part.text.rpartition(gap)[2] for gap in ("\n\n", "\n")]
-    return next((words for words in ends if len(words) <= MAX_STATEMENT_CHARS), "")

@@ -11,6 +11,8 @@ from hilo.consolidate.connections.extractive.bullets import DATED, REPLACES, Key
 from hilo.consolidate.connections.extractive.shelf import Shelf
 from hilo.consolidate.halts import Halt, HaltError
 from hilo.consolidate.receipt import Claim
+from hilo.consolidate.verify.claims import comparable
+from hilo.consolidate.verify.standing import LABEL
 from hilo.memory.credentials import find_credentials
 from hilo.memory.projects.catalog import Project
 from hilo.memory.projects.labels import folder_of, instructions_of
@@ -23,7 +25,6 @@ from hilo.text.terms import content_words
 
 MAX_NOTE_LINES = 150
 MAX_NOTE_CHARS = 40_000
-LABEL = "<!-- Saved word for word by Hilo's extractive connection, which uses rules and no model. Edit freely. -->"
 _SAID_IN, _NO_FOLDER, _OWNER = "## Said in ", "## Said outside a project", "## About the owner"
 _MAX_REPLACED_CHARS = 600
 _MAX_REFUSALS = 20
@@ -93,7 +94,7 @@ class Notebook:
         self._known[self._reach(place.project, place.heading)].update(keys_in(line))
         path = self._replace(line, place) if announces_change(text) else None
         if path is None:
-            path = self._note_with_room(self._subject(statement, place.project), place.project)
+            path = self._note_with_room(self._subject(statement, part, place.project), place.project)
             _insert(self._lines[path], place.heading, line)
         self.claims.append(Claim(path=path, text=f"{day}: {text}", message_id=part.id, quote=statement.text))
 
@@ -125,13 +126,13 @@ class Notebook:
             return _Place(None, said_in, said_in)
         return _Place(None, _OWNER, said_in) if is_about_owner(statement.text) else _Place(part.project, "", said_in)
 
-    def _subject(self, statement: Statement, project: Project | None) -> Subject:
+    def _subject(self, statement: Statement, part: Part, project: Project | None) -> Subject:
         subject = SUBJECTS[statement.kind]
         if not project:
             return subject
         is_rule = statement.kind is Kind.PREFERENCE or (statement.kind is Kind.REQUEST and gives_a_rule(statement.text))
-        # One of several people cannot give instructions for all of them.
-        if is_rule and not self._shelf.serves_others:
+        # A paste gives no instructions, and one of several people cannot give them for all.
+        if is_rule and comparable(statement.text) in comparable(part.typed) and not self._shelf.serves_others:
             return Subject(instructions_of(project).removesuffix(".md"), f"Instructions for {inline(project.name)}", "")
         return Subject(f"{folder_of(project)}/{subject.name}", f"{subject.title} ({inline(project.name)})", "")
 
