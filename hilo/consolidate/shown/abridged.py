@@ -7,7 +7,7 @@ from itertools import groupby
 _PASTE_CHARS = 800
 # A reply above this is a report, such as a subagent's, and mostly describes code.
 _LONGEST_REPLY = 2_400
-_REPORT_CHARS = 1_000
+_REPORT_CHARS = 850
 _PLAN_CHARS = 1_800
 _PLAN = "Plan, approved by the owner:"
 _CODE_CHARS = 200

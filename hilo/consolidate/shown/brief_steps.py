@@ -14,7 +14,7 @@ def brief(text: str) -> str:
     """A command, its outcome, and its first errors or its conclusion, from a step's stored text."""
     if not (step := Step.parse(text)):
         return ""
-    if step.kind == "link":
+    if step.kind != "command":
         return _clipped(text)
     ending = [f"! {line}" for line in step.errors[:2]] or [f"> {line}" for line in step.printed[-1:]]
     return "\n".join(map(_clipped, [f"$ {step.command}", step.outcome, *ending]))
@@ -23,11 +23,12 @@ def brief(text: str) -> str:
 class StepChoice:
     """Chooses the steps to show, from messages that come in time order.
 
-    Edits are left out, since the repository records them. So is a command that ends as it did the time before.
+    A file's later edits in a conversation are left out. So is a command that ends as it did the time before.
     """
 
     def __init__(self) -> None:
         self._outcomes: dict[tuple[str, str], str] = {}
+        self._shown_once: set[tuple[str, str]] = set()
         self._in_turn: defaultdict[str, list[str]] = defaultdict(list)
 
     def shows(self, message: Message) -> bool:
@@ -36,8 +37,12 @@ class StepChoice:
             turn.clear()
         if message.role != "tool":
             return True
-        if not (step := Step.parse(message.text)) or step.kind != "command":
-            return step is not None and step.kind == "link"
+        if not (step := Step.parse(message.text)):
+            return False
+        if step.kind != "command":
+            is_first = (message.conversation, message.text) not in self._shown_once
+            self._shown_once.add((message.conversation, message.text))
+            return is_first
         command = (message.conversation, step.command[:_LINE_CHARS])
         # What works right after a failure is the likeliest fix, so it is shown however long the turn is.
         mends = step.outcome == "ok" and "failed" in (*turn[-1:], self._outcomes.get(command))
