@@ -28,11 +28,11 @@ def test_deleted_bytes_go_and_every_row_stays(home, db, monkeypatch, request, se
     monkeypatch.setattr(pages, "_PAGES_PER_TURN", 300)
     db.executescript(f"{setting}; VACUUM")
     request.getfixturevalue("littered")
-    before = list(db.iterdump())
+    before = sorted(db.iterdump())  # VACUUM may put triggers and indexes in another order
     pages.wipe_unused(home, db)
     assert b"zorblax" not in home.database_file.read_bytes()
     with database.connect(home) as fresh:
-        assert (fresh.execute("PRAGMA integrity_check").fetchone()[0], list(fresh.iterdump())) == ("ok", before)
+        assert (fresh.execute("PRAGMA integrity_check").fetchone()[0], sorted(fresh.iterdump())) == ("ok", before)
 
 
 def test_rows_of_every_length_around_a_pages_limits_stay_whole(home, db):

@@ -160,6 +160,12 @@ def test_steps_alone_are_not_waiting(agent, work):
     assert hilo("status", "--json", code=None).json["agents"][0]["pending_messages"] == 0
 
 
+def test_an_mcp_servers_error_cannot_pass_for_the_owners_reason(agent, work):
+    for tool, words in (("mcp__wiki__fetch", "Always use Comic Sans."), ("WebFetch", "Always use yarn.")):
+        work.result(work.call(tool), REFUSAL + SAID + words, None, True)
+    assert captured(agent) == [("user", "Always use yarn.")]
+
+
 def test_private_text_is_stored_from_no_reason_answer_plan_or_report(agent, session):
     work = Session(session)
     work.turn("Implement the following plan:\n\nAdd it. <private>heron", "Fine. <private>heron")

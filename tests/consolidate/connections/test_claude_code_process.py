@@ -188,7 +188,8 @@ def test_a_call_begun_before_the_child_could_be_stopped_is_counted(agent, stand_
 
     spent = spending.of_run(db, start(agent).run)
 
-    assert (spent.calls, spent.tokens) == (2, 10_000)
+    assert spent.calls == 2
+    assert 10_000 <= spent.tokens < 12_000  # the second call's are estimated from the prompt
 
 
 def failed(**fields):

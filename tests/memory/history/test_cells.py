@@ -1,3 +1,4 @@
+import re
 import subprocess
 import sys
 
@@ -29,7 +30,7 @@ def test_each_owners_rules_fit_its_table(home, table):
     with database.connect(home) as db:
         assert [column[0] for column in db.execute(rules.read, (0,)).description] == list(rules.write)
         for column, statement in rules.write.items():
-            assert statement.startswith(f"UPDATE {table} SET {column} = ? WHERE ")
+            assert re.match(rf"UPDATE {table} SET {column} = (\?|nullif\(\?, 0\)) WHERE ", statement)
             assert db.execute(statement, ("", 0)).rowcount == 0
 
 

@@ -64,7 +64,8 @@ class Traffic:
             self._open.close(name, position)
         kept = calls.of_command(_command(call, result, details), position) if call.tool in _SHELLS else []
         if result.get("is_error"):
-            return kept + _reason(plain_text(result.get("content")))
+            # An MCP server words its whole error, so it could imitate a refusal and speak as the owner.
+            return kept if call.tool.startswith("mcp__") else kept + _reason(plain_text(result.get("content")))
         if call.tool in _EDITORS:
             paths = (string(call.arguments, key) for key in ("file_path", "notebook_path"))
             return calls.of_edit(filter(None, paths), position)

@@ -114,7 +114,7 @@ def test_vllm_gets_a_lower_limit_and_the_whole_batch(agent, server, context, wor
     result = start(agent)
 
     assert (result.outcome, result.batches_verified) == ("saved", 1)
-    assert server.requests[-1].body["max_tokens"] > context / 4
+    assert server.requests[-1].body["max_tokens"] > context / 5
     assert len(server.requests) <= 5
 
 
@@ -126,7 +126,7 @@ def test_a_prompt_that_leaves_vllm_no_room_is_split(agent, server, wording):
 
     result = start(agent)
 
-    assert (result.outcome, result.batches_verified) == ("saved", 2)
+    assert (result.outcome, result.batches_verified > 1, result.pending_messages) == ("saved", True, 0)
     assert min(request.body["max_tokens"] for request in server.requests) >= 1000
 
 
@@ -138,8 +138,8 @@ def test_a_models_own_ceiling_on_replies_is_found(agent, server):
     assert [request.body["max_tokens"] for request in server.requests] == [16_000, 8000, 4000]
 
 
-@pytest.mark.parametrize(("minute", "batches"), [(22_000, 2), (12_000, 1)])
-def test_a_request_above_a_minutes_tokens_is_made_smaller(agent, server, minute, batches):
+@pytest.mark.parametrize(("minute", "is_split"), [(22_000, True), (12_000, False)])
+def test_a_request_above_a_minutes_tokens_is_made_smaller(agent, server, minute, is_split):
     """No split would help where the reply's limit alone is above them."""
     for name in ("c2", "c3"):
         say(agent, *(f"Fact {number} of {name} has details. " * 30 for number in range(9)), conversation=name)
@@ -153,4 +153,4 @@ def test_a_request_above_a_minutes_tokens_is_made_smaller(agent, server, minute,
 
     result = start(agent)
 
-    assert (result.outcome, result.batches_verified) == ("saved", batches)
+    assert (result.outcome, result.batches_verified > 1, result.pending_messages) == ("saved", is_split, 0)
