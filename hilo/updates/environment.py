@@ -58,6 +58,7 @@ class Stage:
         shutil.copytree(_packages(), self.packages, symlinks=True, copy_function=os.link, dirs_exist_ok=True)
         plain = {name: value for name, value in os.environ.items() if not name.startswith("PIP_")}
         options = ["--quiet", "--no-index", "--no-cache-dir", "--disable-pip-version-check", "--find-links", "."]
+        options.append("--no-compile")  # the health check imports every module, which compiles those in use
         pip = subprocess.run(
             [self.python, "-I", "-m", "pip", "install", *options, *offered.values()],
             env=plain | {"PIP_CONFIG_FILE": os.devnull},

@@ -1,7 +1,7 @@
 """Releases of this checkout under other version numbers, a channel on loopback, and an installation to update."""
 
 import json
-import shutil
+import struct
 import subprocess
 import sys
 import sysconfig
@@ -12,6 +12,7 @@ from contextlib import closing
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from importlib import metadata
+from importlib.util import cache_from_source, source_hash
 from pathlib import Path
 
 import pytest
@@ -20,6 +21,7 @@ from tests.support.cli import Ran, hilo
 
 CHECKOUT = Path(__file__).parents[2]
 VERSION = metadata.version("hilo")
+CHECKED_BY_HASH = 0b11  # PEP 552
 
 
 def wheel(folder, name, version, files, requires=()):
@@ -36,6 +38,16 @@ def wheel(folder, name, version, files, requires=()):
     return file
 
 
+def bytecode_of(source):
+    """The checkout's bytecode, tied to the source's hash in place of its date, so that no installation compiles it."""
+    cached, status = Path(cache_from_source(source)), source.stat()
+    code = cached.read_bytes() if cached.exists() else b""
+    if code[4:16] != struct.pack("<III", 0, int(status.st_mtime), status.st_size):
+        return None
+    header = code[:4] + struct.pack("<I", CHECKED_BY_HASH) + source_hash(source.read_bytes())
+    return str(cached.relative_to(CHECKOUT)), header + code[16:]
+
+
 def hilo_wheel(folder, version, changes=None, requires=()):
     sources = [file for top in ("hilo", "agents_template") for file in (CHECKOUT / top).rglob("*") if file.is_file()]
     files = {
@@ -43,6 +55,7 @@ def hilo_wheel(folder, version, changes=None, requires=()):
         for file in sources
         if file.suffix != ".pyc"
     }
+    files |= dict(filter(None, (bytecode_of(file) for file in sources if file.suffix == ".py")))
     files[f"hilo-{version}.dist-info/entry_points.txt"] = metadata.distribution("hilo").read_text("entry_points.txt")
     return wheel(folder, "hilo", version, files | (changes or {}), requires)
 
@@ -82,8 +95,6 @@ class Installed:
         (self.packages / "libraries.pth").write_text(sysconfig.get_path("purelib"))
         install = ["--isolated", "install", "-q", "--no-index", "--no-compile", "--ignore-installed"]
         subprocess.run([self.python, "-I", "-m", "pip", *install, hilo_wheel(scratch, VERSION)], check=True)
-        # With the checkout's dates its bytecode is valid here too, which spares compiling all of Hilo for each test.
-        shutil.copytree(CHECKOUT / "hilo", self.packages / "hilo", dirs_exist_ok=True)
 
     def hilo(self, *arguments, code=0):
         ran = subprocess.run([self.prefix / "bin" / "hilo", *arguments], capture_output=True, text=True)

@@ -4,10 +4,12 @@ Libraries that write a whole document back move or drop what is not ours. So eac
 of one change, and a library that had no part in the edit reads the result.
 """
 
+import copy
 import json
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 from hilo.actions.connect.formats import json_text, toml_text, yaml_text
@@ -67,6 +69,12 @@ def _parse_json(text: str) -> Any:
 
 
 def _parse_json5(text: str) -> Any:
+    return copy.deepcopy(_parsed_json5(text))
+
+
+@lru_cache(32)
+def _parsed_json5(text: str) -> Any:
+    """The library is slow, and one `connect` reads the same text a dozen times."""
     import json5
 
     try:
