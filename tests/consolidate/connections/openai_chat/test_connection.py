@@ -140,11 +140,11 @@ def test_a_silently_truncated_prompt_saves_nothing(agent, server):
 
 
 def test_the_cap_limits_the_reply_and_stops_the_turn(agent, configure, server, db):
-    server.default = ChatReply([("list_notes", {})], usage={"prompt_tokens": 4000, "completion_tokens": 100})
+    server.default = ChatReply([("list_notes", {})], usage={"prompt_tokens": 8000, "completion_tokens": 100})
 
-    result = start(configure(daily_tokens=10_000))
+    result = start(configure(daily_tokens=18_000))
 
-    assert (runs.open_run(db, agent.name).halt, result.tokens) == (Halt.CAP, 8200)
+    assert (runs.open_run(db, agent.name).halt, result.tokens) == (Halt.CAP, 16_200)
     assert server.requests[-1].body["max_tokens"] == 1800
 
 
