@@ -20,9 +20,11 @@ from hilo.rules.grammar import gives_a_rule
 from hilo.rules.tree_parts import pieces
 from hilo.rules.tree_signs import sign_of
 from hilo.text import front_matter
+from hilo.text.terms import content_words
 
 _OWNERS_WISH = re.compile(r"\b(?:owner|user) (?:always |never )?(?:prefers|wants|likes|dislikes|requires)\b", re.I)
 _COMMAND = re.compile(r"^[-*\s\d:]*(?:always|never)\b", re.IGNORECASE)
+_CLAUSE_END = re.compile(r"[.,;:](?:\s|$)")
 _JUDGED_CHARS = 600
 
 
@@ -46,7 +48,7 @@ def check_filing(
             if is_standing(overlay, path, staging):
                 if staging.serves_others:
                     yield stop("claims", f"{place} would bind everyone whom this agent serves. Put it in another note.")
-            elif _is_preference(path, line) and evidence and all(part.role != "user" for part, _ in evidence):
+            elif _is_preference(path, line) and evidence and not _rests_on_owner(line, evidence, batch):
                 yield warning("claims", f"{place} is a preference or an instruction that the owner did not state.")
             if line.startswith("#"):
                 continue
@@ -108,6 +110,24 @@ def _new_lines(overlay: Overlay, path: str) -> list[str]:
 def _labelled(lines: list[str], path: str, text: str, projects: Projects) -> list[tuple[str, Project | None]]:
     labels, numbers = labels_by_line(path, text), {line: number for number, line in enumerate(text.split("\n"), 1)}
     return [(line, labels.at(numbers[line]).project(projects)) for line in lines]
+
+
+def _rests_on_owner(line: str, evidence: list[tuple[Part, str]], batch: Batch) -> bool:
+    """A bullet has one citation, which may be for its fix, while the owner typed its wish in another message."""
+    cited = [part for part, _ in evidence]
+    if any(part.role == "user" for part in cited):
+        return True
+    if not (wish := _OWNERS_WISH.search(line)):
+        return False
+    wished = content_words(_CLAUSE_END.split(line[wish.end() :])[0])
+    typed = (
+        content_words(part.shown)
+        for conversation in batch.conversations
+        if cited[0] in conversation.parts
+        for part in conversation.parts
+        if part.role == "user" and not part.is_anothers
+    )
+    return bool(wished) and any(3 * len(wished & words) >= 2 * len(wished) for words in typed)
 
 
 def _is_preference(path: str, line: str) -> bool:

@@ -66,6 +66,18 @@ def test_a_general_rule_that_may_be_one_project_s_is_pointed_out(files):
     assert INSTRUCTIONS in result.warnings[0]
 
 
+@pytest.mark.parametrize(("typed", "warnings"), [("Nothing hidden should take the focus.", 0), ("Mend the pages.", 1)])
+def test_a_wish_that_the_owner_typed_may_stand_beside_the_agents_fix(agent, claude, typed, warnings):
+    fix, path = "I set tabindex on the other pages.", "projects/web/reader.md"
+    say(agent, fix, workspace="/srv/web", role="assistant")
+    say(agent, typed, workspace="/srv/web")
+    line = f"The owner wants nothing hidden to take focus. {fix}"
+    note = write(path, f"# Title\n\n- 2026-03-09: {line}\n")
+    claude.default = stubborn(note, notes=[path], claims=[claim(path, line, fix)])
+
+    assert ["the owner did not state" in it for it in start(agent).warnings] == [True] * warnings
+
+
 def test_a_preference_that_only_the_agent_stated_is_pointed_out(files):
     result = files("style.md", "The owner wants all reports in Comic Sans.", role="assistant")
     assert "that the owner did not state" in result.warnings[0]
