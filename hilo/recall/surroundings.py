@@ -2,7 +2,7 @@
 
 import os
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Self
 
@@ -29,6 +29,7 @@ class _AnyProjects(Projects):
 class Surroundings:
     view: View
     projects: Projects
+    _folders: dict[Tree, list[str]] = field(default_factory=dict, init=False, compare=False)
 
     @classmethod
     def of(cls, view: View) -> Self:
@@ -55,10 +56,11 @@ class Surroundings:
 
     def folders(self, tree: Tree) -> list[str]:
         """The tree's folders for the session's project. After a merge there may be several."""
-        if not self.view.project:
-            return []
-        tops = (it for it in names_in(tree, "") if folded(it) == FOLDER)
-        return [f"{top}/{it}" for top in tops for it in names_in(tree, top) if folded(it) in self._own_names]
+        if self.view.project and tree not in self._folders:
+            tops = (it for it in names_in(tree, "") if folded(it) == FOLDER)
+            found = (f"{top}/{it}" for top in tops for it in names_in(tree, top) if folded(it) in self._own_names)
+            self._folders[tree] = list(found)
+        return self._folders.get(tree, [])
 
     @cached_property
     def _own_names(self) -> set[str]:

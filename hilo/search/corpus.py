@@ -173,13 +173,13 @@ class Corpus:
             ]
         )
 
-    def hit(self, place: int, score: float, cosine: float | None, matched: tuple[str, ...]) -> Hit:
+    def hit(self, place: int, score: float, cosine: float | None, matched: tuple[str, ...], project: str | None) -> Hit:
         number = bisect_right(self._starts, place) - 1
         stretch = self.stretches[number]
         first, last, text, heading, in_conflict = stretch.segment.passage(place - self._starts[number])
         day = date.fromordinal(ordinal).isoformat() if (ordinal := int(self.day[place])) else None
         said = (self.paths[self.note[place]], first, last, text, heading, day)
-        return Hit(*said, score, cosine, matched, tree=stretch.tree, in_conflict=bool(in_conflict))
+        return Hit(*said, score, cosine, matched, tree=stretch.tree, project=project, in_conflict=bool(in_conflict))
 
     @cached_property
     def _notes_as_cited(self) -> dict[str, int]:

@@ -46,7 +46,7 @@ def rank(corpus: Corpus, query: Query, cosines: Floats | None, selection: Select
     for number, place in enumerate(places.tolist()):
         cosine = None if cosines is None or math.isnan(cosines[place]) else round(float(cosines[place]), 4)
         matched = tuple(label for label, held in holds.items() if held[number])
-        hit = selection.labelled(corpus.hit(place, float(scores[number]), cosine, matched), place)
+        hit = corpus.hit(place, float(scores[number]), cosine, matched, selection.project_name(place))
         finalists.append((hit, bool(corpus.signpost[place]), float(worth[number])))
     values = {term[0]: value for term, value in evidence.values.items() if len(term) == 1}
     hits = narrowed(finalists_in_order(finalists, query, limit), values)

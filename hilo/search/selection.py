@@ -1,14 +1,12 @@
 """The passages that one search may return, and how much it favours each."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 from datetime import date
 
 import numpy as np
 
 from hilo.search.corpus import GENERAL_ID, Corpus, Mask
 from hilo.search.focus import Focus
-from hilo.search.results import Hit
 from hilo.search.segment import Floats, Places
 
 
@@ -20,7 +18,10 @@ class Selection:
         self._project_ids = corpus.project_ids(focus.projects)
         self.mask: Mask = corpus.within(scope, focus.projects)
         if focus.only is not None:
-            self.mask = self.mask & np.isin(self._project_ids, [it.id if it else GENERAL_ID for it in focus.only])
+            wanted = [it.id if it else GENERAL_ID for it in focus.only]
+            is_wanted = np.zeros(max((GENERAL_ID, *wanted, *focus.projects.by_id)) + 1, np.bool_)
+            is_wanted[wanted] = True
+            self.mask = self.mask & is_wanted.take(self._project_ids)
         if focus.since or focus.until:
             first, last = focus.since or date.min, focus.until or date.max
             self.mask = self.mask & (corpus.day >= first.toordinal()) & (corpus.day <= last.toordinal())
@@ -36,6 +37,6 @@ class Selection:
             factors *= self._corpus.of_notes(self._boosts)[self._corpus.note[places]]
         return factors
 
-    def labelled(self, hit: Hit, place: int) -> Hit:
+    def project_name(self, place: int) -> str | None:
         project = self._focus.projects.get(int(self._project_ids[place]))
-        return replace(hit, project=project.name) if project else hit
+        return project.name if project else None

@@ -56,9 +56,14 @@ class Stamper:
         """The known projects. Without the database there are none, and every note counts as general."""
         return self.ask(Projects.load, Projects({}, {}))
 
-    def stamped(self, hit: Hit) -> Hit:
-        if hit.tree in self._of_shared:
-            return self._of_shared[hit.tree].stamped(hit)
+    def stamped(self, hits: Sequence[Hit]) -> list[Hit]:
+        own = (hit for hit in hits if hit.tree not in self._of_shared)
+        lines = [(hit.path, line) for hit in own for line in _statements(hit.text.split("\n"))]
+        # One query for all the lines, since each takes and releases the database's lock.
+        self._sources.update(self.ask(lambda db: origins.recorded_sources(db, self._tree.id, lines), {}))
+        return [self._of_shared.get(hit.tree, self)._stamped(hit) for hit in hits]
+
+    def _stamped(self, hit: Hit) -> Hit:
         sources = [self._recorded(hit.path, line) for line in _statements(hit.text.split("\n"))]
         if None in sources:
             # Either a person has just written it, or the passage is only a piece of a long line.

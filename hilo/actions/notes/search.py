@@ -112,7 +112,7 @@ def _search_with(searcher: "Searcher", view: View, request: SearchRequest) -> Se
         if request.scope != "conversations":
             boosts = stamper.ask(lambda db: strength.boosts(db, *view.tree_ids), dict[str, float]())
             notes = searcher.search(words, request.scope, request.limit, boosts, view.shared, focus)
-        notes = replace(notes, hits=list(map(stamper.stamped, notes.hits)))
+        notes = replace(notes, hits=stamper.stamped(notes.hits))
         has_messages = stamper.ask(lambda db: index.has_messages(db, view.agent), None)
     said = Excerpts()
     if request.scope == "conversations":

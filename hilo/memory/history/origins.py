@@ -87,6 +87,18 @@ def recorded(db: Database, tree_id: str, path: str, line: str) -> Origin | None:
     return Origin(*row) if row else None
 
 
+def recorded_sources(db: Database, tree_id: str, lines: Sequence[tuple[str, str]]) -> dict[tuple[str, str], str]:
+    """The sources of those lines that have a recorded origin. Each line is given as its note's path and its text."""
+    wanted = {(path, line): digest(line) for path, line in lines}
+    rows = db.execute(
+        "SELECT path, digest, source FROM line_origins"
+        " WHERE tree = ? AND digest IN (SELECT value FROM json_each(?)) AND removed_in IS NULL",
+        (tree_id, json.dumps(list(wanted.values()))),
+    )
+    found = {(path, key): source for path, key, source in rows}
+    return {(path, line): found[path, key] for (path, line), key in wanted.items() if (path, key) in found}
+
+
 def of_line(db: Database, tree: Tree, path: str, line: str) -> Origin | None:
     """The origin of a line that is in that note now; None if a person wrote it since the last revision. Only reads."""
     if here := recorded(db, tree.id, path, line):
