@@ -60,7 +60,8 @@ class Stamper:
         own = (hit for hit in hits if hit.tree not in self._of_shared)
         lines = [(hit.path, line) for hit in own for line in _statements(hit.text.split("\n"))]
         # One query for all the lines, since each takes and releases the database's lock.
-        self._sources.update(self.ask(lambda db: origins.recorded_sources(db, self._tree.id, lines), {}))
+        found = self.ask(lambda db: origins.recorded_sources(db, self._tree.id, lines), dict[tuple[str, str], str]())
+        self._sources.update(found)
         return [self._of_shared.get(hit.tree, self)._stamped(hit) for hit in hits]
 
     def _stamped(self, hit: Hit) -> Hit:
