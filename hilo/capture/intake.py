@@ -1,9 +1,10 @@
-"""One pass over a source, which stores its new messages and moves its cursors."""
+"""One pass over an agent's sources, which stores their new messages and moves their cursors."""
 
 import os
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass, field, replace
-from itertools import groupby
+from functools import cache, partial
+from itertools import groupby, takewhile
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,6 +17,7 @@ from hilo.capture.reader import Chunk, Reader, Utterance
 from hilo.capture.readers import reader_for
 from hilo.capture.readers.injected import is_observers
 from hilo.capture.readers.rewinds import withdrawn_among
+from hilo.capture.rounds import Due, newest_first
 from hilo.capture.second_reading import SecondReading
 from hilo.capture.selection import Selection
 from hilo.capture.sources import Source
@@ -34,6 +36,8 @@ class Tally:
     files: int = 0
     warnings: list[str] = field(default_factory=list)
     steps: int = 0  # among the messages
+    bytes_read: int = 0
+    bytes_due: int = 0
 
 
 def chunks(reader: Reader, transcript: str, position: str | None) -> Iterator[Chunk]:
@@ -75,46 +79,82 @@ class _Taken(NamedTuple):
     is_upgrade: bool
 
 
-class Intake:
-    """One capture of one source. The caller holds the agent's capture lock."""
+def take_from(
+    db: Database, agent: Agent, chosen: Iterable[Source], reread: bool, only: Collection[Path] | None
+) -> Iterator[Tally]:
+    """Store what is new in the sources, and yield the tally after each commit. Hold the agent's capture lock."""
+    tally, log_of = Tally(), cache(partial(Log, db, agent))
+    intakes = {it.id: Intake(db, agent, it, log_of, tally) for it in chosen}
+    due = [it for intake in intakes.values() for it in intake.due(reread, only)]
+    tally.bytes_due = sum(it.size for it in due)
+    for one_round in newest_first(due):
+        for source, its_own in groupby(one_round, lambda it: it.source):
+            yield from intakes[source].read(its_own)
+    for intake in intakes.values():
+        intake.finish()
+    tally.bytes_read = tally.bytes_due
+    yield tally
 
-    def __init__(self, db: Database, agent: Agent, source: Source, tally: Tally) -> None:
+
+class Intake:
+    """One capture of one source."""
+
+    def __init__(
+        self, db: Database, agent: Agent, source: Source, log_of: Callable[[str, bool], Log], tally: Tally
+    ) -> None:
         self._db, self._source, self._tally = db, source, tally
         self._reader = reader_for(source.harness, agent.settings.zone)
-        self._log = Log(db, agent, source.harness, self._reader.ids_are_unique)
+        self._log = log_of(source.harness, self._reader.ids_are_unique)
         self._selection = Selection(db, agent, source)
         self._entries: list[_Taken] = []
         self._withdrawn: list[tuple[str, str, bool]] = []
         self._restored: list[Entry] = []
         self._moved: dict[bytes, Cursor] = {}
         self._chars = 0
+        self._is_active = True
+        # What discovery found wrong, or None if it looked at only some files; and the cursors of deleted transcripts.
+        self._problems: list[str] | None = None
+        self._gone: Collection[bytes] = ()
 
-    def run(self, reread: bool, only: Collection[Path] | None) -> None:
+    def due(self, reread: bool, only: Collection[Path] | None) -> Iterator[Due]:
         found = self._reader.discover(self._source.path, only)
         problems = list(map(storable, found.problems))
         self._tally.warnings += problems
         if only is not None and not found.fingerprints:
+            self._is_active = False
             return
         unseen = cursors.of_source(self._db, self._source.id)
-        for transcript, fingerprint in sorted(found.fingerprints.items()):
+        for transcript, fingerprint in found.fingerprints.items():
             cursor = unseen.pop(os.fsencode(transcript), None)
             is_upgrade = cursor is not None and cursor.reader_version != self._reader.version
             if reread or is_upgrade:
                 cursor = None
-            if cursor and cursor.fingerprint == fingerprint:
-                continue
+            if not (cursor and cursor.fingerprint == fingerprint):
+                yield Due(self._source.id, transcript, fingerprint, cursor, is_upgrade).measured()
+        if only is None:
+            self._problems, self._gone = problems, () if problems else unseen
+
+    def read(self, transcripts: Iterable[Due]) -> Iterator[Tally]:
+        for due in takewhile(lambda _: self._is_active, transcripts):
             self._tally.files += 1
-            reading = SecondReading(self._log, self._source.last_capture_at, is_upgrade)
-            for chunk in chunks(self._reader, transcript, cursor.position if cursor else None):
-                self._take(transcript, fingerprint, chunk, reading)
-                full = len(self._entries) + len(self._moved) >= COMMIT_ROWS or self._chars >= _COMMIT_CHARS
-                if full and not self._commit():
-                    return
-        with transaction(self._db):
-            self._commit()
-            sources.note_capture(self._db, self._source, problems if only is None else None)
-            if only is None and not problems:
-                cursors.drop(self._db, self._source.id, unseen)
+            reading = SecondReading(self._log, self._source.last_capture_at, due.is_upgrade)
+            for chunk in chunks(self._reader, due.transcript, due.cursor.position if due.cursor else None):
+                self._take(due.transcript, due.fingerprint, chunk, reading)
+                if len(self._entries) + len(self._moved) >= COMMIT_ROWS or self._chars >= _COMMIT_CHARS:
+                    if not self._commit():
+                        return
+                    yield self._tally
+            self._tally.bytes_read += due.size
+        # The last commit of all is left to `finish`, so that a small capture waits for the disk once.
+        if self._tally.bytes_read < self._tally.bytes_due and self._is_active and self._commit():
+            yield self._tally
+
+    def finish(self) -> None:
+        if self._is_active:
+            with transaction(self._db):
+                self._commit()
+                sources.note_capture(self._db, self._source, self._problems)
+                cursors.drop(self._db, self._source.id, self._gone)
 
     def _take(self, transcript: str, fingerprint: str, chunk: Chunk, reading: SecondReading) -> None:
         self._tally.warnings += map(storable, chunk.warnings)
@@ -147,7 +187,8 @@ class Intake:
     def _commit(self) -> bool:
         """Store messages and cursors together. False, storing nothing, if the source was paused or removed."""
         with transaction(self._db):
-            if not sources.is_active(self._db, self._source):
+            self._is_active = sources.is_active(self._db, self._source)
+            if not self._is_active:
                 return False
             now, newest = clock.stamp(), messages.newest(self._db)
             for identity, at, is_upgrade in self._withdrawn:

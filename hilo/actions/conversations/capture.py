@@ -1,17 +1,21 @@
 """Storing what is new in an agent's sources."""
 
-from collections.abc import Collection
+import math
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from pathlib import Path
 
 from hilo.capture import sources
-from hilo.capture.intake import Intake, Tally
+from hilo.capture.intake import take_from
 from hilo.capture.lock import capture_lock
 from hilo.consolidate import late_labels
 from hilo.errors import HiloError
 from hilo.home import database, failures
 from hilo.home.database import upgrade_copies
 from hilo.memory.agent import Agent
+
+# Takes the megabytes of transcripts read so far, and of all that are to be read.
+Progress = Callable[[int, int], None]
 
 
 @dataclass(frozen=True)
@@ -24,9 +28,13 @@ class CaptureResult:
     steps: int = 0  # among the messages
 
 
-def capture(agent: Agent, *, reread: bool = False, only: Collection[Path] | None = None) -> CaptureResult:
-    """Store new messages. `only` limits this to some changed paths; `reread` reads every file from its start."""
-    tally = Tally()
+def capture(
+    agent: Agent, *, reread: bool = False, only: Collection[Path] | None = None, progress: Progress | None = None
+) -> CaptureResult:
+    """Store new messages. `only` limits this to some changed paths; `reread` reads every file from its start.
+
+    `progress` is called each time that some messages have been stored.
+    """
     with (
         failures.capture_fault_kept(agent.home, agent.name, clears=only is None),
         capture_lock(agent),
@@ -35,9 +43,10 @@ def capture(agent: Agent, *, reread: bool = False, only: Collection[Path] | None
         # Expired copies are removed here because every home in use captures, with or without a daemon.
         upgrade_copies.remove_expired(agent.home)
         late_labels.catch_up(agent.home, db)
-        for source in sources.of_agent(db, agent.name):
-            if not source.paused:
-                Intake(db, agent, source, tally).run(reread, only)
+        active = [it for it in sources.of_agent(db, agent.name) if not it.paused]
+        for tally in take_from(db, agent, active, reread, only):
+            if progress:
+                progress(math.ceil(tally.bytes_read / 1e6), math.ceil(tally.bytes_due / 1e6))
     if agent.settings.on_main_node:
         tally.warnings += _send(agent)
     # Sources may overlap, and one fault deserves one warning.

@@ -1,0 +1,41 @@
+"""The order in which changed transcripts are read: newest first, so that a long import is of use from its start."""
+
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import NamedTuple, Self
+
+from hilo.capture.cursors import Cursor
+
+ROUND_BYTES = 32_000_000
+
+
+class Due(NamedTuple):
+    """A transcript with something to read. Sorted, transcripts are in the order of their sources and names."""
+
+    source: int
+    transcript: str
+    fingerprint: str
+    cursor: Cursor | None
+    # An earlier reader has been through the transcript, and may have taken other words from the same message.
+    is_upgrade: bool
+    size: int = 0
+    changed_at: float = 0
+
+    def measured(self) -> Self:
+        try:
+            status = Path(self.transcript).stat()
+        except OSError:
+            return self  # reading it will tell what is wrong
+        return self._replace(size=status.st_size, changed_at=status.st_mtime)
+
+
+def newest_first(due: Iterable[Due]) -> Iterator[list[Due]]:
+    """Rounds of about `ROUND_BYTES`, each in sorted order. All but a large capture is a single round."""
+    one_round, size = list[Due](), 0
+    for it in sorted(due, key=lambda it: -it.changed_at):
+        if one_round and size + it.size > ROUND_BYTES:
+            yield sorted(one_round)
+            one_round, size = [], 0
+        one_round.append(it)
+        size += it.size
+    yield sorted(one_round)
