@@ -1,0 +1,94 @@
+"""What has been worked out from all of a tree's notes, kept until one of them changes.
+
+Only code inside `Memos.in_use` gets anything kept. Everywhere else these functions look at the files, as writers must.
+"""
+
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass, field
+from typing import Any, Protocol, TypeVar
+
+from hilo.memory.tree import Listing, Tree
+
+_MOST_TREES = 16
+
+Value = TypeVar("Value")
+
+
+class Watch(Protocol):
+    def may_have_changed(self) -> bool: ...
+
+    def close(self) -> None: ...
+
+
+@dataclass
+class _OfTree:
+    watch: Watch
+    listing: Listing = field(default_factory=Listing)
+    # By name: the basis and the value. Replaced whole on a change, so that work under way cannot store into the new.
+    values: dict[str, tuple[object, Any]] = field(default_factory=dict)
+    # By name and path: the note's change mark and the value.
+    of_notes: dict[str, dict[str, tuple[str, Any]]] = field(default_factory=dict)
+
+
+class Memos:
+    """Safe to share between threads."""
+
+    def __init__(self, watch: Callable[[Tree], Watch]) -> None:
+        self._watch = watch
+        self._trees: dict[Tree, _OfTree] = {}
+        self._lock = threading.Lock()
+
+    @contextmanager
+    def in_use(self) -> Iterator[None]:
+        token = _in_use.set(self)
+        try:
+            yield
+        finally:
+            _in_use.reset(token)
+
+    def of(self, tree: Tree) -> _OfTree:
+        with self._lock:
+            # Taken out and put back, so that the least lately used comes first.
+            held = self._trees[tree] = self._trees.pop(tree, None) or _OfTree(self._watch(tree))
+            if len(self._trees) > _MOST_TREES:
+                self._trees.pop(next(iter(self._trees))).watch.close()
+            # An empty listing is never trusted: mounting a disk raises no event, and a failed listing leaves one.
+            if held.watch.may_have_changed() or not held.listing.notes:
+                before, held.listing = held.listing, Listing()
+                held.listing = tree.list()
+                if held.listing != before or not before.notes:
+                    held.values = {}
+            return _OfTree(held.watch, held.listing, held.values, held.of_notes)
+
+
+_in_use = ContextVar[Memos | None]("memos", default=None)
+
+
+def listing(tree: Tree) -> Listing:
+    """`tree.list()`. Callers must not change it."""
+    return memos.of(tree).listing if (memos := _in_use.get()) else tree.list()
+
+
+def kept(tree: Tree, name: str, compute: Callable[[], Value], basis: object = None) -> Value:
+    """The result of `compute`, which depends on the tree's notes and on `basis` alone. Callers must not change it."""
+    values = memos.of(tree).values if (memos := _in_use.get()) else {}
+    if (held := values.get(name)) is None or held[0] != basis:
+        held = values[name] = (basis, compute())
+    value: Value = held[1]
+    return value
+
+
+def of_each_note(tree: Tree, name: str, compute: Callable[[str], Value]) -> dict[str, Value]:
+    """A value for each note, by its path in order. `compute` depends on that note alone."""
+    if not (memos := _in_use.get()):
+        return {path: compute(path) for path in sorted(tree.list().notes)}
+    held = memos.of(tree)
+    before = held.of_notes.get(name, {})
+    now = held.of_notes[name] = {
+        path: before[path] if path in before and before[path][0] == mark else (mark, compute(path))
+        for path, mark in sorted(held.listing.notes.items())
+    }
+    return {path: value for path, (_, value) in now.items()}
