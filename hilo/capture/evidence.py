@@ -3,7 +3,11 @@
 from dataclasses import dataclass
 from sqlite3 import Row
 
+from hilo.capture.messages import Message
+from hilo.capture.speakers import speaker_of
 from hilo.home.database import Database
+from hilo.home.shares import Shares
+from hilo.memory.agent import Agent
 from hilo.memory.changes import LineEvidence
 from hilo.memory.forgotten import Forgotten
 
@@ -16,6 +20,7 @@ class Said:
     at: str
     text: str | None  # None once retention has pruned it
     cited: bool
+    speaker: str | None = None  # as `speaker_of` names them
 
 
 @dataclass(frozen=True)
@@ -28,9 +33,12 @@ class Evidence:
     workspace: str | None
     harness: str
     context: list[Said]
+    speaker: str | None = None
 
 
-def evidence_for(db: Database, source: LineEvidence, context: int, forgotten: Forgotten) -> Evidence | None:
+def evidence_for(
+    db: Database, agent: Agent, shares: Shares, source: LineEvidence, context: int, forgotten: Forgotten
+) -> Evidence | None:
     """`context` is how many messages to give on each side. Forgotten words are masked."""
     cited = db.execute("SELECT * FROM messages WHERE seq = ?", (source.message,)).fetchone()
     if not cited:
@@ -42,7 +50,8 @@ def evidence_for(db: Database, source: LineEvidence, context: int, forgotten: Fo
 
     def said(message: Row) -> Said:
         text = _clipped(forgotten.masked(message["text"], message["seq"]), source.quote)
-        return Said(message["role"], message["at"], None if message["pruned"] else text, message is cited)
+        speaker = speaker_of(db, agent, shares, Message.from_row(message))
+        return Said(message["role"], message["at"], None if message["pruned"] else text, message is cited, speaker)
 
     return Evidence(
         quote=forgotten.masked(source.quote, source.message),
@@ -53,13 +62,8 @@ def evidence_for(db: Database, source: LineEvidence, context: int, forgotten: Fo
         workspace=cited["workspace"],
         harness=cited["harness"],
         context=[said(message) for message in (*reversed(earlier), cited, *later)],
+        speaker=said(cited).speaker,
     )
-
-
-def where_and_when(db: Database, message: int) -> tuple[str | None, str | None]:
-    """A message's conversation and time, or None for both if it is no longer stored."""
-    row = db.execute("SELECT conversation, at FROM messages WHERE seq = ?", (message,)).fetchone()
-    return (row[0], row[1]) if row else (None, None)
 
 
 def _clipped(text: str, quote: str) -> str:

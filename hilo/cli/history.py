@@ -193,14 +193,17 @@ def _print_why(answer: "Why", zone: tzinfo) -> None:
     from hilo.actions.notes.citations import SOURCE_LABELS, marks
 
     where = f"{labelled(answer.tree, answer.path)}:{answer.line}"
-    say(" · ".join((where, *marks(None, answer.in_conflict), SOURCE_LABELS[answer.source])), "cyan")
+    source = f"said by {answer.speaker}" if answer.speaker else SOURCE_LABELS[answer.source]
+    say(" · ".join((where, *marks(None, answer.in_conflict), source)), "cyan")
     say(f"  {answer.text}")
     writer = f"run {answer.run} ({answer.model or answer.connection})" if answer.run else answer.author
     moved = f", in {answer.first_path}" if answer.first_path != answer.path else ""
     say(f"Written {day_and_time(answer.at, zone)} by {writer}, revision {answer.revision}{moved}.")
     for it in answer.evidence:
-        say(f"The {_SPEAKERS[it.role]} said on {day_and_time(it.at, zone)}: “{it.quote}”", "green")
+        who = it.speaker or f"The {_SPEAKERS[it.role]}"
+        say(f"{who} said on {day_and_time(it.at, zone)}: “{it.quote}”", "green")
         say(" · ".join(filter(None, (f"Conversation {it.conversation}", it.harness, it.workspace))), "dim")
         for said in it.context:
             text = indent("[pruned]" if said.text is None else said.text, " " * 9).lstrip()
-            say(f"{'>' if said.cited else ' '} {_SPEAKERS[said.role]}: {text}", "" if said.cited else "dim")
+            who = said.speaker or _SPEAKERS[said.role]
+            say(f"{'>' if said.cited else ' '} {who}: {text}", "" if said.cited else "dim")

@@ -3,9 +3,10 @@
 import re
 from dataclasses import dataclass
 
-from hilo.capture.evidence import where_and_when
+from hilo.capture.evidence import evidence_for
 from hilo.conversations.masking import Masking
 from hilo.home import database
+from hilo.home.shares import load_shares
 from hilo.memory.agent import Agent
 from hilo.memory.changes import CLASSIFY, FORGET, PROJECT, UNDO, UNFORGET
 from hilo.memory.history import catalog, origins, versions
@@ -29,6 +30,7 @@ class Line:
     quote: str | None = None
     conversation: str | None = None
     said_at: str | None = None
+    speaker: str | None = None
 
 
 @dataclass(frozen=True)
@@ -43,14 +45,16 @@ def annotated(agent: Agent, revision: int) -> list[AnnotatedNote]:
         changes = versions.changes_of(db, revision)
         author = catalog.get(db, revision).author
         cited = {(it.tree, it.path, origins.wording(it.line)): it for it in origins.cited_in(db, revision)}
-        said = {it.message: where_and_when(db, it.message) for it in cited.values()}
         forgotten = Masking.load(db, agent.tree.id, *(change.tree for change in changes))
+        shares = load_shares(agent.home)
+        said = {it.message: evidence_for(db, agent, shares, it, 0, forgotten) for it in cited.values()}
     moved = {origins.wording(line) for change in changes for line in origins.difference(change)[0]}
 
     def added(tree: str, path: str, text: str, number: int) -> Line:
         if cite := cited.get((tree, path, origins.wording(text))):
             quote = forgotten.masked(cite.quote, cite.message)
-            return Line("+", text, number, origins.source_by(cite.role), quote, *said[cite.message])
+            behind = (it.conversation, it.at, it.speaker) if (it := said[cite.message]) else ()
+            return Line("+", text, number, origins.source_by(cite.role), quote, *behind)
         source = MOVED if origins.wording(text) in moved else _TAKEN_OVER.get(author) or origins.source_by(author)
         needs_none = _NO_STATEMENT.match(text) or (is_contents_page(path) and links_in(text))
         return Line("+", text, number, None if needs_none else source)

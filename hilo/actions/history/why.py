@@ -8,6 +8,7 @@ from hilo.conversations.masking import Masking
 from hilo.errors import HiloError, UsageError
 from hilo.home import database
 from hilo.home.database import Database
+from hilo.home.shares import load_shares
 from hilo.memory import memories, revisions
 from hilo.memory.history import ledger, origins
 from hilo.memory.references import existing_note, line_range
@@ -32,6 +33,10 @@ class Why:
     evidence: list[Evidence]
     tree: Scope = "agent"
     in_conflict: bool = False  # the line is one side of a merge that nobody has finished
+
+    @property
+    def speaker(self) -> str | None:
+        return next((it.speaker for it in self.evidence), None)
 
 
 def why(view: View, path: str, first: int | None, last: int | None = None, context: int = 2) -> list[Why]:
@@ -58,6 +63,8 @@ def _explained(db: Database, view: View, path: str, number: int, line: str, cont
         raise HiloError(f"History does not hold {path}:{number} as it reads now.", "Save the note again, and retry.")
     written = log.entry(db, origin.revision, only=[])
     forgotten = Masking.load(db, view.tree.id, view.agent.tree.id)
+    shares = load_shares(view.home)
+    cited = (evidence_for(db, view.agent, shares, it, context, forgotten) for it in origins.evidence(db, origin))
     return Why(
         path=path,
         line=number,
@@ -70,8 +77,6 @@ def _explained(db: Database, view: View, path: str, number: int, line: str, cont
         connection=written.connection,
         model=written.model,
         first_path=origin.first_path,
-        evidence=[
-            it for source in origins.evidence(db, origin) if (it := evidence_for(db, source, context, forgotten))
-        ],
+        evidence=list(filter(None, cited)),
         tree=view.tree.scope,
     )
