@@ -44,6 +44,12 @@ def local_time(moment: datetime | str, zone: tzinfo) -> str:
     return moment.astimezone(zone).strftime("%H:%M" if soon else "%Y-%m-%d %H:%M")
 
 
+def zoned_time(moment: datetime | str, zone: tzinfo) -> str:
+    """`local_time` with its zone, such as `06:00 CET`. A zone that has no abbreviation is `UTC-03`."""
+    name = _moment(moment).astimezone(zone).tzname() or ""
+    return f"{local_time(moment, zone)} {'UTC' * name.startswith(('+', '-'))}{name}"
+
+
 def outcome_name(outcome: str) -> str:
     return outcome.replace("_", " ").capitalize()
 

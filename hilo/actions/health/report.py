@@ -6,7 +6,7 @@ from zoneinfo import ZoneInfo
 
 from hilo.actions.health.agent_status import MAIN_NODE, AgentStatus, IndexStatus, RunStatus
 from hilo.actions.health.status import Status
-from hilo.text.display import age, ago, count, local_time, money, outcome_name
+from hilo.text.display import age, ago, count, money, outcome_name, zoned_time
 
 _LISTED = 3
 
@@ -36,7 +36,7 @@ def name_and_place(agent: AgentStatus) -> str:
 
 def run_in_words(run: RunStatus, zone: tzinfo) -> str:
     if run.waiting_until:
-        return f"{outcome_name(run.outcome)}, waiting until {local_time(run.waiting_until, zone)}"
+        return f"{outcome_name(run.outcome)}, waiting until {zoned_time(run.waiting_until, zone)}"
     return outcome_name(run.outcome) + (", then undone" if run.undone else "")
 
 
@@ -49,7 +49,7 @@ def index_in_words(index: IndexStatus | None) -> str:
 
 def schedule_in_words(agent: AgentStatus, zone: tzinfo) -> str:
     if agent.next_run_at:
-        return f"next {local_time(agent.next_run_at, zone)}"
+        return f"next {zoned_time(agent.next_run_at, zone)}"
     return {"active": agent.schedule, "paused": "paused", "inactive": "no daemon"}.get(
         agent.schedule_state or ""
     ) or "unknown"

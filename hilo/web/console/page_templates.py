@@ -9,6 +9,8 @@ from markupsafe import Markup, escape
 
 from hilo.actions.health import report
 from hilo.actions.notes.citations import SOURCE_LABELS
+from hilo.capture.speakers import ROLES
+from hilo.memory.history import origins
 from hilo.text import display
 
 _TONES = {
@@ -36,16 +38,24 @@ TEMPLATES = Environment(
     lstrip_blocks=True,
     auto_reload=False,
 )
-TEMPLATES.globals |= {"link": link, "report": report, "count": display.count, "place": display.place}
+TEMPLATES.globals |= {
+    "link": link,
+    "report": report,
+    "count": display.count,
+    "place": display.place,
+    "line_key": origins.digest,
+}
 TEMPLATES.filters |= {
     "ago": display.ago,
     "age": display.age,
     "brief": display.short_age,
-    "local": display.local_time,
+    "local": display.zoned_time,
     "money": display.money,
     "outcome": display.outcome_name,
     "number": lambda number: "unknown" if number is None else f"{number:,}",
+    "sentence": lambda text: text[:1].upper() + text[1:],
     "code": _with_code,
     "tone": lambda state: next((tone for tone, states in _TONES.items() if state in states), "plain"),
-    "source": lambda source: SOURCE_LABELS.get(source, source),
+    "source": lambda source, speaker=None: f"said by {speaker}" if speaker else SOURCE_LABELS.get(source, source),
+    "speaker": lambda role, name=None: name or ROLES[role],
 }
