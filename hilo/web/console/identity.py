@@ -4,33 +4,36 @@ from starlette.responses import Response
 
 from hilo.actions.agents import identity_form as editing
 from hilo.actions.agents.identity_form import StaleSectionError
-from hilo.errors import HiloError
+from hilo.errors import UsageError
 from hilo.recall.identity import identity_of
-from hilo.web.console.visit import Visit, route
+from hilo.web.console.visit import REFUSALS, Visit, route, status_of
 
 
 def editor(visit: Visit) -> Response:
     home, agent = visit.home, visit.request.path_params.get("agent")
     names = editing.section_names(home, agent)
-    name = visit.given("section") or next(iter(names), "")
-    section = editing.editable(home, agent, name) if name else None
-    text, error = section.text if section else "", None
-    if visit.is_post and section:
+    shown = {"names": names, "mode": identity_of(visit.agent).mode if agent else None, "section": None}
+    if not (name := visit.given("section") or next(iter(names), "")):
+        return visit.page("identity", **shown)
+    try:
+        section = editing.editable(home, agent, name)
+    except UsageError as refusal:
+        return visit.page("identity", 400, error=refusal, wanted=name, **shown)
+    if opening := visit.pinned(section.etag, section=section.name):
+        return opening
+    text, etag, error = visit.given("text", section.text), visit.given("etag"), None
+    if visit.is_post:
         try:
-            editing.save_section(home, agent, name, text := visit.given("text"), visit.given("etag"))
+            editing.save_section(home, agent, name, text, etag)
             said = f"Saved. {agent} now has its own {section.name}." if section.origin == "inherited" else "Saved."
             return visit.redirect(visit.request.url.path, said, section=section.name)
-        except HiloError as refusal:
+        except REFUSALS as refusal:
             error = refusal
+    # Only the page that refuses a stale save offers to replace the newer text.
+    newer = error.current if isinstance(error, StaleSectionError) else None
+    shown |= {"names": names | {section.name: section.origin}, "section": newer or section, "text": text}
     return visit.page(
-        "identity",
-        409 if isinstance(error, StaleSectionError) else 400 if error else 200,
-        error=error,
-        newer=error.current if isinstance(error, StaleSectionError) else None,
-        names=names | ({section.name: section.origin} if section else {}),
-        section=section,
-        text=text,
-        mode=identity_of(visit.agent).mode if agent else None,
+        "identity", status_of(error), error=error, etag=newer.etag if newer else etag, replaces=bool(newer), **shown
     )
 
 
