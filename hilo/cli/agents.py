@@ -73,9 +73,7 @@ def show(
     """Show an agent's folder and settings."""
     chosen = load_agent_or_client(home, name or agent)
     if as_json:
-        print_json(
-            {"name": chosen.name, "folder": chosen.tree.root, "settings": chosen.settings.model_dump(mode="json")}
-        )
+        print_json({"name": chosen.name, "folder": chosen.tree.root, "settings": chosen.settings.as_json()})
         return
     say(f"{chosen.name}: {chosen.tree.root}\n", "bold")
     print_table(("Setting", "Value", "Meaning"), chosen.settings.described())

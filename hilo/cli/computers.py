@@ -3,7 +3,7 @@
 import os
 import sys
 from contextlib import suppress
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -187,10 +187,10 @@ def serve_command(
     given = {
         key: value for key, value in (files | {"listen": listen, "private_network": private_network}).items() if value
     }
-    checked = with_changes(NodeSettings, given).model_dump(include=set(given))
+    checked = {key: getattr(with_changes(NodeSettings, given), key) for key in given}
     with suppress(KeyboardInterrupt):
         opened = Home.open(home)
-        serve_fleet(opened, node_settings(opened).model_copy(update=checked), lambda url: say(f"Serving at {url}"))
+        serve_fleet(opened, replace(node_settings(opened), **checked), lambda url: say(f"Serving at {url}"))
 
 
 def _roles(agents: "dict[str, Role]") -> str:

@@ -57,7 +57,7 @@ def show(home: HomeOption = None, as_json: JsonOption = False) -> None:
 
     settings = node_settings(Home.open(home))
     if as_json:
-        print_json(settings.model_dump(mode="json"))
+        print_json(settings.as_json())
     else:
         print_table(("Setting", "Value", "Meaning"), settings.described())
 

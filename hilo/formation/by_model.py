@@ -15,7 +15,7 @@ from hilo.errors import HiloError
 from hilo.formation.question import Question
 from hilo.home import database
 from hilo.home.files import read_text
-from hilo.home.settings import AgentSettings
+from hilo.home.settings import AgentSettings, ConnectionName
 from hilo.memory.agent import Agent
 from hilo.rules.decision import Decision, Save
 from hilo.text.lines import ends_of
@@ -37,9 +37,9 @@ def ask(agent: Agent, prompt: str, seconds: float) -> Decision:
     deadline = time.monotonic() + seconds
     if not (model := agent.settings.decision_model):
         raise HiloError(f"{agent.name} has no decision_model.", f"Set one with `hilo agent set {agent.name}`.")
-    connection = "openai-chat" if agent.settings.connection == "openai-chat" else "claude-api"
-    changes = {"connection": connection, "model": model, "price_in": None, "price_out": None}
-    agent = replace(agent, settings=agent.settings.model_copy(update=changes))
+    connection: ConnectionName = "openai-chat" if agent.settings.connection == "openai-chat" else "claude-api"
+    settings = replace(agent.settings, connection=connection, model=model, price_in=None, price_out=None)
+    agent = replace(agent, settings=settings)
     question = Question(read_text(_INSTRUCTIONS), _message(agent, prompt), deadline)
     with (
         database.connect(agent.home, wait=seconds) as db,

@@ -1,15 +1,15 @@
 """The settings of a node and of each agent."""
 
 import re
-from typing import Annotated, Literal
+from dataclasses import dataclass
+from typing import Literal, get_args
 from urllib.parse import urlsplit
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError, available_timezones
 
-from pydantic import AfterValidator, BeforeValidator, Field, ValidationInfo
-
 from hilo.home import schedule
 from hilo.home.layout import Home
-from hilo.home.settings_file import NEWLY_SET, Settings, load
+from hilo.home.setting_values import count, flag, number, one_of, text, texts, words
+from hilo.home.settings_file import Settings, load, setting
 
 LOCAL_EMBEDDER_MODEL = "Xenova/all-MiniLM-L6-v2"
 OPENAI_URL = "https://api.openai.com/v1"
@@ -19,6 +19,7 @@ VARIABLE_NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_]{0,47}")
 ANTHROPIC_KEY_ENV = "ANTHROPIC_API_KEY"
 CLAUDE_MODEL = "claude-sonnet-5-6"
 CHAT_EXAMPLE = "connection=openai-chat base_url=http://localhost:11434/v1 model=MODEL"
+ConnectionName = Literal["claude-api", "claude-code", "openai-chat", "extractive"]
 
 
 def on_this_machine(url: str) -> bool:
@@ -44,10 +45,9 @@ def _timezone(name: str) -> str:
     raise ValueError("use a zone name such as Europe/Madrid or UTC")
 
 
-def _schedule(written: str, info: ValidationInfo) -> str:
+def _due(normal: str) -> str:
     """A schedule that never comes due is refused only when newly set. One in a file loads, and status names it."""
-    normal = schedule.normalise(written)
-    if info.context == NEWLY_SET and not schedule.comes_due(normal):
+    if not schedule.comes_due(normal):
         raise ValueError("it never comes due, since that month has no such day")
     return normal
 
@@ -102,77 +102,68 @@ def _shared_hosts(settings: tuple[str, ...]) -> tuple[str, ...]:
     return hosts
 
 
-def _ungrouped(number: object) -> object:
-    grouped = isinstance(number, str) and re.fullmatch(r"\d{1,3}([, ]\d{3})+", number)
-    return re.sub(r"\D", "", str(number)) if grouped else number
-
-
-AnyCase = BeforeValidator(lambda value: value.lower() if isinstance(value, str) else value)
-Count = Annotated[int, BeforeValidator(_ungrouped)]
-Timezone = Annotated[str, AfterValidator(_timezone)]
-Schedule = Annotated[str, AfterValidator(_schedule)]
-Url = Annotated[str, AfterValidator(_url)]
-Address = Annotated[str, AfterValidator(_address)]
-Place = Annotated[str, AfterValidator(_place)]
-Sha256 = Annotated[str, AfterValidator(_sha256)]
-WholePath = Annotated[str, AfterValidator(_whole_path)]
-VariableName = Annotated[str, AfterValidator(_variable_name)]
-Several = Annotated[tuple[str, ...], BeforeValidator(lambda value: value.split() if isinstance(value, str) else value)]
-
-
+@dataclass(frozen=True, kw_only=True)
 class AgentSettings(Settings):
     when_emptied = "Put it back from a backup, or choose a connection with `hilo agent set {name} connection=...`."
     chosen_first = "connection"
 
-    connection: Annotated[Literal["claude-api", "claude-code", "openai-chat", "extractive"], AnyCase] = Field(
-        "claude-api", description="what consolidates: claude-api, claude-code, openai-chat or extractive"
+    connection: ConnectionName = setting(
+        "claude-api",
+        "what consolidates: claude-api, claude-code, openai-chat or extractive",
+        one_of(*get_args(ConnectionName)),
     )
-    model: str = Field(CLAUDE_MODEL, min_length=1, description="the model that the connection asks")
-    base_url: Url | None = Field(None, description="the model's server; empty for the provider's own")
-    api_key_env: VariableName = Field(ANTHROPIC_KEY_ENV, description="the variable that holds the paying key")
-    schedule: Schedule = Field("03:00", description="when the daemon consolidates: a time of day or a cron line")
-    timezone: Timezone = Field(default_factory=machine_timezone, description="for the schedule and dates in notes")
-    paused: bool = Field(False, description="true stops scheduled runs; capture goes on")
-    batch_limit: Count = Field(8, ge=1, le=1000, description="the most batches that one run freezes")
-    batch_chars: Count = Field(60_000, ge=200, le=2_000_000, description="characters in one batch")
-    daily_tokens: Count = Field(2_000_000, ge=0, description="cap on this agent's model tokens in a day")
-    price_in: float | None = Field(None, ge=0, description="dollars per million input tokens, if Hilo does not know")
-    price_out: float | None = Field(None, ge=0, description="dollars per million output tokens, likewise")
-    renewal: bool = Field(True, description="start fresh sessions after a successful run")
-    weekly_review: bool = Field(False, description="let the model settle `hilo review`'s findings; on for new agents")
-    user: str | None = Field(None, description="who is talking when the host names nobody; see `hilo user`")
-    formation: bool = Field(False, description="judge each prompt, and consolidate marked conversations soon")
-    formation_minutes: Count = Field(30, ge=1, le=1_440, description="how often the daemon does that")
-    decision_model: str | None = Field(None, description="a small model that judges prompts; empty for local rules")
-    identity: Annotated[Literal["global", "override", "off"] | None, AnyCase] = Field(
-        None, description="global, override or off; empty means override if identity/ here holds a file"
+    model: str = setting(CLAUDE_MODEL, "the model that the connection asks", text)
+    base_url: str | None = setting(None, "the model's server; empty for the provider's own", text, _url)
+    api_key_env: str = setting(ANTHROPIC_KEY_ENV, "the variable that holds the paying key", text, _variable_name)
+    schedule: str = setting(
+        "03:00", "when the daemon consolidates: a time of day or a cron line", text, schedule.normalise, when_set=_due
     )
-    identity_by_harness: Annotated[Several, AfterValidator(_harness_modes)] = Field(
-        (), description="exceptions to that, such as codex:off"
+    timezone: str = setting(machine_timezone, "for the schedule and dates in notes", text, _timezone)
+    paused: bool = setting(False, "true stops scheduled runs; capture goes on", flag)
+    batch_limit: int = setting(8, "the most batches that one run freezes", count(1, 1000))
+    batch_chars: int = setting(60_000, "characters in one batch", count(200, 2_000_000))
+    daily_tokens: int = setting(2_000_000, "cap on this agent's model tokens in a day", count(0))
+    price_in: float | None = setting(None, "dollars per million input tokens, if Hilo does not know", number(0))
+    price_out: float | None = setting(None, "dollars per million output tokens, likewise", number(0))
+    renewal: bool = setting(True, "start fresh sessions after a successful run", flag)
+    weekly_review: bool = setting(False, "let the model settle `hilo review`'s findings; on for new agents", flag)
+    user: str | None = setting(None, "who is talking when the host names nobody; see `hilo user`", text)
+    formation: bool = setting(False, "judge each prompt, and consolidate marked conversations soon", flag)
+    formation_minutes: int = setting(30, "how often the daemon does that", count(1, 1_440))
+    decision_model: str | None = setting(None, "a small model that judges prompts; empty for local rules", text)
+    identity: str | None = setting(
+        None,
+        "global, override or off; empty means override if identity/ here holds a file",
+        one_of("global", "override", "off"),
     )
-    memory_instructions: bool = Field(True, description="tell each session how to use its memory")
-    recall: bool = Field(True, description="offer related notes with each prompt")
-    recall_entries: Count = Field(5, ge=1, le=50, description="the most entries offered with one prompt")
-    recall_chars: Count = Field(2_000, ge=300, le=9_900, description="the most characters offered with one prompt")
-    recall_min_prompt: Count = Field(20, ge=0, description="a prompt with fewer characters gets nothing")
-    recall_min_similarity: float = Field(0.4, ge=0, le=1, description="raise it for fewer, surer entries")
-    recall_repeat_turns: Count = Field(30, ge=0, description="turns before a session is shown an entry again")
-    recall_notifications: bool = Field(False, description="also recall for the host's task notifications")
-    recall_remote: bool = Field(False, description="let prompts go to a remote embedder")
-    retention_days: Count = Field(0, ge=0, le=36_500, description="days to keep consolidated messages; 0 keeps them")
-    capture_steps: bool = Field(True, description="store the agent's commands and edits, beside the talk")
-    conversation_search: bool = Field(True, description="search what was said and done, beside the notes")
-    conversation_hosts: Annotated[Several, AfterValidator(_shared_hosts)] = Field(
-        (), description="hosts where several people can speak that get conversations too, such as hermes"
+    identity_by_harness: tuple[str, ...] = setting((), "exceptions to that, such as codex:off", words, _harness_modes)
+    memory_instructions: bool = setting(True, "tell each session how to use its memory", flag)
+    recall: bool = setting(True, "offer related notes with each prompt", flag)
+    recall_entries: int = setting(5, "the most entries offered with one prompt", count(1, 50))
+    recall_chars: int = setting(2_000, "the most characters offered with one prompt", count(300, 9_900))
+    recall_min_prompt: int = setting(20, "a prompt with fewer characters gets nothing", count(0))
+    recall_min_similarity: float = setting(0.4, "raise it for fewer, surer entries", number(0, 1))
+    recall_repeat_turns: int = setting(30, "turns before a session is shown an entry again", count(0))
+    recall_notifications: bool = setting(False, "also recall for the host's task notifications", flag)
+    recall_remote: bool = setting(False, "let prompts go to a remote embedder", flag)
+    retention_days: int = setting(0, "days to keep consolidated messages; 0 keeps them", count(0, 36_500))
+    capture_steps: bool = setting(True, "store the agent's commands and edits, beside the talk", flag)
+    conversation_search: bool = setting(True, "search what was said and done, beside the notes", flag)
+    conversation_hosts: tuple[str, ...] = setting(
+        (), "hosts where several people can speak that get conversations too, such as hermes", words, _shared_hosts
     )
-    semantic: bool = Field(True, description="search by meaning as well as by keywords")
-    embedder: Annotated[Literal["local", "openai", "main-node"], AnyCase] = Field(
-        "local", description="local; or openai or main-node, which send notes and queries there"
+    semantic: bool = setting(True, "search by meaning as well as by keywords", flag)
+    embedder: str = setting(
+        "local",
+        "local; or openai or main-node, which send notes and queries there",
+        one_of("local", "openai", "main-node"),
     )
-    embedder_model: str = Field(LOCAL_EMBEDDER_MODEL, min_length=1, description="the embedding model")
-    embedder_url: Url | None = Field(None, description="an OpenAI-compatible server; empty for OpenAI's own")
-    embedder_key_env: VariableName = Field("OPENAI_API_KEY", description="the variable that holds the embedder's key")
-    on_main_node: bool = Field(False, description="set by `hilo join`: the main node owns it, and this is its client")
+    embedder_model: str = setting(LOCAL_EMBEDDER_MODEL, "the embedding model", text)
+    embedder_url: str | None = setting(None, "an OpenAI-compatible server; empty for OpenAI's own", text, _url)
+    embedder_key_env: str = setting(
+        "OPENAI_API_KEY", "the variable that holds the embedder's key", text, _variable_name
+    )
+    on_main_node: bool = setting(False, "set by `hilo join`: the main node owns it, and this is its client", flag)
 
     @property
     def zone(self) -> ZoneInfo:
@@ -183,28 +174,31 @@ class AgentSettings(Settings):
         return None if self.connection == "extractive" else self.model
 
 
+@dataclass(frozen=True, kw_only=True)
 class NodeSettings(Settings):
     when_emptied = "Put it back from a backup, or delete it and run `hilo init` to take the defaults."
 
-    timezone: Timezone = Field(default_factory=machine_timezone, description="the owner's timezone")
-    daily_tokens: Count = Field(10_000_000, ge=0, description="cap on all agents' model tokens in a day")
-    report_schedule: Schedule = Field("07:00", description="when the daemon sends the report: a time or a cron line")
-    notify: Several = Field((), description="apprise URLs for reports and alerts, or names of keys that hold them")
-    backups_kept: Count = Field(7, ge=0, le=10_000, description="how many daily backups to keep; 0 takes none")
-    backup_command: str | None = Field(None, description="run after each backup, with the archive as last argument")
-    listen: Address | None = Field(None, description="HOST:PORT at which the daemon serves other computers")
-    tls_cert: WholePath | None = Field(None, description="the PEM certificate for that")
-    tls_key: WholePath | None = Field(None, description="its key, if that is in another file")
-    private_network: bool = Field(False, description="allow plain HTTP between computers, as within a VPN")
-    main_node: Url | None = Field(None, description="set by `hilo join`")
-    fleet_embedder_model: str | None = Field(None, description="embed for joined computers with this model")
-    fleet_embedder_url: Url | None = Field(None, description="its OpenAI-compatible server; empty for OpenAI's own")
-    fleet_embedder_key_env: VariableName = Field("OPENAI_API_KEY", description="the variable that holds its key")
-    fleet_embedder_requests: Count = Field(500, ge=1, description="requests a minute, for all computers together")
-    fleet_embedder_tokens: Count = Field(1_000_000, ge=1, description="tokens a minute, likewise")
-    update_channel: Place | None = Field(None, description="URL or folder of signed releases, checked daily")
-    update_root: Sha256 | None = Field(None, description="the digest of that channel's keys, from its publisher")
-    cleared_findings: tuple[str, ...] = Field((), description="false credential alarms, set by `hilo scan --clear`")
+    timezone: str = setting(machine_timezone, "the owner's timezone", text, _timezone)
+    daily_tokens: int = setting(10_000_000, "cap on all agents' model tokens in a day", count(0))
+    report_schedule: str = setting(
+        "07:00", "when the daemon sends the report: a time or a cron line", text, schedule.normalise, when_set=_due
+    )
+    notify: tuple[str, ...] = setting((), "apprise URLs for reports and alerts, or names of keys that hold them", words)
+    backups_kept: int = setting(7, "how many daily backups to keep; 0 takes none", count(0, 10_000))
+    backup_command: str | None = setting(None, "run after each backup, with the archive as last argument", text)
+    listen: str | None = setting(None, "HOST:PORT at which the daemon serves other computers", text, _address)
+    tls_cert: str | None = setting(None, "the PEM certificate for that", text, _whole_path)
+    tls_key: str | None = setting(None, "its key, if that is in another file", text, _whole_path)
+    private_network: bool = setting(False, "allow plain HTTP between computers, as within a VPN", flag)
+    main_node: str | None = setting(None, "set by `hilo join`", text, _url)
+    fleet_embedder_model: str | None = setting(None, "embed for joined computers with this model", text)
+    fleet_embedder_url: str | None = setting(None, "its OpenAI-compatible server; empty for OpenAI's own", text, _url)
+    fleet_embedder_key_env: str = setting("OPENAI_API_KEY", "the variable that holds its key", text, _variable_name)
+    fleet_embedder_requests: int = setting(500, "requests a minute, for all computers together", count(1))
+    fleet_embedder_tokens: int = setting(1_000_000, "tokens a minute, likewise", count(1))
+    update_channel: str | None = setting(None, "URL or folder of signed releases, checked daily", text, _place)
+    update_root: str | None = setting(None, "the digest of that channel's keys, from its publisher", text, _sha256)
+    cleared_findings: tuple[str, ...] = setting((), "false credential alarms, set by `hilo scan --clear`", texts)
 
     @property
     def zone(self) -> ZoneInfo:

@@ -2,36 +2,45 @@
 
 import json
 from collections.abc import Mapping
-from difflib import get_close_matches
+from dataclasses import dataclass, field, fields
 from functools import lru_cache
 from pathlib import Path
 from typing import Any, ClassVar, TypeVar, cast
 
 import yaml
-from pydantic import BaseModel, ConfigDict, ValidationError
 
 from hilo.errors import HiloError, UsageError
 from hilo.home.files import read_text
+from hilo.home.setting_values import Reading
 
 MAX_SETTINGS_CHARS = 200_000
-NEWLY_SET = {"newly_set": True}
 _UNSET = ("", "~", "null")
 # The C loader is many times as fast. Edits use the Python one, because they need positions in characters.
 _FAST_LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 
 
-class Settings(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True, str_strip_whitespace=True, defer_build=True)
+def setting(default: Any, meaning: str, *readings: Reading, when_set: Reading | None = None) -> Any:
+    """A field of `Settings`. Its value passes through each reading in turn, and through `when_set` if it is new."""
+    metadata = {"meaning": meaning, "readings": readings, "when_set": (when_set,) if when_set else ()}
+    if callable(default):
+        return field(default_factory=default, metadata=metadata)
+    return field(default=default, metadata=metadata)
+
+
+@dataclass(frozen=True)
+class Settings:
     # The next step for a file that has lost all its values. The defaults would spend, share or rotate unasked.
     when_emptied: ClassVar[str] = "Put it back from a backup, or write `agents: []` in it."
     # The one setting that may be written into such a file.
     chosen_first: ClassVar[str | None] = None
 
+    def as_json(self) -> dict[str, Any]:
+        return {key: list(value) if isinstance(value, tuple) else value for key, value in vars(self).items()}
+
     def described(self) -> list[tuple[str, str, str]]:
         """Each setting's key, value and meaning."""
-        fields = type(self).model_fields
-        values = self.model_dump(mode="json")
-        return [(key, as_written(value), fields[key].description or "") for key, value in values.items()]
+        values = self.as_json()
+        return [(it.name, as_written(values[it.name]), it.metadata["meaning"]) for it in fields(self)]
 
 
 S = TypeVar("S", bound=Settings)
@@ -42,7 +51,7 @@ def load(kind: type[S], file: Path) -> S:
 
 
 def parsed(kind: type[S], text: str, file: Path) -> S:
-    return cast(S, _parsed(kind, text, file))
+    return cast(S, _parsed(cast(Any, kind), text, file))
 
 
 def written_values(text: str, file: Path) -> dict[str, object]:
@@ -58,14 +67,14 @@ def render(settings: Settings) -> str:
 def with_changes(kind: type[S], changes: Mapping[str, object]) -> S:
     """The defaults with these changes, which may be text as typed on a command line."""
     try:
-        return _validated(kind, {spelling(key): value for key, value in changes.items()}, NEWLY_SET)
+        return _validated(kind, {spelling(key): value for key, value in changes.items()}, newly_set=True)
     except ValueError as problem:
         raise UsageError(f"{problem}.", "Nothing was changed.") from None
 
 
 def edited(kind: type[Settings], file: Path, changes: Mapping[str, object]) -> str:
     """The file's text with only these keys changed. The owner's comments and order stay."""
-    wanted = with_changes(kind, changes).model_dump(mode="json")
+    wanted = with_changes(kind, changes).as_json()
     text = read_text(file)
     if kind.chosen_first not in {spelling(key) for key, value in changes.items() if _is_set(value)}:
         _refuse_emptied(kind, written_values(text, file), file)
@@ -76,7 +85,7 @@ def edited(kind: type[Settings], file: Path, changes: Mapping[str, object]) -> s
             text = f"{text[:start]}{key}: {as_written(wanted[key])}{spanned[len(spanned.rstrip()) :]}{text[end:]}"
         else:
             text = f"{text.rstrip()}\n{key}: {as_written(wanted[key])}\n"
-    _parsed(kind, text, file)
+    parsed(kind, text, file)
     return text
 
 
@@ -103,7 +112,7 @@ def _entries(text: str, file: Path, loader: Any = yaml.BaseLoader) -> dict[str, 
     if len(text) > MAX_SETTINGS_CHARS:
         raise HiloError(f"{file} is above {MAX_SETTINGS_CHARS:,} characters.", "Keep only settings in it.")
     try:
-        # Values stay text until pydantic reads them: YAML's own guesses turn 12:30 into 750.
+        # Values stay text until their setting reads them: YAML's own guesses turn 12:30 into 750.
         document = yaml.compose(text, loader)
     except (yaml.YAMLError, RecursionError) as error:
         mark = getattr(error, "problem_mark", None)
@@ -126,20 +135,23 @@ def _plain(node: yaml.Node) -> object:
     return [item.value for item in node.value] if isinstance(node, yaml.SequenceNode) else node.value
 
 
-def _validated(kind: type[S], values: Mapping[str, object], context: object = None) -> S:
-    for key in values:
-        if key not in kind.model_fields:
-            similar = get_close_matches(key, kind.model_fields, n=1)
-            hint = f"did you mean {similar[0]}?" if similar else f"there are {', '.join(kind.model_fields)}"
+def _validated(kind: type[S], values: Mapping[str, object], newly_set: bool = False) -> S:
+    known, given = {it.name: it.metadata for it in fields(kind)}, {}
+    for key, value in values.items():
+        if key not in known:
+            from difflib import get_close_matches
+
+            similar = get_close_matches(key, known, n=1)
+            hint = f"did you mean {similar[0]}?" if similar else f"there are {', '.join(known)}"
             raise ValueError(f"{key!r} is not a setting ({hint})")
-    given = {key: value for key, value in values.items() if _is_set(value)}
-    try:
-        return kind.model_validate(given, context=context)
-    except ValidationError as error:
-        # The value is not repeated: it may be a key pasted in the wrong place.
-        first = error.errors()[0]
-        reason = first["msg"].removeprefix("Value error, ").replace("Input should", "it should")
-        raise ValueError(f"{first['loc'][0]} is wrong: {reason}") from None
+        if _is_set(value):
+            try:
+                for read in (*known[key]["readings"], *(known[key]["when_set"] if newly_set else ())):
+                    given[key] = value = read(value)
+            except ValueError as reason:
+                # The value is not repeated: it may be a key pasted in the wrong place.
+                raise ValueError(f"{key} is wrong: {reason}") from None
+    return kind(**given)
 
 
 def spelling(key: str) -> str:

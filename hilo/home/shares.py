@@ -2,20 +2,21 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated
-
-from pydantic import AfterValidator, BeforeValidator, Field
 
 from hilo.errors import HiloError
 from hilo.home.layout import AGENT_NAME, Home
-from hilo.home.settings_file import Settings, load
+from hilo.home.setting_values import texts, words
+from hilo.home.settings_file import Settings, load, setting
 
 SHARE_FOLDERS = ("workspaces", "users")
 
-_Names = Annotated[
-    tuple[str, ...], BeforeValidator(lambda it: it.replace(",", " ").split() if isinstance(it, str) else it)
-]
-_Texts = Annotated[tuple[str, ...], BeforeValidator(lambda it: [it] if isinstance(it, str) else it)]
+
+def _names(value: object) -> tuple[str, ...]:
+    return words(value.replace(",", " ") if isinstance(value, str) else value)
+
+
+def _one_or_more(value: object) -> tuple[str, ...]:
+    return texts([value] if isinstance(value, str) else value)
 
 
 def _folders(projects: tuple[str, ...]) -> tuple[str, ...]:
@@ -24,16 +25,16 @@ def _folders(projects: tuple[str, ...]) -> tuple[str, ...]:
     return projects
 
 
+@dataclass(frozen=True)
 class WorkspaceSettings(Settings):
-    agents: _Names = Field((), description="the agents that read and write this memory")
-    projects: Annotated[_Texts, AfterValidator(_folders)] = Field(
-        (), description="the folders whose sessions belong to it"
-    )
+    agents: tuple[str, ...] = setting((), "the agents that read and write this memory", _names)
+    projects: tuple[str, ...] = setting((), "the folders whose sessions belong to it", _one_or_more, _folders)
 
 
+@dataclass(frozen=True)
 class UserSettings(Settings):
-    agents: _Names = Field((), description="the agents that this person lets read and write their memory")
-    host_ids: _Texts = Field((), description="what hosts call this person, besides the folder's name")
+    agents: tuple[str, ...] = setting((), "the agents that this person lets read and write their memory", _names)
+    host_ids: tuple[str, ...] = setting((), "what hosts call this person, besides the folder's name", _one_or_more)
 
 
 @dataclass(frozen=True)

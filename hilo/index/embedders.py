@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING, Protocol
 
 from hilo.home.layout import Home
@@ -64,7 +65,7 @@ def chosen_edition(settings: AgentSettings) -> str:
 def settings_for(tree: Tree, settings: AgentSettings) -> AgentSettings:
     """The settings with which an agent indexes a tree. A shared tree is embedded by SHARED_MODEL or not at all."""
     may_embed = tree.scope == "agent" or embedder_name(settings) == SHARED_MODEL
-    return settings if may_embed else settings.model_copy(update={"semantic": False})
+    return settings if may_embed else replace(settings, semantic=False)
 
 
 def embedder_name(settings: AgentSettings) -> str:

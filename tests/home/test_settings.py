@@ -15,7 +15,7 @@ def settings_from(home, text):
 def test_a_new_agent_has_every_value_written_out(home):
     hilo("agent", "add", "scout")
     written = yaml.safe_load(home.agent_file("scout").read_text())
-    assert written.keys() == AgentSettings.model_fields.keys()
+    assert written.keys() == AgentSettings().as_json().keys()
     expected = {"connection": "claude-api", "schedule": "03:00", "batch_limit": 8, "batch_chars": 60_000}
     assert expected.items() <= written.items()
 

@@ -35,7 +35,7 @@ def set_agent_settings(
             wanted = {**_implied(written, changes), **implied_by_connection(name, written, changes), **changes}
             texts[file] = edited(AgentSettings, file, wanted)
             settings = parsed(AgentSettings, texts[file], file)
-            values[name] = settings.model_dump(mode="json", include=set(wanted))
+            values[name] = {key: value for key, value in settings.as_json().items() if key in wanted}
             if any(key.startswith(("embedder", "semantic")) for key in wanted):
                 disclosures.add(disclosure(settings))
             if {"formation", "decision_model", "connection", "base_url", "api_key_env"}.intersection(wanted):

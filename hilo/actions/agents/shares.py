@@ -107,7 +107,7 @@ def _create(home: Home, tree: Tree) -> None:
         if is_empty:
             forgettings.drop_with_history(db, tree.id)  # of a folder of this name that was deleted by hand
         ledger.notice_hand_edits(db, tree, TEMPLATE if is_empty else ADOPTION)
-    settings = (UserSettings if tree.scope == "user" else WorkspaceSettings).model_validate({})
+    settings = (UserSettings if tree.scope == "user" else WorkspaceSettings)()
     write_atomically(settings_file(tree.root), render(settings).encode())
 
 

@@ -38,5 +38,5 @@ def searcher_for_prompts(view: View, by_meaning: bool = True) -> "Searcher":
 
 def warm_searcher(view: View, warm: "WarmSearchers") -> "Searcher":
     if not may_embed_prompts(agent := view.agent):
-        view = replace(view, agent=replace(agent, settings=agent.settings.model_copy(update={"semantic": False})))
+        view = replace(view, agent=replace(agent, settings=replace(agent.settings, semantic=False)))
     return warm.searcher(view)

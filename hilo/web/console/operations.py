@@ -19,7 +19,7 @@ from hilo.web.console.visit import Visit, route
 
 def operate(visit: Visit) -> Response:
     agent, operation = visit.agent, operations.checked(visit.given("operation"))
-    back, settings = f"/agents/{agent.name}", etag_of(agent.settings.model_dump_json())
+    back, settings = f"/agents/{agent.name}", etag_of(repr(agent.settings))
     run = stopped_run(agent, visit.given("run") or None) if operation in ("rebuild", "skip") else None
     seen = f"{settings} {run.id} {run.batches_verified}" if run else settings
     if not visit.is_post:

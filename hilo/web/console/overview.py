@@ -1,5 +1,7 @@
 """An agent's overview, and changing the settings of one agent or several."""
 
+from dataclasses import replace
+
 from starlette.responses import Response
 
 from hilo.actions.agents.settings import set_agent_settings
@@ -36,7 +38,7 @@ def overview(visit: Visit) -> Response:
         agent_status=now.agents[0],
         zone=agent.settings.zone,
         payer=payer(agent),
-        leaves=disclosure(agent.settings.model_copy(update={"semantic": True})),
+        leaves=disclosure(replace(agent.settings, semantic=True)),
         task=visit.console.tasks.of(agent.name),
         fields=AGENT_FIELDS,
         values=values,

@@ -1,5 +1,6 @@
 """A computer that owns an agent, and the main node's view of it."""
 
+from dataclasses import replace
 from datetime import timedelta
 
 import pytest
@@ -116,6 +117,6 @@ def test_the_main_node_holds_the_only_key_and_shares_its_limits(home, fleet, set
             embedder_for(type(home)(attic), owned.settings).embed_query("tax")
         assert fleet.there("search", "tax", "-a", "nomad", "--json").json["hits"]
         with pytest.raises(HiloError, match="text-embedding-3-small only"):
-            embedder_for(fleet.laptop, owned.settings.model_copy(update={"embedder_model": "big"})).embed(["tax"])
+            embedder_for(fleet.laptop, replace(owned.settings, embedder_model="big")).embed(["tax"])
     assert len(server.keys) == 2 and all("the-only-key" in key for key in server.keys)
     assert files_holding(fleet.laptop.root, "the-only-key") == []
