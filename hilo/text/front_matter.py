@@ -4,7 +4,9 @@ import re
 
 # Group 1 holds the fields.
 FRONT_MATTER = re.compile(r"(?:\ufeff|\ufeff?\s*^)---[ \t]*\r?\n(.*?)^(?:---|\.\.\.)[ \t]*(?:\r?\n|\Z)", re.M | re.S)
-_ONLY_FIELDS = re.compile(r"""[\w"'-][^\n:]*:.*\n(?:(?:[\w"'][^\n:]*:.*|[ \t#-].*|)\n)*""")
+_ONLY_FIELDS = re.compile(r"""[\w"'-][^\n:]*:.*\n(?:(?:[\w"'][^\n:]*:.*|[ \t#-].*|)\n)*|\{(?s:.*)\}\s*""")
+# A list in brackets, or the rest of the line and any list items under it. The key may be JSON's.
+_ALIASES = re.compile(r'(?:^|[{,]\s*(?="))"?alias(?:es)?"?[ \t]*:[ \t]*(\[[^\]]*\]|.*(?:\n\s*-.*)*)', re.I | re.M)
 
 
 def fields_and_body(text: str) -> tuple[str, str]:
@@ -16,6 +18,11 @@ def values(fields: str) -> dict[str, str]:
     """Each field's value without its quotes, by its key in lower case. A nested key keeps its indentation."""
     pairs = (line.partition(":") for line in fields.split("\n"))
     return {key.rstrip().lower(): _unquoted(value.strip()) for key, _, value in pairs}
+
+
+def aliases(text: str) -> str:
+    """The other names that a note's front matter gives it, as written, with any brackets, dashes and quotes."""
+    return " ".join(_ALIASES.findall(fields_and_body(text)[0]))
 
 
 def has_only_fields(fields: str) -> bool:
