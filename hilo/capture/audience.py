@@ -10,6 +10,7 @@ from hilo.capture import projects
 from hilo.capture.places import Place, as_written, locate
 from hilo.home.database import Database
 from hilo.home.shares import Share, Shares, load_shares
+from hilo.host_registry import HOSTS
 from hilo.memory.agent import Agent
 from hilo.memory.projects.sighting import Sighting
 from hilo.memory.view import Hearing, View
@@ -76,8 +77,8 @@ def user_for(shares: Shares, name: str | None) -> Share | None:
 def named_for(agent: Agent, shares: Shares, harness: str, written: Named, stated: Named) -> Named:
     """The workspace and the user of a prompt, from its transcript (`written`) and its session's hooks (`stated`)."""
     (workspace, user), (folder, speaker) = stated, written
-    if speaker and harness == "openclaw":
-        # OpenClaw's senders are display names, which anyone can choose. They can rule a user out, never in.
+    if speaker and harness in HOSTS and HOSTS[harness].has_unverified_senders:
+        # Display names, which anyone can choose, can rule a user out, never in.
         user = agent.settings.user if user is None else user
         speaker = user if user_for(shares, speaker) == user_for(shares, user) else NOBODY
     return workspace or folder, user if speaker is None else speaker

@@ -11,6 +11,7 @@ from hilo.cli.output import print_json, say, warn
 from hilo.cli.projects import print_excluded
 from hilo.errors import HiloError
 from hilo.home.layout import Home
+from hilo.host_registry import CONNECTABLE
 from hilo.text.display import count
 
 if TYPE_CHECKING:
@@ -19,7 +20,7 @@ if TYPE_CHECKING:
 
 app = typer.Typer()
 
-HostArgument = Annotated[str, typer.Argument(help="claude-code, codex, openclaw or hermes.")]
+HostArgument = Annotated[str, typer.Argument(help=f"One of {', '.join(CONNECTABLE)}.")]
 ProjectOption = Annotated[
     Path | None, typer.Option(metavar="DIR", help="Only sessions in this folder, below it, or in its worktrees.")
 ]

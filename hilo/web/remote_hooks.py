@@ -16,7 +16,7 @@ from starlette.requests import Request
 from hilo.actions.notes.search import WarmSearchers
 from hilo.actions.sessions import hooks
 from hilo.actions.sessions.hook_call import Call, no_record
-from hilo.actions.sessions.hook_dialects import HookInput
+from hilo.hosts.dialect import HookInput
 from hilo.memory.view import View
 from hilo.node.hooks import warm_helpers
 

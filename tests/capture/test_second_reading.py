@@ -8,9 +8,9 @@ import pytest
 from hilo.actions.conversations.capture import capture
 from hilo.actions.conversations.sources import add_source
 from hilo.capture import messages, sources
-from hilo.capture.readers.claude_code import ClaudeCodeReader
 from hilo.home.layout import Home
 from hilo.home.main_node import MainNode
+from hilo.hosts.claude_code.reader import ClaudeCodeReader
 from hilo.memory.agent import Agent
 from tests.capture.records import AT, Session, spoken
 from tests.compatibility.test_homes import unpack

@@ -7,8 +7,8 @@ import threading
 
 import pytest
 
-from hilo.actions.sessions.host_commands import HOOK_TIMEOUT_SECONDS
 from hilo.harness import hook as program
+from hilo.hosts.commands import HOOK_TIMEOUT_SECONDS
 from tests.support.cli import hilo
 from tests.support.conversations import say
 from tests.support.daemons import eventually

@@ -7,11 +7,11 @@ from pathlib import Path
 from typing import Any
 
 from hilo.actions.agents.adopt import copy_in
-from hilo.actions.connect.auto_memory_origin import encoded, origin_of
 from hilo.capture import places, projects
 from hilo.home import database
 from hilo.home.database import Database
 from hilo.home.files import make_folder, sync
+from hilo.hosts.claude_code.auto_memory_origin import encoded, origin_of
 from hilo.memory import revisions
 from hilo.memory.agent import Agent
 from hilo.memory.changes import ADOPTION

@@ -3,13 +3,13 @@
 import shlex
 from collections.abc import Iterator
 
-from hilo.actions.connect.host_files import SettingsFile
-from hilo.actions.connect.hosts import HOSTS, Host
-from hilo.actions.connect.locations import DEFAULT_PROFILE, Location
 from hilo.capture import routes
 from hilo.capture.routes import Connected
 from hilo.errors import HiloError
 from hilo.home import database
+from hilo.hosts.connector import Connector, connector_for
+from hilo.hosts.settings.host_files import SettingsFile
+from hilo.hosts.settings.location import Location
 from hilo.memory.agent import Agent
 
 
@@ -30,15 +30,18 @@ def location_of(connection: Connected) -> Location:
 
 
 def _check(agent: Agent, connection: Connected) -> Iterator[tuple[str, str]]:
-    host, place = HOSTS[connection.harness], ["--project", str(connection.project)] if connection.project else []
+    host, place = (
+        connector_for(connection.harness),
+        ["--project", str(connection.project)] if connection.project else [],
+    )
     location, in_use = location_of(connection), host.locate(None)
     command = shlex.join(["hilo", "connect", host.name, *place, "-a", agent.name])
-    again = command if location == in_use else _aimed(command, host, location)
-    files, learn = host.files_at(agent.home, location), host.learn_at(location)
+    again = command if location == in_use else host.aimed(command, location)
+    files, learn = host.files(agent.home, location), host.learn(location)
     if missing := [it.file for it in files if not it.is_connected()]:
         yield "failed", f"Hilo's entries are gone from {missing[0]}. Run `{again}`."
         return
-    warnings = list(host.obstacles_at(agent.home, location, connection.project))
+    warnings = list(host.obstacles(agent.home, location, connection.project))
     if unhooked := [(it.file, name) for it in files if isinstance(it, SettingsFile) for name in it.lacking_hooks()]:
         file, event = unhooked[0]
         loss = ", so a failed command is not offered its earlier fix" if event == "PostToolUseFailure" else ""
@@ -49,7 +52,7 @@ def _check(agent: Agent, connection: Connected) -> Iterator[tuple[str, str]]:
     elif (edit := learn.connecting()).before != edit.after:
         warnings.append(f"{host.title}'s {learn.name} is missing or from another Hilo. Run `{again}`.")
     if _has_left(host, location, in_use):
-        lacking = [it.file for it in host.files_at(agent.home, in_use) if not it.is_connected()]
+        lacking = [it.file for it in host.files(agent.home, in_use) if not it.is_connected()]
         warnings += [f"{host.title} uses {it}, which lacks Hilo's entries. Run `{command}`." for it in lacking[-1:]]
     yield from (("warning", warning) for warning in warnings)
     if not warnings:
@@ -59,18 +62,7 @@ def _check(agent: Agent, connection: Connected) -> Iterator[tuple[str, str]]:
         yield "ok", " ".join(filter(None, (well, approval, learn.notice())))
 
 
-def _has_left(host: Host, connected: Location, in_use: Location) -> bool:
+def _has_left(host: Connector, connected: Location, in_use: Location) -> bool:
     """Whether the host now uses other files. A terminal that merely lacks the host's variable is no sign of that."""
     is_profile = host.folder(connected).parent == host.folder(in_use) / "profiles"
     return in_use != connected and (in_use != Location() or is_profile)
-
-
-def _aimed(command: str, host: Host, location: Location) -> str:
-    """The command, made to reach that location from a terminal where the host would use another."""
-    folder, file = host.folder(location), location.settings_file
-    variables: dict[str, object] = {"OPENCLAW_CONFIG_PATH": file} if file else {}
-    if not file or file.parent != folder:
-        variables[host.variable] = location.moved_to or ""
-    is_root = host.name == "hermes" and folder.parent.name != "profiles"
-    words = [f"{name}={shlex.quote(str(value))}" for name, value in variables.items()]
-    return " ".join([*words, command, *(["--profile", DEFAULT_PROFILE] if is_root else [])])

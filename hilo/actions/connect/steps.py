@@ -5,12 +5,8 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from hilo.actions.connect import auto_memory, host_files
+from hilo.actions.connect import auto_memory
 from hilo.actions.connect.check import location_of
-from hilo.actions.connect.host_files import Edit, HostFile, SettingsFile
-from hilo.actions.connect.hosts import Host, host_named
-from hilo.actions.connect.learn import LearnCommand
-from hilo.actions.connect.locations import Location
 from hilo.actions.conversations import sources
 from hilo.actions.conversations.capture import capture
 from hilo.actions.conversations.sources import AddedSource
@@ -22,12 +18,17 @@ from hilo.errors import HiloError, UsageError
 from hilo.home import database, locks
 from hilo.home.files import make_folder
 from hilo.home.layout import Home
+from hilo.hosts.connector import Connector, connector_for
+from hilo.hosts.settings import host_files
+from hilo.hosts.settings.host_files import Edit, HostFile, SettingsFile
+from hilo.hosts.settings.learn import LearnCommand
+from hilo.hosts.settings.location import Location
 from hilo.memory.agent import Agent
 
 
 @dataclass(frozen=True)
 class Plan:
-    host: Host
+    host: Connector
     location: Location
     project: Path | None
     edits: list[Edit]
@@ -50,14 +51,14 @@ class Made:
 def plan_connect(
     agent: Agent, harness: str, project: Path | None, profile: str | None = None, exclude: Sequence[Path] = ()
 ) -> Plan:
-    host, project = host_named(harness), _project(project)
+    host, project = connector_for(harness), _project(project)
     if project and not host.has_projects:
         raise UsageError(f"{host.title} is connected as a whole.", "Leave out --project.")
     if project and not project.is_dir():
         raise HiloError(f"There is no folder at {project}.", "Give --project the folder where you start the host.")
     location = host.locate(profile)
-    files, every = host.files_at(agent.home, location), _connections(agent.home, host)
-    edits, present = _changes([*files, host.learn_at(location)], lambda it: it.connecting()), _at(every, project)
+    files, every = host.files(agent.home, location), _connections(agent.home, host)
+    edits, present = _changes([*files, host.learn(location)], lambda it: it.connecting()), _at(every, project)
     adoptable = []
     if (
         host.name == "claude-code"
@@ -67,7 +68,7 @@ def plan_connect(
         others = [it.project for it in every if it.project and it.agent != agent.name]
         not_in = [*others, *_exclusions(agent, host), *exclude, *folders_off_the_record(agent.home)]
         adoptable = auto_memory.adoptable(agent, settings.file.parent, settings.document(), project, not_in)
-    warnings = [*host.obstacles_at(agent.home, location, project), *_doubts(agent, host, location, present)]
+    warnings = [*host.obstacles(agent.home, location, project), *_doubts(agent, host, location, present)]
     return Plan(host, location, project, edits, present, warnings, adoptable)
 
 
@@ -92,7 +93,7 @@ def connect(
         with database.connect(agent.home) as db:
             there = Connected(agent.name, host.name, plan.project)
             routes.connect(db, replace(there, moved_to=location.moved_to, settings_file=location.settings_file))
-        make_folder(transcripts := host.transcripts_at(location))
+        make_folder(transcripts := host.transcripts(location))
         if any(it.project == plan.project and transcripts.resolve().is_relative_to(it.path) for it in _of(agent, host)):
             return Made(backup, excluded=excluded)
         left_out = _exclusions(agent, host)
@@ -103,7 +104,7 @@ def connect(
 
 
 def plan_disconnect(home: Home, harness: str, project: Path | None, profile: str | None = None) -> Plan:
-    host, project = host_named(harness), _project(project)
+    host, project = connector_for(harness), _project(project)
     every = _connections(home, host)
     present = _at(every, project)
     location = location_of(present) if present and profile is None else host.locate(profile)
@@ -115,7 +116,7 @@ def plan_disconnect(home: Home, harness: str, project: Path | None, profile: str
             return Plan(host, location, project, [], present)
     # A profile that was connected before the present one only loses its entries.
     present = present if present and location_of(present) == location else None
-    files, learn = host.files_at(home, location), host.learn_at(location)
+    files, learn = host.files(home, location), host.learn(location)
     edits = _changes([learn, *files[::-1]], lambda it: it.disconnecting(home))
     return Plan(host, location, project, edits, present, [notice] if present and (notice := learn.notice()) else [])
 
@@ -145,7 +146,7 @@ def only_connection(home: Home, agent: str | None, project: Path | None) -> tupl
 
 def _sources_of_profile(home: Home, plan: Plan) -> list[str]:
     """The commands that would remove the sources of a profile other than the one that is connected now."""
-    folder = plan.host.transcripts_at(plan.location).resolve()
+    folder = plan.host.transcripts(plan.location).resolve()
     return [
         f"hilo source remove {source.id} -a {connection.agent}"
         for connection in _connections(home, plan.host)
@@ -166,7 +167,7 @@ def _end(home: Home, connection: Connected) -> None:
         routes.disconnect(db, connection.harness, connection.project)
 
 
-def _doubts(agent: Agent, host: Host, location: Location, present: Connected | None) -> Iterator[str]:
+def _doubts(agent: Agent, host: Connector, location: Location, present: Connected | None) -> Iterator[str]:
     if not (folder := host.folder(location)).exists():
         yield f"There is no {folder} yet. If {host.title} keeps its files elsewhere, set {host.variable}."
     if present and (earlier := location_of(present)) != location:
@@ -175,7 +176,7 @@ def _doubts(agent: Agent, host: Host, location: Location, present: Connected | N
             f" there, and its sessions get {agent.name}'s memory too. From now on `hilo doctor` and `hilo disconnect`"
             f" go by {location.settings_file or folder}."
         )
-    if notice := host.learn_at(location).notice():
+    if notice := host.learn(location).notice():
         yield notice
     if any(source.paused for source in _of(agent, host)):
         yield f"A {host.name} source of {agent.name} is paused. `hilo source resume` goes on."
@@ -185,7 +186,7 @@ def _changes(files: list[HostFile | LearnCommand], edit_of: Callable[[HostFile |
     return [edit for edit in map(edit_of, files) if edit.before != edit.after]
 
 
-def _connections(home: Home, host: Host) -> list[Connected]:
+def _connections(home: Home, host: Connector) -> list[Connected]:
     with database.connect(home) as db:
         return [it for it in routes.connected(db) if it.harness == host.name]
 
@@ -194,11 +195,11 @@ def _at(every: list[Connected], project: Path | None) -> Connected | None:
     return next((it for it in every if it.project == project), None)
 
 
-def _of(agent: Agent, host: Host) -> list[Source]:
+def _of(agent: Agent, host: Connector) -> list[Source]:
     return [source for source in sources.list_sources(agent) if source.harness == host.name]
 
 
-def _exclusions(agent: Agent, host: Host) -> list[Path]:
+def _exclusions(agent: Agent, host: Connector) -> list[Path]:
     """The folders that the owner keeps out of this host's sources. A new source must leave them out too."""
     return [folder for source in _of(agent, host) for folder in source.exclude]
 

@@ -13,6 +13,7 @@ from hilo.home import keys, locks
 from hilo.home.daemon_state import installed_service
 from hilo.home.files import read_text, write_atomically
 from hilo.home.layout import Home
+from hilo.host_registry import HOSTS
 
 _PROXIES = ("HTTPS_PROXY", "HTTP_PROXY", "ALL_PROXY")
 _ANY_CASE = (*_PROXIES, "NO_PROXY")
@@ -23,13 +24,14 @@ _SECRETS = ("ANTHROPIC_CUSTOM_HEADERS", "OPENAI_CUSTOM_HEADERS", "CLAUDE_CODE_CL
 _PATHS = (
     *("SSL_CERT_FILE", "SSL_CERT_DIR", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE", "NODE_EXTRA_CA_CERTS"),
     *("CLAUDE_CODE_CLIENT_CERT", "CLAUDE_CODE_CLIENT_KEY", "HILO_MODEL_CACHE", "XDG_CACHE_HOME"),
-    *("CLAUDE_CONFIG_DIR", "CODEX_HOME", "HERMES_HOME", "OPENCLAW_HOME", "OPENCLAW_STATE_DIR", "OPENCLAW_CONFIG_PATH"),
+    *(name for host in HOSTS.values() for name in host.path_variables),
 )
 _PATTERNS = (
     *_ADDRESSES,
     *_SECRETS,
     *_PATHS,
-    *("PATH", "CLAUDE_CODE_CERT_STORE", "ANTHROPIC_WORKSPACE_ID", "ANTHROPIC_DEFAULT_*_MODEL", "OPENCLAW_PROFILE"),
+    *("PATH", "CLAUDE_CODE_CERT_STORE", "ANTHROPIC_WORKSPACE_ID", "ANTHROPIC_DEFAULT_*_MODEL"),
+    *(name for host in HOSTS.values() for name in host.other_variables),
     # These tell that the aliases name a cloud's models, which the claude-code connection must not ask for.
     *("CLAUDE_CODE_USE_BEDROCK", "CLAUDE_CODE_USE_VERTEX", "CLAUDE_CODE_USE_FOUNDRY"),
 )

@@ -11,13 +11,13 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from hilo.actions.conversations.capture import capture
-from hilo.actions.sessions import host_commands
 from hilo.capture import places, routes, sources
 from hilo.capture.routes import ChatSession
 from hilo.consolidate import runs
 from hilo.errors import HiloError, UsageError
 from hilo.home import database, locks
 from hilo.home.database import Database
+from hilo.hosts.commands import MCP_SERVER, hook_groups, mcp_command
 from hilo.memory.agent import Agent
 from hilo.memory.view import View
 from hilo.recall import carried
@@ -92,12 +92,12 @@ def _ensure_source(db: Database, agent: Agent) -> None:
 
 
 def _arguments(agent: Agent, opening: Opening) -> list[str]:
-    command, *arguments = host_commands.mcp_command(agent.home, "--agent", agent.name)
+    command, *arguments = mcp_command(agent.home, "--agent", agent.name)
     flags = ("--agent", agent.name, f"--conversation={opening.session.conversation}")
-    servers = {host_commands.MCP_SERVER: {"command": command, "args": arguments, "alwaysLoad": True}}
+    servers = {MCP_SERVER: {"command": command, "args": arguments, "alwaysLoad": True}}
     settings = {
-        "hooks": host_commands.hook_groups(agent.home, *flags, more_parts=["carried"]),
-        "permissions": {"allow": [f"mcp__{host_commands.MCP_SERVER}"]},
+        "hooks": hook_groups(agent.home, *flags, more_parts=["carried"]),
+        "permissions": {"allow": [f"mcp__{MCP_SERVER}"]},
     }
     return [
         *("--mcp-config", json.dumps({"mcpServers": servers})),

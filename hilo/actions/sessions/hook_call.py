@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from hilo import clock
-from hilo.actions.sessions.hook_dialects import HookInput
 from hilo.actions.sessions.start import PING_WAIT, start_of
 from hilo.capture import audience, places, routes
 from hilo.home import database
 from hilo.home.database import Database
+from hilo.hosts.dialect import HookInput
 from hilo.memory.agent import Agent
 from hilo.memory.view import View
 from hilo.recall.context import Start

@@ -6,10 +6,10 @@ from dataclasses import asdict, replace
 
 from hilo.actions.client.remote import Remote
 from hilo.actions.sessions.hook_call import Call, Deliver, is_first_part, no_record
-from hilo.actions.sessions.hook_dialects import EVENTS_WITH_TEXT, HookInput
 from hilo.capture import audience
 from hilo.errors import HiloError
 from hilo.home import database
+from hilo.hosts.dialect import EVENTS_WITH_TEXT, HookInput
 from hilo.recall.context import warning_line
 from hilo.recall.frames import framed
 from hilo.recall.menu import query_of

@@ -3,13 +3,13 @@
 from collections.abc import Callable, Sequence
 
 from hilo.actions.agents.choice import choose_agent, connected_agent
-from hilo.actions.sessions import hook_dialects
 from hilo.actions.sessions.hook_call import Call, Deliver, Helpers, is_first_part, no_record
 from hilo.actions.sessions.hook_start import on_start
 from hilo.capture import audience
 from hilo.errors import HiloError
 from hilo.home import database
 from hilo.home.layout import Home
+from hilo.hosts.dialect import dialect_for
 from hilo.recall.context import warning_line
 from hilo.recall.frames import framed
 from hilo.recall.surroundings import DATABASE_WAIT
@@ -19,12 +19,13 @@ def answer(home: Home, arguments: Sequence[str], payload: bytes, helpers: Helper
     """Answer by calling `send` once, early. If `send` raises, the host has gone and nothing counts as shown."""
     event, flags = arguments[0], dict(zip(arguments[1::2], arguments[2::2], strict=False))
     harness = flags.get("--connected") or flags.get("--harness", "claude-code")
-    said, part = hook_dialects.parse(harness, payload), flags.get("--part")
+    dialect = dialect_for(harness)
+    said, part = dialect.parse(payload), flags.get("--part")
     # Another host that was started from within Claude Code inherits that one's project folder.
     folder = (harness == "claude-code" and flags.get("--folder")) or said.folder or flags.get("--cwd", "")
 
     def deliver(text: str, record: Callable[[], None]) -> None:
-        send(hook_dialects.render(harness, event, text))
+        send(text and dialect.render(event, text, payload))
         record()
 
     try:

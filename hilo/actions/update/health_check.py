@@ -9,9 +9,9 @@ from pathlib import Path
 from pydantic import BaseModel, ValidationError
 
 from hilo.actions.backup.restoration import restore
-from hilo.actions.sessions.host_commands import program
 from hilo.home.layout import Home
 from hilo.home.processes import guarded, scratch_folder
+from hilo.hosts.commands import program
 from hilo.memory.credentials import redact
 
 TIME_LIMIT_SECONDS = 600

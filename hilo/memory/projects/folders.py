@@ -5,15 +5,21 @@ import re
 from functools import lru_cache
 from pathlib import Path
 
+from hilo.host_registry import HOSTS
+
 _USUAL_HOME = re.compile(r"(?:/var|/mnt/[a-z])?/(?:Users|home)/[^/]+|/root(?=/|$)")
 _SHARED = re.compile(r"/|/Users|/home|/mnt|/opt|/srv|(/private)?((/var)?/tmp|/var/folders/[^/]+/[^/]+/T)")
+_OWN_FOLDERS = [host.own_folder for host in HOSTS.values() if host.own_folder]
+_WORKTREES = [
+    "conductor/workspaces",
+    r"\.cursor/worktrees",
+    *(host.worktrees for host in HOSTS.values() if host.worktrees),
+]
 # In a home folder: where things are only put down, and where an assistant that is about no one project lives.
-_NO_PROJECT = re.compile(r"|Desktop|Documents|Downloads|tmp|\.(?:openclaw|hermes)(?:-[^/]+)?(?:/workspace[^/]*)?")
+_NO_PROJECT = re.compile("|".join(["|Desktop|Documents|Downloads|tmp", *_OWN_FOLDERS]))
 _BESIDE_ITS_REPOSITORY = re.compile(r"(.+?)(?:/\.claude/worktrees|/\.conductor|/\.worktrees|\.worktrees)/.+")
 # In a home folder: where tools keep the worktrees of all repositories. Group 1 is the repository's folder name.
-_KEPT_BY_A_TOOL = re.compile(
-    r"(?:conductor/workspaces|\.cursor/worktrees|\.claude-worktrees|\.codex/worktrees/[^/]+)/([^/]+)(?:/.+)?"
-)
+_KEPT_BY_A_TOOL = re.compile(f"(?:{'|'.join(_WORKTREES)})/([^/]+)(?:/.+)?")
 
 
 def own_home() -> str:

@@ -7,8 +7,8 @@ import pytest
 from hilo.actions.conversations.capture import capture
 from hilo.actions.conversations.sources import add_source
 from tests.capture.hosts import SHOP, event
-from tests.capture.readers.test_codex import line, meta, prompt, reply
 from tests.capture.records import append, spoken, write
+from tests.hosts.test_codex import line, meta, prompt, reply
 
 ERROR = "ERROR: relation ledger_rows does not exist"
 PATCH = "*** Begin Patch\n*** Update File: a.py\n+heron\n*** End Patch"

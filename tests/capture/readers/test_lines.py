@@ -10,8 +10,8 @@ from hilo.actions.conversations.capture import capture
 from hilo.actions.conversations.sources import add_source, list_sources
 from hilo.capture import intake
 from hilo.capture.readers import lines as line_reader
-from hilo.capture.readers.jsonl import JsonlReader
 from hilo.errors import HiloError
+from hilo.hosts.jsonl.reader import JsonlReader
 from tests.capture.records import append, claude, lines, numbered, plain, texts, write
 
 

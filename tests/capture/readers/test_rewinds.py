@@ -8,8 +8,8 @@ from hilo.actions.conversations.capture import capture
 from hilo.actions.conversations.sources import add_source
 from hilo.consolidate.runs import freeze
 from tests.capture.hosts import event
-from tests.capture.readers.test_codex import PARENT, line, meta, prompt, reply
 from tests.capture.records import Session, append, spoken, write
+from tests.hosts.test_codex import PARENT, line, meta, prompt, reply
 from tests.support.cli import hilo
 from tests.support.nights import files_holding
 

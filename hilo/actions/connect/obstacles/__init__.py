@@ -1,4 +1,5 @@
-"""A host's allow lists, deny lists and switches that would hide Hilo. Each module yields a message for each one.
+"""Goes once tests/conftest.py imports from hilo.hosts.settings."""
 
-They are the owner's or an administrator's policy, so Hilo says what to change and does not change them.
-"""
+from hilo.hosts.settings import layers
+
+__all__ = ["layers"]

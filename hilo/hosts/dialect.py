@@ -1,0 +1,86 @@
+"""What a host gives a hook, and how it wants the answer."""
+
+import json
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pkgutil import resolve_name
+from typing import TYPE_CHECKING, Any
+
+from hilo.host_registry import HOSTS
+from hilo.text.private import without_private
+
+if TYPE_CHECKING:
+    from hilo.capture.steps.step import Step
+
+# The events whose answer the model gets to see, with the hosts' names for them.
+EVENTS_WITH_TEXT = {"session-start": "SessionStart", "prompt": "UserPromptSubmit", "tool-failure": "PostToolUseFailure"}
+
+SHELL_TOOLS = ("Bash", "PowerShell")
+_EXIT_CODE = re.compile(r"\AExit code -?\d+\n?")
+
+Fields = Mapping[str, Any]
+
+
+@dataclass(frozen=True)
+class HookInput:
+    session: str
+    folder: str
+    prompt: str
+    # How a session began: startup, resume, fork, clear or compact.
+    source: str
+    # For a host with no hook at a session's start: its context goes with this prompt.
+    opens_session: bool = False
+    # A shell command that failed by itself, and what it printed.
+    command: str = ""
+    error: str = ""
+
+    def failure(self) -> "Step | None":
+        """The failed command as a step, if its error is one that an earlier fix could help with."""
+        from hilo.capture.steps import making
+        from hilo.recall.faults import Fault
+
+        step = making.of_command(self.command, "failed", self.error) if self.command else None
+        return step if step and Fault.of(step) else None
+
+
+class Dialect:
+    """Claude Code's hooks, which most hosts copy. Another host's dialect overrides what differs."""
+
+    def parse(self, payload: bytes) -> HookInput:
+        """Read a hook's stdin. A missing or malformed field is empty."""
+        try:
+            fields = json.loads(payload)
+        except (ValueError, RecursionError):
+            fields = {}
+        return self.understand(fields if isinstance(fields, dict) else {})
+
+    def understand(self, fields: Fields) -> HookInput:
+        session, folder = text_at(fields, "session_id"), text_at(fields, "cwd")
+        if (error := text_at(fields, "error")) and fields.get("is_interrupt") is not True:
+            # Another server's tool may also have an argument named `command`.
+            is_shell = fields.get("tool_name", "Bash") in SHELL_TOOLS
+            command = text_at(fields.get("tool_input"), "command") if is_shell else ""
+            return HookInput(session, folder, "", "", command=command, error=_EXIT_CODE.sub("", error))
+        return HookInput(session, folder, without_private(text_at(fields, "prompt")), text_at(fields, "source"))
+
+    def render(self, event: str, text: str, payload: bytes) -> str:
+        """What the hook prints so that the model sees `text`, which is not empty."""
+        # After a tool, Claude Code passes no plain output on to its model.
+        return as_hook_output(event, text) if event == "tool-failure" else text
+
+
+def dialect_for(host: str) -> Dialect:
+    """A name that is not known may come from a later Hilo's hooks."""
+    known = HOSTS.get(host)
+    dialect: Dialect = resolve_name(f"hilo.hosts.{known.dialect}")() if known else Dialect()
+    return dialect
+
+
+def as_hook_output(event: str, text: str) -> str:
+    return json.dumps({"hookSpecificOutput": {"hookEventName": EVENTS_WITH_TEXT[event], "additionalContext": text}})
+
+
+def text_at(fields: Any, key: str) -> str:
+    value = fields.get(key) if isinstance(fields, Mapping) else None
+    return value.encode(errors="replace").decode() if isinstance(value, str) else ""

@@ -1,0 +1,1 @@
+"""Any other host, through a plain format of JSON lines."""
