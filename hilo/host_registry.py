@@ -15,6 +15,8 @@ class Host(NamedTuple):
     reader: str | None = None
     connector: str | None = None
     dialect: str = "dialect:Dialect"
+    # Its transcripts are a download of the whole history, not files that grow.
+    is_export: bool = False
     # Only the owner speaks in it, so its sessions may search conversations.
     is_one_person: bool = True
     # Its senders are known by display names, which anyone can choose.
@@ -66,6 +68,8 @@ _EVERY = (
         path_variables=("HERMES_HOME",),
         own_folder=r"\.hermes(?:-[^/]+)?(?:/workspace[^/]*)?",
     ),
+    Host("chatgpt", "ChatGPT", reader="chatgpt.reader:ChatGptReader", is_export=True),
+    Host("claude-ai", "Claude.ai", reader="claude_ai.reader:ClaudeAiReader", is_export=True),
     Host("jsonl", "JSON lines", reader="jsonl.reader:JsonlReader"),
 )
 

@@ -55,6 +55,10 @@ class Chunk:
     # True if nothing more can be read until the transcript's fingerprint changes.
     finished: bool = False
     rewinds: list[Rewind] = field(default_factory=list)
+    # By conversation, where the host gives titles.
+    titles: dict[str, str] = field(default_factory=dict)
+    # How much of the transcript has been read, from 0 to 1, where one can be huge.
+    share_read: float = 0
 
 
 @dataclass(frozen=True)
