@@ -10,6 +10,7 @@ from pathlib import Path
 from hilo import clock
 from hilo.capture import audience, cursors, messages, rewound
 from hilo.home.database import Database, transaction
+from hilo.host_registry import HOSTS
 
 MAX_PROBLEMS = 10
 
@@ -27,6 +28,12 @@ class Source:
     gaps: tuple[tuple[datetime, datetime], ...] = ()
     last_capture_at: datetime | None = None
     problems: tuple[str, ...] = ()
+    # What was said before this is searched, but consolidated only by a backfill.
+    hold_before: datetime | None = None
+
+    @property
+    def is_export(self) -> bool:
+        return self.harness in HOSTS and HOSTS[self.harness].is_export
 
     @property
     def paused(self) -> bool:
@@ -47,13 +54,13 @@ def get(db: Database, source_id: int) -> Source:
 
 
 def with_current_problems(db: Database, agent_name: str) -> list[Source]:
-    """The agent's sources. A paused one has no problems, and whether a folder is missing is checked afresh."""
+    """The agent's sources. A paused one or a deleted export has no problems; what is missing is checked afresh."""
 
     def problems(source: Source) -> tuple[str, ...]:
-        if source.paused:
+        is_there, gone = os.access(source.path, os.F_OK), missing(source.path)
+        if source.paused or (source.is_export and not is_there):
             return ()
-        gone = missing(source.path)
-        return tuple(it for it in source.problems if it != gone) if os.access(source.path, os.F_OK) else (gone,)
+        return tuple(it for it in source.problems if it != gone) if is_there else (gone,)
 
     return [replace(source, problems=problems(source)) for source in of_agent(db, agent_name)]
 
@@ -72,6 +79,9 @@ def save(db: Database, agent_name: str, wanted: Source) -> tuple[Source, bool]:
     exclude = tuple(dict.fromkeys(base.exclude + wanted.exclude))
     if not saved or (since, exclude) != (saved.since, saved.exclude):
         set_reach(db, base.id, since, exclude)
+    if wanted.hold_before:
+        first = "UPDATE sources SET hold_before = coalesce(hold_before, ?) WHERE id = ?"
+        db.execute(first, (clock.stamp(wanted.hold_before), base.id))
     return get(db, base.id), saved is None
 
 
@@ -138,4 +148,5 @@ def _source(db: Database, row: sqlite3.Row) -> Source:
         gaps=tuple((datetime.fromisoformat(a), datetime.fromisoformat(b)) for a, b in json.loads(row["gaps"])),
         last_capture_at=time("last_capture_at"),
         problems=tuple(problems),
+        hold_before=time("hold_before"),
     )

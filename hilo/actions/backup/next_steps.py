@@ -39,5 +39,5 @@ def next_steps(home: Home, manifest: Manifest) -> list[str]:
 def _missing_sources(home: Home, name: str) -> Iterator[str]:
     with database.connect(home) as db:
         for source in sources.of_agent(db, name):
-            if not source.path.exists():
+            if not (source.is_export or source.path.exists()):
                 yield f"A source of {name} at {sources.missing(source.path)}"

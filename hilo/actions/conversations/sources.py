@@ -2,14 +2,14 @@
 
 import os
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path
 
+from hilo import host_registry
 from hilo.capture import sources
 from hilo.capture.lock import capture_lock
 from hilo.capture.messages import Estimate
-from hilo.capture.readers import reader_for
 from hilo.capture.since import parse_since as parse_since
 from hilo.capture.sources import Source
 from hilo.capture.storable import storable
@@ -45,14 +45,14 @@ def add_source(
     project: Path | str | None = None,
     exclude: Iterable[Path | str] = (),
     since: Since = "14d",
+    hold_before: Since = None,
 ) -> AddedSource:
-    """Save a source and count what it holds. Adding one again keeps its earlier start and all its exclusions."""
-    harness = harness.strip().lower().replace("_", "-").replace(" ", "-")
-    reader_for(harness, agent.settings.zone)
-    folder, only_in, excluded = _absolute(path), _absolute(project) if project else None, tuple(map(_absolute, exclude))
-    wanted = Source(0, harness, folder, only_in, excluded, _moment(agent, since))
-    if not (os.path.isdir(wanted.path) or os.path.isfile(wanted.path)):  # noqa: PTH112, PTH113 (these never raise)
-        raise HiloError(f"There is no file or folder at {wanted.path}.", "Give the place where the transcripts lie.")
+    """Save a source and count what it holds. Adding one again keeps its earlier start and all its exclusions.
+
+    What was said before `hold_before` can be searched, but only a backfill consolidates it.
+    """
+    wanted = wanted_source(agent, harness, path, project=project, exclude=exclude, since=since)
+    wanted = replace(wanted, hold_before=_moment(agent, hold_before))
     with database.connect(agent.home) as db:
         with capture_lock(agent), transaction(db):
             source, is_new = sources.save(db, agent.name, wanted)
@@ -61,6 +61,25 @@ def add_source(
             (older if source.since and said.at < source.since else taken).add(said)
     warnings = [*map(storable, survey.problems), *_doubts(source, survey)]
     return AddedSource(source, is_new, survey.files, taken.estimate(), older.estimate(), survey.elsewhere, warnings)
+
+
+def wanted_source(
+    agent: Agent,
+    harness: str,
+    path: Path | str,
+    *,
+    project: Path | str | None = None,
+    exclude: Iterable[Path | str] = (),
+    since: Since,
+) -> Source:
+    """A source that is not saved yet, from what a person typed."""
+    host = host_registry.readable(host_registry.spelled(harness))
+    folder, only_in, excluded = _absolute(path), _absolute(project) if project else None, tuple(map(_absolute, exclude))
+    wanted = Source(0, host.name, folder, only_in, excluded, _moment(agent, since))
+    if not (os.path.isdir(folder) or os.path.isfile(folder)):  # noqa: PTH112, PTH113 (these never raise)
+        place = "export lies" if host.is_export else "transcripts lie"
+        raise HiloError(f"There is no file or folder at {folder}.", f"Give the place where the {place}.")
+    return wanted
 
 
 def list_sources(agent: Agent) -> list[Source]:

@@ -140,7 +140,8 @@ def _only_in(db: Database, folder: Path) -> set[Project]:
 def _hold_back(db: Database, excluded: Collection[Project], folder: Path | None) -> None:
     """Skip the messages from there that still wait, so that no model is sent them."""
     ids = {its_id for its_id, it in Projects.load(db).by_id.items() if it.id in {each.id for each in excluded}}
-    waiting = db.execute("SELECT seq, project, workspace FROM messages WHERE state = 'pending'").fetchall()
+    waits = "state = 'pending' OR (is_held AND state = 'skipped')"
+    waiting = db.execute(f"SELECT seq, project, workspace FROM messages WHERE {waits}").fetchall()
     is_there = cache(lambda place: bool(folder and place and Path(place).is_relative_to(folder)))
     messages.skip(db, (seq for seq, its_id, place in waiting if its_id in ids or is_there(place)))
 

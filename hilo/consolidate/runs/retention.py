@@ -20,7 +20,7 @@ def prune(db: Database, agent: Agent) -> int:
         with transaction(db):
             old = db.execute(
                 "SELECT seq, text FROM messages WHERE agent = ? AND state IN ('covered', 'skipped') AND at < ?"
-                f" AND pruned IS NULL AND seq NOT IN ({set_aside.WAITING_MESSAGES}) LIMIT ?",
+                f" AND pruned IS NULL AND NOT is_held AND seq NOT IN ({set_aside.WAITING_MESSAGES}) LIMIT ?",
                 (agent.name, cutoff, _ROWS_PER_COMMIT),
             ).fetchall()
             messages.prune(db, old)
