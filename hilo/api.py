@@ -20,7 +20,7 @@ from hilo.home import database
 from hilo.home.layout import Home
 from hilo.memory.agent import Agent
 from hilo.memory.memories import Kind
-from hilo.memory.scopes import Scope
+from hilo.memory.scopes import Scope, WritableScope
 from hilo.memory.view import View
 from hilo.recall import context
 from hilo.recall.prompt import recall
@@ -58,7 +58,7 @@ class Memory:
         since: str | date | None = None,
         until: str | date | None = None,
     ) -> SearchAnswer:
-        """Search the agent's, the workspace's and the user's notes together, and the conversations beside them.
+        """Search the agent's, the workspace's and the user's notes and any notes folders, and the conversations.
 
         `hit.tree` and `hit.project` say where a hit belongs. Without `project`, every project is searched.
         """
@@ -74,7 +74,7 @@ class Memory:
         text: str,
         *,
         kind: Kind = "fact",
-        tree: Scope = "agent",
+        tree: WritableScope = "agent",
         source: str = "",
         force: bool = False,
         project: str | Path | None = None,
@@ -130,6 +130,7 @@ class Memory:
         agent, folder = Agent.load(self._home, self._name), self._workspace or ""
         view = audience.seen_from(agent, None, self._resolved_user(), folder=folder, session=conversation or "")
         # A host that names its users serves several people, so each gets only their own conversations.
+        view = view.among_others() if self._user else view
         is_limited = self._user is not None and "python" not in agent.settings.conversation_hosts
         return replace(view, hears="own") if is_limited else view
 

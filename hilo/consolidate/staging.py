@@ -16,6 +16,7 @@ from hilo.memory.tree import Tree
 from hilo.memory.view import UNKNOWN_USER
 
 _UNAVAILABLE = {
+    "folder": ("A notes folder cannot be read or changed in this turn.", "Use the agent's own notes."),
     "workspace": ("This batch belongs to no workspace.", "Use the agent's tree."),
     "user": ("This batch has no known user.", "Leave out what is personal to them; put it in no other tree."),
 }

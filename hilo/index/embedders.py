@@ -63,9 +63,16 @@ def chosen_edition(settings: AgentSettings) -> str:
 
 
 def settings_for(tree: Tree, settings: AgentSettings) -> AgentSettings:
-    """The settings with which an agent indexes a tree. A shared tree is embedded by SHARED_MODEL or not at all."""
-    may_embed = tree.scope == "agent" or embedder_name(settings) == SHARED_MODEL
-    return settings if may_embed else replace(settings, semantic=False)
+    """The settings with which an agent indexes a tree."""
+    is_allowed = may_embed(tree, embedder_name(settings), settings.embedder == "local")
+    return settings if is_allowed else replace(settings, semantic=False)
+
+
+def may_embed(tree: Tree, embedder: str, is_local: bool) -> bool:
+    """A shared tree is for SHARED_MODEL alone, and a notes folder leaves the machine only for the embedder it names."""
+    if tree.scope == "folder":
+        return is_local or embedder == tree.remote_embedder
+    return tree.scope == "agent" or embedder == SHARED_MODEL
 
 
 def embedder_name(settings: AgentSettings) -> str:

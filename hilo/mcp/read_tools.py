@@ -58,7 +58,8 @@ def add_reading_tools(server: MCPServer, caller: Caller) -> None:
             excerpt = read(view, path, tree=tree, lines=lines, revision=revision, max_chars=MAX_READ_CHARS)
             if isinstance(excerpt, ConversationExcerpt):
                 return answer(excerpt.text, {"path": excerpt.path, "text": excerpt.text})
-            record_read(view.within(excerpt.tree), excerpt.path)
+            if excerpt.tree != "folder":
+                record_read(view.within(excerpt.tree), excerpt.path)
         data = {key: value for key, value in asdict(excerpt).items() if key != "sources"}
         return answer(f"{provenance_header(excerpt)}\n{excerpt.text}", data | {"text": as_data(excerpt.text)})
 

@@ -13,7 +13,7 @@ from hilo.mcp.toolkit import ADDS, ALWAYS_LOADED, CHANGES, Caller, answer
 from hilo.memory.changes import AGENT
 from hilo.memory.memories import Kind
 from hilo.memory.references import locate
-from hilo.memory.scopes import Scope, labelled
+from hilo.memory.scopes import Scope, WritableScope, labelled
 
 Target = Annotated[str, Field(description="A memory's id, a note, or lines as in a.md:3-4.")]
 Etag = Annotated[str, Field(description="From read.")]
@@ -25,7 +25,8 @@ def add_writing_tools(server: MCPServer, caller: Caller) -> None:
         text: str,
         kind: Kind = "fact",
         tree: Annotated[
-            Scope, Field(description="agent is private, workspace for this project's agents, user for one person's.")
+            WritableScope,
+            Field(description="agent is private, workspace for this project's agents, user for one person's."),
         ] = "agent",
         profile: Annotated[bool, Field(description="A standing agreement that the owner asked for.")] = False,
         force: Annotated[bool, Field(description="Save a near-duplicate too.")] = False,

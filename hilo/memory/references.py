@@ -5,6 +5,7 @@ import re
 from dataclasses import dataclass
 from difflib import get_close_matches
 from pathlib import PurePosixPath
+from typing import TYPE_CHECKING
 
 from hilo.errors import HiloError, UsageError
 from hilo.home import database
@@ -12,6 +13,9 @@ from hilo.memory import memories, paths, revisions, scopes
 from hilo.memory.history import forgettings, heirs, origins
 from hilo.memory.tree import Tree
 from hilo.memory.view import View
+
+if TYPE_CHECKING:
+    from hilo.memory.notes_folders.tree import NotesFolder
 
 _PLACE = re.compile(r"(.+):(\d{1,9})(?:-(\d{1,9}))?", re.DOTALL)
 
@@ -45,6 +49,17 @@ class NoSuchNoteError(HiloError):
         super().__init__(f"There is no note {path}.", next_step)
 
 
+class InNotesFolderError(HiloError):
+    """The reference means a note that can only be read."""
+
+    def __init__(self, folder: "NotesFolder", path: str, first: int | None, last: int | None) -> None:
+        super().__init__(
+            f"{scopes.labelled('folder', path)} is in a notes folder, which Hilo never changes and has no history of.",
+            f"Its owner can edit {folder.file(path)}{f':{first}' if first else ''}.",
+        )
+        self.folder, self.path, self.lines = folder, path, (first, last)
+
+
 def parse_place(place: str) -> tuple[str, int | None, int | None]:
     """Split `PATH`, `PATH:LINE` or `PATH:FIRST-LAST`, as search results cite them."""
     match = _PLACE.fullmatch(place)
@@ -52,11 +67,16 @@ def parse_place(place: str) -> tuple[str, int | None, int | None]:
 
 
 def locate(view: View, reference: str, tree: str | None = None) -> Located:
-    """Resolve a reference. With no tree named, the agent's own is tried first, then the shared ones."""
+    """Resolve a reference. With no tree named, the agent's own is tried first, then the shared ones.
+
+    A note of a notes folder raises InNotesFolderError, so whatever would change a note needs no check of its own.
+    """
     scope, rest = scopes.unlabelled(reference.strip(), tree)
     named = tree is not None or rest != reference.strip()
-    candidates = [view.within(it) for it in ([scope] if named else view.trees)]
     path, first, last = parse_place(rest)
+    if scope == "folder":
+        raise InNotesFolderError(*_in_notes_folder(view, path), first, last)
+    candidates = [view.within(it) for it in ([scope] if named else view.trees)]
     if not memories.as_id(path):
         for candidate in candidates:
             if paths.is_markdown(path) and any(candidate.tree.file(it).is_file() for it in spellings(path)):
@@ -68,6 +88,8 @@ def locate(view: View, reference: str, tree: str | None = None) -> Located:
                 return found if first is None or found.start_line else Located(candidate, found.path, first, last)
         if memories.as_id(path):
             raise HiloError(f"There is no memory {memory_id}.", "Search for its subject, or list the recent ones.")
+    if not named and view.folder_of(path):
+        raise InNotesFolderError(*_in_notes_folder(view, path), first, last)
     return Located(candidates[0], path, first, last)
 
 
@@ -100,6 +122,23 @@ def line_range(path: str, total: int, start_line: int | None, end_line: int | No
     if not 1 <= first <= min(last, total):
         raise UsageError(f"{path} has no such lines.", f"Its lines are 1-{total}.")
     return first, min(last, total)
+
+
+def _in_notes_folder(view: View, path: str) -> tuple["NotesFolder", str]:
+    """The folder, and the path as it is spelled there. Only what is listed is found, so exclusions hold here too."""
+    if not (folder := view.folder_of(path := paths.checked(path))):
+        if not view.notes_folders:
+            raise scopes.UnavailableError("folder")
+        names = " or ".join(f"{it.name}/" for it in view.notes_folders)
+        raise HiloError(f"There is no note {scopes.labelled('folder', path)}.", f"Such a path starts with {names}.")
+    listing = folder.list()
+    path = paths.spelled_as_in(path, {*listing.notes, *listing.away})
+    if not listing.within_reach({path}):
+        raise HiloError(f"{folder.file(path)} is unavailable.", "Download it, or mount its disk.")
+    if path not in listing.notes:
+        similar = [scopes.labelled("folder", it) for it in get_close_matches(path, listing.notes, n=1)]
+        raise NoSuchNoteError(scopes.labelled("folder", path), similar)
+    return folder, path
 
 
 def _by_id(view: View, memory_id: str) -> Located | None:

@@ -1,10 +1,12 @@
-"""The three kinds of tree, and how a place in a shared one is written: `workspace:shop.md:3`."""
+"""The kinds of tree, and how a place in any but the agent's own is written: `workspace:shop.md:3`."""
 
 from typing import Literal, get_args
 
 from hilo.errors import HiloError, UsageError
 
-Scope = Literal["agent", "workspace", "user"]
+WritableScope = Literal["agent", "workspace", "user"]
+# "folder" is any of the agent's notes folders, which Hilo only reads.
+Scope = Literal["agent", "workspace", "user", "folder"]
 SCOPES: tuple[Scope, ...] = get_args(Scope)
 FOLDERS: dict[Scope, str] = {"agent": "agents", "workspace": "workspaces", "user": "users"}
 
@@ -16,6 +18,9 @@ class UnavailableError(HiloError):
         if scope == "user":
             cause = "No user who has authorised this agent is known here, so there is no user memory."
             next_step = "Do not save the fact anywhere else. The owner sets users up with `hilo user add`."
+        elif scope == "folder":
+            cause = "No notes folder is open to this session."
+            next_step = "The owner sees them with `hilo source list`, and opens one to tokens and hosts with --share."
         else:
             cause = "This agent is enrolled in no workspace here, so there is no workspace memory."
             next_step = (
@@ -32,7 +37,7 @@ def checked(name: str) -> Scope:
     for scope in SCOPES:
         if scope == name.strip().lower():
             return scope
-    raise UsageError(f"There is no tree {name[:40]!r}.", "Use agent, workspace or user.")
+    raise UsageError(f"There is no tree {name[:40]!r}.", "Use agent, workspace or user, or folder to search or read.")
 
 
 def labelled(scope: str, path: str) -> str:

@@ -1,7 +1,7 @@
 """A tree: a folder of markdown notes with its own derived index."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -17,6 +17,8 @@ PROFILE = "PROFILE.md"
 # Notes that lie beside memory/. Each goes by its bare name, or under this prefix if memory/ has that name too.
 ROOT_NOTES = (CONTENTS_PAGE, PROFILE)
 ROOT_PREFIX = "@root/"
+# In an agent's folder and in its runtime/: the settings and the indexes of its notes folders.
+NOTES_FOLDERS = "notes-folders"
 
 
 class UnreadableNoteError(HiloError):
@@ -29,6 +31,14 @@ class Listing:
 
     notes: dict[str, str] = field(default_factory=dict)
     problems: list[str] = field(default_factory=list)
+    # Like `problems`, but meant, so that not every search repeats them.
+    skipped: list[str] = field(default_factory=list)
+    # Notes, and folders with a last `/`, that are out of reach for now. They are not searched, and not deleted.
+    away: set[str] = field(default_factory=set)
+
+    def within_reach(self, notes: set[str]) -> set[str]:
+        folders = tuple(it for it in self.away if it.endswith("/"))
+        return {it for it in notes - self.away if not it.startswith(folders)}
 
 
 @dataclass(frozen=True)
@@ -44,6 +54,16 @@ class Tree:
     @property
     def scope(self) -> scopes.Scope:
         return scopes.of_tree(self.root.parent.name)
+
+    @property
+    def project(self) -> int | None:
+        """The id of the project that all of the notes belong to. None leaves that to each note's label."""
+        return None
+
+    @property
+    def remote_embedder(self) -> str | None:
+        """The embedder elsewhere that the owner has allowed for this tree in particular."""
+        return None
 
     @property
     def memory(self) -> Path:
@@ -65,12 +85,7 @@ class Tree:
         at_root = name in ROOT_NOTES and path == self.root_note_path(name)
         # Only a new contents page belongs inside memory/.
         at_root = at_root and (path != CONTENTS_PAGE or os.path.lexists(self.root / name))
-        file = self.root if at_root else self.memory
-        for part in (name if at_root else path).split("/"):
-            file /= part
-            if file.is_symlink():
-                raise paths.UnsafePathError(path, "goes through a symbolic link")
-        return file
+        return self._below(self.root, [name], path) if at_root else self._below(self.memory, path.split("/"), path)
 
     def root_note_path(self, name: str) -> str:
         return ROOT_PREFIX + name if os.path.lexists(self.memory / name) else name
@@ -95,6 +110,15 @@ class Tree:
         if (seen := Folders.seen(self.memory, self._in_memory(listing.notes))) != Folders.load(self.runtime):
             seen.store(self.runtime)
         return listing
+
+    def visit_folders(self, visit: Callable[[str], None]) -> None:
+        """Call `visit` with each folder on which the listing depends, before looking inside that folder."""
+        visit(str(self.root))
+        folders = [str(self.memory)] if self.memory.is_dir() else []
+        while folders:
+            visit(folder := folders.pop())
+            with os.scandir(folder) as entries:
+                folders += [each.path for each in entries if each.is_dir(follow_symlinks=False) and each.name[0] != "."]
 
     def read_exact(self, path: str) -> str | None:
         """The note as it is on disk, BOM, line ends and credentials included; None if there is none."""
@@ -127,6 +151,14 @@ class Tree:
         from hilo.memory.credentials import redact
 
         return redact(text, self.cleared_findings)
+
+    @staticmethod
+    def _below(file: Path, parts: Iterable[str], path: str) -> Path:
+        for part in parts:
+            file /= part
+            if file.is_symlink():
+                raise paths.UnsafePathError(path, "goes through a symbolic link")
+        return file
 
     def _may_be_away(self) -> bool:
         identity = identity_of(self.memory)
@@ -168,8 +200,8 @@ class Tree:
 
 
 def change_mark(status: os.stat_result) -> str:
-    # ctime catches an edit that keeps the size and puts the old mtime back.
     """A string that changes whenever the file does."""
+    # ctime catches an edit that keeps the size and puts the old mtime back.
     return f"{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}"
 
 

@@ -2,18 +2,22 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
+from hilo.errors import HiloError
 from hilo.home.layout import Home
+from hilo.host_registry import ONE_PERSON_HOSTS
 from hilo.memory import scopes
 from hilo.memory.agent import Agent
+from hilo.memory.paths import folded
 from hilo.memory.projects.catalog import Project
 from hilo.memory.scopes import Scope
 from hilo.memory.tree import Tree
 
+if TYPE_CHECKING:
+    from hilo.memory.notes_folders.tree import NotesFolder
+
 UNKNOWN_USER = "users/"
-# In any other host several people can speak.
-ONE_PERSON_HOSTS = ("claude-code", "codex", "jsonl")
 
 # Whose conversations a caller gets: nobody's; only its user's; its user's and its workspace's; those and the owner's.
 Hearing = Literal["none", "own", "shared", "all"]
@@ -39,6 +43,10 @@ class View:
     hears: Hearing = "all"
     # The request came with a token, so its folder is another computer's.
     is_remote: bool = False
+    # Searched and read beside `trees`. They are not among those, so that no run, context or writer can come upon one.
+    notes_folders: "tuple[NotesFolder, ...]" = ()
+    # Set by `searching`.
+    only_notes_folders: bool = False
 
     @property
     def is_excluded(self) -> bool:
@@ -78,14 +86,39 @@ class View:
 
     def in_host(self, host: str | None) -> "View":
         """The same request, from that host. Where several people can speak, conversations are off until turned on."""
-        is_open = not host or host in (*ONE_PERSON_HOSTS, *self.agent.settings.conversation_hosts)
-        return self if is_open else replace(self, hears="none")
+        if not host or host in ONE_PERSON_HOSTS:
+            return self
+        view = self.among_others()
+        return view if host in self.agent.settings.conversation_hosts else replace(view, hears="none")
+
+    def with_folders(self) -> "View":
+        """The same request with the agent's notes folders: all for the owner on this computer, else the shared ones."""
+        view = replace(self, notes_folders=self.agent.notes_folders())
+        return view if self.is_owners else view.among_others()
+
+    def among_others(self) -> "View":
+        """The same request, where the owner may not be the one who asks."""
+        return replace(self, notes_folders=tuple(it for it in self.notes_folders if it.settings.share))
+
+    def folder_of(self, path: str) -> "NotesFolder | None":
+        """The notes folder whose name the path starts with."""
+        return next((it for it in self.notes_folders if it.name == folded(path.partition("/")[0])), None)
+
+    def searching(self, scope: str | None) -> "View":
+        """The same request, narrowed for a search to one scope if one is named."""
+        if not scope or scopes.checked(scope) != "folder":
+            return self.within(scope) if scope else self
+        if not self.notes_folders:
+            raise scopes.UnavailableError("folder")
+        return replace(self, shared=(), only_notes_folders=True)
 
     def within(self, scope: str) -> "View":
         """The same request, seeing and acting on that scope's tree alone."""
+        if scopes.checked(scope) == "folder":
+            raise HiloError("A notes folder can only be searched and read.", "Use the agent, workspace or user tree.")
         if not (tree := self.trees.get(scopes.checked(scope))):
             raise scopes.UnavailableError(scopes.checked(scope))
-        return replace(self, chosen_tree=tree, shared=())
+        return replace(self, chosen_tree=tree, shared=(), notes_folders=())
 
     def seeing(self, tree_ids: Sequence[str]) -> "View":
         """The same request with those of the trees that the agent may use now, acting on the first."""

@@ -7,6 +7,7 @@ import subprocess
 import threading
 import time
 from collections import Counter
+from contextlib import suppress
 from typing import Any
 
 from hilo.consolidate import runs
@@ -16,6 +17,7 @@ from hilo.home import database, failures
 from hilo.home.layout import Home
 from hilo.index.indexer import freshness
 from hilo.memory.agent import Agent
+from hilo.memory.folders import NotesUnavailableError
 from hilo.node import children
 from hilo.node.agenda import Agenda
 
@@ -113,7 +115,7 @@ class IndexSupervisor(threading.Thread):
                 return False
             current = (freshness(tree, agent.settings).is_current for tree in (agent.tree, *agent.enrolments()))
             has_failed = failures.current(db, failures.indexing(name)) is not None
-            return has_failed or not all(current) or vectors.has_work(db, agent)
+            return has_failed or not all(current) or vectors.has_work(db, agent) or _has_stale_folder(agent)
 
     def _refresh(self, child: children.Child, name: str) -> None:
         answer = _ask(child, name)
@@ -136,6 +138,15 @@ class IndexSupervisor(threading.Thread):
             with database.connect(self._home) as db:
                 failures.note(db, failures.indexing(name), Agent.load(self._home, name).tree.masked(error))
         self.agenda.add(name, min((30 if answer else 0.5) * 2 ** min(self._failures[name], 13), _LONGEST_RETRY_WAIT))
+
+
+def _has_stale_folder(agent: Agent) -> bool:
+    """Notes folders are looked at with each rescan and not watched, since an editor saves every few seconds."""
+    for folder in agent.notes_folders():
+        with suppress(NotesUnavailableError):
+            if not freshness(folder, agent.settings).is_current:
+                return True
+    return False
 
 
 def _ask(child: children.Child, name: str) -> dict[str, Any] | None:

@@ -134,7 +134,7 @@ def _fact(hit: Hit) -> str:
 
 
 def _is_always_loaded(hit: Hit) -> bool:
-    return hit.label.removeprefix(ROOT_PREFIX) == PROFILE or is_contents_page(hit.path)
+    return hit.label.removeprefix(ROOT_PREFIX) == PROFILE or (is_contents_page(hit.path) and hit.tree != "folder")
 
 
 def _digest(hit: Hit) -> str:

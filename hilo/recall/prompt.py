@@ -1,6 +1,6 @@
 """What a session is given with one prompt. The hook, `hilo recall`, HTTP and Python all ask here."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
@@ -11,6 +11,7 @@ from hilo.memory import revisions
 from hilo.memory.agent import Agent
 from hilo.memory.projects.catalog import Projects
 from hilo.memory.projects.mentions import mentioned
+from hilo.memory.tree import Tree
 from hilo.memory.view import View
 from hilo.recall import agreements, context, menu, project_sections, strength, turns
 from hilo.recall.frames import length
@@ -121,7 +122,7 @@ def _searched(db: Database, around: Surroundings, prompt: str, searcher_for: Sea
         "all",
         max(_CANDIDATES, settings.recall_entries),
         strength.boosts(db, *view.tree_ids),
-        view.shared,
+        (*view.shared, *_offered_folders(around)),
         _focus(around, query),
     )
     seen = turns.turns_since_shown(db, view.agent.name, view.session) if view.session else {}
@@ -134,6 +135,16 @@ def _searched(db: Database, around: Surroundings, prompt: str, searcher_for: Sea
         "Keywords only: prompts go to a remote embedder only with recall_remote=true." if withheld else result.notice
     )
     return Menu(text, entries, notice, result.mode)
+
+
+def _offered_folders(around: Surroundings) -> Iterator[Tree]:
+    """Unless the owner says otherwise, only a project's own folder: its sessions could read those files anyway."""
+    for folder in around.view.notes_folders:
+        project, wish = around.projects.get(folder.project), folder.settings.recall
+        if folder.project and not project:
+            continue  # its notes would pass for general
+        if around.is_here(project) if wish is None else wish:
+            yield folder
 
 
 def _with_gone_files(db: Database, around: Surroundings, entry: menu.Entry) -> menu.Entry:

@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 from itertools import pairwise
 
-from hilo.memory.scopes import Scope
+from hilo.memory.scopes import WritableScope
 from hilo.rules.clauses import has, plain, starts
 from hilo.rules.prose import sentences
 from hilo.rules.statements import Statement
@@ -25,14 +25,14 @@ _INCOMPLETE = rf"(?:{PREPOSITION}|if|when|whenever|unless|since|because|although
 _LEANS_BACK = r"(?:it|its|they|them|he|she|his|her|that|which|so|because|otherwise)\b"
 
 
-def by_scope(statement: Statement, message: str = "") -> list[tuple[Scope, Statement]]:
+def by_scope(statement: Statement, message: str = "") -> list[tuple[WritableScope, Statement]]:
     """The parts of a statement, word for word and in order, each with its tree.
 
     `message` is what the statement was taken from, which may call it private.
     """
     if _is_confided(statement.text, message):
         return [("agent", statement)]
-    groups: list[tuple[Scope | None, str]] = []
+    groups: list[tuple[WritableScope | None, str]] = []
     private = False
     for piece in pieces(statement.text):
         private = private or has(PRIVATE, plain(piece))
@@ -71,7 +71,7 @@ def _stands_alone(words: str, ends_sentence: bool) -> bool:
     return length >= 3 and (ends_sentence or not starts(_INCOMPLETE, words.lower()))
 
 
-def _narrower(one: Scope | None, other: Scope | None) -> Scope | None:
+def _narrower(one: WritableScope | None, other: WritableScope | None) -> WritableScope | None:
     """The more private of two trees, for words that cannot be separated."""
     if one and other and one != other:
         return "agent" if "agent" in (one, other) else "user"

@@ -2,7 +2,7 @@
 
 import re
 
-from hilo.memory.scopes import Scope
+from hilo.memory.scopes import WritableScope
 from hilo.rules.clauses import clauses_of, has, plain, starts
 from hilo.rules.topics import ABOUT_ME, HOME, KIN, LIFE, OWN, SENSITIVE, UNSAID_I, WORK, WORKADAY, mentions
 from hilo.rules.vocabulary import ADVERBS, FROM_NOW_ON, PAST, RECURRING, any_of
@@ -65,7 +65,7 @@ _HOUSEHOLD = r"\bwe (?:live|rent|are a family|are expecting our|moved house|\w+ 
 _CONTACT = r"\w's (?:\w+ )?(?:phone|mobile|number|address|email)\b|\bhome address\b"
 
 
-def sign_of(sentence: str) -> Scope | None:
+def sign_of(sentence: str) -> WritableScope | None:
     """The tree that a sentence's words point to, or None if they point to none."""
     whole = plain(sentence)
     # Without its lead-ins, so that "as I told you" says nothing of who is meant.

@@ -50,6 +50,8 @@ class Stretch:
     superseded: Collection[str] = ()
     # Whether its vectors were made by the model that embeds the query.
     comparable: bool = True
+    # The id of the project that all of it belongs to, whatever its notes say.
+    project: int | None = None
 
 
 class Corpus:
@@ -94,6 +96,9 @@ class Corpus:
         if self._history is None:
             self._history = np.array([is_history(path, projects) for path in self.paths], np.bool_)[self.note]
         return self.live & (self._history if scope == "history" else ~self._history)
+
+    def of_tree(self, scope: Scope) -> Mask:
+        return np.repeat([it.tree == scope for it in self.stretches], [len(it.segment) for it in self.stretches])
 
     def project_ids(self, projects: Projects) -> Places:
         """The id of each passage's project, or GENERAL_ID."""
@@ -192,8 +197,9 @@ class Corpus:
         if projects is self._projects or projects == self._projects:
             return
         ids = []
-        for labels, of_passage in (it.segment.labels for it in self.stretches):
-            found = (label.project(projects) for label in labels)
+        for stretch in self.stretches:
+            labels, of_passage = stretch.segment.labels
+            found = (projects.get(stretch.project) or label.project(projects) for label in labels)
             ids.append(np.array([it.id if it else GENERAL_ID for it in found], np.intp)[of_passage])
         self._projects, self._project_ids, self._history = projects, np.concatenate(ids), None
 

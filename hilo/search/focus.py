@@ -7,6 +7,7 @@ from datetime import date
 
 from hilo.memory.projects.catalog import Project, Projects
 from hilo.memory.projects.mentions import mentioned, named_in
+from hilo.memory.scopes import Scope
 from hilo.text.terms import content_words
 
 _PREFERRED, _ASKED_ABOUT = 1.15, 1.5
@@ -30,6 +31,8 @@ class Focus:
     # The first and the last day. Either leaves out what has no date.
     since: date | None = None
     until: date | None = None
+    # No other kind of tree is searched.
+    tree: Scope | None = None
 
     @property
     def factors(self) -> dict[int, float]:

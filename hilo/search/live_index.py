@@ -1,6 +1,7 @@
 """A tree's passages as they are right now: its snapshot, overlaid with the notes that have changed since."""
 
 from contextlib import suppress
+from dataclasses import replace
 
 from hilo.errors import HiloError
 from hilo.index import vectors
@@ -27,6 +28,7 @@ class LiveIndex:
         self._watch = Watch(tree) if watch else None
         self._edition: str | None = None
         self._listing: Listing | None = None
+        self._unavailable: list[str] = []
         self._file_mark: str | None = None
         self._damaged_mark: str | None = None
         self._snapshot: Snapshot | None = None
@@ -52,7 +54,7 @@ class LiveIndex:
     @property
     def problems(self) -> list[str]:
         unlisted = [labelled(self._tree.scope, it) for it in self._listing.problems] if self._listing else []
-        return unlisted + (self._corpus.problems if self._corpus is not None else [])
+        return self._unavailable + unlisted + (self._corpus.problems if self._corpus is not None else [])
 
     def current(self, look: bool = True) -> Corpus:
         """The tree's passages now or, without `look`, as they were last seen."""
@@ -84,13 +86,15 @@ class LiveIndex:
             self._watch = None
 
     def _list(self) -> Listing:
-        """The tree's notes. A shared tree that is out of reach is listed as empty, so that the others are searched."""
+        """The tree's notes. Any tree but the agent's is listed as empty while out of reach, and the rest searched."""
+        self._unavailable = []
         try:
             return self._tree.list()
         except NotesUnavailableError as error:
             if self._tree.scope == "agent":
                 raise
-            return Listing(problems=[str(error)])
+            self._unavailable = [str(error)]
+            return Listing()
 
     def _forget(self) -> None:
         if self._snapshot:
@@ -129,9 +133,8 @@ class LiveIndex:
             self._embed_overlay()
         if self._saved is None:
             self._saved = Segment(self._snapshot.db if self._snapshot else in_memory())
-        scope, comparable = self._tree.scope, self.vectors_fit
-        fresh = Segment(self._overlay)
-        return Corpus([Stretch(self._saved, scope, changed, comparable), Stretch(fresh, scope, (), comparable)])
+        saved = Stretch(self._saved, self._tree.scope, changed, self.vectors_fit, self._tree.project)
+        return Corpus([saved, replace(saved, segment=Segment(self._overlay), superseded=())])
 
     def _save_keywords(self) -> None:
         from hilo.index.indexer import refresh

@@ -26,7 +26,7 @@ class Hit:
 
     @property
     def label(self) -> str:
-        """The path as it is cited: with `workspace:` or `user:` before it in a shared tree."""
+        """The path as it is cited: with `workspace:`, `user:` or `folder:` before it in another tree."""
         return labelled(self.tree, self.path)
 
 

@@ -1,4 +1,4 @@
-"""Searching a tree, alone or together with shared ones."""
+"""Searching a tree, alone or together with shared ones and notes folders."""
 
 import sqlite3
 import threading
@@ -10,7 +10,7 @@ import numpy as np
 
 from hilo import clock
 from hilo.errors import HiloError, UsageError
-from hilo.index.embedders import SHARED_MODEL, Embedder, edition
+from hilo.index.embedders import SHARED_MODEL, Embedder, edition, may_embed
 from hilo.index.vectors import VectorSizeError, packed
 from hilo.index.writer import add_texts, in_memory
 from hilo.memory.tree import Tree
@@ -29,9 +29,12 @@ MAX_LIMIT = 100
 MAX_QUERY_CHARS = 16_000
 TRY_UNQUOTED = "Without quotes, the search is looser."
 _MOST_INDEXES = 16
+# A session's searches and its prompts may see different trees, and take turns.
+_MOST_MERGED = 2
 _PHRASES_NAMED = 3
 _NOT_INDEXED = "The notes have no semantic index yet."
 _ANOTHER_MODEL = "Shared trees are searched by meaning only with the default local embedder."
+_NOT_SENT = "A notes folder goes to a remote embedder only if it was added with --remote-embedder."
 
 
 class Searcher:
@@ -40,7 +43,7 @@ class Searcher:
     def __init__(self, tree: Tree, embedder: Embedder | None, *, watch: bool = False, zone: tzinfo = UTC) -> None:
         self._tree, self._embedder, self._zone, self._watch = tree, embedder, zone, watch
         self._indexes: dict[Tree, LiveIndex] = {}
-        self._merged: tuple[list[Corpus], Corpus] | None = None
+        self._merged: list[tuple[list[Corpus], Corpus]] = []
         self._lock = threading.Lock()
 
     def search(
@@ -67,7 +70,7 @@ class Searcher:
 
     def close(self) -> None:
         with self._lock:
-            self._watch, self._merged = False, None
+            self._watch, self._merged = False, []
             for index in self._indexes.values():
                 index.close()
 
@@ -111,20 +114,26 @@ class Searcher:
 
     def _indexes_of(self, trees: list[Tree]) -> list[LiveIndex]:
         for tree in trees:
+            if tree not in self._indexes and (outdated := next((it for it in self._indexes if it.id == tree.id), None)):
+                self._indexes.pop(outdated).close()  # the same tree, with earlier settings
             # Taken out and put back, so that the least lately used comes first.
             self._indexes[tree] = (
                 self._indexes.pop(tree) if tree in self._indexes else LiveIndex(tree, self._embedder, self._watch)
             )
-        while len(self._indexes) > _MOST_INDEXES:  # an agent may serve thousands of users
+        most = _MOST_INDEXES + sum(it.scope == "folder" for it in self._indexes)
+        while len(self._indexes) > most:  # an agent may serve thousands of users
             self._indexes.pop(next(iter(self._indexes))).close()
         return [self._indexes[tree] for tree in trees]
 
     def _as_one(self, corpora: list[Corpus]) -> Corpus:
         if len(corpora) == 1:
             return corpora[0]
-        if not self._merged or self._merged[0] != corpora:
-            self._merged = corpora, Corpus([stretch for corpus in corpora for stretch in corpus.stretches])
-        return self._merged[1]
+        for parts, whole in self._merged:
+            if parts == corpora:
+                return whole
+        whole = Corpus([stretch for corpus in corpora for stretch in corpus.stretches])
+        self._merged = [(corpora, whole), *self._merged][:_MOST_MERGED]
+        return whole
 
     def _obstacle(self, indexes: list[LiveIndex]) -> str | None:
         """Why there can be no search by meaning, or None if there can."""
@@ -141,8 +150,10 @@ class Searcher:
         return f"The index was made with {indexes[0].model}, not {edition(self._embedder)}. {self._run_index()}"
 
     def _advice(self, trees: list[Tree]) -> str:
-        out_of_reach = len(trees) > 1 and self._embedder and self._embedder.name != SHARED_MODEL
-        return _ANOTHER_MODEL if out_of_reach else self._run_index()
+        for tree in trees:
+            if self._embedder and not may_embed(tree, self._embedder.name, self._embedder.is_local):
+                return _NOT_SENT if tree.scope == "folder" else _ANOTHER_MODEL
+        return self._run_index()
 
     def _run_index(self) -> str:
         return f"Run `hilo index -a {self._tree.root.name}`." if self._tree.scope == "agent" else "Run `hilo index`."

@@ -22,6 +22,8 @@ class Selection:
             is_wanted = np.zeros(max((GENERAL_ID, *wanted, *focus.projects.by_id)) + 1, np.bool_)
             is_wanted[wanted] = True
             self.mask = self.mask & is_wanted.take(self._project_ids)
+        if focus.tree:
+            self.mask = self.mask & corpus.of_tree(focus.tree)
         if focus.since or focus.until:
             first, last = focus.since or date.min, focus.until or date.max
             self.mask = self.mask & (corpus.day >= first.toordinal()) & (corpus.day <= last.toordinal())

@@ -57,7 +57,7 @@ class Stamper:
         return self.ask(Projects.load, Projects({}, {}))
 
     def stamped(self, hits: Sequence[Hit]) -> list[Hit]:
-        own = (hit for hit in hits if hit.tree not in self._of_shared)
+        own = (hit for hit in hits if hit.tree not in (*self._of_shared, "folder"))
         lines = [(hit.path, line) for hit in own for line in _statements(hit.text.split("\n"))]
         # One query for all the lines, since each takes and releases the database's lock.
         found = self.ask(lambda db: origins.recorded_sources(db, self._tree.id, lines), dict[tuple[str, str], str]())
@@ -65,6 +65,8 @@ class Stamper:
         return [self._of_shared.get(hit.tree, self)._stamped(hit) for hit in hits]
 
     def _stamped(self, hit: Hit) -> Hit:
+        if hit.tree == "folder":
+            return with_source(hit, "folder")  # Hilo has no record of who wrote there
         sources = [self._recorded(hit.path, line) for line in _statements(hit.text.split("\n"))]
         if None in sources:
             # Either a person has just written it, or the passage is only a piece of a long line.

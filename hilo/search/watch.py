@@ -4,7 +4,6 @@ Linux queues an inotify event before the write that caused it returns. Emptying 
 is therefore exact, which a watching thread cannot be, and it costs nothing while nobody searches.
 """
 
-import os
 import sys
 import threading
 import time
@@ -12,6 +11,7 @@ from collections import defaultdict
 from contextlib import suppress
 from typing import Any
 
+from hilo.memory.folders import NotesUnavailableError, identity_of
 from hilo.memory.tree import Tree
 
 # Events do not cover everything: a write by another machine to a network folder, or through a hard link.
@@ -57,22 +57,27 @@ class Watch:
     def __init__(self, tree: Tree) -> None:
         self._tree = tree
         self._descriptors: set[int] = set()
+        self._has_all = False
+        self._identity: str | None = None
         self.trusted_until = 0.0
 
     def may_have_changed(self) -> bool:
         """Whether a note may have changed since the last call. Always true where the system cannot tell."""
         if sys.platform != "linux":
             return True
+        # No event tells of a disk that is mounted over the notes, or of a folder above them that is moved.
+        identity, self._identity = self._identity, identity_of(self._tree.memory)
         with _queue.lock:
             _queue.deliver()
-            if time.monotonic() < self.trusted_until:
+            if time.monotonic() < self.trusted_until and identity == self._identity:
                 return False
-            before, self._descriptors = self._descriptors, set()
+            before, self._descriptors, self._has_all = self._descriptors, set(), True
             try:
-                self._watch_folders()
-                self.trusted_until = time.monotonic() + _TRUST_SECONDS
-            except OSError:
-                self.trusted_until = 0  # out of watches, or a folder has just gone: look at the files each time
+                # Each is watched before it is looked into, so that no folder can appear unseen between the two.
+                self._tree.visit_folders(self._add)
+                self.trusted_until = time.monotonic() + _TRUST_SECONDS if self._has_all else 0
+            except (OSError, NotesUnavailableError):
+                self.trusted_until = 0
             for descriptor in before - self._descriptors:
                 _queue.remove(descriptor, self)
             return True
@@ -83,11 +88,8 @@ class Watch:
                 _queue.remove(self._descriptors.pop(), self)
             self.trusted_until = 0
 
-    def _watch_folders(self) -> None:
-        self._descriptors.add(_queue.add(str(self._tree.root), self))
-        folders = [str(self._tree.memory)] if self._tree.memory.is_dir() else []
-        while folders:
-            # Watch first, then look inside, so that no folder can appear unseen between the two.
-            self._descriptors.add(_queue.add(folder := folders.pop(), self))
-            with os.scandir(folder) as entries:
-                folders += [each.path for each in entries if each.is_dir(follow_symlinks=False) and each.name[0] != "."]
+    def _add(self, folder: str) -> None:
+        try:
+            self._descriptors.add(_queue.add(folder, self))
+        except OSError:
+            self._has_all = False  # out of watches, or the folder has just gone: look at the files each time

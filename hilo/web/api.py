@@ -107,7 +107,7 @@ def _status(call: Call) -> object:
 def _search(call: Call) -> object:
     asked, view = call.parsed(_Search), call.view
     request = SearchRequest(**asked.model_dump(exclude={"tree"}))
-    return answer_to(view.within(asked.tree) if asked.tree else view, request, call.warm).as_json()
+    return answer_to(view.searching(asked.tree), request, call.warm).as_json()
 
 
 def _read(call: Call) -> object:

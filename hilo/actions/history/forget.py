@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 
+from hilo.actions.history import in_notes_folders
 from hilo.capture import messages
 from hilo.consolidate import handovers
 from hilo.errors import HiloError, UsageError
@@ -19,6 +20,7 @@ from hilo.memory.history import forgettings, origins
 from hilo.memory.history.diffs import NoteChange, described
 from hilo.memory.history.ledger import readable_notes
 from hilo.memory.history.origins import RestingLine
+from hilo.memory.paths import is_markdown
 from hilo.memory.phrases import Matcher, Phrase
 from hilo.memory.references import existing_note, locate, names_a_note, parse_place
 from hilo.memory.tree import Tree
@@ -36,6 +38,10 @@ class Forgetting:
     warnings: list[str]
     id: int | None = None  # None until it is done
     revision: int | None = None
+
+
+class _NoMatchError(HiloError):
+    """The words are nowhere in Hilo's own keeping."""
 
 
 def forget(
@@ -61,7 +67,11 @@ def forget(
 
     with database.connect(view.home) as db:
         with reversal.up_to_date(db, view):
-            preview, draft, banned = planned()
+            try:
+                preview, draft, banned = planned()
+            except _NoMatchError:
+                _refuse_in_folders(whole_view, target)
+                raise
         preview.warnings.extend(_also_held(whole_view, view.tree, preview.phrases))
         if dry_run:
             return preview
@@ -94,7 +104,12 @@ def _aimed(view: View, target: str, tree: str | None, etag: str | None) -> tuple
     """The view of the tree that the target is in, and the target as that tree spells it."""
     scope, rest = scopes.unlabelled(target, tree)
     path = parse_place(rest)[0]
-    if etag is not None or memories.as_id(path) or any(names_a_note(it, path) for it in view.trees.values()):
+    if scope == "folder" and not is_markdown(path):
+        _refuse_in_folders(view, rest)
+        raise HiloError("No notes folder holds those words in that order.", "`hilo search` finds a fact's place.")
+    is_in_folder = scope == "folder" or (is_markdown(path) and view.folder_of(path))
+    is_place = is_in_folder or memories.as_id(path) or any(names_a_note(it, path) for it in view.trees.values())
+    if etag is not None or is_place:
         found = locate(view, target, tree)
         return found.view, found.place
     if tree or rest != target or not view.shared:
@@ -115,6 +130,13 @@ def _also_held(view: View, done: Tree, wordings: list[str]) -> Iterator[str]:
     for tree in view.trees.values():
         if tree.id != done.id and _holds(view.agent, tree, wordings):
             yield f"The {tree.scope} tree holds these words too. To forget them there, add --tree {tree.scope}."
+    if places := in_notes_folders.holding(view, wordings):
+        yield f"A notes folder holds these words too, and Hilo never changes it. Its owner can edit {places}."
+
+
+def _refuse_in_folders(view: View, words: str) -> None:
+    if places := in_notes_folders.holding(view, [words]):
+        raise HiloError("Those words are in a notes folder, which Hilo never changes.", f"Its owner can edit {places}.")
 
 
 def _plan(db: Database, view: View, target: str) -> tuple[Forgetting, Draft, list[Phrase]]:
@@ -162,7 +184,7 @@ def _was_said(db: Database, tree: Tree, agents: list[str], forgotten: Forgotten)
 def _no_match(notes: dict[str, str], query: str, unchecked: list[str]) -> HiloError:
     hits = search_texts(notes, query, limit=3)
     closest = ", ".join(f"{hit.path}:{hit.start_line}" for hit in hits)
-    return HiloError(
+    return _NoMatchError(
         " ".join(["No note, handover or stored message holds those words in that order.", *unchecked]),
         f"The closest lines are {closest}; name one to forget it." if hits else "`hilo search` finds a fact's place.",
     )

@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from hilo.actions.notes.read import Excerpt
+from hilo.actions.notes.read import Excerpt, FolderExcerpt
 from hilo.search.results import Hit
 from hilo.search.stamps import StampedHit
 from hilo.text.conflicts import IN_CONFLICT
@@ -13,6 +13,7 @@ SOURCE_LABELS = {
     "agent": "said by the agent",
     "hand": "written by hand",
     "adopted": "adopted",
+    "folder": "read-only notes folder",
     "template": "from the template",
     "unverified": "no verified source",
     "unknown": "source unknown",
@@ -36,6 +37,9 @@ def provenance_header(excerpt: Excerpt) -> str:
     """One line: the place, the note's last change, and who its lines come from."""
     where = f"{place(excerpt.label, excerpt.start_line, excerpt.end_line)} of {excerpt.total_lines} lines"
     warnings = marks(excerpt.project, excerpt.in_conflict)
+    if isinstance(excerpt, FolderExcerpt):
+        day = f"changed {excerpt.changed_at!s:.10}"
+        return " · ".join((where, *warnings, day, SOURCE_LABELS["folder"], excerpt.file))
     changed = f"changed {excerpt.changed_at[:10]} by {excerpt.changed_by}" if excerpt.changed_at else None
     counts = Counter(filter(None, excerpt.sources)).most_common()
     sources = ", ".join(SOURCE_LABELS[source] + f" ({lines})" * (len(counts) > 1) for source, lines in counts)

@@ -8,6 +8,7 @@ from hilo.errors import HiloError
 from hilo.home import daemon_link, database, failures
 from hilo.memory import revisions
 from hilo.memory.agent import Agent
+from hilo.memory.folders import NotesUnavailableError
 
 if TYPE_CHECKING:
     from hilo.index.indexer import IndexResult
@@ -18,18 +19,23 @@ EMBEDDING_SECONDS = 60
 
 
 def refresh_index(agent: Agent, *, rebuild: bool = False, progress: Progress | None = None) -> "IndexResult":
-    """Of its own tree and of every shared one that it is enrolled in. The result sums them."""
+    """Of its own tree, of every shared one that it is enrolled in, and of its notes folders. The result sums them."""
     from hilo.index.embedders import embedder_for, settings_for
-    from hilo.index.indexer import refresh, summed
+    from hilo.index.indexer import IndexResult, refresh, summed
 
     results, subject = {}, failures.indexing(agent.name)
     with database.connect(agent.home) as db:
-        for tree in (agent.tree, *agent.enrolments()):
-            revisions.note_hand_edits(agent.home, db, tree)
+        for tree in (agent.tree, *agent.enrolments(), *agent.notes_folders()):
+            if tree.scope != "folder":
+                revisions.note_hand_edits(agent.home, db, tree)
             try:
                 embedder = embedder_for(agent.home, settings_for(tree, agent.settings))
                 results[tree] = refresh(tree, embedder, rebuild=rebuild, progress=progress)
             except (HiloError, OSError) as error:
+                if tree.scope == "folder" and isinstance(error, NotesUnavailableError):
+                    # An unplugged disk is no failure, and the index stays for when it is back.
+                    results[tree] = IndexResult(0, 0, 0, published=False, warnings=[str(error)])
+                    continue
                 failures.note(db, subject, agent.tree.masked(str(error)))
                 raise
         result = summed(results)

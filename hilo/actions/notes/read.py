@@ -17,6 +17,7 @@ from hilo.memory.projects.catalog import Projects
 from hilo.memory.projects.labels import labels_by_line
 from hilo.memory.references import (
     GoneError,
+    InNotesFolderError,
     Located,
     existing_note,
     line_range,
@@ -68,6 +69,13 @@ class ConversationExcerpt(Excerpt):
     stretch: stretches.Stretch
 
 
+@dataclass(frozen=True, kw_only=True)
+class FolderExcerpt(Excerpt):
+    """From a notes folder. It has no ETag, sources or revisions, and `file` is where its owner edits it."""
+
+    file: str
+
+
 def read_note(
     view: View, path: str, start_line: int | None = None, end_line: int | None = None, max_chars: int | None = None
 ) -> Excerpt:
@@ -105,6 +113,10 @@ def read(
         return _read_message(view, seq, lines)
     try:
         found = locate(view, reference, tree)
+    except InNotesFolderError as note:
+        if revision is not None:
+            raise
+        return _read_in_folder(view, note, lines, max_chars)
     except GoneError as gone:
         if revision is None or (gone.forgetting and not forgotten_too):
             raise
@@ -122,6 +134,20 @@ def read(
     changed_at = datetime.fromisoformat(was.at).astimezone(view.agent.settings.zone).isoformat(timespec="seconds")
     project = _project_of(excerpt, text, projects)
     return replace(excerpt, changed_at=changed_at, changed_by=was.author, revision=was.id, project=project)
+
+
+def _read_in_folder(
+    view: View, note: InNotesFolderError, lines: tuple[int | None, int | None], max_chars: int | None
+) -> FolderExcerpt:
+    folder, (path, text) = note.folder, existing_note(note.folder, note.path)
+    wanted = note.lines if lines == (None, None) else lines
+    excerpt, file = _excerpt(folder, path, text, wanted, max_chars), folder.file(path)
+    with stamps.reading(view) as stamper:
+        whole = stamper.projects.get(folder.project)
+        project = whole.name if whole else _project_of(excerpt, text, stamper.projects)
+    changed_at = datetime.fromtimestamp(file.stat().st_mtime, view.agent.settings.zone).isoformat(timespec="seconds")
+    excerpt = replace(excerpt, id=None, kind=None, project=project, changed_at=changed_at)
+    return FolderExcerpt(**vars(excerpt), file=str(file))
 
 
 def _project_of(excerpt: Excerpt, note: str, projects: Projects) -> str | None:

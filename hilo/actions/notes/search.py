@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 
 # Long enough for the daemon to load its model or give up on a remote embedder.
 _DAEMON_WAIT = 5
-_NOT_PLAIN = ("agent", "shared", "chosen_tree", "project")
+_NOT_PLAIN = ("agent", "shared", "chosen_tree", "project", "notes_folders")
 
 
 class WarmSearchers:
@@ -76,6 +76,7 @@ def search(
 
 def answer_to(view: View, request: SearchRequest, warm: WarmSearchers | None = None) -> SearchAnswer:
     asker = {it.name: getattr(view, it.name) for it in fields(view) if it.name not in _NOT_PLAIN}
+    asker["notes_folders"] = [it.name for it in view.notes_folders]
     sent = {"trees": view.tree_ids, "project": view.project and asdict(view.project), "asker": asker}
     if answer := daemon_link.ask(view.home, "find", _DAEMON_WAIT, agent=view.agent.name, asked=asdict(request), **sent):
         return SearchAnswer.from_json(answer)
@@ -89,6 +90,8 @@ def sent_view(agent: Agent, trees: Sequence[str], project: Mapping[str, Any] | N
     """The view that `answer_to` sent to the daemon, less any tree that the agent has lost since."""
     view = View(agent) if trees == [agent.tree.id] else View(agent).seeing(trees)
     asker = {**asker, "user_is_unknown": asker["user_is_unknown"] or view.user_is_unknown}
+    names = asker.get("notes_folders")  # a process of an earlier release names none
+    asker["notes_folders"] = tuple(it for it in agent.notes_folders() if it.name in names) if names else ()
     return replace(view, project=Project(**project) if project else None, **asker)
 
 
@@ -108,16 +111,17 @@ def _search_with(searcher: "Searcher", view: View, request: SearchRequest) -> Se
     check_request(request.query, request.limit)
     with stamps.reading(view) as stamper:
         focus, words = request.focus(view, stamper.projects)
-        notes = SearchResult("keyword", None, [])
+        focus = replace(focus, tree="folder") if view.only_notes_folders else focus
+        notes, beside = SearchResult("keyword", None, []), (*view.shared, *view.notes_folders)
         if request.scope != "conversations":
             boosts = stamper.ask(lambda db: strength.boosts(db, *view.tree_ids), dict[str, float]())
-            notes = searcher.search(words, request.scope, request.limit, boosts, view.shared, focus)
+            notes = searcher.search(words, request.scope, request.limit, boosts, beside, focus)
         notes = replace(notes, hits=stamper.stamped(notes.hits))
         has_messages = stamper.ask(lambda db: index.has_messages(db, view.agent), None)
-    said = Excerpts()
+    said, notes_only = Excerpts(), request.notes_only or view.only_notes_folders
     if request.scope == "conversations":
         said = _in_conversations(view, request, words, focus, notes)
-    elif request.scope == "all" and not request.notes_only and view.agent.settings.conversation_search:
+    elif request.scope == "all" and not notes_only and view.agent.settings.conversation_search:
         said = _beside_notes(view, request, words, focus, notes, has_messages)
     if said.hits and notes.notice:  # a conversation has the phrase, so there is no need to try again
         notes = replace(notes, notice=notes.notice.replace(f" {TRY_UNQUOTED}", ""))

@@ -12,6 +12,7 @@ from hilo.actions.purge.surroundings import Surroundings
 from hilo.errors import HiloError
 from hilo.home.files import HALF_WRITTEN, make_folder, sync, write_atomically
 from hilo.home.layout import DATABASE, DATABASE_COPY, FOLDERS, TREE_FOLDERS, Home
+from hilo.memory.notes_folders.settings import FILE_NAME as FOLDER_SETTINGS
 from hilo.memory.paths import is_markdown
 from hilo.memory.purged import Purged, padded_mark
 
@@ -19,7 +20,7 @@ _LARGEST_EDITED = 50_000_000
 _CHUNK_CHARS = 4_000_000
 _OVERLAP_CHARS = 300_000
 _SEEN_TO_APART = ("backups", "locks", DATABASE, f"{DATABASE}-journal")
-_SETTINGS = ("agent.yaml", "workspace.yaml", "user.yaml")
+_SETTINGS = ("agent.yaml", "workspace.yaml", "user.yaml", FOLDER_SETTINGS)
 _NOT_TEXT = re.compile("[\0\udc80-\udcff]")
 _SCRATCH = (HALF_WRITTEN, DATABASE_COPY)
 

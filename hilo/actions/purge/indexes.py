@@ -15,16 +15,19 @@ from hilo.index.staging import Staging
 from hilo.index.vectors import reuse, unembedded
 from hilo.index.writer import update_notes
 from hilo.memory.agent import Agent
-from hilo.memory.tree import Tree
+from hilo.memory.folders import NotesUnavailableError
+from hilo.memory.notes_folders.tree import load_all
+from hilo.memory.tree import NOTES_FOLDERS, Tree
 
 
 def renew(home: Home, tree: Tree) -> None:
     """Rebuild a tree's index. Only the vectors of text that the notes still hold carry over; no embedder is called."""
     if not tree.runtime.is_dir():
         return
+    folder_indexes = _renewed_folders(home, tree)
     with locks.hold(lock := tree.runtime / "index.lock", f"indexing {tree.id}", wait=600):
         previous = Snapshot.open(tree)  # stays readable after its file is deleted
-        for entry in set(tree.runtime.iterdir()) - {lock, *_wiped_conversations(home, tree)}:
+        for entry in set(tree.runtime.iterdir()) - {lock, *folder_indexes, *_wiped_conversations(home, tree)}:
             if entry.is_dir() and not entry.is_symlink():
                 shutil.rmtree(entry)
             else:
@@ -37,6 +40,19 @@ def renew(home: Home, tree: Tree) -> None:
             with suppress(sqlite3.DatabaseError):  # a damaged snapshot only costs its vectors
                 reuse(staging.db, previous.db, unembedded(staging.db))
             staging.publish(previous.about.model)
+
+
+def _renewed_folders(home: Home, tree: Tree) -> list[Path]:
+    """Where an agent's notes folders have their indexes, once those are clean. What cannot be rebuilt is deleted."""
+    if tree.scope != "agent" or not (place := tree.runtime / NOTES_FOLDERS).is_dir():
+        return []
+    folders = load_all(tree)[0]
+    for left_over in set(place.iterdir()) - {it.runtime for it in folders}:
+        shutil.rmtree(left_over) if left_over.is_dir() else left_over.unlink()
+    for folder in folders:
+        with suppress(NotesUnavailableError):  # raised once the old files are gone
+            renew(home, folder)
+    return [place]
 
 
 def _wiped_conversations(home: Home, tree: Tree) -> list[Path]:

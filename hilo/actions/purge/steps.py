@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field, replace
 
-from hilo.actions.purge import files, indexes, note_history, other_copies, rows
+from hilo.actions.purge import files, indexes, note_history, notes_folders, other_copies, rows
 from hilo.actions.purge.conversations import wipe_database
 from hilo.actions.purge.names import Names
 from hilo.actions.purge.surroundings import Surroundings
@@ -54,7 +54,7 @@ def purge(
     """Purge texts from the whole home. A text that the home does not hold yet is kept out of later captures."""
     wanted = _fingerprinted(texts)
     with database.connect(home) as db:
-        found = _survey(home, db, wanted).report
+        found = _with_notes_folders(home, wanted, _survey(home, db, wanted).report)
         if dry_run:
             return _with_copies(home, db, wanted, found)
         approve(found)
@@ -86,6 +86,7 @@ def apply(home: Home, db: Database, new: Purged) -> tuple[Purging, Purged]:
         for tree_id in {*touched, *(trees if unfinished else ())}:
             ledger.retrace(db, tree_id)
         files.scrub(home, wanted, names)
+        notes_folders.hide(home, db)
         for tree in trees.values():
             # History and files were scrubbed alike. They differ only where history had a mask for the text.
             ledger.notice_hand_edits(db, tree, PURGE)
@@ -106,7 +107,7 @@ def _completed(home: Home, db: Database, new: Purged) -> Purging:
         cause = error.cause if isinstance(error, HiloError) else f"{getattr(error, 'strerror', error)}."
         raise HiloError(f"The purge is unfinished. {cause}", "Mend that, then run `hilo purge --finish`.") from error
     warnings = [*done.warnings, *indexes.embed_again(home, done.files)]
-    return _with_copies(home, db, wanted, replace(done, warnings=warnings))
+    return _with_copies(home, db, wanted, _with_notes_folders(home, wanted, replace(done, warnings=warnings)))
 
 
 def _fingerprinted(texts: Sequence[str]) -> Purged:
@@ -140,6 +141,11 @@ def _survey(home: Home, db: Database, wanted: Purged) -> _Survey:
         upgrade_copies=list(map(str, upgrade_copies.all_files(home))),
     )
     return _Survey(report, found, list(notes))
+
+
+def _with_notes_folders(home: Home, wanted: Purged, found: Purging) -> Purging:
+    remains, warnings = notes_folders.survey(home, wanted)
+    return replace(found, remains=found.remains + remains, warnings=found.warnings + warnings)
 
 
 def _with_copies(home: Home, db: Database, wanted: Purged, found: Purging) -> Purging:

@@ -1,0 +1,1 @@
+"""Notes folders as sources: adding, listing, pausing and removing them."""
