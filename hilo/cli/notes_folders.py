@@ -1,6 +1,6 @@
 """What `hilo source` takes and says for a notes folder."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, cast
@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated, cast
 import typer
 
 from hilo.cli.output import Cell, print_json, say, warn
+from hilo.errors import UsageError
 from hilo.text.display import count
 
 if TYPE_CHECKING:
@@ -30,6 +31,17 @@ RemoteEmbedderOption = Annotated[
     bool | None,
     typer.Option("--remote-embedder/--no-remote-embedder", help="notes: let the agent's remote embedder have them."),
 ]
+
+
+def is_meant(host: str, since: str | None, allowed: Mapping[str, bool | None]) -> bool:
+    """Whether `hilo source add` is given a notes folder. Refuses the options that are for the other kind of source."""
+    if host.strip().lower() == KIND:
+        if since not in (None, "all"):
+            raise UsageError("A notes folder is searched whole.", "Leave --since out, or give it to `hilo search`.")
+        return True
+    if given := [name.replace("_", "-") for name, wish in allowed.items() if wish is not None]:
+        raise UsageError(f"--{given[0]} is only for a notes folder.", "Leave it out.")
+    return False
 
 
 def add(
