@@ -109,6 +109,8 @@ class Intake:
         self._entries: list[_Taken] = []
         self._withdrawn: list[tuple[str, str, bool]] = []
         self._restored: list[Entry] = []
+        self._titles: dict[str, str] = {}
+        self._holds = (source.is_export or source.hold_before is not None) and not agent.settings.on_main_node
         self._moved: dict[bytes, Cursor] = {}
         self._chars = 0
         self._is_active = True
@@ -138,13 +140,15 @@ class Intake:
         for due in takewhile(lambda _: self._is_active, transcripts):
             self._tally.files += 1
             reading = SecondReading(self._log, self._source.last_capture_at, due.is_upgrade)
+            read_before = self._tally.bytes_read
             for chunk in chunks(self._reader, due.transcript, due.cursor.position if due.cursor else None):
+                self._tally.bytes_read = read_before + int(due.size * chunk.share_read)
                 self._take(due.transcript, due.fingerprint, chunk, reading)
                 if len(self._entries) + len(self._moved) >= COMMIT_ROWS or self._chars >= _COMMIT_CHARS:
                     if not self._commit():
                         return
                     yield self._tally
-            self._tally.bytes_read += due.size
+            self._tally.bytes_read = read_before + due.size
         # The last commit of all is left to `finish`, so that a small capture waits for the disk once.
         if self._tally.bytes_read < self._tally.bytes_due and self._is_active and self._commit():
             yield self._tally
@@ -177,6 +181,7 @@ class Intake:
                     f"{transcript}:{said.line} holds a message above {MAX_MESSAGE_CHARS:,} characters, so only its "
                     "start and end were kept. Put what matters from its middle in a note."
                 )
+        self._titles |= chunk.titles
         problem = chunk.problem and storable(chunk.problem)
         cursor = Cursor(self._reader.version, fingerprint if chunk.finished else "", chunk.position, problem)
         self._moved[os.fsencode(transcript)] = cursor
@@ -200,6 +205,10 @@ class Intake:
                     self._tally.messages += self._log.add_all([it.entry for it in run], now)
                 else:
                     self._tally.messages += sum(self._add(it, now) for it in run)
+            if self._holds:
+                messages.hold(self._db, newest, self._source.hold_before)
+            while self._titles:
+                self._log.entitle(*self._titles.popitem(), newest)
             self._tally.steps += messages.steps_after(self._db, newest)
             cursors.save(self._db, self._source.id, self._moved)
         self._entries, self._withdrawn, self._restored, self._moved, self._chars = [], [], [], {}, 0

@@ -12,7 +12,7 @@ from hilo.capture import messages, removed, rewound
 from hilo.capture.messages import Entry
 from hilo.capture.reader import Utterance
 from hilo.capture.rewound import Rewound
-from hilo.capture.storable import clean_name, clean_text, digest
+from hilo.capture.storable import MAX_NAME_CHARS, clean_name, clean_text, digest
 from hilo.home.database import Database
 from hilo.memory.agent import Agent
 from hilo.memory.purged import MARK, Purged
@@ -109,6 +109,12 @@ class Log:
     def add_all(self, entries: Sequence[Entry], captured_at: str) -> int:
         """Store plain entries at half the cost of adding each, and return how many were new."""
         return messages.add_all(self._db, *self._key, entries, captured_at)
+
+    def entitle(self, conversation: str, title: str, committed: int) -> None:
+        """Give a stored conversation its host's title, cleaned as a message is."""
+        text = clean_text(without_private(title, unclosed_too=True), self._mask)
+        if text := " ".join((self._purged.scrub(text) if self._purged else text).split())[:MAX_NAME_CHARS]:
+            messages.entitle(self._db, self._key[0], self._name(conversation), text, committed)
 
     def withdraw(self, identity: str, at: str, *, keeps_lines: bool = False) -> None:
         """Take back a message, stored or not. With `keeps_lines`, what runs have made of it stays in the notes."""

@@ -1,16 +1,19 @@
 """The stored messages, and every change to them.
 
 A message is `pending` until a run takes it, `frozen` while that run is open, and then `covered` if a model read it or
-`skipped` if none did. An undo changes states too, through the cells of its revision.
+`skipped` if none did. An undo changes states too, through the cells of its revision. A *held* message waits as
+`skipped`, and is pending only within the transaction in which a backfill freezes its run.
 """
 
 import json
 import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal, NamedTuple, Self
 
+from hilo import clock
 from hilo.capture.storable import digest
 from hilo.home.database import Database
 from hilo.memory.history import cells
@@ -18,6 +21,8 @@ from hilo.memory.history import cells
 Role = Literal["user", "assistant", "tool"]
 
 _WAITING = "agent = ? AND state IN ('pending', 'frozen')"
+_HELD = "INDEXED BY held_messages WHERE agent = ? AND is_held AND state = 'skipped' AND at >= ?"
+_WAITS_AGAIN = "iif(is_held OR pruned IS NOT NULL, 'skipped', 'pending')"
 # Neither a step nor, on a client, something that a second reading added.
 TALK = "role <> 'tool' AND (covered_chars = 0 OR covered_chars < length(text))"
 _ROWS_AT_ONCE, _ROWS_AN_INSERT = 5_000, 100
@@ -61,6 +66,7 @@ class Message:
     covered_chars: int = 0
     harness: str = "jsonl"
     project: int | None = None
+    title: str | None = None  # the conversation's, on its first message
 
     @classmethod
     def from_row(cls, row: sqlite3.Row) -> Self:
@@ -76,6 +82,7 @@ class Message:
             covered_chars=row["covered_chars"],
             harness=row["harness"],
             project=row["project"],
+            title=row["title"],
         )
 
 
@@ -125,6 +132,15 @@ def pending_count(db: Database, agent_name: str) -> int:
 
 def pending_size(db: Database, agent: str) -> Estimate:
     return Estimate(*db.execute(f"{_TOTALS} WHERE {_WAITING}", (agent,)).fetchone())
+
+
+def held_size(db: Database, agent: str, since: datetime | None = None) -> Estimate:
+    """How much waits for a backfill."""
+    return Estimate(*db.execute(f"{_TOTALS} {_HELD}", (agent, clock.stamp(since) if since else "")).fetchone())
+
+
+def any_held(db: Database, agent: str, since: datetime | None) -> bool:
+    return bool(db.execute(f"SELECT 1 FROM messages {_HELD}", (agent, clock.stamp(since) if since else "")).fetchone())
 
 
 def pending_texts(db: Database, agent: str) -> list[tuple[int, str]]:
@@ -195,23 +211,66 @@ def add_withdrawn(db: Database, agent: str, harness: str, entry: Entry, captured
         )
 
 
+def hold(db: Database, after: int, before: datetime | None) -> None:
+    """Keep for a backfill what was stored after that `seq`: all of it, or what was said before a time."""
+    db.execute(
+        "UPDATE messages NOT INDEXED SET is_held = 1, state = 'skipped'"
+        " WHERE seq > ?1 AND state = 'pending' AND (?2 IS NULL OR at < ?2)",
+        (after, before and clock.stamp(before)),
+    )
+
+
+@contextmanager
+def released(db: Database, agent: str, since: datetime | None, most_chars: int) -> Iterator[None]:
+    """Have the oldest held messages pending, up to about that much text. Those still pending afterwards wait again."""
+    seqs, chars = list[int](), 0
+    oldest = f"SELECT seq, length(text) - covered_chars FROM messages {_HELD} ORDER BY at, seq"
+    with closing(db.execute(oldest, (agent, clock.stamp(since) if since else ""))) as rows:
+        while chars < most_chars and (row := rows.fetchone()):
+            seqs.append(row[0])
+            chars += row[1]
+    db.executemany("UPDATE messages SET state = 'pending' WHERE seq = ?", zip(seqs))
+    yield
+    db.executemany("UPDATE messages SET state = 'skipped' WHERE seq = ? AND state = 'pending'", zip(seqs))
+
+
+def entitle(db: Database, agent: str, conversation: str, title: str, committed: int) -> None:
+    """Put a conversation's title on its first message that has text, and on no other.
+
+    The index may have read the messages up to the `seq` that is `committed`, and is told if one of those changes.
+    """
+    its = "agent = :agent AND conversation = :of"
+    first = f"(SELECT seq FROM messages WHERE {its} AND pruned IS NULL ORDER BY at, seq LIMIT 1)"
+    changed = db.execute(
+        f"UPDATE messages SET title = iif(seq = {first}, :title, NULL) WHERE seq IN ("
+        f"SELECT seq FROM messages INDEXED BY titled_messages WHERE {its} AND title IS NOT NULL UNION SELECT {first}"
+        f") AND title IS NOT iif(seq = {first}, :title, NULL) RETURNING seq",
+        {"agent": agent, "of": conversation, "title": title},
+    ).fetchall()
+    stale = [(seq,) for (seq,) in changed if seq <= committed]
+    db.executemany("UPDATE message_blocks SET stamp = random() WHERE block = ? >> 12", stale)
+
+
 def freeze(db: Database, seqs: Iterable[int]) -> None:
     db.executemany("UPDATE messages SET state = 'frozen' WHERE seq = ?", zip(seqs))
 
 
 def thaw(db: Database, seqs: Iterable[int]) -> None:
     """Make frozen messages pending again. What earlier runs covered of each stays covered."""
-    db.executemany("UPDATE messages SET state = iif(pruned IS NULL, 'pending', 'skipped') WHERE seq = ?", zip(seqs))
+    db.executemany(f"UPDATE messages SET state = {_WAITS_AGAIN} WHERE seq = ?", zip(seqs))
 
 
 def skip(db: Database, seqs: Iterable[int]) -> None:
-    db.executemany("UPDATE messages SET state = 'skipped' WHERE seq = ?", zip(seqs))
+    db.executemany("UPDATE messages SET state = 'skipped', is_held = 0 WHERE seq = ?", zip(seqs))
 
 
 def cover(db: Database, seq: int, through: int, *, whole: bool, read: bool) -> None:
-    """Record that a finished run got `through` that many characters. A message with more to read stays pending."""
-    state = "pending" if not whole else "covered" if read else "skipped"
-    db.execute("UPDATE messages SET covered_chars = ?, state = ? WHERE seq = ?", (through, state, seq))
+    """Record that a finished run got `through` that many characters. A message with more to read waits again."""
+    if whole:
+        done = "UPDATE messages SET covered_chars = ?, state = ?, is_held = 0 WHERE seq = ?"
+        db.execute(done, (through, "covered" if read else "skipped", seq))
+    else:
+        db.execute(f"UPDATE messages SET covered_chars = ?, state = {_WAITS_AGAIN} WHERE seq = ?", (through, seq))
 
 
 def requeue(db: Database, starts: Iterable[tuple[int, int]]) -> None:
@@ -243,7 +302,8 @@ def redate(db: Database, seq: int, at: str) -> None:
 
 def prune(db: Database, texts: Iterable[tuple[int, str]]) -> None:
     """Drop the text of each `(seq, text)`. A digest stays, so that a reread does not store the message again."""
-    db.executemany("UPDATE messages SET text = '', pruned = ? WHERE seq = ?", ((digest(t), seq) for seq, t in texts))
+    sql = "UPDATE messages SET text = '', title = NULL, is_held = 0, pruned = ? WHERE seq = ?"
+    db.executemany(sql, ((digest(text), seq) for seq, text in texts))
 
 
 def withdraw(db: Database, seqs: Iterable[int]) -> None:

@@ -137,14 +137,17 @@ def _passages(db: Database, agent: Agent, first: int, last: int) -> tuple[list[t
         return int((db.execute(sql, (agent.name, conversation)).fetchone() or (0,))[0])
 
     forgotten, found, is_masked = Masking.load(db, agent.tree.id), [], False
-    for seq, conversation, role, text, at, project in _rows(db, agent, first, last):
+    for seq, conversation, role, text, at, project, title in _rows(db, agent, first, last):
         second = min(max(0, int(datetime.fromisoformat(at).timestamp())), _LAST_SECOND)
         hides = bool(forgotten) and forgotten.masked(text, seq) != text
-        is_masked |= hides
+        shown_title = forgotten.masked(title, seq) if forgotten and title else title
+        is_masked |= hides or shown_title != title
         for start, stop in passages.spans(text):
             shown = forgotten.masked(text, seq, start, stop) if hides else text[start:stop]
             place = (seq, start, second, number_of(conversation), project or 0, stop - start, store.SPEAKERS[role])
-            found.append((Entry(passages.mark(shown), *place, traits_of(role, text, shown)), stems(shown).split()))
+            # A conversation's title counts as words of its first passage.
+            words, shown_title = stems(f"{shown_title}\n{shown}" if shown_title else shown).split(), None
+            found.append((Entry(passages.mark(shown), *place, traits_of(role, text, shown)), words))
     return found, is_masked
 
 
@@ -152,7 +155,7 @@ def _rows(db: Database, agent: Agent, first: int, last: int) -> Iterator[sqlite3
     """A few at a time, since capture cannot commit while a read is open."""
     for start in range(first, last + 1, _ROWS_AT_ONCE):
         yield from db.execute(
-            "SELECT seq, conversation, role, text, at, project FROM messages NOT INDEXED"
+            "SELECT seq, conversation, role, text, at, project, title FROM messages NOT INDEXED"
             " WHERE seq BETWEEN ? AND ? AND agent = ? AND text <> '' ORDER BY seq",
             (start, min(last, start + _ROWS_AT_ONCE - 1), agent.name),
         ).fetchall()
