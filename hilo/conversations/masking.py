@@ -3,9 +3,11 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
 
+from hilo.capture.messages import Message
 from hilo.memory.forgotten import Forgotten
 from hilo.memory.phrases import merged, names_a_fact
 from hilo.text.sentences import Span, sentence_spans
@@ -38,6 +40,10 @@ class Masking(Forgotten):
             known.clear()
             known[key] = merged(spans)
         return known[key]
+
+    def of_message(self, message: Message) -> Message:
+        title = message.title and self.masked(message.title, message.seq)
+        return replace(message, text=self.masked(message.text, message.seq), title=title)
 
     def _restatements(self, text: str) -> Iterator[Span]:
         if not (self._facts and (facts := self._restated_in(content_words(text)))):

@@ -1,11 +1,11 @@
 """The stored conversations as one caller may see them now: what the audience allows, with forgotten facts masked."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from datetime import datetime
 
 from hilo import clock
 from hilo.capture.messages import Message
+from hilo.conversations import latest
 from hilo.conversations.audience import Audience
 from hilo.conversations.masking import Masking
 from hilo.conversations.window import Window
@@ -42,17 +42,18 @@ class Record:
         """The messages before or after one, nearest first."""
         return self._from(message.conversation, (clock.stamp(message.at), message.seq), backwards)
 
-    def names(self, window: Window, project: int | None) -> list[str]:
+    def names(self, window: Window, project: int | None) -> Iterator[str]:
         """The conversations of that time and project (0 for none), the latest first, barred ones too."""
-        index, within = "messages_by_conversation", "true" if project is None else "project IS NULL"
-        if known := self.projects.get(project):
-            index, within = "messages_by_project", f"project IN ({', '.join(map(str, self.projects.ids_of(known)))})"
+        ids = self.projects.ids_of(known) if (known := self.projects.get(project)) else None if project is None else []
+        return latest.names(self._db, self._agent, _bounds(window), ids)
+
+    def title(self, conversation: str) -> str | None:
+        """The title that the host gave a conversation, if any."""
         rows = self._db.execute(
-            f"SELECT conversation FROM messages INDEXED BY {index} WHERE agent = ? AND {within} AND at >= ? AND at < ?"
-            " GROUP BY conversation ORDER BY max(at) DESC, max(seq) DESC",
-            (self._agent, *_bounds(window)),
-        )
-        return [name for (name,) in rows]
+            "SELECT * FROM messages INDEXED BY titled_messages WHERE agent = ? AND conversation = ? AND title NOT NULL",
+            (self._agent, conversation),
+        ).fetchall()
+        return next((it.title for it in self._shown(list(map(Message.from_row, rows)))), None)
 
     def named(self, written: str) -> str:
         """The one conversation that the caller may read whose id is that, or starts so."""
@@ -78,7 +79,7 @@ class Record:
     def _shown(self, messages: list[Message]) -> Iterator[Message]:
         for it in messages:
             if it.text and self._audience.may_read(it):
-                yield replace(it, text=self._masking.masked(it.text, it.seq)) if self._masking else it
+                yield self._masking.of_message(it) if self._masking else it
 
 
 def starting_with(db: Database, agent: str, written: str) -> list[str]:

@@ -28,8 +28,10 @@ _POLITE = re.compile(
 _READ_CHARS = 6_000
 
 
-def subject_of(messages: Sequence[Message]) -> str:
-    """The first request that names something. Failing that, the first commit, or whatever was said first."""
+def subject_of(messages: Sequence[Message], title: str | None = None) -> str:
+    """The host's title, or the first request that names something, or the first commit, or whatever was said first."""
+    if title and MARK not in title:
+        return _fitted(title)
     requests = [it.text for it in messages if it.role == "user" or _PLAN.match(it.text)][:_OPENINGS_TRIED]
     replies = [it.text for it in messages if it.role == "assistant"][:_OPENINGS_TRIED]
     lines = [line for text in (*requests, *commits_of(messages)[:1], *replies) if (line := _gist(text[:_READ_CHARS]))]

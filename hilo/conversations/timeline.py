@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice
+from itertools import dropwhile, islice
 
 from hilo.capture.messages import Message
 from hilo.capture.steps.step import Step
@@ -40,15 +40,19 @@ class Timeline:
     more: bool  # earlier ones were left out
 
 
-def timeline(record: Record, window: Window, project: int | None, limit: int) -> Timeline:
-    """The latest conversations first. `project` is a project's id, or 0 for what belongs to none."""
+def timeline(record: Record, window: Window, project: int | None, limit: int, after: str | None = None) -> Timeline:
+    """The latest conversations first. `project` is a project's id, or 0 for what belongs to none.
+
+    `after` names the last conversation of the page before.
+    """
 
     def is_wanted(message: Message) -> bool:
         its = record.projects.get(message.project)
         return project is None or project == (its.id if its else 0)
 
     def summaries() -> Iterator[Summary]:
-        for name in record.names(window, project):
+        names = record.names(window, project)
+        for name in names if after is None else islice(dropwhile(lambda it: it != after, names), 1, None):
             if messages := list(filter(is_wanted, record.during(name, window))):
                 yield summary_of(record, messages)
 
@@ -60,7 +64,7 @@ def summary_of(record: Record, messages: Sequence[Message]) -> Summary:
     roles, steps = Counter(it.role for it in messages), (Step.parse(it.text) for it in messages if it.role == "tool")
     return Summary(
         conversation=messages[0].conversation,
-        subject=subject_of(messages),
+        subject=subject_of(messages, record.title(messages[0].conversation)),
         project=record.project_name(messages),
         host=messages[0].harness,
         started_at=record.local(messages[0].at),

@@ -124,8 +124,9 @@ def _survey(db: Database, agent: Agent, names: list[str]) -> Removal:
     masking, going, seqs = Masking.load(db, agent.tree.id), [], []
     for name in names:
         every = _messages(db, agent.name, name)
-        kept = [replace(it, text=masking.masked(it.text, it.seq)) for it in every if it.text]
-        going.append(Going(name, subject_of(kept), clock.stamp(every[-1].at), len(kept)))
+        kept = [masking.of_message(it) for it in every if it.text]
+        subject = subject_of(kept, kept[0].title if kept else None)
+        going.append(Going(name, subject, clock.stamp(every[-1].at), len(kept)))
         seqs += [it.seq for it in every]
     held = "SELECT 1 FROM messages WHERE agent = ? AND conversation = ? AND text <> ''"
     others = [it for it in agent.home.agent_names() if it != agent.name]
