@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from datetime import datetime
 from functools import partial
 from itertools import islice, pairwise, starmap
 from sqlite3 import Row
@@ -81,9 +82,13 @@ def _turns(rows: list[Row]) -> dict[int, int]:
     return turns
 
 
-def freeze(db: Database, agent: Agent, kind: str = runs.NIGHTLY) -> Run | None:
-    """Start a run of the oldest pending messages; None if there is nothing for a model to read."""
-    with transaction(db):
+def freeze(db: Database, agent: Agent, kind: str = runs.NIGHTLY, since: datetime | None = None) -> Run | None:
+    """Start a run of the oldest pending messages; None if there is nothing for a model to read.
+
+    A backfill also takes the held messages from `since` on.
+    """
+    held_chars = agent.settings.batch_limit * agent.settings.batch_chars if kind == runs.BACKFILL else 0
+    with transaction(db), messages.released(db, agent.name, since, held_chars):
         early_saves.attach(db, agent.name)
         planned = plan(db, agent, agent.settings.batch_limit, kind)
         messages.skip(db, planned.unread)
@@ -177,7 +182,7 @@ def _runs_on(before: Part, part: Part) -> bool:
 
 def _continues(db: Database, agent: str, last: Span) -> bool:
     later = db.execute(
-        "SELECT 1 FROM messages WHERE agent = ? AND conversation = ? AND state IN ('pending', 'frozen')"
+        "SELECT 1 FROM messages WHERE agent = ? AND conversation = ? AND (is_held OR state IN ('pending', 'frozen'))"
         " AND role <> 'tool' AND (at, seq) > (SELECT at, seq FROM messages WHERE seq = ?)",
         (agent, last.message.conversation, last.message.seq),
     )
