@@ -1,5 +1,7 @@
 """`hilo source` and `hilo capture`."""
 
+import sys
+from contextlib import nullcontext
 from dataclasses import asdict
 from datetime import tzinfo
 from pathlib import Path
@@ -7,39 +9,63 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from hilo.cli import notes_folders
 from hilo.cli.common import AgentOption, HomeOption, JsonOption, YesOption, command_group, load_agent_or_client
-from hilo.cli.output import Cell, print_json, print_table, say, warn
+from hilo.cli.output import Cell, print_json, print_table, progress, say, warn
+from hilo.errors import UsageError
+from hilo.host_registry import READABLE, readable, spelled
 from hilo.text.display import ago, count, local_time
 
 if TYPE_CHECKING:
     from hilo.capture.sources import Source
+    from hilo.memory.agent import Agent
 
-app = command_group("Choose the transcripts that an agent learns from.")
+app = command_group("Choose the transcripts that an agent learns from, and the notes folders that it searches.")
 
 SourceArgument = Annotated[
-    str | None, typer.Argument(metavar="SOURCE", help="Its number in `source list`, its path or its host.")
+    str | None, typer.Argument(metavar="SOURCE", help="Its number in `source list`, path, host or name.")
 ]
 
 
 @app.command()
 def add(
-    host: Annotated[str, typer.Argument(help="claude-code, codex, openclaw, hermes, or jsonl for any other host.")],
-    path: Annotated[Path, typer.Argument(help="A folder of transcripts, or one file.")],
-    project: Annotated[Path | None, typer.Option(metavar="DIR", help="Take only sessions in this folder.")] = None,
-    exclude: Annotated[
-        list[Path] | None, typer.Option(metavar="DIR", help="Leave out sessions in this folder. May be repeated.")
+    host: Annotated[
+        str, typer.Argument(help=f"One of {', '.join(READABLE)}. jsonl is for any other host, notes for markdown.")
+    ],
+    path: Annotated[Path, typer.Argument(help="A folder of transcripts or notes, one file, or an export's zip.")],
+    project: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Take only sessions in this folder. For notes: their project.")
     ] = None,
-    since: Annotated[str, typer.Option(metavar="WHEN", help="An age such as 14d, a date, or all.")] = "14d",
+    exclude: Annotated[
+        list[Path] | None,
+        typer.Option(metavar="DIR", help="Leave out sessions in this folder, or these notes. May be repeated."),
+    ] = None,
+    since: Annotated[
+        str | None, typer.Option(metavar="WHEN", help="An age, a date, or all. The default is 14d; for an export, all.")
+    ] = None,
+    recall: notes_folders.RecallOption = None,
+    share: notes_folders.ShareOption = None,
+    remote_embedder: notes_folders.RemoteEmbedderOption = None,
     agent: AgentOption = None,
     home: HomeOption = None,
     _yes: YesOption = False,
     as_json: JsonOption = False,
 ) -> None:
-    """Add a source, and count what the next capture will take from it."""
+    """Add a source, and count what the next capture will take from it. An export is imported at once."""
     from hilo.actions.conversations.sources import add_source
 
     chosen = load_agent_or_client(home, agent)
-    added = add_source(chosen, host, path, project=project, exclude=exclude or (), since=since)
+    allowed = {"recall": recall, "share": share, "remote_embedder": remote_embedder}
+    if notes_folders.is_meant(host, since, allowed):
+        notes_folders.add(chosen, path, project, exclude, as_json, **allowed)
+        return
+    if readable(spelled(host)).is_export:
+        if project or exclude:
+            raise UsageError("An export's chats are in no folder.", "Leave out --project and --exclude.")
+        _import(chosen, host, path, since, as_json)
+        return
+    reach = "14d" if since is None else since
+    added = add_source(chosen, host, path, project=project, exclude=exclude or (), since=reach)
     source, taken = added.source, added.taken
     if as_json:
         print_json(asdict(added) | {"source": _described(source)})
@@ -56,13 +82,37 @@ def add(
     say(f"Next: hilo {f'source resume {source.id}' if source.paused else take} -a {chosen.name}", "dim")
 
 
+def _import(agent: "Agent", host: str, path: Path, since: str | None, as_json: bool) -> None:
+    from hilo.actions.conversations.exports import import_export
+
+    with progress("Importing (MB)") as report:
+        imported = import_export(agent, host, path, since=since, progress=report)
+    source, taken = imported.source, imported.taken
+    if as_json:
+        print_json(asdict(imported) | {"source": _described(source)})
+        return
+    warn(imported.warnings)
+    say(f"{'Added' if imported.is_new else 'Updated'} {_named(source)} for {agent.name}.")
+    start = f" since {source.since.astimezone(agent.settings.zone):%Y-%m-%d}" if source.since else ""
+    if not taken.messages:
+        say(f"It holds no new messages{start}.")
+        return
+    say(f"Imported {count(taken.messages, 'new message')} in {count(taken.conversations, 'conversation')}{start}.")
+    if agent.settings.conversation_search:
+        say("You can search them now, and Hilo no longer needs the export. No model was called.")
+    else:
+        say(f"To search them: hilo agent set {agent.name} conversation_search=true")
+    say(f"To see what making notes of them would cost: hilo backfill --since all --dry-run -a {agent.name}", "dim")
+
+
 @app.command("list")
 def list_(agent: AgentOption = None, home: HomeOption = None, as_json: JsonOption = False) -> None:
     """List the sources, with anything that stands in their way."""
-    from hilo.actions.conversations.sources import list_sources
+    from hilo.actions.sources import list_sources, unlisted_sources
 
     chosen = load_agent_or_client(home, agent)
     sources = list_sources(chosen)
+    warn(unlisted_sources(chosen))
     if as_json:
         _print_sources(sources)
     elif not sources:
@@ -78,7 +128,7 @@ def pause(
     source: SourceArgument = None, agent: AgentOption = None, home: HomeOption = None, as_json: JsonOption = False
 ) -> None:
     """Stop reading a source until it is resumed. With none named, all of the agent's are paused."""
-    from hilo.actions.conversations.sources import pause_source
+    from hilo.actions.sources import pause_source
 
     paused = pause_source(load_agent_or_client(home, agent), source)
     if as_json:
@@ -86,6 +136,9 @@ def pause(
         return
     for it in paused:
         say(f"Paused {_named(it)}.")
+    if all(it.harness == notes_folders.KIND for it in paused):
+        say("Its notes are neither searched nor read until `hilo source resume`.", "dim")
+        return
     say("`hilo source resume` catches up on what is said meanwhile; with --discard, that is never captured.", "dim")
 
 
@@ -98,14 +151,15 @@ def resume(
     as_json: JsonOption = False,
 ) -> None:
     """Read a paused source again, or all of the agent's."""
-    from hilo.actions.conversations.sources import resume_source
+    from hilo.actions.sources import resume_source
 
     resumed = resume_source(load_agent_or_client(home, agent), source, discard=discard)
     if as_json:
         _print_sources(resumed)
         return
     for it in resumed:
-        say(f"Resumed {_named(it)}. What was said during the pause will {'not ' if discard else ''}be captured.")
+        then = f"What was said during the pause will {'not ' if discard else ''}be captured."
+        say(f"Resumed {_named(it)}. {'Its notes are searched again.' if it.harness == notes_folders.KIND else then}")
     if not resumed:
         say("Nothing was paused, so nothing changed.")
 
@@ -119,11 +173,13 @@ def remove(
     as_json: JsonOption = False,
 ) -> None:
     """Remove a source. Its transcripts, and the messages already captured from it, stay."""
-    from hilo.actions.conversations.sources import remove_source
+    from hilo.actions.sources import remove_source
 
     removed = remove_source(load_agent_or_client(home, agent), source)
     if as_json:
         print_json({"removed": _described(removed)})
+    elif removed.harness == notes_folders.KIND:
+        say(f"Removed {_named(removed)}, with Hilo's index of it. The folder is as it was.")
     else:
         say(f"Removed {_named(removed)}. The messages already captured from it stay.")
 
@@ -139,7 +195,8 @@ def capture_command(
     from hilo.actions.conversations.sources import list_sources
 
     chosen = load_agent_or_client(home, agent)
-    result = capture(chosen, reread=reread)
+    with progress("Reading transcripts (MB)") if sys.stderr.isatty() else nullcontext() as report:
+        result = capture(chosen, reread=reread, progress=report)
     if as_json:
         print_json({"messages": result.messages, "files": result.files, "warnings": result.warnings})
         return
@@ -167,8 +224,11 @@ def _print_sources(sources: list["Source"]) -> None:
 
 
 def _row(source: "Source", zone: tzinfo) -> tuple[Cell, ...]:
+    if source.harness == notes_folders.KIND:
+        return notes_folders.row(source)
     takes = [f"since {source.since.astimezone(zone):%Y-%m-%d}" if source.since else "all"]
     takes += [f"in {source.project}"] if source.project else []
     takes += [f"not {folder}" for folder in source.exclude]
-    state = ("paused", "yellow") if source.paused else ("problem", "red") if source.problems else ("active", "green")
+    usual = "imported" if source.is_export else "active"
+    state = ("paused", "yellow") if source.paused else ("problem", "red") if source.problems else (usual, "green")
     return source.id, source.harness, str(source.path), ", ".join(takes), ago(source.last_capture_at), state

@@ -98,11 +98,13 @@ def as_record(value: object) -> Record:
     return found if isinstance(found, dict) else {}
 
 
+def objects(value: object) -> list[Record]:
+    return [it for it in value if isinstance(it, dict)] if isinstance(value, list) else []
+
+
 def blocks(content: object, kind: str) -> list[Record]:
     """A message's blocks of one kind."""
-    if not isinstance(content, list):
-        return []
-    return [it for it in content if isinstance(it, dict) and it.get("type") == kind]
+    return [it for it in objects(content) if it.get("type") == kind]
 
 
 def plain_text(content: object) -> str:

@@ -1,0 +1,1 @@
+"""ChatGPT, through its data export."""

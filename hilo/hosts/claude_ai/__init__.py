@@ -1,0 +1,1 @@
+"""Claude.ai, through its data export."""

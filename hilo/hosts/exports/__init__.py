@@ -1,0 +1,1 @@
+"""What the hosts share whose chats come as a download."""
