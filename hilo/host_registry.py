@@ -35,6 +35,7 @@ _EVERY = (
         "Claude Code",
         reader="claude_code.reader:ClaudeCodeReader",
         connector="claude_code.connector:ClaudeCodeConnector",
+        dialect="claude_code.dialect:ClaudeCodeDialect",
         path_variables=("CLAUDE_CONFIG_DIR",),
         worktrees=r"\.claude-worktrees",
     ),
@@ -81,7 +82,7 @@ ONE_PERSON_HOSTS = tuple(host.name for host in _EVERY if host.is_one_person)
 
 def spelled(name: str) -> str:
     """A host's name as the registry has it, from the way in which a person may type it."""
-    return name.strip().lower().replace("_", "-").replace(" ", "-")
+    return name.strip().lower().replace("_", "-").replace(" ", "-").replace(".", "-")
 
 
 def readable(name: str) -> Host:

@@ -52,7 +52,7 @@ def seen_from(
     )
     hears: Hearing = "all" if is_owner else "shared"
     view = View(agent, shared, is_unknown, hears=hears, folder=folder, session=session, is_remote=told is not None)
-    return replace(view, project=projects.of_request(agent.home, projects.place_of(view), told))
+    return replace(view.with_folders(), project=projects.of_request(agent.home, projects.place_of(view), told))
 
 
 def workspace_for(shares: Shares, name: str | None, find: Callable[[str], Place] = locate) -> Share | None:

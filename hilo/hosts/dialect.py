@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
+from pathlib import Path
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any
 
@@ -34,6 +35,8 @@ class HookInput:
     # A shell command that failed by itself, and what it printed.
     command: str = ""
     error: str = ""
+    # The call is not the owner's session in this host: it comes from a subagent, or from another host.
+    is_foreign: bool = False
 
     def failure(self) -> "Step | None":
         """The failed command as a step, if its error is one that an earlier fix could help with."""
@@ -44,16 +47,20 @@ class HookInput:
         return step if step and Fault.of(step) else None
 
 
+FOREIGN = HookInput("", "", "", "", is_foreign=True)
+
+
 class Dialect:
-    """Claude Code's hooks, which most hosts copy. Another host's dialect overrides what differs."""
+    """The hooks that Claude Code began and most hosts copy. A host's own dialect overrides what differs."""
+
+    # How long a session's whole context may be, for a host that does not take it in parts.
+    context_limit: int | None = None
+    # Whether CLAUDE_PROJECT_DIR is the host's own. One that was started from within Claude Code only inherits it.
+    sets_project_variable = False
 
     def parse(self, payload: bytes) -> HookInput:
         """Read a hook's stdin. A missing or malformed field is empty."""
-        try:
-            fields = json.loads(payload)
-        except (ValueError, RecursionError):
-            fields = {}
-        return self.understand(fields if isinstance(fields, dict) else {})
+        return self.understand(fields_of(payload))
 
     def understand(self, fields: Fields) -> HookInput:
         session, folder = text_at(fields, "session_id"), text_at(fields, "cwd")
@@ -69,6 +76,10 @@ class Dialect:
         # After a tool, Claude Code passes no plain output on to its model.
         return as_hook_output(event, text) if event == "tool-failure" else text
 
+    def place_of_server(self, variables: Mapping[str, str]) -> tuple[str, str]:
+        """The folder and the session, if it is known, for which the host has started this MCP server."""
+        return str(Path.cwd()), ""
+
 
 def dialect_for(host: str) -> Dialect:
     """A name that is not known may come from a later Hilo's hooks."""
@@ -79,6 +90,14 @@ def dialect_for(host: str) -> Dialect:
 
 def as_hook_output(event: str, text: str) -> str:
     return json.dumps({"hookSpecificOutput": {"hookEventName": EVENTS_WITH_TEXT[event], "additionalContext": text}})
+
+
+def fields_of(payload: bytes) -> Fields:
+    try:
+        fields = json.loads(payload)
+    except (ValueError, RecursionError):
+        return {}
+    return fields if isinstance(fields, dict) else {}
 
 
 def text_at(fields: Any, key: str) -> str:

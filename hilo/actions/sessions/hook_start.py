@@ -7,6 +7,7 @@ from hilo.actions.sessions.hook_call import Call, Deliver, is_first_part, no_rec
 from hilo.capture import routes
 from hilo.errors import HiloError
 from hilo.home import database
+from hilo.hosts.dialect import dialect_for
 from hilo.recall import context
 from hilo.recall.surroundings import DATABASE_WAIT
 
@@ -21,14 +22,19 @@ def on_start(call: Call, deliver: Deliver) -> None:
         deliver("", no_record)
         return
     try:
-        parts = [call.part] if call.part else [*context.PARTS, "carried"]
-        text = "\n".join(filter(None, (_part(call, conversation, part) for part in parts)))
+        text = _part(call, conversation, call.part) if call.part else _whole(call, conversation)
         has_agreements = call.part in (None, "profile", "profile-2") or (call.part == "handover" and call.view.project)
         deliver(text, partial(_record_agreements, call, text) if has_agreements else no_record)
     finally:
         # The session has begun, even if the host stopped waiting for us.
         if is_first_part(call.part):
             _begin(call, conversation)
+
+
+def _whole(call: Call, conversation: str) -> str:
+    if limit := dialect_for(call.harness).context_limit:
+        return context.context(call.start(conversation), total=limit).text
+    return "\n".join(filter(None, (_part(call, conversation, part) for part in [*context.PARTS, "carried"])))
 
 
 def _part(call: Call, conversation: str, part: str) -> str:

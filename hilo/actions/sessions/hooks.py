@@ -21,8 +21,10 @@ def answer(home: Home, arguments: Sequence[str], payload: bytes, helpers: Helper
     harness = flags.get("--connected") or flags.get("--harness", "claude-code")
     dialect = dialect_for(harness)
     said, part = dialect.parse(payload), flags.get("--part")
-    # Another host that was started from within Claude Code inherits that one's project folder.
-    folder = (harness == "claude-code" and flags.get("--folder")) or said.folder or flags.get("--cwd", "")
+    if said.is_foreign:
+        send("")
+        return
+    folder = (dialect.sets_project_variable and flags.get("--folder")) or said.folder or flags.get("--cwd", "")
 
     def deliver(text: str, record: Callable[[], None]) -> None:
         send(text and dialect.render(event, text, payload))
