@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from hilo.cli.spinner import typing_expected
 from hilo.errors import HiloError, UsageError
 from hilo.home.layout import Home
 
@@ -107,7 +108,8 @@ def in_terminal() -> bool:
 
 def piped_text() -> str:
     try:
-        return sys.stdin.buffer.read().decode("utf-8-sig")
+        with typing_expected():
+            return sys.stdin.buffer.read().decode("utf-8-sig")
     except UnicodeDecodeError:
         raise UsageError("The input is not UTF-8 text.", "Nothing was changed; save it as UTF-8.") from None
 
@@ -118,7 +120,9 @@ def confirm(question: str, yes: bool) -> None:
         return
     if not in_terminal():
         raise UsageError(f"This needs a confirmation: {question}", "Nothing was changed; add --yes to go on.")
-    if not typer.confirm(question, err=True):
+    with typing_expected():
+        agreed = typer.confirm(question, err=True)
+    if not agreed:
         raise HiloError("Cancelled.", "Nothing was changed or queued.")
 
 

@@ -41,8 +41,8 @@ def demo_command(
 
 def _show(demo: "Demo") -> None:
     from hilo.actions.demo.run import PAST_ERROR
+    from hilo.cli.hits import print_answer
     from hilo.cli.runs import print_checks
-    from hilo.cli.search import print_hits
     from hilo.memory.paths import is_contents_page
 
     result = demo.consolidation
@@ -76,7 +76,7 @@ def _show(demo: "Demo") -> None:
     _step(f"\n{5 if demo.last_handover else 4}. Searching, as an agent does")
     for query, found in (demo.searches | {PAST_ERROR: demo.past_error}).items():
         say(f'\n$ hilo search "{query}"')
-        print_hits(found)
+        print_answer(found)
     _ending(demo)
 
 

@@ -1,21 +1,19 @@
 """Printing. Notes, paths and a model's words pass through here, so nothing is ever read as markup."""
 
 import json
+import os
 import re
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, is_dataclass
 from datetime import datetime
-from typing import TYPE_CHECKING
+from typing import TextIO
 
-import typer
-
-if TYPE_CHECKING:
-    from rich.text import Text
+from hilo.home.layout import Home
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
-_COLOURS = ("green", "yellow", "red", "cyan")
+_STYLES = {"bold": 1, "dim": 2, "red": 31, "green": 32, "yellow": 33, "cyan": 36}
 _LISTED = 20
 
 Cell = str | int | tuple[str, str]
@@ -23,8 +21,8 @@ Cell = str | int | tuple[str, str]
 
 def say(text: str = "", style: str = "", *, err: bool = False) -> None:
     """Print a line, never wrapped, so that paths and commands can be copied. `style` is a colour, `bold` or `dim`."""
-    colour = style if style in _COLOURS else None
-    typer.secho(_harmless(text), fg=colour, bold=style == "bold" or None, dim=style == "dim" or None, err=err)
+    if stream := sys.stderr if err else sys.stdout:
+        _write(_styled(_harmless(text), style * _has_colour(stream)), stream)
 
 
 def outcome_style(outcome: str) -> str:
@@ -36,7 +34,7 @@ def outcome_style(outcome: str) -> str:
 def exit_by_outcome(outcome: str) -> None:
     """End the command with the exit code of a run that failed or paused."""
     if code := {"failed": 1, "paused": 3}.get(outcome):
-        raise typer.Exit(code)
+        sys.exit(code)
 
 
 def warn(warnings: Iterable[str]) -> None:
@@ -67,19 +65,26 @@ def print_json(value: object) -> None:
 
 def print_table(columns: Sequence[str], rows: Iterable[Sequence[Cell]]) -> None:
     """A cell is text, a number, or text with a style."""
-    from rich import box
-    from rich.console import Console
-    from rich.table import Table
+    import shutil
 
-    rows = list(rows)
-    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
-    for place, column in enumerate(columns):
-        numeric = rows and all(isinstance(row[place], int) for row in rows)
-        table.add_column(column, justify="right" if numeric else "left", overflow="fold")
-    for row in rows:
-        table.add_row(*map(_cell, row))
+    from hilo.cli.tables import lines_of
+
+    rows, coloured = list(rows), _has_colour(sys.stdout)
+    numeric = [bool(rows) and all(isinstance(row[place], int) for row in rows) for place in range(len(columns))]
     # In a pipe, a folded path or id would be no use to the program that reads it.
-    Console(width=None if sys.stdout.isatty() else 10_000).print(table)
+    room = shutil.get_terminal_size().columns if sys.stdout.isatty() else None
+    lines = lines_of(columns, [list(map(_cell, row)) for row in rows], numeric, room)
+    styled = ("".join(_styled(text, style * coloured) for text, style in line).rstrip(" ") for line in lines)
+    _write("\n".join(styled), sys.stdout)
+
+
+def tell_of_upgrade(home: Home) -> None:
+    # A command that never opened the database has upgraded nothing, and stays quick.
+    if "hilo.home.database" in sys.modules:
+        from hilo.home import upgrade_notices
+
+        for notice in upgrade_notices.take(home):
+            say(f"note: {notice}", err=True)
 
 
 @contextmanager
@@ -104,11 +109,24 @@ def progress(description: str) -> Iterator[Callable[..., None]]:
             bar.stop()
 
 
-def _cell(cell: Cell) -> "Text":
-    from rich.text import Text
-
+def _cell(cell: Cell) -> tuple[str, str]:
     text, style = cell if isinstance(cell, tuple) else (f"{cell:,}" if isinstance(cell, int) else cell, "")
-    return Text(_harmless(text), style)
+    return _harmless(text).expandtabs(), style
+
+
+def _has_colour(stream: TextIO) -> bool:
+    return stream.isatty() and not os.environ.get("NO_COLOR")
+
+
+def _styled(text: str, style: str) -> str:
+    return f"\x1b[{_STYLES[style]}m{text}\x1b[0m" if style in _STYLES else text
+
+
+def _write(line: str, stream: TextIO) -> None:
+    """A character that the terminal's encoding lacks becomes a question mark."""
+    encoding = stream.encoding or "utf-8"
+    stream.write(line.encode(encoding, "replace").decode(encoding) + "\n")
+    stream.flush()
 
 
 def _harmless(text: str) -> str:

@@ -9,6 +9,7 @@ import typer
 from hilo.cli.common import HomeOption, JsonOption, YesOption, confirm, in_terminal
 from hilo.cli.diffs import DryRunOption
 from hilo.cli.output import print_error, print_json, print_list, say, warn
+from hilo.cli.spinner import typing_expected
 from hilo.errors import UsageError
 from hilo.home.layout import Home
 from hilo.text.display import count
@@ -62,7 +63,8 @@ def purge_command(
 
 def _secret_text(most_bytes: int) -> str:
     if in_terminal():
-        return str(typer.prompt("Text to purge (not shown)", hide_input=True, err=True))
+        with typing_expected():
+            return str(typer.prompt("Text to purge (not shown)", hide_input=True, err=True))
     given = b"" if sys.stdin.isatty() else sys.stdin.buffer.read(most_bytes + 1)
     if len(given) > most_bytes:
         raise UsageError(f"The text is above {most_bytes:,} bytes.", "Purge the part that matters.")

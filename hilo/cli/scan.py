@@ -1,11 +1,10 @@
 """`hilo scan`."""
 
-import sys
 from typing import Annotated
 
 import typer
 
-from hilo.cli.common import JsonOption
+from hilo.cli.common import JsonOption, piped_text
 from hilo.cli.output import print_json, say, warn
 from hilo.cli.whose import Whose, with_whose
 from hilo.errors import UsageError
@@ -30,7 +29,7 @@ def scan_command(
         path, line, _ = parse_place(clear)
         if clear != "-" and line is None:
             raise UsageError(f"{clear} names no line.", "Write PATH:LINE, as `hilo scan` prints it.")
-        cleared = scan.clear_text(chosen, sys.stdin.read()) if line is None else scan.clear_line(chosen, path, line)
+        cleared = scan.clear_text(chosen, piped_text()) if line is None else scan.clear_line(chosen, path, line)
         if as_json:
             print_json({"cleared": cleared})
         else:

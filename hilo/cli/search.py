@@ -2,10 +2,9 @@
 
 import math
 import os
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
@@ -25,9 +24,6 @@ from hilo.cli.whose import Whose, with_whose
 from hilo.home.layout import Home
 from hilo.text.display import count
 
-if TYPE_CHECKING:
-    from hilo.actions.notes.search_answer import SearchAnswer
-
 
 @with_whose
 def search_command(
@@ -44,28 +40,12 @@ def search_command(
     """Search the notes and conversations of every project, as an agent does."""
     from hilo.actions.notes.search import answer_to, search_main_node
     from hilo.actions.notes.search_request import SearchRequest
+    from hilo.cli.hits import print_answer
 
     request = SearchRequest(" ".join(query), scope.lower(), limit, project, since, until)
     remote = whose.remote()
     found = search_main_node(remote, request, whose.tree) if remote else answer_to(whose.named_or_all(), request)
-    if as_json:
-        print_json(found.as_json())
-    else:
-        print_hits(found, limit)
-
-
-def print_hits(found: "SearchAnswer", limit: int | None = None) -> None:
-    from hilo.conversations.one_text import HISTORY
-
-    if found.notice:
-        say(found.notice, "yellow", err=True)
-    if not (text := replace(found, notice=None).text(limit)):
-        say("Nothing found.")
-    for number, line in enumerate(text.split("\n") if text else ()):
-        if line.startswith(" "):
-            say(line)
-        else:
-            say(f"\n{line}" if number else line, "bold" if line == HISTORY else "cyan")
+    print_answer(found, limit, as_json)
 
 
 def index_command(

@@ -108,7 +108,7 @@ def _print_status(now: "Status") -> None:
         columns = ("Agent", "Last run", "Backlog", "Captured", "Index", "Schedule", "Renewal", "Tokens 24h")
         print_table(columns, (_row(agent, zone) for agent in now.agents))
     else:
-        say("There are no agents yet. Add one with `hilo agent add NAME`.")
+        say("There are no agents yet. Run `hilo setup`, or add one with `hilo agent add NAME`.")
     say()
     if now.daemon.running:
         say(f"The daemon is running (pid {now.daemon.pid}).", "dim")

@@ -31,7 +31,9 @@ class Home:
     def open(cls, given: Path | str | None = None) -> "Home":
         home = cls.locate(given)
         if not home.config_file.is_file():
-            raise HiloError(f"There is no Hilo home at {home.root}.", "Run `hilo init` to make one.")
+            raise HiloError(
+                f"There is no Hilo home at {home.root}.", "Run `hilo setup`, or `hilo init` for an empty one."
+            )
         return home
 
     @property

@@ -13,7 +13,6 @@ from typing import TYPE_CHECKING
 
 from hilo import fast_libraries
 from hilo.errors import HiloError
-from hilo.home import network
 from hilo.home.settings import LOCAL_EMBEDDER_MODEL
 from hilo.memory.tree import change_mark
 
@@ -95,6 +94,7 @@ class LocalEmbedder:
     def _download(self) -> None:
         from huggingface_hub import constants, hf_hub_download, model_info
 
+        from hilo.home import network
         from hilo.index.bert import is_bert
 
         network.check()

@@ -16,11 +16,11 @@ def python_command(module: str, *arguments: object) -> list[str]:
     return [sys.executable, "-P", "-m", module, *map(str, arguments)]
 
 
-def spawn(module: str, *arguments: object, stdout: int | IO[bytes], stderr: int | IO[bytes]) -> Child:
+def spawn(
+    module: str, *arguments: object, stdout: int | IO[bytes], stderr: int | IO[bytes], stdin: int = subprocess.PIPE
+) -> Child:
     command = python_command(module, *arguments)
-    return subprocess.Popen(
-        command, bufsize=0, stdin=subprocess.PIPE, stdout=stdout, stderr=stderr, start_new_session=True
-    )
+    return subprocess.Popen(command, bufsize=0, stdin=stdin, stdout=stdout, stderr=stderr, start_new_session=True)
 
 
 def ask_to_end(child: Child) -> None:

@@ -2,6 +2,7 @@
 
 import json
 import logging
+import math
 import os
 import queue
 import signal
@@ -35,6 +36,7 @@ from hilo.node.index_supervisor import IndexSupervisor
 from hilo.node.jobs import Jobs
 from hilo.node.replaced import Installation
 from hilo.node.server import Handlers, serving
+from hilo.node.standby import Standby
 from hilo.node.sync_worker import SyncWorker
 
 log = logging.getLogger(__name__)
@@ -69,7 +71,7 @@ def run(home: Home) -> None:
             "index": daemon.index,
             "doctor": daemon.doctor,
         }
-        stack.enter_context(serving(home, handlers, daemon.hooks.answer))
+        stack.enter_context(serving(home, handlers, daemon.hooks.answer, daemon.standby.take))
         write_atomically(home.pid_file, str(os.getpid()).encode())
         log.info("started, pid %d", os.getpid())
         replaced = daemon.loop()
@@ -88,6 +90,8 @@ class Daemon:
         self.stopping = False
         self._last_tick = self._next_rescan = self._next_alerts = time.monotonic()
         self._last_failure, self._has_ticked = "", False
+        # The first capture and index come first.
+        self._standby_due = time.monotonic() + TICK_SECONDS
         self._installation = Installation()
         self._seen: dict[str, object] = {}
         self._readers: dict[Path, set[str]] = {}
@@ -97,6 +101,7 @@ class Daemon:
         self._indexing = IndexSupervisor(home)
         self._capturing = CaptureWorker(home, lambda name: self._indexing.agenda.add(name, _TALK_SETTLE_SECONDS))
         self.hooks = Hooks(home, self._searchers, self._capturing.request)
+        self.standby = Standby()
         self._watcher = Watcher(self._file_changed)
         self._capturing.start()
         self._indexing.start()
@@ -130,6 +135,7 @@ class Daemon:
         self._wake()
 
     def close(self) -> None:
+        self.standby.close()
         for part in (self._syncing, self._watcher, self._jobs, self._indexing, self._capturing, self._searchers):
             part.close()
 
@@ -167,6 +173,9 @@ class Daemon:
             children.end(child)
 
     def _tick(self) -> None:
+        if time.monotonic() >= self._standby_due:
+            self._standby_due = math.inf  # from now on, a command that finds it gone starts it
+            self.standby.start()
         with database.connect(self._home) as db:
             try:
                 self._collect_jobs(db)

@@ -2,7 +2,7 @@
 
 A request is one JSON line. A hook cannot afford to import json, so it sends its arguments and its input, each after
 a NUL, and gets plain text and a full stop. With its first byte it passes a pipe, on which it confirms that it has
-printed that text.
+printed that text. For the request `command`, the whole connection goes to the standby.
 """
 
 import json
@@ -16,6 +16,7 @@ import threading
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 from hilo.errors import HiloError, UsageError
 from hilo.home.daemon_link import MAX_REQUEST_BYTES, Answer
@@ -28,6 +29,7 @@ log = logging.getLogger(__name__)
 _LONGEST_ADDRESS = 100
 
 Handlers = Mapping[str, Callable[..., Answer]]
+CommandHandler = Callable[[socket.socket], None]
 HookHandler = Callable[[list[str], bytes, Callable[[str], None]], None]
 
 
@@ -35,9 +37,12 @@ class _Server(socketserver.ThreadingUnixStreamServer):
     daemon_threads = True
     request_queue_size = 128
 
+    def shutdown_request(self, request: Any) -> None:
+        self.close_request(request)  # a shutdown would also cut off the standby's copy of the connection
+
 
 @contextmanager
-def serving(home: Home, handlers: Handlers, answer_hook: HookHandler) -> Iterator[None]:
+def serving(home: Home, handlers: Handlers, answer_hook: HookHandler, take_command: CommandHandler) -> Iterator[None]:
     """Serve requests during the block. The caller holds the daemon's lock, so any socket at the path is left over."""
 
     class Handler(socketserver.StreamRequestHandler):
@@ -51,8 +56,11 @@ def serving(home: Home, handlers: Handlers, answer_hook: HookHandler) -> Iterato
                     *arguments, payload = self.rfile.read(MAX_REQUEST_BYTES).split(b"\0")
                     answer_hook(list(map(os.fsdecode, arguments)), payload, self._send_text)
                 elif first:
-                    reply = _reply(handlers, first + self.rfile.readline(MAX_REQUEST_BYTES))
-                    self.wfile.write(json.dumps(reply).encode() + b"\n")
+                    asked = json.loads(first + self.rfile.readline(MAX_REQUEST_BYTES))
+                    if asked["request"] == "command":
+                        take_command(self.connection)
+                    else:
+                        self.wfile.write(json.dumps(_reply(handlers, **asked)).encode() + b"\n")
             except (ConnectionError, TimeoutError):
                 return  # the client gave up waiting
             except Exception as error:
@@ -76,11 +84,10 @@ def serving(home: Home, handlers: Handlers, answer_hook: HookHandler) -> Iterato
             server.shutdown()
 
 
-def _reply(handlers: Handlers, line: bytes) -> Answer:
+def _reply(handlers: Handlers, /, request: str, **arguments: object) -> Answer:
     """An empty reply tells the client to do the work itself."""
     try:
-        arguments = json.loads(line)
-        handler = handlers.get(arguments.pop("request"))
+        handler = handlers.get(request)
         return {"answer": handler(**arguments)} if handler else {}
     except HiloError as error:
         return {"refusal": {"cause": error.cause, "next_step": error.next_step, "usage": isinstance(error, UsageError)}}

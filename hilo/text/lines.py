@@ -5,8 +5,6 @@ from collections import defaultdict, deque
 from collections.abc import Iterator
 from typing import Any
 
-from merge3 import Merge3
-
 from hilo.text.line_matcher import LineMatcher
 
 MAX_JUDGED_CHARS = 4_000
@@ -88,6 +86,8 @@ def masked_lines(masked: str, exact: str) -> list[str]:
 def merge(base: str, ours: str, theirs: str) -> str | None:
     """Both sides' changes to `base`, or None if they changed the same lines."""
     merged: list[str] = []
+    from merge3 import Merge3
+
     matcher: Any = LineMatcher  # merge3's protocol asks for plain tuples, where difflib has named ones
     for group in Merge3(_ended(base), _ended(ours), _ended(theirs), sequence_matcher=matcher).merge_groups():
         if group[0] != "conflict":

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from typer.main import get_command
 
-from hilo.cli.main import app
+from hilo.cli.parser import app
 from tests.support.cli import hilo
 
 # These need a service, a provider, another computer, a real host or a person at the keyboard.

@@ -5,7 +5,7 @@ from pathlib import Path
 from typer.main import get_command
 
 from hilo.cli.commands import GROUPS
-from hilo.cli.main import app
+from hilo.cli.parser import app
 from hilo.home.settings import AgentSettings, NodeSettings
 
 DOCS = Path(__file__).parents[2] / "docs"

@@ -40,7 +40,7 @@ def test_the_daemons_reply_counts_only_if_the_host_got_it(home, event, host_list
     reading, writing = os.pipe()
     if not host_listens:
         os.close(reading)
-    with serving(home, {}, answer):
+    with serving(home, {}, answer, None):
         given = json.dumps({"session_id": "s1", "prompt": QUESTION}).encode()
         subprocess.run([sys.executable, "-c", HOOK, event], input=given, stdout=writing, check=True, timeout=60)
         assert answered.wait(60)

@@ -6,7 +6,6 @@ from contextlib import closing
 from dataclasses import asdict, fields, replace
 from typing import TYPE_CHECKING, Any
 
-from hilo.actions.client.remote import Remote
 from hilo.actions.notes.citations import citation
 from hilo.actions.notes.search_answer import SearchAnswer
 from hilo.actions.notes.search_request import SearchRequest
@@ -23,6 +22,7 @@ from hilo.search.focus import Focus
 from hilo.search.results import SearchResult
 
 if TYPE_CHECKING:
+    from hilo.actions.client.remote import Remote
     from hilo.search.searcher import Searcher
 
 # Long enough for the daemon to load its model or give up on a remote embedder.
@@ -95,7 +95,7 @@ def sent_view(agent: Agent, trees: Sequence[str], project: Mapping[str, Any] | N
     return replace(view, project=Project(**project) if project else None, **asker)
 
 
-def search_main_node(remote: Remote, request: SearchRequest, tree: str | None) -> SearchAnswer:
+def search_main_node(remote: "Remote", request: SearchRequest, tree: str | None) -> SearchAnswer:
     # An older main node refuses a null, and passes over keys that it does not know.
     asked = {key: value for key, value in asdict(request).items() if value not in (None, "") and value is not False}
     answer = remote.ask("search", {"query": ""} | remote.fit_arguments(asked) | {"tree": tree})

@@ -131,7 +131,7 @@ def test_the_setting_leaves_only_notes(filled):
 def test_the_daemon_is_told_who_asks_and_from_where(filled, work_in):
     asked = []
     with closing(Daemon(filled.home)) as daemon:
-        with serving(filled.home, {"find": lambda **it: asked.append(it) or daemon.find(**it)}, None):
+        with serving(filled.home, {"find": lambda **it: asked.append(it) or daemon.find(**it)}, None, None):
             work_in("api")
             assert searched("backoff") == (["api", "web"], ["api", "web"])
             assert searched("backoff", "--project", "../web", "--until", "yesterday") == (["web"], ["web"])
