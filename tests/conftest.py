@@ -12,9 +12,9 @@ from hypothesis import settings
 
 from hilo import clock
 from hilo.actions.agents.home_setup import init_home
-from hilo.actions.connect.obstacles import layers
 from hilo.home import database
 from hilo.home.layout import Home
+from hilo.hosts.settings import layers
 from tests.support.anthropic_server import AnthropicServer
 from tests.support.daemons import Node
 from tests.support.homes import MODEL_CACHE, MODEL_VARIABLES, make_agent
@@ -48,7 +48,9 @@ def isolated(tmp_path_factory, monkeypatch, path_without_clients):
     # pytest's own numbering lists every earlier test's folder.
     user = tmp_path_factory.mktemp(f"user{next(_users)}", numbered=False)
     for name in list(os.environ):
-        if name.startswith((*MODEL_VARIABLES, "HERMES_", "OPENCLAW_", "HILO_", "XDG_")):
+        if name.startswith(
+            (*MODEL_VARIABLES, "HERMES_", "OPENCLAW_", "COPILOT_", "OPENCODE_", "CURSOR_", "HILO_", "XDG_")
+        ):
             monkeypatch.delenv(name)
     # Where the settings of hosts' administrators are looked for.
     monkeypatch.setattr(layers, "SYSTEM_ROOT", user)

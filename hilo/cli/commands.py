@@ -16,7 +16,7 @@ GROUPS = {
         "demo": ("demo:demo_command", "See Hilo work on a sample week, with no key"),
         "init": ("home:init_command", "Make the home, the folder where Hilo keeps everything"),
         "agent": ("agents:app", "Add, list, change and remove agents"),
-        "connect": ("connect:app", "Connect Claude Code, Codex, OpenClaw or Hermes"),
+        "connect": ("connect:app", "Connect a host, such as Claude Code, Codex or Cursor"),
         "disconnect": ("connect:app", "Disconnect a host, and keep the notes"),
         "daemon": ("daemon:app", "Run Hilo in the background"),
         "doctor": ("daemon:doctor_command", "Check the set-up, and say how to fix what is wrong"),
@@ -80,7 +80,7 @@ PLACES = {name: place for group in GROUPS.values() for name, (place, _) in group
 # The daemon's standby runs these. They only read, so one that it leaves unfinished can be run again.
 EVERYDAY = (
     *("status", "search", "read", "log", "diff", "why", "recent", "lessons", "context", "usage", "completion"),
-    *("agent list", "agent show", "conversation list", "conversation show", "project list", "run list", "run show"),
+    *("agent list", "agent show", "conversation list", "conversation show", "project list"),
 )
 # These wait by design, or give the terminal to another program.
 _OWN_THE_TERMINAL = ("chat", "daemon run", "identity edit", "join", "key set", "mcp", "serve", "ui")

@@ -9,6 +9,7 @@ import typer
 from hilo.cli.spinner import typing_expected
 from hilo.errors import HiloError, UsageError
 from hilo.home.layout import Home
+from hilo.host_registry import HOSTS
 
 if TYPE_CHECKING:
     from hilo.actions.client.remote import Remote
@@ -19,10 +20,8 @@ CHOSEN_HOME = "hilo.home"
 
 
 def _known_host(name: str | None) -> str | None:
-    from hilo.home.settings import HARNESSES
-
-    if name is not None and name.lower() not in HARNESSES:
-        raise UsageError(f"There is no host named {name[:40]!r}.", f"Use one of {', '.join(HARNESSES)}.")
+    if name is not None and name.lower() not in HOSTS:
+        raise UsageError(f"There is no host named {name[:40]!r}.", f"Use one of {', '.join(HOSTS)}.")
     return name and name.lower()
 
 

@@ -5,7 +5,7 @@ It takes git and a write for every message, so no migration does it: a hook may 
 
 from functools import cache
 
-from hilo.capture import messages, places, projects, repositories
+from hilo.capture import places, projects, repositories
 from hilo.home.database import Database, transaction
 from hilo.home.layout import Home
 from hilo.memory.projects import folders, registry
@@ -20,6 +20,7 @@ def catch_up(home: Home, db: Database) -> None:
     if not (waiting := db.execute("SELECT through FROM unlabelled").fetchone()):
         return
     # Every capture comes here, and nearly always returns above.
+    from hilo.capture import messages
     from hilo.consolidate import handovers
     from hilo.home import computers
 

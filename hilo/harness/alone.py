@@ -34,7 +34,7 @@ def answer_alone(root: str, arguments: list[str], payload: bytes, pipe: int, rec
     if "--part" in arguments and _is_surely_empty(home, arguments[arguments.index("--part") + 1]):
         send("")
         return
-    if arguments[0] == "tool-failure" and _is_ordinary_failure(payload):
+    if arguments[0] == "tool-failure" and _is_ordinary_failure(arguments, payload):
         send("")
         return
 
@@ -61,11 +61,12 @@ def _is_surely_empty(home: Home, part: str) -> bool:
     return part == "lessons" and not size("agents/*/memory/[Ll][Ee][Ss][Ss][Oo][Nn][Ss]/*", "workspaces/*", "users/*")
 
 
-def _is_ordinary_failure(payload: bytes) -> bool:
+def _is_ordinary_failure(arguments: list[str], payload: bytes) -> bool:
     """Tests fail all day, and the agent should not wait each time for the settings and the database to load."""
-    from hilo.actions.sessions import hook_dialects
+    from hilo.hosts.dialect import dialect_for
 
-    return hook_dialects.parse("claude-code", payload).failure() is None
+    host = arguments[arguments.index("--connected") + 1] if "--connected" in arguments else "claude-code"
+    return dialect_for(host).parse(payload).failure() is None
 
 
 def _keyword_searcher(view: "View") -> "Searcher":

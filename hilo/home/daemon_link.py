@@ -2,8 +2,6 @@
 
 import json
 import os
-import select
-import socket
 from typing import Any
 
 from hilo.errors import HiloError, UsageError
@@ -23,6 +21,9 @@ def ask(home: Home, request: str, wait: float = _PING_SECONDS, **arguments: obje
         address = home.socket_file.resolve()
         if address.stat().st_uid != os.getuid():
             return None
+        import select
+        import socket
+
         with socket.socket(socket.AF_UNIX) as link:
             link.settimeout(wait)
             link.connect(str(address))

@@ -10,11 +10,11 @@ from hilo.home import schedule
 from hilo.home.layout import Home
 from hilo.home.setting_values import count, flag, number, one_of, text, texts, words
 from hilo.home.settings_file import Settings, load, setting
+from hilo.host_registry import HOSTS
 
 LOCAL_EMBEDDER_MODEL = "Xenova/all-MiniLM-L6-v2"
 OPENAI_URL = "https://api.openai.com/v1"
 OPENAI_EMBEDDER_MODEL = "text-embedding-3-small"
-HARNESSES = ("claude-code", "codex", "openclaw", "hermes", "jsonl")
 VARIABLE_NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_]{0,47}")
 ANTHROPIC_KEY_ENV = "ANTHROPIC_API_KEY"
 CLAUDE_MODEL = "claude-sonnet-5-6"
@@ -90,13 +90,13 @@ def _variable_name(name: str) -> str:
 
 def _harness_modes(settings: tuple[str, ...]) -> tuple[str, ...]:
     modes = tuple(setting.lower().replace("=", ":") for joined in settings for setting in joined.split(",") if setting)
-    if not all(re.fullmatch(rf"({'|'.join(HARNESSES)}):(global|override|off)", mode) for mode in modes):
-        raise ValueError(f"write HOST:MODE, such as codex:off, with one of {', '.join(HARNESSES)}")
+    if not all(re.fullmatch(rf"({'|'.join(HOSTS)}):(global|override|off)", mode) for mode in modes):
+        raise ValueError(f"write HOST:MODE, such as codex:off, with one of {', '.join(HOSTS)}")
     return modes
 
 
 def _shared_hosts(settings: tuple[str, ...]) -> tuple[str, ...]:
-    hosts, known = tuple(" ".join(settings).lower().replace(",", " ").split()), (*HARNESSES, "python")
+    hosts, known = tuple(" ".join(settings).lower().replace(",", " ").split()), (*HOSTS, "python")
     if not set(hosts).issubset(known):
         raise ValueError(f"use any of {', '.join(known)}")
     return hosts

@@ -74,7 +74,9 @@ def _agent_status(home: Home, db: Database, name: str, daemon_running: bool) -> 
         last_start_at=last.at if last else None,
         generation=runs.generation(db, name),
         renewal_queued=bool(run and run.renewed),
-        cannot_renew=sorted({it.harness for it in its_sources if it.project != home.agents_folder / name}),
+        cannot_renew=sorted(
+            {it.harness for it in its_sources if not it.is_export and it.project != home.agents_folder / name}
+        ),
         checkpoint=runs.checkpoint(db, name),
         sources=len(its_sources) + len(clients),
         last_capture_at=max(filter(None, captures), default=None),

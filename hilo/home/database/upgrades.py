@@ -3,8 +3,7 @@
 Each package keeps its tables in `migrations/NNN_name.sql`, or in `migrations/NNN_name.py` with `def migrate(db)`.
 """
 
-import shutil
-import signal
+import os
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
@@ -17,14 +16,18 @@ from hilo.home.database import upgrade_copies
 from hilo.home.layout import Home
 
 _WAIT_FOR_OTHERS_MS = 60_000
+_SUFFIXES = (".sql", ".py")
 _MOST_FREE_SHARE = 0.25
 
 
 @cache
 def migrations() -> dict[str, Path]:
     """Every migration's file, by its recorded name. Migrations run in the order of those names."""
-    files = Path(__file__).parents[2].glob("*/migrations/[0-9][0-9][0-9]_*")
-    return {f"{file.parent.parent.name}/{file.stem}": file for file in files if file.suffix in (".sql", ".py")}
+    # Every command and hook comes here, and a glob would take ten times as long.
+    root = Path(__file__).parents[2]
+    packages = (it.name for it in os.scandir(root) if os.access(f"{it.path}/migrations", os.F_OK))
+    files = ((package, file) for package in packages for file in (root / package / "migrations").iterdir())
+    return {f"{package}/{it.stem}": it for package, it in files if it.name[:3].isdecimal() and it.suffix in _SUFFIXES}
 
 
 def applied(db: sqlite3.Connection) -> set[str]:
@@ -69,6 +72,8 @@ def shrink(db: sqlite3.Connection) -> None:
 @contextmanager
 def _unhurried(db: sqlite3.Connection) -> Iterator[None]:
     """Suspend a hook's short timeout and alarm. They would abort a long upgrade, which each hook would begin again."""
+    import signal
+
     (wait_ms,) = db.execute("PRAGMA busy_timeout").fetchone()
     db.execute(f"PRAGMA busy_timeout = {_WAIT_FOR_OTHERS_MS}")
     seconds_left = signal.alarm(0)
@@ -109,6 +114,8 @@ def _remove_copies_of_failed_tries(home: Home, done: set[str]) -> None:
 
 def _check_room(home: Home) -> None:
     """Require room for the copy and the journal. Otherwise every hook would fill the disk and then give up."""
+    import shutil
+
     needed, free = 2 * home.database_file.stat().st_size, shutil.disk_usage(home.root).free
     if needed > free:
         raise HiloError(
