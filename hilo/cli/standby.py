@@ -31,6 +31,7 @@ _LOADED = (
     "hilo.cli.hits",
     "hilo.cli.tables",
     "hilo.home.upgrade_notices",
+    "hilo.memory.credentials",
 )
 
 
