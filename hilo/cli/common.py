@@ -52,7 +52,7 @@ UserOption = Annotated[
     typer.Option("--user", metavar="NAME", help="The user. Default: HILO_USER, else the agent's `user` setting."),
 ]
 TreeOption = Annotated[
-    str | None, typer.Option("--tree", metavar="WHOSE", help="Whose notes: agent, workspace or user.")
+    str | None, typer.Option("--tree", metavar="WHOSE", help="Whose notes: agent, workspace, user or folder.")
 ]
 HostOption = Annotated[
     str | None,

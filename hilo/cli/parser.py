@@ -93,7 +93,7 @@ def prepare(names: Iterable[str]) -> None:
     """Do now what the parser leaves until these commands' first use."""
     waiting = [root(), *map(_built, names)]
     for command in waiting:
-        for parameter in command.params:
+        for parameter in command.get_params(typer.Context(command)):
             parameter.get_runtime_param()
         if command is not root():
             waiting += getattr(command, "commands", {}).values()

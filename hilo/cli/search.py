@@ -44,7 +44,10 @@ def search_command(
 
     request = SearchRequest(" ".join(query), scope.lower(), limit, project, since, until)
     remote = whose.remote()
-    found = search_main_node(remote, request, whose.tree) if remote else answer_to(whose.named_or_all(), request)
+    if remote:
+        found = search_main_node(remote, request, whose.tree)
+    else:
+        found = answer_to(whose.view().searching(whose.tree), request)
     print_answer(found, limit, as_json)
 
 

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from hilo.search.searcher import Searcher
 
 _LONGEST_LIFE_SECONDS = 900
-# In bytes. Four of a start's seven hooks are often empty, and end early so as not to slow the others with imports.
+# In bytes. Four of a start's seven hooks are often empty, and end early so as not to slow the others.
 _SURELY_IN_ONE_PART = 3_000
 
 

@@ -120,12 +120,28 @@ def _ask_child(home: str, arguments: list[str], payload: bytes, not_its_own: lis
         nothing = os.open(os.devnull, os.O_RDWR)
         for descriptor in (0, 1, 2):
             os.dup2(nothing, descriptor)
-        from hilo.harness.alone import answer_alone
-
-        answer_alone(home, arguments, payload, writing, receipt)
+        _work_alone(home, arguments, payload, writing, receipt)
         os._exit(0)
     os.close(writing)
     return reading
+
+
+def _work_alone(home: str, arguments: list[str], payload: bytes, pipe: int, receipt: int) -> None:
+    import gc
+
+    gc.set_threshold(100_000)  # importing makes many objects and no garbage
+    if "--part" in arguments:
+        from hilo.harness.together import task_for
+
+        at = arguments.index("--part") + 1
+        start = repr((arguments[:at], arguments[at + 1 :], payload)).encode()
+        if not (task := task_for(home, start, (arguments[at], pipe, receipt))):
+            return
+        arguments[at], pipe, receipt = task
+
+    from hilo.harness.alone import answer_alone
+
+    answer_alone(home, arguments, payload, pipe, receipt)
 
 
 def _first_reply(waiting: list[int], deadline: float) -> bytes | None:
