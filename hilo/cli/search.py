@@ -3,7 +3,6 @@
 import math
 import os
 from functools import partial
-from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -93,12 +92,11 @@ def mcp_command(
     """Serve one agent's memory over MCP on stdio."""
     from hilo.actions.agents.choice import connected_agent
     from hilo.home import sdks
+    from hilo.hosts.dialect import dialect_for
 
     folder = None
     if connected:
-        # Another host that was started from within Claude Code inherits Claude Code's variables.
-        given = os.environ if connected == "claude-code" else {}
-        folder, session = given.get("CLAUDE_PROJECT_DIR") or str(Path.cwd()), given.get("CLAUDE_CODE_SESSION_ID", "")
+        folder, session = dialect_for(connected).place_of_server(os.environ)
         chosen = connected_agent(Home.open(home), connected, folder, session)
     else:
         chosen = load_agent_or_client(home, agent)
