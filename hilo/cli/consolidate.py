@@ -4,7 +4,6 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from hilo.actions.runs.estimate import cost_in_words, estimate, nights_in_words, review_in_words
 from hilo.cli.common import AgentOption, HomeOption, JsonOption, YesOption, ask_first, in_terminal, load_agent
 from hilo.cli.output import (
     exit_by_outcome,
@@ -17,7 +16,7 @@ from hilo.cli.output import (
     warn,
 )
 from hilo.consolidate.cost.payer import payer
-from hilo.text.display import count, local_time, money, outcome_name
+from hilo.text.display import count, money, outcome_name, zoned_time
 
 if TYPE_CHECKING:
     from hilo.actions.runs.consolidate import Consolidation
@@ -37,8 +36,9 @@ def consolidate_command(
 ) -> None:
     """Capture, turn the pending messages into notes, and refresh the index.
 
-    Continues a failed or paused run if there is one. Exits 1 if the run fails, 3 if a cap or limit pauses it.
+    Continues a failed or paused run if there is one. Exits 1 if the run fails, 3 if it is paused or stopped.
     """
+    from hilo.actions.runs.estimate import estimate
     from hilo.consolidate.runs import FORMATION, NIGHTLY
 
     chosen, kind = load_agent(home, agent), FORMATION if marked else NIGHTLY
@@ -60,6 +60,7 @@ def backfill_command(
 ) -> None:
     """Take in older sessions and consolidate the whole backlog. Run it again to resume."""
     from hilo.actions.runs.backfill import backfill, estimate_backfill
+    from hilo.actions.runs.estimate import cost_in_words, nights_in_words
 
     chosen = load_agent(home, agent)
     planned = estimate_backfill(chosen, since, redo)
@@ -86,14 +87,11 @@ def backfill_command(
 def _ask_before_run(agent: "Agent", kind: str, yes: bool) -> None:
     if yes or not (in_terminal() and payer(agent)):
         return
-    planned = estimate(agent, kind)
-    review = review_in_words(planned.review_tokens)
-    if planned.batches:
-        cost = cost_in_words(planned.connection, planned.estimated_tokens, planned.estimated_dollars, planned.payer)
-        cost += nights_in_words(planned.nights) + review
-        ask_first(f"{count(planned.batches_total, 'batch')} for {agent.settings.model}. {cost}", yes)
-    elif review:
-        ask_first(f"Nothing new to consolidate.{review}", yes)
+    from hilo.actions.runs.previews import of_consolidating
+
+    if (preview := of_consolidating(agent, kind)).paid_turns:
+        warn(preview.warnings)
+        ask_first(" ".join(preview.lines), yes)
 
 
 def run_and_report(agent: "Agent", as_json: bool, marked: bool = False) -> None:
@@ -114,7 +112,7 @@ def report(agent: "Agent", result: "Consolidation", as_json: bool) -> None:
         print_json(result)
     else:
         _print_result(agent, result)
-    exit_by_outcome(result.outcome)
+    exit_by_outcome("paused" if result.stopped and result.outcome == "unfinished" else result.outcome)
 
 
 def _print_result(agent: "Agent", result: "Consolidation") -> None:
@@ -124,7 +122,7 @@ def _print_result(agent: "Agent", result: "Consolidation") -> None:
         say("Nothing new to consolidate.")
         return
     if result.resume_at:
-        label += f", waiting until {local_time(result.resume_at, agent.settings.zone)}"
+        label += f", waiting until {zoned_time(result.resume_at, agent.settings.zone)}"
     say(
         f"{label}: {result.batches_verified} of {count(result.batches_total, 'batch')} verified (run {result.run}).",
         style,
@@ -144,8 +142,10 @@ def _print_result(agent: "Agent", result: "Consolidation") -> None:
 
 
 def _print_estimate(planned: "Estimate") -> None:
+    from hilo.actions.runs.estimate import cost_in_words, nights_in_words, review_in_words, upkeep_in_words
+
     warn(planned.warnings)
-    review = review_in_words(planned.review_tokens)
+    review = review_in_words(planned.review_tokens) + upkeep_in_words(planned.upkeep_tokens)
     if not planned.batches:
         say(f"Nothing new to consolidate.{review}")
         return

@@ -10,10 +10,10 @@ import typer
 from hilo.cli.common import AgentOption, HomeOption, JsonOption, YesOption, ask_first, command_group, load_agent
 from hilo.cli.consolidate import report, run_and_report
 from hilo.cli.diffs import print_diff
-from hilo.cli.output import outcome_style, print_json, print_table, say
+from hilo.cli.output import outcome_style, print_json, print_table, say, warn
 from hilo.home.layout import Home
 from hilo.memory.scopes import labelled, of_tree
-from hilo.text.display import count, local_time, money, outcome_name
+from hilo.text.display import count, money, outcome_name, zoned_time
 
 if TYPE_CHECKING:
     from hilo.actions.runs.consolidate import Consolidation
@@ -37,7 +37,7 @@ def list_(
     as_json: JsonOption = False,
 ) -> None:
     """List runs, newest first."""
-    from hilo.actions.runs.manage import list_runs
+    from hilo.actions.runs.manage import list_runs, state_of
 
     chosen = load_agent(home, agent)
     found = list_runs(chosen, limit)
@@ -50,8 +50,8 @@ def list_(
             (
                 run.id,
                 run.kind_in_words,
-                local_time(run.started_at, chosen.settings.zone),
-                (outcome_name(it.outcome), outcome_style(it.outcome)),
+                zoned_time(run.started_at, chosen.settings.zone),
+                (outcome_name(state := state_of(chosen, run)), outcome_style(state)),
                 f"{it.batches_verified}/{it.batches_total}",
                 len(it.notes),
                 it.tokens,
@@ -67,15 +67,16 @@ def show(
     run: RunArgument = None, agent: AgentOption = None, home: HomeOption = None, as_json: JsonOption = False
 ) -> None:
     """Show a run's batches and their checks."""
-    from hilo.actions.runs.manage import show_run
+    from hilo.actions.runs.manage import show_run, state_of
 
     chosen = _agent_of(run, home, agent)
     found, result = show_run(chosen, run)
     if as_json:
         print_json(_as_json(found, result))
         return
-    label, style = outcome_name(result.outcome), outcome_style(result.outcome)
-    say(f"Run {found.id} of {found.agent}, started {local_time(found.started_at, chosen.settings.zone)}", "bold")
+    label, style = outcome_name(state := state_of(chosen, found)), outcome_style(state)
+    started = zoned_time(found.started_at, chosen.settings.zone)
+    say(f"Run {found.id} of {found.agent} ({found.kind_in_words}), started {started}", "bold")
     say(f"{label}: {result.batches_verified} of {count(result.batches_total, 'batch')} verified.", style)
     say(f"{result.tokens:,} tokens, {money(result.dollars)}. Notes changed: {', '.join(result.notes) or 'none'}.")
     for error in result.errors:
@@ -84,6 +85,18 @@ def show(
         say(notice, "yellow")
     say()
     print_checks(found.batches)
+
+
+@app.command()
+def stop(agent: AgentOption = None, home: HomeOption = None, as_json: JsonOption = False) -> None:
+    """Stop the run that is at work, after the batch in hand. The next start goes on from there."""
+    from hilo.actions.runs.manage import stop_run
+
+    stop_run(chosen := load_agent(home, agent))
+    if as_json:
+        print_json({"stopping": chosen.name})
+    else:
+        say(f"{chosen.name} stops after the batch in hand. `hilo consolidate`, or the schedule, goes on from there.")
 
 
 @app.command()
@@ -96,14 +109,14 @@ def rebuild(
 ) -> None:
     """Start a failed or paused run again. It goes from the last checkpoint, with today's settings. Saved notes stay."""
     from hilo.actions.runs.manage import rebuild_run
-    from hilo.consolidate.cost.payer import payer
+    from hilo.actions.runs.previews import of_rebuilding
 
     chosen = _agent_of(run, home, agent)
 
     def approve(old: "Run") -> None:
-        if paying := payer(chosen):
-            again = f"{old.batches_verified} of them verified already"
-            ask_first(f"This redoes {count(len(old.batches), 'batch')}, {again}, paid by {paying}.", yes)
+        if (preview := of_rebuilding(chosen, old)).paid_turns:
+            warn(preview.warnings)
+            ask_first(" ".join(preview.lines), yes)
 
     rebuild_run(chosen, run, approve)
     run_and_report(chosen, as_json)
@@ -156,12 +169,13 @@ def requeue(
 ) -> None:
     """Queue a conversation that was set aside, for the next run."""
     from hilo.actions.runs.manage import requeue_set_aside
+    from hilo.consolidate.runs.set_aside import in_words
 
     queued = requeue_set_aside(load_agent(home, agent), conversation)
     if as_json:
         print_json({"requeued": [asdict(it) for it in queued]})
     else:
-        say(f"Queued {_in_words(queued)} for the next run. `hilo consolidate` starts one.")
+        say(f"Queued {in_words(queued)} for the next run. `hilo consolidate` starts one.")
 
 
 @app.command()
@@ -174,20 +188,16 @@ def dismiss(
 ) -> None:
     """Do without a conversation that was set aside. `hilo status` then stops naming it."""
     from hilo.actions.runs.manage import dismiss_set_aside
+    from hilo.consolidate.runs.set_aside import in_words
 
     def approve(chosen: "list[SetAside]") -> None:
-        ask_first(f"{_in_words(chosen)} will not reach the notes.", yes)
+        ask_first(f"{in_words(chosen)} will not reach the notes.", yes)
 
     dismissed = dismiss_set_aside(load_agent(home, agent), conversation, approve)
     if as_json:
         print_json({"dismissed": [asdict(it) for it in dismissed]})
     else:
-        say(f"Dismissed {_in_words(dismissed)}. `hilo backfill --redo` also reads what was dismissed.")
-
-
-def _in_words(chosen: "list[SetAside]") -> str:
-    whose = f"conversation {chosen[0].conversation}" if len(chosen) == 1 else count(len(chosen), "conversation")
-    return f"{count(sum(it.messages for it in chosen), 'message')} of {whose}"
+        say(f"Dismissed {in_words(dismissed)}. `hilo backfill --redo` also reads what was dismissed.")
 
 
 def print_checks(batches: Sequence["BatchRecord"]) -> None:
@@ -195,7 +205,7 @@ def print_checks(batches: Sequence["BatchRecord"]) -> None:
 
     for batch in batches:
         tries = f" after {count(batch.attempts, 'failed attempt')}" if batch.attempts else ""
-        state = "set aside" if batch.set_aside_for else batch.state
+        state = "set aside" if batch.set_aside_for else "undone" if batch.undone else batch.state
         say(f"Batch {batch.label}: {state}{tries}" + (f", by {batch.connection}" if batch.connection else ""), "bold")
         if remark := batch.summary or batch.set_aside_for:
             say(f"  {remark}", "dim")
@@ -217,7 +227,7 @@ def _agent_of(run: str | None, home: Path | None, agent: str | None) -> "Agent":
 
 def _as_json(run: "Run", result: "Consolidation") -> dict[str, object]:
     times = {"started_at": run.started_at, "finished_at": run.finished_at}
-    described = {key: value for key, value in asdict(result).items() if key not in ("connection", "pending_messages")}
-    return (
-        described | {"agent": run.agent, "kind": run.kind, "started_by": run.started_by, "renewed": run.renewed} | times
-    )
+    of_a_start = ("connection", "pending_messages", "stopped")
+    described = {key: value for key, value in asdict(result).items() if key not in of_a_start}
+    about = {"agent": run.agent, "kind": run.kind, "started_by": run.started_by, "renewed": run.renewed}
+    return described | about | {"undone": run.is_undone} | times

@@ -11,6 +11,7 @@ from hilo.home.computers import Computer, NotAllowedError
 from hilo.home.database import transaction
 from hilo.home.layout import Home
 from hilo.home.orders import Operation, Order
+from hilo.text.display import count
 
 _MOST_CHARS, _MOST_PROBLEMS = 2_000, 20
 
@@ -67,4 +68,9 @@ def with_orders(home: Home, name: str) -> tuple[AgentStatus, list[Order]]:
 def order_in_words(agent: AgentStatus, operation: Operation) -> str:
     paying = {"skip": "Nobody pays for it.", "index": "Its embedder's account pays, if it has one."}.get(operation)
     paying = paying or (f"It is paid by {agent.payer} there." if agent.payer else "No account pays for it.")
+    if operation == "rebuild" and agent.run:
+        verified = count(agent.run.batches_verified, "verified batch")
+        paying = f"A new run reads all that is pending, and the {verified} of run {agent.run.id} again. {paying}"
+    if operation in ("consolidate", "rebuild"):
+        paying += " The index is then refreshed, which its embedder's account pays for, if it has one."
     return f"{agent.computer} does this for {agent.name}, with the settings saved there. {paying}"

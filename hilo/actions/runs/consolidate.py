@@ -14,7 +14,7 @@ from hilo.consolidate.future_dates import correct_future_dates
 from hilo.consolidate.runs import BatchRecord, Run, formation_states, freeze, progress, setbacks
 from hilo.consolidate.runs.recovery_advice import next_step_for
 from hilo.consolidate.runs.retention import prune
-from hilo.consolidate.runs.run_lock import sole_runner
+from hilo.consolidate.runs.run_lock import is_asked_to_stop, sole_runner
 from hilo.consolidate.runs.runner import work_through
 from hilo.consolidate.runs.upkeep import tidy_profile
 from hilo.home.database import Database, transaction
@@ -40,6 +40,8 @@ class Consolidation:
     dollars: float | None = 0.0
     resume_at: datetime | None = None
     batches: tuple[BatchRecord, ...] = ()
+    # The owner asked this start to stop, so nothing was to follow the batch in hand.
+    stopped: bool = False
 
 
 def consolidate(
@@ -51,20 +53,25 @@ def consolidate(
 ) -> Consolidation:
     """Consolidate for the owner. Unlike a scheduled start, this retries a batch that is out of attempts."""
     result = (form if marked else start)(agent, on_batch=on_batch)
-    if result.outcome not in SUCCESSES:
+    if result.outcome not in SUCCESSES or result.stopped:
         return result
     return replace(result, warnings=result.warnings + refresh_after_run(agent, on_index))
 
 
 def start(
-    agent: Agent, *, kind: str = runs.NIGHTLY, scheduled: bool = False, on_batch: Progress = lambda done, total: None
+    agent: Agent,
+    *,
+    kind: str = runs.NIGHTLY,
+    since: datetime | None = None,
+    scheduled: bool = False,
+    on_batch: Progress = lambda done, total: None,
 ) -> Consolidation:
     with sole_runner(agent) as db:
         warnings = [*capture(agent).warnings, *revisions.note_hand_edits(agent.home, db, agent.tree)]
         warnings += [*correct_future_dates(db, agent.name), *follow_rewinds(db, agent)]
         # An unfinished formation run holds messages that no other run can take.
         formed = _worked(db, agent, runs.open_run(db, agent.name, [runs.FORMATION]), scheduled, on_batch)
-        run = runs.open_run(db, agent.name, runs.MAIN_KINDS) or freeze.freeze(db, agent, kind)
+        run = runs.open_run(db, agent.name, runs.MAIN_KINDS) or freeze.freeze(db, agent, kind, since)
         run = _worked(db, agent, run, scheduled, on_batch)
         warnings += follow_rewinds(db, agent)  # those that came during the run
         result = describe(db, agent, run or formed)
@@ -73,7 +80,9 @@ def start(
         if kind == runs.NIGHTLY and result.outcome in SUCCESSES:
             if not run:
                 progress.renew_after_formation(db, agent, scheduled)
-            warnings += [*tidy_profile(db, agent, scheduled), *review_weekly(db, agent, scheduled)]
+            for chore in (tidy_profile, review_weekly):
+                warnings += [] if is_asked_to_stop(agent) else chore(db, agent, scheduled)
+        result = replace(result, stopped=is_asked_to_stop(agent))
         size = figures.measure(db, agent)
         with transaction(db):
             progress.note_start(db, agent.name, result.outcome)
@@ -89,6 +98,7 @@ def form(agent: Agent, *, scheduled: bool = False, on_batch: Progress = lambda d
         warnings = [*capture(agent).warnings, *correct_future_dates(db, agent.name), *follow_rewinds(db, agent)]
         run = runs.open_run(db, agent.name, [runs.FORMATION]) or freeze.freeze(db, agent, runs.FORMATION)
         result = describe(db, agent, _worked(db, agent, run, scheduled, on_batch))
+        result = replace(result, stopped=is_asked_to_stop(agent))
     return replace(result, warnings=list(dict.fromkeys([*warnings, *result.warnings])))
 
 

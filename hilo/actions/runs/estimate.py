@@ -2,6 +2,8 @@
 
 import json
 import math
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -13,9 +15,10 @@ from hilo.consolidate.cost import meter
 from hilo.consolidate.cost.meter import Tokens
 from hilo.consolidate.cost.payer import payer
 from hilo.consolidate.cost.prices import bytes_per_token
-from hilo.consolidate.runs import early_saves, freeze
+from hilo.consolidate.runs import early_saves, freeze, progress, upkeep
 from hilo.consolidate.turn import prompt, tools
 from hilo.home import database
+from hilo.home.database import Database
 from hilo.memory.agent import Agent
 from hilo.review import weekly
 from hilo.text.display import money
@@ -54,23 +57,35 @@ class Estimate:
     nights: int | None = None
     # What a full batch of findings takes, if the weekly review may follow. It is not in `estimated_tokens`.
     review_tokens: int = 0
+    # Likewise for tidying the profile.
+    upkeep_tokens: int = 0
+    # Those of the pending messages that the batches hold.
+    messages: int = 0
 
 
-def estimate(agent: Agent, kind: str = runs.NIGHTLY) -> Estimate:
-    """Estimate the next start's work. This captures first, as that start would, but freezes nothing."""
+def estimate(agent: Agent, kind: str = runs.NIGHTLY, rebuilding: runs.Run | None = None) -> Estimate:
+    """Estimate the next start's work. This captures first, as that start would, but freezes nothing.
+
+    With `rebuilding`, it is the start that would follow giving up that run.
+    """
     warnings = list(capture(agent).warnings)
-    with database.connect(agent.home) as db:
+    with database.connect(agent.home) as db, _given_up(db, rebuilding) if rebuilding else nullcontext():
         pending = runs.unread_count(db, agent.name)
         early_saves.attach(db, agent.name)
-        if run := runs.open_run(db, agent.name, [kind] if kind == runs.FORMATION else runs.MAIN_KINDS):
-            planned = [freeze.spans_of(db, batch.id) for batch in run.batches if batch.state == "pending"]
+        # Every start first finishes an open formation run.
+        planned = _left_of(db, formed := runs.open_run(db, agent.name, [runs.FORMATION]))
+        if run := formed if kind == runs.FORMATION else runs.open_run(db, agent.name, runs.MAIN_KINDS):
+            planned += [] if run is formed else _left_of(db, run)
             left = messages.unfrozen_count(db, agent.name)
         else:
             plan = freeze.plan(db, agent, agent.settings.batch_limit, kind)
-            planned = plan.batches
+            planned += plan.batches
             finished = {span.message.seq for spans in planned for span in spans if span.stop == len(span.message.text)}
             left = max(pending - messages.talk_among(db, finished | plan.unread), 0)
+        read = messages.talk_among(db, {span.message.seq for spans in planned for span in spans})
+    with database.connect(agent.home) as db:
         reviews = kind == runs.NIGHTLY and weekly.may_follow(db, agent, notes_will_change=bool(planned))
+        tidies = kind == runs.NIGHTLY and bool(agent.settings.model_in_use) and upkeep.is_due(db, agent)
     batches = [_planned(agent, spans) for spans in planned]
     tokens, dollars = cost(agent, len(batches), sum(_text_tokens(agent, spans) for spans in planned))
     return Estimate(
@@ -86,11 +101,32 @@ def estimate(agent: Agent, kind: str = runs.NIGHTLY) -> Estimate:
         warnings,
         _nights_for_all(agent, len(batches), tokens, pending / max(pending - left, 1)),
         cost(agent, 1, round(agent.settings.batch_chars / bytes_per_token(agent.settings.model)))[0] * reviews,
+        cost(agent, 1, 0)[0] * tidies,
+        read,
     )
+
+
+@contextmanager
+def _given_up(db: Database, run: runs.Run) -> Iterator[None]:
+    """Inside the block, and for no other connection, the run's messages are pending again."""
+    db.execute("BEGIN IMMEDIATE")
+    try:
+        progress.abandon(db, run)
+        yield
+    finally:
+        db.rollback()
+
+
+def _left_of(db: Database, run: runs.Run | None) -> list[list[Span]]:
+    return [freeze.spans_of(db, batch.id) for batch in run.batches if batch.state == "pending"] if run else []
 
 
 def review_in_words(tokens: int) -> str:
     return f" The weekly review is due, and may take up to about {tokens:,} tokens more." if tokens else ""
+
+
+def upkeep_in_words(tokens: int) -> str:
+    return f" The profile is due to be tidied, which takes about {tokens:,} tokens more." if tokens else ""
 
 
 def nights(agent: Agent, tokens: float) -> int | None:

@@ -1,13 +1,14 @@
 """Looking at runs, and the owner's ways out of a failed one."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from hilo.actions.runs.consolidate import Consolidation, describe
 from hilo.consolidate import runs
-from hilo.consolidate.runs import BatchRecord, Run, progress, publish, set_aside
+from hilo.consolidate.runs import BatchRecord, Run, progress, publish, run_lock, set_aside
 from hilo.consolidate.runs.run_lock import sole_runner
 from hilo.consolidate.runs.set_aside import SetAside
 from hilo.consolidate.verify.findings import Finding, Level
+from hilo.consolidate.verify.verdict import Proposal
 from hilo.errors import HiloError
 from hilo.home import database
 from hilo.home.database import Database, transaction
@@ -16,9 +17,40 @@ from hilo.memory.agent import Agent
 from hilo.memory.changes import Change
 
 
-def list_runs(agent: Agent, limit: int) -> list[tuple[Run, Consolidation]]:
+def list_runs(
+    agent: Agent, limit: int, before: str | None = None, kinds: Sequence[str] = runs.KINDS
+) -> list[tuple[Run, Consolidation]]:
+    """Newest first. With `before`, only those older than that run."""
     with database.connect(agent.home) as db:
-        return [(run, describe(db, agent, run)) for run in runs.newest(db, agent.name, limit)]
+        return [(run, describe(db, agent, run)) for run in runs.newest(db, agent.name, limit, kinds, before)]
+
+
+def state_of(agent: Agent, run: Run) -> str:
+    """The run's outcome, unless that would mislead because it is at work, was undone, or was a chore that failed."""
+    if run.state == "open":
+        return "working" if (working := working_run(agent)) and working.id == run.id else run.outcome
+    if run.batches_undone:
+        return "undone" if run.is_undone else "partly_undone"
+    return "failed" if run.kind in runs.WITHOUT_MESSAGES and run.state == "rebuilt" else run.outcome
+
+
+def working_run(agent: Agent) -> Run | None:
+    """The run that some process is working on: the daemon, a command or the console."""
+    with database.connect(agent.home) as db:
+        # A start takes them in this order.
+        run = runs.open_run(db, agent.name, (*runs.WITHOUT_MESSAGES, runs.FORMATION, *runs.MAIN_KINDS))
+    return run if run and run_lock.is_held(agent) else None
+
+
+def stop_run(agent: Agent) -> None:
+    """Have whichever process is consolidating stop after the batch in hand, which is paid for already."""
+    if not run_lock.is_held(agent):
+        raise HiloError(f"Nothing is at work for {agent.name}.", "`hilo run list` shows how its runs ended.")
+    run_lock.ask_to_stop(agent)
+
+
+def is_stopping(agent: Agent) -> bool:
+    return run_lock.is_asked_to_stop(agent) and run_lock.is_held(agent)
 
 
 def agent_of_run(home: Home, run_id: str) -> str:
@@ -63,14 +95,27 @@ def accept_batch(agent: Agent, run_id: str | None, approve: Callable[[list[Chang
     """Publish the work of a batch that was stopped only for lost lines."""
     with sole_runner(agent) as db:
         run, batch = _stopped_at(db, agent, run_id, "accepted")
-        if not (proposal := publish.held_proposal(db, batch.id)):
-            raise HiloError(
-                f"Batch {batch.label} was not stopped only for lost lines, so it cannot be accepted.",
-                "`hilo run show` says what stopped it.",
-            )
+        proposal = _held(db, batch)
         approve(proposal.changes)
         publish.publish(db, agent, batch.id, proposal, [_accepted(finding) for finding in batch.findings])
         return _settle(db, agent, run.id)
+
+
+def held_changes(agent: Agent, run_id: str | None) -> list[Change]:
+    """What `accept_batch` would publish."""
+    with database.connect(agent.home) as db:
+        return _held(db, _stopped_at(db, agent, run_id, "accepted")[1]).changes
+
+
+def waiting_set_aside(agent: Agent) -> list[SetAside]:
+    with database.connect(agent.home) as db:
+        return set_aside.waiting(db, agent.name)
+
+
+def set_aside_of(agent: Agent, conversation: str | None) -> list[SetAside]:
+    """What `requeue_set_aside` and `dismiss_set_aside` would take."""
+    with database.connect(agent.home) as db:
+        return _set_aside(db, agent, conversation)
 
 
 def requeue_set_aside(agent: Agent, conversation: str | None) -> list[SetAside]:
@@ -103,6 +148,15 @@ def _set_aside(db: Database, agent: Agent, conversation: str | None) -> list[Set
         names = ", ".join(it.conversation for it in waiting[:10])
         raise HiloError(f"Conversation {conversation!r:.80} is not set aside.", f"Name one of these, or none: {names}.")
     return chosen
+
+
+def _held(db: Database, batch: BatchRecord) -> Proposal:
+    if not (proposal := publish.held_proposal(db, batch.id)):
+        raise HiloError(
+            f"Batch {batch.label} was not stopped only for lost lines, so it cannot be accepted.",
+            "`hilo run show` says what stopped it.",
+        )
+    return proposal
 
 
 def _accepted(finding: Finding) -> Finding:

@@ -3,8 +3,16 @@
 from urllib.parse import urlsplit
 
 from hilo.home.keys import api_key
-from hilo.home.settings import on_this_machine
+from hilo.home.settings import OPENAI_URL, on_this_machine
 from hilo.memory.agent import Agent
+
+
+def missing_key(agent: Agent) -> str | None:
+    """The variable, if the connection cannot work without a key and it holds none."""
+    settings = agent.settings
+    is_openai = settings.connection == "openai-chat" and (settings.base_url or OPENAI_URL).startswith(OPENAI_URL)
+    needs_one = settings.connection == "claude-api" or is_openai
+    return settings.api_key_env if needs_one and not api_key(agent.home, settings.api_key_env) else None
 
 
 def payer(agent: Agent) -> str | None:

@@ -27,7 +27,7 @@ BY_SCHEDULE, BY_OWNER = "schedule", "owner"
 # Runs of these kinds take every pending message, so only one is open at a time. Other kinds may run beside it.
 MAIN_KINDS = (NIGHTLY, BACKFILL)
 _OF_KINDS = "agent = ? AND kind IN (SELECT value FROM json_each(?))"
-_KINDS = (*MAIN_KINDS, FORMATION, *WITHOUT_MESSAGES)
+KINDS = (*MAIN_KINDS, FORMATION, *WITHOUT_MESSAGES)
 
 # The messages of an open run's finished batches are still frozen, but no model will read them again.
 _UNREAD = f"""messages WHERE agent = :agent AND state IN ('pending', 'frozen') AND {TALK} AND seq NOT IN (
@@ -50,6 +50,7 @@ class BatchRecord:
     workspace_tree: str | None = None
     user_tree: str | None = None
     set_aside_for: str | None = None
+    undone: bool = False
 
     @property
     def number(self) -> str:
@@ -95,6 +96,14 @@ class Run:
     @property
     def batches_verified(self) -> int:
         return sum(batch.state == "verified" for batch in self.batches)
+
+    @property
+    def batches_undone(self) -> int:
+        return sum(batch.state == "verified" and batch.undone for batch in self.batches)
+
+    @property
+    def is_undone(self) -> bool:
+        return 0 < self.batches_undone == self.batches_verified
 
     @property
     def out_of_attempts(self) -> bool:
@@ -167,14 +176,17 @@ def open_run(db: Database, agent: str, kinds: Sequence[str] = (*MAIN_KINDS, FORM
     return _run(db, row) if row else None
 
 
-def newest(db: Database, agent: str, limit: int, kinds: Sequence[str] = _KINDS) -> list[Run]:
+def newest(db: Database, agent: str, limit: int, kinds: Sequence[str] = KINDS, before: str | None = None) -> list[Run]:
+    """Newest first. With `before`, only those older than that run."""
+    older = "seq < coalesce((SELECT seq FROM runs WHERE id = ?), 1 << 62)"
     rows = db.execute(
-        f"SELECT * FROM runs WHERE {_OF_KINDS} ORDER BY seq DESC LIMIT ?", (agent, json.dumps(kinds), limit)
+        f"SELECT * FROM runs WHERE {_OF_KINDS} AND {older} ORDER BY seq DESC LIMIT ?",
+        (agent, json.dumps(kinds), before, limit),
     )
     return [_run(db, row) for row in rows.fetchall()]
 
 
-def latest(db: Database, agent: str, kinds: Sequence[str] = _KINDS) -> Run | None:
+def latest(db: Database, agent: str, kinds: Sequence[str] = KINDS) -> Run | None:
     return next(iter(newest(db, agent, 1, kinds)), None)
 
 
@@ -245,6 +257,7 @@ def _batch(row: sqlite3.Row) -> BatchRecord:
         workspace_tree=row["workspace_tree"],
         user_tree=row["user_tree"],
         set_aside_for=row["reason"],
+        undone=bool(row["undone"]),
     )
 
 

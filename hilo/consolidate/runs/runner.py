@@ -11,7 +11,7 @@ from hilo.consolidate.connections import connection_for
 from hilo.consolidate.cost.meter import Meter
 from hilo.consolidate.halts import Halt, HaltError, rejected, too_large
 from hilo.consolidate.overlay import Overlay
-from hilo.consolidate.runs import BatchRecord, Run, freeze, progress, publish, setbacks
+from hilo.consolidate.runs import BatchRecord, Run, freeze, progress, publish, run_lock, setbacks
 from hilo.consolidate.staging import Chore, Staging
 from hilo.consolidate.turn import prompt
 from hilo.consolidate.turn.protocol import Turn
@@ -32,6 +32,10 @@ def work_through(
 ) -> Run:
     """Take the run as far as it goes, under the agent's run lock."""
     while record := run.next_batch:
+        if run_lock.is_asked_to_stop(agent):
+            # The daemon resumes a run of its own that was cut off, but leaves the owner's until the schedule is due.
+            progress.note_starter(db, run, scheduled=False)
+            return runs.get(db, run.id)
         on_progress(run)
         try:
             _attempt(db, agent, run, record, chore)

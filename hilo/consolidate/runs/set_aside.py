@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from hilo.home.database import Database
+from hilo.text.display import count
 
 # Undo and backfill queue messages again too, so whether a part still waits is worked out, not stored.
 _WAITING_PARTS = """set_aside JOIN batches ON set_aside.batch = batches.id JOIN runs ON run = runs.id
@@ -41,6 +42,11 @@ class SetAside:
     def advice(self) -> str:
         first = "Choose another model; then " if self.declined else ""
         return f"{first}`{self.command('requeue')}` queues it again. `{self.command('dismiss')}` does without it."
+
+
+def in_words(chosen: list[SetAside]) -> str:
+    whose = f"conversation {chosen[0].conversation}" if len(chosen) == 1 else count(len(chosen), "conversation")
+    return f"{count(sum(it.messages for it in chosen), 'message')} of {whose}"
 
 
 def add(db: Database, batch: str, reason: str, declined: bool) -> None:

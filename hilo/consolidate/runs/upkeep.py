@@ -41,7 +41,7 @@ def end_cut_off(db: Database, agent: Agent, kind: str) -> None:
 def tidy_profile(db: Database, agent: Agent, scheduled: bool) -> list[str]:
     """Tidy the profile if it is due, under the run lock. A failure is only a warning, and leaves no run open."""
     end_cut_off(db, agent, runs.UPKEEP)
-    if not _is_due(db, agent):
+    if not is_due(db, agent):
         return []
     run = run_alone(db, agent, runs.UPKEEP, scheduled)
     if run.state != "saved":
@@ -51,7 +51,7 @@ def tidy_profile(db: Database, agent: Agent, scheduled: bool) -> list[str]:
     return []
 
 
-def _is_due(db: Database, agent: Agent) -> bool:
+def is_due(db: Database, agent: Agent) -> bool:
     """Whether the profile is too long and worth a try. Each version gets one, and a version restored by undo none."""
     path = agent.tree.root_note_path(PROFILE)
     try:
