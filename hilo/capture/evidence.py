@@ -1,10 +1,11 @@
-"""The stored message that a line of a note quotes, with the messages around it."""
+"""The stored message that a line of a note quotes, with the messages around it and who said each."""
 
 from dataclasses import dataclass
 from sqlite3 import Row
 
+from hilo import clock
+from hilo.capture import audience
 from hilo.capture.messages import Message
-from hilo.capture.speakers import speaker_of
 from hilo.home.database import Database
 from hilo.home.shares import Shares
 from hilo.memory.agent import Agent
@@ -12,6 +13,7 @@ from hilo.memory.changes import LineEvidence
 from hilo.memory.forgotten import Forgotten
 
 _SHOWN_CHARS = 600
+ROLES = {"user": "Owner", "assistant": "Agent", "tool": "Step"}
 
 
 @dataclass(frozen=True)
@@ -64,6 +66,19 @@ def evidence_for(
         context=[said(message) for message in (*reversed(earlier), cited, *later)],
         speaker=said(cited).speaker,
     )
+
+
+def speaker_of(db: Database, agent: Agent, shares: Shares, message: Message) -> str | None:
+    """The person's name. None for the agent's messages, and where nothing names a person, which means the owner."""
+    if message.role != "user":
+        return None
+    stated = audience.stated(db, agent.name, message.conversation, clock.stamp(message.at))
+    _, user = audience.named_for(agent, shares, message.harness, (message.workspace, message.user), stated)
+    if user:
+        return known.name if (known := audience.user_for(shares, user)) else user
+    if message.user:  # a display name, which anyone can choose
+        return f"{message.user} (unconfirmed)"
+    return "someone unnamed" if user == audience.NOBODY else None
 
 
 def _clipped(text: str, quote: str) -> str:

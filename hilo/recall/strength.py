@@ -9,6 +9,7 @@ from hilo import clock
 from hilo.errors import HiloError
 from hilo.home import database
 from hilo.home.database import Database
+from hilo.memory import memos
 from hilo.memory.agent import Agent
 from hilo.memory.scopes import labelled, of_tree
 from hilo.memory.view import View
@@ -44,7 +45,7 @@ def uses(agent: Agent) -> list[Use]:
     found: list[Use] = []
     with database.connect(agent.home) as db:
         for tree in (agent.tree, *agent.enrolments()):
-            notes = tree.list().notes
+            notes = memos.listing(tree).notes
             rows = db.execute("SELECT path, shown, reads FROM note_uses WHERE tree = ? AND shown", (tree.id,))
             found += (Use(labelled(tree.scope, path), shown, reads) for path, shown, reads in rows if path in notes)
     return sorted(found, key=lambda use: (-use.shown, use.label))

@@ -33,6 +33,11 @@ def stored_keys(home: Home) -> list[str]:
     return sorted(file.name for file in home.root.glob("keys/*") if VARIABLE_NAME.fullmatch(file.name))
 
 
+def is_exported(variable: str) -> bool:
+    """Whether this process has a key of its own, which it uses in place of a stored one."""
+    return bool(os.environ.get(variable, "").strip())
+
+
 def keep_for_service(home: Home) -> tuple[list[str], list[str]]:
     """Store the keys that the settings name and only this terminal has. Returns their names, and warnings."""
     stored, warnings = [], []

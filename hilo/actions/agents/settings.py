@@ -16,17 +16,22 @@ _USUAL_MODEL = {"local": LOCAL_EMBEDDER_MODEL, "openai": OPENAI_EMBEDDER_MODEL, 
 
 
 def set_agent_settings(
-    home: Home, names: Sequence[str], changes: Mapping[str, str], disclose: Callable[[str], None] = lambda _: None
+    home: Home,
+    names: Sequence[str],
+    changes: Mapping[str, str],
+    disclose: Callable[[str], None] = lambda _: None,
+    approve: Callable[[dict[str, AgentSettings]], None] = lambda _: None,
 ) -> dict[str, dict[str, object]]:
     """Change all of these agents or none, and return the values set.
 
-    `disclose` hears first what would start to leave the machine, and may raise to stop the change.
+    `disclose` hears first what would start to leave the machine, and `approve` then each agent's settings as they
+    would be. Either may raise to stop the change.
     """
     changes = {spelling(key): value for key, value in changes.items()}
     if "on_main_node" in changes:
         raise UsageError("An agent's owner does not change by a setting.", "`hilo join` makes a client of an agent.")
     with locks.changing_settings(home):
-        texts, values, disclosures = {}, {}, set[str | None]()
+        texts, values, after, disclosures = {}, {}, {}, set[str | None]()
         for name in names:
             file = home.agent_file(name)
             written = written_values(read_text(file), file)
@@ -34,7 +39,7 @@ def set_agent_settings(
                 raise UsageError(f"{name} lives on the main node.", "Nothing was changed; set that there.")
             wanted = {**_implied(written, changes), **implied_by_connection(name, written, changes), **changes}
             texts[file] = edited(AgentSettings, file, wanted)
-            settings = parsed(AgentSettings, texts[file], file)
+            settings = after[name] = parsed(AgentSettings, texts[file], file)
             values[name] = {key: value for key, value in settings.as_json().items() if key in wanted}
             if any(key.startswith(("embedder", "semantic")) for key in wanted):
                 disclosures.add(disclosure(settings))
@@ -42,6 +47,7 @@ def set_agent_settings(
                 disclosures.add(by_model.disclosure(settings))
         for text in sorted(filter(None, disclosures)):
             disclose(text)
+        approve(after)
         for file, text in texts.items():
             write_atomically(file, text.encode())
     return values

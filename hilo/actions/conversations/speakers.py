@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from hilo.capture import messages
-from hilo.capture.speakers import ROLES, speaker_of
+from hilo.capture.evidence import ROLES, speaker_of
 from hilo.home import database
 from hilo.home.shares import load_shares
 from hilo.memory.agent import Agent

@@ -84,3 +84,14 @@ class AgentStatus:
     computer: str | None = None
     reported_at: str | None = None
     available: bool = True
+
+    @property
+    def working_run(self) -> RunStatus | None:
+        return next((it for it in (self.formation, self.run) if it and it.outcome == "working"), None)
+
+    @property
+    def waiting_runs(self) -> list[RunStatus]:
+        """The runs that stand still but are no problem, because time or the daemon will see to them."""
+        named = {it.kind for it in self.problems}
+        each = (("run", self.run), ("formation", self.formation))
+        return [run for kind, run in each if run and run.can_be_rebuilt and kind not in named]

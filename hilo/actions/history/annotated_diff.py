@@ -8,7 +8,7 @@ from hilo.conversations.masking import Masking
 from hilo.home import database
 from hilo.home.shares import load_shares
 from hilo.memory.agent import Agent
-from hilo.memory.changes import CLASSIFY, FORGET, PROJECT, UNDO, UNFORGET
+from hilo.memory.changes import ADOPTION, CLASSIFY, FORGET, PROJECT, UNDO, UNFORGET
 from hilo.memory.history import catalog, origins, versions
 from hilo.memory.history.diffs import NoteChange, described
 from hilo.memory.paths import is_contents_page
@@ -31,6 +31,12 @@ class Line:
     conversation: str | None = None
     said_at: str | None = None
     speaker: str | None = None
+    message_id: str | None = None
+
+    @property
+    def says_something(self) -> bool:
+        """Whether the note has the line afterwards, and it is more than a blank, a heading or a comment."""
+        return self.number is not None and not _NO_STATEMENT.match(self.text)
 
 
 @dataclass(frozen=True)
@@ -40,20 +46,24 @@ class AnnotatedNote:
     lines: list[Line]
 
 
-def annotated(agent: Agent, revision: int) -> list[AnnotatedNote]:
+def annotated(agent: Agent, revision: int, skip: int = 0, limit: int = -1) -> list[AnnotatedNote]:
+    """`skip` and `limit` choose among the revision's notes."""
     with database.connect(agent.home) as db:
-        changes = versions.changes_of(db, revision)
+        changes = versions.changes_of(db, revision, skip=skip, limit=limit)
         author = catalog.get(db, revision).author
+        # A line may have moved here from a note outside the choice. An adoption takes no line away.
+        is_part = (skip or len(changes) == limit) and author != ADOPTION
+        every = versions.changes_of(db, revision) if is_part else changes
         cited = {(it.tree, it.path, origins.wording(it.line)): it for it in origins.cited_in(db, revision)}
         forgotten = Masking.load(db, agent.tree.id, *(change.tree for change in changes))
         shares = load_shares(agent.home)
         said = {it.message: evidence_for(db, agent, shares, it, 0, forgotten) for it in cited.values()}
-    moved = {origins.wording(line) for change in changes for line in origins.difference(change)[0]}
+    moved = {origins.wording(line) for change in every for line in origins.difference(change)[0]}
 
     def added(tree: str, path: str, text: str, number: int) -> Line:
         if cite := cited.get((tree, path, origins.wording(text))):
             quote = forgotten.masked(cite.quote, cite.message)
-            behind = (it.conversation, it.at, it.speaker) if (it := said[cite.message]) else ()
+            behind = (it.conversation, it.at, it.speaker, it.message_id) if (it := said[cite.message]) else ()
             return Line("+", text, number, origins.source_by(cite.role), quote, *behind)
         source = MOVED if origins.wording(text) in moved else _TAKEN_OVER.get(author) or origins.source_by(author)
         needs_none = _NO_STATEMENT.match(text) or (is_contents_page(path) and links_in(text))

@@ -1,14 +1,15 @@
 """The figures behind the console's charts."""
 
+from dataclasses import replace
 from datetime import date, timedelta
 
 from hilo import clock
-from hilo.consolidate import runs
 from hilo.consolidate.cost import spending
 from hilo.consolidate.cost.meter import midnight
 from hilo.consolidate.growth import Size, after
 from hilo.home import database
 from hilo.home.database import Database
+from hilo.memory import memos, revisions
 from hilo.memory.agent import Agent
 from hilo.memory.history import ledger
 from hilo.memory.links import Resolver
@@ -32,10 +33,17 @@ def measure(db: Database, agent: Agent) -> Size:
 
 
 def growth(agent: Agent, days: int) -> list[Size]:
-    """The size of the notes by day, oldest first. A day on which consolidation did not start has no figure."""
-    since = clock.now().astimezone(agent.settings.zone).date() - timedelta(days)
+    """The size of the notes by day, oldest first: as recorded when consolidation started, and last as it is now."""
+    today = clock.now().astimezone(agent.settings.zone).date()
     with database.connect(agent.home) as db:
-        return after(db, agent.name, since)
+        now = memos.kept(agent.tree, "size", lambda: _size_now(db, agent))
+        earlier = [it for it in after(db, agent.name, today - timedelta(days)) if it.day < today]
+    return [*earlier, replace(now, day=today)]
+
+
+def _size_now(db: Database, agent: Agent) -> Size:
+    revisions.note_hand_edits(agent.home, db, agent.tree)
+    return measure(db, agent)
 
 
 def daily_tokens(agent: Agent, days: int) -> dict[date, int]:
@@ -45,10 +53,3 @@ def daily_tokens(agent: Agent, days: int) -> dict[date, int]:
         spent = spending.by_day(db, midnight(zone, 1 - days), zone)
     every = (midnight(zone, offset).date() for offset in range(1 - days, 1))
     return {day: spent[day, agent.name].tokens if (day, agent.name) in spent else 0 for day in every}
-
-
-def last_night(agent: Agent) -> tuple[runs.Run | None, bool]:
-    """The newest nightly run, and whether it was undone."""
-    with database.connect(agent.home) as db:
-        run = runs.latest(db, agent.name, [runs.NIGHTLY])
-        return run, run is not None and runs.is_undone(db, run.id)

@@ -48,6 +48,39 @@ def newest(db: Database, tree_id: str, limit: int, paths: Sequence[str] | None =
     return [revision for (revision,) in rows]
 
 
+def newest_in(
+    db: Database, tree_ids: Sequence[str], limit: int, before: int | None, except_by: tuple[str, str]
+) -> list[int]:
+    """The revisions in any of these trees' logs, newest first. `except_by` is an author and an owner to leave out."""
+    among = "IN (SELECT value FROM json_each(:trees))"
+    rows = db.execute(
+        "SELECT id FROM revisions WHERE state = 'applied' AND id < coalesce(:before, 1 << 62)"
+        " AND NOT (author = :author AND owner IS :owner)"
+        f" AND (owner {among} OR EXISTS (SELECT 1 FROM revision_files WHERE revision = id AND tree {among}))"
+        " ORDER BY id DESC LIMIT :limit",
+        {
+            "trees": json.dumps(tree_ids),
+            "before": before,
+            "author": except_by[0],
+            "owner": except_by[1],
+            "limit": limit,
+        },
+    )
+    return [revision for (revision,) in rows]
+
+
+def notes_by_tree(db: Database, revision: int) -> dict[str, int]:
+    """How many notes a revision changed in each tree."""
+    rows = db.execute("SELECT tree, count(*) FROM revision_files WHERE revision = ? GROUP BY tree", (revision,))
+    return dict(map(tuple, rows))
+
+
+def first_notes(db: Database, revision: int, limit: int) -> list[tuple[str, str]]:
+    """The tree and path of the first notes that a revision changed."""
+    query = "SELECT tree, path FROM revision_files WHERE revision = ? ORDER BY 1, 2 LIMIT ?"
+    return [(tree, path) for tree, path in db.execute(query, (revision, limit))]
+
+
 def newest_by_hilo(db: Database, tree_id: str) -> Revision | None:
     """The newest revision in a tree's log that is not undone, a hand edit, or the tree's beginning."""
     row = db.execute(

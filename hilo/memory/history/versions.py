@@ -31,12 +31,14 @@ def changed_notes(db: Database, revision: int) -> list[tuple[str, str]]:
     return [(tree, path) for tree, path in rows]
 
 
-def changes_of(db: Database, revision: int, wanted: Callable[[str, str], bool] = lambda *_: True) -> list[Change]:
-    """A revision's changes. `wanted` chooses among them by tree and path."""
-    query = "SELECT tree, path, before, after FROM revision_files WHERE revision = ? ORDER BY 1, 2"
+def changes_of(
+    db: Database, revision: int, wanted: Callable[[str, str], bool] = lambda *_: True, skip: int = 0, limit: int = -1
+) -> list[Change]:
+    """A revision's changes. `wanted` chooses among them by tree and path, after `skip` and `limit`."""
+    query = "SELECT tree, path, before, after FROM revision_files WHERE revision = ? ORDER BY 1, 2 LIMIT ? OFFSET ?"
     return [
         Change(tree, path, _text(db, before), _text(db, after))
-        for tree, path, before, after in db.execute(query, (revision,)).fetchall()
+        for tree, path, before, after in db.execute(query, (revision, limit, skip)).fetchall()
         if wanted(tree, path)
     ]
 

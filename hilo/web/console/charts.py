@@ -2,11 +2,10 @@
 
 from starlette.responses import Response
 
-from hilo.actions.notes import browse
 from hilo.actions.organise.domains import list_domains
 from hilo.actions.runs import figures
-from hilo.actions.runs.manage import show_run
-from hilo.memory.tree import PROFILE
+from hilo.actions.runs.manage import list_runs, state_of
+from hilo.consolidate.runs import MAIN_KINDS
 from hilo.memory.view import View
 from hilo.recall import strength
 from hilo.web.console import geometry
@@ -24,11 +23,11 @@ def charts(visit: Visit) -> Response:
         figures.daily_tokens(agent, _TOKEN_DAYS),
         agent.settings.daily_tokens,
     )
-    series = ("notes", "lessons", "links") if sizes else ()
+    series = ("notes", "lessons", "links") if any(it.notes for it in sizes) else ()
     domains = {f"{it.name}/": it.notes for it in list_domains(View(agent)) if it.notes}
-    unfiled = browse.topics(View(agent), limit=0)[1] - sum(domains.values()) - (agent.tree.root / PROFILE).is_file()
-    parts = sorted((domains | ({"In no folder": unfiled} if unfiled else {})).items(), key=lambda it: -it[1])
-    uses, (night, undone) = strength.uses(agent), figures.last_night(agent)
+    unfiled = sizes[-1].notes - sum(domains.values())
+    parts = sorted((domains | ({"In no folder": unfiled} if unfiled > 0 else {})).items(), key=lambda it: -it[1])
+    uses = strength.uses(agent)
     return visit.page(
         "charts",
         growth={name: geometry.over_time({it.day: getattr(it, name) for it in sizes}) for name in series},
@@ -36,9 +35,7 @@ def charts(visit: Visit) -> Response:
         uses=uses[:_ROWS],
         shown=sum(it.shown for it in uses),
         reads=sum(it.reads for it in uses),
-        night=night,
-        undone=undone,
-        result=show_run(agent, night.id)[1] if night else None,
+        last=[(run, result, state_of(agent, run)) for run, result in list_runs(agent, 1, kinds=MAIN_KINDS)],
         tokens=geometry.over_time(tokens, cap),
         cap=cap,
         cap_y=geometry.height_of(cap, max(cap, *tokens.values())),

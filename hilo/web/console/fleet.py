@@ -1,4 +1,4 @@
-"""The fleet: the report's table, the inbox, and the report's settings."""
+"""The fleet: the report's table, the inbox, and the node's settings."""
 
 from zoneinfo import ZoneInfo
 
@@ -11,38 +11,39 @@ from hilo.errors import HiloError, UsageError
 from hilo.home.settings import node_settings
 from hilo.text.display import count
 from hilo.web.console import forms
-from hilo.web.console.forms import REPORT_FIELDS
-from hilo.web.console.visit import Visit, route
+from hilo.web.console.setting_fields import NODE_FIELDS
+from hilo.web.console.visit import REFUSALS, Visit, route, status_of
 
 _INBOX_ENTRIES = 60
 
 
 def fleet(visit: Visit) -> Response:
     now, wanted = status(visit.home), visit.given("q").strip().lower()
-    agents = sorted((it for it in now.agents if wanted in it.name.lower()), key=lambda it: not it.problems)
+    agents = sorted(
+        (it for it in now.agents if wanted in it.name.lower()), key=lambda it: (not it.problems, not it.waiting_runs)
+    )
     return visit.page("fleet", now=now, agents=agents, zone=ZoneInfo(now.timezone), wanted=wanted)
 
 
 def reports(visit: Visit) -> Response:
     settings, error = node_settings(visit.home), None
-    values = was = forms.values_of(settings, REPORT_FIELDS)
+    form = forms.filled(visit, settings, NODE_FIELDS)
     if visit.is_post:
-        values, was = forms.entered(visit, REPORT_FIELDS), forms.shown_before(visit, REPORT_FIELDS)
         try:
-            changes = forms.changed(values, was) | _targets(visit)
+            changes = form.changes | _targets(visit)
             set_node_settings(visit.home, changes)
             return visit.redirect("/inbox", "Saved." if changes else "Nothing was changed.")
-        except UsageError as refusal:
+        except REFUSALS as refusal:
             error = refusal
     return visit.page(
         "inbox",
-        400 if error else 200,
+        status_of(error),
         error=error,
         entries=inbox.entries(visit.home, _INBOX_ENTRIES),
         zone=settings.zone,
-        fields=REPORT_FIELDS,
-        values=values,
-        was=was,
+        form=form,
+        new_targets=visit.form.get("notify", ""),
+        clears_targets="clear_notify" in visit.form,
         # A target's address may hold its token.
         targets=[f"{it.partition('://')[0]}://…" if "://" in it else it for it in settings.notify],
     )

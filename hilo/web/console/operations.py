@@ -1,61 +1,80 @@
-"""Confirming and starting an operation. It uses the saved settings, never unsaved changes in the form."""
+"""Confirming, following and stopping an operation. It uses the saved settings, never unsaved changes in the form."""
+
+from contextlib import suppress
 
 from starlette.responses import Response
 
-from hilo.actions.runs import operations
-from hilo.actions.runs.estimate import cost_in_words, estimate
-from hilo.actions.runs.manage import stopped_run
+from hilo.actions.runs import manage, operations, previews
 from hilo.actions.runs.operations import TITLES
-from hilo.consolidate.cost.payer import payer
 from hilo.consolidate.runs import Run
 from hilo.errors import HiloError
 from hilo.home.orders import Operation
-from hilo.index.embedders import disclosure
 from hilo.memory.agent import Agent
 from hilo.memory.etags import etag_of
-from hilo.text.display import count
-from hilo.web.console.visit import Visit, route
+from hilo.web.console import recovery
+from hilo.web.console.visit import Visit, route, status_of
 
 
 def operate(visit: Visit) -> Response:
     agent, operation = visit.agent, operations.checked(visit.given("operation"))
-    back, settings = f"/agents/{agent.name}", etag_of(repr(agent.settings))
-    run = stopped_run(agent, visit.given("run") or None) if operation in ("rebuild", "skip") else None
-    seen = f"{settings} {run.id} {run.batches_verified}" if run else settings
-    if not visit.is_post:
-        lines = [
-            *_what_it_does(agent, operation, run),
-            "This uses the saved settings, not changes that you have not saved.",
-        ]
-        return visit.confirm(TITLES[operation], lines, back, [("seen", seen), ("run", run.id if run else "")])
-    if visit.given("seen") != seen:
-        raise HiloError("The settings or the run have changed since you were asked.", "Nothing was started; try again.")
-    visit.console.tasks.start(agent, operation, run.id if run else None, run.batches_verified if run else None)
-    return visit.redirect(f"{back}/working")
+    back, error = f"/agents/{agent.name}", None
+    if visit.console.tasks.at_work(agent.name) or (operation != "index" and manage.working_run(agent)):
+        return visit.redirect(f"{back}/working", "Nothing more was started." if visit.is_post else "")
+    run = manage.stopped_run(agent, visit.given("run") or None) if operation in ("rebuild", "skip") else None
+    preview = _preview(agent, operation, run)
+    warnings = list(dict.fromkeys([*visit.console.tasks.heard(agent.name, preview.passing), *preview.warnings]))
+    seen = etag_of(repr((agent.settings, run and (run.id, run.batches_verified))))
+    if visit.is_post:
+        if visit.given("seen") != seen:
+            error = HiloError("The settings or the run have changed since you were asked.", "Nothing was started.")
+        elif preview.paid_turns > visit.number("turns"):
+            error = HiloError("There is more paid work than when you were asked.", "Nothing was started.")
+        else:
+            at = (run.id, run.batches_verified) if run else (None, None)
+            visit.console.tasks.start(agent, operation, *at, warnings)
+            return visit.redirect(f"{back}/working")
+    return visit.page(
+        "confirm",
+        status_of(error),
+        error=error,
+        title=TITLES[operation],
+        lines=[*preview.lines, "This uses the saved settings, not changes that you have not saved."],
+        warnings=warnings,
+        cancel=back,
+        fields=[("seen", seen), ("turns", str(preview.paid_turns)), ("run", run.id if run else "")],
+        notes=(),
+    )
 
 
 def progress(visit: Visit) -> Response:
     """Progress has its own page, since an overview that reloaded itself would wipe its form."""
-    name = visit.agent.name
-    if (task := visit.console.tasks.of(name)) and not task.outcome:
-        return visit.page("working", task=task)
-    return visit.redirect(f"/agents/{name}")
+    agent = visit.agent
+    task, run = visit.console.tasks.at_work(agent.name), manage.working_run(agent)
+    if not (task or run):
+        return visit.redirect(f"/agents/{agent.name}")
+    is_stopping = bool(task and task.is_stopping) or manage.is_stopping(agent)
+    result = manage.show_run(agent, run.id)[1] if run else None
+    return visit.page("working", task=task, run=run, result=result, is_stopping=is_stopping)
 
 
-def _what_it_does(agent: Agent, operation: Operation, run: Run | None) -> list[str]:
-    if operation == "index":
-        free = "Nobody pays, and nothing leaves this machine."
-        return ["The search index is brought up to the notes.", disclosure(agent.settings) or free]
-    if run and operation == "skip":
-        return [f"Nothing of the batch at which run {run.id} stands will reach the notes. Nobody pays for this."]
+def stop(visit: Visit) -> Response:
+    if visit.is_post:
+        if task := visit.console.tasks.at_work(visit.agent.name):
+            task.is_stopping = True
+        with suppress(HiloError):  # it has just ended, or has come to the index
+            manage.stop_run(visit.agent)
+    return visit.redirect(f"/agents/{visit.agent.name}/working")
+
+
+def _preview(agent: Agent, operation: Operation, run: Run | None) -> previews.Preview:
     if run:
-        paid = f"It is paid by {paying}." if (paying := payer(agent)) else "No account pays for it."
-        again = f"{count(len(run.batches), 'batch')}, {run.batches_verified} of them verified already"
-        return [f"Run {run.id} starts again from the last checkpoint: {again}. Saved notes stay.", paid]
-    planned = estimate(agent)
-    by = agent.settings.model_in_use or "rules"
-    work = f"{count(planned.batches_total, 'batch')} of {count(planned.pending_messages, 'pending message')}, by {by}."
-    return [work, cost_in_words(planned.connection, planned.estimated_tokens, planned.estimated_dollars, planned.payer)]
+        return previews.of_skipping(run) if operation == "skip" else previews.of_rebuilding(agent, run)
+    return previews.of_indexing(agent) if operation == "index" else previews.of_consolidating(agent)
 
 
-ROUTES = [route("/agents/{agent}/do/{operation}", operate, posts=True), route("/agents/{agent}/working", progress)]
+ROUTES = [
+    route("/agents/{agent}/do/{operation}", operate, posts=True),
+    route("/agents/{agent}/working", progress),
+    route("/agents/{agent}/stop", stop, posts=True),
+    *recovery.ROUTES,
+]

@@ -6,80 +6,99 @@ from starlette.responses import Response
 
 from hilo.actions.agents.settings import set_agent_settings
 from hilo.actions.health.status import status
-from hilo.consolidate.cost.payer import payer
+from hilo.actions.runs import previews
+from hilo.actions.runs.manage import waiting_set_aside
 from hilo.errors import UsageError
+from hilo.home.settings import AgentSettings
 from hilo.index.embedders import disclosure
-from hilo.text.display import count
+from hilo.memory.agent import Agent
+from hilo.memory.etags import etag_of
+from hilo.text.display import count, first_few
 from hilo.web.console import forms
-from hilo.web.console.forms import AGENT_FIELDS
-from hilo.web.console.visit import Visit, route
+from hilo.web.console.setting_fields import AGENT_FIELDS, CONNECTION_FIELDS
+from hilo.web.console.visit import REFUSALS, Visit, route, status_of
 
 
 class _UnconfirmedError(Exception):
-    """The owner has yet to agree that text will leave the machine. The arguments say which text."""
+    """The owner has yet to agree to who pays, or to what leaves the machine."""
 
 
 def overview(visit: Visit) -> Response:
+    """With `retry`, the form came from a run that stands still, and saving leads on to trying it again."""
     agent, error = visit.agent, None
-    here = f"/agents/{agent.name}"
-    values = was = forms.values_of(agent.settings, AGENT_FIELDS)
+    form = forms.filled(visit, agent.settings, AGENT_FIELDS)
     if visit.is_post:
-        values, was = forms.entered(visit, AGENT_FIELDS), forms.shown_before(visit, AGENT_FIELDS)
         try:
-            return _save(visit, [agent.name], forms.changed(values, was), here)
-        except UsageError as refusal:
+            after = f"/agents/{agent.name}" + "/do/consolidate" * bool(visit.given("retry"))
+            return _save(visit, [agent], form.changes, after)
+        except REFUSALS as refusal:
             error = refusal
-    now = status(visit.home, [agent.name])
+    now = status(visit.home, [agent.name]).agents[0]
     return visit.page(
         "overview",
-        400 if error else 200,
+        status_of(error),
         error=error,
         agent=agent,
-        agent_status=now.agents[0],
+        agent_status=now,
         zone=agent.settings.zone,
-        payer=payer(agent),
+        paying=previews.of_connection(agent),
         leaves=disclosure(replace(agent.settings, semantic=True)),
-        task=visit.console.tasks.of(agent.name),
-        fields=AGENT_FIELDS,
-        values=values,
-        was=was,
+        task=visit.console.tasks.to_show(now),
+        set_aside=waiting_set_aside(agent) if any(it.kind == "set_aside" for it in now.problems) else [],
+        form=form,
     )
 
 
 def bulk(visit: Visit) -> Response:
-    names, ticked, error = visit.each_given("selected"), visit.each_given("change"), None
-    if not names:
+    """A field that is given a value changes, and one that is left empty does not."""
+    if not (agents := [Agent.load(visit.home, name) for name in visit.each_given("selected")]):
         return visit.redirect("/", "Tick the agents to edit first.")
-    for name in names:
-        visit.home.agent_folder(name)
-    values = forms.entered(visit, AGENT_FIELDS)
+    values, error = {it.key: str(visit.form.get(it.key, "")).strip() for it in AGENT_FIELDS}, None
     if visit.is_post:
         try:
-            if not ticked or not all(values.get(key) for key in ticked):
-                raise UsageError("Tick each setting to change, and give it a value.", "Nothing was changed.")
-            return _save(visit, names, {key: values[key] for key in ticked}, "/")
-        except UsageError as refusal:
+            if not (changes := {key: value for key, value in values.items() if value}):
+                raise UsageError("No setting was given a value.", "Nothing was changed.")
+            return _save(visit, agents, changes, "/")
+        except REFUSALS as refusal:
             error = refusal
-    shown = {"names": names, "fields": AGENT_FIELDS, "values": values, "ticked": ticked}
-    return visit.page("bulk", 400 if error else 200, error=error, **shown)
+    present = forms.in_common([forms.values_of(it.settings, AGENT_FIELDS) for it in agents])
+    names = [it.name for it in agents]
+    return visit.page("bulk", status_of(error), error=error, names=names, values=values, present=present)
 
 
-def _save(visit: Visit, names: list[str], changes: dict[str, str], back: str) -> Response:
-    agreed = visit.each_given("agreed")
-
-    def disclose(text: str) -> None:
-        if text not in agreed:
-            raise _UnconfirmedError(text)
-
+def _save(visit: Visit, agents: list[Agent], changes: dict[str, str], after: str) -> Response:
     if not changes:
-        return visit.redirect(back, "Nothing was changed.")
+        return visit.redirect(after, "Nothing was changed.")
+    names, leaving, asked = [it.name for it in agents], list[str](), previews.Preview([])
+    moves_payer = any(it.key in changes for it in CONNECTION_FIELDS)
+
+    def approve(settings: dict[str, AgentSettings]) -> None:
+        nonlocal asked
+        asked = _paying([replace(it, settings=settings[it.name]) for it in agents if moves_payer])
+        asked = replace(asked, lines=[*asked.lines, *leaving])
+        if asked.lines and visit.given("agreed") != etag_of(repr(asked.lines)):
+            raise _UnconfirmedError
+
     try:
-        set_agent_settings(visit.home, names, changes, disclose)
-    except _UnconfirmedError as asked:
-        again = [(key, str(value)) for key, value in visit.form.multi_items() if key != "csrf"]
-        return visit.confirm("Send text off this machine", [*asked.args], back, [*again, ("agreed", asked.args[0])])
+        set_agent_settings(visit.home, names, changes, leaving.append, approve)
+    except _UnconfirmedError:
+        title = "Change the connection" if moves_payer else "Send text off this machine"
+        again = [(key, str(value)) for key, value in visit.form.multi_items() if key not in ("csrf", "agreed")]
+        fields = [*again, ("agreed", etag_of(repr(asked.lines)))]
+        return visit.confirm(title, asked.lines, after, fields, warnings=asked.warnings)
     said = ", ".join(field.label.lower() for field in AGENT_FIELDS if field.key in changes)
-    return visit.redirect(back, f"Saved for {names[0] if len(names) == 1 else count(len(names), 'agent')}: {said}.")
+    return visit.redirect(after, f"Saved for {names[0] if len(names) == 1 else count(len(names), 'agent')}: {said}.")
+
+
+def _paying(agents: list[Agent]) -> previews.Preview:
+    """Who would pay, said once for the agents of which it is the same."""
+    alike, warnings = dict[str, list[str]](), list[str]()
+    for agent in agents:
+        preview = previews.of_connection(agent)
+        alike.setdefault(" ".join(preview.lines), []).append(agent.name)
+        warnings += preview.warnings
+    lines = [f"{first_few(names, 8)}: {said}" if len(agents) > 1 else said for said, names in alike.items()]
+    return previews.Preview(lines, list(dict.fromkeys(warnings)))
 
 
 ROUTES = [route("/agents/{agent}", overview, posts=True), route("/bulk", bulk, posts=True)]

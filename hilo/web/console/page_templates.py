@@ -9,14 +9,26 @@ from markupsafe import Markup, escape
 
 from hilo.actions.health import report
 from hilo.actions.notes.citations import SOURCE_LABELS
-from hilo.capture.speakers import ROLES
+from hilo.capture.evidence import ROLES
 from hilo.memory.history import origins
 from hilo.text import display
+from hilo.web.console import setting_fields
 
 _TONES = {
     "good": ("saved", "done", "current", "verified", "passed", "active", "owner"),
     "bad": ("failed", "stop", "unavailable"),
-    "wary": ("saved_with_warnings", "paused", "unfinished", "stale", "warning", "skipped", "unverified", "unknown"),
+    "wary": (
+        "saved_with_warnings",
+        "paused",
+        "unfinished",
+        "undone",
+        "partly_undone",
+        "skipped",
+        "stale",
+        "warning",
+        "unverified",
+        "unknown",
+    ),
 }
 
 
@@ -41,6 +53,7 @@ TEMPLATES = Environment(
 TEMPLATES.globals |= {
     "link": link,
     "report": report,
+    "offered": setting_fields,
     "count": display.count,
     "place": display.place,
     "line_key": origins.digest,

@@ -1,5 +1,6 @@
 """One request for a page: its form, its agent, and the ways to answer it."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -24,6 +25,8 @@ from hilo.web.console.tasks import Tasks
 
 MAX_FORM_BYTES = 2_000_000
 _KEPT_NOTICES, _KEPT_DRAFTS = 50, 20
+# The one field that no draft keeps.
+SECRET_FIELD = "secret"
 # What a handler answers by showing its form again, with the reason.
 REFUSALS = (HiloError, OSError)
 
@@ -80,6 +83,12 @@ class Visit:
             self.request.path_params.get(name) or self.form.get(name, self.request.query_params.get(name, default))
         )
 
+    def number(self, name: str) -> int:
+        """A whole number from the form or the query, or 0 if none is given."""
+        if not re.fullmatch(r"[0-9]{0,15}", given := self.given(name)):
+            raise UsageError(f"`{name}` is not a whole number.", "Follow the page's own links.")
+        return int(given or 0)
+
     def each_given(self, name: str) -> list[str]:
         return list(dict.fromkeys(map(str, self.form.getlist(name) or self.request.query_params.getlist(name))))
 
@@ -96,11 +105,17 @@ class Visit:
         return HTMLResponse(html.encode(errors="replace"), status)
 
     def confirm(
-        self, title: str, lines: list[str], back: str, fields: list[tuple[str, str]], notes: Sequence[NoteChange] = ()
+        self,
+        title: str,
+        lines: list[str],
+        back: str,
+        fields: list[tuple[str, str]],
+        notes: Sequence[NoteChange] = (),
+        warnings: Sequence[str] = (),
     ) -> Response:
         """A page whose button posts `fields` to this same address. Cancel returns to a posted form as it was typed."""
-        cancel = self.way_back() or link(back)
-        return self.page("confirm", title=title, lines=lines, cancel=cancel, fields=fields, notes=notes)
+        shown = {"title": title, "lines": lines, "warnings": warnings, "fields": fields, "notes": notes}
+        return self.page("confirm", cancel=self.way_back() or link(back), **shown)
 
     def refused(self, error: object, status: int) -> Response:
         return self.page("error", status, error=error, way_back=self.way_back())
@@ -144,7 +159,7 @@ def route(path: str, handler: Callable[[Visit], Response], posts: bool = False) 
             too_long = f"A form has at most {MAX_FORM_BYTES:,} bytes. Nothing was saved; go Back and shorten it."
             return Visit(console, request, FormData()).refused(too_long, 413)
         visit = Visit(console, request, await request.form(max_files=0, max_fields=5_000, max_part_size=MAX_FORM_BYTES))
-        console.drafts.keep(visit.form, visit.draft)
+        console.drafts.keep(FormData([it for it in visit.form.multi_items() if it[0] != SECRET_FIELD]), visit.draft)
         if isinstance(response := await run_in_threadpool(answer, visit), RedirectResponse):
             console.drafts.take(visit.draft)
         return response
