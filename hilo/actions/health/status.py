@@ -125,7 +125,7 @@ def _run_status(home: Home, db: Database, run: Run, daemon_running: bool) -> Run
         reason=run.halt_reason if halted else None,
         # A pause ends by itself, but only the daemon retries a failure.
         waiting_until=run.retry_at if halted and (daemon_running or run.outcome != "failed") else None,
-        undone=runs.is_undone(db, run.id),
+        undone=run.is_undone,
     )
 
 
