@@ -5,12 +5,9 @@ import re
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
-from hilo.memory.credentials.carriers import carried_secrets
-from hilo.memory.credentials.formats import formatted_keys
-from hilo.memory.credentials.labels import labelled_secrets
+from hilo.memory.credentials import carriers, formats, labels, private_keys, tables
 from hilo.memory.credentials.needles import Span, lowered
-from hilo.memory.credentials.private_keys import private_keys
-from hilo.memory.credentials.tables import tabled_secrets
+from hilo.memory.credentials.sieve import Sieve
 
 __all__ = ["RULES_VERSION", "Finding", "find_credentials", "fingerprint", "redact"]
 
@@ -19,6 +16,7 @@ RULES_VERSION = 4
 MOST_PASSES = 5
 # One line of a private key, without the indentation or quotation marks around it.
 KEY_MATERIAL = r"[A-Za-z0-9+/=](?:.*[A-Za-z0-9+/=])?"
+_SIEVE = Sieve(rule.SIGN for rule in (private_keys, formats, carriers, labels, tables))
 
 
 @dataclass(frozen=True)
@@ -39,7 +37,7 @@ def fingerprint(value: str) -> str:
 
 def find_credentials(text: str, cleared: Collection[str] = ()) -> list[Finding]:
     """The credentials in the text, in order and without overlaps, less those whose fingerprint is cleared."""
-    if not (spans := _spans(text)):
+    if _SIEVE.rules_out(text) or not (spans := _spans(text)):
         return []
     findings = []
     line, counted_to = 1, 0
@@ -79,11 +77,11 @@ def _spans(text: str) -> list[Span]:
     """What every rule finds, the most specific rule first."""
     lower = lowered(text)
     return [
-        *private_keys(text),
-        *formatted_keys(text),
-        *carried_secrets(text, lower),
-        *labelled_secrets(text, lower),
-        *tabled_secrets(text),
+        *private_keys.private_keys(text),
+        *formats.formatted_keys(text),
+        *carriers.carried_secrets(text, lower),
+        *labels.labelled_secrets(text, lower),
+        *tables.tabled_secrets(text),
     ]
 
 

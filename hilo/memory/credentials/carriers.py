@@ -27,7 +27,10 @@ def _is_token(value: str) -> bool:
 
 @dataclass(frozen=True)
 class Carrier:
-    """`shape` is tried where `needle` occurs, if the line so far holds `after`. It cannot match without `needs`."""
+    """`shape` is tried where `needle` occurs, if the line so far holds `after`. It cannot match without `needs`.
+
+    A needle that is common in prose comes with a narrower `sign` for the sieve, which every match of `shape` holds.
+    """
 
     kind: str
     needle: str
@@ -35,6 +38,7 @@ class Carrier:
     accepts: Callable[[str], bool]
     after: str = ""
     needs: str = ""
+    sign: str = ""
 
 
 CARRIERS = (
@@ -46,12 +50,27 @@ CARRIERS = (
         r"""@(?=[\w.:,${}\[\]%<>-]{1,200}+(?![@\w!#^&*+=~]))""",
         looks_like_password,
         needs="@",
+        sign=r"://\S*@",
     ),
-    Carrier("token", "://", r"://(?P<secret>[\w-]{20,200}+):?@(?![\w.-]{0,60}sentry)", _is_token, r"https?$", "@"),
+    Carrier(
+        "token",
+        "://",
+        r"://(?P<secret>[\w-]{20,200}+):?@(?![\w.-]{0,60}sentry)",
+        _is_token,
+        r"https?$",
+        "@",
+        r"://\S*@",
+    ),
     Carrier("webhook", "hooks.slack.com/", r"[a-z.]+/[a-z]+/(?:[A-Z0-9]{1,20}/){1,3}(?P<secret>\w+)", _is_token),
     Carrier("webhook", "/api/webhooks/", r"/api/webhooks/\d{1,24}/(?P<secret>[\w-]+)", _is_token),
     Carrier(
-        "signature", "sig", r"(?i)(?<=[?&;-])sig(?:nature)?=(?P<secret>[\w%+/-]{24,}+=*)", bool, r"https?://|[?&]", "="
+        "signature",
+        "sig",
+        r"(?i)(?<=[?&;-])sig(?:nature)?=(?P<secret>[\w%+/-]{24,}+=*)",
+        bool,
+        r"https?://|[?&]",
+        "=",
+        "sig(?:nature)?=",
     ),
     Carrier("token", "bearer", rf"(?i)bearer[ \t]{{1,4}}{TOKEN}", _is_token),
     Carrier("password", "basic ", r"(?i)basic (?P<secret>[A-Za-z0-9+/]{8,400}+=*)", _is_basic_login, "auth"),
@@ -61,7 +80,7 @@ CARRIERS = (
         rf"""(?i)authorization["'\]]{{0,2}} ?[:=,] ?["']?(?:[a-z-]{{3,16}} )?{TOKEN}""",
         _is_token,
     ),
-    Carrier("cookie", "sess", r"(?i)sess[\w.-]{0,20}=(?P<secret>[\w%+/.:=-]{16,}+)", bool, "cookie"),
+    Carrier("cookie", "sess", r"(?i)sess[\w.-]{0,20}=(?P<secret>[\w%+/.:=-]{16,}+)", bool, "cookie", sign=r"sess\S*="),
     Carrier("cookie", "sid=", r"(?i)sid=(?P<secret>[\w%+/.:=-]{16,}+)", bool, "cookie"),
     Carrier("password", " -u", rf""" -u ?["']?[^\s:"']{{1,100}}+:{ARGUMENT}""", looks_like_password, r"\bcurl\b|^\s*$"),
     Carrier(
@@ -76,11 +95,18 @@ CARRIERS = (
         r"sshpass$|\b(?:login|mongo\w*|sqlcmd)(?: |$)(?!.*\bssh )[^|;&]*$",
     ),
     Carrier("password", " -a ", f" -a {ARGUMENT}", looks_like_password, r"redis-cli[^|;&]*$"),
-    Carrier("password", "cred", rf"(?i)cred(?:ential)?s(?::| are:?) {LOGIN}", looks_chosen),
-    Carrier("password", "login", rf"(?i)login(?::| is| with) {LOGIN}", looks_chosen),
-    Carrier("password", "auth", rf"""(?i)auth ?=? ?\(["'][^"'\s]{{1,60}}["'], ?(?=["']){ARGUMENT}""", looks_chosen),
+    Carrier("password", "cred", rf"(?i)cred(?:ential)?s(?::| are:?) {LOGIN}", looks_chosen, sign="cred(?:ential)?s"),
+    Carrier("password", "login", rf"(?i)login(?::| is| with) {LOGIN}", looks_chosen, sign="login(?::| is| with)"),
+    Carrier(
+        "password",
+        "auth",
+        rf"""(?i)auth ?=? ?\(["'][^"'\s]{{1,60}}["'], ?(?=["']){ARGUMENT}""",
+        looks_chosen,
+        sign=r"auth[ =]*\(",
+    ),
     Carrier("password", "identified by", rf"(?i)identified by (?=['\"]){ARGUMENT}", looks_like_password),
 )
+SIGN = "|".join(it.sign or it.needle for it in CARRIERS)
 
 
 def carried_secrets(text: str, lower: str) -> Iterator[Span]:

@@ -13,6 +13,7 @@ KEY_CHARACTER = r"[A-Za-z0-9_-]"
 LONGEST_CHECKED = 600
 # Every format holds this many key characters in a row, which few words do.
 SHORTEST_RUN = 20
+SIGN = f"(?-i:{KEY_CHARACTER}){{{SHORTEST_RUN}}}"
 
 
 @dataclass(frozen=True)

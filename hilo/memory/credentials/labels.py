@@ -7,12 +7,13 @@ from hilo.memory.credentials.needles import Span, line_before, occurrences, patt
 
 FOREIGN_PASSWORDS = ("contraseña", "senha", "kennwort", "wachtwoord", "пароль", "密码", "パスワード", "비밀번호")
 NEEDLES = ("pass", "pw", "secret", "token", "key", "auth", "cred", "pin", "psk", *FOREIGN_PASSWORDS)
-KEYWORD = (
-    r"(?P<word>pass(?:wor[dt]|wd|[ _-]?phrase|code|e)?|pwd?|psk|"
-    r"secret|token|keys?|auth|cred(?:entials?|s)|pin(?: code)?|"
+WORD = (
+    r"pass(?:wor[dt]|wd|[ _-]?phrase|code|e)?|pwd?|psk|secret|token|keys?|auth|cred(?:entials?|s)|pin(?: code)?|"
     + "|".join(FOREIGN_PASSWORDS)
-    + r")(?P<suffix>(?:[_-][a-z0-9]{1,12}){0,2}\d?)(?![a-z0-9_])"
 )
+KEYWORD = rf"(?P<word>{WORD})(?P<suffix>(?:[_-][a-z0-9]{{1,12}}){{0,2}}\d?)(?![a-z0-9_])"
+# No link starts with a letter or with the end of a clause. A password may also be named after its value.
+SIGN = rf"(?:{WORD})[^a-z.,;)]| pass(?:word|phrase)"
 ASIDE = (
     r"(?: (?:i|we|for|to|of|on|at|de|del|du|für|da|do) (?:[^\s:=]{1,60} ){0,4}?[^\s:=]{1,60}?| \([^()\r\n]{1,40}\))??"
 )

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from hilo.memory.credentials.needles import Span, pattern
 
+SIGN = "PRIVATE KEY|Private-Lines"
 OPENING = r"BEGIN [A-Z0-9 ]{0,24}PRIVATE KEY(?: BLOCK)? ?-{0,5}|Private-Lines: \d+"
 # What stands between the lines of a key: line ends, real or escaped, quotation and comment marks, string joins.
 GAP = r"""(?:\\+[rn]|\\(?=\r?\n)|[\s>#"',]|(?<=[\s"'])(?:\+|//|\*)(?=\s)|(?<=\s)\d{1,5}[\t→])*+"""

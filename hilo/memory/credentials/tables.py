@@ -6,6 +6,7 @@ from hilo.memory.credentials.needles import Span, pattern
 from hilo.memory.credentials.value_bounds import leading_value
 from hilo.memory.credentials.values import is_code, is_stand_in, looks_chosen, looks_generated
 
+SIGN = r"\n *\|[ :]*-"
 RULE = r"\n {0,8}\|[ :]{0,2}-[ :|-]*+\r?(?=\n)"
 ROW = r"\n {0,8}(\|[^\r\n]*)\r?"
 CELL = r"\| *+([^|]*)"
