@@ -9,10 +9,10 @@ from functools import cache
 from typing import TYPE_CHECKING, Any
 
 from hilo.index.graph_cache import GraphCache
+from hilo.index.parsing import read_note
 from hilo.index.passages import gist, without_comments
-from hilo.index.snapshot import Snapshot, is_damage, recipe
-from hilo.index.vectors import digest
-from hilo.index.writer import read_note, wait_for_file_clock
+from hilo.index.snapshot import Snapshot, digest, is_damage, recipe
+from hilo.index.writer import wait_for_file_clock
 from hilo.memory.links import Resolver
 from hilo.memory.paths import is_contents_page
 from hilo.memory.tree import Tree

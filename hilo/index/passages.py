@@ -12,7 +12,7 @@ from hilo.memory.paths import is_contents_page
 from hilo.memory.projects.labels import without_project_name
 from hilo.memory.tree import PROFILE
 from hilo.text import conflicts, dates, front_matter
-from hilo.text.markdown import Block, blocks
+from hilo.text.markdown import Block, blocks, outline
 from hilo.text.sentences import sentence_ends
 
 MAX_CHARS = 900  # only a long sentence, or a text without any, comes near this
@@ -64,7 +64,7 @@ def _passages(path: str, text: str) -> list[Passage]:
     found: list[Passage] = []
     childless: list[Passage] = []  # the last heading, until something stands under it
     level = 0
-    for block in blocks(text):
+    for block in outline(text) or blocks(text):
         if block.kind == "Heading":
             if block.level <= level:
                 found += childless
@@ -121,6 +121,8 @@ class _Note:
 
     def block(self, block: Block, heading: str, day: date | None) -> list[Passage]:
         """A short block whole; a long list item or table by its parts, each under the block's opening line."""
+        if block.kind == "Bullets":
+            return self._bullets(block, heading, day)
         parts = block.children
         if not parts or (block.kind == "Item" and len(self._text(block.first, block.last)) <= _WHOLE_ITEM_CHARS):
             return self._span(block.first, block.last, heading, day)
@@ -135,14 +137,21 @@ class _Note:
             line = max(line, part.last + 1)
         return found + self._span(line, block.last, inner, day)
 
+    def _bullets(self, run: Block, heading: str, day: date | None) -> list[Passage]:
+        day_of, is_contents = dates.leading_date, self._is_contents
+        return [
+            Passage(number, number, line.rstrip(), heading, day_of(line[2:]) or day, is_contents and _points(line[2:]))
+            for number, line in enumerate(self._lines[run.first : run.last + 1], run.first + 1)
+        ]
+
     def _span(self, first: int, last: int, heading: str, day: date | None, signpost: bool = False) -> list[Passage]:
         whole = self._text(first, last)
         if "<!--" in whole and whole.lstrip().startswith("<!--"):
             whole = _COMMENT.sub(lambda comment: "\n" * comment[0].count("\n"), whole)
         said = unmarked(whole)
-        day = dates.split_leading_date(said)[0] or day
-        signpost = signpost or (self._is_contents and _POINTER.search(said) is not None)
-        if first == last and len(whole) <= _USUAL_CHARS:  # most passages
+        day = dates.leading_date(said) or day
+        signpost = signpost or (self._is_contents and _points(said))
+        if first == last and len(whole) <= _USUAL_CHARS:
             return (
                 [Passage(first + 1, first + 1, whole.strip(), heading, day, signpost)] if _LETTER.search(said) else []
             )
@@ -156,6 +165,10 @@ class _Note:
 
     def _text(self, first: int, last: int) -> str:
         return "\n".join(self._lines[first : last + 1])
+
+
+def _points(said: str) -> bool:
+    return _POINTER.search(said) is not None
 
 
 def _under(headings: str, title: str) -> str:

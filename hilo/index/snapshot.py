@@ -1,5 +1,6 @@
 """The index of a tree: one SQLite file that is replaced whole and never written to."""
 
+import hashlib
 import json
 import sqlite3
 from dataclasses import dataclass, fields
@@ -9,7 +10,7 @@ from hilo.memory.tree import Tree
 from hilo.text.tokens import stemmer_deviations
 
 # Raise this when the tables, the passages or the words change. Vectors carry over as long as their table stands.
-FORMAT = 7
+FORMAT = 8
 # A passage's id is its note's id and its place in that note, so a match needs no lookup to be placed.
 PLACE_BITS = 21
 SIGNPOST, ASKS, ONLY_ASKS, OPENS_SECTION, CONTINUES_TURN = 1, 2, 4, 8, 16  # flags in a note's outline
@@ -62,6 +63,10 @@ class About:
 
 def snapshot_file(tree: Tree) -> Path:
     return tree.runtime / "hilo-memory.sqlite3"
+
+
+def digest(text: str) -> bytes:
+    return hashlib.blake2b(text.encode(), digest_size=16).digest()
 
 
 def recipe(tree: Tree) -> str:

@@ -1,6 +1,5 @@
 """Giving passages their vectors: reused by content where possible, embedded otherwise."""
 
-import hashlib
 import sqlite3
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable
@@ -10,6 +9,7 @@ from typing import TYPE_CHECKING
 from hilo.errors import HiloError
 from hilo.index.embedders import Embedder, edition
 from hilo.index.passages import gist
+from hilo.index.snapshot import digest
 from hilo.memory.tree import Tree
 
 if TYPE_CHECKING:
@@ -26,10 +26,6 @@ _LOOKUP = "SELECT vector FROM vectors WHERE digest = ?"
 class VectorSizeError(HiloError):
     def __init__(self) -> None:
         super().__init__("The embedding model now gives vectors of another size.", "Run `hilo index --rebuild`.")
-
-
-def digest(text: str) -> bytes:
-    return hashlib.blake2b(text.encode(), digest_size=16).digest()
 
 
 def packed(vectors: "NDArray[np.float32]") -> list[bytes]:

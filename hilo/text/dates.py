@@ -44,6 +44,11 @@ def first_date(text: str) -> date | None:
     return parse(found[0]) if found else None
 
 
+def leading_date(text: str) -> date | None:
+    found = _compiled(_LEADING).match(text)
+    return parse(found[1]) if found else None
+
+
 def split_leading_date(text: str) -> tuple[date | None, str]:
     found = _compiled(_LEADING).match(text)
     day = parse(found[1]) if found else None

@@ -1,5 +1,6 @@
 """The block structure of a markdown text, with line numbers."""
 
+import re
 from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -10,6 +11,9 @@ from hilo.text.front_matter import FRONT_MATTER, has_only_fields
 
 _KINDS = {"Heading", "Paragraph", "Item", "CodeBlock", "HtmlBlock", "Table", "TableHead", "TableRow"}
 _MAX_DEPTH = 8
+# A short bullet of one line that opens no other block and is no task.
+_BULLET = r"[-*] (?!\d+[.)]|\[[xX]\])(?:\*\*|[`\[\"(])?[^\W_].{,400}(?:\n|\Z)"
+_OUTLINE_PART = re.compile(rf"(#{{1,6}}) .*\n?|((?:{_BULLET})++)|\n+")
 
 
 @dataclass(slots=True)
@@ -23,15 +27,26 @@ class Block:
     children: list["Block"] = field(default_factory=list)
 
 
+def outline(text: str) -> list[Block] | None:
+    """The blocks of a note that is only headings and short bullets, as Hilo writes them; None for any other.
+
+    No parser is needed for those, and each run of bullets comes as one block of the kind "Bullets".
+    """
+    (found, text), at, line = _front_matter_apart(text), 0, 0
+    while part := _OUTLINE_PART.match(text, at):
+        if part[1]:
+            found.append(Block("Heading", line, line, len(part[1])))
+        elif part[2]:
+            found.append(Block("Bullets", line, line + part[2].count("\n", 0, -1)))
+        at, line = part.end(), line + part[0].count("\n")
+    return found if at == len(text) and "\r" not in text else None
+
+
 def blocks(text: str) -> list[Block]:
     import pyromark
 
     page = Block("Page", 0, 0)
-    if (front := FRONT_MATTER.match(text)) and has_only_fields(front[1]):
-        header = front[0].removesuffix("\n")
-        last = header.count("\n")
-        page.children.append(Block("FrontMatter", last - header.lstrip().count("\n"), last))
-        text = "\n" * last + text[len(header) :]
+    page.children, text = _front_matter_apart(text)
     text = text.expandtabs(4)  # or a tab-indented item would begin on the line before it
     line_ends = list(accumulate(len(line) + 1 for line in text.encode().split(b"\n")))
     enclosing = [(page, line_ends[-1])]
@@ -52,6 +67,15 @@ def blocks(text: str) -> list[Block]:
             enclosing[-1][0].children.append(block)
             enclosing.append((block, span["end"]))
     return list(_with_gaps(page.children, text.split("\n")))
+
+
+def _front_matter_apart(text: str) -> tuple[list[Block], str]:
+    """Its block, if there is any, and the text with blank lines in its place."""
+    if not ((front := FRONT_MATTER.match(text)) and has_only_fields(front[1])):
+        return [], text
+    header = front[0].removesuffix("\n")
+    last = header.count("\n")
+    return [Block("FrontMatter", last - header.lstrip().count("\n"), last)], "\n" * last + text[len(header) :]
 
 
 def _with_gaps(found: list[Block], lines: list[str]) -> Iterator[Block]:

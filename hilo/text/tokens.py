@@ -59,8 +59,11 @@ def words(text: str) -> list[str]:
 
 def stems(text: str) -> str:
     """The stems of the text's words, then those of the words' parts, with spaces between them."""
-    whole = " ".join(map(_STEMS_OF_CHUNK.__getitem__, text.split()))
-    return " ".join([whole, *map(stem, parts)]) if (parts := word_parts(text)) else whole
+    found = " ".join(map(_STEMS_OF_CHUNK.__getitem__, text.split()))
+    if "\t" not in found:
+        return found
+    pieces = found.split("\t")
+    return " ".join(["".join(pieces[::2]), *pieces[1::2]])
 
 
 def word_parts(text: str) -> list[str]:
@@ -103,12 +106,16 @@ def _snowball(word: str) -> str:
 
 
 class _StemsOfChunk(dict[str, str]):
-    """Indexing looks up millions of words, and a dict does that in a third of lru_cache's time."""
+    """The stems of what stands between two spaces, and then, between two tabs, those of any parts.
+
+    Indexing looks up millions of words, and a dict does that in a third of lru_cache's time.
+    """
 
     def __missing__(self, chunk: str) -> str:
         if len(self) >= _CACHED_WORDS:
             self.clear()
-        found = self[chunk] = " ".join(map(stem, words(chunk)))
+        whole, parts = " ".join(map(stem, words(chunk))), " ".join(map(stem, word_parts(chunk)))
+        found = self[chunk] = f"{whole}\t{parts}\t" if parts else whole
         return found
 
 

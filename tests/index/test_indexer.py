@@ -14,6 +14,7 @@ from hilo.index.embedders import embedder_for
 from hilo.index.indexer import freshness, refresh
 from hilo.index.snapshot import snapshot_file
 from hilo.memory import credentials
+from hilo.search.searcher import search_texts
 from tests.support.homes import make_agent, write_notes
 
 NOTES = {"people.md": "# People\n- Priya is the accountant\n- Mara likes tea\n", "shop.md": "- The shop sells cups\n"}
@@ -194,3 +195,8 @@ def test_status_and_keyword_search_load_no_heavy_library():
         "print({'onnxruntime', 'openai', 'huggingface_hub', 'pyromark'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
+
+
+def test_a_note_is_found_by_its_aliases():
+    notes = {"k8s.md": "---\naliases: [Kubernetes]\n---\n# Cluster\n- It has three nodes\n", "tea.md": "- Three cups\n"}
+    assert "- It has three nodes" in [it.text for it in search_texts(notes, "kubernetes")]

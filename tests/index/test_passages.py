@@ -1,4 +1,5 @@
 from datetime import date
+from unittest import mock
 
 import pytest
 from hypothesis import given, settings
@@ -112,3 +113,15 @@ def test_no_word_is_lost_and_every_passage_is_on_its_lines(fragments):
         assert passage.text in "\n".join(lines[passage.start_line - 1 : passage.end_line])
     kept = " ".join(f"{passage.heading} {passage.text}" for passage in found)
     assert all(f"w{number}w" in kept for number, each in enumerate(fragments) if each == "WORD")
+
+
+OPENINGS = st.sampled_from(["- ", "* ", "- a", "# ", "## ", "####### ", "\n- "])
+WORDS = st.sampled_from(["2026-03-09: ", "**b** ", "[a](b.md)", "[x] ", "[a]: b", "1. ", "é ", "|", "<!-- c -->", "\t"])
+
+
+@settings(max_examples=150)
+@given(st.lists(st.tuples(OPENINGS, WORDS, WORDS).map("".join), max_size=3), st.sampled_from(["a.md", "MEMORY.md"]))
+def test_a_plain_outline_is_read_as_the_parser_would_read_it(lines, path):
+    with mock.patch("hilo.index.passages.outline", return_value=None):
+        parsed = passages(path, "\n".join(lines))
+    assert passages(path, "\n".join(lines)) == parsed
