@@ -194,8 +194,9 @@ class Log:
     def _is_copied_from_another_conversation(self, entry: Entry) -> bool:
         alike = self._db.execute(
             "SELECT text, at, pruned FROM messages INDEXED BY messages_by_host_id WHERE harness <> 'claude-code'"
-            " AND agent = ? AND harness = ? AND id = ? AND at = ? AND role = ? AND workspace IS ? AND user IS ?",
-            (*self._key, entry.id, entry.at, entry.role, entry.workspace, entry.user),
+            " AND agent = ? AND harness = ? AND id = ? AND at = ? AND role = ? AND workspace IS ? AND user IS ?"
+            " AND conversation <> ?",
+            (*self._key, entry.id, entry.at, entry.role, entry.workspace, entry.user, entry.conversation),
         )
         return any(self._says_the_same(stored, entry) for stored in alike.fetchall())
 

@@ -22,7 +22,6 @@ Role = Literal["user", "assistant", "tool"]
 
 _WAITING = "agent = ? AND state IN ('pending', 'frozen')"
 _HELD = "INDEXED BY held_messages WHERE agent = ? AND is_held AND state = 'skipped' AND at >= ?"
-_WAITS_AGAIN = "iif(is_held OR pruned IS NOT NULL, 'skipped', 'pending')"
 # Neither a step nor, on a client, something that a second reading added.
 TALK = "role <> 'tool' AND (covered_chars = 0 OR covered_chars < length(text))"
 _ROWS_AT_ONCE, _ROWS_AN_INSERT = 5_000, 100
@@ -257,7 +256,7 @@ def freeze(db: Database, seqs: Iterable[int]) -> None:
 
 def thaw(db: Database, seqs: Iterable[int]) -> None:
     """Make frozen messages pending again. What earlier runs covered of each stays covered."""
-    db.executemany(f"UPDATE messages SET state = {_WAITS_AGAIN} WHERE seq = ?", zip(seqs))
+    db.executemany("UPDATE messages SET state = iif(pruned IS NULL, 'pending', 'skipped') WHERE seq = ?", zip(seqs))
 
 
 def skip(db: Database, seqs: Iterable[int]) -> None:
@@ -270,7 +269,8 @@ def cover(db: Database, seq: int, through: int, *, whole: bool, read: bool) -> N
         done = "UPDATE messages SET covered_chars = ?, state = ?, is_held = 0 WHERE seq = ?"
         db.execute(done, (through, "covered" if read else "skipped", seq))
     else:
-        db.execute(f"UPDATE messages SET covered_chars = ?, state = {_WAITS_AGAIN} WHERE seq = ?", (through, seq))
+        waits = "UPDATE messages SET covered_chars = ?, state = iif(is_held, 'skipped', 'pending') WHERE seq = ?"
+        db.execute(waits, (through, seq))
 
 
 def requeue(db: Database, starts: Iterable[tuple[int, int]]) -> None:
