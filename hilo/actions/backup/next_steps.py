@@ -10,6 +10,8 @@ from hilo.home.keys import api_key
 from hilo.home.layout import Home
 from hilo.home.settings import VARIABLE_NAME, agent_settings, node_settings
 from hilo.memory.credentials import redact
+from hilo.memory.notes_folders.tree import load_all
+from hilo.memory.tree import Tree
 
 
 def next_steps(home: Home, manifest: Manifest) -> list[str]:
@@ -41,3 +43,6 @@ def _missing_sources(home: Home, name: str) -> Iterator[str]:
         for source in sources.of_agent(db, name):
             if not (source.is_export or source.path.exists()):
                 yield f"A source of {name} at {sources.missing(source.path)}"
+    for folder in load_all(Tree(home.agent_folder(name)))[0]:
+        if not folder.memory.is_dir():
+            yield f"A source of {name} at {sources.missing(folder.memory)}"

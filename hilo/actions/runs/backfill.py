@@ -1,14 +1,15 @@
-"""Taking in older sessions, or having a better connection redo them."""
+"""Taking in older sessions and held messages, or having a better connection redo them."""
 
 import math
 from dataclasses import astuple, dataclass, replace
+from datetime import datetime
 
 from hilo.actions.conversations.capture import capture
 from hilo.actions.conversations.sources import estimate_since, parse_since, widen_since
 from hilo.actions.notes.index import Progress, refresh_after_run
 from hilo.actions.runs.consolidate import SUCCESSES, Consolidation, start
 from hilo.actions.runs.estimate import cost, nights
-from hilo.capture.messages import pending_size, size_of
+from hilo.capture.messages import Estimate, any_held, held_size, pending_size, size_of
 from hilo.consolidate import runs
 from hilo.consolidate.batch import MAX_CONVERSATIONS
 from hilo.consolidate.cost import prices
@@ -33,6 +34,8 @@ class BackfillEstimate:
     estimated_dollars: float | None
     payer: str | None
     nights: int | None = None
+    # Those of the older messages that are stored already, and that no other run takes.
+    held_messages: int = 0
 
 
 def estimate_backfill(agent: Agent, since: str, redo: bool) -> BackfillEstimate:
@@ -42,28 +45,38 @@ def estimate_backfill(agent: Agent, since: str, redo: bool) -> BackfillEstimate:
     older = estimate_since(agent, moment)
     with database.connect(agent.home) as db:
         pending, done = pending_size(db, agent.name), size_of(db, redoable(db, agent, moment))
-    groups = map(astuple, [older, pending, *([done] if redo else [])])
-    messages, chars, conversations = map(sum, zip(*groups, strict=True))
-    chars += messages * _TAG_CHARS
-    batches = math.ceil(max(chars / agent.settings.batch_chars, conversations / MAX_CONVERSATIONS))
-    tokens, dollars = cost(agent, batches, round(chars / prices.bytes_per_token(agent.settings.model)))
-    counts = (older.messages, pending.messages, done.messages, done.messages if redo else 0)
+        held = held_size(db, agent.name, moment)
+    batches, tokens, dollars = cost_of(agent, older, held, pending, *([done] if redo else []))
+    counts = (older.messages + held.messages, pending.messages, done.messages, done.messages if redo else 0)
     return BackfillEstimate(
-        agent.settings.connection, *counts, batches, tokens, dollars, payer(agent), nights(agent, tokens)
+        agent.settings.connection, *counts, batches, tokens, dollars, payer(agent), nights(agent, tokens), held.messages
     )
 
 
+def cost_of(agent: Agent, *sizes: Estimate) -> tuple[int, int, float | None]:
+    """The batches, tokens and dollars that it takes to consolidate so many messages."""
+    messages, chars, conversations = map(sum, zip(*map(astuple, (Estimate(), *sizes)), strict=True))
+    chars += messages * _TAG_CHARS
+    batches = math.ceil(max(chars / agent.settings.batch_chars, conversations / MAX_CONVERSATIONS))
+    return batches, *cost(agent, batches, round(chars / prices.bytes_per_token(agent.settings.model)))
+
+
 def backfill(agent: Agent, since: str, redo: bool, on_batch: Progress = lambda done, total: None) -> Consolidation:
-    """Start run after run, until nothing is pending or one halts. The result sums them, under the last one's id."""
+    """Start run after run, until nothing waits or one halts. The result sums them, under the last one's id."""
     moment = parse_since(since, agent.settings.zone)
     with sole_runner(agent) as db:
         widen_since(agent, moment)
         if redo:
             requeue_redoable(db, agent, moment)
-    total = start(agent, kind=runs.BACKFILL, on_batch=on_batch)
-    while total.outcome in SUCCESSES and total.pending_messages:
-        total = _sum(total, start(agent, kind=runs.BACKFILL, on_batch=on_batch))
+    total = start(agent, kind=runs.BACKFILL, since=moment, on_batch=on_batch)
+    while total.outcome in SUCCESSES and not total.stopped and (total.pending_messages or _any_held(agent, moment)):
+        total = _sum(total, start(agent, kind=runs.BACKFILL, since=moment, on_batch=on_batch))
     return replace(total, warnings=total.warnings + refresh_after_run(agent)) if total.outcome in SUCCESSES else total
+
+
+def _any_held(agent: Agent, since: datetime | None) -> bool:
+    with database.connect(agent.home) as db:
+        return any_held(db, agent.name, since)
 
 
 def _sum(earlier: Consolidation, later: Consolidation) -> Consolidation:
@@ -71,7 +84,7 @@ def _sum(earlier: Consolidation, later: Consolidation) -> Consolidation:
         return replace(earlier, pending_messages=later.pending_messages)
     return replace(
         later,
-        outcome=earlier.outcome if later.outcome == "saved" else later.outcome,
+        outcome=earlier.outcome if earlier.run and later.outcome == "saved" else later.outcome,
         batches_verified=earlier.batches_verified + later.batches_verified,
         batches_total=earlier.batches_total + later.batches_total,
         warnings=list(dict.fromkeys(earlier.warnings + later.warnings)),
