@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from hilo.cli.common import AgentOption, HomeOption, JsonOption, command_group, load_agent
-from hilo.cli.diffs import DryRunOption
+from hilo.cli.diffs import DryRunOption, print_unified
 from hilo.cli.output import Cell, print_json, print_list, print_table, say, warn
 from hilo.cli.whose import Whose, with_whose
 from hilo.errors import UsageError
@@ -114,6 +114,32 @@ def assign(
         raise UsageError("Give notes of one tree and then a project, or else --apply.", "Try `hilo project assign`.")
     view = replace(whose, tree=scopes[0]).named_or_own()
     _print_assigned(labelling.assign(view, paths, words[-1], dry_run=dry_run), as_json)
+
+
+@app.command()
+@with_whose
+def move(
+    place: Annotated[str, typer.Argument(help="PATH:LINES as search cites them, or a memory's id.")],
+    project: Annotated[str, typer.Argument(help="A project's name, a folder or `general`.")],
+    dry_run: DryRunOption = False,
+    *,
+    whose: Whose,
+    as_json: JsonOption = False,
+) -> None:
+    """Move lines of a note to another project."""
+    from hilo.actions.projects.move import move as move_place
+    from hilo.memory.references import locate
+
+    done = move_place(locate(whose.view(), place, whose.tree), project, dry_run=dry_run)
+    if as_json:
+        print_json(done)
+        return
+    for note in done.notes:
+        print_unified(note.diff)
+    if done.revision:
+        say(f"Moved to {done.project}. `hilo undo {done.revision}` takes it back.", "green")
+    else:
+        say("Nothing was changed.")
 
 
 @app.command()

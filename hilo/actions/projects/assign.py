@@ -46,14 +46,28 @@ class Proposal:
 
 def assign(view: View, given: Sequence[str], name_or_folder: str, *, dry_run: bool = False) -> Assigned:
     """Label notes, or all the notes of folders, by their front matter. No note moves."""
-    is_general = name_or_folder.strip().casefold() == GENERAL
-    project = None if is_general else chosen(view, name_or_folder, of_anyone=True)
-    if project and not project.id:
-        raise UsageError(f"{name_or_folder[:200]} is excluded, and is no project.", "See `hilo project list`.")
+    project = destination(view, name_or_folder)
     with database.connect(view.home) as db, reversal.up_to_date(db, view) as trees:
         notes = readable_notes(db, view.tree)[0]
         wanted = {path: project for it in given for path in _notes_at(view.tree, notes, it)}
         return _label(db, view, trees, notes, wanted, dry_run)
+
+
+def destination(view: View, name_or_folder: str) -> Project | None:
+    """The project that notes are to belong to, or None for `general`."""
+    is_general = name_or_folder.strip().casefold() == GENERAL
+    project = None if is_general else chosen(view, name_or_folder, of_anyone=True)
+    if project and not project.id:
+        raise UsageError(f"{name_or_folder[:200]} is excluded, and is no project.", "See `hilo project list`.")
+    return project
+
+
+def require_not_for_every_session(tree: Tree, path: str) -> None:
+    if _is_for_every_session(tree, path):
+        raise UsageError(
+            f"{path} is given to every session, and cannot belong to a project.",
+            "Move a project's lines to projects/NAME/INSTRUCTIONS.md or projects/NAME/INDEX.md.",
+        )
 
 
 def propose(view: View) -> list[Proposal]:
@@ -94,11 +108,7 @@ def _notes_at(tree: Tree, notes: Mapping[str, str], given: str) -> list[str]:
     path = paths.checked(given.removeprefix(f"{tree.memory}/"))
     for spelling in map(paths.folded, spellings(path)):
         if found := [it for it in notes if f"{paths.folded(it)}/".startswith(f"{spelling}/")]:
-            if _is_for_every_session(tree, found[0]):
-                raise UsageError(
-                    f"{found[0]} is given to every session, and cannot belong to a project.",
-                    "Move a project's lines to projects/NAME/INSTRUCTIONS.md or projects/NAME/INDEX.md.",
-                )
+            require_not_for_every_session(tree, found[0])
             return found
     raise HiloError(f"There is no note or folder {path}.", "Nothing was changed. Name it as `hilo search` does.")
 
