@@ -9,16 +9,17 @@ from hilo.errors import HiloError, UsageError
 from hilo.home import database
 from hilo.home.database import Database
 from hilo.home.layout import Home
-from hilo.memory import memories, reversal, revisions
+from hilo.memory import memories, memos, reversal, revisions
 from hilo.memory.agent import Agent
 from hilo.memory.changes import OWNER, Change, Draft
 from hilo.memory.history import ledger
 from hilo.memory.history.diffs import described
 from hilo.memory.projects.labels import GENERAL
+from hilo.memory.tree import change_mark
 from hilo.memory.view import View
 from hilo.review import marks
 from hilo.review.findings import Finding, Remedy
-from hilo.review.survey import survey
+from hilo.review.survey import period, survey
 from hilo.text import lines
 
 
@@ -39,6 +40,11 @@ class Settled:
 
 def review(view: View, project: str | None = None) -> Review:
     """`project` is a name, a folder or `general`. Without one, every project is looked at."""
+    basis = (view.agent.name, project, change_mark(view.home.database_file.stat()), period())
+    return memos.kept(view.tree, "review", lambda: _review(view, project), basis)
+
+
+def _review(view: View, project: str | None) -> Review:
     wanted = projects.chosen(view, project) if project and project.lower() != GENERAL else None
     with database.connect(view.home) as db:
         found, dismissed = survey(db, view), marks.marked(db, view.agent.name, marks.DISMISSED)

@@ -2,7 +2,7 @@
 
 import sqlite3
 from collections.abc import Mapping
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, suppress
 from dataclasses import dataclass, field
 from datetime import datetime
 
@@ -15,7 +15,8 @@ from hilo.index.snapshot import Snapshot, is_damage, outdated, recipe, snapshot_
 from hilo.index.staging import Staging, staging_file
 from hilo.index.vectors import Journal, Progress, discard_journal, drop_all, reuse, unembedded
 from hilo.index.writer import update_notes
-from hilo.memory.tree import Listing, Tree
+from hilo.memory import memos
+from hilo.memory.tree import Listing, Tree, change_mark
 
 # With more than this to embed, the new text is published first, so that keyword search need not wait for vectors.
 _LONG_EMBEDDING = 1_000
@@ -48,12 +49,23 @@ class Freshness:
 
 
 def freshness(tree: Tree, settings: AgentSettings) -> Freshness:
-    listed, settings = tree.list().notes, settings_for(tree, settings)
+    return memos.kept(tree, "freshness", lambda: _freshness(tree, settings), (snapshot_mark(tree), settings))
+
+
+def snapshot_mark(tree: Tree) -> str | None:
+    """A string that changes whenever a snapshot is published. None if there is none."""
+    with suppress(OSError):
+        return change_mark(snapshot_file(tree).stat())
+    return None
+
+
+def _freshness(tree: Tree, settings: AgentSettings) -> Freshness:
+    listing, settings = memos.listing(tree), settings_for(tree, settings)
     if (snapshot := Snapshot.open(tree)) is None:
-        return Freshness(None, 0, len(listed), not settings.semantic)
+        return Freshness(None, 0, len(listing.notes), not settings.semantic)
     with closing(snapshot):
         about = snapshot.about
-        changed = outdated(snapshot.marks if about.recipe == recipe(tree) else {}, listed)
+        changed = listing.within_reach(outdated(snapshot.marks if about.recipe == recipe(tree) else {}, listing.notes))
         fit = not settings.semantic or (about.model == chosen_edition(settings) and not about.unembedded)
         return Freshness(datetime.fromisoformat(about.built_at), about.passages, len(changed), fit)
 
@@ -111,7 +123,7 @@ def _refresh(tree: Tree, embedder: Embedder | None, rebuild: bool, progress: Pro
         reusable = None if rebuild else previous
         base = reusable if reusable and reusable.about.recipe == recipe(tree) else None
         model = reusable.about.model if reusable else None
-        changed = outdated(base.marks if base else {}, listing.notes)
+        changed = listing.within_reach(outdated(base.marks if base else {}, listing.notes))
         vectors_fit = embedder is None or edition(embedder) == model
         if base and not changed and vectors_fit and (embedder is None or not base.about.unembedded):
             if embedder:
@@ -150,7 +162,7 @@ def _refresh(tree: Tree, embedder: Embedder | None, rebuild: bool, progress: Pro
 
 def _result(tree: Tree, listing: Listing, published: bool, embedded: int = 0, error: str | None = None) -> IndexResult:
     with closing(Snapshot(snapshot_file(tree))) as snapshot:
-        about, warnings = snapshot.about, listing.problems + _problems(snapshot.db)
+        about, warnings = snapshot.about, listing.problems + listing.skipped + _problems(snapshot.db)
     if error:
         warnings.append(f"Only keywords were indexed. {error}")
     reused = 0 if error else about.passages - about.unembedded - embedded

@@ -1,13 +1,13 @@
 """What has been worked out from all of a tree's notes, kept until one of them changes.
 
-Only code inside `Memos.in_use` gets anything kept. Everywhere else these functions look at the files, as writers must.
+Only code inside `Memos.in_use` gets anything kept. Everywhere else these functions look at the files each time.
 """
 
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Protocol, TypeVar
 
 from hilo.memory.tree import Listing, Tree
@@ -27,6 +27,7 @@ class Watch(Protocol):
 class _OfTree:
     watch: Watch
     listing: Listing = field(default_factory=Listing)
+    is_doubted: bool = True
     # By name: the basis and the value. Replaced whole on a change, so that work under way cannot store into the new.
     values: dict[str, tuple[object, Any]] = field(default_factory=dict)
     # By name and path: the note's change mark and the value.
@@ -42,7 +43,11 @@ class Memos:
         self._lock = threading.Lock()
 
     @contextmanager
-    def in_use(self) -> Iterator[None]:
+    def in_use(self, *, look: bool) -> Iterator[None]:
+        """With `look`, the files are listed again, as a writer needs: a watch misses edits from another computer."""
+        with self._lock:
+            for held in self._trees.values() if look else ():
+                held.is_doubted = True
         token = _in_use.set(self)
         try:
             yield
@@ -52,16 +57,16 @@ class Memos:
     def of(self, tree: Tree) -> _OfTree:
         with self._lock:
             # Taken out and put back, so that the least lately used comes first.
-            held = self._trees[tree] = self._trees.pop(tree, None) or _OfTree(self._watch(tree))
+            held = self._trees.pop(tree) if tree in self._trees else _OfTree(self._watch(tree))
+            self._trees[tree] = held
             if len(self._trees) > _MOST_TREES:
                 self._trees.pop(next(iter(self._trees))).watch.close()
-            # An empty listing is never trusted: mounting a disk raises no event, and a failed listing leaves one.
-            if held.watch.may_have_changed() or not held.listing.notes:
-                before, held.listing = held.listing, Listing()
-                held.listing = tree.list()
-                if held.listing != before or not before.notes:
-                    held.values = {}
-            return _OfTree(held.watch, held.listing, held.values, held.of_notes)
+            if held.watch.may_have_changed() or held.is_doubted:
+                held.is_doubted = True  # it stays so if the listing fails
+                if (now := tree.list()) != held.listing:
+                    held.listing, held.values = now, {}
+                held.is_doubted = not now.notes  # mounting the notes' disk raises no event
+            return replace(held)
 
 
 _in_use = ContextVar[Memos | None]("memos", default=None)

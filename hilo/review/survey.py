@@ -2,14 +2,17 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 
+from hilo import clock
 from hilo.consolidate import live_handovers
 from hilo.home.database import Database
+from hilo.memory import memos
 from hilo.memory.paths import is_contents_page
 from hilo.memory.projects.catalog import Project, Projects
 from hilo.memory.projects.mentions import mentioned
-from hilo.memory.tree import UnreadableNoteError
+from hilo.memory.tree import Tree, UnreadableNoteError
 from hilo.memory.view import View
 from hilo.review import markup, stale
 from hilo.review.authors import Authors
@@ -20,6 +23,8 @@ from hilo.review.findings import KINDS, Finding
 from hilo.review.gone import gone_from
 from hilo.review.statements import Statement, statements_in
 from hilo.search.corpus import is_history
+
+_PERIOD_SECONDS = 600
 
 
 @dataclass(frozen=True)
@@ -32,23 +37,36 @@ class Survey:
 
 def survey(db: Database, view: View) -> Survey:
     tree, projects = view.tree, Projects.load(db)
-    listing = tree.list()
-    notes, warnings = dict[str, str](), list(listing.problems)
-    for path in sorted(listing.notes):
-        try:
-            notes[path] = tree.read(path) or ""
-        except UnreadableNoteError as error:
-            warnings.append(str(error))
+    of_notes = memos.kept(tree, "survey", lambda: _of_notes(db, tree, projects), (projects, period()))
     handovers = live_handovers.current(db, view, anyones=True) if tree.scope == "agent" else []
+    found = [*of_notes.findings, *stale.stale_handovers(handovers, projects)]
+    distinct = {it.id: it for it in found if not (it.project and it.project.excluded)}
+    return replace(of_notes, findings=sorted(distinct.values(), key=lambda it: list(KINDS).index(it.kind)))
+
+
+def period() -> int:
+    """A number that changes every few minutes. Findings also depend on the date, and on the projects' repositories."""
+    return int(clock.now().timestamp()) // _PERIOD_SECONDS
+
+
+def _of_notes(db: Database, tree: Tree, projects: Projects) -> Survey:
+    read = memos.of_each_note(tree, "texts", partial(_text_or_problem, tree))
+    notes = {path: text for path, text in read.items() if isinstance(text, str)}
+    warnings = [*memos.listing(tree).problems, *(str(it) for it in read.values() if not isinstance(it, str))]
     statements = _by_project(notes, projects)
     found = [
         *(it for path, text in notes.items() for it in markup.conflict_markers(path, text, projects)),
-        *markup.broken_links(tree, notes, list(listing.notes), projects),
-        *stale.stale_handovers(handovers, projects),
+        *markup.broken_links(tree, notes, list(read), projects),
         *_in_statements(db, Authors(db, tree), statements, projects),
     ]
-    distinct = {it.id: it for it in found if not (it.project and it.project.excluded)}
-    return Survey(sorted(distinct.values(), key=lambda it: list(KINDS).index(it.kind)), warnings, statements)
+    return Survey(found, warnings, statements)
+
+
+def _text_or_problem(tree: Tree, path: str) -> str | UnreadableNoteError:
+    try:
+        return tree.read(path) or ""
+    except UnreadableNoteError as error:
+        return error
 
 
 def _by_project(notes: Mapping[str, str], projects: Projects) -> dict[Project | None, list[Statement]]:

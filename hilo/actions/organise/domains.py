@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from hilo.errors import HiloError, UsageError
 from hilo.home import database
-from hilo.memory import paths, reversal, revisions
+from hilo.memory import memos, paths, reversal, revisions
 from hilo.memory.changes import OWNER, Change, Draft
 from hilo.memory.domains import INDEX_PAGE, description_in, domains_of, is_domain_page, with_description
 from hilo.memory.history import ledger
@@ -36,16 +36,18 @@ class Described:
 
 def list_domains(view: View) -> list[Domain]:
     """Every top-level folder, with its description if it is a domain."""
-    tree, pages = view.tree, {}
     with database.connect(view.home) as db:
-        revisions.recover(view.home, db, [tree.id])
-    notes = tree.list().notes
+        revisions.recover(view.home, db, [view.tree.id])
+    described, sizes = memos.kept(view.tree, "domains", lambda: _descriptions_and_sizes(view.tree))
+    return [Domain(name, described.get(name), sizes[name]) for name in _folders(view.tree)]
+
+
+def _descriptions_and_sizes(tree: Tree) -> tuple[dict[str, str], Counter[str]]:
+    notes, pages = memos.listing(tree).notes, {}
     for path in filter(is_domain_page, notes):
         with suppress(UnreadableNoteError):  # `hilo index` and `hilo classify` report it
             pages[path] = tree.read(path) or ""
-    described = domains_of(pages)
-    sizes = Counter(path.partition("/")[0] for path in notes if not paths.is_contents_page(path))
-    return [Domain(name, described.get(name), sizes[name]) for name in _folders(tree)]
+    return domains_of(pages), Counter(path.partition("/")[0] for path in notes if not paths.is_contents_page(path))
 
 
 def add_domain(view: View, name: str, description: str) -> Described:

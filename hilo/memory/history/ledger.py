@@ -7,6 +7,7 @@ from dataclasses import astuple
 from hilo import clock
 from hilo.errors import HiloError
 from hilo.home.database import Database, transaction
+from hilo.memory import memos
 from hilo.memory.changes import HAND_EDIT, Change, Draft
 from hilo.memory.history import catalog, cells, origins, versions
 from hilo.memory.history.versions import changes_of
@@ -93,6 +94,10 @@ def notice_hand_edits(db: Database, tree: Tree, author: str = HAND_EDIT) -> list
 
     The caller holds the tree's lock.
     """
+    return list(memos.kept(tree, "hand edits", lambda: _notice_hand_edits(db, tree, author)))
+
+
+def _notice_hand_edits(db: Database, tree: Tree, author: str) -> list[str]:
     listing = tree.take_stock(present_paths(db, tree))
     heads = db.execute("SELECT path, mark, revision FROM note_heads WHERE tree = ?", (tree.id,)).fetchall()
     marks, last_revisions = {path: mark for path, mark, _ in heads}, {path: revision for path, _, revision in heads}
