@@ -1,7 +1,7 @@
 """Finding the handovers that are in effect for a session."""
 
 import heapq
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import islice
 from sqlite3 import Row
 
@@ -63,6 +63,20 @@ def open_in(db: Database, view: View, projects: Projects, most: int | None = Non
 
     found = (Handover.from_row(row) for row in rows() if first_open_item(row["text"]))
     return list(islice(found, most))
+
+
+def open_of_project(db: Database, agent: str, project_ids: Sequence[int | None], most: int) -> list[Handover]:
+    """Up to `most` of anyone's handovers with open work, newest first. The id None stands for no project."""
+    sql = (
+        f"SELECT {COLUMNS} FROM handovers AS it INDEXED BY open_handovers_by_project"
+        " WHERE agent = ? AND project IS ? AND state = 'live' AND NOT closed AND had_open_work AND NOT EXISTS ("
+        "  SELECT 1 FROM handovers WHERE agent = it.agent AND conversation = it.conversation AND state = 'live'"
+        "  AND (through, id) > (it.through, it.id) AND user_tree IS it.user_tree"
+        ") ORDER BY through DESC"
+    )
+    each = (map(Handover.from_row, db.execute(sql, (agent, it))) for it in project_ids)
+    newest = heapq.merge(*each, key=lambda it: it.through, reverse=True)
+    return list(islice((it for it in newest if first_open_item(it.text)), most))
 
 
 def _is_visiting(view: View) -> bool:

@@ -106,10 +106,14 @@ def _written_out(said: Said) -> str:
 
 
 def _folded(run: list[Said]) -> str:
-    steps = [step for it in run if (step := Step.parse(it.text))]
+    return f"[{run[0].citation}: {steps_in_words([it.text for it in run])}]"
+
+
+def steps_in_words(texts: Sequence[str]) -> str:
+    steps = [step for it in texts if (step := Step.parse(it))]
     commands, paths = [it for it in steps if it.kind == "command"], [path for it in steps for path in it.paths]
     failed = sum(it.failed for it in commands)
     ran = count(len(commands), "command") + f" ({failed} failed)" * bool(failed) if commands else None
     edited = f"edited {first_few(list(dict.fromkeys(paths)), 3)}" if paths else None
-    done = "; ".join(filter(None, (ran, edited))) or count(len(run), "step")
-    return f"[{run[0].citation}: {' '.join(done.split())}]"
+    done = "; ".join(filter(None, (ran, edited))) or count(len(texts), "step")
+    return " ".join(done.split())

@@ -15,8 +15,14 @@ MOST_LISTED = 10_000
 
 
 def list_conversations(
-    view: View, limit: int, project: str | None = None, since: str | None = None, until: str | None = None
+    view: View,
+    limit: int,
+    project: str | None = None,
+    since: str | None = None,
+    until: str | None = None,
+    after: str | None = None,
 ) -> Timeline:
+    """`after` names the last conversation of the page before."""
     if not 1 <= limit <= MOST_LISTED:
         raise UsageError(f"The limit is {limit}.", f"Use one from 1 to {MOST_LISTED:,}.")
     _require_some(view)
@@ -24,7 +30,7 @@ def list_conversations(
     chosen = chosen_or_general(view, project) if project else None
     its_id = chosen.id if chosen else 0 if project else None
     with database.connect(view.home) as db:
-        return timeline(Record(db, view), window, its_id, limit)
+        return timeline(Record(db, view), window, its_id, limit, after)
 
 
 def show_conversation(view: View, name: str, message: str | None = None) -> Stretch:

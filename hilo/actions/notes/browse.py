@@ -51,7 +51,7 @@ def topics(
         if project is None or project in _projects_in(tree, path, projects)
     ]
     found.sort(key=lambda note: note[1].startswith((f"{memories.FOLDER}/", "daily/")))
-    return [_topic(tree, path, projects) for tree, path in found[:limit]], len(found)
+    return [topic_of(tree, path, projects) for tree, path in found[:limit]], len(found)
 
 
 def note_counts(view: View) -> dict[Project, int]:
@@ -64,10 +64,10 @@ def note_counts(view: View) -> dict[Project, int]:
     return counts
 
 
-def project_names(view: View) -> list[str]:
-    """Every project's name, for the owner to choose from."""
+def known_projects(view: View) -> Projects:
+    """Every project, for the owner to choose from. None while the database is busy."""
     with stamps.reading(view) as stamper:
-        return sorted((it.name for it in stamper.projects), key=str.casefold)
+        return stamper.projects
 
 
 def _projects_in(tree: Tree, path: str, projects: Projects) -> set[Project | None]:
@@ -78,7 +78,7 @@ def _projects_in(tree: Tree, path: str, projects: Projects) -> set[Project | Non
     return {label.project(projects) for label in labels_by_line(path, text).labels}
 
 
-def _topic(tree: Tree, path: str, projects: Projects) -> Topic:
+def topic_of(tree: Tree, path: str, projects: Projects) -> Topic:
     try:
         note = tree.read(path) or ""
     except HiloError as error:

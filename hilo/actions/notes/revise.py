@@ -71,6 +71,12 @@ def revise(target: Located, text: str, etag: str | None, *, kind: str | None = N
     return Revised(memory_id, tree.scope, path, etag_of(edited), revision, described(change).diff)
 
 
+def as_edited(text: str) -> str:
+    """Lines as an editor should offer them. One bullet is its bare words, since `revise` adds its marker and date."""
+    marker, _, words = _bullet(text)
+    return words if marker.strip() and "\n" not in text and unmarked(words) == words else text
+
+
 def _refiled(tree: Tree, change: Change, memory: memories.Memory, kind: str) -> list[Change]:
     """The change, as a move if the new kind needs one: only notes in lessons/ count as lessons."""
     new_kind = memories.checked_kind(kind)

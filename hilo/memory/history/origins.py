@@ -168,9 +168,12 @@ def afresh(db: Database, tree_id: str) -> Iterator[None]:
 
 def notes_holding(db: Database, tree_id: str, line: str, written_in: Collection[int] | None = None) -> list[str]:
     """The notes that hold a line now. With `written_in`, only where one of those revisions wrote it."""
+    return notes_with_digest(db, tree_id, digest(line), written_in)
+
+
+def notes_with_digest(db: Database, tree_id: str, key: int, written_in: Collection[int] | None = None) -> list[str]:
     rows = db.execute(
-        "SELECT path, revision FROM line_origins WHERE tree = ? AND digest = ? AND removed_in IS NULL",
-        (tree_id, digest(line)),
+        "SELECT path, revision FROM line_origins WHERE tree = ? AND digest = ? AND removed_in IS NULL", (tree_id, key)
     )
     return [path for path, revision in rows if written_in is None or revision in written_in]
 
@@ -230,6 +233,12 @@ def resting_on(db: Database, home: Home, messages: Iterable[int]) -> list[Restin
         for number in numbers_of(Tree(home.root / tree_id), path, line)
     }
     return sorted(found)
+
+
+def quoted_among(db: Database, messages: Iterable[int]) -> list[int]:
+    """Those of the messages that a line has ever quoted."""
+    sql = "SELECT DISTINCT message FROM line_sources WHERE message IN (SELECT value FROM json_each(?))"
+    return [seq for (seq,) in db.execute(sql, (json.dumps(list(messages)),))]
 
 
 def forget_tree(db: Database, tree_id: str) -> None:
