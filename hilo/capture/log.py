@@ -1,5 +1,6 @@
 """Turning what a host said into stored messages: redacted, and each stored only once."""
 
+import json
 import re
 import sqlite3
 from collections.abc import Sequence
@@ -28,9 +29,12 @@ class ChangedWordsError(Exception):
 class Log:
     """One agent's messages from one host."""
 
-    def __init__(self, db: Database, agent: Agent, harness: str, ids_are_unique: bool) -> None:
+    def __init__(
+        self, db: Database, agent: Agent, harness: str, ids_are_unique: bool, began_at: int | None = None
+    ) -> None:
+        """`began_at` is the first `seq` of an interrupted capture that this one goes on with."""
         self._db, self._key, self._ids_are_unique = db, (agent.name, harness), ids_are_unique
-        self._settings, self._newest_before = agent.settings, messages.newest(db)
+        self._settings, self._newest_before = agent.settings, began_at - 1 if began_at else messages.newest(db)
         self._knows_rewinds = rewound.any_of(db, agent.name)
         messages.prepare_to_add(db)
         self._mask = agent.tree.masked
@@ -116,6 +120,15 @@ class Log:
         if text := " ".join((self._purged.scrub(text) if self._purged else text).split())[:MAX_NAME_CHARS]:
             messages.entitle(self._db, self._key[0], self._name(conversation), text, committed)
 
+    def copies(self, entries: Sequence[Entry]) -> list[int]:
+        """The `seq` of each stored message that one of these entries repeats."""
+        if self._ids_are_unique:
+            same = "agent = ? AND harness = ? AND identity IN (SELECT value FROM json_each(?))"
+            identities = json.dumps([it.identity for it in entries if it.text])
+            found = self._db.execute(f"SELECT seq FROM messages WHERE {same}", (*self._key, identities))
+            return [seq for (seq,) in found]
+        return [stored["seq"] for it in entries for stored in self._in_other_conversations(it)]
+
     def withdraw(self, identity: str, at: str, *, keeps_lines: bool = False) -> None:
         """Take back a message, stored or not. With `keeps_lines`, what runs have made of it stays in the notes."""
         present = self._after_rewinds(identity, at)
@@ -176,7 +189,7 @@ class Log:
         """The identity to store under; None for a copy. An id reused with another time and text is a new message."""
         for identity in (entry.identity, digest(entry.identity, entry.at)):
             if (stored := self._stored(identity)) is None:
-                return None if self._is_copied_from_another_conversation(entry) else identity
+                return None if self._in_other_conversations(entry) else identity
             # A pruned message's digest no longer fits once some of its words are purged.
             if self._says_the_same(stored, entry) or (stored["pruned"] and stored["at"] == entry.at):
                 return None
@@ -191,14 +204,14 @@ class Log:
         ).fetchone()
         return row
 
-    def _is_copied_from_another_conversation(self, entry: Entry) -> bool:
+    def _in_other_conversations(self, entry: Entry) -> list[sqlite3.Row]:
         alike = self._db.execute(
-            "SELECT text, at, pruned FROM messages INDEXED BY messages_by_host_id WHERE harness <> 'claude-code'"
+            "SELECT seq, text, at, pruned FROM messages INDEXED BY messages_by_host_id WHERE harness <> 'claude-code'"
             " AND agent = ? AND harness = ? AND id = ? AND at = ? AND role = ? AND workspace IS ? AND user IS ?"
             " AND conversation <> ?",
             (*self._key, entry.id, entry.at, entry.role, entry.workspace, entry.user, entry.conversation),
         )
-        return any(self._says_the_same(stored, entry) for stored in alike.fetchall())
+        return [stored for stored in alike.fetchall() if self._says_the_same(stored, entry)]
 
     def _says_the_same(self, stored: sqlite3.Row, entry: Entry) -> bool:
         if stored["pruned"]:

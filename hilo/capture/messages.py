@@ -314,6 +314,16 @@ def withdraw(db: Database, seqs: Iterable[int]) -> None:
     db.execute(f"UPDATE messages SET state = 'skipped' WHERE {chosen} AND state = 'pending'", listed)
 
 
+def drop(db: Database, seqs: Iterable[int]) -> list[Role]:
+    """Delete those of the messages that no run has taken, so that they can be stored anew. Return their roles."""
+    dropped = db.execute(
+        "DELETE FROM messages WHERE seq IN (SELECT value FROM json_each(?))"
+        " AND iif(is_held, state = 'skipped', state = 'pending') AND covered_chars = 0 RETURNING role",
+        (json.dumps(list(seqs)),),
+    )
+    return [role for (role,) in dropped]
+
+
 def unsent(db: Database, agent: str, most: int, most_chars: int, *, talk_only: bool = False) -> list[Unsent]:
     """A client's oldest waiting messages, up to the one that reaches either limit."""
     found, chars = list[Unsent](), 0

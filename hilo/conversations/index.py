@@ -93,7 +93,8 @@ def catch_up(
     """Index what is new or changed, newest first, for about that long. True if nothing is left to do."""
     deadline = time.monotonic() + seconds
     _follow_forgettings(index, db, agent)
-    for done, block in enumerate(blocks := behind(index, db)):
+    blocks = sorted(behind(index, db), key=lambda it: _rough_time(db, agent, it), reverse=True)
+    for done, block in enumerate(blocks):
         if progress and done:
             progress(done, len(blocks))
         if done and time.monotonic() > deadline:
@@ -109,10 +110,17 @@ def is_current(index: Store, db: Database, agent: Agent) -> bool:
 
 
 def behind(index: Store, db: Database) -> list[int]:
-    """The blocks that differ from the messages, newest first."""
+    """The blocks that differ from the messages, the last one first."""
     stamps, last, held = _stamps(db), _last_seq(db), index.blocks()
     current = {it for it in held if (held[it].stamp, held[it].through) == (stamps.get(it, 0), _end_of(it, last))}
     return sorted((stamps.keys() | held.keys()) - current, reverse=True)
+
+
+def _rough_time(db: Database, agent: Agent, block: int) -> str:
+    """When the block's last message was said. An import stores old conversations after new ones."""
+    last = "SELECT at FROM messages NOT INDEXED WHERE seq BETWEEN ? AND ? AND agent = ? ORDER BY seq DESC LIMIT 1"
+    found = db.execute(last, (block << BLOCK_BITS, ((block + 1) << BLOCK_BITS) - 1, agent.name)).fetchone()
+    return str(found[0]) if found else ""
 
 
 def _read_block(index: Store, db: Database, agent: Agent, block: int) -> None:

@@ -59,6 +59,7 @@ class Entry(NamedTuple):
 
 ENTRY_FORMAT = "qIIIIIHBB"
 _PACKED = struct.Struct(f"={ENTRY_FORMAT}")
+_TIME = struct.Struct("=16xI12x")  # an entry's `at` alone
 
 
 @dataclass(frozen=True)
@@ -145,6 +146,10 @@ class Store:
 
     def entries(self, block: int) -> list[Entry]:
         return list(map(Entry._make, _PACKED.iter_unpack(self.outline(block))))
+
+    def last_said(self, block: int) -> int:
+        """The time of the block's newest passage."""
+        return max((at for (at,) in _TIME.iter_unpack(self.outline(block))), default=0)
 
     def postings(self, first: str, last: str) -> list[tuple[int, bytes]]:
         """Each block's postings of the terms from `first` to `last`."""

@@ -87,7 +87,9 @@ def _embed(
 def _wanted(opened: Store) -> Iterator[tuple[int, list[Entry]]]:
     """For each block that may lack vectors, the passages that do. Blocks past the most vectors lose theirs."""
     room = MOST_VECTORS
-    for number, block in reversed(opened.blocks().items()):
+    # An import stores old conversations after new ones, so a block's number does not tell its age.
+    by_age = sorted(opened.blocks().items(), key=lambda it: (opened.last_said(it[0]), it[0]))
+    for number, block in reversed(by_age):
         if room <= 0:
             if not block.is_embedded or opened.vector_count(number):
                 with opened.writing():

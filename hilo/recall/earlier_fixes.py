@@ -85,7 +85,7 @@ def _earlier_failures(db: Database, view: View, projects: list[int], fault: Faul
     sql = (
         "SELECT * FROM messages WHERE seq IN (SELECT seq FROM messages INDEXED BY steps_with_errors"
         " WHERE agent = ? AND project = ? AND role = 'tool' AND instr(text, char(10) || '! ') ORDER BY at DESC LIMIT ?)"
-        f" AND ({has_one}) ORDER BY seq DESC LIMIT {_MOST_COMPARED}"
+        f" AND ({has_one}) ORDER BY at DESC, seq DESC LIMIT {_MOST_COMPARED}"
     )
     rows = (row for it in projects for row in db.execute(sql, (view.agent.name, it, _NEWEST_FAILURES, *words)))
     newest = sorted(map(Message.from_row, rows), key=lambda it: (it.at, it.seq), reverse=True)

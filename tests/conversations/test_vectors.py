@@ -60,6 +60,17 @@ def test_the_newest_come_first_and_the_oldest_give_way(agent, db, embedded, monk
     assert counts(agent) == [0, 1]
 
 
+def test_history_that_is_stored_later_does_not_displace_what_was_said_later(agent, db, embedded, monkeypatch):
+    monkeypatch.setattr(vectors, "MOST_VECTORS", 1)
+    talk(agent, ("user", PUPPY))
+    db.execute("UPDATE sqlite_sequence SET seq = ? WHERE name = 'messages'", (1 << store.BLOCK_BITS,))
+    talk(agent, ("user", TAXES), conversation="old")
+    db.execute("UPDATE messages SET at = '2001-01-01T00:00:00.000+00:00' WHERE conversation = 'old'")
+    assert index.using(agent, lambda it: (index.catch_up(it, db, agent, seconds=0), list(it.blocks()))) == (False, [0])
+    index.refresh(agent)
+    assert (vectors.embed(agent), embedded) == (True, [PUPPY])
+
+
 def test_a_removal_takes_its_vector_and_leaves_the_others(agent, db, embedded):
     talk(agent, ("user", PUPPY), ("user", TAXES))
     index.refresh(agent)

@@ -20,7 +20,7 @@ from hilo.memory.tree import Tree
 from hilo.text.folded import fold
 
 # Where transcripts lie and how far they are read. Changing these would stop or misdirect capture.
-_OF_CAPTURE = ("sources", "cursors", "connected")
+_OF_CAPTURE = ("sources", "cursors", "read_ahead", "connected")
 _UNTOUCHED = (
     *_OF_CAPTURE,
     *versions.TABLES,

@@ -4,7 +4,7 @@ import pytest
 
 from hilo.actions.conversations.sources import add_source
 from hilo.actions.conversations.take_in import take_in
-from hilo.capture import rounds
+from hilo.capture.intake import rounds
 from hilo.conversations import index
 from hilo.home import database
 from tests.capture.records import claude, numbered, texts, write

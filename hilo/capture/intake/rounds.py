@@ -32,7 +32,7 @@ class Due(NamedTuple):
 def newest_first(due: Iterable[Due]) -> Iterator[list[Due]]:
     """Rounds of about `ROUND_BYTES`, each in sorted order. All but a large capture is a single round."""
     one_round, size = list[Due](), 0
-    for it in sorted(due, key=lambda it: -it.changed_at):
+    for it in sorted(due, key=lambda it: (-it.changed_at, it)):
         if one_round and size + it.size > ROUND_BYTES:
             yield sorted(one_round)
             one_round, size = [], 0

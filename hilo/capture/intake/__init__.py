@@ -11,13 +11,14 @@ from typing import NamedTuple
 from hilo import clock
 from hilo.capture import cursors, messages, sources
 from hilo.capture.cursors import Cursor
+from hilo.capture.intake import read_ahead
+from hilo.capture.intake.rounds import Due, newest_first
 from hilo.capture.log import ChangedWordsError, Log
 from hilo.capture.messages import Entry
 from hilo.capture.reader import Chunk, Reader, Utterance
 from hilo.capture.readers import reader_for
 from hilo.capture.readers.injected import is_observers
 from hilo.capture.readers.rewinds import withdrawn_among
-from hilo.capture.rounds import Due, newest_first
 from hilo.capture.second_reading import SecondReading
 from hilo.capture.selection import Selection
 from hilo.capture.sources import Source
@@ -38,6 +39,7 @@ class Tally:
     steps: int = 0  # among the messages
     bytes_read: int = 0
     bytes_due: int = 0
+    reads_ahead: bool = False
 
 
 def chunks(reader: Reader, transcript: str, position: str | None) -> Iterator[Chunk]:
@@ -83,15 +85,21 @@ def take_from(
     db: Database, agent: Agent, chosen: Iterable[Source], reread: bool, only: Collection[Path] | None
 ) -> Iterator[Tally]:
     """Store what is new in the sources, and yield the tally after each commit. Hold the agent's capture lock."""
-    tally, log_of = Tally(), cache(partial(Log, db, agent))
+    tally, unfinished = Tally(), read_ahead.start(db, agent.name)
+    log_of = cache(partial(Log, db, agent, began_at=unfinished))
     intakes = {it.id: Intake(db, agent, it, log_of, tally) for it in chosen}
     due = [it for intake in intakes.values() for it in intake.due(reread, only)]
     tally.bytes_due = sum(it.size for it in due)
-    for one_round in newest_first(due):
+    rounds = list(newest_first(due))
+    tally.reads_ahead = len(rounds) > 1 or unfinished is not None
+    for one_round in rounds:
         for source, its_own in groupby(one_round, lambda it: it.source):
             yield from intakes[source].read(its_own)
     for intake in intakes.values():
         intake.finish()
+    if tally.reads_ahead and only is None:
+        with transaction(db):
+            read_ahead.settle(db, agent.name)
     tally.bytes_read = tally.bytes_due
     yield tally
 
@@ -132,7 +140,9 @@ class Intake:
             if reread or is_upgrade:
                 cursor = None
             if not (cursor and cursor.fingerprint == fingerprint):
-                yield Due(self._source.id, transcript, fingerprint, cursor, is_upgrade).measured()
+                due = Due(self._source.id, transcript, fingerprint, cursor, is_upgrade).measured()
+                # A later export overrules an earlier one, so exports keep their order.
+                yield due._replace(changed_at=0) if self._source.is_export else due
         if only is None:
             self._problems, self._gone = problems, () if problems else unseen
 
@@ -200,11 +210,11 @@ class Intake:
                 # An upgrade changes no note.
                 self._log.withdraw(identity, at, keeps_lines=is_upgrade)
             self._tally.messages += sum(self._log.restore(entry, now) for entry in self._restored)
-            for are_plain, run in groupby(self._entries, lambda it: not it.is_covered and self._log.is_plain(it.entry)):
-                if are_plain:
-                    self._tally.messages += self._log.add_all([it.entry for it in run], now)
-                else:
-                    self._tally.messages += sum(self._add(it, now) for it in run)
+            if self._tally.reads_ahead:
+                for transcript, taken in groupby(self._entries, lambda it: it.transcript):
+                    self._store_in_turn(transcript, list(taken), now)
+            else:
+                self._store(self._entries, now)
             if self._holds:
                 messages.hold(self._db, newest, self._source.hold_before)
             while self._titles:
@@ -213,6 +223,23 @@ class Intake:
             cursors.save(self._db, self._source.id, self._moved)
         self._entries, self._withdrawn, self._restored, self._moved, self._chars = [], [], [], {}, 0
         return True
+
+    def _store_in_turn(self, transcript: str, taken: list[_Taken], now: str) -> None:
+        """Store one transcript's messages as if no transcript that comes after it had been read yet."""
+        db, source, newest = self._db, self._source.id, messages.newest(self._db)
+        copies = self._log.copies([it.entry for it in taken if not it.is_covered])
+        dropped = messages.drop(db, read_ahead.out_of_turn(db, source, transcript, copies))
+        self._tally.messages -= len(dropped)
+        self._tally.steps -= dropped.count("tool")
+        self._store(taken, now)
+        read_ahead.note(db, source, transcript, range(newest + 1, messages.newest(db) + 1))
+
+    def _store(self, taken: list[_Taken], now: str) -> None:
+        for are_plain, run in groupby(taken, lambda it: not it.is_covered and self._log.is_plain(it.entry)):
+            if are_plain:
+                self._tally.messages += self._log.add_all([it.entry for it in run], now)
+            else:
+                self._tally.messages += sum(self._add(it, now) for it in run)
 
     def _add(self, taken: _Taken, now: str) -> bool:
         try:
