@@ -69,6 +69,7 @@ def backfill_command(
         f"{planned.pending_messages:,} pending make about {count(planned.batches_total, 'batch')}. "
         + cost_in_words(planned.connection, planned.estimated_tokens, planned.estimated_dollars, planned.payer)
         + nights_in_words(planned.nights)
+        + (" Run this command again each day." if planned.nights and planned.held_messages else "")
     )
     if dry_run:
         print_json(planned) if as_json else say(work)

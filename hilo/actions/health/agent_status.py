@@ -90,6 +90,11 @@ class AgentStatus:
         return next((it for it in (self.formation, self.run) if it and it.outcome == "working"), None)
 
     @property
+    def untended_problems(self) -> list[Problem]:
+        """A failure stays a problem during its retry, so that it raises one alert. Meanwhile there is nothing to do."""
+        return [it for it in self.problems if not (self.working_run and it.kind in ("run", "formation"))]
+
+    @property
     def waiting_runs(self) -> list[RunStatus]:
         """The runs that stand still but are no problem, because time or the daemon will see to them."""
         named = {it.kind for it in self.problems}

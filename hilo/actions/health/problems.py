@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import timedelta
+from functools import partial
 
 from hilo import clock
 from hilo.actions.backup.outcomes import current_failure
@@ -22,9 +23,11 @@ from hilo.home.database import Database
 from hilo.home.layout import Home
 from hilo.home.settings import node_settings
 from hilo.home.shares import load_shares
+from hilo.memory import memos
 from hilo.memory.agent import Agent
 from hilo.memory.folders import NotesUnavailableError
 from hilo.memory.history import ledger
+from hilo.memory.tree import Tree
 from hilo.text.display import age, count, first_few
 
 BACKLOG_PATIENCE = timedelta(days=3)
@@ -115,10 +118,14 @@ def _disk_problems(agent: Agent) -> Iterator[Problem]:
 def _notes_problems(db: Database, agent: Agent) -> Iterator[Problem]:
     for tree in (agent.tree, *agent.enrolments()):
         try:
-            tree.list(ledger.present_paths(db, tree))
+            memos.kept(tree, "available", partial(_list_notes, db, tree))
         except NotesUnavailableError as error:
             yield Problem("notes", f"{error} No run or backup starts meanwhile.", "hilo doctor", error.cause)
             return
+
+
+def _list_notes(db: Database, tree: Tree) -> None:
+    tree.list(ledger.present_paths(db, tree))
 
 
 def _schedule_problems(key: str, value: str, setter: str) -> Iterator[Problem]:

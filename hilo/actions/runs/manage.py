@@ -27,10 +27,11 @@ def list_runs(
 
 def state_of(agent: Agent, run: Run) -> str:
     """The run's outcome, unless that would mislead because it is at work, was undone, or was a chore that failed."""
-    if run.state == "open":
-        return "working" if (working := working_run(agent)) and working.id == run.id else run.outcome
+    if run.state == "open" and (working := working_run(agent)) and working.id == run.id:
+        return "working"
     if run.batches_undone:
-        return "undone" if run.is_undone else "partly_undone"
+        undone = "undone" if run.is_undone else "partly_undone"
+        return undone if run.state == "saved" else f"{run.outcome}, {undone}"
     return "failed" if run.kind in runs.WITHOUT_MESSAGES and run.state == "rebuilt" else run.outcome
 
 

@@ -66,10 +66,9 @@ def of_connection(agent: Agent) -> Preview:
     if paying := payer(agent):
         cap = min(settings.daily_tokens, agent.node.daily_tokens)
         least, most = (meter.dollars(settings, it) for it in (meter.Tokens(input=cap), meter.Tokens(output=cap)))
-        price = (
-            "a price that Hilo does not know" if most is None else f"{money(least)} to read or {money(most)} to write"
-        )
-        lines.append(f"They are paid by {paying}. They pause at {cap:,} tokens a day, which is {price}.")
+        price = f", which would cost {money(least)} to read or {money(most)} to write."
+        price = ". Hilo does not know this model's price." if most is None else price
+        lines.append(f"They are paid by {paying}. They pause at {cap:,} tokens a day{price}")
     else:
         lines.append("No account pays for them.")
     return Preview(lines, [f"There is no key in {variable} yet, so a run would fail."] if variable else [])

@@ -259,9 +259,3 @@ def _batch(row: sqlite3.Row) -> BatchRecord:
         set_aside_for=row["reason"],
         undone=bool(row["undone"]),
     )
-
-
-def is_undone(db: Database, run: str) -> bool:
-    """Whether every batch that the run saved has been undone."""
-    least = db.execute("SELECT min(undone) FROM batches WHERE run = ? AND state = 'verified'", (run,)).fetchone()
-    return bool(least[0])

@@ -12,6 +12,7 @@ from hilo.home.orders import Operation
 from hilo.memory.agent import Agent
 from hilo.memory.etags import etag_of
 from hilo.web.console import recovery
+from hilo.web.console.tasks import Task
 from hilo.web.console.visit import Visit, route, status_of
 
 
@@ -49,21 +50,27 @@ def operate(visit: Visit) -> Response:
 def progress(visit: Visit) -> Response:
     """Progress has its own page, since an overview that reloaded itself would wipe its form."""
     agent = visit.agent
-    task, run = visit.console.tasks.at_work(agent.name), manage.working_run(agent)
+    task = visit.console.tasks.at_work(agent.name)
+    run = None if _only_indexes(task) else manage.working_run(agent)
     if not (task or run):
         return visit.redirect(f"/agents/{agent.name}")
     is_stopping = bool(task and task.is_stopping) or manage.is_stopping(agent)
-    result = manage.show_run(agent, run.id)[1] if run else None
-    return visit.page("working", task=task, run=run, result=result, is_stopping=is_stopping)
+    return visit.page("working", task=task, run=run, is_stopping=is_stopping)
 
 
 def stop(visit: Visit) -> Response:
     if visit.is_post:
         if task := visit.console.tasks.at_work(visit.agent.name):
             task.is_stopping = True
-        with suppress(HiloError):  # it has just ended, or has come to the index
-            manage.stop_run(visit.agent)
+        if not _only_indexes(task):
+            with suppress(HiloError):  # it has just ended, or has come to the index
+                manage.stop_run(visit.agent)
     return visit.redirect(f"/agents/{visit.agent.name}/working")
+
+
+def _only_indexes(task: Task | None) -> bool:
+    """Whether a run that is at work meanwhile is another process's, and no part of this task."""
+    return task is not None and task.operation == "index"
 
 
 def _preview(agent: Agent, operation: Operation, run: Run | None) -> previews.Preview:

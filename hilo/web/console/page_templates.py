@@ -15,20 +15,9 @@ from hilo.text import display
 from hilo.web.console import setting_fields
 
 _TONES = {
-    "good": ("saved", "done", "current", "verified", "passed", "active", "owner"),
-    "bad": ("failed", "stop", "unavailable"),
-    "wary": (
-        "saved_with_warnings",
-        "paused",
-        "unfinished",
-        "undone",
-        "partly_undone",
-        "skipped",
-        "stale",
-        "warning",
-        "unverified",
-        "unknown",
-    ),
+    "good": "saved done current verified passed active owner",
+    "bad": "failed stop unavailable",
+    "wary": "saved_with_warnings paused unfinished undone partly_undone skipped stale warning unverified unknown",
 }
 
 
@@ -40,6 +29,11 @@ def link(path: str, anchor: str = "", /, **query: object) -> str:
 def _with_code(text: object) -> Markup:
     """A message as HTML, with its commands in backticks set as code."""
     return Markup(re.sub(r"`([^`\n]+)`", r"<code>\1</code>", str(escape(text))))
+
+
+def _tone(state: str) -> str:
+    """Of a state such as `failed, undone`, the first part decides."""
+    return next((tone for tone, states in _TONES.items() if state.partition(",")[0] in states.split()), "plain")
 
 
 TEMPLATES = Environment(
@@ -68,7 +62,7 @@ TEMPLATES.filters |= {
     "number": lambda number: "unknown" if number is None else f"{number:,}",
     "sentence": lambda text: text[:1].upper() + text[1:],
     "code": _with_code,
-    "tone": lambda state: next((tone for tone, states in _TONES.items() if state in states), "plain"),
+    "tone": _tone,
     "source": lambda source, speaker=None: f"said by {speaker}" if speaker else SOURCE_LABELS.get(source, source),
     "speaker": lambda role, name=None: name or ROLES[role],
 }

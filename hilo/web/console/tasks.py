@@ -18,7 +18,7 @@ log = logging.getLogger(__name__)
 
 @dataclass
 class Task:
-    title: str
+    operation: Operation
     started_at: str
     # Those known before it started.
     warnings: list[str]
@@ -28,6 +28,10 @@ class Task:
     outcome: Outcome | None = None
     # How the agent stood when it ended.
     ended_in: object = None
+
+    @property
+    def title(self) -> str:
+        return TITLES[self.operation]
 
     def on_index(self, done: int, due: int) -> None:
         self.indexed = (done, due)
@@ -62,7 +66,7 @@ class Tasks:
         self, agent: Agent, operation: Operation, run: str | None, batch: int | None, warnings: list[str]
     ) -> None:
         """Start the operation. It stops if the console does, and the next start goes on from there."""
-        task = Task(TITLES[operation], clock.stamp(), warnings)
+        task = Task(operation, clock.stamp(), warnings)
         heard = self.heard(agent.name, [])
 
         def work() -> None:

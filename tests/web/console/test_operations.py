@@ -149,10 +149,14 @@ def test_a_run_shows_its_warnings_and_its_batches_and_can_be_stopped(agent, cons
 
 def test_a_scheduled_run_that_is_stopped_is_not_resumed_at_once(agent, console, claude, held, db):
     say_batches(agent, 2)
+    claude.script = [failure(401, "invalid x-api-key", "authentication_error")]
+    start(agent, scheduled=True)
+    claude.requests.clear()
     (job := threading.Thread(target=start, args=(agent,), kwargs={"scheduled": True})).start()
     eventually(lambda: claude.requests)
     assert "The daemon is working on this" in follow(console, console.text(AGENT), "Follow or stop it")
     assert "Working" in words(console.text(f"{AGENT}/runs")) and "Working" in hilo("run", "list").out
+    assert "Nothing needs you" in console.text("/") and "failed" not in words(console.text(AGENT))
     hilo("run", "stop")
     held.release()
     job.join()

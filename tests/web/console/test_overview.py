@@ -49,7 +49,7 @@ def test_a_new_connection_names_who_would_pay_before_it_is_saved(home, agent, co
     assert "nobody pays" in page
     asked = send(console, page, connection="claude-api", api_key_env="WORK_KEY", daily_tokens="100000").text
     assert "paid by the account of the key in WORK_KEY" in asked and "no key in WORK_KEY yet" in asked
-    assert "100,000 tokens a day, which is $0.20 to read or $1.00 to write" in asked
+    assert "100,000 tokens a day, which would cost $0.20 to read or $1.00 to write" in asked
     assert agent_settings(home, "scout").connection == "extractive"
 
     again = follow(console, asked, "Cancel")
@@ -86,7 +86,7 @@ def test_bulk_edit_uses_every_value_given_and_touches_nothing_else(home, console
     names = [make_agent(home, name, renewal=name == "a").name for name in ("a", "b", "c")]
     before = {name: home.agent_file(name).read_text() for name in names}
     page = console.text("/bulk", selected=["a", "c"])
-    assert "Renew sessions Do not Leave They differ" in words(page)
+    assert "Renew sessions Do not Leave it They differ" in words(page)
     assert send(console, page).status_code == 400
     refused = send(console, page, batch_limit="0", paused="true")
     assert refused.status_code == 400
