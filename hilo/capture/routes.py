@@ -67,7 +67,7 @@ def connect(db: Database, new: Connected) -> None:
             )
 
 
-def own_source(db: Database, harness: str, project: Path | None, source: int) -> None:
+def own_source(db: Database, harness: str, project: Path | None, source: int | None) -> None:
     db.execute(f"UPDATE connected SET source = ? WHERE {_THERE}", (source, harness, _stored(project)))
 
 

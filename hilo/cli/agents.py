@@ -56,7 +56,7 @@ def list_(home: HomeOption = None, as_json: JsonOption = False) -> None:
     if as_json:
         print_json({"agents": agents})
     elif not agents:
-        say("There are no agents yet. Add one with `hilo agent add NAME`.")
+        say("There are no agents yet. Run `hilo setup`, or add one with `hilo agent add NAME`.")
     else:
         rows = ((it.name, it.connection or "unknown", it.schedule or "unknown", it.notes) for it in agents)
         print_table(("Agent", "Connection", "Schedule", "Notes"), rows)

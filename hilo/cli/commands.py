@@ -13,6 +13,7 @@ GROUPS = {
         "ui": ("console:ui_command", "Open the console in a browser"),
     },
     "Set up": {
+        "setup": ("setup:setup_command", "Connect your hosts, and make their history searchable"),
         "demo": ("demo:demo_command", "See Hilo work on a sample week, with no key"),
         "init": ("home:init_command", "Make the home, the folder where Hilo keeps everything"),
         "agent": ("agents:app", "Add, list, change and remove agents"),
@@ -23,6 +24,7 @@ GROUPS = {
         "config": ("home:config_app", "Show and change this computer's settings"),
         "key": ("keys:app", "Store API keys for the daemon"),
         "completion": ("completion:completion_command", "Print a script that completes commands in your shell"),
+        "uninstall": ("setup:uninstall_command", "Disconnect every host and remove the service"),
     },
     "Review and correct": {
         "review": ("review:app", "List stale, repeated and contradictory notes"),

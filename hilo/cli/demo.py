@@ -85,7 +85,7 @@ def _ending(demo: "Demo") -> None:
         say(f"\nThe demo's home is kept. Try: hilo --home {shlex.quote(str(demo.home))} search allergens", "dim")
     else:
         say("\nThe demo's home is deleted; --keep keeps it.", "dim")
-    say("For your own agent: hilo init && hilo agent add NAME", "dim")
+    say("For your own history: hilo setup", "dim")
 
 
 def _step(title: str) -> None:

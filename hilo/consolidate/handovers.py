@@ -3,6 +3,7 @@
 import json
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import astuple, dataclass, fields, replace
+from datetime import datetime, timedelta
 from sqlite3 import Row
 
 from hilo import clock
@@ -10,6 +11,8 @@ from hilo.consolidate.handover_text import first_open_item
 from hilo.home.database import Database
 from hilo.memory.changes import Cell
 from hilo.memory.history import cells
+
+_OVER_AFTER = timedelta(days=7)
 
 
 @dataclass(frozen=True)
@@ -150,6 +153,19 @@ def is_by_a_run(db: Database, agent: str, handover: Handover) -> bool:
     """False for one that the owner or a session wrote."""
     sql = "SELECT batch FROM handovers WHERE agent = ? AND conversation = ? AND through = ? ORDER BY id DESC"
     return bool(db.execute(sql, (agent, handover.conversation, handover.through)).fetchone()[0])
+
+
+def late_run(db: Database, agent: str, handover: Handover) -> str | None:
+    """The kind of the run that wrote it, if the conversation was over by then, as imported history is."""
+    run = db.execute(
+        "SELECT kind, started_at FROM handovers LEFT JOIN batches ON batch = batches.id LEFT JOIN runs ON run = runs.id"
+        " WHERE handovers.agent = ? AND conversation = ? AND through = ? ORDER BY handovers.id DESC",
+        (agent, handover.conversation, handover.through),
+    ).fetchone()
+    if not (run and run["kind"]):
+        return None
+    quiet = datetime.fromisoformat(run["started_at"]) - datetime.fromisoformat(handover.through)
+    return str(run["kind"]) if quiet >= _OVER_AFTER else None
 
 
 def forget_agent(db: Database, agent: str) -> None:

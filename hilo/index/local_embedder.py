@@ -68,8 +68,13 @@ class LocalEmbedder:
             return self.name
         return f"{self.name} (weights {fingerprint or 'missing'})"
 
+    @property
+    def is_missing(self) -> bool:
+        """Whether it has yet to be downloaded."""
+        return not self._is_folder and self._weights() is None
+
     def prepare(self) -> None:
-        if not self._is_folder and self._weights() is None:
+        if self.is_missing:
             self._download()
 
     def embed(self, texts: Sequence[str]) -> "NDArray[np.float32]":

@@ -5,6 +5,7 @@ import os
 import subprocess
 import sys
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -40,7 +41,7 @@ def install(home: Home, start: bool = True) -> Installed:
     stored, warnings = keep_for_service(home)
     secrets, remarks = service_variables.store_secrets(home)
     stored, warnings, environment = stored + secrets, warnings + remarks, service_variables.for_unit()
-    file, command = _service_path(home), control.daemon_command(home)
+    file, command = service_path(home), control.daemon_command(home)
     is_launchd = file.suffix == ".plist"
     write_atomically(
         file, launchd_agent(file.stem, command, environment) if is_launchd else systemd_unit(command, environment)
@@ -52,6 +53,25 @@ def install(home: Home, start: bool = True) -> Installed:
         except HiloError as error:
             warnings.append(str(error))
     return Installed(file, daemon_state(home).running, stored, warnings)
+
+
+def has_manager() -> bool:
+    """Whether this user's service manager answers. A container or a bare SSH login often has none."""
+    is_launchd = sys.platform == "darwin"
+    command = ("launchctl", "print", _launchd_domain()) if is_launchd else ("systemctl", "--user", "show-environment")
+    with suppress(HiloError):
+        return _manage(*command, check=False)
+    return False
+
+
+def ensure(home: Home, is_outdated: bool) -> Installed:
+    """Have the service running. One that works keeps its file, which may hold variables that this terminal lacks."""
+    if not is_outdated and (file := installed_service(home)):
+        with suppress(HiloError):
+            if not daemon_state(home).running:
+                _activate(home, file)
+            return Installed(file, True, *keep_for_service(home))
+    return install(home)
 
 
 def uninstall(home: Home) -> tuple[Path | None, list[str]]:
@@ -135,7 +155,7 @@ def _manage(*command: str, check: bool = True) -> bool:
     return not done.returncode
 
 
-def _service_path(home: Home) -> Path:
+def service_path(home: Home) -> Path:
     """Each home has a service of its own."""
     is_usual = home == Home.locate("~/.hilo")
     name = "hilo" if is_usual else f"hilo-{hashlib.sha256(os.fsencode(home.root)).hexdigest()[:8]}"

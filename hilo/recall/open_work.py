@@ -3,7 +3,7 @@
 import json
 
 from hilo.consolidate.handover_text import first_open_item, open_first
-from hilo.consolidate.handovers import Handover, latest
+from hilo.consolidate.handovers import Handover, late_run, latest
 from hilo.consolidate.live_handovers import open_in
 from hilo.home import database
 from hilo.recall.frames import as_data, one_line
@@ -31,6 +31,8 @@ def sections(around: Surroundings, conversation: str | None, *, is_new: bool) ->
     with database.connect(view.home, DATABASE_WAIT) as db:
         own = latest(db, view.agent.name, conversation, person=view.person) if conversation else None
         others = [it for it in open_in(db, view, around.projects, _FOR_A_SESSION) if it.conversation != conversation]
+        # Where an old conversation broke off is no work to take up.
+        others = [it for it in others if late_run(db, view.agent.name, it) != "backfill"]
     found = {}
     if own and own.text:
         found["handover"] = _handover_section(around, own, is_own=True)

@@ -6,7 +6,8 @@ from datetime import date, datetime
 
 from hilo import clock
 from hilo.consolidate.handover_text import first_open_item
-from hilo.consolidate.handovers import Handover
+from hilo.consolidate.handovers import Handover, late_run
+from hilo.home.database import Database
 from hilo.memory.projects.catalog import Projects
 from hilo.review.findings import HANDOVER, STALE, STALE_AFTER, Finding, Lines, Remedy
 from hilo.review.statements import Statement
@@ -49,3 +50,8 @@ def stale_handovers(handovers: Iterable[Handover], projects: Projects) -> Iterat
             reason = f"Open for {age.days // 7} weeks: {item[:200]}"
             subject = f"{it.conversation} {it.user_tree} {it.through}"
             yield Finding(HANDOVER, projects.get(it.project), reason, subject=subject, handover=it)
+
+
+def left_open(db: Database, agent: str, handovers: Iterable[Handover]) -> Iterator[Handover]:
+    """The handovers that were written while their work was under way. Imported history is no loose end."""
+    return (it for it in handovers if not it.closed and not late_run(db, agent, it))

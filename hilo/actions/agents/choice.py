@@ -17,7 +17,7 @@ def choose_agent(home: Home, name: str | None, folder: str | None = None) -> Age
         return Agent.load(home, name)
     names = home.agent_names()
     if not names:
-        raise HiloError("There are no agents yet.", "Add one with `hilo agent add NAME`.")
+        raise HiloError("There are no agents yet.", "Run `hilo setup`, or add one with `hilo agent add NAME`.")
     if len(names) == 1 or len(connected := _connected_to(home, folder or str(Path.cwd()))) == 1:
         return Agent.load(home, names[0] if len(names) == 1 else connected.pop())
     listed = first_few(names, 8)

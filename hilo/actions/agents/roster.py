@@ -37,11 +37,15 @@ class AgentSummary:
     error: str | None = None
 
 
+def check_name(name: str) -> None:
+    if not AGENT_NAME.fullmatch(name):
+        raise UsageError(f"{name[:80]!r} cannot be an agent's name.", "Use up to 64 letters, digits, dots and dashes.")
+
+
 def add_agent(
     home: Home, name: str, adopt: Path | None = None, settings: Mapping[str, object] | None = None
 ) -> AddedAgent:
-    if not AGENT_NAME.fullmatch(name):
-        raise UsageError(f"{name[:80]!r} cannot be an agent's name.", "Use up to 64 letters, digits, dots and dashes.")
+    check_name(name)
     folder, staging = home.agents_folder / name, home.agents_folder / ".adding"
     with locks.changing_agents(home), database.connect(home) as db:
         make_folder(home.agents_folder)

@@ -1,0 +1,1 @@
+"""Setting Hilo up in one go, and taking it out again."""

@@ -1,0 +1,57 @@
+"""Taking Hilo out of every host. The home stays, and with it what a later set-up needs to put things back."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from hilo.actions.connect import steps
+from hilo.actions.setup.links import Earlier
+from hilo.capture import routes, sources
+from hilo.capture.sources import Source
+from hilo.errors import HiloError
+from hilo.home import database
+from hilo.home.database import transaction
+from hilo.home.layout import Home
+from hilo.hosts.connector import Connector, connector_for, installed
+
+
+@dataclass(frozen=True)
+class Place:
+    """Where a host has Hilo's entries."""
+
+    host: Connector
+    project: Path | None
+    # The source that came with the connection.
+    source: int | None = None
+
+    @property
+    def title(self) -> str:
+        return f"{self.host.title} in {self.project}" if self.project else self.host.title
+
+
+def places(home: Home) -> list[Place]:
+    """Every connection, and any host in which an interrupted set-up or a removed agent left this home's entries."""
+    with database.connect(home) as db:
+        found = [Place(connector_for(it.harness), it.project, it.source) for it in routes.connected(db)]
+    connected = {it.host.name for it in found}
+    return found + [Place(it, None) for it in installed() if it.name not in connected and _has_entries(home, it)]
+
+
+def take_out(home: Home, place: Place) -> Source | None:
+    """Disconnect. A source that holds choices of the owner's is paused instead of removed, and is returned."""
+    steps.plan_disconnect(home, place.host.name, place.project)  # refuses a broken file before anything changes
+    every = (it for of_agent in Earlier.of(home).sources.values() for it in of_agent)
+    kept = next((it for it in every if it.id == place.source and (it.exclude or it.gaps or it.paused)), None)
+    if kept:
+        with database.connect(home) as db, transaction(db):
+            sources.pause(db, kept)
+            routes.own_source(db, place.host.name, place.project, None)
+    steps.disconnect(home, place.host.name, place.project)
+    return kept
+
+
+def _has_entries(home: Home, host: Connector) -> bool:
+    """Entries that name another home are that home's to take out."""
+    with suppress(HiloError, OSError):
+        return host.files(home, host.locate(None))[0].is_current()
+    return False
