@@ -4,8 +4,10 @@ import os
 import re
 import shlex
 import subprocess
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
+from unittest import mock
 
 from typer.main import get_command
 
@@ -64,8 +66,20 @@ def run(line):
         return ""
     if program != "hilo":
         return _shell(command)
-    ran = hilo(*arguments, stdin=_shell(piped) if piped else "")
+    with _at_the_keyboard() if arguments[0] == "setup" else nullcontext():
+        ran = hilo(*arguments, stdin=_shell(piped) if piped else "")
     return (ran.out + ran.err).replace(user, "~")
+
+
+@contextmanager
+def _at_the_keyboard():
+    """The reader presses Enter at the question, on a computer where no service is started."""
+    with (
+        mock.patch("hilo.cli.setup.in_terminal", return_value=True),
+        mock.patch("typer.confirm", lambda question, **_: print(f"{question} [Y/n]:") or True),
+        mock.patch("hilo.node.service.has_manager", return_value=False),
+    ):
+        yield
 
 
 def _shell(command):
