@@ -10,6 +10,7 @@ from hilo.actions.demo.run import WEEK
 from tests.docs import examples
 from tests.docs.test_manual import PAGES
 from tests.support.cli import hilo
+from tests.support.exports import chatgpt, save_zip, turns
 
 FROM_NOTHING = {"README.md", "getting-started.md"}
 
@@ -43,6 +44,9 @@ def reader(page, sample_home, monkeypatch):
     if page.name == "recover-a-failed-run.md":
         hilo("agent", "set", "scout", "connection=claude-api")
         hilo("backfill", "--since", "all", "--redo", code=1)
+    if page.name == "import-chat-history.md":
+        said = turns("My loaf is dense and flat.", "Feed the starter twice a day.")
+        save_zip(user / "Downloads/chatgpt.zip", chatgpt("bread", said, "Sourdough rescue"))
 
 
 def _has_examples(page):
