@@ -39,7 +39,7 @@ def survey(db: Database, view: View) -> Survey:
     tree, projects = view.tree, Projects.load(db)
     of_notes = memos.kept(tree, "survey", lambda: _of_notes(db, tree, projects), (projects, period()))
     handovers = live_handovers.current(db, view, anyones=True) if tree.scope == "agent" else []
-    found = [*of_notes.findings, *stale.stale_handovers(handovers, projects)]
+    found = [*of_notes.findings, *stale.stale_handovers(stale.left_open(db, view.agent.name, handovers), projects)]
     distinct = {it.id: it for it in found if not (it.project and it.project.excluded)}
     return replace(of_notes, findings=sorted(distinct.values(), key=lambda it: list(KINDS).index(it.kind)))
 
