@@ -36,7 +36,7 @@ class NotesFolder(Tree):
             raise HiloError(f"{root / FILE_NAME} has no path.", "Write `path: /where/the/notes/lie` in it.")
         return cls(root, cleared_findings, settings=settings)
 
-    @property
+    @cached_property
     def name(self) -> str:
         return self.root.name
 
@@ -82,7 +82,7 @@ class NotesFolder(Tree):
         evicted = [f"{self.name}/{path}" for path in walk.evicted]
         for within, entry in walk.notes.items():
             try:
-                path, status = paths.checked(f"{self.name}/{within}"), entry.stat()
+                path, status = _checked(f"{self.name}/{within}"), entry.stat()
             except paths.UnsafePathError as error:
                 listing.skipped.append(f"{error.cause} Rename it to have it read.")
             except OSError:
@@ -180,6 +180,12 @@ def load_all(agent: Tree) -> tuple[list[NotesFolder], list[HiloError]]:
         except HiloError as error:
             problems.append(error)
     return found, problems
+
+
+def _checked(path: str) -> str:
+    """A walk's paths have no empty, hidden or `..` parts, and the full check would take a third of a listing's time."""
+    is_plain = path.isprintable() and "\\" not in path and len(path.encode()) <= paths.MAX_NAME_BYTES
+    return path if is_plain else paths.checked(path)
 
 
 def _is_evicted(status: os.stat_result) -> bool:

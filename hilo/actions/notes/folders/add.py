@@ -70,7 +70,7 @@ def add_folder(
             chosen["project"] = its_project.id if its_project else None
         folder = known or _new_folder(agent, place, its_project)
         chosen["exclude"] = tuple(dict.fromkeys((*folder.settings.exclude, *patterns)))
-        folder = replace(folder, settings=replace(folder.settings, identity=None, mounts=(), **chosen))
+        folder = replace(folder, settings=replace(folder.settings, **chosen))
         require_apart(agent, folder, [it for it in others if it != known])
         folder = _saved(db, agent, folder, folder.list_all())
     warnings = list(_doubts(folder, patterns))
@@ -98,6 +98,7 @@ def _remote_embedder(agent: Agent) -> str:
 
 def _saved(db: Database, agent: Agent, folder: NotesFolder, listing: Listing) -> NotesFolder:
     mounts = Folders.seen(folder.memory, (path.partition("/")[2] for path in listing.notes)).mounted
+    mounts += [it for it in folder.settings.mounts if f"{folder.name}/{it}" in listing.away]
     settings = replace(folder.settings, identity=identity_of(folder.memory), mounts=tuple(mounts))
     if not settings.number:
         with transaction(db):  # the sources' own counter gives a number that none of them has or will get

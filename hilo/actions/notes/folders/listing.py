@@ -54,7 +54,7 @@ def pause_folders(agent: Agent, folders: Iterable[NotesFolder], is_paused: bool)
     changed = []
     with locks.changing_agents(agent.home):
         for folder in folders:
-            paused_at = (folder.settings.paused_at or clock.stamp()) if is_paused else None
+            paused_at = (folder.settings.paused_at or clock.stamp()) if is_paused else ""
             file = folder.root / FILE_NAME
             write_atomically(file, edited(FolderSettings, file, {"paused_at": paused_at}).encode())
             changed.append(NotesFolder.load(folder.root, folder.cleared_findings))
