@@ -8,6 +8,7 @@ hilo demo --keep
 hilo agent add coder
 hilo agent set coder connection=extractive
 hilo config set daily_tokens=500000
+hilo setup --yes --no-service
 hilo connect claude-code --dry-run
 hilo connect claude-code
 hilo source add codex ~/.codex/sessions --since 30d
@@ -43,6 +44,7 @@ hilo handover write --objective "Fix the login" --next "Run the tests"
 hilo domain add ops "Deploys, servers and incidents"
 hilo backup --out ~/backups
 hilo disconnect claude-code
+hilo uninstall --dry-run
 """.splitlines()
 _VALUE_NAMES = {"int": "N", "Path": "PATH", "list[Path]": "PATH"}
 

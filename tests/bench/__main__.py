@@ -10,7 +10,7 @@ from tests.support.homes import MODEL_CACHE, MODEL_VARIABLES
 
 DEFAULT = ("quality", "peers", "speed", "hooks", "node", "capture", "limits", "organising", "formation", "fleet")
 DEFAULT += ("growth_history", "growth_forgettings", "growth_conversations", "growth_purges", "projects", "review")
-DEFAULT += ("conversation_speed",)
+DEFAULT += ("conversation_speed", "commands", "first_import", "console", "exports", "notes_folder")
 
 
 def main(names):

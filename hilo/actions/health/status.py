@@ -78,7 +78,7 @@ def _agent_status(home: Home, db: Database, name: str, daemon_running: bool) -> 
             {it.harness for it in its_sources if not it.is_export and it.project != home.agents_folder / name}
         ),
         checkpoint=runs.checkpoint(db, name),
-        sources=len(its_sources) + len(clients),
+        sources=sum(not it.is_export for it in its_sources) + len(clients),
         last_capture_at=max(filter(None, captures), default=None),
         run=_run_status(home, db, run, daemon_running) if run else None,
         tokens_24h=spent.tokens,
