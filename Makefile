@@ -43,6 +43,9 @@ more-clients: $(UV)
 	$(UV) venv --quiet --clear $(CLIENTS)/hermes
 	$(UV) pip install --quiet --python $(CLIENTS)/hermes 'hermes-agent[mcp]==0.19.0'
 	$(NPM_INSTALL) $(CLIENTS)/openclaw --ignore-scripts openclaw@2026.9.6
+	$(NPM_INSTALL) $(CLIENTS)/copilot @github/copilot@1.0.102
+	$(NPM_INSTALL) $(CLIENTS)/opencode1 opencode-ai@1.19.5
+	$(NPM_INSTALL) $(CLIENTS)/opencode2 @opencode/cli@2.2.5
 
 # Each worker would otherwise compile the same modules at the same time. The tests themselves report any error.
 compiled: setup

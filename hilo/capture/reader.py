@@ -9,7 +9,8 @@ from typing import Protocol
 from hilo.capture.messages import Role
 
 
-@dataclass(frozen=True, slots=True)
+# Not frozen, which would make each one five times as slow to build.
+@dataclass(slots=True)
 class Utterance:
     """Something said, as the host wrote it down: not yet selected, redacted or known to be new."""
 

@@ -15,7 +15,7 @@ from hilo import host_registry
 from hilo.errors import HiloError, UsageError
 from hilo.home.layout import Home
 from hilo.host_registry import Host
-from hilo.hosts.commands import mcp_command
+from hilo.hosts.commands import hook_command, mcp_command
 from hilo.hosts.settings.host_files import HostFile
 from hilo.hosts.settings.learn import LearnCommand
 from hilo.hosts.settings.location import Location, path_in
@@ -23,11 +23,11 @@ from hilo.hosts.settings.location import Location, path_in
 
 class Connector(ABC):
     # The variable that moves the host's folder, and where in the home folder that is without it.
-    variable: str
+    variable: str | None = None
     usual_folder: str
     # Where the transcripts lie in that folder.
     transcript_folder = ""
-    has_projects = True
+    has_projects = has_hooks = True
     next_step = "Sessions that start from now on have the memory."
 
     def __init__(self, host: Host) -> None:
@@ -37,24 +37,28 @@ class Connector(ABC):
     def files(self, home: Home, location: Location) -> list[HostFile]:
         """The files that get Hilo's entries."""
 
-    @abstractmethod
     def obstacles(self, home: Home, location: Location, project: Path | None) -> Iterator[str]:
         """A warning for each setting that would hide Hilo."""
+        return iter(())
 
-    @abstractmethod
-    def learn(self, location: Location) -> LearnCommand:
-        """The command that has the agent save memories."""
+    def learn(self, location: Location) -> LearnCommand | None:
+        """The command that has the agent save memories, if the host has commands."""
+        return None
 
     def locate(self, profile: str | None) -> Location:
         """Where the host would look if it were started from this terminal. No profile means the one in use."""
         if profile is not None:
             raise UsageError("Only Hermes and OpenClaw have profiles with their own settings.", "Leave out --profile.")
-        return Location(path_in(self.variable, Path.home()))
+        return self.location()
+
+    def location(self) -> Location:
+        """Like `locate`, for a host that has no profiles."""
+        return Location(path_in(self.variable, Path.home()) if self.variable else None)
 
     def folder(self, location: Location) -> Path:
         return location.moved_to or Path.home() / self.usual_folder
 
-    def transcripts(self, location: Location) -> Path:
+    def transcripts(self, location: Location) -> Path | None:
         return (location.state or self.folder(location)) / self.transcript_folder
 
     def is_installed(self) -> bool:
@@ -71,6 +75,9 @@ class Connector(ABC):
     def aimed(self, command: str, location: Location) -> str:
         """The command, made to reach that location from a terminal where the host would use another."""
         return f"{self.variable}={shlex.quote(str(location.moved_to or ''))} {command}"
+
+    def hook(self, home: Home, event: str) -> str:
+        return shlex.join(hook_command(home, event, "--connected", self.name))
 
     def server(self, home: Home, **more: Any) -> dict[str, Any]:
         """The entry for Hilo's MCP server, in the shape that most hosts take."""

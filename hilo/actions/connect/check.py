@@ -44,22 +44,23 @@ def _check(agent: Agent, connection: Connected) -> Iterator[tuple[str, str]]:
     warnings = list(host.obstacles(agent.home, location, connection.project))
     if unhooked := [(it.file, name) for it in files if isinstance(it, SettingsFile) for name in it.lacking_hooks()]:
         file, event = unhooked[0]
-        loss = ", so a failed command is not offered its earlier fix" if event == "PostToolUseFailure" else ""
+        loss = ", so a failed command is not offered its earlier fix" if event.lower() == "posttoolusefailure" else ""
         warnings.insert(0, f"Hilo's entries in {file} are incomplete: there is no {event} hook{loss}. Run `{again}`.")
     elif stale := [it.file for it in files if not it.is_current()]:
         cause = f"Hilo's entries in {stale[0]} are incomplete, were edited or name another install"
         warnings.insert(0, f"{cause}. Run `{again}`.")
-    elif (edit := learn.connecting()).before != edit.after:
+    elif learn and (edit := learn.connecting()).before != edit.after:
         warnings.append(f"{host.title}'s {learn.name} is missing or from another Hilo. Run `{again}`.")
     if _has_left(host, location, in_use):
         lacking = [it.file for it in host.files(agent.home, in_use) if not it.is_connected()]
         warnings += [f"{host.title} uses {it}, which lacks Hilo's entries. Run `{command}`." for it in lacking[-1:]]
     yield from (("warning", warning) for warning in warnings)
     if not warnings:
-        well = f"{host.title} has Hilo's tools and hooks, for {connection.project or 'every folder'}."
+        hooks = f" and hooks, for {connection.project or 'every folder'}" if host.has_hooks else ""
+        well = f"{host.title} has Hilo's tools{hooks}."
         # Missing approval is no warning, since a flag or a variable of the host's can stand in for the approval.
         approval = host.next_step if host.awaits_approval(host.folder(location)) else None
-        yield "ok", " ".join(filter(None, (well, approval, learn.notice())))
+        yield "ok", " ".join(filter(None, (well, approval, learn.notice() if learn else None)))
 
 
 def _has_left(host: Connector, connected: Location, in_use: Location) -> bool:

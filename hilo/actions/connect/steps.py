@@ -93,7 +93,10 @@ def connect(
         with database.connect(agent.home) as db:
             there = Connected(agent.name, host.name, plan.project)
             routes.connect(db, replace(there, moved_to=location.moved_to, settings_file=location.settings_file))
-        make_folder(transcripts := host.transcripts(location))
+        if not (transcripts := host.transcripts(location)):
+            return Made(backup, excluded=excluded)
+        if not transcripts.exists():
+            make_folder(transcripts)
         if any(it.project == plan.project and transcripts.resolve().is_relative_to(it.path) for it in _of(agent, host)):
             return Made(backup, excluded=excluded)
         left_out = _exclusions(agent, host)
@@ -117,8 +120,9 @@ def plan_disconnect(home: Home, harness: str, project: Path | None, profile: str
     # A profile that was connected before the present one only loses its entries.
     present = present if present and location_of(present) == location else None
     files, learn = host.files(home, location), host.learn(location)
+    notice = learn.notice() if learn else None
     edits = _changes([learn, *files[::-1]], lambda it: it.disconnecting(home))
-    return Plan(host, location, project, edits, present, [notice] if present and (notice := learn.notice()) else [])
+    return Plan(host, location, project, edits, present, [notice] if present and notice else [])
 
 
 def disconnect(home: Home, harness: str, project: Path | None, profile: str | None = None) -> Made:
@@ -146,13 +150,13 @@ def only_connection(home: Home, agent: str | None, project: Path | None) -> tupl
 
 def _sources_of_profile(home: Home, plan: Plan) -> list[str]:
     """The commands that would remove the sources of a profile other than the one that is connected now."""
-    folder = plan.host.transcripts(plan.location).resolve()
+    folder = plan.host.transcripts(plan.location)
     return [
         f"hilo source remove {source.id} -a {connection.agent}"
         for connection in _connections(home, plan.host)
         if connection.agent in home.agent_names()
         for source in _of(Agent.load(home, connection.agent), plan.host)
-        if source.path == folder and source.id != connection.source
+        if folder and source.path == folder.resolve() and source.id != connection.source
     ]
 
 
@@ -169,21 +173,24 @@ def _end(home: Home, connection: Connected) -> None:
 
 def _doubts(agent: Agent, host: Connector, location: Location, present: Connected | None) -> Iterator[str]:
     if not (folder := host.folder(location)).exists():
-        yield f"There is no {folder} yet. If {host.title} keeps its files elsewhere, set {host.variable}."
+        elsewhere = f"If {host.title} keeps its files elsewhere, set {host.variable}."
+        yield f"There is no {folder} yet. {elsewhere if host.variable else f'Is {host.title} installed?'}"
     if present and (earlier := location_of(present)) != location:
         yield (
             f"{host.title} was connected in {earlier.settings_file or host.folder(earlier)}. Hilo's entries stay"
             f" there, and its sessions get {agent.name}'s memory too. From now on `hilo doctor` and `hilo disconnect`"
             f" go by {location.settings_file or folder}."
         )
-    if notice := host.learn(location).notice():
+    if (learn := host.learn(location)) and (notice := learn.notice()):
         yield notice
     if any(source.paused for source in _of(agent, host)):
         yield f"A {host.name} source of {agent.name} is paused. `hilo source resume` goes on."
 
 
-def _changes(files: list[HostFile | LearnCommand], edit_of: Callable[[HostFile | LearnCommand], Edit]) -> list[Edit]:
-    return [edit for edit in map(edit_of, files) if edit.before != edit.after]
+def _changes(
+    files: list[HostFile | LearnCommand | None], edit_of: Callable[[HostFile | LearnCommand], Edit]
+) -> list[Edit]:
+    return [edit for edit in map(edit_of, filter(None, files)) if edit.before != edit.after]
 
 
 def _connections(home: Home, host: Connector) -> list[Connected]:

@@ -176,8 +176,8 @@ def _sources(agent: Agent) -> Results:
         if source.paused:
             yield "warning", f"{source.path} is paused. `hilo source resume` goes on."
         elif not source.problems:
-            state = "was imported" if source.is_export else "is there; last captured"
-            yield "ok", f"{source.path} {state} {ago(source.last_capture_at)}."
+            state = "was imported" if source.is_export else f"is there; last captured {ago(source.last_capture_at)}"
+            yield "ok", f"{source.path} {state}."
 
 
 def _connection(agent: Agent) -> Results:

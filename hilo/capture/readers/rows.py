@@ -39,7 +39,7 @@ def follow_rows(file: str, position: str | None, walk: Walk) -> Iterator[Chunk]:
                     yield Chunk(said, json.dumps(place), warnings)
                     said, warnings, chars = [], [], 0
         except sqlite3.Error as error:
-            failure = _failure(file, error)
+            failure = failure_of(file, error)
             warnings.append(failure)
             # Opening a database can raise a file event, so retrying a lasting fault would never end.
             finished = not any(passing in str(error) for passing in ("locked", "unable to open"))
@@ -52,7 +52,7 @@ def passed_over(place: str, error: BadLineError) -> str:
     return f"{place} {error.cause}, so it was passed over. Upgrade Hilo if the host has changed its format."
 
 
-def _failure(file: str, error: sqlite3.Error) -> str:
+def failure_of(file: str, error: sqlite3.Error) -> str:
     if "locked" in str(error):
         return f"{file} is locked by its host. The next capture tries again."
     if str(error).startswith("no such "):

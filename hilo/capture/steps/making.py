@@ -51,11 +51,11 @@ def of_command(
     )
 
 
-def of_exit(command: str, code: object, printed: str, otherwise: Outcome) -> Step | None:
+def of_exit(command: str, code: object, printed: str, otherwise: Outcome, purpose: str = "") -> Step | None:
     """Like `of_command`, from an exit code. `otherwise` is the outcome if the host recorded no code."""
     if isinstance(code, int):
-        return of_command(command, "failed" if code else "ok", printed, code)
-    return of_command(command, otherwise, printed)
+        return of_command(command, "failed" if code else "ok", printed, code, purpose)
+    return of_command(command, otherwise, printed, purpose=purpose)
 
 
 def of_link(link: str) -> Step:

@@ -1,11 +1,10 @@
 """Hilo's entries in Hermes's settings."""
 
-import shlex
 from collections.abc import Iterator
 from pathlib import Path
 
 from hilo.home.layout import Home
-from hilo.hosts.commands import HOOK_TIMEOUT_SECONDS, MCP_SERVER, hook_command
+from hilo.hosts.commands import HOOK_TIMEOUT_SECONDS, MCP_SERVER
 from hilo.hosts.connector import Connector
 from hilo.hosts.hermes.location import locate
 from hilo.hosts.hermes.obstacles import awaits_approval, obstacles
@@ -26,8 +25,7 @@ class HermesConnector(Connector):
 
     def files(self, home: Home, location: Location) -> list[HostFile]:
         def hook(name: str, event: str) -> Items:
-            command = shlex.join(hook_command(home, event, "--connected", self.name))
-            return Items(("hooks", name), [{"command": command, "timeout": HOOK_TIMEOUT_SECONDS}])
+            return Items(("hooks", name), [{"command": self.hook(home, event), "timeout": HOOK_TIMEOUT_SECONDS}])
 
         server = Key(("mcp_servers", MCP_SERVER), self.server(home))
         hooks = (hook("pre_llm_call", "prompt"), hook("on_session_end", "session-end"))

@@ -11,7 +11,7 @@ from hilo.hosts.connector import Connector
 from hilo.hosts.openclaw.includes import IncludingSettings
 from hilo.hosts.openclaw.location import locate
 from hilo.hosts.openclaw.obstacles import obstacles
-from hilo.hosts.settings.entries import Entry, Items, Key
+from hilo.hosts.settings.entries import Items, Key
 from hilo.hosts.settings.host_files import HostFile, OwnFile
 from hilo.hosts.settings.learn import BESIDE_THEIR_LEARN, LearnCommand, skill
 from hilo.hosts.settings.location import Location
@@ -33,7 +33,7 @@ class OpenClawConnector(Connector):
             "hooks": {"allowConversationAccess": True},
             "config": {"command": hook_command(home, "EVENT", "--connected", self.name)},
         }
-        entries: list[Entry] = [
+        entries: list[Key | Items] = [
             Key(("mcp", "servers", MCP_SERVER), self.server(home)),
             Key(("plugins", "entries", "hilo"), plugin),
             _PLUGINS_ALLOWED,

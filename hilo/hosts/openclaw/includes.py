@@ -7,9 +7,11 @@ from pathlib import Path
 from typing import Any
 
 from hilo.errors import HiloError
-from hilo.hosts.settings.entries import Entry
+from hilo.hosts.settings.entries import Items, Key
 from hilo.hosts.settings.formats import JSON5
 from hilo.hosts.settings.host_files import SettingsFile, parsed, text_of
+
+Entry = Key | Items
 
 _INCLUDE = "$include"
 _MAX_DEPTH = 10

@@ -85,7 +85,29 @@ class Items:
                 del shared[place]
 
 
-Entry = Key | Items
+@dataclass(frozen=True)
+class Default:
+    """A top-level key without which the host refuses the file, such as its version. The owner's own value stays."""
+
+    keys: tuple[str]
+    value: Any
+
+    def is_in(self, document: Document) -> bool:
+        return False
+
+    def belongs_in(self, document: Document) -> bool:
+        return True
+
+    def put(self, document: Document) -> None:
+        document.setdefault(self.keys[0], self.value)
+
+    def take(self, document: Document, original: Document) -> None:
+        """It goes only with the last of the file's other keys."""
+        if list(document) == list(self.keys) and self.keys[0] not in original:
+            document.clear()
+
+
+Entry = Key | Items | Default
 
 
 def is_our_hook(hook: Any) -> bool:

@@ -56,9 +56,10 @@ def skill(name: str, folder: Path, *other_folders: Path) -> LearnCommand:
     return LearnCommand(name, file, command_text(f"name: {name[1:]}"), tuple(rivals))
 
 
-def command_text(fields: str, ending: str = "") -> str:
+def command_text(fields: str, ending: str = "", opening: str = "") -> str:
     instructions = read_text(Path(__file__).with_name("learn.md"))
-    return _sealed(f"---\n{fields}\ndescription: {_DESCRIPTION}\n---\n\n{instructions}{ending}")
+    front_matter = f"{fields}\ndescription: {_DESCRIPTION}".lstrip()
+    return _sealed(f"---\n{front_matter}\n---\n\n{opening}{instructions}{ending}")
 
 
 def _is_as_sealed(text: str) -> bool:

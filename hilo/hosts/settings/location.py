@@ -20,6 +20,12 @@ class Location:
     state: Path | None = field(default=None, compare=False)
 
 
+def moved_by_xdg(name: str) -> Path | None:
+    """The host's folder of settings, if XDG_CONFIG_HOME puts it elsewhere than in ~/.config."""
+    root = path_in("XDG_CONFIG_HOME", Path.home())
+    return root / name if root and root != Path.home() / ".config" else None
+
+
 def path_in(variable: str, home: Path) -> Path | None:
     """The path in an environment variable, with `home` for `~`."""
     if not (spelled := os.environ.get(variable, "").strip()):

@@ -12,7 +12,6 @@ _SHARED = re.compile(r"/|/Users|/home|/mnt|/opt|/srv|(/private)?((/var)?/tmp|/va
 _OWN_FOLDERS = [host.own_folder for host in HOSTS.values() if host.own_folder]
 _WORKTREES = [
     "conductor/workspaces",
-    r"\.cursor/worktrees",
     *(host.worktrees for host in HOSTS.values() if host.worktrees),
 ]
 # In a home folder: where things are only put down, and where an assistant that is about no one project lives.

@@ -190,7 +190,7 @@ def test_doctor_sees_entries_that_are_gone_from_a_moved_folder(agent, monkeypatc
 @pytest.mark.parametrize(
     ("arguments", "code", "cause"),
     [
-        (["cursor"], 2, "cannot connect"),
+        (["emacs"], 2, "cannot connect"),
         (["hermes", "--project", "."], 2, "as a whole"),
         (["codex", "--project", "/nowhere"], 1, "no folder"),
         (["codex", "--since", "soon"], 2, "soon"),

@@ -114,6 +114,7 @@ def _parse_yaml(text: str) -> Any:
 
 
 JSON = Format("JSON", json_text.edited, (_parse_json,))
+JSONC = Format("JSON", json_text.edited, (_parse_json, _parse_json5))  # with comments
 JSON5 = Format("JSON5", json_text.edited, (_parse_json5,))
 TOML = Format("TOML", toml_text.edited, (_parse_toml_1_0, _parse_toml_1_1))
 YAML = Format("YAML", yaml_text.edited, (_parse_yaml,))

@@ -1,0 +1,1 @@
+"""Claude Desktop, which has neither hooks nor transcripts."""

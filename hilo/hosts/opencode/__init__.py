@@ -1,0 +1,1 @@
+"""OpenCode, versions 1 and 2."""
