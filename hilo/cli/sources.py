@@ -76,6 +76,9 @@ def add(
     if source.since and added.older.messages:
         older, start = count(added.older.messages, "older message"), local_time(source.since, chosen.settings.zone)
         say(f"Left out {older}, from before {start}. To take them, add the source again with --since all.")
+    if source.hold_before:
+        start = local_time(source.hold_before, chosen.settings.zone)
+        say(f"What was said before {start} can be searched, but only `hilo backfill` makes notes of it.")
     if added.elsewhere:
         say(f"Left out {count(added.elsewhere, 'message')} by --project, --exclude or a discarded pause.")
     take = "capture" if chosen.settings.on_main_node else "consolidate"

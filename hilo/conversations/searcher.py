@@ -142,7 +142,8 @@ class _Search:
         if self.query.only_phrases:
             reach = max(map(len, self.query.phrases.values()))
             around = at.forgotten.masked(message.text, message.seq, max(0, start - reach), stop + reach)
-            return relevance.holds_any(around, self.query.phrases)
+            title = at.forgotten.masked(message.title or "", message.seq)
+            return any(relevance.holds_any(it, self.query.phrases) for it in (around, title))
         shown = at.forgotten.masked(message.text, message.seq, start, stop)
         return passages.mark(shown) == at.corpus.mark[place] or relevance.holds_any(shown, self.query.labels)
 

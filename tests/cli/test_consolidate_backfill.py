@@ -1,8 +1,12 @@
+from dataclasses import replace
 from datetime import timedelta
 
 import pytest
 
 from hilo import clock
+from hilo.capture import sources
+from hilo.home import database
+from hilo.home.database import transaction
 from tests.support.anthropic_server import batch_of, failure, faithful
 from tests.support.cli import hilo
 from tests.support.conversations import say, transcript_of
@@ -57,3 +61,18 @@ def test_a_redo_resumes_without_paying_twice(agent, claude):
     hilo("backfill", "--since", "all", "--redo")
     assert hilo("backfill", "--since", "all", "--redo", "--json").json["outcome"] == "nothing_new"
     assert sent(claude) == ["Day90", "Day60", "Day60", "Day30", "Day1"]
+
+
+def test_what_is_held_from_a_folder_that_is_then_excluded_goes_to_no_model(home, claude, tmp_path):
+    agent = make_agent(home, "keeper", semantic=False)
+    for name in ("shop", "client"):
+        (folder := tmp_path / name / ".git").mkdir(parents=True)
+        say(agent, f"{name} uses pnpm.", conversation=name, workspace=str(folder.parent), at="2024-03-09T14:02:00Z")
+    with database.connect(home) as db, transaction(db):
+        sources.save(db, "keeper", replace(sources.of_agent(db, "keeper")[0], hold_before=clock.now()))
+    assert hilo("consolidate", "--json").json["outcome"] == "nothing_new"
+    again = hilo("source", "add", "jsonl", transcript_of(agent).parent, "--since", "all")
+    assert "only `hilo backfill` makes notes" in again.out
+    hilo("project", "exclude", tmp_path / "client")
+    hilo("backfill", "--since", "all")
+    assert sent(claude) == ["shop"]

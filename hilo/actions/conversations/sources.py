@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 
@@ -45,14 +45,9 @@ def add_source(
     project: Path | str | None = None,
     exclude: Iterable[Path | str] = (),
     since: Since = "14d",
-    hold_before: Since = None,
 ) -> AddedSource:
-    """Save a source and count what it holds. Adding one again keeps its earlier start and all its exclusions.
-
-    What was said before `hold_before` can be searched, but only a backfill consolidates it.
-    """
+    """Save a source and count what it holds. Adding one again keeps its earlier start and all its exclusions."""
     wanted = wanted_source(agent, harness, path, project=project, exclude=exclude, since=since)
-    wanted = replace(wanted, hold_before=_moment(agent, hold_before))
     with database.connect(agent.home) as db:
         with capture_lock(agent), transaction(db):
             source, is_new = sources.save(db, agent.name, wanted)

@@ -62,7 +62,7 @@ def parts_of(path: Path) -> Iterator[list[Part]]:
     with ExitStack() as stack:
         file = stack.enter_context(path.open("rb"))
         if path.suffix.lower() != ".zip" and file.read(2) != b"PK":
-            yield [Part(str(path), path.stat().st_size, is_manifest(path.name), partial(path.open, "rb"))]
+            yield [Part(str(path), path.stat().st_size, is_manifest(path.name), lambda: path.open("rb"))]
             return
         try:
             yield list(_Walk(str(path), stack).parts_in(file, str(path)))

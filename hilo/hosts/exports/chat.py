@@ -57,7 +57,7 @@ class Chat:
         """Its nodes in order. Without a tip, the branch is the one that ends in the newest message."""
         tip, branch = self.tip, dict[str, None]()
         if tip not in self.nodes:
-            leaves = [it for it in reversed(self.nodes) if it not in children] or reversed(self.nodes)
+            leaves = [it for it in reversed(self.nodes) if it not in children] or list(self.nodes)
             tip = max(leaves, key=lambda it: self.nodes[it].at or self.started_at, default=None)
         while tip in self.nodes and tip not in branch:  # damaged links can lead in a circle
             branch[tip] = None

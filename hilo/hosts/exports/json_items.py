@@ -53,7 +53,7 @@ class JsonItems:
         if self._values > MAX_ITEM_VALUES:
             raise self._too_large(f"{MAX_ITEM_VALUES:,} values")
         if event == "start_map":
-            kept, of_any = {}, fields.get(ANY)
+            kept, of_any = dict[str, Any](), fields.get(ANY)
             for event, key in self._events:
                 if event == "end_map":
                     return kept

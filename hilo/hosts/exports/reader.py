@@ -56,7 +56,8 @@ class ExportReader(ABC):
 
     def discover(self, root: Path, only: Collection[Path] | None = None) -> Discovery:
         found = find_files(root, only, archive.holds_chats)
-        if archive.is_manifest(root.name) and found.fingerprints.pop(str(root), None):
+        if archive.is_manifest(root.name) and str(root) in found.fingerprints:
+            del found.fingerprints[str(root)]
             for beside in map(root.with_name, _listed_in(root)):
                 found.fingerprints.update(find_files(beside, None, archive.holds_chats).fingerprints)
         return Discovery(found.fingerprints, [it for it in found.problems if it != missing(root)])

@@ -1,6 +1,7 @@
 import codecs
 import json
 import zipfile
+from dataclasses import replace
 from datetime import timedelta
 
 import pytest
@@ -8,6 +9,7 @@ import pytest
 from hilo import clock
 from hilo.actions.conversations.exports import import_export
 from hilo.capture import intake
+from hilo.errors import UsageError
 from hilo.hosts.exports import archive
 from tests.support.anthropic_server import batch_of, failure, faithful
 from tests.support.cli import hilo
@@ -69,6 +71,7 @@ def test_an_export_is_searchable_at_once_with_its_dates_and_titles(host, tmp_pat
     assert (hit["host"], hit["at"], hit["project"]) == (host, "2024-04-08T14:02:00+00:00", None)
     assert subjects() == ["Which train goes to Porto?", "Sourdough rescue"]
     assert BREAD[0].text in found("sourdough")
+    assert BREAD[0].text in found('"sourdough rescue"')
 
 
 def shards(first, second):
@@ -251,6 +254,12 @@ def test_since_narrows_an_import_and_folders_cannot(export, db):
     assert "2 new messages" in hilo("source", "add", "chatgpt", export, "--since", "2024-04-01").out
     hilo("source", "add", "chatgpt", export)
     assert stored(db) == ALL_SAID
+
+
+def test_a_joined_computer_is_sent_to_the_main_node(agent, export):
+    client = replace(agent, settings=replace(agent.settings, on_main_node=True))
+    with pytest.raises(UsageError, match="Copy the export there"):
+        import_export(client, "chatgpt", export)
 
 
 def test_a_deleted_export_is_not_missed(export):
