@@ -15,15 +15,19 @@ from hilo.memory.projects.catalog import Projects
 from hilo.memory.view import View
 
 
-def current(db: Database, view: View, anyones: bool = False) -> list[Handover]:
-    """Each conversation's latest handover, newest first: for the view's user and workspace, or `anyones`."""
+def current(db: Database, view: View, anyones: bool = False, starting: str = "") -> list[Handover]:
+    """Each conversation's latest handover, newest first: for the view's user and workspace, or `anyones`.
+
+    With `starting`, only those of the conversations whose names start so.
+    """
     rows = db.execute(
         f"SELECT {COLUMNS} FROM handovers WHERE id IN ("
         "  SELECT first_value(id) OVER"
         "  (PARTITION BY conversation, iif(:all, user_tree, '') ORDER BY through DESC, id DESC) FROM handovers"
         "  WHERE agent = :agent AND state = 'live' AND (:all OR user_tree IS NULL OR user_tree = :person)"
+        "  AND conversation BETWEEN :start AND :start || char(1114111)"
         ") AND (:all OR workspace_tree IS NULL OR workspace_tree = :workspace) ORDER BY through DESC, id DESC",
-        _audience(view) | {"all": anyones},
+        _audience(view) | {"all": anyones, "start": starting.encode(errors="replace").decode()},
     )
     return list(map(Handover.from_row, rows))
 

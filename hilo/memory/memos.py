@@ -30,8 +30,8 @@ class _OfTree:
     is_doubted: bool = True
     # By name: the basis and the value. Replaced whole on a change, so that work under way cannot store into the new.
     values: dict[str, tuple[object, Any]] = field(default_factory=dict)
-    # By name and path: the note's change mark and the value.
-    of_notes: dict[str, dict[str, tuple[str, Any]]] = field(default_factory=dict)
+    # The same, for what outlasts a change.
+    lasting: dict[str, tuple[object, Any]] = field(default_factory=dict)
 
 
 class Memos:
@@ -79,21 +79,28 @@ def listing(tree: Tree) -> Listing:
 
 def kept(tree: Tree, name: str, compute: Callable[[], Value], basis: object = None) -> Value:
     """The result of `compute`, which depends on the tree's notes and on `basis` alone. Callers must not change it."""
-    values = memos.of(tree).values if (memos := _in_use.get()) else {}
-    if (held := values.get(name)) is None or held[0] != basis:
+    return _from(memos.of(tree).values if (memos := _in_use.get()) else {}, name, compute, basis)
+
+
+def lasting(tree: Tree, name: str, compute: Callable[[], Value], basis: object) -> Value:
+    """Like `kept`, for a result that depends on `basis` alone, and so outlasts changes to the notes."""
+    return _from(memos.of(tree).lasting if (memos := _in_use.get()) else {}, name, compute, basis)
+
+
+def of_each_note(tree: Tree, name: str, compute: Callable[[str], Value], basis: object = None) -> dict[str, Value]:
+    """A value for each note, by its path in order. `compute` depends on that note and on `basis` alone."""
+    marks, known = listing(tree).notes, lasting(tree, name, dict[str, tuple[str, Value]], basis)
+    now = {
+        path: held if (held := known.get(path)) and held[0] == mark else (mark, compute(path))
+        for path, mark in sorted(marks.items())
+    }
+    known.clear()
+    known.update(now)
+    return {path: value for path, (_, value) in now.items()}
+
+
+def _from(values: dict[str, tuple[object, Any]], name: str, compute: Callable[[], Value], basis: object) -> Value:
+    if (held := values.get(name)) is None or (held[0] is not basis and held[0] != basis):
         held = values[name] = (basis, compute())
     value: Value = held[1]
     return value
-
-
-def of_each_note(tree: Tree, name: str, compute: Callable[[str], Value]) -> dict[str, Value]:
-    """A value for each note, by its path in order. `compute` depends on that note alone."""
-    if not (memos := _in_use.get()):
-        return {path: compute(path) for path in sorted(tree.list().notes)}
-    held = memos.of(tree)
-    before = held.of_notes.get(name, {})
-    now = held.of_notes[name] = {
-        path: before[path] if path in before and before[path][0] == mark else (mark, compute(path))
-        for path, mark in sorted(held.listing.notes.items())
-    }
-    return {path: value for path, (_, value) in now.items()}

@@ -15,6 +15,7 @@ from hilo.memory.references import existing_note, line_range, parse_place
 from hilo.memory.tree import Tree
 from hilo.text import lines
 from hilo.text.lines import plain
+from hilo.text.sieve import Sieve
 from hilo.text.terms import content_words
 from hilo.text.units import key
 
@@ -82,8 +83,9 @@ def _everywhere(
 ) -> Removal:
     """Extend the first edits to every other copy of the phrases, and ban the quotes behind the removed lines too."""
     same_words = Matcher(it.text for it in banned if not it.path)
+    may_hold = Sieve(it.text for it in banned if not it.path).may_hold
     for path, text in (notes | edited).items():
-        if text and (cut := same_words.cut(text))[1]:
+        if text and may_hold(text) and (cut := same_words.cut(text))[1]:
             edited[path] = cut[0]
             banned += [_phrase(sentence, path) for sentence in cut[1]]
     # A memory with no text left is gone, and its id with it.

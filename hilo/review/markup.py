@@ -14,7 +14,7 @@ from hilo.memory.projects.labels import label_of, labels_by_line
 from hilo.memory.tree import Tree
 from hilo.review.findings import BROKEN_LINK, CONFLICT, Finding, Lines, Remedy
 from hilo.text import conflicts
-from hilo.text.link_syntax import Link, links_in, rewritten
+from hilo.text.link_syntax import Link, rewritten
 
 _LINK = re.compile(rb"!?\[([^\[\]]*)\]\([^()]*\)|!?\[\[(?:[^\[\]|]*\|)?([^\[\]]*)\]\]")
 _ONLY_AN_ENTRY = re.compile(r"\s*[-*+] +\[")
@@ -36,9 +36,11 @@ def conflict_markers(path: str, text: str, projects: Projects) -> Iterator[Findi
         yield Finding(CONFLICT, project, "A merge left two versions.", (whole,), remedies)
 
 
-def broken_links(tree: Tree, notes: Mapping[str, str], listed: list[str], projects: Projects) -> Iterator[Finding]:
-    """`listed` also has the notes that cannot be read, since a link to one of those is not broken."""
-    resolver = Resolver(tree, listed)
+def broken_links(
+    tree: Tree, notes: Mapping[str, str], links: Mapping[str, list[Link]], projects: Projects
+) -> Iterator[Finding]:
+    """`links` also has the notes that cannot be read, since a link to one of those is not broken."""
+    resolver = Resolver(tree, links)
     by_name: defaultdict[str, list[str]] = defaultdict(list)
     for path in notes:
         by_name[folded(posixpath.basename(path))].append(path)
@@ -54,7 +56,7 @@ def broken_links(tree: Tree, notes: Mapping[str, str], listed: list[str], projec
         return quote(posixpath.relpath(resolver.file(fitting[0]), posixpath.dirname(resolver.file(path))))
 
     for path, text in notes.items():
-        for link in (it for it in links_in(text) if resolver.is_broken(path, it)):
+        for link in (it for it in links[path] if resolver.is_broken(path, it)):
             before = text.encode()[: link.start]
             number, line_start = before.count(b"\n") + 1, before.rfind(b"\n") + 1
             line = Lines(path, number, number, text.split("\n")[number - 1])

@@ -1,7 +1,7 @@
 """Every check, over one tree as its files are now. Nothing is written."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -23,6 +23,7 @@ from hilo.review.findings import KINDS, Finding
 from hilo.review.gone import gone_from
 from hilo.review.statements import Statement, statements_in
 from hilo.search.corpus import is_history
+from hilo.text.link_syntax import Link, links_in
 
 _PERIOD_SECONDS = 600
 
@@ -33,6 +34,15 @@ class Survey:
     # Why some notes were not looked at.
     warnings: list[str]
     statements: Mapping[Project | None, list[Statement]]
+
+
+@dataclass(frozen=True)
+class _Note:
+    text: str
+    links: list[Link]
+    statements: list[Statement]
+    conflicts: list[Finding]
+    problem: str | None = None
 
 
 def survey(db: Database, view: View) -> Survey:
@@ -50,43 +60,43 @@ def period() -> int:
 
 
 def _of_notes(db: Database, tree: Tree, projects: Projects) -> Survey:
-    read = memos.of_each_note(tree, "texts", partial(_text_or_problem, tree))
-    notes = {path: text for path, text in read.items() if isinstance(text, str)}
-    warnings = [*memos.listing(tree).problems, *(str(it) for it in read.values() if not isinstance(it, str))]
-    statements = _by_project(notes, projects)
-    found = [
-        *(it for path, text in notes.items() for it in markup.conflict_markers(path, text, projects)),
-        *markup.broken_links(tree, notes, list(read), projects),
-        *_in_statements(db, Authors(db, tree), statements, projects),
-    ]
-    return Survey(found, warnings, statements)
-
-
-def _text_or_problem(tree: Tree, path: str) -> str | UnreadableNoteError:
-    try:
-        return tree.read(path) or ""
-    except UnreadableNoteError as error:
-        return error
-
-
-def _by_project(notes: Mapping[str, str], projects: Projects) -> dict[Project | None, list[Statement]]:
+    """After one finding is settled, only its note is read again, and only its project's statements are compared."""
+    read = memos.of_each_note(tree, "reviewed", partial(_read, tree, projects), projects)
     by_project: defaultdict[Project | None, list[Statement]] = defaultdict(list)
-    for path, text in notes.items():
-        # A daily note or an archive records how things stood, and may well differ from today.
-        if not (is_contents_page(path) or is_history(path, projects)):
-            for statement in statements_in(path, text, projects):
-                by_project[statement.project].append(statement)
-    return dict(by_project)
+    for statement in (it for note in read.values() for it in note.statements):
+        by_project[statement.project].append(statement)
+    texts = {path: it.text for path, it in read.items() if not it.problem}
+    found = [
+        *(it for note in read.values() for it in note.conflicts),
+        *markup.broken_links(tree, texts, {path: it.links for path, it in read.items()}, projects),
+    ]
+    for project, statements in by_project.items():
+        compare = partial(_in_statements, db, Authors(db, tree), project, statements, projects)
+        found += memos.lasting(tree, f"findings of {project and project.id}", compare, (statements, projects, period()))
+    warnings = [*memos.listing(tree).problems, *(it.problem for it in read.values() if it.problem)]
+    return Survey(found, warnings, dict(by_project))
+
+
+def _read(tree: Tree, projects: Projects, path: str) -> _Note:
+    try:
+        text = tree.read(path) or ""
+    except UnreadableNoteError as error:
+        return _Note("", [], [], [], str(error))
+    # A daily note or an archive records how things stood, and may well differ from today.
+    statements = [] if is_contents_page(path) or is_history(path, projects) else [*statements_in(path, text, projects)]
+    return _Note(text, links_in(text), statements, [*markup.conflict_markers(path, text, projects)])
 
 
 def _in_statements(
-    db: Database, authors: Authors, by_project: Mapping[Project | None, list[Statement]], projects: Projects
-) -> Iterator[Finding]:
-    for project, statements in by_project.items():
-        yield from contradictions(statements)
-        yield from duplicates(statements, authors.is_owners)
-        yield from stale.stale_lines(statements, authors.written_on)
-        if project and not project.excluded:
-            gone = gone_from(Checkouts.of(db, projects, project), statements)
-            # A line that names another project may mean that one's file.
-            yield from (it for it in gone if set(mentioned(it.lines[0].text, projects)) <= {project})
+    db: Database, authors: Authors, project: Project | None, statements: list[Statement], projects: Projects
+) -> list[Finding]:
+    found = [
+        *contradictions(statements),
+        *duplicates(statements, authors.is_owners),
+        *stale.stale_lines(statements, authors.written_on),
+    ]
+    if project and not project.excluded:
+        gone = gone_from(Checkouts.of(db, projects, project), statements)
+        # A line that names another project may mean that one's file.
+        found += (it for it in gone if set(mentioned(it.lines[0].text, projects)) <= {project})
+    return found

@@ -86,8 +86,9 @@ def show_handover(view: View, conversation: str | None, *, anyones: bool = False
         if not conversation:
             found = live_handovers.open_in(db, view, Projects.load(db), 1)
         else:
-            every = live_handovers.current(db, view, anyones)
-            found = [it for it in every if it.conversation in (conversation, f"chat:{conversation}")][:1]
+            names = (conversation, f"chat:{conversation}")
+            every = [it for name in names for it in live_handovers.current(db, view, anyones, name)]
+            found = [it for it in every if it.conversation in names][:1]
             found = found or [it for it in every if it.conversation.startswith(conversation)]
     if len(found) != 1:
         what = (

@@ -162,7 +162,12 @@ def readable_notes(db: Database, tree: Tree) -> tuple[dict[str, str], list[str]]
 
     History also keeps a note that can no longer be read, which must not be written to unseen.
     """
-    problems, listed = notice_hand_edits(db, tree), tree.list().notes
+    notes, problems = memos.kept(tree, "readable", lambda: _readable_notes(db, tree))
+    return dict(notes), list(problems)
+
+
+def _readable_notes(db: Database, tree: Tree) -> tuple[dict[str, str], list[str]]:
+    problems, listed = notice_hand_edits(db, tree), memos.listing(tree).notes
     marks = dict(db.execute("SELECT path, mark FROM note_heads WHERE tree = ?", (tree.id,)).fetchall())
     notes = {path: text for path, text in known_notes(db, tree).items() if path in listed}
     for path in [path for path in notes if marks[path] != listed[path]]:
