@@ -19,6 +19,7 @@ from hilo.mcp.toolkit import Caller, LeanServer
 from hilo.mcp.write_tools import add_writing_tools
 from hilo.memory.agent import Agent
 from hilo.memory.view import View
+from hilo.text.display import first_few
 
 Server = TypeVar("Server", bound=LeanServer)
 
@@ -56,20 +57,27 @@ def build_server(
         return seen_from(Agent.load(home, name), workspace, user, folder=here, session=session).in_host(host)
 
     # In an excluded project the tools only say why they do nothing, so no instructions send the agent to them.
-    caller, is_instructed = Caller(load_view, warm), not load_view().is_excluded
+    caller, view = Caller(load_view, warm), load_view()
+    instructions = None if view.is_excluded else _instructions([it.name for it in view.notes_folders])
     if not (agent := Agent.load(home, name)).settings.on_main_node:
-        return _with_tools(LeanServer, caller, is_instructed=is_instructed)
-    forwarding = _with_tools(ForwardingServer, caller, is_instructed=is_instructed)
+        return _with_tools(LeanServer, caller, instructions)
+    forwarding = _with_tools(ForwardingServer, caller, instructions)
     forwarding.remote = Remote(agent, here, workspace, user, host)
     return forwarding
 
 
 def server_for(caller: Caller) -> MCPServer:
-    return _with_tools(LeanServer, caller)
+    return _with_tools(LeanServer, caller, _instructions([]))
 
 
-def _with_tools(kind: type[Server], caller: Caller, *, is_instructed: bool = True) -> Server:
-    instructions = read_text(Path(__file__).with_name("instructions.md")) if is_instructed else None
+def _instructions(notes_folders: list[str]) -> str:
+    """An agent that is not told of the owner's vault would not think of searching for what is in it."""
+    usual = read_text(Path(__file__).with_name("instructions.md"))
+    named = first_few([f"folder:{name}/" for name in notes_folders], 5)
+    return f"{usual}\nSearch also covers the owner's own notes in {named}, which are read-only.\n" if named else usual
+
+
+def _with_tools(kind: type[Server], caller: Caller, instructions: str | None) -> Server:
     server = kind("hilo", instructions=instructions, log_level="WARNING")
     for add_tools in (add_reading_tools, add_writing_tools, add_handover_tool):
         add_tools(server, caller)

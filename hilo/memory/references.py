@@ -4,7 +4,7 @@ import os
 import re
 from dataclasses import dataclass
 from difflib import get_close_matches
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
 from typing import TYPE_CHECKING
 
 from hilo.errors import HiloError, UsageError
@@ -74,8 +74,8 @@ def locate(view: View, reference: str, tree: str | None = None) -> Located:
     scope, rest = scopes.unlabelled(reference.strip(), tree)
     named = tree is not None or rest != reference.strip()
     path, first, last = parse_place(rest)
-    if scope == "folder":
-        raise InNotesFolderError(*_in_notes_folder(view, path), first, last)
+    if (on_disk := path_in_notes_folder(view, path)) or scope == "folder":
+        raise InNotesFolderError(*_in_notes_folder(view, on_disk or path), first, last)
     candidates = [view.within(it) for it in ([scope] if named else view.trees)]
     if not memories.as_id(path):
         for candidate in candidates:
@@ -122,6 +122,15 @@ def line_range(path: str, total: int, start_line: int | None, end_line: int | No
     if not 1 <= first <= min(last, total):
         raise UsageError(f"{path} has no such lines.", f"Its lines are 1-{total}.")
     return first, min(last, total)
+
+
+def path_in_notes_folder(view: View, file: str) -> str | None:
+    """The path of a note that is named by its place on disk, as Hilo's own messages name it."""
+    if not file.startswith("/"):
+        return None
+    # An inner folder comes first, since the outer one excludes it.
+    folders = sorted(view.notes_folders, key=lambda it: it.memory, reverse=True)
+    return next(filter(None, (it.path_of(Path(file)) for it in folders)), None)
 
 
 def _in_notes_folder(view: View, path: str) -> tuple["NotesFolder", str]:

@@ -68,7 +68,10 @@ class LiveIndex:
             listing = self._list()
         loaded, self._edition = self._edition, edition(self._embedder) if self._embedder else None
         if self._reopen() or listing != self._listing or corpus is None or loaded != self._edition:
-            corpus = self._build(listing)
+            try:
+                corpus = self._build(listing)
+            except NotesUnavailableError:  # its disk went while the notes were read
+                corpus = self._build(listing := self._list())
         self._listing, self._corpus = listing, corpus
         return corpus
 

@@ -22,7 +22,7 @@ from hilo.memory.history.ledger import readable_notes
 from hilo.memory.history.origins import RestingLine
 from hilo.memory.paths import is_markdown
 from hilo.memory.phrases import Matcher, Phrase
-from hilo.memory.references import existing_note, locate, names_a_note, parse_place
+from hilo.memory.references import existing_note, locate, names_a_note, parse_place, path_in_notes_folder
 from hilo.memory.tree import Tree
 from hilo.memory.view import View
 from hilo.search.searcher import MAX_QUERY_CHARS, search_texts
@@ -107,7 +107,9 @@ def _aimed(view: View, target: str, tree: str | None, etag: str | None) -> tuple
     if scope == "folder" and not is_markdown(path):
         _refuse_in_folders(view, rest)
         raise HiloError("No notes folder holds those words in that order.", "`hilo search` finds a fact's place.")
-    is_in_folder = scope == "folder" or (is_markdown(path) and view.folder_of(path))
+    is_in_folder = scope == "folder" or (
+        is_markdown(path) and (view.folder_of(path) or path_in_notes_folder(view, path))
+    )
     is_place = is_in_folder or memories.as_id(path) or any(names_a_note(it, path) for it in view.trees.values())
     if etag is not None or is_place:
         found = locate(view, target, tree)

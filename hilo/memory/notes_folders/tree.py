@@ -70,6 +70,10 @@ class NotesFolder(Tree):
             raise paths.UnsafePathError(path, f"is not in the notes folder {self.name}")
         return self._below(self.memory, parts, path)
 
+    def path_of(self, file: Path) -> str | None:
+        """The path by which a file on disk would go here, or None if it lies outside."""
+        return f"{self.name}/{file.relative_to(self.memory)}" if self.memory in file.parents else None
+
     def list(self, known: Iterable[str] = ()) -> Listing:
         listing = self.list_all()
         return self._without_purged_names(listing) if self._stored_purges() else listing
@@ -103,9 +107,9 @@ class NotesFolder(Tree):
         visit(str(self.root))
         self._walk(visit)
 
-    def read(self, path: str) -> str | None:
-        text = super().read(path)
-        return text and self.without_purged(text)
+    def masked(self, text: str) -> str:
+        # Purged text goes first, since it would no longer be known with a credential in it masked.
+        return super().masked(self.without_purged(text))
 
     def without_purged(self, text: str) -> str:
         if not (purged := self._purged()):
@@ -115,7 +119,7 @@ class NotesFolder(Tree):
         return hidden(text, purged)
 
     def _may_be_away(self) -> bool:
-        return not self.memory.is_dir()
+        return identity_of(self.memory) != self.settings.identity
 
     def _walk(self, visit: Visit = lambda folder: None) -> Walk:
         try:

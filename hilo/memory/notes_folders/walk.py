@@ -85,8 +85,6 @@ class Walk:
 
     def _leads_to_other_notes(self, path: str, rules: Exclusions) -> bool:
         """A link within the folder needs no mention, since its target is searched under its own name."""
-        target = os.path.realpath(self._top + path)
-        if f"{target}/".startswith(self._top):
-            return False
-        is_folder = os.path.isdir(target)  # noqa: PTH112 (never raises)
-        return self._is_wanted(path, rules, is_folder=True) if is_folder else self._is_note(path, rules)
+        is_folder = os.path.isdir(link := self._top + path)  # noqa: PTH112 (never raises)
+        is_wanted = self._is_wanted(path, rules, is_folder=True) if is_folder else self._is_note(path, rules)
+        return is_wanted and not f"{os.path.realpath(link)}/".startswith(self._top)

@@ -72,8 +72,8 @@ def add_folder(
         chosen["exclude"] = tuple(dict.fromkeys((*folder.settings.exclude, *patterns)))
         folder = replace(folder, settings=replace(folder.settings, **chosen))
         require_apart(agent, folder, [it for it in others if it != known])
-        folder = _saved(db, agent, folder, folder.list_all())
-    warnings = list(_doubts(folder, patterns))
+        folder = _saved(db, agent, folder, listing := folder.list_all())
+    warnings = list(_doubts(folder, listing, patterns))
     with suppress(BusyError):  # an indexer is at work on it, and a search needs no index
         warnings += refresh(folder, None, wait=0).warnings
     return AddedFolder(as_sources(agent, [folder])[0], known is None, _meaning(agent, folder), warnings)
@@ -110,20 +110,19 @@ def _saved(db: Database, agent: Agent, folder: NotesFolder, listing: Listing) ->
     return NotesFolder.load(folder.root, folder.cleared_findings)
 
 
-def _doubts(folder: NotesFolder, patterns: list[str]) -> Iterator[str]:
+def _doubts(folder: NotesFolder, listing: Listing, patterns: list[str]) -> Iterator[str]:
     """A misspelt exclusion would otherwise leave a private folder in without a word."""
-    listing = folder.list()
     if not (listing.notes or listing.away):
         yield f"{folder.memory} holds no markdown notes that are not excluded. Check that it is the right folder."
     for pattern in patterns:
-        if not os.path.lexists(f"{folder.memory}/{pattern}") and not _leaves_out_anything(folder, pattern):
+        if not os.path.lexists(f"{folder.memory}/{pattern}") and not _leaves_out_anything(folder, listing, pattern):
             yield f"Nothing matches the exclusion {pattern} yet. Check its spelling."
 
 
-def _leaves_out_anything(folder: NotesFolder, pattern: str) -> bool:
+def _leaves_out_anything(folder: NotesFolder, listing: Listing, pattern: str) -> bool:
     rest = tuple(it for it in folder.settings.exclude if it != pattern)
     with suppress(NotesUnavailableError):  # too large without it
-        return replace(folder, settings=replace(folder.settings, exclude=rest)).list() != folder.list()
+        return replace(folder, settings=replace(folder.settings, exclude=rest)).list_all() != listing
     return True
 
 

@@ -1,20 +1,25 @@
 """A notes folder as its owner uses it: added, searched, read, paused and removed."""
 
 import json
+import re
 import shutil
+from html import unescape
 from pathlib import Path
 from unicodedata import normalize
 
 import pytest
 
 import hilo as library
+from hilo.actions.notes.search import WarmSearchers
 from hilo.index.snapshot import Snapshot
+from hilo.mcp.server import build_server
 from hilo.memory.view import View
 from tests.support.cli import hilo
 from tests.support.mcp_client import tools_of
 from tests.support.nights import files_holding
 from tests.support.notes_folders import BREAD, VAULT, added, folder_with, found, obsidian_excludes
 from tests.support.repositories import repository
+from tests.support.web import console_of
 
 pytestmark = [pytest.mark.agent(semantic=False, connection="extractive"), pytest.mark.usefixtures("agent")]
 CITED = "folder:vault/Recipes/Rye bread.md"
@@ -37,7 +42,28 @@ def test_a_hit_is_labelled_and_read_by_its_citation_in_the_terminal_over_mcp_and
     with library.open() as memory:
         (hit,) = memory.search("fourteen hours").hits
         assert (hit.label, hit.source) == (CITED, "folder")
-        assert memory.read(hit.label).text == memory.read(hit.path.lower()).text == BREAD.strip()
+        assert (
+            memory.read(hit.label).text
+            == memory.read(hit.path.lower()).text
+            == memory.read(str(file)).text
+            == BREAD.strip()
+        )
+
+
+def test_the_console_shows_a_hit_and_its_note_with_no_way_to_change_it(home):
+    file = added(VAULT) / "Recipes/Rye bread.md"
+    with console_of(home) as console:
+        hits = console.text("/agents/scout/memory", q="sourdough")
+        (address,) = set(re.findall(r'href="([^"#]*memory/note\?[^"#]*Rye[^"#]*)', hits))
+        note = console.text(unescape(address))
+    assert "read-only notes folder" in hits and "fourteen hours" in note and str(file) in note
+    assert not re.search(r"memory/(edit|forget|revise)", hits + note)
+
+
+def test_an_agent_is_told_of_the_folders_that_it_may_search(agent):
+    added(VAULT)
+    told = [build_server(agent.home, "scout", WarmSearchers(), host=it).instructions for it in ("codex", "hermes")]
+    assert ["folder:vault/" in it for it in told] == [True, False]
 
 
 def test_a_process_that_stays_sees_each_edit_move_and_new_exclusion_at_once():
@@ -115,6 +141,7 @@ def test_an_unmounted_folder_is_unavailable_and_keeps_its_index(agent, leaves_mo
         assert f"Not searched: The notes in {vault} are unavailable" in answer.notice
         for command in (("index",), ("source", "list"), ("read", "folder:vault/Diary.md")):
             assert "are unavailable" in hilo(*command, code=None).err
+        hilo("source", "add", "notes", vault, code=1)
         assert "vault/Diary.md" in indexed(agent)
         shutil.rmtree(vault.parent, ignore_errors=True)
         away.rename(vault.parent)

@@ -65,6 +65,7 @@ def test_revise_and_forget_name_the_file(agent):
     diary = added(VAULT) / "Diary.md"
     for command in (("revise", f"{DIARY}:1", "New."), ("forget", f"{DIARY}:1"), ("forget", "lent me her KAYAK")):
         assert f"Its owner can edit {diary}:1." in hilo(*command, code=1).err
+    assert f"Its owner can edit {diary}." in hilo("forget", diary, code=1).err
     assert str(diary) in tools_of(agent)("forget", path=DIARY, etag="x").content[0].text
     hilo("remember", "Marisol lent me her kayak.")
     assert f"Its owner can edit {diary}:1." in hilo("forget", "Marisol lent me her kayak", "--yes").err
@@ -74,7 +75,7 @@ def test_purged_text_is_named_and_never_comes_back_into_the_index(agent):
     secret = "Zanzibar Quokka"
     notes = {"Plan.md": "Intro.\nMeet Zanzibar\r\nQuokka at noon.\n\nBring maps.\n", f"{secret}.md": "Likes maps.\n"}
     vault = added(notes)
-    away = added({"Old.md": f"{secret} again."}, path="usb").rename(Path.home() / "unplugged")
+    away = added({"Old.md": f"{secret} sails."}, path="usb").rename(Path.home() / "unplugged")
     with library.open() as memory:
         folder_with({"Fresh.md": f"Ask {secret} about maps.\n"})
         assert len(memory.search(secret).hits) == 3
@@ -86,10 +87,17 @@ def test_purged_text_is_named_and_never_comes_back_into_the_index(agent):
         assert memory.search(secret).hits == [] and files_holding(agent.home.root, "zanzibar", "quokka") == []
         assert memory.read("folder:vault/Plan.md:2-5").text == "Meet [purged]\n at noon.\n\nBring maps."
     away.rename(Path.home() / "usb")
-    added({"Later.md": f"{secret} once more."}, path="later")
+    added({"Later.md": f"{secret} sails too."}, path="later")
     hilo("index", "--rebuild")
-    assert found(secret) == [] and sorted(found("maps again once")) != []
+    assert found(secret) == [] and {"usb/Old.md", "later/Later.md"} <= set(found("sails"))
     assert files_holding(agent.home.root, "zanzibar", "quokka") == []
+
+
+def test_a_purged_line_with_a_credential_in_it_goes_whole():
+    line = "At the Lisbon flat the password is x7Kq9vLm2Zp4Rw8T for guests"
+    added({"Wifi.md": f"Wifi\n{line}\n"})
+    hilo("purge", "--yes", stdin=line, code=1)
+    assert hilo("read", "folder:vault/Wifi.md").out == "Wifi\n[purged]\n"
 
 
 def test_a_remote_embedder_gets_the_notes_only_once_the_owner_allows_that_one(home, monkeypatch):
