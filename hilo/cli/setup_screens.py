@@ -74,14 +74,17 @@ def _steps(plan: "Plan", service: ServicePlan) -> Iterator[tuple[str, str]]:
         if not (link.is_live or HOSTS[link.host.name].is_one_person):
             yield "", "(whoever can write to it can then draw on the notes)"
         reach = "all its history" if keeps_history(agent) else "its recent history"
+        reach += " of that folder, from" if link.project else ":"
         for reading in it.readings:
             size = f"{count(reading.transcripts, 'file')}, {_megabytes(reading.bytes)}"
-            yield "read", f"{reach}: {size}, in {tidy(reading.folder)}"
+            yield "read", f"{reach} {size}, in {tidy(reading.folder)}"
     for model in plan.downloads:
         size = " (23 MB)" if model.name == LOCAL_EMBEDDER_MODEL else ""
         yield "download", f"the search model{size} from Hugging Face; --keywords-only does without"
     if service == "install":
         yield "start", f"a service, now and at each login: {tidy(service_path(plan.home))}"
+        if any(it.payer and it.connection != "claude-code" for offers in plan.offers.values() for it in offers):
+            yield "", f"(a key that the connection needs is stored for it in {tidy(plan.home.root / 'keys')})"
     elif service == "running":
         yield "keep", "the service, which is running"
     else:
@@ -127,7 +130,8 @@ def print_outcome(plan: "Plan", service: ServicePlan, outcome: Outcome) -> None:
     warn([f"{unlisted:,} more files have problems, which `hilo source list` names."] if unlisted > 0 else [])
     warn(outcome.warnings[-_WARNINGS_LISTED:])
     for link in outcome.connected:
-        say(f"{link.title} is connected." + ("" if link.is_live else f" {link.host.next_step}"), "green")
+        has_next_step = not link.is_live or link.host.awaits_approval(link.host.folder(link.location))
+        say(f"{link.title} is connected." + (f" {link.host.next_step}" if has_next_step else ""), "green")
     for variable in outcome.keys_stored:
         say(f"Stored this terminal's {variable} in {tidy(plan.home.root / 'keys')} for the service.")
     if daemon_state(plan.home).running:

@@ -39,6 +39,9 @@ class Link:
     def title(self) -> str:
         return f"{self.host.title} in {self.project}" if self.project else self.host.title
 
+    def its_among(self, of_agent: Sequence[Source]) -> list[Source]:
+        return [it for it in of_agent if it.project == self.project and _reads(it, self)]
+
 
 @dataclass(frozen=True)
 class Earlier:
@@ -56,7 +59,7 @@ class Earlier:
             return cls([it for it in routes.connected(db, ended_too=True) if it.agent in of_agents], of_agents)
 
     def sources_for(self, link: Link) -> list[Source]:
-        return [it for it in self.sources.get(link.agent, ()) if it.project == link.project and _reads(it, link)]
+        return link.its_among(self.sources.get(link.agent, ()))
 
     def uninstalled(self) -> list[Connected]:
         """The connections that ended last, if none is left."""

@@ -8,7 +8,7 @@ from hilo.actions.agents.roster import add_agent
 from hilo.actions.agents.settings import set_agent_settings
 from hilo.actions.notes.index import Progress, refresh_conversations, refresh_index
 from hilo.actions.projects.exclude import exclude_folder
-from hilo.actions.setup.links import Earlier, Link
+from hilo.actions.setup.links import Link
 from hilo.actions.setup.plan import Plan, consolidated_since, edits_for
 from hilo.capture import routes, sources
 from hilo.capture.lock import capture_lock
@@ -48,17 +48,17 @@ def make_link(home: Home, link: Link) -> None:
     with locks.hold(home.lock_file("connect"), "connecting a host"):
         # Planned again: a running host rewrites its files while the owner reads the summary.
         host_files.apply(home, edits_for(home, link))
-        known = Earlier.of(home).sources_for(link)
         with capture_lock(agent), database.connect(home) as db, transaction(db):
             there = Connected(agent.name, host.name, link.project)
             routes.connect(db, replace(there, moved_to=location.moved_to, settings_file=location.settings_file))
+            known = link.its_among(every := sources.of_agent(db, agent.name))
             for source in known:
                 if not source.paused:
                     sources.save(db, agent.name, _with_history(agent, source))
             if not known and link.transcripts:
                 make_folder(link.transcripts)
                 # A folder that the owner keeps from one host's source is not wanted from another's either.
-                left_out = tuple(it for source in sources.of_agent(db, agent.name) for it in source.exclude)
+                left_out = tuple(it for source in every for it in source.exclude)
                 new = Source(0, host.name, link.transcripts, link.project, left_out, consolidated_since())
                 saved, _ = sources.save(db, agent.name, _with_history(agent, new))
                 routes.own_source(db, host.name, link.project, saved.id)
