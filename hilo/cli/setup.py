@@ -180,8 +180,7 @@ def uninstall_command(
         control.stop(located)
         for place in places:
             try:
-                if removal.take_out(located, place):
-                    warnings.append(f"{place.title}'s source is paused and kept, so that what you left out stays out.")
+                removal.take_out(located, place)
                 done.append(place)
             except (HiloError, OSError) as error:
                 problems.append(f"{place.title} is still connected. {error}")

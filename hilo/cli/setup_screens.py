@@ -77,7 +77,8 @@ def _steps(plan: "Plan", service: ServicePlan) -> Iterator[tuple[str, str]]:
         reach += " of that folder, from" if link.project else ":"
         for reading in it.readings:
             size = f"{count(reading.transcripts, 'file')}, {_megabytes(reading.bytes)}"
-            yield "read", f"{reach} {size}, in {tidy(reading.folder)}"
+            what = f"{reach} {size}" if reading.transcripts else "its conversations, once there are any"
+            yield "read", f"{what}, in {tidy(reading.folder)}"
     for model in plan.downloads:
         size = " (23 MB)" if model.name == LOCAL_EMBEDDER_MODEL else ""
         yield "download", f"the search model{size} from Hugging Face; --keywords-only does without"

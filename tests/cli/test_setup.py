@@ -296,10 +296,19 @@ def test_what_a_source_leaves_out_stays_out_across_an_uninstall(home, history):
     hilo("connect", "claude-code")
     hilo("source", "add", "claude-code", ".claude/projects", "--exclude", "work/depot")
     hilo("uninstall")
-    assert "hilo source resume" in setup().err
-    hilo("source", "resume")
+    session("The kiosk font is too small.")
+    hilo("capture")
+    assert not finds("kiosk")
     setup()
-    assert not finds("Zigbee")
+    assert finds("kiosk") and not finds("Zigbee")
+
+
+def test_the_owners_pause_outlasts_an_uninstall(history):
+    setup()
+    hilo("source", "pause")
+    session("The kiosk font is too small.")
+    hilo("uninstall")
+    assert "hilo source resume" in setup().err and not finds("kiosk")
 
 
 def test_uninstall_takes_out_stray_entries_but_not_another_homes(history, tmp_path):

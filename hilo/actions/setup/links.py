@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from datetime import timedelta
+from datetime import datetime, timedelta
 from pathlib import Path
 
 from hilo.actions.connect.check import location_of
@@ -18,6 +18,7 @@ from hilo.hosts.settings.location import Location
 
 # Connections that ended this close to the last one went with it, as in an uninstall.
 _ONE_GO = timedelta(minutes=30)
+_AT_ONCE = timedelta(seconds=10)
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,7 @@ class Link:
     agent: str
     project: Path | None = None
     is_live: bool = False
+    ended_at: datetime | None = None
 
     @property
     def transcripts(self) -> Path | None:
@@ -38,6 +40,10 @@ class Link:
     @property
     def title(self) -> str:
         return f"{self.host.title} in {self.project}" if self.project else self.host.title
+
+    def ended_with(self, source: Source) -> bool:
+        """Whether an uninstall paused the source, which it does right after ending the connection."""
+        return bool(self.ended_at and source.paused_at and timedelta() <= source.paused_at - self.ended_at < _AT_ONCE)
 
     def its_among(self, of_agent: Sequence[Source]) -> list[Source]:
         return [it for it in of_agent if it.project == self.project and _reads(it, self)]
@@ -128,7 +134,7 @@ def _link(host: Connector, connection: Connected) -> Link:
     # The stored location does not say where the transcripts are, if the host keeps them apart.
     if host.is_installed() and (in_use := host.locate(None)) == location:
         location = in_use
-    return Link(host, location, connection.agent, connection.project, is_live=not connection.ended_at)
+    return Link(host, location, connection.agent, connection.project, not connection.ended_at, connection.ended_at)
 
 
 def _reads(source: Source, link: Link) -> bool:

@@ -143,13 +143,14 @@ def _planned(link: Link, agent: Agent, earlier: Earlier) -> PlannedLink:
     warnings = list(host.obstacles(home, link.location, link.project))
     if not link.is_live and (first := host.files(home, link.location)[0]).is_connected() and not first.is_current():
         warnings.append(f"{first.file} has entries of another Hilo home or install, which this one would replace.")
-    for source in (it for it in known if it.paused):
+    paused = [it for it in known if it.paused and not link.ended_with(it)]
+    for source in paused:
         warnings.append(
             f"{link.title}'s source stays paused. `hilo source resume {source.id} -a {agent.name}` goes on."
         )
     if not link.transcripts:
         return PlannedLink(link, files, [], Estimate(), warnings)
-    folders = [it.path for it in known if not it.paused] if known else [link.transcripts]
+    folders = [it.path for it in known if it not in paused] if known else [link.transcripts]
     found = {it: history.transcripts_in(host.name, it, zone) for it in folders}
     readings = [Reading(folder, len(its), sum(it.size for it in its)) for folder, its in found.items()]
     is_read = any(it.last_capture_at for it in known)

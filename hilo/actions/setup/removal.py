@@ -5,12 +5,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from hilo.actions.connect import steps
-from hilo.actions.setup.links import Earlier
 from hilo.capture import routes, sources
-from hilo.capture.sources import Source
 from hilo.errors import HiloError
 from hilo.home import database
-from hilo.home.database import transaction
 from hilo.home.layout import Home
 from hilo.hosts.connector import Connector, connector_for, installed
 
@@ -37,17 +34,16 @@ def places(home: Home) -> list[Place]:
     return found + [Place(it, None) for it in installed() if it.name not in connected and _has_entries(home, it)]
 
 
-def take_out(home: Home, place: Place) -> Source | None:
-    """Disconnect. A source that holds choices of the owner's is paused instead of removed, and is returned."""
+def take_out(home: Home, place: Place) -> None:
+    """Disconnect. A source that holds choices of the owner's is paused instead of removed, so that they last."""
     steps.plan_disconnect(home, place.host.name, place.project)  # refuses a broken file before anything changes
-    every = (it for of_agent in Earlier.of(home).sources.values() for it in of_agent)
-    kept = next((it for it in every if it.id == place.source and (it.exclude or it.gaps or it.paused)), None)
-    if kept:
-        with database.connect(home) as db, transaction(db):
-            sources.pause(db, kept)
+    with database.connect(home) as db:
+        every = (it for name in home.agent_names() for it in sources.of_agent(db, name))
+        if kept := next((it for it in every if it.id == place.source and (it.exclude or it.gaps or it.paused)), None):
             routes.own_source(db, place.host.name, place.project, None)
-    steps.disconnect(home, place.host.name, place.project)
-    return kept
+        steps.disconnect(home, place.host.name, place.project)
+        if kept:
+            sources.pause(db, kept)
 
 
 def _has_entries(home: Home, host: Connector) -> bool:

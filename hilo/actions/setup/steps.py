@@ -53,7 +53,10 @@ def make_link(home: Home, link: Link) -> None:
             routes.connect(db, replace(there, moved_to=location.moved_to, settings_file=location.settings_file))
             known = link.its_among(every := sources.of_agent(db, agent.name))
             for source in known:
-                if not source.paused:
+                if link.ended_with(source):
+                    sources.resume(db, source, discard=False)
+                    routes.own_source(db, host.name, link.project, source.id)
+                if sources.is_active(db, source):
                     sources.save(db, agent.name, _with_history(agent, source))
             if not known and link.transcripts:
                 make_folder(link.transcripts)
