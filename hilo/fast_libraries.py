@@ -1,6 +1,7 @@
 """Compiled libraries that lack wheels for some Pythons. Without one, Hilo does the same work more slowly."""
 
 import importlib
+import os
 import platform
 import sys
 from types import ModuleType
@@ -10,6 +11,8 @@ _FIRST_MACOS_WITH_WHEELS = 14
 
 
 def load(name: str) -> ModuleType | None:
+    # Once imported, onnxruntime makes a device id and reports to Microsoft, before its own switch can be called.
+    os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
     try:
         return importlib.import_module(name)
     except ImportError:

@@ -14,7 +14,8 @@ import pytest
 
 from hilo import clock
 from hilo.actions.demo.run import WEEK
-from hilo.capture import rounds, routes
+from hilo.capture import routes
+from hilo.capture.intake import rounds
 from hilo.conversations import index
 from hilo.home import database
 from hilo.home.layout import Home
