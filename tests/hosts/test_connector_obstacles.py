@@ -150,3 +150,23 @@ def test_a_codex_hook_that_was_switched_off_is_named_if_it_is_hilos(agent):
     for group, expected in ((0, 0), (1, 1)):
         config.write_text(f'{text}[hooks.state."{hooks}:session_start:{group}:0"]\nenabled = false\n')
         assert len(warnings(agent)) == expected
+
+
+@pytest.mark.parametrize(
+    ("host", "name", "text", "cause"),
+    [
+        ("cursor", ".cursor/hooks.json", '{"hooks": {"stop": [{"command": "open https://a"}]}}', "// inside a string"),
+        ("cursor", ".cursor/hooks.json", '{\n  "version": 1,\n}', "a comma after the last item"),
+        ("copilot", ".copilot/settings.json", '// Mine.\n{"disableAllHooks": true}', "disableAllHooks is on"),
+        ("copilot", ".copilot/settings.json", '{"disabledMcpServers": ["hilo"]}', "disabledMcpServers names hilo"),
+        ("copilot", ".copilot/config.json", '{"disabledSkills": ["learn"]}', "disabledSkills names learn"),
+        ("opencode", "opencode.json", '{"mcp": {"hilo": {"enabled": false}}}', "mcp.hilo.enabled is false"),
+        ("opencode", ".config/opencode/opencode.json", '{"tools": {"hilo*": false}}', "hilo* in tools"),
+        ("opencode", "opencode.jsonc", '{"permission": {"hilo_*": "allow", "*": "deny"}}', "* in permission"),
+    ],
+)
+def test_what_hides_hilo_in_copilot_cursor_and_opencode(agent, host, name, text, cause):
+    file = saved(name, text)
+    hilo("connect", host)
+    ((state, finding),) = check_hosts(agent)
+    assert (state, str(file) in finding, cause in finding) == ("warning", True, True)
