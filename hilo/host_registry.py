@@ -21,6 +21,8 @@ class Host(NamedTuple):
     is_one_person: bool = True
     # Its senders are known by display names, which anyone can choose.
     has_unverified_senders: bool = False
+    # It shows its model a result's JSON as well as its text, which would triple the tokens.
+    repeats_results: bool = False
     # The variables that move its files, and others that choose among them. The service needs both kinds.
     path_variables: tuple[str, ...] = ()
     other_variables: tuple[str, ...] = ()
@@ -54,6 +56,7 @@ _EVERY = (
         reader="copilot.reader:CopilotReader",
         connector="copilot.connector:CopilotConnector",
         dialect="copilot.dialect:CopilotDialect",
+        repeats_results=True,
         path_variables=("COPILOT_HOME",),
     ),
     Host(

@@ -15,7 +15,7 @@ from hilo.mcp.toolkit import LeanServer
 class ForwardingServer(LeanServer):
     remote: Remote
 
-    async def call_tool(self, name: str, arguments: dict[str, Any], context: object = None) -> CallToolResult:
+    async def result_of(self, name: str, arguments: dict[str, Any], context: object) -> CallToolResult:
         session = os.environ.get("CLAUDE_CODE_SESSION_ID")
         try:
             return CallToolResult.model_validate(

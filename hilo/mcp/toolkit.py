@@ -12,6 +12,7 @@ from mcp.types import CallToolResult, TextContent, Tool, ToolAnnotations
 from hilo.actions.notes.search import WarmSearchers
 from hilo.capture.projects import require_on_the_record
 from hilo.errors import HiloError
+from hilo.host_registry import HOSTS
 from hilo.memory.view import View
 from hilo.recall.frames import as_data
 from hilo.recall.sections import leading_lines
@@ -47,6 +48,17 @@ class Caller:
 
 class LeanServer(MCPServer):
     """A server whose schemas have no titles or empty defaults, since every session pays for their tokens."""
+
+    # The host that started the server, if `connect` gave it the entry.
+    host: str | None = None
+
+    async def call_tool(self, name: str, arguments: dict[str, Any], context: Any = None) -> Any:
+        result = await self.result_of(name, arguments, context)
+        is_repeated = self.host in HOSTS and HOSTS[self.host].repeats_results
+        return result.model_copy(update={"structured_content": None}) if is_repeated else result
+
+    async def result_of(self, name: str, arguments: dict[str, Any], context: Any) -> Any:
+        return await super().call_tool(name, arguments, context)
 
     async def list_tools(self) -> list[Tool]:
         tools = await super().list_tools()

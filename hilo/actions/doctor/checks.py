@@ -9,12 +9,12 @@ from typing import TypeVar
 
 from hilo import fast_libraries
 from hilo.actions.connect.check import check_hosts
-from hilo.actions.conversations.sources import list_sources
 from hilo.actions.doctor import overlaps
 from hilo.actions.doctor.service_variables import missing_from_service
 from hilo.actions.health import delivery
 from hilo.actions.health.problems import agent_problems, node_problems
 from hilo.actions.notes.scan import scan
+from hilo.actions.sources import list_sources
 from hilo.capture.messages import pending_count
 from hilo.conversations import index, store
 from hilo.errors import HiloError
@@ -175,6 +175,8 @@ def _sources(agent: Agent) -> Results:
         yield from (("failed", problem) for problem in source.problems)
         if source.paused:
             yield "warning", f"{source.path} is paused. `hilo source resume` goes on."
+        elif source.harness == "notes" and not source.problems:
+            yield "ok", f"{source.path} is there, and is searched where it lies."
         elif not source.problems:
             state = "was imported" if source.is_export else f"is there; last captured {ago(source.last_capture_at)}"
             yield "ok", f"{source.path} {state}."
