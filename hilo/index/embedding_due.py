@@ -4,10 +4,9 @@ from contextlib import closing
 
 from hilo.home.settings import AgentSettings
 from hilo.index.embedders import chosen_edition
+from hilo.index.parsing import read_note
 from hilo.index.passages import gist, passages
-from hilo.index.snapshot import PLACE_BITS, Snapshot, outdated, recipe
-from hilo.index.vectors import digest
-from hilo.index.writer import read_note
+from hilo.index.snapshot import PLACE_BITS, Snapshot, digest, outdated, recipe
 from hilo.memory import memos
 from hilo.memory.tree import Tree
 

@@ -92,7 +92,7 @@ def _details(agent: AgentStatus, zone: tzinfo) -> Iterator[str]:
     if formed := agent.formation:
         yield f"Last formation: {run_in_words(formed, zone)}, {ago(formed.finished_at or formed.started_at)}"
     yield f"Backlog: {_backlog(agent)}"
-    yield f"Last capture: {ago(agent.last_capture_at) if agent.sources else 'no sources'}"
+    yield f"Last capture: {ago(agent.last_capture_at) if agent.last_capture_at or agent.sources else 'no sources'}"
     yield f"Index: {index_in_words(agent.index)}"
     yield f"Renewal: {'queued' if agent.renewal_queued else 'not queued'} (generation {agent.generation})"
     if agent.renewal_queued and agent.cannot_renew:

@@ -8,7 +8,7 @@ from hilo.conversations.masking import Masking
 from hilo.home import database
 from hilo.home.shares import load_shares
 from hilo.memory.agent import Agent
-from hilo.memory.changes import ADOPTION, CLASSIFY, FORGET, PROJECT, UNDO, UNFORGET
+from hilo.memory.changes import CLASSIFY, FORGET, PROJECT, UNDO, UNFORGET
 from hilo.memory.history import catalog, origins, versions
 from hilo.memory.history.diffs import NoteChange, described
 from hilo.memory.paths import is_contents_page
@@ -51,14 +51,13 @@ def annotated(agent: Agent, revision: int, skip: int = 0, limit: int = -1) -> li
     with database.connect(agent.home) as db:
         changes = versions.changes_of(db, revision, skip=skip, limit=limit)
         author = catalog.get(db, revision).author
-        # A line may have moved here from a note outside the choice. An adoption takes no line away.
-        is_part = (skip or len(changes) == limit) and author != ADOPTION
-        every = versions.changes_of(db, revision) if is_part else changes
+        # A line may have moved here from a note outside the choice.
+        edits = versions.edits_of(db, revision) if skip or len(changes) == limit else changes
         cited = {(it.tree, it.path, origins.wording(it.line)): it for it in origins.cited_in(db, revision)}
         forgotten = Masking.load(db, agent.tree.id, *(change.tree for change in changes))
         shares = load_shares(agent.home)
         said = {it.message: evidence_for(db, agent, shares, it, 0, forgotten) for it in cited.values()}
-    moved = {origins.wording(line) for change in every for line in origins.difference(change)[0]}
+    moved = {origins.wording(line) for change in edits for line in origins.difference(change)[0]}
 
     def added(tree: str, path: str, text: str, number: int) -> Line:
         if cite := cited.get((tree, path, origins.wording(text))):

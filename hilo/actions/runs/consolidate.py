@@ -102,8 +102,10 @@ def form(agent: Agent, *, scheduled: bool = False, on_batch: Progress = lambda d
     return replace(result, warnings=list(dict.fromkeys([*warnings, *result.warnings])))
 
 
-def describe(db: Database, agent: Agent, run: Run | None) -> Consolidation:
-    connection, pending = agent.settings.connection, runs.unread_count(db, agent.name)
+def describe(db: Database, agent: Agent, run: Run | None, pending: int | None = None) -> Consolidation:
+    """`pending` is the count of unread messages, if the caller has it already."""
+    connection = agent.settings.connection
+    pending = runs.unread_count(db, agent.name) if pending is None else pending
     if run is None:
         return Consolidation(None, "nothing_new", connection, pending)
     spent = spending.of_run(db, run.id)

@@ -22,7 +22,8 @@ def list_runs(
 ) -> list[tuple[Run, Consolidation]]:
     """Newest first. With `before`, only those older than that run."""
     with database.connect(agent.home) as db:
-        return [(run, describe(db, agent, run)) for run in runs.newest(db, agent.name, limit, kinds, before)]
+        pending = runs.unread_count(db, agent.name)
+        return [(run, describe(db, agent, run, pending)) for run in runs.newest(db, agent.name, limit, kinds, before)]
 
 
 def state_of(agent: Agent, run: Run) -> str:

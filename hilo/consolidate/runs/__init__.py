@@ -30,10 +30,11 @@ _OF_KINDS = "agent = ? AND kind IN (SELECT value FROM json_each(?))"
 KINDS = (*MAIN_KINDS, FORMATION, *WITHOUT_MESSAGES)
 
 # The messages of an open run's finished batches are still frozen, but no model will read them again.
-_UNREAD = f"""messages WHERE agent = :agent AND state IN ('pending', 'frozen') AND {TALK} AND seq NOT IN (
+_STILL_FROZEN = f"""messages WHERE agent = :agent AND state = 'frozen' AND {TALK} AND seq NOT IN (
     SELECT message FROM runs JOIN batches ON run = runs.id JOIN batch_parts ON batch = batches.id
     WHERE runs.agent = :agent AND runs.state = 'open' GROUP BY message
     HAVING max(stop) >= max(chars) AND NOT max(batches.state = 'pending'))"""
+_UNREAD = (f"messages INDEXED BY pending_talk WHERE agent = :agent AND state = 'pending' AND {TALK}", _STILL_FROZEN)
 
 
 @dataclass(frozen=True)
@@ -210,11 +211,12 @@ def changed_notes(db: Database, run_id: str) -> list[str]:
 
 def unread_count(db: Database, agent: str) -> int:
     """How many messages a model has still to read. Steps do not count: without talk they start no run."""
-    return int(db.execute(f"SELECT count(*) FROM {_UNREAD}", {"agent": agent}).fetchone()[0])
+    return sum(int(db.execute(f"SELECT count(*) FROM {it}", {"agent": agent}).fetchone()[0]) for it in _UNREAD)
 
 
 def oldest_pending_at(db: Database, agent: str) -> datetime | None:
-    (oldest,) = db.execute(f"SELECT min(at) FROM {_UNREAD}", {"agent": agent}).fetchone()
+    firsts = (db.execute(f"SELECT min(at) FROM {it}", {"agent": agent}).fetchone()[0] for it in _UNREAD)
+    oldest = min(filter(None, firsts), default=None)
     return datetime.fromisoformat(oldest) if oldest else None
 
 

@@ -43,6 +43,13 @@ def changes_of(
     ]
 
 
+def edits_of(db: Database, revision: int) -> list[Change]:
+    """A revision's changes to notes that were there before it."""
+    query = "SELECT tree, path, before, after FROM revision_files WHERE revision = ? AND before IS NOT NULL"
+    rows = db.execute(query, (revision,)).fetchall()
+    return [Change(tree, path, _text(db, before), _text(db, after)) for tree, path, before, after in rows]
+
+
 def text_after(db: Database, revision: int, tree_id: str, path: str) -> str | None:
     row = db.execute(
         "SELECT after FROM revision_files WHERE revision = ? AND tree = ? AND path = ?", (revision, tree_id, path)

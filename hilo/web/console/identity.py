@@ -12,7 +12,11 @@ from hilo.web.console.visit import REFUSALS, Visit, route, status_of
 def editor(visit: Visit) -> Response:
     home, agent = visit.home, visit.request.path_params.get("agent")
     names = editing.section_names(home, agent)
-    shown = {"names": names, "mode": identity_of(visit.agent).mode if agent else None, "section": None}
+    shown: dict[str, object] = {
+        "names": names,
+        "mode": identity_of(visit.agent).mode if agent else None,
+        "section": None,
+    }
     if not (name := visit.given("section") or next(iter(names), "")):
         return visit.page("identity", **shown)
     try:

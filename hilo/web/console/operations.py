@@ -31,8 +31,8 @@ def operate(visit: Visit) -> Response:
         elif preview.paid_turns > visit.number("turns"):
             error = HiloError("There is more paid work than when you were asked.", "Nothing was started.")
         else:
-            at = (run.id, run.batches_verified) if run else (None, None)
-            visit.console.tasks.start(agent, operation, *at, warnings)
+            run_id, verified = (run.id, run.batches_verified) if run else (None, None)
+            visit.console.tasks.start(agent, operation, run_id, verified, warnings)
             return visit.redirect(f"{back}/working")
     return visit.page(
         "confirm",

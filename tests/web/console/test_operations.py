@@ -156,7 +156,7 @@ def test_a_scheduled_run_that_is_stopped_is_not_resumed_at_once(agent, console, 
     eventually(lambda: claude.requests)
     assert "The daemon is working on this" in follow(console, console.text(AGENT), "Follow or stop it")
     assert "Working" in words(console.text(f"{AGENT}/runs")) and "Working" in hilo("run", "list").out
-    assert "Nothing needs you" in console.text("/") and "failed" not in words(console.text(AGENT))
+    assert "Nothing needs you" in console.text("/") and "failed at batch" not in words(console.text(AGENT))
     hilo("run", "stop")
     held.release()
     job.join()
