@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from hilo import clock
 from hilo.actions.purge import other_copies, pages
@@ -43,7 +43,7 @@ class Removal:
     lines: list[RestingLine]  # of notes; they stay until they are forgotten
     other_agents: list[str]  # that have captured one of the conversations too
     upgrade_copies: list[str]  # of the database; a removal deletes them
-    backups: list[str]
+    backups: list[str] = field(default_factory=list)
 
 
 def remove(
@@ -59,11 +59,10 @@ def remove(
 
     With `so_far`, what is said in them from now on is captured.
     """
-    with database.connect(agent.home) as db:
-        names = _chosen(db, agent, ids, project)
-        found = _survey(db, agent, names)
+    found = survey(agent, ids, project)
+    names = [it.conversation for it in found.conversations]
     if dry_run:
-        return found
+        return replace(found, backups=other_copies.backups(agent.home))
     approve(found)
     with sole_runner(agent) as db, capture_lock(agent):
         found = _survey(db, agent, names)
@@ -80,6 +79,12 @@ def remove(
             f"It is off the record, but its bytes may still be on the disk. {cause}", "Mend that, and remove it again."
         ) from error
     return replace(found, backups=other_copies.backups(agent.home))
+
+
+def survey(agent: Agent, ids: Sequence[str], project: Project | None = None) -> Removal:
+    """What `remove` would erase, without its walk through the whole home for backups."""
+    with database.connect(agent.home) as db:
+        return _survey(db, agent, _chosen(db, agent, ids, project))
 
 
 def erase(db: Database, home: Home, agent: str, going: Sequence[Removed]) -> None:
@@ -136,7 +141,6 @@ def _survey(db: Database, agent: Agent, names: list[str]) -> Removal:
         lines=origins.resting_on(db, agent.home, seqs),
         other_agents=[it for it in others if any(db.execute(held, (it, name)).fetchone() for name in names)],
         upgrade_copies=list(map(str, upgrade_copies.all_files(agent.home))),
-        backups=other_copies.backups(agent.home),
     )
 
 
