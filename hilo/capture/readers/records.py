@@ -104,7 +104,9 @@ def objects(value: object) -> list[Record]:
 
 def blocks(content: object, kind: str) -> list[Record]:
     """A message's blocks of one kind."""
-    return [it for it in objects(content) if it.get("type") == kind]
+    if not isinstance(content, list):  # not through `objects`, since this runs for every record of every transcript
+        return []
+    return [it for it in content if isinstance(it, dict) and it.get("type") == kind]
 
 
 def plain_text(content: object) -> str:
