@@ -71,6 +71,7 @@ class LiveIndex:
             try:
                 corpus = self._build(listing)
             except NotesUnavailableError:  # its disk went while the notes were read
+                self._overlay = in_memory()  # the old one is half written
                 corpus = self._build(listing := self._list())
         self._listing, self._corpus = listing, corpus
         return corpus

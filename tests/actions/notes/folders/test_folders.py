@@ -148,6 +148,19 @@ def test_an_unmounted_folder_is_unavailable_and_keeps_its_index(agent, leaves_mo
         assert len(memory.search("kayak").hits) == 2
 
 
+@pytest.mark.parametrize("command", [("index",), ("search", "kayak")])
+def test_a_disk_that_goes_while_its_notes_are_read_leaves_none_of_them_empty(command, monkeypatch):
+    vault, away = added(VAULT), Path.home() / "away"
+    hilo("index")
+    folder_with({"Boat.md": "A kayak."})
+    with monkeypatch.context() as patch:
+        # This is called between the listing and the reading.
+        patch.setattr("hilo.index.writer.wait_for_file_clock", lambda: vault.exists() and vault.rename(away))
+        assert "are unavailable" in hilo(*command).err
+    away.rename(vault)
+    assert sorted(found("kayak")) == ["vault/Boat.md", "vault/Diary.md"]
+
+
 def test_an_evicted_note_is_unavailable_and_a_deleted_one_is_gone(agent):
     vault = added(VAULT)
     (vault / "Diary.md").rename(vault / ".Diary.md.icloud")
