@@ -27,6 +27,7 @@ from hilo.memory.tree import Tree
 from hilo.memory.view import View
 from hilo.search.searcher import MAX_QUERY_CHARS, search_texts
 from hilo.text import conflicts
+from hilo.text.sieve import Sieve
 
 
 @dataclass(frozen=True)
@@ -107,9 +108,7 @@ def _aimed(view: View, target: str, tree: str | None, etag: str | None) -> tuple
     if scope == "folder" and not is_markdown(path):
         _refuse_in_folders(view, rest)
         raise HiloError("No notes folder holds those words in that order.", "`hilo search` finds a fact's place.")
-    is_in_folder = scope == "folder" or (
-        is_markdown(path) and (view.folder_of(path) or path_in_notes_folder(view, path))
-    )
+    is_in_folder = is_markdown(path) and (scope == "folder" or view.folder_of(path) or path_in_notes_folder(view, path))
     is_place = is_in_folder or memories.as_id(path) or any(names_a_note(it, path) for it in view.trees.values())
     if etag is not None or is_place:
         found = locate(view, target, tree)
@@ -153,7 +152,12 @@ def _plan(db: Database, view: View, target: str) -> tuple[Forgetting, Draft, lis
         removal = removals.of_words(db, tree, notes, query)
     forgotten = Forgotten(removal.phrases)
     agents = [view.agent.name] if tree.scope == "agent" else sorted(set(load_share(tree.root).agents))
-    cells = [cell for agent in agents for cell in handovers.edits(db, agent, forgotten.cut)]
+    may_hold = Sieve(it.text for it in removal.phrases).may_hold
+
+    def cut(text: str) -> str:
+        return forgotten.cut(text) if may_hold(text) else text
+
+    cells = [cell for agent in agents for cell in handovers.edits(db, agent, cut)]
     waiting = _waiting(db, tree, agents, forgotten)
     if not (removal.changes or cells or waiting or _was_said(db, tree, agents, forgotten)):
         raise _no_match(notes, target, unchecked)
@@ -169,8 +173,9 @@ def _plan(db: Database, view: View, target: str) -> tuple[Forgetting, Draft, lis
 
 def _waiting(db: Database, tree: Tree, agents: list[str], forgotten: Forgotten) -> int:
     """How many unconsolidated messages hold the words, apart from those that an earlier forgetting masks."""
-    earlier = Forgotten.load(db, tree.id)
-    shown = ((seq, earlier.masked(text, seq)) for agent in agents for seq, text in messages.pending_texts(db, agent))
+    earlier, may_hold = Forgotten.load(db, tree.id), Sieve(it.text for it in forgotten.phrases).may_hold
+    waiting = (it for agent in agents for it in messages.pending_texts(db, agent))
+    shown = ((seq, earlier.masked(text, seq)) for seq, text in waiting if may_hold(text))
     return sum(forgotten.masked(text, seq) != text for seq, text in shown)
 
 
