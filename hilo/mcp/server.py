@@ -60,8 +60,8 @@ def build_server(
     caller, view = Caller(load_view, warm), load_view()
     instructions = None if view.is_excluded else _instructions([it.name for it in view.notes_folders])
     if not (agent := Agent.load(home, name)).settings.on_main_node:
-        return _with_tools(LeanServer, caller, instructions)
-    forwarding = _with_tools(ForwardingServer, caller, instructions)
+        return _with_tools(LeanServer, caller, instructions, host)
+    forwarding = _with_tools(ForwardingServer, caller, instructions, host)
     forwarding.remote = Remote(agent, here, workspace, user, host)
     return forwarding
 
@@ -77,8 +77,9 @@ def _instructions(notes_folders: list[str]) -> str:
     return f"{usual}\nSearch also covers the owner's own notes in {named}, which are read-only.\n" if named else usual
 
 
-def _with_tools(kind: type[Server], caller: Caller, instructions: str | None) -> Server:
+def _with_tools(kind: type[Server], caller: Caller, instructions: str | None, host: str | None = None) -> Server:
     server = kind("hilo", instructions=instructions, log_level="WARNING")
+    server.host = host
     for add_tools in (add_reading_tools, add_writing_tools, add_handover_tool):
         add_tools(server, caller)
     return server
