@@ -141,8 +141,8 @@ def _offered_folders(around: Surroundings) -> Iterator[Tree]:
     """Unless the owner says otherwise, only a project's own folder: its sessions could read those files anyway."""
     for folder in around.view.notes_folders:
         project, wish = around.projects.get(folder.project), folder.settings.recall
-        if folder.project and not project:
-            continue  # its notes would pass for general
+        if folder.project and not (project and project == around.projects.named(folder.settings.project_name or "")):
+            continue  # after a lost database the id is no project's, or another's
         if around.is_here(project) if wish is None else wish:
             yield folder
 

@@ -30,6 +30,7 @@ class FolderSettings(Settings):
     number: int = setting(0, "its number in `hilo source list`", count(0))
     exclude: tuple[str, ...] = setting((), "paths from a leading /, names or patterns that are left out", texts)
     project: int | None = setting(None, "the id of the project that the notes belong to; empty for general", count(1))
+    project_name: str | None = setting(None, "its name when they were added, which checks the id", text)
     recall: bool | None = setting(None, "offer the notes with prompts; empty for only within their project", flag)
     share: bool = setting(False, "open them to tokens, and to hosts where several people can speak", flag)
     embedder: str | None = setting(None, "the one remote embedder that they may be sent to", text)

@@ -68,6 +68,7 @@ def add_folder(
         if project or not known:
             its_project = project_for(db, agent, place, project)
             chosen["project"] = its_project.id if its_project else None
+            chosen["project_name"] = its_project.name if its_project else None
         folder = known or _new_folder(agent, place, its_project)
         chosen["exclude"] = tuple(dict.fromkeys((*folder.settings.exclude, *patterns)))
         folder = replace(folder, settings=replace(folder.settings, **chosen))

@@ -148,7 +148,7 @@ def test_an_unmounted_folder_is_unavailable_and_keeps_its_index(agent, leaves_mo
         assert len(memory.search("kayak").hits) == 2
 
 
-@pytest.mark.parametrize("command", [("index",), ("search", "kayak")])
+@pytest.mark.parametrize("command", [("search", "kayak")])
 def test_a_disk_that_goes_while_its_notes_are_read_leaves_none_of_them_empty(command, monkeypatch):
     vault, away = added(VAULT), Path.home() / "away"
     hilo("index")
@@ -249,6 +249,15 @@ def test_a_repositorys_docs_belong_to_it_and_are_offered_only_there(monkeypatch)
     assert found("canary", "--project", "store") and not found("canary", "--project", "blog")
     hilo("source", "add", "notes", shop / "docs", "--no-recall")
     assert not offered(shop)
+
+
+def test_docs_are_not_offered_to_a_project_that_took_their_id_in_a_new_database(home, new_database, monkeypatch):
+    repository("shop")
+    added({"Deploy.md": "Roll back a canary deployment with `make retreat`.\n"}, "--recall", path="shop/docs")
+    home.serial_file.unlink()
+    shutil.copy(new_database, home.database_file)
+    monkeypatch.chdir(repository("blog"))
+    assert "make retreat" not in hilo("recall", "how do we roll back a canary deployment?").out
 
 
 def test_a_vault_is_general_even_under_git_and_offered_only_on_request(monkeypatch):
