@@ -34,6 +34,10 @@ class Labeller:
                 return its_id
         return self._present(said.folder, said.remote)
 
+    def may_change(self, said: Utterance) -> bool:
+        """Whether another message from the same folders could have another project, or be excluded or not."""
+        return bool(self._exclusions or self._history(said.folder, said.remote))
+
     def is_excluded(self, said: Utterance) -> bool:
         """Whether the session started in an excluded place, was in one or acted on one. Nothing is recorded."""
         if not self._exclusions:

@@ -5,7 +5,7 @@ import re
 import sqlite3
 from collections.abc import Sequence
 from datetime import timedelta
-from functools import lru_cache
+from functools import cached_property, lru_cache, partial
 from typing import Literal
 
 from hilo import clock
@@ -13,7 +13,7 @@ from hilo.capture import messages, removed, rewound
 from hilo.capture.messages import Entry
 from hilo.capture.reader import Utterance
 from hilo.capture.rewound import Rewound
-from hilo.capture.storable import MAX_NAME_CHARS, clean_name, clean_text, digest
+from hilo.capture.storable import MAX_NAME_CHARS, Mask, clean_name, clean_text, digest
 from hilo.home.database import Database
 from hilo.memory.agent import Agent
 from hilo.memory.purged import MARK, Purged
@@ -37,9 +37,9 @@ class Log:
         self._settings, self._newest_before = agent.settings, began_at - 1 if began_at else messages.newest(db)
         self._knows_rewinds = rewound.any_of(db, agent.name)
         messages.prepare_to_add(db)
-        self._mask = agent.tree.masked
+        self._cleared = agent.tree.cleared_findings
         # A purge or a removal holds the capture lock, so none can come while this log is in use.
-        self._purged = Purged.load(db)
+        self._purged = Purged.load(db) or None
         self._removed = removed.of_agent(db, agent.name)
         self._name = lru_cache(4096)(self._clean_name)
 
@@ -59,24 +59,22 @@ class Log:
         # A client drops the text of all that it has sent.
         return "dropped" if stored["pruned"] and not self._settings.on_main_node else "kept"
 
-    def takes(self, role: str) -> bool:
-        return role != "tool" or self._settings.capture_steps
-
     def entry(self, said: Utterance, workspace: str | None, project: int | None = None) -> Entry:
+        role, user = said.role, said.user
         # The agent may only be talking about the tag.
-        shown = without_private(said.text, unclosed_too=said.role == "user")
+        shown = without_private(said.text, unclosed_too=role == "user")
         # A named speaker's turn stays even if all of it is private, because the reply is filed as theirs.
-        text = clean_text(shown or ("[private]" if said.user else ""), self._mask)
+        text = clean_text(shown or ("[private]" if user else ""), self._mask)
         return Entry(
-            identity=self.identity(said),
-            id=self._clean_name(said.id),
-            conversation=self._name(said.conversation),
-            role=said.role,
-            text=self._purged.scrub_message(text) if self._purged else text,
-            at=clock.stamp(said.at),
-            workspace=workspace and self._name(workspace),
-            user=said.user and self._name(said.user),
-            project=project,
+            self.identity(said),
+            self._clean_name(said.id),
+            self._name(said.conversation),
+            role,
+            self._purged.scrub_message(text) if self._purged else text,
+            clock.stamp(said.at),
+            workspace and self._name(workspace),
+            user and self._name(user),
+            project,
         )
 
     def add(self, entry: Entry, captured_at: str, *, is_covered: bool = False) -> bool:
@@ -84,7 +82,8 @@ class Log:
 
         `is_covered` is for what a second reading adds. Call this in the transaction that moves the cursor.
         """
-        if not (entry.text and self.takes(entry.role)) or (is_covered and self._is_expired(entry)):
+        is_wanted = entry.text and (entry.role != "tool" or self._settings.capture_steps)
+        if not is_wanted or (is_covered and self._is_expired(entry)):
             return False
         if self._is_rewound(entry.identity, entry.at):
             return False
@@ -105,14 +104,15 @@ class Log:
             messages.cover(self._db, seq, len(entry.text), whole=is_done, read=True)
         return is_new
 
-    def is_plain(self, entry: Entry) -> bool:
-        """Whether the entry's identity alone decides if it is stored, so that `add_all` may take it."""
-        is_wanted = bool(entry.text) and self.takes(entry.role) and entry.conversation not in self._removed
-        return self._ids_are_unique and is_wanted and not self._is_rewound(entry.identity, entry.at)
+    def are_plain(self, entries: Sequence[Entry]) -> bool:
+        """Whether identities alone decide which entries are stored, so that `add_all` may take them."""
+        if not self._ids_are_unique or (self._removed and any(it.conversation in self._removed for it in entries)):
+            return False
+        return not (self._knows_rewinds and rewound.any_among(self._db, *self._key, [it.identity for it in entries]))
 
     def add_all(self, entries: Sequence[Entry], captured_at: str) -> int:
         """Store plain entries at half the cost of adding each, and return how many were new."""
-        return messages.add_all(self._db, *self._key, entries, captured_at)
+        return messages.add_all(self._db, *self._key, [it for it in entries if it.text], captured_at)
 
     def entitle(self, conversation: str, title: str, committed: int) -> None:
         """Give a stored conversation its host's title, cleaned as a message is."""
@@ -145,6 +145,13 @@ class Log:
         identity = self._after_rewinds(entry.identity, entry.at)
         is_due = identity != entry.identity and not self._is_expired(entry)
         return is_due and self.add(entry._replace(identity=identity), captured_at)
+
+    @cached_property
+    def _mask(self) -> Mask:
+        # Most captures find nothing new, and need not load the rules.
+        from hilo.memory.credentials import redact
+
+        return partial(redact, cleared=self._cleared)
 
     def _after_rewinds(self, identity: str, at: str) -> str:
         """A withdrawn identity stays so, here and on a main node. A restored message takes the next in its series."""

@@ -11,6 +11,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from datetime import datetime
+from functools import cache
+from itertools import chain, groupby, islice
+from operator import attrgetter
 from typing import Literal, NamedTuple, Self
 
 from hilo import clock
@@ -25,6 +28,8 @@ _HELD = "INDEXED BY held_messages WHERE agent = ? AND is_held AND state = 'skipp
 # Neither a step nor, on a client, something that a second reading added.
 TALK = "role <> 'tool' AND (covered_chars = 0 OR covered_chars < length(text))"
 _ROWS_AT_ONCE, _ROWS_AN_INSERT = 5_000, 100
+_SHARED = attrgetter("conversation", "workspace", "user", "project")
+_OWN = attrgetter("identity", "id", "role", "text", "at")
 _TOTALS = "SELECT count(*), coalesce(sum(length(text)), 0), count(DISTINCT conversation) FROM messages"
 
 CELLS = cells.Rules(
@@ -165,6 +170,7 @@ def size_of(db: Database, seqs: list[int]) -> Estimate:
 def prepare_to_add(db: Database) -> None:
     """A trigger makes SQLite journal each insert's pages. In a temporary file, that doubles the cost of `add`."""
     db.execute("PRAGMA temp_store = MEMORY")
+    db.execute("PRAGMA cache_size = -16000")  # a commit's pages, so that none is written twice
 
 
 def add(db: Database, agent: str, harness: str, entry: Entry, captured_at: str) -> bool:
@@ -175,15 +181,21 @@ def add(db: Database, agent: str, harness: str, entry: Entry, captured_at: str) 
 def add_all(db: Database, agent: str, harness: str, entries: Sequence[Entry], captured_at: str) -> int:
     """Like `add` for each entry, and return how many were new. Rows that share a statement share its journal too."""
     added = 0
-    for start in range(0, len(entries), _ROWS_AN_INSERT):
-        some = entries[start : start + _ROWS_AN_INSERT]
-        rows = ", ".join(["(?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"] * len(some))
-        added += db.execute(
-            "INSERT INTO messages (agent, harness, identity, id, conversation, role, text, at, workspace, user,"
-            f" project, captured_at) VALUES {rows} ON CONFLICT DO NOTHING",
-            [value for entry in some for value in (agent, harness, *entry, captured_at)],
-        ).rowcount
+    for shared, run in groupby(entries, _SHARED):
+        while some := list(islice(run, _ROWS_AN_INSERT)):
+            values = [agent, harness, captured_at, *shared, *chain.from_iterable(map(_OWN, some))]
+            added += db.execute(_insert(len(some)), values).rowcount
     return added
+
+
+@cache
+def _insert(rows: int) -> str:
+    """What the rows share is bound once, since sqlite3 is slow to bind values, and None most of all."""
+    return (
+        "INSERT INTO messages"
+        " (agent, harness, captured_at, conversation, workspace, user, project, identity, id, role, text, at)"
+        f" VALUES {', '.join(['(?1, ?2, ?3, ?4, ?5, ?6, ?7, ?, ?, ?, ?, ?)'] * rows)} ON CONFLICT DO NOTHING"
+    )
 
 
 def steps_after(db: Database, seq: int) -> int:

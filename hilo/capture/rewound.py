@@ -1,5 +1,6 @@
 """The record of messages that their hosts took back."""
 
+import json
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -21,6 +22,11 @@ def add(db: Database, agent: str, rewound: Rewound, unsettled: int | None) -> No
 def includes(db: Database, agent: str, message: Rewound) -> bool:
     sql = "SELECT 1 FROM rewound WHERE agent = ? AND harness = ? AND identity = ? AND at = ?"
     return db.execute(sql, (agent, *message)).fetchone() is not None
+
+
+def any_among(db: Database, agent: str, harness: str, identities: list[str]) -> bool:
+    sql = "SELECT 1 FROM rewound WHERE agent = ? AND harness = ? AND identity IN (SELECT value FROM json_each(?))"
+    return db.execute(sql, (agent, harness, json.dumps(identities))).fetchone() is not None
 
 
 def any_of(db: Database, agent: str) -> bool:

@@ -1,7 +1,10 @@
 """Which of a transcript's messages a source takes."""
 
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import cache
+from itertools import groupby
+from operator import attrgetter
 
 from hilo.capture import places, routes
 from hilo.capture.labelling import Labeller
@@ -10,6 +13,8 @@ from hilo.capture.sources import Source
 from hilo.capture.storable import storable
 from hilo.home.database import Database
 from hilo.memory.agent import Agent
+
+_WHERE = attrgetter("conversation", "folder", "current_folder", "remote")
 
 
 class Selection:
@@ -22,6 +27,21 @@ class Selection:
         self._rivals = connected if any(it.agent != agent.name for it in connected) else []
         self._place = cache(lambda folder: places.locate(storable(folder)))
         self._allows = cache(self._allows_folders)
+        self._takes_steps = agent.settings.capture_steps
+
+    def placed(self, utterances: Iterable[Utterance]) -> Iterator[tuple[Utterance, str | None, int | None]]:
+        """The messages that the source takes, each in its conversation and with its workspace and project."""
+        since, takes_steps = self._source.since, self._takes_steps
+        recent = (it for it in utterances if (takes_steps or it.role != "tool") and (not since or it.at >= since))
+        for _, run in groupby(recent, _WHERE):
+            place, may_change = None, True
+            for said in run:
+                if may_change:
+                    place = (self._workspace(said), self._labeller.project(said)) if self.concerns(said) else None
+                    may_change = bool(self._source.gaps or self._rivals) or self._labeller.may_change(said)
+                if place:
+                    chat = self._chats.get(said.conversation)  # the sessions of one `hilo chat` are one conversation
+                    yield replace(said, conversation=chat.conversation) if chat else said, *place
 
     def concerns(self, said: Utterance) -> bool:
         """Whether the message is one for this source, whatever its age."""
@@ -35,19 +55,8 @@ class Selection:
             return False
         return self._allows(said.folder, said.current_folder)
 
-    def in_its_conversation(self, said: Utterance) -> Utterance:
-        """The sessions of one `hilo chat` are one conversation."""
-        chat = self._chats.get(said.conversation)
-        return replace(said, conversation=chat.conversation) if chat else said
-
-    def is_recent(self, said: Utterance) -> bool:
-        return self._source.since is None or said.at >= self._source.since
-
-    def workspace(self, said: Utterance) -> str | None:
+    def _workspace(self, said: Utterance) -> str | None:
         return self._place(said.folder).workspace if said.folder else None
-
-    def project(self, said: Utterance) -> int | None:
-        return self._labeller.project(said)
 
     def _allows_folders(self, folder: str | None, current_folder: str | None) -> bool:
         project = self._source.project

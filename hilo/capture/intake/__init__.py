@@ -73,12 +73,12 @@ def _after_rewinds(reader: Reader, transcript: str, chunk: Chunk, is_whole: bool
 
 
 class _Taken(NamedTuple):
-    transcript: str
-    line: int
-    entry: Entry
-    is_covered: bool
-    # An earlier reader has been through the transcript, and may have taken other words from the same message.
-    is_upgrade: bool
+    """The messages of one chunk that are to be stored."""
+
+    due: Due
+    entries: list[Entry]
+    lines: list[int]
+    covered: set[int]  # places in `entries`
 
 
 def take_from(
@@ -114,13 +114,13 @@ class Intake:
         self._reader = reader_for(source.harness, agent.settings.zone)
         self._log = log_of(source.harness, self._reader.ids_are_unique)
         self._selection = Selection(db, agent, source)
-        self._entries: list[_Taken] = []
+        self._taken: list[_Taken] = []
         self._withdrawn: list[tuple[str, str, bool]] = []
         self._restored: list[Entry] = []
         self._titles: dict[str, str] = {}
         self._holds = (source.is_export or source.hold_before is not None) and not agent.settings.on_main_node
         self._moved: dict[bytes, Cursor] = {}
-        self._chars = 0
+        self._rows = self._chars = 0
         self._is_active = True
         # What discovery found wrong, or None if it looked at only some files; and the cursors of deleted transcripts.
         self._problems: list[str] | None = None
@@ -153,8 +153,8 @@ class Intake:
             read_before = self._tally.bytes_read
             for chunk in chunks(self._reader, due.transcript, due.cursor.position if due.cursor else None):
                 self._tally.bytes_read = read_before + int(due.size * chunk.share_read)
-                self._take(due.transcript, due.fingerprint, chunk, reading)
-                if len(self._entries) + len(self._moved) >= COMMIT_ROWS or self._chars >= _COMMIT_CHARS:
+                self._take(due, chunk, reading)
+                if self._rows + len(self._moved) >= COMMIT_ROWS or self._chars >= _COMMIT_CHARS:
                     if not self._commit():
                         return
                     yield self._tally
@@ -170,34 +170,36 @@ class Intake:
                 sources.note_capture(self._db, self._source, self._problems)
                 cursors.drop(self._db, self._source.id, self._gone)
 
-    def _take(self, transcript: str, fingerprint: str, chunk: Chunk, reading: SecondReading) -> None:
+    def _take(self, due: Due, chunk: Chunk, reading: SecondReading) -> None:
         self._tally.warnings += map(storable, chunk.warnings)
-        for said in filter(self._wanted, chunk.utterances):
-            placed = self._selection.in_its_conversation(said)
+        log, taken = self._log, _Taken(due, [], [], set())
+        for said, workspace, project in self._selection.placed(chunk.utterances):
             if said.is_withdrawn:
-                self._withdrawn.append((self._log.identity(placed), clock.stamp(said.at), reading.is_upgrade))
+                self._withdrawn.append((log.identity(said), clock.stamp(said.at), due.is_upgrade))
                 continue
-            if (standing := reading.standing_of(placed)) == "unwanted" and not said.is_restored:
+            if (standing := reading.standing_of(said)) == "unwanted" and not said.is_restored:
                 continue
-            entry = self._log.entry(placed, self._selection.workspace(said), self._selection.project(said))
+            entry = log.entry(said, workspace, project)
             if said.is_restored:
                 self._restored.append(entry)
             if standing == "unwanted":
                 continue
-            self._entries.append(_Taken(transcript, said.line, entry, standing == "covered", reading.is_upgrade))
+            if standing == "covered":
+                taken.covered.add(len(taken.entries))
+            taken.entries.append(entry)
+            taken.lines.append(said.line)
             self._chars += len(entry.text)
-            if len(said.text) > MAX_MESSAGE_CHARS and not self._log.has(said):
+            if len(said.text) > MAX_MESSAGE_CHARS and not log.has(said):
                 self._warn(
-                    f"{transcript}:{said.line} holds a message above {MAX_MESSAGE_CHARS:,} characters, so only its "
-                    "start and end were kept. Put what matters from its middle in a note."
+                    f"{due.transcript}:{said.line} holds a message above {MAX_MESSAGE_CHARS:,} characters, so only "
+                    "its start and end were kept. Put what matters from its middle in a note."
                 )
+        self._taken.append(taken)
+        self._rows += len(taken.entries)
         self._titles |= chunk.titles
         problem = chunk.problem and storable(chunk.problem)
-        cursor = Cursor(self._reader.version, fingerprint if chunk.finished else "", chunk.position, problem)
-        self._moved[os.fsencode(transcript)] = cursor
-
-    def _wanted(self, said: Utterance) -> bool:
-        return self._log.takes(said.role) and self._selection.is_recent(said) and self._selection.concerns(said)
+        cursor = Cursor(self._reader.version, due.fingerprint if chunk.finished else "", chunk.position, problem)
+        self._moved[os.fsencode(due.transcript)] = cursor
 
     def _commit(self) -> bool:
         """Store messages and cursors together. False, storing nothing, if the source was paused or removed."""
@@ -210,47 +212,41 @@ class Intake:
                 # An upgrade changes no note.
                 self._log.withdraw(identity, at, keeps_lines=is_upgrade)
             self._tally.messages += sum(self._log.restore(entry, now) for entry in self._restored)
-            if self._tally.reads_ahead:
-                for transcript, taken in groupby(self._entries, lambda it: it.transcript):
-                    self._store_in_turn(transcript, list(taken), now)
-            else:
-                self._store(self._entries, now)
+            store = self._store_in_turn if self._tally.reads_ahead else self._store
+            for taken in self._taken:
+                store(taken, now)
             if self._holds:
                 messages.hold(self._db, newest, self._source.hold_before)
             while self._titles:
                 self._log.entitle(*self._titles.popitem(), newest)
             self._tally.steps += messages.steps_after(self._db, newest)
             cursors.save(self._db, self._source.id, self._moved)
-        self._entries, self._withdrawn, self._restored, self._moved, self._chars = [], [], [], {}, 0
+        self._taken, self._withdrawn, self._restored, self._moved, self._rows, self._chars = [], [], [], {}, 0, 0
         return True
 
-    def _store_in_turn(self, transcript: str, taken: list[_Taken], now: str) -> None:
-        """Store one transcript's messages as if no transcript that comes after it had been read yet."""
-        db, source, newest = self._db, self._source.id, messages.newest(self._db)
-        copies = self._log.copies([it.entry for it in taken if not it.is_covered])
-        dropped = messages.drop(db, read_ahead.out_of_turn(db, source, transcript, copies))
+    def _store_in_turn(self, taken: _Taken, now: str) -> None:
+        """Store a transcript's messages as if no transcript that comes after it had been read yet."""
+        db, turn, newest = self._db, (self._source.id, taken.due.transcript), messages.newest(self._db)
+        copies = self._log.copies([it for place, it in enumerate(taken.entries) if place not in taken.covered])
+        dropped = messages.drop(db, read_ahead.out_of_turn(db, *turn, copies))
         self._tally.messages -= len(dropped)
         self._tally.steps -= dropped.count("tool")
         self._store(taken, now)
-        read_ahead.note(db, source, transcript, range(newest + 1, messages.newest(db) + 1))
+        read_ahead.note(db, *turn, range(newest + 1, messages.newest(db) + 1))
 
-    def _store(self, taken: list[_Taken], now: str) -> None:
-        for are_plain, run in groupby(taken, lambda it: not it.is_covered and self._log.is_plain(it.entry)):
-            if are_plain:
-                self._tally.messages += self._log.add_all([it.entry for it in run], now)
-            else:
-                self._tally.messages += sum(self._add(it, now) for it in run)
-
-    def _add(self, taken: _Taken, now: str) -> bool:
-        try:
-            return self._log.add(taken.entry, now, is_covered=taken.is_covered)
-        except ChangedWordsError:
-            if not taken.is_upgrade:
-                self._warn(
-                    f"{taken.transcript}:{taken.line} has the id and time of a stored message but other words, so the "
-                    "first version stays. Give it an id of its own to have it stored."
-                )
-            return False
+    def _store(self, taken: _Taken, now: str) -> None:
+        if not taken.covered and self._log.are_plain(taken.entries):
+            self._tally.messages += self._log.add_all(taken.entries, now)
+            return
+        for place, (entry, line) in enumerate(zip(taken.entries, taken.lines, strict=True)):
+            try:
+                self._tally.messages += self._log.add(entry, now, is_covered=place in taken.covered)
+            except ChangedWordsError:
+                if not taken.due.is_upgrade:
+                    self._warn(
+                        f"{taken.due.transcript}:{line} has the id and time of a stored message but other words, so "
+                        "the first version stays. Give it an id of its own to have it stored."
+                    )
 
     def _warn(self, warning: str) -> None:
         self._tally.warnings.append(storable(warning))

@@ -155,15 +155,14 @@ class _Pass:
 
     def _collect(self, found: Found | Utterance, said: list[Utterance]) -> int:
         """Keep what a line held, and return the number of its characters."""
-        chars = 0
-        for it in [found] if isinstance(found, Utterance) else found:
-            if isinstance(it, Rewind):
-                self._rewinds.append(it)
-            else:
-                said.append(it)
-                chars += len(it.text)
-        self._position.last_message_line, self._position.unread = self._position.newlines + 1, 0
-        return chars
+        position = self._position
+        position.last_message_line, position.unread = position.newlines + 1, 0
+        if isinstance(found, Utterance):
+            said.append(found)
+            return len(found.text)
+        self._rewinds += [it for it in found if isinstance(it, Rewind)]
+        said += (own := [it for it in found if isinstance(it, Utterance)])
+        return sum(len(it.text) for it in own)
 
     def _skip_rest_of_line(self) -> tuple[int, bool]:
         length = MAX_LINE_BYTES

@@ -6,7 +6,7 @@ from functools import lru_cache, partial
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
-from hilo.capture.reader import Rewind, Utterance
+from hilo.capture.reader import Utterance
 from hilo.capture.readers.calls import Kept, OpenCalls
 from hilo.capture.readers.lines import Found, Position, record_at
 from hilo.capture.readers.records import (
@@ -34,7 +34,7 @@ class Session:
         self._name, self._zone, self._branches = Path(transcript).stem, zone, Branches(transcript)
         self._traffic = tools.Traffic(OpenCalls(partial(record_at, transcript), tools.calls_in))
 
-    def parse(self, record: Record, position: Position) -> Found:
+    def parse(self, record: Record, position: Position) -> Found | Utterance:
         if position.session_folder is None:
             position.session_folder = string(record, "cwd")
         kind = record.get("type")
@@ -52,13 +52,15 @@ class Session:
                 raise UnknownRecordError
         if not found:
             return self._branches.note(record, False, position)
-        if found[-1].role == "user":
+        last = found[-1]
+        if last.role == "user":
             position.edited = []
+        rewinds = self._branches.note(record, isinstance(last, Words), position)
+        if len(found) == 1 and not rewinds:  # nearly every message
+            return self._utterance(record, last, 0, position)
         # The record's last message takes its uuid, and any before that one a numbered form of it.
-        said: list[Utterance | Rewind] = [*self._branches.note(record, isinstance(found[-1], Words), position)]
-        for place, it in enumerate(found, 1):
-            said.append(self._utterance(record, it, len(found) - place, position))
-        return said
+        numbered = zip(found, reversed(range(len(found))), strict=True)
+        return [*rewinds, *(self._utterance(record, it, number, position) for it, number in numbered)]
 
     def _utterance(self, record: Record, it: Kept | Words, number: int, position: Position) -> Utterance:
         uuid, at = string(record, "uuid"), moment(record.get("timestamp"), self._zone)

@@ -37,7 +37,24 @@ def fingerprint(value: str) -> str:
 
 def find_credentials(text: str, cleared: Collection[str] = ()) -> list[Finding]:
     """The credentials in the text, in order and without overlaps, less those whose fingerprint is cleared."""
-    if _SIEVE.rules_out(text) or not (spans := _spans(text)):
+    return [] if _SIEVE.rules_out(text) else _findings(text, cleared)
+
+
+def redact(text: str, cleared: Collection[str] = ()) -> str:
+    """The text with each secret replaced by `[redacted KIND]`; all else, line ends included, stays as it is."""
+    if _SIEVE.rules_out(text):
+        return text
+    # A mask changes what its neighbours stand next to, which can show one of them to be a secret too.
+    for _ in range(MOST_PASSES):
+        findings = _findings(text, cleared)
+        if not findings:
+            break
+        text = _masked(text, findings)
+    return text
+
+
+def _findings(text: str, cleared: Collection[str]) -> list[Finding]:
+    if not (spans := _spans(text)):
         return []
     findings = []
     line, counted_to = 1, 0
@@ -48,17 +65,6 @@ def find_credentials(text: str, cleared: Collection[str] = ()) -> list[Finding]:
         if name not in cleared:
             findings.append(Finding(span.kind, span.start, span.end, line, name))
     return findings
-
-
-def redact(text: str, cleared: Collection[str] = ()) -> str:
-    """The text with each secret replaced by `[redacted KIND]`; all else, line ends included, stays as it is."""
-    # A mask changes what its neighbours stand next to, which can show one of them to be a secret too.
-    for _ in range(MOST_PASSES):
-        findings = find_credentials(text, cleared)
-        if not findings:
-            break
-        text = _masked(text, findings)
-    return text
 
 
 def _masked(text: str, findings: list[Finding]) -> str:
