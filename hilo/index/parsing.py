@@ -10,6 +10,7 @@ from hilo.errors import HiloError
 from hilo.index.passages import Passage, passages, without_comments
 from hilo.index.snapshot import ASKS, CONTINUES_TURN, LEAD, ONLY_ASKS, OPENS_SECTION, SIGNPOST, digest
 from hilo.index.turns import continuations
+from hilo.memory.folders import NotesUnavailableError
 from hilo.memory.projects.labels import LineLabels, labels_by_line
 from hilo.memory.tree import Tree
 from hilo.text import front_matter
@@ -36,6 +37,8 @@ def read_note(tree: Tree, path: str) -> tuple[str, str | None]:
     """The note's text, and the reason if it could not be read."""
     try:
         return tree.read(path) or "", None
+    except NotesUnavailableError:
+        raise  # no fault of this note, which must not be stored as empty
     except HiloError as error:
         return "", str(error)
 
