@@ -1,5 +1,6 @@
 """What an operation would do and who would pay, in the sentences that the owner confirms. No model is called."""
 
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 from hilo.actions.runs.estimate import (
@@ -15,9 +16,10 @@ from hilo.consolidate.cost import meter, spending
 from hilo.consolidate.cost.payer import missing_key, payer
 from hilo.consolidate.runs import NIGHTLY, Run
 from hilo.home import database
-from hilo.index.embedders import disclosure
+from hilo.index.embedders import disclosure, settings_for
 from hilo.index.embedding_due import texts_to_embed
 from hilo.memory.agent import Agent
+from hilo.memory.folders import NotesUnavailableError
 from hilo.text.display import count, money
 
 
@@ -53,7 +55,7 @@ def of_skipping(run: Run) -> Preview:
 
 def of_indexing(agent: Agent) -> Preview:
     work = "The search index is brought up to the notes and conversations."
-    return Preview([work, *(_embedding(agent) or ["Nobody pays, and no text leaves this machine."])])
+    return Preview([work, *(_embedding(agent, "To embed now") or ["Nobody pays, and no text leaves this machine."])])
 
 
 def of_connection(agent: Agent) -> Preview:
@@ -81,8 +83,7 @@ def _of_start(agent: Agent, planned: Estimate, lines: list[str]) -> Preview:
     lines = [*lines, *(_work(agent, planned) if planned.batches else ["Nothing new to consolidate."]), *chores]
     if chores and planned.payer and not planned.batches:
         lines.append(f"That is paid by {planned.payer}.")
-    if embedding := _embedding(agent):
-        lines += [f"Then the index is refreshed, with whatever the run writes. {embedding[0]}", *embedding[1:]]
+    lines += _embedding(agent, "Then what the run writes is embedded. Waiting for that already")
     with database.connect(agent.home) as db:
         lasting = [problem for source in with_current_problems(db, agent.name) for problem in source.problems]
     passing = [it for it in planned.warnings if it not in lasting]
@@ -108,11 +109,14 @@ def _work(agent: Agent, planned: Estimate) -> list[str]:
     return [work, cost + nights_in_words(planned.nights)]
 
 
-def _embedding(agent: Agent) -> list[str]:
+def _embedding(agent: Agent, opening: str) -> list[str]:
     """What a remote embedder would be sent now. Conversations and shared notes never go to one."""
     if not (leaves := disclosure(agent.settings)):
         return []
-    texts = texts_to_embed(agent.tree, agent.settings)
+    texts = list(texts_to_embed(agent.tree, agent.settings))
+    for folder in agent.notes_folders():
+        with suppress(NotesUnavailableError):  # the refresh passes over it too
+            texts += texts_to_embed(folder, agent.settings) if settings_for(folder, agent.settings).semantic else ()
     tokens = sum(map(meter.estimate_tokens, texts))
     due = f"{count(len(texts), 'passage')}, about {tokens:,} tokens, at a price that Hilo does not know"
-    return [f"To embed now: {due if texts else 'nothing'}.", leaves]
+    return [f"{opening}: {due if texts else 'nothing'}.", leaves]

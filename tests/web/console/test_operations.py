@@ -113,7 +113,7 @@ def test_a_remote_embedders_work_is_stated_wherever_it_would_be_done(home, conso
     with EmbeddingServer() as server:
         agent = make_agent(home, connection="extractive", conversation_search=False, **server.settings)
         write_notes(agent.tree, {"a.md": "- The kiosk is red.\n- The van is blue.\n", "b.md": "- Rex is the dog.\n"})
-        assert "To embed now: 3 passages" in console.text(CONSOLIDATE)
+        assert "Waiting for that already: 3 passages" in console.text(CONSOLIDATE)
         asked = console.text(f"{AGENT}/do/index")
         assert "To embed now: 3 passages" in asked and "OPENAI_API_KEY pays" in asked and "Nobody pays" not in asked
         send(console, asked)
