@@ -2,11 +2,12 @@
 
 SESSIONS is as for `sessions`. The peers come from PyPI, each into an environment of its own. Then every tool runs as
 whole processes, in a new HOME that holds the transcripts, and in a network namespace with only loopback.
+TOOLS may name some of them; all take about ten minutes, mostly to embed.
 
 Each tool is asked the question as it stands, and also as its own skill advises an agent to, by these rules:
 - Keywords are the question's four longest words that are no function words. While nothing is found, the shortest goes.
 - A second call opens what was found: agsearch's best session, agentsview's best three places, Hilo's best message.
-  Its text comes first in what is scored, since it is what an agent answers from.
+  Both calls' texts are scored together, with no limit.
 - agentsview advises its hybrid search, which needs an embedding server. It gets Hilo's model on loopback.
 """
 
@@ -107,25 +108,39 @@ def has_hits(text):
     return bool(re.search(r"\b[0-9a-f]{8}-[0-9a-f]{4}\b|message:\d", text))
 
 
-def report(name, cases, answer, setup=""):
-    texts, seconds = [], []
-    for case in cases:
-        started = time.perf_counter()
-        texts.append(answer(case["question"]).replace(case["question"], ""))
-        seconds.append(time.perf_counter() - started)
+class Table:
+    """The first row is the one that the others are compared with, question by question."""
 
-    def score(most):
-        pairs = zip(cases, texts, strict=True)
-        return mean(mean(key.casefold() in text[:most].casefold() for key in case["keys"]) for case, text in pairs)
+    def __init__(self, cases):
+        self._cases, self._first = cases, None
+        scores = f"Keys in {BUDGET:,} characters | In all | Characters | Questions with more keys than row 1"
+        print(f"| Tool: how it is asked | Set-up, s | Median ms | {scores} |\n{'|---' * 7}|")
 
-    figures = f"{median(seconds) * 1000:,.0f} | {score(BUDGET):.2f} | {score(None):.2f} | {mean(map(len, texts)):,.0f}"
-    print(f"| {name} | {setup and f'{setup:.1f}'} | {figures} |", flush=True)
+    def row(self, name, answer, setup=None, *, two_calls=False):
+        texts, seconds = [], []
+        for question in (it["question"] for it in self._cases):
+            started = time.perf_counter()
+            texts.append(answer(question).replace(question, ""))
+            seconds.append(time.perf_counter() - started)
+        shares = self._shares(texts, None)
+        self._first = self._first or shares
+        cells = (
+            name,
+            f"{setup:.1f}" if setup else "",
+            f"{median(seconds) * 1000:,.0f}",
+            "" if two_calls else f"{mean(self._shares(texts, BUDGET)):.2f}",
+            f"{mean(shares):.2f}",
+            f"{mean(map(len, texts)):,.0f}",
+            str(sum(its > first for its, first in zip(shares, self._first, strict=True))),
+        )
+        print(f"| {' | '.join(cells)} |", flush=True)
+
+    def _shares(self, texts, most):
+        pairs = zip(self._cases, texts, strict=True)
+        return [mean(key.casefold() in text[:most].casefold() for key in case["keys"]) for case, text in pairs]
 
 
-def hilo(sessions, cases):
-    with user_of("hilo", sessions) as user:
-        seconds = user.seconds_for("setup --yes --no-service --keywords-only", "daemon start")
-        report("Hilo, `--keywords-only`: the question", cases, lambda it: user.run("search", it), seconds)
+def hilo(sessions, table):
     with user_of("hilo", sessions) as user:
         seconds = user.seconds_for("setup --yes --no-service", "index", "daemon start")
 
@@ -136,12 +151,15 @@ def hilo(sessions, cases):
             best = re.search(r"message:\d+", found := search(question))
             return (user.run("read", best[0]) if best else "") + found
 
-        report("Hilo: the question", cases, search, seconds)
-        report("Hilo: keywords", cases, lambda it: by_keywords(search, it)[1])
-        report("Hilo: the question, then `read`", cases, and_read)
+        table.row("Hilo: the question", search, seconds)
+        table.row("Hilo: keywords", lambda it: by_keywords(search, it)[1])
+        table.row("Hilo: the question, then `read`", and_read, two_calls=True)
+    with user_of("hilo", sessions) as user:
+        seconds = user.seconds_for("setup --yes --no-service --keywords-only", "daemon start")
+        table.row("Hilo, `--keywords-only`: the question", lambda it: user.run("search", it), seconds)
 
 
-def agsearch(sessions, cases):
+def agsearch(sessions, table):
     with user_of("agsearch", sessions) as user:
         seconds = user.seconds_for("-n test")  # its first search builds its cache
 
@@ -151,13 +169,13 @@ def agsearch(sessions, cases):
         def and_read(query, found):
             return (user.run("read", found.split()[0], query) if has_hits(found) else "") + found
 
-        report("agsearch: the question", cases, search, seconds)
-        report("agsearch: keywords", cases, lambda it: by_keywords(search, it)[1])
-        report("agsearch: the question, then `read`", cases, lambda it: and_read(it, search(it)))
-        report("agsearch: keywords, then `read`", cases, lambda it: and_read(*by_keywords(search, it)))
+        table.row("agsearch: the question", search, seconds)
+        table.row("agsearch: keywords", lambda it: by_keywords(search, it)[1])
+        table.row("agsearch: the question, then `read`", lambda it: and_read(it, search(it)), two_calls=True)
+        table.row("agsearch: keywords, then `read`", lambda it: and_read(*by_keywords(search, it)), two_calls=True)
 
 
-def agentsview(sessions, cases):
+def agentsview(sessions, table):
     def search(mode, query, *more):
         everything = ("--include-one-shot", "--include-automated", "--limit", 10)
         return user.run("session", "search", query, mode, *everything, *more)
@@ -167,22 +185,22 @@ def agentsview(sessions, cases):
         for hit in (json.loads(search(mode, query, "--json"))["matches"] or [])[:3]:
             around = ("--around", hit["ordinal"], "--before", 8, "--after", 8, "--role", "user,assistant")
             texts.append(user.run("session", "messages", hit["session_id"], *around))
-        return "".join(texts)
+        return search(mode, query) + "".join(texts)
 
     def keywords(mode, question):
         return by_keywords(lambda query: search(mode, query), question)
 
     with user_of("agentsview", sessions) as user:
         seconds = user.seconds_for("sync")
-        report("agentsview, no model: keywords", cases, lambda it: keywords("--fts", it)[1], seconds)
+        table.row("agentsview, no model: keywords", lambda it: keywords("--fts", it)[1], seconds)
     with user_of("agentsview", sessions) as user, Loopback(embeddings) as server:
         (user.home / ".agentsview").mkdir()
         (user.home / ".agentsview" / "config.toml").write_text(VECTOR_SETTINGS.format(url=server.url))
         seconds = user.seconds_for("sync", "embeddings build --yes")
-        report("agentsview: the question", cases, lambda it: search("--hybrid", it), seconds)
-        report("agentsview: keywords", cases, lambda it: keywords("--hybrid", it)[1])
-        report("agentsview: the question, `--context 2`", cases, lambda it: search("--hybrid", it, "--context", 2))
-        report("agentsview: the question, then `messages`", cases, lambda it: and_messages("--hybrid", it))
+        table.row("agentsview: the question", lambda it: search("--hybrid", it), seconds)
+        table.row("agentsview: keywords", lambda it: keywords("--hybrid", it)[1])
+        table.row("agentsview: the question, `--context 2`", lambda it: search("--hybrid", it, "--context", 2))
+        table.row("agentsview: the question, then `messages`", lambda it: and_messages("--hybrid", it), two_calls=True)
 
 
 def embeddings(request):
@@ -195,11 +213,10 @@ def measure(sessions, tools):
     lines = (sessions / "questions.jsonl").read_text(encoding="utf-8").splitlines()
     cases = [case for case in map(json.loads, lines) if case["keys"]]
     print(f"{len(cases)} questions. " + ", ".join(f"{name} {version}" for name, version in PEERS.items()) + ".\n")
-    print(f"| Tool: how it is asked | Set-up, s | Median ms | Keys in {BUDGET:,} characters | In all | Characters |")
-    print("|---|---|---|---|---|---|")
+    table = Table(cases)
     for tool in (hilo, agsearch, agentsview):
         if not tools or tool.__name__ in tools:
-            tool(sessions, cases)
+            tool(sessions, table)
 
 
 def main():

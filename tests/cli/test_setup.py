@@ -22,7 +22,9 @@ from hilo.home.layout import Home
 from hilo.home.settings import agent_settings
 from hilo.host_registry import CONNECTABLE
 from hilo.hosts.connector import connector_for
+from tests.hosts.writers import WRITERS, Chat
 from tests.support.cli import hilo
+from tests.support.exports import turns
 from tests.support.homes import make_agent
 
 QUICK = ("--no-service", "--keywords-only")
@@ -91,6 +93,19 @@ def test_from_nothing_to_a_search_that_finds_something(history):
     assert finds("Zigbee")
     assert hilo("consolidate", "--dry-run", "--json").json["pending_messages"] == 1, "runs keep their 14 days"
     assert hilo("status", "--json").json["agents"][0]["problems"] == []
+
+
+@pytest.mark.parametrize("kind", [it for it in WRITERS if it.partition("/")[0] in CONNECTABLE])
+def test_every_hosts_history_is_counted_and_found(kind):
+    host = connector_for(kind.partition("/")[0])
+    folder, transcripts = host.folder(host.locate(None)), host.transcripts(host.locate(None))
+    (root := folder if transcripts.is_relative_to(folder) else transcripts).mkdir(parents=True)
+    (shop := Path.home() / "shop").mkdir()
+    said = turns("The till runs Fortran.", "Noted.", at=clock.now() - timedelta(days=1))
+    WRITERS[kind](root, Chat("chat-1", str(shop), said))
+    done = setup("--json").json
+    assert [it["files"] for it in done["hosts"][0]["reads"]] == [1]
+    assert done["connections"]["scout"][0]["estimated_tokens"] and finds("Fortran")
 
 
 def test_old_history_leaves_nothing_to_nag_about(history):
@@ -275,6 +290,14 @@ def test_a_host_that_was_disconnected_stays_so(history):
     hilo("disconnect", "codex")
     assert "you disconnected it" in setup().out
     assert connections() == {("claude-code", None, "scout")}
+
+
+def test_a_host_that_was_removed_is_not_brought_back(history):
+    (codex := Path.home() / ".codex").mkdir()
+    setup()
+    shutil.rmtree(codex)
+    setup()
+    assert not codex.exists()
 
 
 def test_uninstall_leaves_every_host_as_it_was_and_keeps_the_notes(history):

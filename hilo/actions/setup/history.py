@@ -1,6 +1,8 @@
 """How much history the hosts have, judged before any of it is stored."""
 
 import math
+import os
+from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -20,16 +22,21 @@ _SAMPLE_BYTES = 30_000_000
 @dataclass(frozen=True)
 class Transcript:
     name: str
+    file: Path
     size: int
     changed_at: float
 
 
 def transcripts_in(host: str, folder: Path, zone: ZoneInfo) -> list[Transcript]:
-    found = []
+    by_file, found = defaultdict[Path, list[str]](list), list[Transcript]()
     for name in reader_for(host, zone).discover(folder).fingerprints:
+        # A session in a database is named FILE#VERSION#ID, and is given an equal share of the file.
+        by_file[Path(name if os.access(name, os.F_OK) else name.rsplit("#", 2)[0])].append(name)
+    for file, names in by_file.items():
         with suppress(OSError):  # capture names a file that cannot be read
-            status = Path(name).stat()
-            found.append(Transcript(name, status.st_size, status.st_mtime))
+            parts = [file.stat(), *(it.stat() for it in [Path(f"{file}-wal")] if it.exists())]
+            size, changed_at = sum(it.st_size for it in parts), max(it.st_mtime for it in parts)
+            found += [Transcript(name, file, math.ceil(size / len(names)), changed_at) for name in names]
     return found
 
 

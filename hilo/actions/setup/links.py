@@ -89,21 +89,25 @@ def links_for(earlier: Earlier, agent: str | None, is_named: bool) -> Links:
     for host in map(connector_for, CONNECTABLE):
         try:
             known = _known(earlier, host)
-            if known and len({it.project for it in known}) < len(known):
+            if len({it.project for it in known}) < len(known):
                 known = [it for it in known if is_named and it.agent == agent]
                 left += [] if known else [_left(host, "several agents read it", "-a NAME")]
+            elif not host.has_projects and any(it.project for it in known):
+                known = []
+                left.append(_left(host, "you read only a part of it"))
             elif not known and host.is_installed():
                 if any(it.harness == host.name for it in earlier.connections):
                     left.append(_left(host, "you disconnected it"))
                 else:
                     new.append(Link(host, host.locate(None), agent or ""))
-            wanted += known
+            # A host that has been removed does not get its folder back.
+            wanted += [it for it in known if host.is_installed() or host.folder(it.location).is_dir()]
         except HiloError as error:
             problems.append(f"{host.title} cannot be connected. {error}")
     if not agent:
         left += [_left(it.host, "there are several agents", "-a NAME") for it in new]
     elif wanted and all(it.project for it in wanted) and not is_named:
-        left += [_left(it.host, "you connect hosts by project", "--project DIR") for it in new]
+        left += [_left(it.host, "you connect hosts by project", "--project DIR" * it.host.has_projects) for it in new]
     else:
         wanted += new
     others = [it for it in wanted if is_named and it.agent != agent]

@@ -59,7 +59,8 @@ def make_link(home: Home, link: Link) -> None:
                 if sources.is_active(db, source):
                     sources.save(db, agent.name, _with_history(agent, source))
             if not known and link.transcripts:
-                make_folder(link.transcripts)
+                if not link.transcripts.exists():
+                    make_folder(link.transcripts)
                 # A folder that the owner keeps from one host's source is not wanted from another's either.
                 left_out = tuple(it for source in every for it in source.exclude)
                 new = Source(0, host.name, link.transcripts, link.project, left_out, consolidated_since())
