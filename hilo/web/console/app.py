@@ -19,9 +19,9 @@ from hilo.web.console.guard import Access, Guard
 from hilo.web.console.memory import conversations, editors, links, notes, previews, projects, review
 from hilo.web.console.visit import Console, Visit
 
-_OF_AGENTS = (fleet, elsewhere, overview, operations, history, identity, charts)
-_OF_MEMORY = (notes, links, editors, previews, projects, conversations, review)
-ROUTES = [route for pages in (*_OF_AGENTS, *_OF_MEMORY) for route in pages.ROUTES]
+OF_AGENTS = (fleet, elsewhere, overview, operations, history, identity, charts)
+OF_MEMORY = (notes, links, editors, previews, projects, conversations, review)
+ROUTES = [route for pages in (*OF_AGENTS, *OF_MEMORY) for route in pages.ROUTES]
 
 
 def console_app(home: Home, access: Access, warm: WarmSearchers) -> ASGIApp:

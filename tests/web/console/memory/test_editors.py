@@ -64,13 +64,13 @@ def test_a_stale_save_is_refused_also_after_back_and_the_typing_is_kept(tree, no
 
 def test_editing_a_note_keeps_its_credential_and_takes_no_new_one(tree, note):
     key = fake_api_key()
-    write_notes(tree, {"shop.md": f"{NOTE}- key: {key}\n", "long.md": "word\n" * (MAX_REVISED_CHARS // 4)})
+    write_notes(tree, {"shop.md": f"{NOTE}- key: {key}\n", "long.md": "word " * (MAX_REVISED_CHARS // 4)})
     editor = note("shop.md").follow("Edit")
     assert key not in editor.html
     assert "holds a credential" in editor.press("Save", text=f"{editor.fields['text']}\n- new: {key}").text
     editor.press("Save", text=editor.fields["text"].replace("Ana", "Eva").replace("\n", "\r\n"))
     assert tree.read_exact("shop.md") == f"{NOTE.replace('Ana', 'Eva')}- key: {key}\n"
-    assert "in your editor" in note("long.md", view="lines").follow("Edit").text
+    assert "in your editor" in note("long.md").follow("Edit").text
 
 
 def test_a_workspaces_line_is_corrected_there_and_undone(home, shop, note):  # noqa: F811
