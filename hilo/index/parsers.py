@@ -7,7 +7,7 @@ import os
 import pickle
 import subprocess
 import sys
-from collections.abc import Generator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from contextlib import ExitStack, suppress
 from itertools import cycle
 from typing import IO, cast
@@ -15,21 +15,29 @@ from typing import IO, cast
 from hilo.index.parsing import ParsedNote, parse, read_note
 from hilo.memory.tree import Tree
 
-# A parser takes as long to start as to parse this many notes. More than four would only wait for the one writer.
-NOTES_WORTH_A_PARSER, _MOST_PARSERS = 500, 4
+# A parser takes as long to start as to parse this many batches. More than three would only wait for the one writer.
+_BATCHES_A_START, _MOST_PARSERS = 10, 3
 _BATCH_NOTES = 50
 _PIPE_BYTES = 1 << 20  # room for a few batches, so that a parser seldom waits
+_HERE = -1
 
 
 def parsed_notes(tree: Tree, paths: Sequence[str]) -> Generator[ParsedNote]:
-    """The notes in that order. Close the iterator to end the parsers early."""
+    """The notes in that order. Close the generator to end the parsers early."""
     batches = [paths[start : start + _BATCH_NOTES] for start in range(0, len(paths), _BATCH_NOTES)]
-    count = min(os.cpu_count() or 1, len(paths) // NOTES_WORTH_A_PARSER, _MOST_PARSERS)
+    count = min((os.cpu_count() or 1) - 1, len(batches) // (2 * _BATCHES_A_START), _MOST_PARSERS)
+    plan = list(zip(batches, _turns(count), strict=False))
     with ExitStack() as stack:
-        answers = [_start(stack, tree, batches[first::count]) for first in range(count)] if count > 1 else [None]
-        for batch, answer in zip(batches, cycle(answers)):
+        answers = {it: _start(stack, tree, [batch for batch, turn in plan if turn == it]) for it in range(count)}
+        for batch, turn in plan:
             # What a parser fails at is done here, where a fault that repeats can be reported.
-            yield from _next_batch(answer) or _parsed(tree, batch)
+            yield from _next_batch(answers.get(turn)) or _parsed(tree, batch)
+
+
+def _turns(parsers: int) -> Iterator[int]:
+    """Who takes each batch. This process parses until the others have started, and helps out a single one."""
+    yield from [_HERE] * _BATCHES_A_START
+    yield from cycle(range(parsers) if parsers > 1 else (0, 0, 0, _HERE))
 
 
 def _start(stack: ExitStack, tree: Tree, batches: list[Sequence[str]]) -> IO[bytes] | None:

@@ -46,6 +46,7 @@ CREATE VIRTUAL TABLE words USING fts5(
     stems, content = passages, content_rowid = id, tokenize = "ascii tokenchars '+#'", columnsize = 0
 );
 INSERT INTO words (words, rank) VALUES ('hashsize', 16000000);  -- fewer, larger writes
+INSERT INTO words (words, rank) VALUES ('automerge', 16);  -- merging a first index's parts would double its cost
 CREATE VIRTUAL TABLE occurrences USING fts5vocab(words, instance);
 CREATE TABLE vectors (id INTEGER PRIMARY KEY, digest BLOB NOT NULL, vector BLOB NOT NULL);
 CREATE INDEX vectors_by_digest ON vectors (digest);

@@ -15,7 +15,7 @@ _FILE_CLOCK_TICK = 0.01
 _PASSAGE_COLUMNS = 7
 _VALUES_AN_INSERT = 50 * _PASSAGE_COLUMNS
 # Words are indexed for so many notes at a time, while the parsers go on with the next.
-_NOTES_A_TURN = 250
+_NOTES_A_TURN = 500
 
 
 def in_memory() -> sqlite3.Connection:

@@ -12,10 +12,10 @@ NOTES = {f"{number}.md": f"# Shop\n\n- Order {number} is late\n" for number in r
 
 @pytest.fixture
 def tree(agent, monkeypatch):
-    monkeypatch.setattr(parsers, "NOTES_WORTH_A_PARSER", 3)
+    monkeypatch.setattr(parsers, "_BATCHES_A_START", 1)
     monkeypatch.setattr(parsers, "_BATCH_NOTES", 2)
-    monkeypatch.setattr(parsers.os, "cpu_count", lambda: 2)
-    write_notes(agent.tree, NOTES | {"1.md": f"- The key is {fake_api_key()}\n", "2.md": "not\0text"})
+    monkeypatch.setattr(parsers.os, "cpu_count", lambda: 3)
+    write_notes(agent.tree, NOTES | {"4.md": f"- The key is {fake_api_key()}\n", "2.md": "not\0text"})
     return agent.tree
 
 
@@ -24,8 +24,10 @@ def one_by_one(tree):
 
 
 def test_other_processes_give_the_same_notes_in_the_same_order(tree, monkeypatch):
-    monkeypatch.delattr(parsers, "parse")  # so that this process cannot stand in for them
+    here = []
+    monkeypatch.setattr(parsers, "parse", lambda path, *rest: here.append(path) or parse(path, *rest))
     assert list(parsers.parsed_notes(tree, list(NOTES))) == one_by_one(tree)
+    assert here == ["0.md", "1.md"]
 
 
 @pytest.mark.parametrize("script", [None, "exit 1", f'echo Welcome; exec {sys.executable} "$@"'])
