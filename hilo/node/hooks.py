@@ -40,7 +40,7 @@ def warm_helpers(searchers: WarmSearchers, request_capture: Callable[[str], None
 def warm_up(view: View, searchers: WarmSearchers) -> None:
     """Load the model and the index while the owner types the first prompt."""
     if view.agent.settings.recall and (view.agent.settings.embedder == "local" or not may_embed_prompts(view.agent)):
-        warm_searcher(view, searchers).search("warm up", shared=view.shared)
+        warm_searcher(view, searchers).search("warm up", shared=(*view.shared, *view.notes_folders))
     if view.agent.settings.formation:
         from hilo.formation import judgement
 
