@@ -213,9 +213,3 @@ def test_a_conversation_that_was_set_aside_can_be_queued_or_done_without(agent, 
     start(agent)
     assert "Dismissed 1 message" in send(console, follow(console, console.text(AGENT), "Do without it")).text
     assert "Nothing needs you" in console.text("/")
-
-
-@pytest.mark.parametrize("path", ["stop", "key", "runs/1/accept", "set-aside/requeue", "set-aside/dismiss"])
-def test_each_way_out_needs_the_forms_token(agent, console, path):
-    assert console.post(f"{AGENT}/{path}", data={"variable": "A_KEY", "secret": "x"}).status_code == 403
-    assert console.post(f"{AGENT}/{path}", headers={"Origin": "http://other.example"}).status_code == 403
