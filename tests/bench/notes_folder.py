@@ -1,7 +1,8 @@
 """What a notes folder of 5,000 notes adds to a search, with default settings and the local embedder.
 
 The folder's 40,000 paragraphs repeat 4,000 distinct ones, so that embedding them is quick. A search reads a vector for
-each of them all the same. Times are the processor's, but for the daemon's row.
+each of them all the same. It is added without --recall, so a prompt does not search it. Times are the processor's, but
+for the daemon's row.
 """
 
 import os

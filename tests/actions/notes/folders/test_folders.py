@@ -148,7 +148,7 @@ def test_an_unmounted_folder_is_unavailable_and_keeps_its_index(agent, leaves_mo
         assert len(memory.search("kayak").hits) == 2
 
 
-@pytest.mark.parametrize("command", [("search", "kayak")])
+@pytest.mark.parametrize("command", [("index",), ("search", "kayak")])
 def test_a_disk_that_goes_while_its_notes_are_read_leaves_none_of_them_empty(command, monkeypatch):
     vault, away = added(VAULT), Path.home() / "away"
     hilo("index")
