@@ -1,5 +1,7 @@
 """One maintenance turn, taken by rules."""
 
+from collections.abc import Sequence
+
 from hilo.consolidate.batch import Part
 from hilo.consolidate.connections.extractive import contents
 from hilo.consolidate.connections.extractive.handover import handover
@@ -9,7 +11,7 @@ from hilo.consolidate.connections.extractive.shelf import Shelf
 from hilo.consolidate.receipt import Claim, Receipt, ReceiptHandover
 from hilo.consolidate.turn.protocol import Turn
 from hilo.consolidate.turn.toolbox import Toolbox
-from hilo.memory.scopes import WritableScope, labelled
+from hilo.memory.scopes import Scope, labelled
 from hilo.rules.grammar import Kind
 from hilo.rules.statements import Statement, statements
 from hilo.rules.tree_parts import by_scope
@@ -62,7 +64,7 @@ def _save(found: list[tuple[Statement, Part]], turn: Turn) -> tuple[list[str], l
     return notes, claims, outcome
 
 
-def _filed(statement: Statement, part: Part, toolbox: Toolbox) -> list[tuple[WritableScope, Statement]]:
+def _filed(statement: Statement, part: Part, toolbox: Toolbox) -> Sequence[tuple[Scope, Statement]]:
     """A statement's parts, each with its tree.
 
     An unknown user's are dropped; other missing trees become the agent's.
