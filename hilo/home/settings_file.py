@@ -105,7 +105,7 @@ def _refuse_emptied(kind: type[Settings], values: Mapping[str, object], file: Pa
 
 
 def _is_set(value: object) -> bool:
-    return str(value).strip().lower() not in _UNSET
+    return value is not None and str(value).strip().lower() not in _UNSET
 
 
 def _entries(text: str, file: Path, loader: Any = yaml.BaseLoader) -> dict[str, tuple[yaml.Node, yaml.Node]]:

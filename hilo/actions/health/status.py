@@ -146,10 +146,10 @@ def _next_command(agent: AgentStatus, daemon_running: bool) -> str | None:
     if agent.problems:
         return agent.problems[0].command
     if not agent.sources:
-        return f"hilo connect claude-code {flag}"
+        return f"hilo setup {flag}"
     if agent.run and agent.run.outcome == "working":
         return None
-    if agent.schedule_state != "active" and (agent.pending_messages or not agent.last_outcome):
+    if agent.schedule_state != "active" and (agent.pending_messages or not agent.last_capture_at):
         return f"hilo consolidate {flag}"
     if agent.run and agent.run.warnings:
         return f"hilo run show {flag}"
