@@ -1,6 +1,7 @@
 """A tree: a folder of markdown notes with its own derived index."""
 
 import os
+import stat
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -65,7 +66,7 @@ class Tree:
         """The embedder elsewhere that the owner has allowed for this tree in particular."""
         return None
 
-    @property
+    @cached_property
     def memory(self) -> Path:
         return self.root / "memory"
 
@@ -124,9 +125,9 @@ class Tree:
         """The note as it is on disk, BOM, line ends and credentials included; None if there is none."""
         file = self.file(path)
         try:
-            if file.exists() and not file.is_file():
+            if not stat.S_ISREG(file.stat().st_mode):
                 raise UnreadableNoteError(f"{path} is not a file.", "Name a note.")
-            with file.open("rb") as stream:
+            with file.open("rb", buffering=0) as stream:
                 if os.fstat(stream.fileno()).st_size > MAX_NOTE_BYTES:
                     raise UnreadableNoteError(f"{path} is above {MAX_NOTE_BYTES:,} bytes.", "Split it into notes.")
                 text = stream.read().decode("utf-8")
@@ -153,12 +154,12 @@ class Tree:
         return redact(text, self.cleared_findings)
 
     @staticmethod
-    def _below(file: Path, parts: Iterable[str], path: str) -> Path:
+    def _below(folder: Path, parts: Iterable[str], path: str) -> Path:
+        file = str(folder)  # a Path for each step would take longer than reading the note
         for part in parts:
-            file /= part
-            if file.is_symlink():
+            if os.path.islink(file := f"{file}/{part}"):  # noqa: PTH114
                 raise paths.UnsafePathError(path, "goes through a symbolic link")
-        return file
+        return Path(file)
 
     def _may_be_away(self) -> bool:
         identity = identity_of(self.memory)
