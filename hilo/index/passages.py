@@ -23,6 +23,7 @@ _MARKER = re.compile(r"[ \t>]*(?:(?:[-*+]|\d{1,9}[.)])[ \t]+(?:\[[ xX]\] )?)?")
 _COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
 _LINK = re.compile(r"\[([^\[\]]*)\]\([^()]*\)")
 _POINTER = re.compile(r"\[\[|\]\((?!\w+://)|^[`*]*[\w/-]+\.md\b")
+_HASHES = re.compile(r"^#+ ?| #+$")
 _LETTER = re.compile(r"[^\W_]")
 _PARAGRAPH_END = re.compile(r"\n\s*\n")
 
@@ -110,7 +111,7 @@ class _Note:
     def heading(self, block: Block) -> list[Passage]:
         """Enter a heading's section. The heading comes back as a signpost, or as plain text if it is very long."""
         title = " ".join(self._lines[block.first : max(block.last, block.first + 1)])
-        title = re.sub(r"^#+ ?| #+$", "", without_comments(title).strip(" >")).strip()
+        title = _HASHES.sub("", without_comments(title).strip(" >")).strip()
         while self._sections[-1][0] >= block.level:
             self._sections.pop()
         above = self.headings

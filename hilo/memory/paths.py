@@ -28,11 +28,12 @@ def checked(path: str) -> str:
         raise UnsafePathError(path, "is empty")
     if ".." in parts:
         raise UnsafePathError(path, "leads out of the tree")
-    if any(part.startswith(".") for part in parts):
+    if "/." in "/" + (normal := "/".join(parts)):
         raise UnsafePathError(path, "names a hidden file or folder")
-    if len(path.encode()) > MAX_PATH_BYTES or any(len(part.encode()) > MAX_NAME_BYTES for part in parts):
+    size = len(path.encode())
+    if size > MAX_PATH_BYTES or (size > MAX_NAME_BYTES and any(len(it.encode()) > MAX_NAME_BYTES for it in parts)):
         raise UnsafePathError(path, "is too long")
-    return "/".join(parts)
+    return normal
 
 
 def is_markdown(path: str) -> bool:
