@@ -68,6 +68,8 @@ class Discovery:
 
     fingerprints: dict[str, str] = field(default_factory=dict)
     problems: list[str] = field(default_factory=list)
+    # The rough size in bytes and the time of the last change, in Unix seconds, of each transcript that is not a file.
+    measures: dict[str, tuple[int, float]] = field(default_factory=dict)
 
 
 class Reader(Protocol):

@@ -55,6 +55,8 @@ class Dialect:
 
     # How long a session's whole context may be, for a host that does not take it in parts.
     context_limit: int | None = None
+    # Whether the next prompt has to bring the context back, since the start's hook is not called again.
+    loses_start_at_compaction = False
     # Whether CLAUDE_PROJECT_DIR is the host's own. One that was started from within Claude Code only inherits it.
     sets_project_variable = False
 

@@ -17,7 +17,7 @@ from hilo.recall.frames import FRAME_LENGTH, framed, length
 from hilo.recall.sections import Section
 from hilo.recall.surroundings import Surroundings
 
-_PROMPT = "prompt"
+_PROMPT, _LOST = "prompt", "lost"
 _LONGEST_PIECE = 2_000
 _GOES_ON = "[More follow with the next prompt.]"
 # The digest of a project's line starts with this, and that of a profile's line is hexadecimal alone.
@@ -95,6 +95,16 @@ def record_start(db: Database, view: View, session: str, part: str, text: str) -
 
 def reset(db: Database, agent: str, session: str) -> None:
     db.execute("DELETE FROM shown_profiles WHERE agent = ? AND session = ?", (agent, session))
+
+
+def note_lost_start(db: Database, agent: str, session: str) -> None:
+    """The session no longer has what it started with, and its host will not ask for that again. `reset` clears this."""
+    _store(db, agent, session, _LOST, ())
+
+
+def has_lost_start(db: Database, agent: str, session: str) -> bool:
+    query = "SELECT 1 FROM shown_profiles WHERE agent = ? AND session = ? AND step = ?"
+    return db.execute(query, (agent, session, _LOST)).fetchone() is not None
 
 
 def drop_older_than(db: Database, moment: datetime) -> None:

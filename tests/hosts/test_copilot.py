@@ -10,9 +10,11 @@ from hilo.hosts.dialect import dialect_for
 from tests.capture.hosts import SHOP
 from tests.capture.records import SAMPLES, append, spoken, stored
 from tests.hosts import writers
-from tests.hosts.calls import like_copilot
+from tests.hosts.calls import answer, like_copilot
 from tests.hosts.writers import ERROR, Chat, copilot_event
+from tests.support.cli import hilo
 from tests.support.exports import START, turns
+from tests.support.homes import write_notes
 
 SAID = turns("Hello.", "Hi.", "Use npm.", "Noted.")
 LATER = START + timedelta(hours=1)
@@ -136,6 +138,15 @@ def test_what_is_said_after_a_change_into_an_excluded_folder_is_left_out(agent, 
         events(("session.context_changed", {"cwd": "/home/alex/work/secret"}), ("user.message", {"content": "Hi."}))
         == []
     )
+
+
+@pytest.mark.agent(semantic=False)
+def test_the_prompt_after_a_compaction_brings_the_context_back_once(agent):
+    write_notes(agent.tree, {"MEMORY.md": "- [Tax](a.md)\n"})
+    hilo("connect", "copilot")
+    payload = like_copilot(SHOP, source="new", prompt="Go on.", transformedPrompt="Go on.")
+    events = ("session-start", "prompt", "pre-compact", "prompt", "prompt")
+    assert ["[Tax]" in answer(agent, "copilot", it, payload) for it in events] == [True, False, False, True, False]
 
 
 def test_hooks():

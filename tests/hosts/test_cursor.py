@@ -48,6 +48,11 @@ def test_only_the_owners_words_the_replies_and_the_steps_are_kept(agent, file, s
     write(
         file,
         cursor_line("user", "<user_info>NOISE</user_info>"),
+        cursor_line("user", "Hello."),
+        cursor_line(
+            "user", "[Image]\n<code_selection>a <user_query>NOISE</code_selection>\n<user_query>See?</user_query>"
+        ),
+        cursor_line("user", "NOISE, in a chat whose prompts have tags."),
         prompt("Fix it. What does </user_query> mean?"),
         cursor_line("assistant", "[REDACTED]", call("Read", {"path": "a.py"}), call("Shell", {"command": "ls"})),
         cursor_line("assistant", "Now the fix.", call("StrReplace", {"path": f"{shop}/a.py", "new_string": "NOISE"})),
@@ -59,6 +64,8 @@ def test_only_the_owners_words_the_replies_and_the_steps_are_kept(agent, file, s
     )
     assert capture(agent).warnings == []
     assert spoken(agent) == [
+        ("user", "Hello."),
+        ("user", "See?"),
         ("user", "Fix it. What does </user_query> mean?"),
         ("assistant", "Now the fix."),
         ("tool", "Edited a.py"),
@@ -156,7 +163,8 @@ def test_claude_codes_hooks_serve_only_claude_code(agent, shop):
     hilo("connect", "claude-code")
     asked, at = {"prompt": "Who is my accountant these days?"}, str(shop)
     from_copilot = {"hook_event_name": "Any", "session_id": "s1", "timestamp": "2026-12-31T05:14:14Z", "cwd": at}
-    for payload in (like_cursor(at, **asked), from_copilot | asked):
+    from_vs_code = from_copilot | {"transcript_path": "/storage/GitHub.copilot-chat/transcripts/s1.jsonl"}
+    for payload in (like_cursor(at, **asked), from_copilot | asked, from_vs_code | asked):
         assert [answer(agent, "claude-code", it, payload) for it in ("session-start", "prompt")] == ["", ""]
     assert "Priya" in answer(agent, "claude-code", "prompt", like_claude_code(at, timestamp="later", **asked))
 

@@ -117,6 +117,17 @@ def test_steps_and_what_the_owner_typed_into_a_tool(agent, folder, version):
     ]
 
 
+def test_a_reply_in_rows_of_its_own_overrides_the_one_inside(agent, folder):
+    add_source(agent, "opencode", folder, since="all")
+    writers.opencode(2, folder, Chat("chat", SHOP, SAID[:2]))
+    with opencode_database(folder, 2) as db:
+        row = {"message_id": "chat-m1", "session_id": "chat", "type": "text", "time_created": 0, "time_updated": 0}
+        for ordinal, text in ((10, "Second."), (9, "First.")):
+            put(db, "session_part", ordinal=ordinal, data={"text": text}, **row)
+    capture(agent)
+    assert spoken(agent)[1:] == [("assistant", "First."), ("assistant", "Second.")]
+
+
 def test_what_is_undone_waits_for_redo(agent, folder, version):
     writers.opencode(version, folder, Chat("chat", SHOP, SAID))
     for revert, length in ((json.dumps({"messageID": "chat-m2"}), 2), (None, 4)):

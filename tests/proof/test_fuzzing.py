@@ -1,6 +1,7 @@
 """Nothing that a host, a model or a user sends makes our parsers crash."""
 
 import json
+import sqlite3
 import tempfile
 from contextlib import closing, suppress
 from pathlib import Path
@@ -19,6 +20,7 @@ from hilo.consolidate.turn.toolbox import Toolbox
 from hilo.memory.paths import UnsafePathError
 from hilo.memory.view import View
 from hilo.search.searcher import Searcher, search_texts
+from tests.hosts.writers import cursor_line, opencode_dump
 from tests.support.conversations import say
 from tests.support.effort import STRESS
 from tests.support.homes import write_notes
@@ -29,8 +31,14 @@ PLAIN = {"conversation": "c", "id": "1", "role": "user", "text": "Hi", "at": "20
 SAMPLES = {
     "claude-code": "claude-code/projects/*/1*.jsonl",
     "codex": "codex/sessions/*/*/*/*.jsonl",
+    "copilot": "copilot/events.jsonl",
     "openclaw": "openclaw/session-file.jsonl",
 }
+CURSOR = [
+    cursor_line("user", "<timestamp>Sunday, Jul 26, 2026, 1:06 PM (UTC+3)</timestamp><user_query>Hi</user_query>"),
+    cursor_line("assistant", "Hello.", {"type": "tool_use", "name": "Shell", "input": {"command": "make"}}),
+    cursor_line("assistant", {"type": "tool_use", "name": "Write", "input": {"path": "/w/a.py"}}),
+]
 AWKWARD = [
     "",
     "\0",
@@ -81,11 +89,15 @@ def damaged(data, value, others=values):
 def records_of(harness):
     if harness == "jsonl":
         return [PLAIN]
+    if harness == "cursor":
+        return CURSOR
     records = [json.loads(line) for line in next(FIXTURES.glob(SAMPLES[harness])).read_text().splitlines()]
+    if harness == "copilot":
+        return [records[0], *(it for it in records if it["type"].startswith(("user.", "assistant.m", "tool.")))][:10]
     return [records[0], *(it for it in records[1:] if '"role"' in json.dumps(it) or it["type"] == "event_msg")][:10]
 
 
-@pytest.mark.parametrize("harness", ["jsonl", *SAMPLES])
+@pytest.mark.parametrize("harness", ["jsonl", "cursor", *SAMPLES])
 def test_transcript_readers(agent, db, tmp_path, harness):
     records = records_of(harness)
 
@@ -103,6 +115,27 @@ def test_transcript_readers(agent, db, tmp_path, harness):
     read()
     assert db.execute("SELECT 1 FROM messages").fetchone()
     assert freeze.freeze(db, agent, runs.NIGHTLY).batches
+
+
+@pytest.mark.parametrize(("version", "tables"), [(1, ["message", "part"]), (2, ["session_message"])])
+def test_opencodes_rows(agent, db, tmp_path, version, tables):
+    @fuzzed(10)
+    @given(st.data())
+    def read(data):
+        with tempfile.TemporaryDirectory(dir=tmp_path) as folder:
+            with closing(sqlite3.connect(Path(folder, "opencode.db"), isolation_level=None)) as host:
+                host.executescript(opencode_dump(version))
+                for table in tables:
+                    for name, text in host.execute(f"SELECT id, data FROM {table} LIMIT 8").fetchall():
+                        changed = json.dumps(damaged(data, json.loads(text)))
+                        host.execute(f"UPDATE {table} SET data = ? WHERE id = ?", (changed, name))
+            source = add_source(agent, "opencode", folder, since="all").source
+            capture(agent)
+            assert capture(agent, reread=True).messages == 0
+            remove_source(agent, source.id)
+
+    read()
+    assert db.execute("SELECT 1 FROM messages").fetchone()
 
 
 def test_receipts(agent, db):

@@ -1,9 +1,11 @@
 """The hook that runs before each prompt: recall, and judging whether the prompt is worth saving."""
 
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from hilo.actions.sessions.hook_call import Call, Deliver, no_record
 from hilo.home import database, locks
+from hilo.recall import agreements
 from hilo.recall.menu import is_notification
 from hilo.recall.prompt import recall
 from hilo.recall.surroundings import DATABASE_WAIT
@@ -15,6 +17,8 @@ if TYPE_CHECKING:
 def on_prompt(call: Call, deliver: Deliver) -> None:
     def record() -> None:
         with database.connect(call.agent.home, wait=5) as patient_db:
+            if lost_start:
+                agreements.reset(patient_db, call.agent.name, call.view.session)
             recalled.record(patient_db)
 
     with database.connect(call.agent.home, DATABASE_WAIT) as db:
@@ -23,6 +27,8 @@ def on_prompt(call: Call, deliver: Deliver) -> None:
             return
         conversation, judgement = call.conversation(db), _judgement(call)
         start = call.start(call.view.session) if call.said.opens_session else None
+        if lost_start := agreements.has_lost_start(db, call.agent.name, call.view.session):
+            start = replace(call.start(call.view.session), is_new=False)
         try:
             recalled = recall(
                 db, call.view, call.said.prompt, call.helpers.searcher, judgement, start=start, in_hook=True

@@ -83,6 +83,8 @@ def _on_compaction(call: Call, deliver: Deliver) -> None:
         with database.connect(call.agent.home) as db:
             turns.reset(db, call.agent.name, call.view.session)
             agreements.reset(db, call.agent.name, call.view.session)
+            if dialect_for(call.harness).loses_start_at_compaction:
+                agreements.note_lost_start(db, call.agent.name, call.view.session)
     finally:
         call.helpers.capture(call.agent)
 

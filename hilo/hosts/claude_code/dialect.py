@@ -17,6 +17,7 @@ class ClaudeCodeDialect(Dialect):
 
 
 def _is_copilots(fields: Fields) -> bool:
-    """Its variables would not tell, since a Claude Code that Copilot has started inherits them."""
+    """In its CLI or in VS Code. Its variables would not tell, since a Claude Code that it starts inherits them."""
     transcript = text_at(fields, "transcript_path")
-    return {"hook_event_name", "timestamp"} <= fields.keys() and (not transcript or transcript.endswith("events.jsonl"))
+    is_its_transcript = transcript.endswith("/events.jsonl") or "/github.copilot-chat/" in transcript.lower()
+    return is_its_transcript or (not transcript and {"hook_event_name", "timestamp"} <= fields.keys())

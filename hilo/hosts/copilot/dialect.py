@@ -8,6 +8,8 @@ from hilo.text.private import without_private
 
 
 class CopilotDialect(Dialect):
+    loses_start_at_compaction = True
+
     def understand(self, fields: Fields) -> HookInput:
         if fields.get("agentId"):
             return FOREIGN

@@ -24,6 +24,7 @@ from hilo.hosts.cursor.workspace import possible_folders
 _NOT_CHATS = ("subagents", "agent-tools", "assets", "canvases", "mcps", "terminals", "uploads", "node_modules")
 _EDITORS = ("Write", "StrReplace", "Edit", "MultiEdit", "Delete", "EditNotebook")
 _PLACEHOLDER = re.compile(r"^(?:\[REDACTED\]|\[Oversize transcript blob omitted: [^\]\n]*\])$", re.MULTILINE)
+_ADDED = re.compile(r"\s*(?:\[Image\]|\[File[^\]\n]*\]|<(?!user_query>)([\w-]+)[^<>]*>.*?</\1>)", re.DOTALL)
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _TIMESTAMP = re.compile(
     r"<timestamp>(?:\w+, )?([a-z]{3})\w* (\d\d?), (\d{4}),? (?:at )?(\d\d?):(\d\d)(?::\d\d)?\s?([AP]M)?"
@@ -76,8 +77,13 @@ class _Chat:
 
     def _prompt(self, text: str, position: Position) -> list[Kept]:
         """Note the turn that the prompt begins. Its messages are named after it, so no rewrite renames them."""
-        notes, words = position.notes, typed_in(without_memory(inside("user_query", text)))
-        at = _time_in(text.partition("<user_query>")[0], self._zone)
+        notes, (added, rest) = position.notes, _split(text)
+        if "<user_query>" in rest:
+            added += rest.partition("<user_query>")[0]
+            notes["has_tags"], rest = "yes", inside("user_query", rest)
+        elif "has_tags" in notes or rest.startswith("<"):
+            rest = ""  # where the owner's words have their tag, others are Cursor's own
+        words, at = typed_in(without_memory(rest)), _time_in(added, self._zone)
         if at and notes.get("at") != clock.stamp(at):
             notes["at"], notes["prompts"] = clock.stamp(at), "0"
         notes["prompts"] = str(int(notes.get("prompts", 0)) + 1)
@@ -97,6 +103,14 @@ class _Chat:
             folder=self._folder,
             line=position.newlines + 1,
         )
+
+
+def _split(prompt: str) -> tuple[str, str]:
+    """The blocks that Cursor has put first, and the rest. An attached file in those may hold any tag."""
+    end = 0
+    while block := _ADDED.match(prompt, end):
+        end = block.end()
+    return prompt[:end], prompt[end:].strip()
 
 
 def _steps(call: Record, position: Position) -> list[Kept]:

@@ -22,6 +22,8 @@ def kept_of(message: Message, position: Position) -> list[Kept]:
     if message.kind == "user":
         position.edited = []
         return [Kept("user", words) for part in message.parts if (words := without_memory(_text(part)))]
+    if message.kind != "assistant":
+        return []
     kept = []
     for place, part in enumerate(message.parts, 1):
         if part.get("type") == "tool":

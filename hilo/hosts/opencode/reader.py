@@ -19,7 +19,7 @@ from hilo.capture.readers.rows import Place, failure_of, follow_rows, passed_ove
 from hilo.capture.readers.times import moment
 from hilo.capture.storable import digest
 from hilo.hosts.opencode import parts
-from hilo.hosts.opencode.tables import VERSIONS, Message, Tables
+from hilo.hosts.opencode.tables import VERSIONS, Message, Tables, message_in
 from hilo.text.private import without_private
 
 _UNTITLED = "New session - "
@@ -41,7 +41,7 @@ class OpenCodeReader:
             found.problems.extend(part.problems)
             for file in part.fingerprints:
                 try:
-                    found.fingerprints.update(_sessions_in(file))
+                    _add_sessions(file, found)
                 except sqlite3.Error as error:
                     found.problems.append(failure_of(file, error))
                 except FileNotFoundError:
@@ -55,18 +55,19 @@ class OpenCodeReader:
             yield replace(chunk, titles={name: session.title} if session.title else {})
 
 
-def _sessions_in(file: str) -> dict[str, str]:
+def _add_sessions(file: str, found: Discovery) -> None:
     with closing(HostDatabase(file)) as db:
         present = db.tables()
         known = {version: tables for version, tables in VERSIONS.items() if tables.sessions in present}
         # With only its list of migrations, OpenCode is just making the database.
         if not known and len(present) > 2:
             raise sqlite3.OperationalError("no such table: session")
-        return {
-            f"{file}#{version}#{session}": mark
-            for version, tables in known.items()
-            for session, mark in tables.marks(db).items()
-        }
+        sessions = {f"{file}#{name}#{row['id']}": row for name, it in known.items() for row in it.summaries(db)}
+    message_bytes = Path(file).stat().st_size // max(sum(row["messages"] for row in sessions.values()), 1)
+    for transcript, row in sessions.items():
+        found.fingerprints[transcript] = " ".join(map(str, row.values()))
+        changed_at = moment(row["time_updated"], ZoneInfo("UTC"))
+        found.measures[transcript] = (row["messages"] * message_bytes, changed_at.timestamp() if changed_at else 0)
 
 
 class _Session:
@@ -111,10 +112,10 @@ class _Session:
         # Undo only marks the session, since redo may follow. The rows go with the next prompt.
         end = numbers.get(string(as_record(session["revert"]), "messageID") or "", len(rows) + 1) - 1
         position = Position(session_folder=session["directory"] or None, edited=place.get("edited", []))
-        for row in rows[start:end]:
+        for fields in self._tables.rows(db, rows[start:end]):
+            row = fields["id"]
             try:
-                if not (message := self._tables.message(db, row)):
-                    return
+                message = message_in(fields)
                 yield from ((row, it) for it in self._utterances(message, position, numbers[row]))
             except BadLineError as error:
                 yield row, passed_over(f"{db.name}, message {row},", error)
