@@ -164,7 +164,7 @@ def test_correct_edit_move_forget_and_add(tree, db, opened, width, tmp_path):
 
 @pytest.mark.slow
 def test_the_review_queue_is_worked_through_by_keyboard(tree, opened):
-    write_notes(tree, {f"{name}.md": f"- Read [the {name} guide](gone-{name}.md).\n" for name in "abc"})
+    write_notes(tree, {"a.md": "[Ovens](gone.md)", "b.md": "[Flour](gone.md)", "c.md": "[Vans](gone.md)"})
     page = opened("review", 1280)
     keyboard = page.context.new_cdp_session(page)
 

@@ -94,9 +94,13 @@ def neighbours(view: View, path: str) -> Neighbours:
 
 
 def sketch(view: View, most: int, with_contents: bool | None = None) -> Sketch:
-    """The most connected notes, each with a few neighbours. Contents pages count, unasked, if no other note links."""
+    """The most connected notes, each with a few neighbours.
+
+    Unasked, contents pages count where all notes fit, or where no other note has a link.
+    """
     web = _web(view)
-    with_contents = not web.has_links_of_notes if with_contents is None else with_contents
+    if with_contents is None:
+        with_contents = len(web.titles) <= most or not web.has_links_of_notes
     chosen = dict[str, None]()
     for path in islice(web.busiest(with_contents), most):
         if len(chosen) >= most:

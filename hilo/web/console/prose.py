@@ -22,6 +22,7 @@ Handle = Callable[[int, int], Markup]
 
 _WIKI = re.compile(r"\[\[([^\[\]|\n]++)(?:\|([^\[\]\n]*+))?\]\](?!\()")
 _COMMENT = re.compile(r"<!--(?:(?!<!--).)*?-->", re.DOTALL)
+_CODE_OR_BOLD = re.compile(r"`([^`\n]+)`|\*\*([^*`\n]+)\*\*")
 _MOST_MARKED_WORDS = 30
 
 
@@ -80,11 +81,13 @@ def said_as_html(text: str) -> Markup:
     return _rendered(blocks, lambda href, is_wiki: None)
 
 
-def marked(text: str, words: Iterable[str]) -> Markup:
-    """Plain text in which each word that starts with one of these stands out."""
+def marked(text: str, words: Iterable[str], verbatim: bool = False) -> Markup:
+    """An excerpt in which each word that starts with one of these stands out. It is no whole markdown text."""
     wanted = sorted({it for it in words if len(it) > 2})[:_MOST_MARKED_WORDS]
     pieces = re.split(rf"(?i)\b((?:{'|'.join(map(re.escape, wanted))})\w*)", text) if wanted else [text]
-    return Markup().join(Markup("<mark>{}</mark>").format(it) if n % 2 else escape(it) for n, it in enumerate(pieces))
+    html = "".join(f"<mark>{escape(it)}</mark>" if n % 2 else str(escape(it)) for n, it in enumerate(pieces))
+    styled = _CODE_OR_BOLD.sub(lambda it: f"<code>{it[1]}</code>" if it[1] else f"<strong>{it[2]}</strong>", html)
+    return Markup(html if verbatim else styled)
 
 
 def _rendered(blocks: Sequence[Token], target: Callable[[str, bool], str | None]) -> Markup:

@@ -54,3 +54,4 @@ def test_each_block_gets_a_handle_with_its_lines_in_the_file(tree):
 def test_replies_and_marked_words_stay_text():
     assert said_as_html("<i>a</i>\n[b](/inbox)") == "<p>&lt;i&gt;a&lt;/i&gt;<br>\n<a>b</a></p>\n"
     assert marked("<b> Deploys & amp", ["deploy", "amp"]) == "&lt;b&gt; <mark>Deploys</mark> &amp; <mark>amp</mark>"
+    assert marked("`<a>` **b**", []) == "<code>&lt;a&gt;</code> <strong>b</strong>"

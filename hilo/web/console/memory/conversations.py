@@ -9,7 +9,7 @@ from hilo.actions.conversations.browse import list_conversations
 from hilo.actions.conversations.transcript import transcript
 from hilo.actions.history.forget import forget_lines
 from hilo.actions.notes.search_everywhere import owners_view
-from hilo.actions.purge.conversations import Removal, remove
+from hilo.actions.purge.conversations import Removal, remove, survey
 from hilo.capture.steps.step import Step
 from hilo.conversations.stretches import steps_in_words
 from hilo.memory import reversal
@@ -61,7 +61,7 @@ def conversation(visit: Visit) -> Response:
 def take_off(visit: Visit) -> Response:
     agent, names = visit.agent, [visit.given("id")]
     if not visit.is_post:
-        preview = remove(agent, names, dry_run=True)
+        preview = survey(agent, names)
         return frame.page(visit, owners_view(agent), "remove", preview=preview, seen=_digest(preview))
     done = remove(
         agent,

@@ -1,6 +1,7 @@
 """Browsing and searching an agent's notes, and one note with its lines' sources."""
 
 import re
+from functools import partial
 from itertools import groupby
 
 from markupsafe import Markup
@@ -48,7 +49,7 @@ def _found(visit: Visit, asked: dict[str, str]) -> dict[str, object]:
         "found": found,
         "exchanges": [list(hits) for _, hits in groupby(found.conversations, lambda it: it.conversation)],
         "speakers": speakers.names(visit.agent, (it.seq for it in found.conversations)),
-        "marked": lambda text: prose.marked(text, words),
+        "marked": partial(prose.marked, words=words),
         "said_by": lambda tree_id, hit: _said_by(view.seeing([tree_id]), hit),
         "file_of": lambda path: (folder := view.folder_of(path)) and folder.file(path),
     }
