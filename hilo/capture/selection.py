@@ -30,7 +30,10 @@ class Selection:
         self._takes_steps = agent.settings.capture_steps
 
     def placed(self, utterances: Iterable[Utterance]) -> Iterator[tuple[Utterance, str | None, int | None]]:
-        """The messages that the source takes, each in its conversation and with its workspace and project."""
+        """The messages that the source takes, each in its conversation and with its workspace and project.
+
+        A run of messages from the same folders is judged by its first, unless some rule goes by the time.
+        """
         since, takes_steps = self._source.since, self._takes_steps
         recent = (it for it in utterances if (takes_steps or it.role != "tool") and (not since or it.at >= since))
         for _, run in groupby(recent, _WHERE):
@@ -38,7 +41,7 @@ class Selection:
             for said in run:
                 if may_change:
                     place = (self._workspace(said), self._labeller.project(said)) if self.concerns(said) else None
-                    may_change = bool(self._source.gaps or self._rivals) or self._labeller.may_change(said)
+                    may_change = not place or bool(self._source.gaps or self._rivals) or self._labeller.may_change(said)
                 if place:
                     chat = self._chats.get(said.conversation)  # the sessions of one `hilo chat` are one conversation
                     yield replace(said, conversation=chat.conversation) if chat else said, *place

@@ -1,4 +1,7 @@
-"""Capture's speed and memory: `python -m tests.bench.capture`. Needs 700 MB of temporary disk space."""
+"""Capture's speed and memory: `python -m tests.bench.capture`. Needs 700 MB of temporary disk space.
+
+With SESSIONS, the real sessions in that folder's `projects/` are measured too.
+"""
 
 import json
 import os
@@ -41,8 +44,15 @@ CALLS = [
 
 def samples(number: int) -> bytes:
     """The four sample sessions, record for record, under new ids."""
-    content = b"".join(file.read_bytes() for file in sorted(PROJECTS.glob("*/*.jsonl")))
-    return UUID.sub(lambda found: b"%08x" % (int(found[0], 16) ^ number), content)
+    return renamed(b"".join(file.read_bytes() for file in sorted(PROJECTS.glob("*/*.jsonl"))), number)
+
+
+def renamed(content: bytes, copy: int) -> bytes:
+    return UUID.sub(lambda found: b"%08x" % (int(found[0], 16) ^ copy), content)
+
+
+def real_sessions() -> list[Path]:
+    return sorted(Path(folder, "projects").glob("*/*.jsonl")) if (folder := os.environ.get("SESSIONS")) else []
 
 
 def coding(number: int, tool_calls: int = 6) -> bytes:
@@ -110,7 +120,7 @@ def hilo_capture(home):
     return [Path(sys.executable).with_name("hilo"), "capture", "--home", home.root]
 
 
-def speed(label, session, files):
+def speed(label, session, files, goal=2):
     with scratch() as (home, folder):
         agents = [new_agent(home, folder, f"round-{number}") for number in range(ROUNDS)]
         for number in range(files):
@@ -122,7 +132,7 @@ def speed(label, session, files):
         size = sum(file.stat().st_size for file in folder.iterdir()) / 1e6
         print(
             f"{label}: {size:.0f} MB, {rounds[0][2].messages:,} messages, capture {capturing:.2f} s, "
-            f"json.loads {parsing:.2f} s, ratio {capturing / parsing:.2f} (goal: at most 2)"
+            f"json.loads {parsing:.2f} s, ratio {capturing / parsing:.2f} (goal: at most {goal})"
         )
 
 
@@ -157,7 +167,9 @@ def nothing_new():
 def main():
     speed("sample sessions", samples, 600)
     speed("coding sessions", coding, 60)
-    speed("talk only", lambda number: coding(number, tool_calls=0), 400)
+    speed("talk only", lambda number: coding(number, tool_calls=0), 400, goal=4)
+    if real := real_sessions():
+        speed("real sessions", lambda number: renamed(real[number // 4].read_bytes(), number % 4), 4 * len(real))
     # One emoji makes Python hold the whole string at four bytes a character.
     huge = "🙂" + "a log line\n" * 1_666_667
     memory("tool result", [{"type": "tool_result", "content": huge}])

@@ -1,6 +1,6 @@
 """A first import of much history, and how soon another process can search it. MEGABYTES is 1000 unless set.
 
-The transcripts are copies under new ids, each a day older than the last: of the sessions in `projects/` of the folder
+The transcripts are copies under new ids, five to a day: of the sessions in `projects/` of the folder
 that SESSIONS names, or else of generated ones. They need that much temporary disk space.
 """
 
@@ -16,7 +16,7 @@ from statistics import median
 
 from hilo import clock
 from hilo.actions.conversations.sources import add_source
-from tests.bench.capture import UUID, coding, scratch, timed
+from tests.bench.capture import coding, real_sessions, renamed, scratch, timed
 from tests.capture.records import claude, lines, write
 from tests.support.homes import make_agent
 
@@ -41,10 +41,8 @@ print(f"| Peak memory of the import | {peak:.0f} MB |")
 
 
 def originals():
-    if not os.environ.get("SESSIONS"):
-        return [("shop", coding(number)) for number in range(20)]
-    files = sorted(Path(os.environ["SESSIONS"], "projects").glob("*/*.jsonl"))
-    return [(file.parent.name, file.read_bytes()) for file in files]
+    real = [(file.parent.name, file.read_bytes()) for file in real_sessions()]
+    return real or [("shop", coding(number)) for number in range(20)]
 
 
 def write_history(folder, megabytes):
@@ -59,10 +57,6 @@ def write_history(folder, megabytes):
         os.utime(file, (day.timestamp(),) * 2)
         if (left := left - len(content)) <= 0:
             return
-
-
-def renamed(content, copy):
-    return UUID.sub(lambda found: b"%08x" % (int(found[0], 16) ^ copy), content)
 
 
 def finds(home, word):
@@ -83,7 +77,7 @@ def main():
                 searches.append(seconds)
                 if is_found and unfound.pop(age, None):
                     after = time.monotonic() - start
-                    print(f"| A search finds what was said {age + 1} days ago after | {after:.1f} s |", flush=True)
+                    print(f"| A search finds a session of day -{age + 1} after | {after:.1f} s |", flush=True)
                 time.sleep(1 if unfound else 3)
         assert importer.returncode == 0
         print(f"| Whole `hilo search` meanwhile, median / most | {median(searches):.1f} / {max(searches):.1f} s |")

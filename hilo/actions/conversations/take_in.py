@@ -16,11 +16,15 @@ def take_in(
 
     Whatever `progress` has counted can be searched. After an interruption, another call goes on from there.
     """
+    searchable = 0
 
-    def index_what_is_stored(done: int, total: int) -> None:
-        index.refresh(agent)
+    def index_what_is_stored(stored: int, total: int) -> None:
+        nonlocal searchable
+        # An earlier capture may have left much to index, and that must not pass in silence.
+        index.refresh(agent, progress=progress and (lambda *_: progress(searchable, total)))
+        searchable = stored
         if progress:
-            progress(done, total)
+            progress(searchable, total)
 
     result = capture(agent, reread=reread, only=only, progress=index_what_is_stored)
     daemon_link.ask(agent.home, "index", agent=agent.name)

@@ -152,7 +152,7 @@ class Intake:
             reading = SecondReading(self._log, self._source.last_capture_at, due.is_upgrade)
             read_before = self._tally.bytes_read
             for chunk in chunks(self._reader, due.transcript, due.cursor.position if due.cursor else None):
-                self._tally.bytes_read = read_before + int(due.size * chunk.share_read)
+                self._tally.bytes_read = read_before + int(due.size * (1 if chunk.finished else chunk.share_read))
                 self._take(due, chunk, reading)
                 if self._rows + len(self._moved) >= COMMIT_ROWS or self._chars >= _COMMIT_CHARS:
                     if not self._commit():

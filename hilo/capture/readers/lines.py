@@ -6,7 +6,7 @@ import io
 import json
 import os
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import BinaryIO
 
@@ -240,4 +240,5 @@ class _FilePass(_Pass):
 
     def _chunk(self, said: list[Utterance], finished: bool) -> Chunk:
         self._position.fingerprint = self._fingerprint()
-        return super()._chunk(said, finished)
+        chunk, offset = super()._chunk(said, finished), self._position.offset
+        return chunk if finished else replace(chunk, share_read=offset / max(1, offset, self._status.st_size))

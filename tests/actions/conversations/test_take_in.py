@@ -4,7 +4,9 @@ import pytest
 
 from hilo.actions.conversations.sources import add_source
 from hilo.actions.conversations.take_in import take_in
+from hilo.capture import intake
 from hilo.capture.intake import rounds
+from hilo.capture.readers import lines
 from hilo.conversations import index
 from hilo.home import database
 from tests.capture.records import claude, numbered, texts, write
@@ -36,6 +38,16 @@ def test_the_newest_transcripts_are_stored_and_indexed_first(agent, folder):
     result = take_in(agent, progress=lambda *_: seen.append((texts(agent), is_indexed(agent))))
     assert seen == [(numbered(3), True), (numbered(3, 2), True), (numbered(3, 2, 1), True)]
     assert (result.messages, result.files) == (3, 3)
+
+
+def test_progress_counts_megabytes_within_one_long_transcript(agent, folder, monkeypatch):
+    monkeypatch.setattr(intake, "COMMIT_ROWS", 1)
+    monkeypatch.setattr(lines, "CHUNK_MESSAGES", 1)
+    write(folder / "long.jsonl", *(claude(number, padding="x" * 999_000) for number in range(3)))
+    seen = []
+    take_in(agent, progress=lambda *report: seen.append(report))
+    assert seen == sorted(seen)
+    assert set(seen) == {(1, 3), (2, 3), (3, 3)}
 
 
 def test_an_interrupted_import_goes_on_where_it_stopped(agent, folder):
