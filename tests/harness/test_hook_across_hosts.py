@@ -141,6 +141,15 @@ def test_context_recall_tools_and_hints_arrive_once_and_are_not_captured(agent, 
     assert {(it.harness, it.workspace) for it in stored(agent)[len(earlier) :]} == {(name.rstrip("12"), str(shop))}
 
 
+def test_copilot_has_the_context_once_after_a_compaction(agent, client):
+    write_notes(agent.tree, {"MEMORY.md": "- [Tax](tax.md)\n"})
+    with client("copilot") as (model, say):
+        say("Hello.")
+        say("/compact", "--continue")
+        say("Thanks.", "--continue")
+        assert model.last_turn().count("tax.md") == 1
+
+
 def test_what_is_said_in_one_host_is_found_in_the_next(agent, client):
     facts = {
         "opencode1": "The staging database listens on port 5433.",
