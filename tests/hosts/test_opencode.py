@@ -11,6 +11,7 @@ import pytest
 
 from hilo.actions.conversations.capture import capture
 from hilo.actions.conversations.sources import add_source, list_sources
+from hilo.capture.readers.host_database import HostDatabase
 from hilo.hosts.connector import connector_for
 from hilo.hosts.opencode.reader import OpenCodeReader
 from tests.capture.hosts import SHOP
@@ -150,12 +151,14 @@ def test_copies_are_stored_once_and_undo_in_a_fork_spares_its_origin(agent, fold
     assert spoken(agent) == [(it.role, it.text) for it in (*SAID, *new)]
 
 
-def test_rows_that_are_only_in_the_log_are_read_after_its_file_event(agent, folder, version):
+def test_a_file_event_opens_the_database_only_if_it_has_changed(agent, folder, version, monkeypatch):
     with opencode_database(folder, version) as running:
         running.execute("SELECT * FROM project").fetchall()
         writers.opencode(version, folder, Chat("chat", SHOP, SAID))
         assert capture(agent, only=[folder / "log/opencode.log"]).messages == 0
         assert capture(agent, only=[folder / "opencode.db-wal"]).messages == 4
+        monkeypatch.setattr(HostDatabase, "rows", lambda *_: pytest.fail("opened again"))
+        assert capture(agent, only=[folder / "opencode.db-wal"]).files == 0
 
 
 def test_a_title_made_from_a_private_prompt_is_left_out(agent, folder, version):

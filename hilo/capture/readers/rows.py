@@ -42,10 +42,14 @@ def follow_rows(file: str, position: str | None, walk: Walk) -> Iterator[Chunk]:
             failure = failure_of(file, error)
             warnings.append(failure)
             # Opening a database can raise a file event, so retrying a lasting fault would never end.
-            finished = not any(passing in str(error) for passing in ("locked", "unable to open"))
+            finished = not may_pass(error)
     if unread > MAX_WARNINGS:
         warnings.append(f"{file} has {unread - MAX_WARNINGS:,} more records that were passed over. Upgrade Hilo.")
     yield Chunk(said, json.dumps(place), warnings, failure or place.get("problem"), finished)
+
+
+def may_pass(error: sqlite3.Error) -> bool:
+    return any(passing in str(error) for passing in ("locked", "unable to open"))
 
 
 def passed_over(place: str, error: BadLineError) -> str:

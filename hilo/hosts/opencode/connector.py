@@ -29,16 +29,15 @@ class OpenCodeConnector(Connector):
     next_step = "Restart OpenCode, and its background service if it has one. Sessions then have the memory."
 
     def location(self) -> Location:
+        return Location(super().location().moved_to or moved_by_xdg("opencode"))
+
+    def transcripts(self, location: Location) -> Path:
         data = (path_in("XDG_DATA_HOME", Path.home()) or Path.home() / ".local/share") / "opencode"
         database = data / os.environ.get("OPENCODE_DB", "").strip()
-        moved_to = super().location().moved_to or moved_by_xdg("opencode")
-        return Location(moved_to, state=database if os.path.isfile(database) else data)  # noqa: PTH113 (this never raises)
-
-    def transcripts(self, location: Location) -> Path | None:
-        return location.state or self.location().state
+        return database if os.path.isfile(database) else data  # noqa: PTH113 (this never raises)
 
     def is_installed(self) -> bool:
-        return super().is_installed() or any(it.exists() for it in [self.location().state] if it)
+        return super().is_installed() or self.transcripts(self.location()).exists()
 
     def files(self, home: Home, location: Location) -> list[HostFile]:
         command = json.dumps(hook_command(home, "EVENT", "--connected", self.name))

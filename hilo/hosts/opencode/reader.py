@@ -4,6 +4,7 @@ import sqlite3
 from collections.abc import Collection, Iterator
 from contextlib import closing
 from dataclasses import replace
+from functools import lru_cache
 from itertools import takewhile
 from pathlib import Path
 from zoneinfo import ZoneInfo
@@ -11,11 +12,11 @@ from zoneinfo import ZoneInfo
 from hilo import clock
 from hilo.capture.reader import Chunk, Discovery, Utterance
 from hilo.capture.readers.discovery import find_files
-from hilo.capture.readers.host_database import HostDatabase, Row, changed_databases
+from hilo.capture.readers.host_database import HostDatabase, Row, changed_databases, database_mark
 from hilo.capture.readers.lines import Position
 from hilo.capture.readers.records import BadLineError, as_record, string, unknown_shape
 from hilo.capture.readers.rewrites import MOST_REMEMBERED, Seen
-from hilo.capture.readers.rows import Place, failure_of, follow_rows, passed_over
+from hilo.capture.readers.rows import Place, failure_of, follow_rows, may_pass, passed_over
 from hilo.capture.readers.times import moment
 from hilo.capture.storable import digest
 from hilo.hosts.opencode import parts
@@ -41,11 +42,14 @@ class OpenCodeReader:
             found.problems.extend(part.problems)
             for file in part.fingerprints:
                 try:
-                    _add_sessions(file, found)
+                    sessions = _sessions_in(file, database_mark(file))
                 except sqlite3.Error as error:
-                    found.problems.append(failure_of(file, error))
+                    sessions = Discovery(problems=[failure_of(file, error)])
                 except FileNotFoundError:
                     continue
+                found.fingerprints.update(sessions.fingerprints)
+                found.measures.update(sessions.measures)
+                found.problems.extend(sessions.problems)
         return found
 
     def read(self, transcript: str, position: str | None) -> Iterator[Chunk]:
@@ -55,19 +59,28 @@ class OpenCodeReader:
             yield replace(chunk, titles={name: session.title} if session.title else {})
 
 
-def _add_sessions(file: str, found: Discovery) -> None:
-    with closing(HostDatabase(file)) as db:
-        present = db.tables()
-        known = {version: tables for version, tables in VERSIONS.items() if tables.sessions in present}
-        # With only its list of migrations, OpenCode is just making the database.
-        if not known and len(present) > 2:
-            raise sqlite3.OperationalError("no such table: session")
-        sessions = {f"{file}#{name}#{row['id']}": row for name, it in known.items() for row in it.summaries(db)}
+@lru_cache(8)
+def _sessions_in(file: str, _mark: str) -> Discovery:
+    """It is kept until the database changes: opening one can raise a file event, which would lead here again."""
+    try:
+        with closing(HostDatabase(file)) as db:
+            present = db.tables()
+            known = {version: tables for version, tables in VERSIONS.items() if tables.sessions in present}
+            # With only its list of migrations, OpenCode is just making the database.
+            if not known and len(present) > 2:
+                raise sqlite3.OperationalError("no such table: session")
+            sessions = {f"{file}#{name}#{row['id']}": row for name, it in known.items() for row in it.summaries(db)}
+    except sqlite3.Error as error:
+        if may_pass(error):
+            raise
+        return Discovery(problems=[failure_of(file, error)])
+    found = Discovery()
     message_bytes = Path(file).stat().st_size // max(sum(row["messages"] for row in sessions.values()), 1)
     for transcript, row in sessions.items():
         found.fingerprints[transcript] = " ".join(map(str, row.values()))
         changed_at = moment(row["time_updated"], ZoneInfo("UTC"))
         found.measures[transcript] = (row["messages"] * message_bytes, changed_at.timestamp() if changed_at else 0)
+    return found
 
 
 class _Session:
