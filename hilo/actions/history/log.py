@@ -102,10 +102,12 @@ def entry(
     db: Database, revision: int, *, diffs: bool = False, only: list[str] | None = None, tree: str | None = None
 ) -> Entry:
     made = catalog.get(db, revision)
-    changes = versions.changes_of(
-        db, revision, lambda its, path: tree in (None, its) and (only is None or path in only)
-    )
-    notes = [described(it, diffs) for it in changes]
+
+    def is_wanted(its_tree: str, path: str) -> bool:
+        return tree in (None, its_tree) and (only is None or path in only)
+
+    # An adoption has a row for every note, which `why` has no use for.
+    notes = [] if only == [] else [described(it, diffs) for it in versions.changes_of(db, revision, is_wanted)]
     bare = Entry(revision, made.at, made.author, made.summary, made.undone, notes)
     if tree and of_tree(tree) != "agent" and len(versions.changed_notes(db, revision)) > len(notes):
         bare = replace(bare, summary="")  # the summary would disclose the other trees' changes

@@ -10,7 +10,7 @@ from hilo.home import database
 from hilo.index.passages import gist
 from hilo.memory import memories, paths
 from hilo.memory.projects.catalog import Project, Projects
-from hilo.memory.projects.labels import label_of, labels_by_line
+from hilo.memory.projects.labels import Label, label_of, labels_by_line
 from hilo.memory.scopes import Scope, labelled
 from hilo.memory.tree import Tree
 from hilo.memory.view import View
@@ -36,9 +36,7 @@ class Topic:
         return labelled(self.tree, self.path)
 
 
-def topics(
-    view: View, folder: str = "", limit: int = 100, contents_too: bool = False, project: Project | None = None
-) -> tuple[list[Topic], int]:
+def topics(view: View, folder: str = "", limit: int = 100, project: Project | None = None) -> tuple[list[Topic], int]:
     """The first notes with their titles, and how many there are. Without a folder, small memories come last."""
     start = f"{paths.folded(paths.checked(folder))}/" if folder.strip("/ ") else ""
     with stamps.reading(view) as stamper:
@@ -47,7 +45,7 @@ def topics(
         (tree, path)
         for tree in view.trees.values()
         for path in sorted(tree.list().notes)
-        if paths.folded(path).startswith(start) and (contents_too or not paths.is_contents_page(path))
+        if paths.folded(path).startswith(start) and not paths.is_contents_page(path)
         if project is None or project in _projects_in(tree, path, projects)
     ]
     found.sort(key=lambda note: note[1].startswith((f"{memories.FOLDER}/", "daily/")))
@@ -65,17 +63,21 @@ def note_counts(view: View) -> dict[Project, int]:
 
 
 def known_projects(view: View) -> Projects:
-    """Every project, for the owner to choose from. None while the database is busy."""
+    """Every project, for the owner to choose from. There are none while the database is busy."""
     with stamps.reading(view) as stamper:
         return stamper.projects
 
 
 def _projects_in(tree: Tree, path: str, projects: Projects) -> set[Project | None]:
+    return {label.project(projects) for label in labels_in(tree, path)}
+
+
+def labels_in(tree: Tree, path: str) -> list[Label]:
     try:
         text = plain(tree.read_exact(path) or "")
     except HiloError:
         text = ""  # its folder may still say whose it is
-    return {label.project(projects) for label in labels_by_line(path, text).labels}
+    return labels_by_line(path, text).labels
 
 
 def topic_of(tree: Tree, path: str, projects: Projects) -> Topic:

@@ -2,17 +2,13 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable
-from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 
-from hilo.actions.notes.browse import Topic, topic_of
-from hilo.errors import HiloError
+from hilo.actions.notes.browse import Topic, labels_in, topic_of
 from hilo.memory import memories, memos
 from hilo.memory.projects.catalog import Project, Projects
-from hilo.memory.projects.labels import Label, labels_by_line
 from hilo.memory.tree import Tree
-from hilo.text.lines import plain
 
 _LAST = (f"{memories.FOLDER}/", "daily/")
 
@@ -35,7 +31,7 @@ def of_project(tree: Tree, projects: Projects, project: Project | None) -> list[
 
     def by_project() -> dict[Project | None, list[str]]:
         found = defaultdict[Project | None, list[str]](list)
-        labels = memos.of_each_note(tree, "labels", partial(_labels, tree))
+        labels = memos.of_each_note(tree, "labels", partial(labels_in, tree))
         for path in sorted(labels, key=_order):
             for it in {label.project(projects) for label in labels[path]}:
                 found[it].append(path)
@@ -63,10 +59,3 @@ def _order(path: str) -> tuple[bool, list[str], str]:
     """A folder's own notes come before those of its folders. Small memories and daily notes come last."""
     *folders, name = path.casefold().split("/")
     return path.startswith(_LAST), folders, name
-
-
-def _labels(tree: Tree, path: str) -> list[Label]:
-    text = ""  # its folder may still say whose it is
-    with suppress(HiloError):
-        text = plain(tree.read_exact(path) or "")
-    return labels_by_line(path, text).labels

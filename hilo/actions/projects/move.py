@@ -127,7 +127,10 @@ def _homes(tree: Tree, path: str, project: Project | None, projects: Projects) -
     folder = f"{labels.folder_of(project)}/" if project else ""
     own = labels.without_project_name(path, projects)
     if path == tree.root_note_path(PROFILE) or (own != path and own.casefold() == "instructions.md"):
-        yield labels.instructions_of(project) if project else tree.root_note_path(PROFILE)
+        if project:
+            yield labels.instructions_of(project)
+        elif tree.scope == "agent":  # a shared tree has no profile
+            yield tree.root_note_path(PROFILE)
     else:
         yield folder + own.removeprefix(f"{labels.FOLDER}/")
     yield f"{folder}facts.md"

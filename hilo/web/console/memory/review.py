@@ -17,7 +17,7 @@ def queue(visit: Visit) -> Response:
     view, is_dismissed = frame.within_tree(visit), bool(visit.given("dismissed"))
     if visit.is_post:
         return _answer(visit)
-    found = review(view, visit.given("project") or None)
+    found = review(view, project := visit.given("project") or None)
     findings = found.dismissed if is_dismissed else found.findings
     wanted = visit.given("finding")
     usual = next((number for number, it in enumerate(findings, 1) if it.id == wanted), 1) if wanted else 1
@@ -30,6 +30,7 @@ def queue(visit: Visit) -> Response:
         view,
         "review",
         found=found,
+        project=project,
         shown=shown,
         kinds=kinds,
         titles=KINDS,

@@ -23,6 +23,8 @@ def test_a_project_shows_its_own_notes_instructions_open_work_and_conversations(
     for shown in ("Lint the shop first.", "Finish the shop import", "Hosting of the shop", "Labelled", "Mend the shop"):
         assert shown in page.text
     assert "lab" not in page.text and "About me" not in page.text
+    write_notes(agent.tree, {f"projects/{name}/y.md": f"[A {name}](gone.md)" for name in ("shop", "lab")})
+    assert "Finding 1 of 1" in page.follow("Review it").text and "Finding 1 of 2" in visit("review").text
     general = visit("projects").follow("General").text
     assert "About me" in general and "shop" not in general
     closed = page.follow("Mark as finished").press("Mark as finished")
