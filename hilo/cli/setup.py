@@ -54,7 +54,8 @@ def setup_command(
     if connection is not None and not connection.strip():
         raise UsageError("--connection is empty.", "Name one, such as extractive.")
     located, excluded = Home.locate(home), list(map(checked_folder, exclude or ()))
-    plan = plan_setup(located, os.environ.get("HILO_AGENT") or None if agent is None else agent, changes, excluded)
+    named = agent if agent is not None else os.environ.get("HILO_AGENT") or None
+    plan = plan_setup(located, named, changes, excluded)
     service = "skipped" if no_service else _service_plan(plan)
     if yes and plan.choices:
         plan = plan.choosing(plan.choices[0])
@@ -62,15 +63,17 @@ def setup_command(
     if not as_json or (in_terminal() and not (yes or dry_run)):
         screens.print_plan(plan, service, err=as_json)
     if dry_run:
-        print_json(screens.described(plan, service, None)) if as_json else say("\nNothing was changed.")
-        return
+        return print_json(screens.described(plan, service, None)) if as_json else say("\nNothing was changed.")
     plan = _agreed(plan, yes)
     try:
         outcome = _carry_out(plan, service)
     except KeyboardInterrupt:
         say("\nStopped. What was read so far can be searched, and `hilo setup` goes on from there.", err=True)
         raise typer.Exit(_INTERRUPTED) from None
-    print_json(screens.described(plan, service, outcome)) if as_json else screens.print_outcome(plan, service, outcome)
+    if as_json:
+        print_json(screens.described(plan, service, outcome))
+    else:
+        screens.print_outcome(plan, service, outcome)
     _exit_with(outcome.problems)
 
 

@@ -93,11 +93,15 @@ def _steps(plan: "Plan", service: ServicePlan) -> Iterator[tuple[str, str]]:
 
 
 def _remarks(plan: "Plan") -> Iterator[str]:
+    from hilo.index.embedders import disclosure
+
     yield from plan.left
     if not (plan.links or plan.left or plan.problems):
         yield f"No host was found. Hilo looked for {', '.join(HOSTS[it].title for it in CONNECTABLE)}."
     if any(it.settings.on_main_node for it in plan.agents.values()):
         yield "An agent of the main node sends its messages there, with credentials masked."
+    elif sent := {disclosure(it.settings) for it in plan.agents.values()} - {None}:
+        yield from sorted(map(str, sent))
     elif plan.links:
         yield "Search stays on this computer, credentials are masked, and `hilo uninstall` undoes the edits."
 

@@ -24,6 +24,7 @@ from hilo.host_registry import CONNECTABLE
 from hilo.hosts.connector import connector_for
 from tests.hosts.writers import WRITERS, Chat
 from tests.support.cli import hilo
+from tests.support.embeddings import EmbeddingServer
 from tests.support.exports import turns
 from tests.support.homes import make_agent
 
@@ -244,6 +245,15 @@ def test_an_existing_home_keeps_its_connection_exclusions_and_backlog(home, hist
     assert finds("Zigbee") and not finds("takeover") and not finds("rash")
     assert hilo("consolidate", "--dry-run", "--json").json["pending_messages"] == 1
     assert [it["exclude"] for it in hilo("source", "list", "--json").json["sources"]] == [[str(unread)]] * 2
+
+
+def test_a_remote_embedder_is_named_and_sent_nothing(home, history):
+    with EmbeddingServer() as server:
+        make_agent(home, connection="extractive", **server.settings)
+        hilo("remember", "Invoices go out on the 3rd.")
+        server.requests.clear()
+        ran = hilo("setup", "--yes", "--no-service")
+        assert f"will be sent to {server.url}" in ran.out and "Try: " in ran.out and server.requests == []
 
 
 def test_a_folder_can_be_excluded_before_it_is_read(history):

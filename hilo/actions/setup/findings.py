@@ -51,8 +51,9 @@ def _searches(agent: Agent) -> Iterator[str]:
     where = f" --home {shlex.quote(str(agent.home.root))}" if agent.home != Home.locate() else ""
     recent = list_conversations(view, _CONVERSATIONS_TRIED).conversations
     for conversation in sorted(recent, key=lambda it: -it.messages):
-        query = _query_for(conversation)
-        if query and any(it.conversation == conversation.conversation for it in search(view, query).conversations):
+        # Conversations alone: a search of the notes could send these words to a remote embedder.
+        hits = search(view, query, "conversations").conversations if (query := _query_for(conversation)) else []
+        if any(it.conversation == conversation.conversation for it in hits):
             yield f'hilo search "{query}"{whose}{where}'
 
 

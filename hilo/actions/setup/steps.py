@@ -22,6 +22,7 @@ from hilo.home.files import make_folder
 from hilo.home.layout import Home
 from hilo.home.waiting import countdown, within
 from hilo.hosts.settings import host_files
+from hilo.index.embedders import disclosure
 from hilo.index.local_embedder import LocalEmbedder
 from hilo.memory.agent import Agent
 
@@ -81,7 +82,7 @@ def download(model: LocalEmbedder) -> None:
 
 def embed(agent: Agent, progress: Progress) -> bool:
     """Index the notes and the newest conversations by meaning, unless the daemon does. False if some are left."""
-    if agent.settings.on_main_node:
+    if agent.settings.on_main_node or disclosure(agent.settings):  # a remote embedder would cost money
         return True
     if daemon_link.ask(agent.home, "index", agent=agent.name) is not None:
         return True
