@@ -63,7 +63,11 @@ def setup_command(
     if not as_json or (in_terminal() and not (yes or dry_run)):
         screens.print_plan(plan, service, err=as_json)
     if dry_run:
-        return print_json(screens.described(plan, service, None)) if as_json else say("\nNothing was changed.")
+        if as_json:
+            print_json(screens.described(plan, service, None))
+        else:
+            say("\nNothing was changed.")
+        return
     plan = _agreed(plan, yes)
     try:
         outcome = _carry_out(plan, service)

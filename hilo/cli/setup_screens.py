@@ -76,8 +76,8 @@ def _steps(plan: "Plan", service: ServicePlan) -> Iterator[tuple[str, str]]:
         reach = "all its history" if keeps_history(agent) else "its recent history"
         reach += " of that folder, from" if link.project else ":"
         for reading in it.readings:
-            size = f"{count(reading.files, 'file')}, {_megabytes(reading.bytes)}"
-            what = f"{reach} {size}" if reading.files else "its conversations, once there are any"
+            size = f"{count(reading.transcripts, 'transcript')}, {_megabytes(reading.bytes)}"
+            what = f"{reach} {size}" if reading.transcripts else "its conversations, once there are any"
             yield "read", f"{what}, in {tidy(reading.folder)}"
     for model in plan.downloads:
         size = " (23 MB)" if model.name == LOCAL_EMBEDDER_MODEL else ""

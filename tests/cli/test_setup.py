@@ -105,7 +105,7 @@ def test_every_hosts_history_is_counted_and_found(kind):
     said = turns("The till runs Fortran.", "Noted.", at=clock.now() - timedelta(days=1))
     WRITERS[kind](root, Chat("chat-1", str(shop), said))
     done = setup("--json").json
-    assert [it["files"] for it in done["hosts"][0]["reads"]] == [1]
+    assert [it["transcripts"] for it in done["hosts"][0]["reads"]] == [1]
     assert done["connections"]["scout"][0]["estimated_tokens"] and finds("Fortran")
 
 

@@ -1,8 +1,6 @@
 """How much history the hosts have, judged before any of it is stored."""
 
 import math
-import os
-from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -22,22 +20,22 @@ _SAMPLE_BYTES = 30_000_000
 @dataclass(frozen=True)
 class Transcript:
     name: str
-    file: Path
     size: int
     changed_at: float
 
 
 def transcripts_in(host: str, folder: Path, zone: ZoneInfo) -> list[Transcript]:
-    by_file, found = defaultdict[Path, list[str]](list), list[Transcript]()
-    for name in reader_for(host, zone).discover(folder).fingerprints:
-        # A session in a database is named FILE#VERSION#ID, and is given an equal share of the file.
-        by_file[Path(name if os.access(name, os.F_OK) else name.rsplit("#", 2)[0])].append(name)
-    for file, names in by_file.items():
+    found, transcripts = reader_for(host, zone).discover(folder), []
+    for name in found.fingerprints:
         with suppress(OSError):  # capture names a file that cannot be read
-            parts = [file.stat(), *(it.stat() for it in [Path(f"{file}-wal")] if it.exists())]
-            size, changed_at = sum(it.st_size for it in parts), max(it.st_mtime for it in parts)
-            found += [Transcript(name, file, math.ceil(size / len(names)), changed_at) for name in names]
-    return found
+            transcripts.append(Transcript(name, *(found.measures.get(name) or _size_and_time(name))))
+    return transcripts
+
+
+def _size_and_time(file: str) -> tuple[int, float]:
+    """A database's newest rows are in its log."""
+    parts = [Path(file).stat(), *(it.stat() for it in [Path(f"{file}-wal")] if it.exists())]
+    return sum(it.st_size for it in parts), max(it.st_mtime for it in parts)
 
 
 def said_since(host: str, transcripts: Sequence[Transcript], since: datetime, zone: ZoneInfo) -> Estimate:

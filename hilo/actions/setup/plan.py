@@ -32,7 +32,7 @@ class Reading:
     """A folder of transcripts that a link's sources read."""
 
     folder: Path
-    files: int
+    transcripts: int
     bytes: int
 
 
@@ -152,9 +152,7 @@ def _planned(link: Link, agent: Agent, earlier: Earlier) -> PlannedLink:
         return PlannedLink(link, files, [], Estimate(), warnings)
     folders = [it.path for it in known if it not in paused] if known else [link.transcripts]
     found = {it: history.transcripts_in(host.name, it, zone) for it in folders}
-    readings = [
-        Reading(folder, len({it.file for it in its}), sum(it.size for it in its)) for folder, its in found.items()
-    ]
+    readings = [Reading(folder, len(its), sum(it.size for it in its)) for folder, its in found.items()]
     is_read = any(it.last_capture_at for it in known)
     unread = [] if is_read else [it for its in found.values() for it in its]
     recent = history.said_since(host.name, unread, consolidated_since(), zone)
