@@ -25,7 +25,7 @@ from tests.capture.records import PROJECTS, append, claude, lines, texts, write
 from tests.support.homes import make_agent
 
 ROUNDS = 5
-UUID = re.compile(rb"[0-9a-f]{8}(?=-[0-9a-f]{4}-)")
+UUID = re.compile(rb"-([0-9a-f]{4})(?=-[0-9a-f]{4}-[0-9a-f]{4}-)")  # its second group
 REPLY = (
     "I moved the invoice totals into `billing/totals.py`, because rounding each line gave a different sum from the "
     "payment provider's — see https://example.com/docs/rounding. The tests pass, and the login page is unchanged.\n"
@@ -48,7 +48,7 @@ def samples(number: int) -> bytes:
 
 
 def renamed(content: bytes, copy: int) -> bytes:
-    return UUID.sub(lambda found: b"%08x" % (int(found[0], 16) ^ copy), content)
+    return UUID.sub(lambda found: b"-%04x" % (int(found[1], 16) ^ copy), content)
 
 
 def real_sessions() -> list[Path]:

@@ -20,7 +20,7 @@ from tests.bench.capture import coding, real_sessions, renamed, scratch, timed
 from tests.capture.records import claude, lines, write
 from tests.support.homes import make_agent
 
-DAY = re.compile(rb'(?<="timestamp":)( ?")\d{4}-\d\d-\d\d')
+DAY = re.compile(rb'("timestamp": ?")\d{4}-\d\d-\d\d')
 SESSIONS_A_DAY = 5
 # The word that each of these ages, in days, is found by.
 MARKERS = {0: "quokka", 13: "axolotl"}
