@@ -182,8 +182,8 @@ def test_a_second_go_changes_nothing(history):
 
 
 def test_it_goes_on_after_an_interruption_with_the_newest_already_searchable(history, monkeypatch):
-    def interrupt(agent, *more):
-        refresh(agent, *more)
+    def interrupt(agent, **more):
+        refresh(agent, **more)
         raise KeyboardInterrupt
 
     refresh = index.refresh

@@ -40,9 +40,9 @@ def _size_and_time(file: str) -> tuple[int, float]:
 
 def said_since(host: str, transcripts: Sequence[Transcript], since: datetime, zone: ZoneInfo) -> Estimate:
     """About how much talk there is from that time on, going by a sample of the transcripts."""
-    recent = sorted(
-        (it for it in transcripts if it.size and it.changed_at >= since.timestamp()), key=lambda it: it.size
-    )
+    # One whose time is unknown may be recent, and a cost must not be understated.
+    recent = [it for it in transcripts if it.size and not 0 < it.changed_at < since.timestamp()]
+    recent.sort(key=lambda it: it.size)
     if not recent:
         return Estimate()
     readable = [it for it in recent if it.size <= _SAMPLE_BYTES] or recent[:1]
