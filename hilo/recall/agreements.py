@@ -89,7 +89,8 @@ def record_start(db: Database, view: View, session: str, part: str, text: str) -
     whose = (view.agent.name, session)
     if held or db.execute("SELECT 1 FROM shown_profiles WHERE agent = ? AND session = ?", whose).fetchone():
         with transaction(db):
-            db.execute("DELETE FROM shown_profiles WHERE agent = ? AND session = ? AND step = ?", (*whose, _PROMPT))
+            outdated = "DELETE FROM shown_profiles WHERE agent = ? AND session = ? AND step IN (?, ?)"
+            db.execute(outdated, (*whose, _PROMPT, _LOST))
             _store(db, *whose, part, held)
 
 
@@ -98,7 +99,7 @@ def reset(db: Database, agent: str, session: str) -> None:
 
 
 def note_lost_start(db: Database, agent: str, session: str) -> None:
-    """The session no longer has what it started with, and its host will not ask for that again. `reset` clears this."""
+    """The session no longer has what it started with. The next `record_start` clears this."""
     _store(db, agent, session, _LOST, ())
 
 

@@ -147,6 +147,8 @@ def test_the_prompt_after_a_compaction_brings_the_context_back_once(agent):
     payload = like_copilot(SHOP, source="new", prompt="Go on.", transformedPrompt="Go on.")
     events = ("session-start", "prompt", "pre-compact", "prompt", "prompt")
     assert ["[Tax]" in answer(agent, "copilot", it, payload) for it in events] == [True, False, False, True, False]
+    resumed = ("pre-compact", "session-start", "prompt")
+    assert ["[Tax]" in answer(agent, "copilot", it, payload) for it in resumed] == [False, True, False]
 
 
 def test_hooks():

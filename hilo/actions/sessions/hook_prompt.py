@@ -17,8 +17,6 @@ if TYPE_CHECKING:
 def on_prompt(call: Call, deliver: Deliver) -> None:
     def record() -> None:
         with database.connect(call.agent.home, wait=5) as patient_db:
-            if lost_start:
-                agreements.reset(patient_db, call.agent.name, call.view.session)
             recalled.record(patient_db)
 
     with database.connect(call.agent.home, DATABASE_WAIT) as db:
@@ -27,7 +25,7 @@ def on_prompt(call: Call, deliver: Deliver) -> None:
             return
         conversation, judgement = call.conversation(db), _judgement(call)
         start = call.start(call.view.session) if call.said.opens_session else None
-        if lost_start := agreements.has_lost_start(db, call.agent.name, call.view.session):
+        if agreements.has_lost_start(db, call.agent.name, call.view.session):
             start = replace(call.start(call.view.session), is_new=False)
         try:
             recalled = recall(

@@ -1,5 +1,6 @@
 """The two sets of tables in which OpenCode keeps sessions. One database may have both, each with its own sessions."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -52,18 +53,15 @@ class Tables:
         for page in (ids[start : start + _PAGE_ROWS] for start in range(0, len(ids), _PAGE_ROWS)):
             among = f"IN ({', '.join('?' * len(page))})"
             # The parts are read last, so that those of a complete message are all there.
-            found = {
-                row["id"]: row | {"parts": []}
-                for row in db.rows(f"SELECT * FROM {self.messages} WHERE id {among}", *page)
-            }
+            found = {row["id"]: row for row in db.rows(f"SELECT * FROM {self.messages} WHERE id {among}", *page)}
             query = f"SELECT * FROM {self.parts} WHERE message_id {among} ORDER BY message_id, {self.order_of_parts}"
+            parts = defaultdict[str, list[Record]](list)
             for part in db.rows(query, *page) if has_parts else ():
-                if part["message_id"] in found:
-                    found[part["message_id"]]["parts"].append({"type": part.get("type")} | as_record(part["data"]))
+                parts[part["message_id"]].append({"type": part.get("type")} | as_record(part["data"]))
             for name in page:
                 if name not in found:
                     return
-                yield found[name]
+                yield found[name] | {"parts": parts[name]}
 
 
 VERSIONS = {
