@@ -12,7 +12,7 @@ from hilo import clock
 from hilo.capture import cursors, messages, sources
 from hilo.capture.cursors import Cursor
 from hilo.capture.intake import read_ahead
-from hilo.capture.intake.rounds import Due, newest_first
+from hilo.capture.intake.rounds import Due, measure, newest_first
 from hilo.capture.log import ChangedWordsError, Log
 from hilo.capture.messages import Entry
 from hilo.capture.reader import Chunk, Reader, Utterance
@@ -140,9 +140,10 @@ class Intake:
             if reread or is_upgrade:
                 cursor = None
             if not (cursor and cursor.fingerprint == fingerprint):
-                due = Due(self._source.id, transcript, fingerprint, cursor, is_upgrade).measured()
+                size, changed_at = measure(found, transcript)
                 # A later export overrules an earlier one, so exports keep their order.
-                yield due._replace(changed_at=0) if self._source.is_export else due
+                changed_at = 0 if self._source.is_export else changed_at
+                yield Due(self._source.id, transcript, fingerprint, cursor, is_upgrade, size, changed_at)
         if only is None:
             self._problems, self._gone = problems, () if problems else unseen
 

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import NamedTuple, Self
+from typing import NamedTuple
 
 from hilo.capture.cursors import Cursor
+from hilo.capture.reader import Discovery
 
 ROUND_BYTES = 32_000_000
 
@@ -18,15 +19,19 @@ class Due(NamedTuple):
     cursor: Cursor | None
     # An earlier reader has been through the transcript, and may have taken other words from the same message.
     is_upgrade: bool
-    size: int = 0
-    changed_at: float = 0
+    size: int
+    changed_at: float
 
-    def measured(self) -> Self:
-        try:
-            status = Path(self.transcript).stat()
-        except OSError:
-            return self  # reading it will tell what is wrong
-        return self._replace(size=status.st_size, changed_at=status.st_mtime)
+
+def measure(found: Discovery, transcript: str) -> tuple[int, float]:
+    """A transcript's size, and when it last changed."""
+    if transcript in found.measures:
+        return found.measures[transcript]
+    try:
+        status = Path(transcript).stat()
+    except OSError:
+        return 0, 0  # reading it will tell what is wrong
+    return status.st_size, status.st_mtime
 
 
 def newest_first(due: Iterable[Due]) -> Iterator[list[Due]]:
