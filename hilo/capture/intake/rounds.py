@@ -1,6 +1,7 @@
 """The order in which changed transcripts are read: newest first, so that a long import is of use from its start."""
 
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -27,11 +28,11 @@ def measure(found: Discovery, transcript: str) -> tuple[int, float]:
     """A transcript's size, and when it last changed."""
     if transcript in found.measures:
         return found.measures[transcript]
-    try:
-        status = Path(transcript).stat()
-    except OSError:
-        return 0, 0  # reading it will tell what is wrong
-    return status.st_size, status.st_mtime
+    parts = []
+    for file in (transcript, f"{transcript}-wal"):  # a database's newest rows are in its log
+        with suppress(OSError):  # reading the transcript will tell what is wrong
+            parts.append(Path(file).stat())
+    return sum(it.st_size for it in parts), max((it.st_mtime for it in parts), default=0)
 
 
 def newest_first(due: Iterable[Due]) -> Iterator[list[Due]]:
