@@ -23,7 +23,7 @@ from tests.support.homes import make_agent
 DAY = re.compile(rb'("timestamp": ?")\d{4}-\d\d-\d\d')
 SESSIONS_A_DAY = 5
 # The word that each of these ages, in days, is found by.
-MARKERS = {0: "quokka", 13: "axolotl"}
+MARKERS = {0: "quokka", 13: "narwhal"}
 IMPORTER = """
 import pathlib, re, sys, time
 from hilo.actions.conversations.take_in import take_in
@@ -52,7 +52,9 @@ def write_history(folder, megabytes):
         day = clock.now() - timedelta(days=age + 1, minutes=place)
         content = DAY.sub(rb"\g<1>" + day.date().isoformat().encode(), renamed(content, number // len(sessions)))
         if age in MARKERS and not place:
-            content += lines(claude(number, f"The mascot is a {MARKERS[age]}.", timestamp=clock.stamp(day)))
+            content += lines(
+                claude(number, f"The mascot is a {MARKERS[age]}.", timestamp=clock.stamp(day), sessionId=str(age))
+            )
         write(file := folder / project / f"{number * 2_654_435_761 % 2**32:08x}.jsonl", content)
         os.utime(file, (day.timestamp(),) * 2)
         if (left := left - len(content)) <= 0:
@@ -77,7 +79,7 @@ def main():
                 searches.append(seconds)
                 if is_found and unfound.pop(age, None):
                     after = time.monotonic() - start
-                    print(f"| A search finds a session of day -{age + 1} after | {after:.1f} s |", flush=True)
+                    print(f"| A search finds a session that is {age + 1} d old after | {after:.1f} s |", flush=True)
                 time.sleep(1 if unfound else 3)
         assert importer.returncode == 0
         print(f"| Whole `hilo search` meanwhile, median / most | {median(searches):.1f} / {max(searches):.1f} s |")
