@@ -37,7 +37,7 @@ def parsed_notes(tree: Tree, paths: Sequence[str]) -> Generator[ParsedNote]:
 def _turns(parsers: int) -> Iterator[int]:
     """Who takes each batch. This process parses until the others have started, and helps out a single one."""
     yield from [_HERE] * _BATCHES_A_START
-    yield from cycle(range(parsers) if parsers > 1 else (0, 0, 0, _HERE))
+    yield from cycle(range(parsers) if parsers > 1 else (0, 0, _HERE))
 
 
 def _start(stack: ExitStack, tree: Tree, batches: list[Sequence[str]]) -> IO[bytes] | None:
