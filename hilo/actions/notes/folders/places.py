@@ -1,6 +1,7 @@
 """Where a notes folder and its exclusions lie, what it may not overlap, and whose project it is in."""
 
 import os
+from contextlib import suppress
 from pathlib import Path
 
 from hilo.capture import places, projects
@@ -42,12 +43,17 @@ def as_pattern(place: Path, given: str) -> str:
 
 
 def project_for(db: Database, agent: Agent, place: Path, named: str | None) -> Project | None:
-    """The named project, else the repository or known project that holds the folder. A whole vault is general."""
+    """The named project, else the repository or known project that holds the folder.
+
+    A vault is general, unless it is a part of a repository. One session in ~/Documents makes that a project, and the
+    vault that lies there must not be offered with its prompts.
+    """
     if named:
         project = projects.chosen_or_general(View(agent), named)
     elif places.git_folder(top := Path(places.locate(str(place)).workspace)):
-        is_whole_vault = top == place and vault_settings(f"{place}/", os.listdir(place))  # noqa: PTH208 (names only)
-        project = None if is_whole_vault else projects.of_folder(db, str(place))
+        project = None if top == place and _is_vault(place) else projects.of_folder(db, str(place))
+    elif any(map(_is_vault, (place, *place.parents))):
+        project = None
     else:
         known = Projects.load(db).by_folder
         project = next((known[str(it)] for it in place.parents if str(it) in known), None)
@@ -55,6 +61,12 @@ def project_for(db: Database, agent: Agent, place: Path, named: str | None) -> P
         next_step = "End that with `hilo project include`, or add the notes with `--project general`."
         raise HiloError(f"The project {project.name} is excluded.", next_step)
     return project
+
+
+def _is_vault(folder: Path) -> bool:
+    with suppress(OSError):
+        return bool(vault_settings(f"{folder}/", os.listdir(folder)))  # noqa: PTH208 (names only)
+    return False
 
 
 def require_apart(agent: Agent, folder: NotesFolder, others: list[NotesFolder]) -> None:

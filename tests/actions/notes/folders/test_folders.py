@@ -268,3 +268,15 @@ def test_a_vault_is_general_even_under_git_and_offered_only_on_request(monkeypat
     assert "fourteen" not in hilo("recall", prompt).out + json.dumps(hilo("context", "--json").json)
     hilo("source", "add", "notes", vault, "--recall")
     assert f"fourteen hours. ({CITED}:6)" in hilo("recall", prompt).out
+
+
+@pytest.mark.parametrize("part", ["", "Recipes"])
+def test_a_vault_is_general_below_a_plain_folder_that_is_a_project(part, monkeypatch):
+    vault, prompt = folder_with(VAULT, "Papers/Vault"), "how many hours does the sourdough prove?"
+    monkeypatch.chdir(vault.parent)
+    hilo("remember", "Tax forms are filed by year.")
+    added({"Tax.md": "Forms are due in May."}, path="Papers/docs")
+    assert found("May", "--project", "Papers") and not found("May", "--project", "general")
+    hilo("source", "add", "notes", vault / part)
+    assert found("sourdough", "--project", "general")
+    assert "fourteen" not in hilo("recall", prompt).out
