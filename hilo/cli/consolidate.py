@@ -61,12 +61,16 @@ def backfill_command(
     """Take in older sessions and consolidate the whole backlog. Run it again to resume."""
     from hilo.actions.runs.backfill import backfill, estimate_backfill
     from hilo.actions.runs.estimate import cost_in_words, nights_in_words
+    from hilo.host_registry import HOSTS
 
     chosen = load_agent(home, agent)
     planned = estimate_backfill(chosen, since, redo)
+    # Whoever backfills their coding sessions may not think of the private chats that they imported.
+    exported = " and ".join(f"{number:,} from {HOSTS[it].title}" for it, number in planned.exported_messages.items())
     work = (
         f"{count(planned.older_messages, 'older message')}, {planned.redone_messages:,} to redo and "
         f"{planned.pending_messages:,} pending make about {count(planned.batches_total, 'batch')}. "
+        + (f"That includes {exported}. " if exported else "")
         + cost_in_words(planned.connection, planned.estimated_tokens, planned.estimated_dollars, planned.payer)
         + nights_in_words(planned.nights)
         + (" Run this command again each day." if planned.nights and planned.held_messages else "")
@@ -75,6 +79,8 @@ def backfill_command(
         print_json(planned) if as_json else say(work)
     else:
         if planned.payer and planned.batches_total:
+            if exported and (yes or not in_terminal()):
+                warn([work])
             ask_first(work, yes)
         with progress("Consolidating") as on_batch:
             result = backfill(chosen, since, redo, on_batch)

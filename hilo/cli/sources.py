@@ -102,7 +102,10 @@ def _import(agent: "Agent", host: str, path: Path, since: str | None, as_json: b
         return
     say(f"Imported {count(taken.messages, 'new message')} in {count(taken.conversations, 'conversation')}{start}.")
     if agent.settings.conversation_search:
-        say("You can search them now, and Hilo no longer needs the export. No model was called.")
+        is_all_read = not (imported.warnings or source.since)
+        say(f"You can search them now{', and Hilo no longer needs the export' * is_all_read}. No model was called.")
+        if imported.open_to:
+            warn([f"Conversations are open to {', '.join(imported.open_to)}, so these chats are too."])
     else:
         say(f"To search them: hilo agent set {agent.name} conversation_search=true")
     say(f"To see what making notes of them would cost: hilo backfill --since all --dry-run -a {agent.name}", "dim")

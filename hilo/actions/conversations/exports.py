@@ -14,6 +14,7 @@ from hilo.capture.sources import Source
 from hilo.capture.storable import storable
 from hilo.errors import HiloError, UsageError
 from hilo.home import database
+from hilo.home.computers import list_computers
 from hilo.home.database import Database, transaction
 from hilo.hosts.exports.reader import ExportReader
 from hilo.memory.agent import Agent
@@ -28,6 +29,8 @@ class ImportedExport:
     taken: Estimate
     held: Estimate
     warnings: list[str]
+    # The computers, and the hosts where several people can speak, that may search the chats too.
+    open_to: list[str]
 
 
 def import_export(
@@ -47,7 +50,7 @@ def import_export(
         # Not the capture's own count: a running daemon may have been quicker to read the new source.
         source, taken = sources.get(db, source.id), _stored_after(db, agent, source, newest)
         if not source.problems:
-            return ImportedExport(source, is_new, taken, messages.held_size(db, agent.name), warnings)
+            return ImportedExport(source, is_new, taken, messages.held_size(db, agent.name), warnings, _open_to(agent))
         if is_new:
             with transaction(db):
                 sources.remove(db, source)
@@ -64,6 +67,12 @@ def _check(agent: Agent, wanted: Source) -> list[str]:
     except OSError as error:
         where = storable(str(error.filename or wanted.path))
         raise HiloError(f"Cannot read {where}: {error.strerror}.", "Check its permissions.") from error
+
+
+def _open_to(agent: Agent) -> list[str]:
+    """The owner opened conversations to these with coding sessions in mind, perhaps, and not years of private chat."""
+    computers = (it for it in list_computers(agent.home) if it.conversations and agent.name in it.named("client"))
+    return [*agent.settings.conversation_hosts, *(it.name for it in computers)]
 
 
 def _stored_after(db: Database, agent: Agent, source: Source, seq: int) -> Estimate:

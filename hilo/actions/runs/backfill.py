@@ -1,9 +1,10 @@
 """Taking in older sessions and held messages, or having a better connection redo them."""
 
 import math
-from dataclasses import astuple, dataclass, replace
+from dataclasses import astuple, dataclass, field, replace
 from datetime import datetime
 
+from hilo import clock
 from hilo.actions.conversations.capture import capture
 from hilo.actions.conversations.sources import estimate_since, parse_since, widen_since
 from hilo.actions.notes.index import Progress, refresh_after_run
@@ -17,6 +18,8 @@ from hilo.consolidate.cost.payer import payer
 from hilo.consolidate.runs.redo import redoable, requeue_redoable
 from hilo.consolidate.runs.run_lock import sole_runner
 from hilo.home import database
+from hilo.home.database import Database
+from hilo.host_registry import HOSTS
 from hilo.memory.agent import Agent
 
 _TAG_CHARS = 50
@@ -36,6 +39,8 @@ class BackfillEstimate:
     nights: int | None = None
     # Those of the older messages that are stored already, and that no other run takes.
     held_messages: int = 0
+    # Those of the held messages that came from each product's export, by its host's name.
+    exported_messages: dict[str, int] = field(default_factory=dict)
 
 
 def estimate_backfill(agent: Agent, since: str, redo: bool) -> BackfillEstimate:
@@ -45,12 +50,20 @@ def estimate_backfill(agent: Agent, since: str, redo: bool) -> BackfillEstimate:
     older = estimate_since(agent, moment)
     with database.connect(agent.home) as db:
         pending, done = pending_size(db, agent.name), size_of(db, redoable(db, agent, moment))
-        held = held_size(db, agent.name, moment)
+        held, exported = held_size(db, agent.name, moment), _exported(db, agent, moment)
     batches, tokens, dollars = cost_of(agent, older, held, pending, *([done] if redo else []))
     counts = (older.messages + held.messages, pending.messages, done.messages, done.messages if redo else 0)
-    return BackfillEstimate(
-        agent.settings.connection, *counts, batches, tokens, dollars, payer(agent), nights(agent, tokens), held.messages
+    connection, who_pays, wait = agent.settings.connection, payer(agent), nights(agent, tokens)
+    return BackfillEstimate(connection, *counts, batches, tokens, dollars, who_pays, wait, held.messages, exported)
+
+
+def _exported(db: Database, agent: Agent, since: datetime | None) -> dict[str, int]:
+    held = db.execute(
+        "SELECT harness, count(*) FROM messages INDEXED BY held_messages"
+        " WHERE agent = ? AND is_held AND state = 'skipped' AND at >= ? GROUP BY harness",
+        (agent.name, clock.stamp(since) if since else ""),
     )
+    return {host: number for host, number in held if host in HOSTS and HOSTS[host].is_export}
 
 
 def cost_of(agent: Agent, *sizes: Estimate) -> tuple[int, int, float | None]:

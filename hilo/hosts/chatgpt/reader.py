@@ -16,6 +16,10 @@ _MESSAGE: Fields = {
     "content": {"content_type": PLAIN, "parts": {"content_type": PLAIN, "text": PLAIN}},
     "metadata": dict.fromkeys(_HIDING, PLAIN),
 }
+_SPEECH = ("text", "multimodal_text")
+_NO_SPEECH = re.compile(
+    r"thoughts|reasoning_recap|code|execution_output|system_error|tether_.*|.*_editable_context", re.DOTALL
+)
 # A widget is U+E200, its kind and arguments parted by U+E202, and U+E201. An older citation is 【4†source】.
 _WIDGET = re.compile(" ?(?:\ue200([^\ue200\ue201]*)\ue201|【[^【】†]{1,20}†[^【】]{0,200}】)|[\ue200-\ue206]")
 
@@ -43,15 +47,18 @@ class ChatGptReader(ExportReader):
     def _node(self, node: Record) -> Node:
         parent, message = string(node, "parent"), inner(node, "message")
         role, at = inner(message, "author").get("role"), self.moment(message.get("create_time"))
-        if role not in ("user", "assistant") or not _is_speech(message):
+        if not message or role in ("system", "tool") or not _may_be_speech(message):
             return Node(parent, at=at)
-        text = _text_of(inner(message, "content").get("parts"))
+        kind, parts = map(inner(message, "content").get, ("content_type", "parts"))
+        if role not in ("user", "assistant") or kind not in _SPEECH or not isinstance(parts, list):
+            return Node(parent, at=at, is_unknown=True)
+        text = _text_of(parts)
         return Node(parent, role, without_memory(text) if role == "user" else _WIDGET.sub(_in_words, text).strip(), at)
 
 
-def _is_speech(message: Record) -> bool:
+def _may_be_speech(message: Record) -> bool:
     return (
-        inner(message, "content").get("content_type") in ("text", "multimodal_text")
+        not _NO_SPEECH.fullmatch(string(inner(message, "content"), "content_type") or "")
         # Any other recipient is a tool, and these channels are the model's thinking.
         and message.get("recipient") in (None, "all")
         and message.get("channel") not in ("analysis", "commentary")
@@ -59,11 +66,11 @@ def _is_speech(message: Record) -> bool:
     )
 
 
-def _text_of(parts: object) -> str:
+def _text_of(parts: list[object]) -> str:
     """What was typed or spoken, without the pictures and files beside it."""
     texts = (
         it.get("text") if isinstance(it, dict) and it.get("content_type") == "audio_transcription" else it
-        for it in (parts if isinstance(parts, list) else ())
+        for it in parts
     )
     return "\n\n".join(it for it in texts if isinstance(it, str) and it)
 

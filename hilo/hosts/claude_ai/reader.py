@@ -13,6 +13,7 @@ from hilo.hosts.exports.reader import CLAUDE_AI, ExportReader
 _ROOT = "00000000-0000-4000-8000-000000000000"
 _PARENT = "parent_message_uuid"
 _ROLES: dict[str | None, Role] = {"human": "user", "assistant": "assistant"}
+_KNOWN_BLOCKS = ("text", "thinking", "tool_use", "tool_result", "injected_prompt_block")
 _THINKING = tagged("antThinking")
 # What stands for a tool's call or result where a message has no blocks.
 _PLACEHOLDER = re.compile(r"```\nThis block is not supported on your current device yet\.\n```\n{0,3}")
@@ -46,8 +47,15 @@ class ClaudeAiReader(ExportReader):
             is_linked = has_links and _PARENT in message and (link == _ROOT or link in named)
             role, at = _ROLES.get(string(message, "sender")), self.moment(message.get("created_at"))
             text = _text_of(message, role) if role else ""
-            nodes[name], previous = Node(link if is_linked else previous, role or "user", text, at), name
+            is_unknown = not (text or (role and _has_known_shape(message)))
+            nodes[name], previous = Node(link if is_linked else previous, role or "user", text, at, is_unknown), name
         return nodes
+
+
+def _has_known_shape(message: Record) -> bool:
+    if its_blocks := objects(message.get("content")):
+        return all(it.get("type") in _KNOWN_BLOCKS for it in its_blocks)
+    return "text" in message or message.get("content") == []
 
 
 def _text_of(message: Record, role: Role) -> str:

@@ -17,6 +17,8 @@ class Node(NamedTuple):
     role: Role = "user"
     text: str = ""
     at: datetime | None = None
+    # It may be speech, in a shape that the reader does not know.
+    is_unknown: bool = False
 
 
 @dataclass(frozen=True)

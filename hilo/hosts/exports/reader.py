@@ -89,22 +89,28 @@ class ExportReader(ABC):
         """A chunk for each conversation. A position counts them, and holds only while the file is unchanged."""
         mark = change_mark(Path(transcript).stat())
         known_mark, done = json.loads(position) if position else (None, 0)
-        done, number, unread = done if known_mark == mark else 0, 0, 0
+        done = done if known_mark == mark else 0
+        number = unread = unknown = 0
         try:
             for number, (chat, share_read) in enumerate(self._chats_in(Path(transcript)), 1):
                 if chat is None:
                     unread += 1
-                elif number > done:
+                    continue
+                unknown += sum(it.is_unknown for it in chat.nodes.values())
+                if number > done:
                     titles = {chat.id: chat.title} if chat.title and chat.title.lower() not in _UNTITLED else {}
                     yield Chunk([*chat.utterances()], json.dumps([mark, number]), titles=titles, share_read=share_read)
         except HiloError as error:
             yield Chunk([], None, [str(error)], str(error), finished=True)
             return
-        passed_over = (
-            f"Passed over {count(unread, 'conversation')} of {transcript} with no id, date or list of messages."
-            f" Upgrade Hilo if {self.kind.product} has changed its format."
-        )
-        yield Chunk([], json.dumps([mark, number]), [passed_over] if unread else [], finished=True)
+        yield Chunk([], json.dumps([mark, number]), [*self._passed_over(transcript, unread, unknown)], finished=True)
+
+    def _passed_over(self, file: str, chats: int, messages: int) -> Iterator[str]:
+        advice = f"Keep the export, and upgrade Hilo if {self.kind.product} has changed its format."
+        if chats:
+            yield f"Passed over {count(chats, 'conversation')} of {file} with no id, date or list of messages. {advice}"
+        if messages:
+            yield f"Passed over {count(messages, 'message')} of {file} of a kind that Hilo does not know. {advice}"
 
     def _chats_in(self, file: Path) -> Iterator[tuple[Chat | None, float]]:
         """Each conversation, with the share of the file that has been read."""

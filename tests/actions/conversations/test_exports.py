@@ -10,6 +10,7 @@ from hilo import clock
 from hilo.actions.conversations.exports import import_export
 from hilo.capture import intake
 from hilo.errors import UsageError
+from hilo.home.computers import add_computer
 from hilo.hosts.exports import archive
 from tests.support.anthropic_server import batch_of, failure, faithful
 from tests.support.cli import hilo
@@ -66,6 +67,7 @@ def export(tmp_path):
 def test_an_export_is_searchable_at_once_with_its_dates_and_titles(host, tmp_path, db):
     ran = hilo("source", "add", host, save_zip(tmp_path / "export.zip", *both(host)))
     assert "Imported 4 new messages in 2 conversations." in ran.out
+    assert ("no longer needs the export" in ran.out, ran.err) == (True, "")
     assert stored(db) == ALL_SAID
     hit = hilo("search", "train to Porto", "--json").json["conversations"][0]
     assert (hit["host"], hit["at"], hit["project"]) == (host, "2024-04-08T14:02:00+00:00", None)
@@ -237,6 +239,32 @@ def test_a_chat_that_was_branched_into_a_new_one_is_not_stored_twice(agent, tmp_
     assert (len(stored(db)), subjects()) == (3, ["Rye", "Sourdough rescue"])
 
 
+@pytest.mark.parametrize(
+    ("host", "change"),
+    [
+        ("chatgpt", {"content": {"content_type": "rich_text", "blocks": ["Hello"]}}),
+        ("chatgpt", {"content": {"content_type": "text", "text": "Hello"}}),
+        ("chatgpt", {"author": "assistant"}),
+        ("claude-ai", {"content": [{"type": "markdown", "text": "Hello"}]}),
+        ("claude-ai", {"sender": "claude"}),
+    ],
+)
+def test_a_message_of_an_unknown_kind_is_not_lost_in_silence(host, change, tmp_path, db):
+    chat = RECORD_OF[host]("bread", BREAD)
+    (chat["mapping"]["m1"]["message"] if host == "chatgpt" else chat["chat_messages"][1]).update(change)
+    ran = hilo("source", "add", host, save_zip(tmp_path / "e.zip", chat))
+    assert "Passed over 1 message" in ran.err
+    assert "no longer needs" not in ran.out
+    assert stored(db) == [BREAD[0].text]
+
+
+def test_an_import_names_who_else_may_search_the_chats(home, export):
+    hilo("agent", "set", "scout", "conversation_hosts=hermes")
+    add_computer(home, "desk", ["scout"], conversations=True)
+    add_computer(home, "ci", ["scout"])
+    assert "open to hermes, desk, so" in hilo("source", "add", "chatgpt", export).err
+
+
 def test_an_interrupted_import_goes_on(agent, export, db, monkeypatch):
     def interrupt(done, total):
         raise KeyboardInterrupt
@@ -297,9 +325,10 @@ def test_only_a_backfill_consolidates_an_export_and_nothing_waits_meanwhile(agen
     assert hilo("consolidate", "--json").json["pending_messages"] == 0
     assert sent(claude) == ["We use pnpm."]
 
-    assert "5 older messages" in hilo("backfill", "--since", "all", terminal=True, stdin="n\n", code=1).err
+    asked = hilo("backfill", "--since", "all", terminal=True, stdin="n\n", code=1).err
+    assert "5 older messages" in asked and "That includes 5 from ChatGPT." in asked
     assert hilo("consolidate", "--json").json["outcome"] == "nothing_new"
-    hilo("backfill", "--since", "7d")
+    assert "That includes 1 from ChatGPT." in hilo("backfill", "--since", "7d").err
     assert sent(claude) == ["We use pnpm.", "I moved to Lisbon."]
     assert hilo("backfill", "--since", "all", "--dry-run", "--json").json["held_messages"] == 4
 
