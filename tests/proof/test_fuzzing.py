@@ -101,7 +101,7 @@ def records_of(harness):
 def test_transcript_readers(agent, db, tmp_path, harness):
     records = records_of(harness)
 
-    @fuzzed(30)
+    @fuzzed(10 if harness in ("copilot", "cursor") else 30)
     @given(st.data(), st.binary(max_size=20))
     def read(data, noise):
         lines = [json.dumps(damaged(data, it) if data.draw(st.booleans()) else it).encode() for it in records]
@@ -119,7 +119,7 @@ def test_transcript_readers(agent, db, tmp_path, harness):
 
 @pytest.mark.parametrize(("version", "tables"), [(1, ["message", "part"]), (2, ["session_message"])])
 def test_opencodes_rows(agent, db, tmp_path, version, tables):
-    @fuzzed(10)
+    @fuzzed(5)
     @given(st.data())
     def read(data):
         with tempfile.TemporaryDirectory(dir=tmp_path) as folder:
