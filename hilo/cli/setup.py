@@ -12,6 +12,7 @@ from hilo.cli.common import HomeOption, JsonOption, YesOption, ask_first, confir
 from hilo.cli.diffs import DryRunOption
 from hilo.cli.output import print_error, print_json, progress, say, warn
 from hilo.cli.setup_screens import Outcome, ServicePlan, tidy
+from hilo.cli.spinner import typing_expected
 from hilo.errors import HiloError, UsageError
 from hilo.home.layout import Home
 
@@ -32,6 +33,9 @@ def setup_command(
     exclude: Annotated[
         list[Path] | None, typer.Option(metavar="DIR", help="Capture nothing there, and give no memory. Repeatable.")
     ] = None,
+    all_history: Annotated[
+        bool, typer.Option("--all-history", help="Also read what lies before the start of a source that you have.")
+    ] = False,
     keywords_only: Annotated[
         bool, typer.Option("--keywords-only", help="Search by keywords alone, and download no model.")
     ] = False,
@@ -55,7 +59,7 @@ def setup_command(
         raise UsageError("--connection is empty.", "Name one, such as extractive.")
     located, excluded = Home.locate(home), list(map(checked_folder, exclude or ()))
     named = agent if agent is not None else os.environ.get("HILO_AGENT") or None
-    plan = plan_setup(located, named, changes, excluded)
+    plan = plan_setup(located, named, changes, excluded, all_history)
     service = "skipped" if no_service else _service_plan(plan)
     if yes and plan.choices:
         plan = plan.choosing(plan.choices[0])
@@ -68,7 +72,8 @@ def setup_command(
         else:
             say("\nNothing was changed.")
         return
-    plan = _agreed(plan, yes)
+    with typing_expected():
+        plan = _agreed(plan, yes)
     try:
         outcome = _carry_out(plan, service)
     except KeyboardInterrupt:
@@ -124,7 +129,7 @@ def _carry_out(plan: "Plan", service: ServicePlan) -> Outcome:
     outcome = Outcome(problems=list(plan.problems))
     for link in (it.link for it in plan.links):
         try:
-            steps.make_link(plan.home, link)
+            steps.make_link(plan.home, link, plan.all_history)
             outcome.connected.append(link)
         except (HiloError, OSError) as error:
             outcome.problems.append(f"{link.title} cannot be connected. {error}")

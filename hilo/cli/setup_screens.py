@@ -58,7 +58,7 @@ def print_plan(plan: "Plan", service: ServicePlan, err: bool) -> None:
 
 
 def _steps(plan: "Plan", service: ServicePlan) -> Iterator[tuple[str, str]]:
-    from hilo.actions.setup.steps import keeps_history
+    from hilo.actions.setup.plan import keeps_history
     from hilo.node.service import service_path
 
     if plan.is_new_agent:
@@ -73,12 +73,15 @@ def _steps(plan: "Plan", service: ServicePlan) -> Iterator[tuple[str, str]]:
         yield verb, link.title + whose + (f", by editing {', '.join(map(tidy, it.files))}" if it.files else "")
         if not (link.is_live or HOSTS[link.host.name].is_one_person):
             yield "", "(whoever can write to it can then draw on the notes)"
-        reach = "all its history" if keeps_history(agent) else "its recent history"
-        reach += " of that folder, from" if link.project else ":"
         for reading in it.readings:
+            start = reading.since and f"{reading.since.astimezone(agent.settings.zone):%Y-%m-%d %H:%M}"
+            reach = f"its history since {start}" if start else "all its history"
+            reach += " of that folder, from" if link.project else ", from" if start else ":"
             size = f"{count(reading.transcripts, 'transcript')}, {_megabytes(reading.bytes)}"
             what = f"{reach} {size}" if reading.transcripts else "its conversations, once there are any"
             yield "read", f"{what}, in {tidy(reading.folder)}"
+            if start and keeps_history(agent):
+                yield "", "(what is earlier stays out; --all-history makes it searchable too)"
     for model in plan.downloads:
         size = " (23 MB)" if model.name == LOCAL_EMBEDDER_MODEL else ""
         yield "download", f"the search model{size} from Hugging Face; --keywords-only does without"

@@ -240,7 +240,7 @@ def test_an_existing_home_keeps_its_connection_exclusions_and_backlog(home, hist
     hilo("source", "add", "claude-code", Path.home() / ".claude/projects", "--exclude", unread)
     (Path.home() / ".codex").mkdir()
     settings = home.agent_file("scout").read_bytes()
-    assert "no API key" in hilo("setup", "--yes", "--no-service").err
+    assert "no API key" in hilo("setup", "--yes", "--no-service", "--all-history").err
     assert home.agent_file("scout").read_bytes() == settings
     assert finds("Zigbee") and not finds("takeover") and not finds("rash")
     assert hilo("consolidate", "--dry-run", "--json").json["pending_messages"] == 1
@@ -273,7 +273,7 @@ def test_a_host_that_is_read_for_one_project_stays_so(home, history, how):
     session("The shop's old till used Fortran.", days=200)
     hilo(*how.split(), "--project", "work/shop")
     (Path.home() / ".codex").mkdir()
-    assert "hilo connect codex --project DIR" in setup().out
+    assert "hilo connect codex --project DIR" in setup("--all-history").out
     assert connections() == {("claude-code", "shop", "scout")}
     assert finds("Fortran") and not finds("Zigbee")
 
@@ -287,7 +287,7 @@ def test_several_agents_keep_their_own_projects_also_across_an_uninstall(home, h
     (Path.home() / ".codex").mkdir()
     before = connections()
     hilo("uninstall")
-    assert "hilo connect codex -a NAME" in hilo("setup", "--yes", "--no-service").out
+    assert "hilo connect codex -a NAME" in hilo("setup", "--yes", "--no-service", "--all-history").out
     assert connections() == before
     assert finds("Zigbee", "-a", "store") and not finds("Zigbee", "-a", "main") and not finds("rounding", "-a", "store")
     setup("-a", "store")
@@ -333,8 +333,21 @@ def test_what_a_source_leaves_out_stays_out_across_an_uninstall(home, history):
     session("The kiosk font is too small.")
     hilo("capture")
     assert not finds("kiosk")
-    setup()
+    setup("--all-history")
     assert finds("kiosk") and not finds("Zigbee")
+
+
+@pytest.mark.parametrize("how", ["connect claude-code", "source add claude-code .claude/projects"])
+def test_what_lies_before_a_sources_start_stays_out_until_it_is_asked_for(home, history, how):
+    make_agent(home, connection="extractive")
+    hilo(*how.split(), "--since", "now")
+    summary = setup().out
+    assert "its history since" in summary and "--all-history" in summary
+    hilo("uninstall")
+    setup()
+    assert not finds("rounding") and not finds("Zigbee")
+    assert "all its history" in setup("--all-history").out and finds("rounding") and finds("Zigbee")
+    assert hilo("consolidate", "--dry-run", "--json").json["pending_messages"] == 0
 
 
 def test_the_owners_pause_outlasts_an_uninstall(history):

@@ -34,6 +34,8 @@ class Reading:
     folder: Path
     transcripts: int
     bytes: int
+    # What was said before this stays out.
+    since: datetime | None
 
 
 @dataclass(frozen=True)
@@ -58,6 +60,8 @@ class Plan:
     agents: Mapping[str, Agent]
     links: list[PlannedLink]
     exclude: Sequence[Path]
+    # Whether sources that have a start lose it. The owner may have set one to keep earlier sessions out.
+    all_history: bool
     # For each agent of this computer, its connection. Only a new one has a choice, and the first is the default.
     offers: Mapping[str, list[Offer]]
     downloads: list[LocalEmbedder]
@@ -78,7 +82,9 @@ class Plan:
         return replace(self, changes=changes, offers=offers)
 
 
-def plan_setup(home: Home, named: str | None, changes: Mapping[str, str], exclude: Sequence[Path] = ()) -> Plan:
+def plan_setup(
+    home: Home, named: str | None, changes: Mapping[str, str], exclude: Sequence[Path] = (), all_history: bool = False
+) -> Plan:
     names, earlier = home.agent_names(), Earlier.of(home)
     name = named or (None if len(names) > 1 else names[0] if names else FIRST_AGENT)
     found = links_for(earlier, name, is_named=bool(named))
@@ -95,7 +101,7 @@ def plan_setup(home: Home, named: str | None, changes: Mapping[str, str], exclud
     links, problems = list[PlannedLink](), list(found.problems)
     for link in found.wanted:
         try:
-            links.append(_planned(link, agents[link.agent], earlier))
+            links.append(_planned(link, agents[link.agent], earlier, all_history))
         except (HiloError, OSError) as error:
             problems.append(f"{link.title} cannot be connected. {error}")
     offers = {}
@@ -105,14 +111,19 @@ def plan_setup(home: Home, named: str | None, changes: Mapping[str, str], exclud
         offers[agent.name] = offers_for(agent, waiting) if is_open else [offer_of(agent, waiting)]
         if is_chosen and (obstacle := offers[agent.name][0].obstacle):
             raise HiloError(obstacle, "Nothing was changed.")
-    return Plan(
-        home, name, is_new, changes, agents, links, exclude, offers, _missing_models(agents), found.left, problems
-    )
+    models = _missing_models(agents)
+    return Plan(home, name, is_new, changes, agents, links, exclude, all_history, offers, models, found.left, problems)
 
 
 def consolidated_since() -> datetime:
     """How far back the first run reads. Older messages are held for a backfill."""
     return clock.now() - timedelta(days=14)
+
+
+def keeps_history(agent: Agent) -> bool:
+    """False where old messages would not be searched here, or the owner wants none kept."""
+    settings = agent.settings
+    return settings.conversation_search and not (settings.on_main_node or settings.retention_days)
 
 
 def edits_for(home: Home, link: Link) -> list[Edit]:
@@ -137,7 +148,7 @@ def _with_implied(home: Home, name: str, is_new: bool, changes: Mapping[str, str
         raise UsageError(error.cause, "For Ollama: --base-url http://localhost:11434/v1 --model MODEL.") from None
 
 
-def _planned(link: Link, agent: Agent, earlier: Earlier) -> PlannedLink:
+def _planned(link: Link, agent: Agent, earlier: Earlier, all_history: bool) -> PlannedLink:
     home, host, zone = agent.home, link.host, agent.settings.zone
     files, known = [it.file for it in edits_for(home, link)], earlier.sources_for(link)
     warnings = list(host.obstacles(home, link.location, link.project))
@@ -150,9 +161,12 @@ def _planned(link: Link, agent: Agent, earlier: Earlier) -> PlannedLink:
         )
     if not link.transcripts:
         return PlannedLink(link, files, [], Estimate(), warnings)
-    folders = [it.path for it in known if it not in paused] if known else [link.transcripts]
-    found = {it: history.transcripts_in(host.name, it, zone) for it in folders}
-    readings = [Reading(folder, len(its), sum(it.size for it in its)) for folder, its in found.items()]
+    active = {it.path: it.since for it in known if it not in paused}
+    starts = active if known else {link.transcripts: consolidated_since()}
+    if keeps_history(agent) and (all_history or not known):
+        starts = dict.fromkeys(starts)
+    found = {it: history.transcripts_in(host.name, it, zone) for it in starts}
+    readings = [Reading(folder, len(its), sum(it.size for it in its), starts[folder]) for folder, its in found.items()]
     is_read = any(it.last_capture_at for it in known)
     unread = [] if is_read else [it for its in found.values() for it in its]
     recent = history.said_since(host.name, unread, consolidated_since(), zone)

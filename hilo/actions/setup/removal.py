@@ -6,6 +6,7 @@ from pathlib import Path
 
 from hilo.actions.connect import steps
 from hilo.capture import routes, sources
+from hilo.capture.sources import Source
 from hilo.errors import HiloError
 from hilo.home import database
 from hilo.home.layout import Home
@@ -39,11 +40,15 @@ def take_out(home: Home, place: Place) -> None:
     steps.plan_disconnect(home, place.host.name, place.project)  # refuses a broken file before anything changes
     with database.connect(home) as db:
         every = (it for name in home.agent_names() for it in sources.of_agent(db, name))
-        if kept := next((it for it in every if it.id == place.source and (it.exclude or it.gaps or it.paused)), None):
+        if kept := next((it for it in every if it.id == place.source and _holds_choices(it)), None):
             routes.own_source(db, place.host.name, place.project, None)
         steps.disconnect(home, place.host.name, place.project)
         if kept:
             sources.pause(db, kept)
+
+
+def _holds_choices(source: Source) -> bool:
+    return bool(source.since or source.exclude or source.gaps or source.paused)
 
 
 def _has_entries(home: Home, host: Connector) -> bool:

@@ -9,7 +9,7 @@ from hilo.actions.agents.settings import set_agent_settings
 from hilo.actions.notes.index import Progress, refresh_conversations, refresh_index
 from hilo.actions.projects.exclude import exclude_folder
 from hilo.actions.setup.links import Link
-from hilo.actions.setup.plan import Plan, consolidated_since, edits_for
+from hilo.actions.setup.plan import Plan, consolidated_since, edits_for, keeps_history
 from hilo.capture import routes, sources
 from hilo.capture.lock import capture_lock
 from hilo.capture.routes import Connected
@@ -43,8 +43,8 @@ def make_home(plan: Plan) -> None:
         exclude_folder(plan.home, folder)
 
 
-def make_link(home: Home, link: Link) -> None:
-    """Connect the host, and have its sources reach back as far as they may. No transcript is read."""
+def make_link(home: Home, link: Link, all_history: bool) -> None:
+    """Connect the host, and give it a source if it has none. No transcript is read."""
     agent, host, location = Agent.load(home, link.agent), link.host, link.location
     with locks.hold(home.lock_file("connect"), "connecting a host"):
         # Planned again: a running host rewrites its files while the owner reads the summary.
@@ -57,7 +57,7 @@ def make_link(home: Home, link: Link) -> None:
                 if link.ended_with(source):
                     sources.resume(db, source, discard=False)
                     routes.own_source(db, host.name, link.project, source.id)
-                if sources.is_active(db, source):
+                if all_history and sources.is_active(db, source):
                     sources.save(db, agent.name, _with_history(agent, source))
             if not known and link.transcripts:
                 if not link.transcripts.exists():
@@ -67,12 +67,6 @@ def make_link(home: Home, link: Link) -> None:
                 new = Source(0, host.name, link.transcripts, link.project, left_out, consolidated_since())
                 saved, _ = sources.save(db, agent.name, _with_history(agent, new))
                 routes.own_source(db, host.name, link.project, saved.id)
-
-
-def keeps_history(agent: Agent) -> bool:
-    """False where old messages would not be searched here, or the owner wants none kept."""
-    settings = agent.settings
-    return settings.conversation_search and not (settings.on_main_node or settings.retention_days)
 
 
 def download(model: LocalEmbedder) -> None:
