@@ -15,6 +15,7 @@ from tests.hosts.writers import ERROR, Chat, copilot_event
 from tests.support.cli import hilo
 from tests.support.exports import START, turns
 from tests.support.homes import write_notes
+from tests.support.mcp_client import tools_of
 
 SAID = turns("Hello.", "Hi.", "Use npm.", "Noted.")
 LATER = START + timedelta(hours=1)
@@ -149,6 +150,13 @@ def test_the_prompt_after_a_compaction_brings_the_context_back_once(agent):
     assert ["[Tax]" in answer(agent, "copilot", it, payload) for it in events] == [True, False, False, True, False]
     resumed = ("pre-compact", "session-start", "prompt")
     assert ["[Tax]" in answer(agent, "copilot", it, payload) for it in resumed] == [False, True, False]
+
+
+@pytest.mark.agent(semantic=False)
+def test_a_tools_result_comes_as_text_alone(agent):
+    write_notes(agent.tree, {"a.md": "- The van is turquoise.\n"})
+    ours, usual = (tools_of(agent, host=host)("search", query="van") for host in ("copilot", "codex"))
+    assert (ours.content, ours.structured_content, len(usual.structured_content["hits"])) == (usual.content, None, 1)
 
 
 def test_hooks():
