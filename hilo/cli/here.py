@@ -4,6 +4,7 @@ import atexit
 import gc
 import os
 import sys
+from pathlib import Path
 
 from hilo.cli import commands, plain_search
 from hilo.cli.output import print_error, say
@@ -11,6 +12,7 @@ from hilo.errors import HiloError, UsageError
 
 
 def run_as_process(words: list[str]) -> int:
+    _replace_closed_streams()
     if commands.named_in(words)[:1] != ["search"]:
         # Garbage collection of every imported module at exit would take a sixth of a short command's time.
         atexit.register(gc.freeze)
@@ -22,9 +24,17 @@ def run_as_process(words: list[str]) -> int:
     os._exit(code)  # a search leaves nothing to tidy up
 
 
+def _replace_closed_streams() -> None:
+    """Python makes a closed stream None, and the next file that is opened would get its descriptor."""
+    for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
+        if getattr(sys, name) is None:
+            setattr(sys, name, open(os.devnull, mode, encoding="utf-8"))  # noqa: PTH123, SIM115
+
+
 def run_watched(words: list[str]) -> int:
     """Run it for a person, who is shown that a slow command is at work."""
-    if not (sys.stderr and sys.stderr.isatty()) or commands.owns_the_terminal(words):
+    can_redraw = sys.stderr.isatty() and os.environ.get("TERM") != "dumb"
+    if not can_redraw or commands.owns_the_terminal(words):
         return run(words)
     from hilo.cli.spinner import spinning
 
@@ -35,8 +45,7 @@ def run_watched(words: list[str]) -> int:
 def run(words: list[str]) -> int:
     try:
         code = _exit_code(words)
-        if sys.stdout:
-            sys.stdout.flush()
+        sys.stdout.flush()
         return code
     except HiloError as error:
         if error.details:
@@ -47,14 +56,11 @@ def run(words: list[str]) -> int:
             raise
         return _failed("An argument is not UTF-8 text. Check the terminal's encoding, and type it again.", 2)
     except BrokenPipeError:
-        # Python would try to flush once more as it ends.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        _drop_unwritable_output()
         return 1
     except OSError as error:
-        place = f" ({error.filename})" if error.filename else ""
-        return _failed(
-            f"{error.strerror or error}{place}. Check the path, its permissions and the disk's free space.", 1
-        )
+        _drop_unwritable_output()
+        return _failed(_explained(error), 1)
     except KeyboardInterrupt:
         return 130
 
@@ -69,6 +75,24 @@ def _exit_code(words: list[str]) -> int:
     except SystemExit as ending:
         return int(ending.code or 0)
     return 0
+
+
+def _drop_unwritable_output() -> None:
+    """Python would try once more as it ends, and exit with 120."""
+    try:
+        sys.stdout.flush()
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
+def _explained(error: OSError) -> str:
+    if isinstance(error, FileNotFoundError) and not error.filename:
+        try:
+            Path.cwd()
+        except FileNotFoundError:
+            return "The folder that you are in has been deleted. Change to another, and run this again."
+    place = f" ({error.filename})" if error.filename else ""
+    return f"{error.strerror or error}{place}. Check the path, its permissions and the disk's free space."
 
 
 def _failed(message: str, code: int) -> int:

@@ -17,8 +17,8 @@ _ALLOCATIONS_BETWEEN_COLLECTIONS = 100_000
 def main(arguments: list[str] | None = None) -> None:
     """With `arguments`, the caller is another program, whose streams and process are left as they are."""
     words = sys.argv[1:] if arguments is None else arguments
-    if words in (["--help"], ["-h"]):
-        sys.exit(_print_overview())
+    if words in (["--help"], ["-h"]) and _printed_overview():
+        sys.exit(0)
     if arguments is None:
         if commands.is_everyday(words) and (code := by_daemon.run(words)) is not None:
             os._exit(code)
@@ -29,9 +29,9 @@ def main(arguments: list[str] | None = None) -> None:
     sys.exit(here.run(words) if arguments is not None else here.run_as_process(words))
 
 
-def _print_overview() -> int:
+def _printed_overview() -> bool:
     try:
         print(commands.overview(), flush=True)
-    except BrokenPipeError:
-        os._exit(1)
-    return 0
+    except OSError:
+        return False  # the usual way fails too, and says why
+    return True

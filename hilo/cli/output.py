@@ -67,7 +67,7 @@ def print_table(columns: Sequence[str], rows: Iterable[Sequence[Cell]]) -> None:
     """A cell is text, a number, or text with a style."""
     import shutil
 
-    from hilo.cli.tables import lines_of
+    from hilo.cli.tables import RULE, lines_of
 
     rows, coloured = list(rows), _has_colour(sys.stdout)
     numeric = [bool(rows) and all(isinstance(row[place], int) for row in rows) for place in range(len(columns))]
@@ -75,7 +75,8 @@ def print_table(columns: Sequence[str], rows: Iterable[Sequence[Cell]]) -> None:
     room = shutil.get_terminal_size().columns if sys.stdout.isatty() else None
     lines = lines_of(columns, [list(map(_cell, row)) for row in rows], numeric, room)
     styled = ("".join(_styled(text, style * coloured) for text, style in line).rstrip(" ") for line in lines)
-    _write("\n".join(styled), sys.stdout)
+    rule = RULE if RULE.encode(sys.stdout.encoding or "utf-8", "ignore") else "-"
+    _write("\n".join(styled).replace(RULE, rule), sys.stdout)
 
 
 def tell_of_upgrade(home: Home) -> None:

@@ -93,7 +93,8 @@ def prepare(names: Iterable[str]) -> None:
     """Do now what the parser leaves until these commands' first use."""
     waiting = [root(), *map(_built, names)]
     for command in waiting:
-        for parameter in command.get_params(typer.Context(command)):
+        # A command keeps the help option that it first makes, so it must be made with the root's spellings.
+        for parameter in command.get_params(typer.Context(command, **root().context_settings)):
             parameter.get_runtime_param()
         if command is not root():
             waiting += getattr(command, "commands", {}).values()

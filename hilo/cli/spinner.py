@@ -1,5 +1,6 @@
 """A sign of life on the terminal, for any command that has been silent for a while."""
 
+import os
 import sys
 import threading
 import time
@@ -11,6 +12,8 @@ from typing import Any, TextIO, cast
 SILENT_SECONDS = 1.5
 _FRAME_SECONDS = 0.15
 _ERASE_LINE = "\r\x1b[K"
+# A progress bar's last act is to erase its line.
+_LINE_ENDINGS = ("\n", "\x1b[2K")
 
 
 class _Spinner:
@@ -26,7 +29,8 @@ class _Spinner:
             if self.ended.wait(_FRAME_SECONDS):
                 return
             with self._lock:
-                if self._line_is_free and (now := time.monotonic()) - self._last_output >= SILENT_SECONDS:
+                is_silent = (now := time.monotonic()) - self._last_output >= SILENT_SECONDS
+                if is_silent and self._line_is_free and not self._is_in_background():
                     self._draw(f"{frame} Working, {now - self._began:.0f} s")
 
     @contextmanager
@@ -36,6 +40,12 @@ class _Spinner:
                 self._draw("")
             yield
             self._last_output, self._line_is_free = time.monotonic(), frees_line
+
+    def _is_in_background(self) -> bool:
+        """After `&` or `bg`, the line is the shell's prompt."""
+        with suppress(OSError):
+            return os.tcgetpgrp(self._terminal.fileno()) != os.getpgrp()
+        return False
 
     def _draw(self, text: str) -> None:
         with suppress(OSError):
@@ -53,7 +63,7 @@ class _Stream:
     def write(self, text: str) -> int:
         if not text:
             return self._stream.write(text)
-        with self.spinner.giving_way(frees_line=text[-1:] == "\n"):
+        with self.spinner.giving_way(frees_line=text.endswith(_LINE_ENDINGS)):
             written = self._stream.write(text)
             self._stream.flush()
         return written

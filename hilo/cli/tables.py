@@ -5,6 +5,7 @@ from textwrap import wrap
 
 from rich.cells import cell_len, chop_cells
 
+RULE = "─"
 _GAP = "  "
 
 # Each cell's text and style.
@@ -21,7 +22,7 @@ def lines_of(columns: Sequence[str], rows: Sequence[Line], numeric: Sequence[boo
     while room and sum(widths) + gaps > room and max(widths) > 1:
         widths[widths.index(max(widths))] -= 1
     yield from _folded(heading, widths, numeric)
-    yield [("─" * (sum(widths) + gaps), "")]
+    yield [(RULE * (sum(widths) + gaps), "")]
     for row in rows:
         yield from _folded(row, widths, numeric)
 

@@ -64,3 +64,31 @@ def test_a_reader_that_has_gone_ends_the_command_quietly(filled):
             process.stdout.close()
             assert "Error" not in process.stderr.read()
         assert process.returncode == 1
+
+
+def in_a_shell(line):
+    script = f'hilo() {{ "{sys.executable}" -m hilo "$@"; }}; {line}'
+    ran = subprocess.run(["sh", "-c", script], capture_output=True, text=True, check=False)
+    return ran.returncode, ran.stdout, ran.stderr
+
+
+def test_closed_streams_are_taken_for_empty_ones(agent):
+    assert in_a_shell("hilo agent list --json >&- <&-") == (0, "", "")
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs /dev/full")
+@pytest.mark.parametrize("words", ["--help", "agent list"])
+def test_output_to_a_full_disk_ends_with_one_line(agent, words):
+    code, _, err = in_a_shell(f"hilo {words} >/dev/full")
+    assert code == 1 and err.startswith("error: No space left") and err.count("\n") == 1
+
+
+def test_a_deleted_folder_is_named_as_the_cause(agent, tmp_path, monkeypatch):
+    (gone := tmp_path / "gone").mkdir()
+    monkeypatch.chdir(gone)
+    gone.rmdir()
+    assert "has been deleted" in hilo("search", "accountant", code=1).err
+
+
+def test_a_table_has_a_rule_in_any_encoding(agent):
+    assert set(in_a_shell("export PYTHONIOENCODING=ascii; hilo agent list")[1].splitlines()[1]) == {"-"}

@@ -53,7 +53,8 @@ def test_the_callers_words_folder_environment_and_terminal_are_used(standby, hom
     assert process(*several)[0] == 2
     monkeypatch.setenv("HILO_AGENT", "scout")
     monkeypatch.setenv("HILO_HOME", "/nowhere")
-    for words in ("search accountant", "search Köln --json", "search x --nonsense", "read missing.md", "agent list"):
+    lines = ("search accountant", "search Köln --json", "search x --nonsense", "read missing.md", "agent list")
+    for words in (*lines, "search -h", "agent list -h"):
         line = (*words.split(), "--home", home.root.name)
         assert process(*line) == in_this_process(*line)
     assert is_left_to_standby(f"--home={home.root}", "search", "accountant")
