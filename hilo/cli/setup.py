@@ -177,12 +177,12 @@ def uninstall_command(
 ) -> None:
     """Disconnect every host, stop the daemon and remove its service. The home stays, with its notes and history."""
     from hilo.actions.setup import removal
-    from hilo.home.daemon_state import daemon_state, installed_service
+    from hilo.home.daemon_state import daemon_state
     from hilo.node import control, service
 
     located = Home.locate(home)
-    places = removal.places(located) if located.config_file.is_file() else []
-    unit, has_daemon = installed_service(located), daemon_state(located).pid is not None
+    places = removal.places(located)
+    unit, has_daemon = service.present_file(located), daemon_state(located).pid is not None
     parts = [*(it.title for it in places), *(["the service"] if unit else ["the daemon"] if has_daemon else [])]
     done, warnings, problems = list[removal.Place](), list[str](), list[str]()
     if parts and not dry_run:
@@ -210,7 +210,9 @@ def uninstall_command(
             say(f"Disconnected {place.title}.", "green")
         if unit or has_daemon:
             say("Stopped the daemon" + (", and removed its service." if unit else "."), "green")
-        say(f"Your notes, history and any stored keys stay in {tidy(located.root)}. `hilo setup` puts all this back.")
+        if located.config_file.is_file():
+            kept = f"Your notes, history and any stored keys stay in {tidy(located.root)}."
+            say(f"{kept} `hilo setup` puts all this back.")
         say("To remove the program too: uv tool uninstall hilo, or pipx uninstall hilo", "dim")
     _exit_with(problems)
 

@@ -74,9 +74,14 @@ def ensure(home: Home, is_outdated: bool) -> Installed:
     return install(home)
 
 
+def present_file(home: Home) -> Path | None:
+    """The service's file, also where the home's record of it has been deleted with the home."""
+    return installed_service(home) or (file if (file := service_path(home)).is_file() else None)
+
+
 def uninstall(home: Home) -> tuple[Path | None, list[str]]:
     """Returns the file that was removed, and warnings. Notes and stored keys stay."""
-    if not (file := installed_service(home)):
+    if not (file := present_file(home)):
         home.service_file.unlink(missing_ok=True)
         return None, []
     warnings = []
@@ -89,7 +94,7 @@ def uninstall(home: Home) -> tuple[Path | None, list[str]]:
     except HiloError as error:
         warnings.append(error.cause)
     file.unlink()
-    home.service_file.unlink()
+    home.service_file.unlink(missing_ok=True)
     return file, warnings
 
 

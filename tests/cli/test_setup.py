@@ -22,6 +22,7 @@ from hilo.home.layout import Home
 from hilo.home.settings import agent_settings
 from hilo.host_registry import CONNECTABLE
 from hilo.hosts.connector import connector_for
+from hilo.node import service
 from tests.hosts.writers import WRITERS, Chat
 from tests.support.cli import hilo
 from tests.support.embeddings import EmbeddingServer
@@ -366,6 +367,18 @@ def test_uninstall_takes_out_stray_entries_but_not_another_homes(history, tmp_pa
     assert "nothing changed" in hilo("uninstall", "--home", other).out
     assert "another Hilo home" in hilo("setup", "--dry-run", "--home", other).err
     hilo("uninstall")
+    assert files_outside_the_home() == before
+
+
+@pytest.mark.parametrize("harm", [lambda it: shutil.rmtree(it.root), lambda it: it.database_file.unlink()])
+def test_uninstall_needs_no_sound_home(history, harm):
+    for host in map(connector_for, CONNECTABLE):
+        host.folder(host.locate(None)).mkdir(parents=True, exist_ok=True)
+    before = files_outside_the_home()
+    setup()
+    service.install(Home.locate(), start=False)
+    harm(Home.locate())
+    assert "removed its service" in hilo("uninstall").out
     assert files_outside_the_home() == before
 
 
