@@ -15,6 +15,7 @@ from hilo.capture.reader import Utterance
 from hilo.capture.rewound import Rewound
 from hilo.capture.storable import MAX_NAME_CHARS, Mask, clean_name, clean_text, digest
 from hilo.home.database import Database
+from hilo.host_registry import HOSTS
 from hilo.memory.agent import Agent
 from hilo.memory.purged import MARK, Purged
 from hilo.text.private import without_private
@@ -41,6 +42,7 @@ class Log:
         # A purge or a removal holds the capture lock, so none can come while this log is in use.
         self._purged = Purged.load(db) or None
         self._removed = removed.of_agent(db, agent.name)
+        self._is_export = harness in HOSTS and HOSTS[harness].is_export
         self._name = lru_cache(4096)(self._clean_name)
 
     def identity(self, said: Utterance) -> str:
@@ -213,12 +215,18 @@ class Log:
 
     def _in_other_conversations(self, entry: Entry) -> list[sqlite3.Row]:
         alike = self._db.execute(
-            "SELECT seq, text, at, pruned FROM messages INDEXED BY messages_by_host_id WHERE harness <> 'claude-code'"
+            "SELECT seq, identity, conversation, text, at, pruned FROM messages INDEXED BY messages_by_host_id"
+            " WHERE harness <> 'claude-code'"
             " AND agent = ? AND harness = ? AND id = ? AND at = ? AND role = ? AND workspace IS ? AND user IS ?"
             " AND conversation <> ?",
             (*self._key, entry.id, entry.at, entry.role, entry.workspace, entry.user, entry.conversation),
         )
-        return [stored for stored in alike.fetchall() if self._says_the_same(stored, entry)]
+        return [it for it in alike.fetchall() if self._says_the_same(it, entry) and not self._was_edited_away(it)]
+
+    def _was_edited_away(self, stored: sqlite3.Row) -> bool:
+        """In an export, an edit takes a message out of one chat. A chat that was branched from it still has it."""
+        is_in_a_kept_chat = self._is_export and stored["conversation"] not in self._removed
+        return is_in_a_kept_chat and self._is_rewound(stored["identity"], stored["at"])
 
     def _says_the_same(self, stored: sqlite3.Row, entry: Entry) -> bool:
         if stored["pruned"]:

@@ -191,8 +191,9 @@ class Intake:
             taken.lines.append(said.line)
             self._chars += len(entry.text)
             if len(said.text) > MAX_MESSAGE_CHARS and not log.has(said):
+                place = f"{due.transcript}:{said.line}" if said.line else due.transcript
                 self._warn(
-                    f"{due.transcript}:{said.line} holds a message above {MAX_MESSAGE_CHARS:,} characters, so only "
+                    f"{place} holds a message above {MAX_MESSAGE_CHARS:,} characters, so only "
                     "its start and end were kept. Put what matters from its middle in a note."
                 )
         self._taken.append(taken)
@@ -243,7 +244,11 @@ class Intake:
             try:
                 self._tally.messages += self._log.add(entry, now, is_covered=place in taken.covered)
             except ChangedWordsError:
-                if not taken.due.is_upgrade:
+                if taken.due.is_upgrade:
+                    continue
+                if self._source.is_export:
+                    self._warn(f"{taken.due.transcript} has other words for some stored messages. The first ones stay.")
+                else:
                     self._warn(
                         f"{taken.due.transcript}:{line} has the id and time of a stored message but other words, so "
                         "the first version stays. Give it an id of its own to have it stored."
