@@ -239,6 +239,27 @@ def test_a_chat_that_was_branched_into_a_new_one_is_not_stored_twice(agent, tmp_
     assert (len(stored(db)), subjects()) == (3, ["Rye", "Sourdough rescue"])
 
 
+@pytest.mark.parametrize("is_removed", [False, True])
+def test_a_branched_chat_keeps_its_start_when_the_first_chat_is_edited(is_removed, agent, tmp_path, db):
+    first, more = both()[0], turns("And with rye?", at=START + timedelta(days=1), prefix="n")
+    branched, edit = chatgpt("rye", BREAD + more), chatgpt_node("edit", "hidden", "user", "Why so sour?", more[0].at)
+    import_export(agent, "chatgpt", save_zip(tmp_path / "1.zip", first, branched))
+    if is_removed:
+        hilo("conversation", "remove", "bread", "--yes")
+    edited = first | {"mapping": first["mapping"] | edit, "current_node": "edit"}
+    import_export(agent, "chatgpt", save_zip(tmp_path / "2.zip", edited, branched))
+    kept = [] if is_removed else ["Why so sour?", *(it.text for it in BREAD)]
+    assert stored(db) == sorted([more[0].text, *kept])
+
+
+def test_other_words_in_a_newer_export_get_one_warning(agent, export, db):
+    import_export(agent, "chatgpt", export)
+    save_zip(export, chatgpt("bread", [it._replace(text=f"{it.text}!") for it in BREAD]))
+    (warning,) = import_export(agent, "chatgpt", export).warnings
+    assert warning == f"{export} has other words for some stored messages. The first ones stay."
+    assert stored(db) == ALL_SAID
+
+
 @pytest.mark.parametrize(
     ("host", "change"),
     [
