@@ -1,7 +1,7 @@
 """Handovers say where each conversation stands. A run stages them, and they go live when the whole run is saved."""
 
 import json
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import astuple, dataclass, fields, replace
 from datetime import datetime, timedelta
 from sqlite3 import Row
@@ -189,9 +189,21 @@ def withdrawal_for(db: Database, messages: list[int]) -> list[Cell]:
     return [Cell("handovers", handover, "state", state, "withdrawn") for handover, state in rows]
 
 
-def edits(db: Database, agent: str, edit: Callable[[str], str]) -> list[Cell]:
-    """The cells that edit an agent's handovers, earlier and withdrawn ones too: an undo can bring any of them back."""
-    rows = db.execute("SELECT id, text FROM handovers WHERE agent = ?", (agent,)).fetchall()
+def texts(db: Database, agents: Sequence[str]) -> list[tuple[int, str]]:
+    """The agents' handovers by id, earlier and withdrawn ones too: an undo can bring any of them back."""
+    sql = "SELECT id, text FROM handovers WHERE agent IN (SELECT value FROM json_each(?))"
+    return [(number, text) for number, text in db.execute(sql, (json.dumps(agents),))]
+
+
+def last_id(db: Database) -> int | None:
+    number: int | None = db.execute("SELECT max(id) FROM handovers").fetchone()[0]
+    return number
+
+
+def edits(db: Database, ids: Sequence[int], edit: Callable[[str], str]) -> list[Cell]:
+    """The cells that edit these handovers."""
+    sql = "SELECT id, text FROM handovers WHERE id IN (SELECT value FROM json_each(?)) ORDER BY id"
+    rows = db.execute(sql, (json.dumps(ids),)).fetchall()
     return [Cell("handovers", number, "text", text, new) for number, text in rows if (new := edit(text)) != text]
 
 

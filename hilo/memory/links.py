@@ -42,6 +42,11 @@ class Resolver:
         """The other notes that a text at this path links to."""
         return {note for link in links_in(text) if (note := self.note(path, link)) and note != path}
 
+    def namesakes(self, note: str) -> list[str]:
+        """The other notes of that name, in any folder, letter case or suffix."""
+        stem = folded(note.rpartition("/")[2]).rpartition(".")[0]
+        return [it for suffix in _SUFFIXES for it in self._by_name.get(stem + suffix, ()) if it != note]
+
     def is_broken(self, path: str, link: Link) -> bool:
         if self.note(path, link) or (not is_markdown(link.target) and os.path.lexists(self.place(path, link))):
             return False

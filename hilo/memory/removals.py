@@ -6,16 +6,16 @@ from dataclasses import dataclass
 
 from hilo.errors import HiloError, UsageError
 from hilo.home.database import Database
-from hilo.memory import memories, paths, phrases, reversal
+from hilo.memory import memories, memos, paths, phrases, reversal
 from hilo.memory.changes import Change, LineEvidence
 from hilo.memory.history import origins
-from hilo.memory.links import broken_links
+from hilo.memory.links import Resolver, broken_links
 from hilo.memory.phrases import Matcher, Phrase
 from hilo.memory.references import existing_note, line_range, parse_place
 from hilo.memory.tree import Tree
 from hilo.text import lines
 from hilo.text.lines import plain
-from hilo.text.sieve import Sieve
+from hilo.text.sieve import Signatures
 from hilo.text.terms import content_words
 from hilo.text.units import key
 
@@ -83,9 +83,9 @@ def _everywhere(
 ) -> Removal:
     """Extend the first edits to every other copy of the phrases, and ban the quotes behind the removed lines too."""
     same_words = Matcher(it.text for it in banned if not it.path)
-    may_hold = Sieve(it.text for it in banned if not it.path).may_hold
-    for path, text in (notes | edited).items():
-        if text and may_hold(text) and (cut := same_words.cut(text))[1]:
+    signatures = memos.kept(tree, "signatures", lambda: Signatures(notes.items()), notes)
+    for path in sorted({*signatures.may_hold(it.text for it in banned if not it.path), *edited}):
+        if (text := edited.get(path, notes[path])) and (cut := same_words.cut(text))[1]:
             edited[path] = cut[0]
             banned += [_phrase(sentence, path) for sentence in cut[1]]
     # A memory with no text left is gone, and its id with it.
@@ -102,17 +102,23 @@ def _everywhere(
 
 def _without_links(tree: Tree, notes: dict[str, str], gone: str) -> dict[str, str]:
     """The contents pages without their entry for a removed note, since an entry tells what the note held."""
-    left = notes.keys() - {gone}
+    resolver, entries = memos.kept(tree, "entries", lambda: _entries(tree, notes), notes)
+    # A link that led there may now lead to another note of that name.
+    others, dead = resolver.namesakes(gone), defaultdict[str, set[str]](set)
+    for page, line in entries.get(gone, ()):
+        if broken_links(tree, page, line.strip(), others):
+            dead[page].add(line)
+    return {page: "".join(it for it in lines.split(notes[page]) if it not in dead[page]) for page in dead}
 
-    def only_leads_there(page: str, line: str) -> bool:
-        if line.count("](") + line.count("[[") != 1:
-            return False
-        return bool(broken_links(tree, page, line.strip(), left)) and not broken_links(tree, page, line.strip(), notes)
 
-    return {
-        page: "".join(line for line in lines.split(notes[page]) if not only_leads_there(page, line))
-        for page in filter(paths.is_contents_page, left)
-    }
+def _entries(tree: Tree, notes: dict[str, str]) -> tuple[Resolver, dict[str, list[tuple[str, str]]]]:
+    """For each note, the contents pages' lines whose one link leads to it."""
+    resolver, found = Resolver(tree, notes), defaultdict[str, list[tuple[str, str]]](list)
+    for page in filter(paths.is_contents_page, notes):
+        for line in (it for it in lines.split(notes[page]) if it.count("](") + it.count("[[") == 1):
+            for note in resolver.linked(page, line.strip()):
+                found[note].append((page, line))
+    return resolver, found
 
 
 def _phrase(sentence: str, path: str) -> Phrase:

@@ -11,7 +11,7 @@ from hilo.errors import HiloError, UsageError
 from hilo.home import database
 from hilo.home.database import Database
 from hilo.home.shares import load_share
-from hilo.memory import memories, phrases, removals, reversal, revisions, scopes
+from hilo.memory import memories, memos, phrases, removals, reversal, revisions, scopes
 from hilo.memory.agent import Agent
 from hilo.memory.changes import FORGET, Draft
 from hilo.memory.etags import require_current
@@ -23,11 +23,11 @@ from hilo.memory.history.origins import RestingLine
 from hilo.memory.paths import is_markdown
 from hilo.memory.phrases import Matcher, Phrase
 from hilo.memory.references import existing_note, locate, names_a_note, parse_place, path_in_notes_folder
-from hilo.memory.tree import Tree
+from hilo.memory.tree import Tree, change_mark
 from hilo.memory.view import View
 from hilo.search.searcher import MAX_QUERY_CHARS, search_texts
 from hilo.text import conflicts
-from hilo.text.sieve import Sieve
+from hilo.text.sieve import Sieve, Signatures
 
 
 @dataclass(frozen=True)
@@ -152,12 +152,8 @@ def _plan(db: Database, view: View, target: str) -> tuple[Forgetting, Draft, lis
         removal = removals.of_words(db, tree, notes, query)
     forgotten = Forgotten(removal.phrases)
     agents = [view.agent.name] if tree.scope == "agent" else sorted(set(load_share(tree.root).agents))
-    may_hold = Sieve(it.text for it in removal.phrases).may_hold
-
-    def cut(text: str) -> str:
-        return forgotten.cut(text) if may_hold(text) else text
-
-    cells = [cell for agent in agents for cell in handovers.edits(db, agent, cut)]
+    suspects = _handover_signatures(db, view, agents).may_hold(it.text for it in removal.phrases)
+    cells = handovers.edits(db, suspects, forgotten.cut)
     waiting = _waiting(db, tree, agents, forgotten)
     if not (removal.changes or cells or waiting or _was_said(db, tree, agents, forgotten)):
         raise _no_match(notes, target, unchecked)
@@ -169,6 +165,12 @@ def _plan(db: Database, view: View, target: str) -> tuple[Forgetting, Draft, lis
     )
     draft = Draft(FORGET, f"Forgot {tree.masked(target)[:200]}", removal.changes, cells=cells, owner=tree.id)
     return Forgetting(changed, len(cells), waiting, removal.shown_phrases, warnings), draft, removal.phrases
+
+
+def _handover_signatures(db: Database, view: View, agents: list[str]) -> Signatures[int]:
+    """Kept until the database is written to. The id tells of a new one within the same tick of the file's clock."""
+    basis = (agents, change_mark(view.home.database_file.stat()), handovers.last_id(db))
+    return memos.lasting(view.tree, "handovers", lambda: Signatures(handovers.texts(db, agents)), basis)
 
 
 def _waiting(db: Database, tree: Tree, agents: list[str], forgotten: Forgotten) -> int:

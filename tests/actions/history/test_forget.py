@@ -131,6 +131,14 @@ def test_a_note_goes_with_its_entry_in_the_contents_page(agent):
     assert notes_of(agent.tree) == before
 
 
+def test_only_the_entries_that_would_lead_nowhere_go(agent):
+    stays = "- [[vpn]]\n- [Lost](lost.md)\n- [IT](it)\n- [Both](it/vpn.md), [of them](old/far/VPN.markdown)\n"
+    notes = {"MEMORY.md": f"- [[it/VPN]]\n{stays}", "it/INDEX.md": "- [A](./vpn)\r\n- Plain.\r\n"}
+    write_notes(agent.tree, notes | {"it/vpn.md": FACT, "old/far/VPN.markdown": REST})
+    hilo("forget", "it/vpn.md")
+    assert [agent.tree.read_exact(it) for it in notes] == [stays, "- Plain.\r\n"]
+
+
 @pytest.mark.parametrize(
     ("note", "words", "left"),
     [

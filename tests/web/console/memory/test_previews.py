@@ -1,5 +1,6 @@
 """Forgetting and moving."""
 
+from hilo.consolidate import handovers
 from tests.support.cli import hilo
 from tests.support.homes import write_notes
 from tests.support.pages import texts_of
@@ -46,3 +47,16 @@ def test_a_line_is_moved_as_previewed_and_taken_back(tree, note, project):
 
     note("b.md").follow("Move the note").press("Preview", project="shop").press("Move to shop")
     assert tree.read("b.md").startswith("---\nproject: shop\n---\n")
+
+
+def test_a_later_preview_finds_the_copies_that_have_come_since(agent, db, tree, note):
+    write_notes(tree, NOTES)
+    editor = note("a.md").follow("Change line 3")
+    assert "handover" not in editor.follow("Forget").text
+    said = "- My accountant is called Priya Nair.\n"
+    write_notes(tree, {"deep/c.md": f"- Ida bakes.\n{said}"})
+    handovers.add(db, "scout", handovers.Handover("c1", None, f"## Open\n{said}", False, "2026-01-01T00:00Z"), "live")
+    preview = editor.follow("Forget")
+    assert "deep/c.md" in preview.text and "1 handover" in preview.text
+    preview.press("Forget it")
+    assert "Priya" not in repr((texts_of(tree), handovers.texts(db, ["scout"])))
