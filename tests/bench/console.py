@@ -1,4 +1,7 @@
-"""CPU time of each console page, with 1,000 and with 10,000 notes and conversations. Search is by keywords."""
+"""CPU time of each console page, with 1,000 and with 10,000 notes and conversations.
+
+Settings are the defaults, but that the one run is extractive. The indexes repeat a few hundred real vectors.
+"""
 
 import itertools
 import random
@@ -8,23 +11,26 @@ import sys
 import time
 from contextlib import ExitStack, contextmanager
 from datetime import timedelta
+from unittest import mock
 
 from hilo import clock
 from hilo.actions.notes.index import refresh_conversations, refresh_index
 from hilo.capture import messages
 from hilo.capture.projects import of_folder
 from hilo.consolidate import handovers
+from hilo.conversations.vectors import embedder_of
 from hilo.home import database
+from hilo.index.local_embedder import LocalEmbedder
 from hilo.memory.history import origins
 from hilo.web.console.app import ROUTES
 from tests.bench.growth_forgettings import new_agent
 from tests.support.cli import hilo
 from tests.support.conversations import say
-from tests.support.homes import write_notes
+from tests.support.homes import make_agent, write_notes
 from tests.support.web import console_of
 
 SIZES = (1_000, 10_000)
-PROJECTS, LOADS = 10, 9
+PROJECTS, LOADS, VECTORS = 10, 9, 300
 AGENT = "/agents/scout"
 NOTE, DECIDED = "projects/p1/area1/note1.md", "We decided to fire the kiln on Mondays."
 # These only act on a post, or need a state that this home is not in: another computer, or a run that has stopped.
@@ -48,6 +54,8 @@ def add_notes(agent, size, said):
         folder = f"projects/p{n % PROJECTS}/area{n % 7}" if n % 2 else f"topic{n % 13}/area{n % 7}"
         bullets = "".join(f"- 2026-03-0{day}: {next(said)}\n" for day in range(1, 5))
         notes[f"{folder}/note{n}.md"] = f"# Note {n}\n\n{bullets}\n[[{f'note{n - 1}' if n % 100 else 'gone'}]]\n"
+    listed = "".join(f"- [A note]({it.removeprefix('projects/p1/')})\n" for it in list(notes)[1:1_000:PROJECTS])
+    notes["projects/p1/INDEX.md"] = f"# Contents\n\n{listed}"
     write_notes(agent.tree, notes | {"projects/p1/INSTRUCTIONS.md": "- Lint first.\n"})
 
 
@@ -74,6 +82,14 @@ def add_conversations(agent, db, size, said, projects):
         db.execute("UPDATE messages SET state = 'covered'")
 
 
+def build_indexes(agent, said):
+    """Embedding every passage would take most of the time, and comparing vectors costs the same whatever they hold."""
+    pool, chance = embedder_of(agent).embed(list(itertools.islice(said, VECTORS))), random.Random(0)
+    with mock.patch.object(LocalEmbedder, "embed", lambda _, texts: pool[chance.choices(range(VECTORS), k=len(texts))]):
+        refresh_index(agent)
+        refresh_conversations(agent)
+
+
 @contextmanager
 def home_of(size):
     """Gives the agent, a visitor and each page's address."""
@@ -87,8 +103,7 @@ def home_of(size):
         say(agent, DECIDED, conversation="kiln")
         run = hilo("consolidate", "--json").json["run"]
         revision = hilo("remember", "Rex guards the yard.", "--json").json["revision"]
-        refresh_index(agent)
-        refresh_conversations(agent)
+        build_indexes(agent := make_agent(agent.home, connection="extractive"), said)
         line = f"path={NOTE}&lines=3&key={origins.digest(agent.tree.read(NOTE).splitlines()[2])}"
         of_agent = {
             "Overview": "",
@@ -114,6 +129,7 @@ def home_of(size):
             "Add a memory": "/memory/add?etag=",
             "Move, previewed": f"/memory/move?{line}&project=p2",
             "Forget, previewed": f"/memory/forget?{line}",
+            "Forget a note, previewed": f"/memory/forget?path={NOTE}",
             "Forgotten": "/memory/forgotten",
             "Projects": "/projects",
             "A project": "/projects/p1",
