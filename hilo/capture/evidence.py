@@ -81,6 +81,11 @@ def speaker_of(db: Database, agent: Agent, shares: Shares, message: Message) -> 
     return "someone unnamed" if user == audience.NOBODY else None
 
 
+def speaker_of_quote(db: Database, agent: Agent, shares: Shares, source: LineEvidence) -> str | None:
+    cited = db.execute("SELECT * FROM messages WHERE seq = ?", (source.message,)).fetchone()
+    return speaker_of(db, agent, shares, Message.from_row(cited)) if cited else None
+
+
 def _clipped(text: str, quote: str) -> str:
     """Shorten a long message to the stretch around the quote, or to its start."""
     if len(text) <= _SHOWN_CHARS:

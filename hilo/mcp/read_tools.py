@@ -60,7 +60,7 @@ def add_reading_tools(server: MCPServer, caller: Caller) -> None:
                 return answer(excerpt.text, {"path": excerpt.path, "text": excerpt.text})
             if excerpt.tree != "folder":
                 record_read(view.within(excerpt.tree), excerpt.path)
-        data = {key: value for key, value in asdict(excerpt).items() if key != "sources"}
+        data = {key: value for key, value in asdict(excerpt).items() if key not in ("sources", "speakers")}
         return answer(f"{provenance_header(excerpt)}\n{excerpt.text}", data | {"text": as_data(excerpt.text)})
 
     @server.tool(annotations=READS, meta=ALWAYS_LOADED)

@@ -32,6 +32,7 @@ Answer = TypeVar("Answer")
 @dataclass(frozen=True)
 class StampedHit(Hit):
     source: str = UNKNOWN  # the source of the hit's least attested line
+    speaker: str | None = None  # who said it, where the source is `owner` and the conversation names a person
 
 
 class Stamper:
@@ -67,12 +68,18 @@ class Stamper:
     def _stamped(self, hit: Hit) -> Hit:
         if hit.tree == "folder":
             return with_source(hit, "folder")  # Hilo has no record of who wrote there
-        sources = [self._recorded(hit.path, line) for line in _statements(hit.text.split("\n"))]
-        if None in sources:
-            # Either a person has just written it, or the passage is only a piece of a long line.
-            lines = self._lines(hit.path, masked="[redacted " in hit.text)[hit.start_line - 1 : hit.end_line]
-            sources = [self._recorded(hit.path, line) for line in _statements(lines)]
+        sources = [self._recorded(hit.path, line) for line in self.lines_of(hit)]
         return with_source(hit, min((it or HAND for it in sources), key=SOURCES.index, default=UNKNOWN))
+
+    def lines_of(self, hit: Hit) -> list[str]:
+        """The whole lines in which a hit states something."""
+        if hit.tree in self._of_shared:
+            return self._of_shared[hit.tree].lines_of(hit)
+        lines = _statements(hit.text.split("\n"))
+        if all(self._recorded(hit.path, it) for it in lines):
+            return lines
+        # Either a person has just written it, or the passage is only a piece of a long line.
+        return _statements(self._lines(hit.path, masked="[redacted " in hit.text)[hit.start_line - 1 : hit.end_line])
 
     def of_lines(self, path: str, lines: Iterable[str]) -> tuple[str | None, ...]:
         return tuple(None if _NO_STATEMENT.match(it) else self._recorded(path, it) or HAND for it in lines)
@@ -136,8 +143,8 @@ def reading(view: View) -> Iterator[Stamper]:
         yield Stamper(db, view)
 
 
-def with_source(hit: Hit, source: str | None) -> Hit:
-    known: dict[str, Any] = vars(hit) | {"source": source or UNKNOWN}
+def with_source(hit: Hit, source: str | None, speaker: str | None = None) -> Hit:
+    known: dict[str, Any] = vars(hit) | {"source": source or UNKNOWN, "speaker": speaker}
     return StampedHit(**known)
 
 

@@ -20,11 +20,15 @@ SOURCE_LABELS = {
 }
 
 
+def source_label(source: str, speaker: str | None = None) -> str:
+    return f"said by {speaker}" if speaker else SOURCE_LABELS.get(source, source)
+
+
 def citation(hit: Hit) -> str:
     """The place, the project, the heading, the date unless they or the text show it, and a stamped hit's source."""
     where = place(hit.label, hit.start_line, hit.end_line)
     date = hit.date if hit.date and hit.date not in f"{where} {hit.heading} {hit.text}" else None
-    source = SOURCE_LABELS.get(hit.source) if isinstance(hit, StampedHit) else None
+    source = source_label(hit.source, hit.speaker) if isinstance(hit, StampedHit) else None
     return " · ".join(filter(None, (where, *marks(hit.project, hit.in_conflict), hit.heading, date, source)))
 
 
@@ -41,8 +45,10 @@ def provenance_header(excerpt: Excerpt) -> str:
         day = f"changed {excerpt.changed_at!s:.10}"
         return " · ".join((where, *warnings, day, SOURCE_LABELS["folder"], excerpt.file))
     changed = f"changed {excerpt.changed_at[:10]} by {excerpt.changed_by}" if excerpt.changed_at else None
-    counts = Counter(filter(None, excerpt.sources)).most_common()
-    sources = ", ".join(SOURCE_LABELS[source] + f" ({lines})" * (len(counts) > 1) for source, lines in counts)
+    speakers = iter(excerpt.speakers)
+    labels = (source_label(it, next(speakers, None) if it == "owner" else None) for it in excerpt.sources if it)
+    counts = Counter(labels).most_common()
+    sources = ", ".join(label + f" ({lines})" * (len(counts) > 1) for label, lines in counts)
     version = f"ETag {excerpt.etag}" if excerpt.etag else f"as of revision {excerpt.revision}"
     versions = f"revisions {', '.join(map(str, excerpt.revisions))}" if len(excerpt.revisions) > 1 else None
     return " · ".join(filter(None, (where, *warnings, changed, sources, versions, version)))

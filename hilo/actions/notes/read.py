@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import PurePosixPath
 
+from hilo.actions.notes.said_by import Speakers
 from hilo.conversations import citations, stretches
 from hilo.conversations.record import Record
 from hilo.errors import HiloError
@@ -56,6 +57,8 @@ class Excerpt:
     project: str | None = None
     # Some of the lines are a side of a merge that nobody has finished.
     in_conflict: bool = False
+    # One for each line whose source is `owner`, in order: who said it, or None for the owner.
+    speakers: tuple[str | None, ...] = ()
 
     @property
     def label(self) -> str:
@@ -84,9 +87,12 @@ def read_note(
         path, text = existing_note(view.tree, path)
         excerpt = _excerpt(view.tree, path, text, (start_line, end_line), max_chars)
         changed_at, changed_by = stamper.last_change(path)
+        sources = stamper.of_lines(path, lines := text.split("\n")[excerpt.start_line - 1 : excerpt.end_line])
+        said = [line for line, source in zip(lines, sources, strict=True) if source == "owner"]
         return replace(
             excerpt,
-            sources=stamper.of_lines(path, text.split("\n")[excerpt.start_line - 1 : excerpt.end_line]),
+            sources=sources,
+            speakers=tuple(Speakers(view, stamper).of_lines(view.tree, path, said)),
             changed_at=changed_at,
             changed_by=changed_by,
             etag=etag_of(text),

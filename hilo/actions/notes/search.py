@@ -7,6 +7,7 @@ from dataclasses import asdict, fields, replace
 from typing import TYPE_CHECKING, Any
 
 from hilo.actions.notes.citations import citation
+from hilo.actions.notes.said_by import Speakers
 from hilo.actions.notes.search_answer import SearchAnswer
 from hilo.actions.notes.search_request import SearchRequest
 from hilo.conversations.results import Excerpts
@@ -116,7 +117,7 @@ def _search_with(searcher: "Searcher", view: View, request: SearchRequest) -> Se
         if request.scope != "conversations":
             boosts = stamper.ask(lambda db: strength.boosts(db, *view.tree_ids), dict[str, float]())
             notes = searcher.search(words, request.scope, request.limit, boosts, beside, focus)
-        notes = replace(notes, hits=stamper.stamped(notes.hits))
+        notes = replace(notes, hits=list(map(Speakers(view, stamper).named, stamper.stamped(notes.hits))))
         has_messages = stamper.ask(lambda db: index.has_messages(db, view.agent), None)
     said, notes_only = Excerpts(), request.notes_only or view.only_notes_folders
     if request.scope == "conversations":

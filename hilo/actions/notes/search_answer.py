@@ -23,9 +23,10 @@ class SearchAnswer(SearchResult):
 
     @classmethod
     def from_json(cls, data: Mapping[str, Any]) -> Self:
-        notes, sources = SearchResult.from_json(data), (hit.get("source") for hit in data["hits"])
+        notes = SearchResult.from_json(data)
+        sources, speakers = ([hit.get(it) for hit in data["hits"]] for it in ("source", "speaker"))
         said = map(ConversationHit.from_json, data.get("conversations", ()))  # an older main node sends none
-        return cls(notes.mode, notes.notice, list(map(stamps.with_source, notes.hits, sources)), list(said))
+        return cls(notes.mode, notes.notice, list(map(stamps.with_source, notes.hits, sources, speakers)), list(said))
 
     def text(self, limit: int | None = DEFAULT_LIMIT, escape: Callable[[str], str] = str) -> str:
         """The notice and both lists, in the budget that the search's limit gives."""

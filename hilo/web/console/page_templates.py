@@ -8,7 +8,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup, escape
 
 from hilo.actions.health import report
-from hilo.actions.notes.citations import SOURCE_LABELS
+from hilo.actions.notes.citations import source_label
 from hilo.capture.evidence import ROLES
 from hilo.memory.history import origins
 from hilo.text import display
@@ -63,6 +63,6 @@ TEMPLATES.filters |= {
     "sentence": lambda text: text[:1].upper() + text[1:],
     "code": _with_code,
     "tone": _tone,
-    "source": lambda source, speaker=None: f"said by {speaker}" if speaker else SOURCE_LABELS.get(source, source),
+    "source": source_label,
     "speaker": lambda role, name=None: name or ROLES[role],
 }

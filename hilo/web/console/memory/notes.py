@@ -16,8 +16,6 @@ from hilo.actions.notes.search_request import SCOPES, SearchRequest
 from hilo.capture.projects import chosen_or_general
 from hilo.errors import HiloError
 from hilo.memory.view import View
-from hilo.search.results import Hit
-from hilo.search.stamps import StampedHit
 from hilo.text.terms import content_words
 from hilo.web.console import prose
 from hilo.web.console.memory import frame
@@ -50,17 +48,8 @@ def _found(visit: Visit, asked: dict[str, str]) -> dict[str, object]:
         "exchanges": [list(hits) for _, hits in groupby(found.conversations, lambda it: it.conversation)],
         "speakers": speakers.names(visit.agent, (it.seq for it in found.conversations)),
         "marked": partial(prose.marked, words=words),
-        "said_by": lambda tree_id, hit: _said_by(view.seeing([tree_id]), hit),
         "file_of": lambda path: (folder := view.folder_of(path)) and folder.file(path),
     }
-
-
-def _said_by(view: View, hit: Hit) -> str:
-    """The names of those who said a hit's lines. None has a name if it was the owner."""
-    if not (isinstance(hit, StampedHit) and hit.source == "owner"):
-        return ""
-    found = reasons(view, hit.path, range(hit.start_line, hit.end_line + 1))
-    return ", ".join(dict.fromkeys(filter(None, (it.speaker for it in found))))
 
 
 def _listed(visit: Visit, view: View, project: str) -> dict[str, object]:

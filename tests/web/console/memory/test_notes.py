@@ -1,6 +1,13 @@
 """Browsing, searching and the graph."""
 
+from dataclasses import replace
+
+from hilo.actions.notes.citations import provenance_header
+from hilo.actions.notes.read import read
+from hilo.actions.notes.search import search
+from hilo.actions.notes.search_answer import SearchAnswer
 from hilo.memory.tree import Tree
+from hilo.memory.view import View
 from tests.support.cli import hilo
 from tests.support.conversations import say
 from tests.support.homes import write_notes
@@ -50,6 +57,20 @@ def test_a_speaker_is_named_on_a_hit_and_beside_its_source(agent, visit):
     for page in (found, found.follow("decisions.md:"), found.follow("Correct")):
         assert "said by mara" in page.text and "Owner" not in page.text and "the owner" not in page.text
     assert "ben Fine by me." in found.follow("Correct").text
+
+
+def test_the_commands_name_the_speaker_too_but_only_to_the_owner(agent):
+    say(agent, "We decided to fire the kiln on Mondays.", user="mara\n· x")
+    say(agent, "We decided to buy clay in Stoke.", conversation="alone")
+    hilo("consolidate")
+    answer = SearchAnswer.from_json(hilo("search", "kiln clay", "--scope=knowledge", "--json").json)
+    assert {it.speaker for it in answer.hits} == {"mara x", None}
+    header = provenance_header(read(View(agent), "decisions.md"))
+    for text in (header, answer.text()):
+        assert "said by mara x" in text and "said by the owner" in text
+    guest = replace(View(agent), hears="none")
+    for text in (provenance_header(read(guest, "decisions.md")), search(guest, "kiln", "knowledge").text()):
+        assert "said by a user" in text and "mara" not in text
 
 
 def test_a_notes_folders_hit_names_its_file_and_offers_no_change(visit, tmp_path):
