@@ -107,7 +107,7 @@ def test_every_entry_point_labels_both_lists(filled):
     assert [it.project for it in (*found.hits, *found.conversations)] == ["web", "web"]
     with console_of(filled.home) as console:
         page = console.text("/agents/scout/memory", q="backoff", project="api")
-        assert page.count(">api</span>") == 2 and ">web</span>" not in page and "<b>" not in page
+        assert page.count(">api</a>") == 2 and ">web</a>" not in page and "<b>" not in page
         assert "habits.md" not in console.text("/agents/scout/memory", project="api")
 
 

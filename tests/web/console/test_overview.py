@@ -87,6 +87,7 @@ def test_bulk_edit_uses_every_value_given_and_touches_nothing_else(home, console
     before = {name: home.agent_file(name).read_text() for name in names}
     page = console.text("/bulk", selected=["a", "c"])
     assert "Renew sessions Do not Leave it They differ" in words(page)
+    assert "Resume it Leave it It is not paused" in words(page)
     assert send(console, page).status_code == 400
     refused = send(console, page, batch_limit="0", paused="true")
     assert refused.status_code == 400

@@ -13,6 +13,7 @@ from hilo.actions.notes.revise import MAX_REVISED_CHARS, as_edited, revise
 from hilo.errors import HiloError, UsageError
 from hilo.memory import memories
 from hilo.memory.etags import StaleError
+from hilo.memory.history import origins
 from hilo.memory.projects.labels import GENERAL
 from hilo.memory.references import Located
 from hilo.memory.view import View
@@ -52,7 +53,9 @@ def chosen_lines(visit: Visit, view: View) -> FoundLines:
 def correct(visit: Visit) -> Response:
     found = chosen_lines(visit, view := frame.within_tree(visit))
     note, back = found.note, frame.origin(visit, frame.note_address(view, found.note.path))
-    if opening := visit.pinned(note.etag or "", back=back):
+    # By its number alone, a second try after a refusal would replace whichever line has come to stand there.
+    line = {"lines": f"{found.first}-{found.last}", "key": str(origins.digest(found.text.partition("\n")[0]))}
+    if opening := visit.pinned(note.etag or "", back=back, **line):
         return opening
     is_memory = found.target.start_line is None
     text, error = visit.given("text", found.text if is_memory else as_edited(found.text)), None

@@ -7,6 +7,8 @@ from hilo.actions.notes.browse import known_projects
 from hilo.actions.notes.read import read_note
 from hilo.actions.projects import overview
 from hilo.actions.sessions.handovers import close_handover, show_handover
+from hilo.memory import reversal
+from hilo.memory.etags import etag_of
 from hilo.memory.projects.labels import GENERAL
 from hilo.memory.view import View
 from hilo.recall.open_work import gist
@@ -55,11 +57,12 @@ def project(visit: Visit) -> Response:
 def close(visit: Visit) -> Response:
     view, name = frame.within_tree(visit), visit.given("conversation")
     back = frame.origin(visit, link(f"{frame.root(visit)}/projects"))
+    text = show_handover(view, name, anyones=True).text
     if visit.is_post:
+        reversal.require_same(visit.given("seen"), etag_of(text))
         close_handover(view, name, anyones=True)
         return frame.done(visit, back, "Closed. New sessions no longer get it.", None)
-    html = prose.said_as_html(show_handover(view, name, anyones=True).text)
-    return frame.page(visit, view, "close", html=html, back=back)
+    return frame.page(visit, view, "close", html=prose.said_as_html(text), seen=etag_of(text), back=back)
 
 
 ROUTES = [

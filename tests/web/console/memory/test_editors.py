@@ -109,3 +109,11 @@ def test_the_way_back_never_leaves_the_console_and_a_wrong_address_is_refused(tr
         assert next(it for it in editor.links if it.name == "Cancel").attributes["href"].startswith("/agents/scout/")
     for query in ({}, {"lines": "9"}, {"lines": "4-3"}, {"lines": "0"}, {"lines": "4", "key": "9" * 19}):
         assert visit("memory/line", path="shop.md", **query).status == 400
+
+
+def test_a_second_try_corrects_the_line_that_was_opened_and_not_its_number(tree, visit):
+    write_notes(tree, {"shop.md": NOTE})
+    editor = visit("memory", q="books").follow("Correct shop.md:4")
+    write_notes(tree, {"shop.md": (newer := NOTE.replace("- Ana", "- Ben packs.\n- Ana"))})
+    editor.press("Save", text="Eva does the books.").press("Save")
+    assert tree.read("shop.md") == newer.replace("Ana", "Eva")

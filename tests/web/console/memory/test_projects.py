@@ -27,6 +27,10 @@ def test_a_project_shows_its_own_notes_instructions_open_work_and_conversations(
     assert "Finding 1 of 1" in page.follow("Review it").text and "Finding 1 of 2" in visit("review").text
     general = visit("projects").follow("General").text
     assert "About me" in general and "shop" not in general
+    asking = page.follow("Mark as finished")
+    monkeypatch.chdir(project("shop"))
+    hilo("handover", "write", "--objective=Finish the shop import", "--next=Mend the rounding")
+    assert asking.press("Mark as finished").status == 409
     closed = page.follow("Mark as finished").press("Mark as finished")
     assert closed.url.path == page.url.path and "Finish the shop import" not in closed.text
     assert visit("projects/nowhere").status == 404
