@@ -3,8 +3,10 @@
 import os
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from datetime import datetime, timedelta
 from pathlib import Path
 
+from hilo import clock
 from hilo.actions.connect import auto_memory
 from hilo.actions.connect.check import location_of
 from hilo.actions.conversations import sources
@@ -24,6 +26,8 @@ from hilo.hosts.settings.host_files import Edit, HostFile, SettingsFile
 from hilo.hosts.settings.learn import LearnCommand
 from hilo.hosts.settings.location import Location
 from hilo.memory.agent import Agent
+
+_AT_ONCE = timedelta(seconds=10)
 
 
 @dataclass(frozen=True)
@@ -68,7 +72,7 @@ def plan_connect(
         others = [it.project for it in every if it.project and it.agent != agent.name]
         not_in = [*others, *_exclusions(agent, host), *exclude, *folders_off_the_record(agent.home)]
         adoptable = auto_memory.adoptable(agent, settings.file.parent, settings.document(), project, not_in)
-    warnings = [*host.obstacles(agent.home, location, project), *_doubts(agent, host, location, present)]
+    warnings = [*host.obstacles(agent.home, location, project), *_doubts(agent, host, location, project, present)]
     return Plan(host, location, project, edits, present, warnings, adoptable)
 
 
@@ -80,7 +84,7 @@ def connect(
     profile: str | None = None,
     exclude: Sequence[Path] = (),
 ) -> Made:
-    sources.parse_since(since, agent.settings.zone)
+    began, start = clock.now(), sources.parse_since(since, agent.settings.zone)
     with locks.hold(agent.home.lock_file("connect"), "connecting a host"):
         # Planned again: a running host rewrites its files while the owner reads the diff.
         plan = plan_connect(agent, harness, project, profile)
@@ -90,9 +94,13 @@ def connect(
         backup = host_files.apply(agent.home, plan.edits)
         if present and present.agent != agent.name:
             _end(agent.home, present)
+        kept = _kept_by_uninstall(agent, host, plan.project)
         with database.connect(agent.home) as db:
             there = Connected(agent.name, host.name, plan.project)
             routes.connect(db, replace(there, moved_to=location.moved_to, settings_file=location.settings_file))
+            if kept:
+                sources.resume_source(agent, kept.id, discard=bool(start and start >= began))
+                routes.own_source(db, host.name, plan.project, kept.id)
         if not (transcripts := host.transcripts(location)):
             return Made(backup, excluded=excluded)
         if not transcripts.exists():
@@ -148,6 +156,19 @@ def only_connection(home: Home, agent: str | None, project: Path | None) -> tupl
     raise UsageError("Name the host to disconnect.", f"Connected: {listed or 'none'}.")
 
 
+def paused_by_uninstall(source: Source, ended_at: datetime | None) -> bool:
+    """An uninstall pauses a source right after it has ended the connection. The owner's own pause comes earlier."""
+    return bool(ended_at and source.paused_at and timedelta() <= source.paused_at - ended_at < _AT_ONCE)
+
+
+def _kept_by_uninstall(agent: Agent, host: Connector, project: Path | None) -> Source | None:
+    with database.connect(agent.home) as db:
+        every = routes.connected(db, ended_too=True)
+    endings = [it.ended_at for it in every if (it.agent, it.harness, it.project) == (agent.name, host.name, project)]
+    its = (it for it in _of(agent, host) if it.project == project)
+    return next((it for it in its if endings and paused_by_uninstall(it, endings[-1])), None)
+
+
 def _sources_of_profile(home: Home, plan: Plan) -> list[str]:
     """The commands that would remove the sources of a profile other than the one that is connected now."""
     folder = plan.host.transcripts(plan.location)
@@ -171,7 +192,9 @@ def _end(home: Home, connection: Connected) -> None:
         routes.disconnect(db, connection.harness, connection.project)
 
 
-def _doubts(agent: Agent, host: Connector, location: Location, present: Connected | None) -> Iterator[str]:
+def _doubts(
+    agent: Agent, host: Connector, location: Location, project: Path | None, present: Connected | None
+) -> Iterator[str]:
     if not (folder := host.folder(location)).exists():
         elsewhere = f"If {host.title} keeps its files elsewhere, set {host.variable}."
         yield f"There is no {folder} yet. {elsewhere if host.variable else f'Is {host.title} installed?'}"
@@ -183,7 +206,8 @@ def _doubts(agent: Agent, host: Connector, location: Location, present: Connecte
         )
     if (learn := host.learn(location)) and (notice := learn.notice()):
         yield notice
-    if any(source.paused for source in _of(agent, host)):
+    kept = _kept_by_uninstall(agent, host, project)
+    if any(source.paused and source != kept for source in _of(agent, host)):
         yield f"A {host.name} source of {agent.name} is paused. `hilo source resume` goes on."
 
 

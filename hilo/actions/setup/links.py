@@ -6,6 +6,7 @@ from datetime import datetime, timedelta
 from pathlib import Path
 
 from hilo.actions.connect.check import location_of
+from hilo.actions.connect.steps import paused_by_uninstall
 from hilo.capture import routes, sources
 from hilo.capture.routes import Connected
 from hilo.capture.sources import Source
@@ -18,7 +19,6 @@ from hilo.hosts.settings.location import Location
 
 # Connections that ended this close to the last one went with it, as in an uninstall.
 _ONE_GO = timedelta(minutes=30)
-_AT_ONCE = timedelta(seconds=10)
 
 
 @dataclass(frozen=True)
@@ -42,8 +42,7 @@ class Link:
         return f"{self.host.title} in {self.project}" if self.project else self.host.title
 
     def ended_with(self, source: Source) -> bool:
-        """Whether an uninstall paused the source, which it does right after ending the connection."""
-        return bool(self.ended_at and source.paused_at and timedelta() <= source.paused_at - self.ended_at < _AT_ONCE)
+        return paused_by_uninstall(source, self.ended_at)
 
     def its_among(self, of_agent: Sequence[Source]) -> list[Source]:
         return [it for it in of_agent if it.project == self.project and _reads(it, self)]

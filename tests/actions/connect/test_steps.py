@@ -234,3 +234,25 @@ def test_doctor_names_the_failure_hook_that_an_earlier_connection_lacks(agent):
     assert [verdict for verdict, _ in check_hosts(agent)] == ["ok"]
     hilo("disconnect")
     assert not file.exists() or "hilo-hook" not in file.read_text()
+
+
+@pytest.mark.parametrize(("since", "gaps"), [("14d", 0), ("now", 1)])
+def test_connect_resumes_the_source_that_an_uninstall_kept(agent, since, gaps):
+    saved(".claude/settings.json", "{}")
+    hilo("connect", "claude-code")
+    hilo("uninstall")
+    (kept,) = list_sources(agent)
+    assert (kept.paused, hilo("connect", "claude-code", "--since", since, "--json").json["warnings"]) == (True, [])
+    assert [(it.id, it.since, it.paused, len(it.gaps)) for it in list_sources(agent)] == [
+        (kept.id, kept.since, False, gaps)
+    ]
+    hilo("disconnect")
+    assert list_sources(agent) == []
+
+
+def test_connect_leaves_the_owners_own_pause_after_an_uninstall(agent):
+    hilo("connect", "claude-code")
+    hilo("source", "pause")
+    hilo("uninstall")
+    assert "hilo source resume" in hilo("connect", "claude-code").err
+    assert [it.paused for it in list_sources(agent)] == [True]
