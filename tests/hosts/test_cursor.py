@@ -122,6 +122,8 @@ def test_an_edited_first_prompt_is_a_rewind_but_a_lost_history_is_none(agent, fo
         (["work/商店", "work/博客"], "work/商店", "work/商店/a.py", "work/商店"),
         ([], "gone/my_app", "gone/my_app/src/a.py", "gone/my_app"),
         (["work"], "work/old-app", None, "work/old-app"),
+        ([".git", "work/shop/.git", "work/shop/api"], "work/shop-api-v1", None, "work/shop-api-v1"),
+        (["shop/.git"], "shop/api", "shop/api/a.py", "shop/api"),
     ],
 )
 def test_the_folder_is_found_from_its_slug(folder, on_disk, started_in, edited, found):

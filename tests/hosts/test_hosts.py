@@ -213,3 +213,15 @@ def test_hooks_give_context_and_recall_only_once_connected(agent, name, tmp_path
     assert ("[Tax]" in (started or recalled), "Priya" in recalled) == (True, True)
     for payload in ([], {"cwd": 1, "prompt": {}, "workspace_roots": [None], "toolName": [], "extra": 1}):
         assert "Priya" not in answer(agent, name, "prompt", payload)
+
+
+@pytest.mark.parametrize("name", ["copilot", "opencode"])
+def test_the_owners_own_file_of_hilos_name_is_neither_replaced_nor_removed(agent, name):
+    host = connector_for(name)
+    (file := host.files(agent.home, host.locate(None))[0].file).parent.mkdir(parents=True)
+    file.write_text('{"mine": "hilo-hook prompt --agent scout"}')
+    before = hosts_files()
+    assert f"{file}, and did not write" in " ".join(hilo("connect", name, code=1).err.split())
+    hilo("disconnect", name)
+    hilo("uninstall")
+    assert hosts_files() == before

@@ -37,7 +37,9 @@ class CopilotConnector(Connector):
         hooks["postToolUse"][0]["matcher"] = "|".join(SHELLS)
         folder, server = self.folder(location), {"type": "local", **self.server(home, tools=["*"])}
         return [
-            OwnFile(folder / "hooks/hilo.json", json.dumps({"version": 1, "hooks": hooks}, indent=2) + "\n"),
+            OwnFile(
+                folder / "hooks/hilo.json", json.dumps({"version": 1, "hooks": hooks}, indent=2) + "\n", "--connected"
+            ),
             SettingsFile(folder / "mcp-config.json", JSONC, [Key(("mcpServers", MCP_SERVER), server)]),
         ]
 

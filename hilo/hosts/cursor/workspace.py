@@ -30,7 +30,7 @@ def possible_folders(transcript: Path) -> list[str]:
     leading = list(_leading_to(name, "/"))
     on_disk = [it for it in leading if slug(it) == name]
     # A name without a Latin letter adds nothing to a slug, so a repository's own subfolders may fit too.
-    repositories = [it for it in on_disk if os.path.lexists(f"{it}/.git")]
+    repositories = [it for it in on_disk if _is_repository(it)]
     on_disk = [it for it in on_disk if not any(it != outer and is_inside(it, outer) for outer in repositories)]
     if len(on_disk) == 1:
         return on_disk
@@ -40,8 +40,15 @@ def possible_folders(transcript: Path) -> list[str]:
     if on_disk or not leading:
         return on_disk
     # The folder is gone. What is left of its path still says where it was, and the rest has to do as its name.
-    parent = max(leading, key=lambda it: len(slug(it)))
+    # A gone `shop-api` is more likely than a gone `shop/api`, and must not pass for a part of the project `shop`.
+    projects = [it for it in leading if _is_repository(it) and not is_inside(str(Path.home().resolve()), it)]
+    outside = [it for it in leading if not any(is_inside(it, project) for project in projects)]
+    parent = max(outside, key=lambda it: len(slug(it)), default="")
     return [f"{parent}/{name[len(slug(parent)) :].lstrip('-')}"] if slug(parent) else []
+
+
+def _is_repository(folder: str) -> bool:
+    return os.path.lexists(f"{folder}/.git")
 
 
 def _recorded(project: Path, chat: str) -> Iterator[str]:

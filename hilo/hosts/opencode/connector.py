@@ -45,7 +45,10 @@ class OpenCodeConnector(Connector):
         # In code mode, version 2 would hide the tools behind one that runs scripts.
         server = {"type": "local", "command": mcp_command(home, "--connected", self.name), "codemode": False}
         file, keys = _place_for_server(folder := self.folder(location))
-        return [OwnFile(folder / "plugins/hilo.js", plugin), SettingsFile(file, JSONC, [Key(keys, server)])]
+        return [
+            OwnFile(folder / "plugins/hilo.js", plugin, "--connected"),
+            SettingsFile(file, JSONC, [Key(keys, server)]),
+        ]
 
     def obstacles(self, home: Home, location: Location, project: Path | None) -> Iterator[str]:
         of_project = project_files(project, *_SETTINGS, *(f".opencode/{name}" for name in _SETTINGS))

@@ -9,7 +9,7 @@ const hook = (event, session, fields) =>
     const child = execFile(program, words, { timeout: 5000 }, (error, text) => resolve(error ? "" : text.trim()));
     child.stdin.on("error", () => {});
     child.stdin.end(JSON.stringify({ session_id: session.id, cwd: session.folder, ...fields }));
-  });
+  }).catch(() => "");
 
 // An error in a plugin would end the turn.
 const safely =

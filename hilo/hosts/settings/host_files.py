@@ -151,18 +151,29 @@ class OwnFile:
 
     file: Path
     text: str
+    # Words that every version of ours holds, for a name that the owner may have given to a file of their own.
+    mark: str = ""
 
     def is_connected(self) -> bool:
-        return self.file.is_file()
+        return self.file.is_file() and not self._is_theirs()
 
     def is_current(self) -> bool:
         return text_of(self.file) == self.text
 
     def connecting(self) -> Edit:
+        if self._is_theirs():
+            raise HiloError(
+                f"Hilo needs the name {self.file}, and did not write the file that is there.",
+                "Nothing was changed. Rename or delete that file, and run this again.",
+            )
         return Edit(self.file, text_of(self.file), self.text)
 
     def disconnecting(self, home: Home) -> Edit:
-        return Edit(self.file, text_of(self.file), None)
+        return Edit(self.file, None if self._is_theirs() else text_of(self.file), None)
+
+    def _is_theirs(self) -> bool:
+        text = plain(text_of(self.file) or "")
+        return bool(text.strip()) and self.mark not in text
 
 
 HostFile = SettingsFile | OwnFile
