@@ -18,9 +18,10 @@ from hilo.home.database import Database
 from hilo.host_registry import HOSTS
 from hilo.memory.agent import Agent
 from hilo.memory.purged import MARK, Purged
+from hilo.text.patterns import regex
 from hilo.text.private import without_private
 
-_PURGED_PART = re.compile(rf"{re.escape(MARK)} *|#{{2,}}")
+_PURGED_PART = regex(rf"{re.escape(MARK)} *|#{{2,}}")
 
 
 class ChangedWordsError(Exception):

@@ -2,12 +2,11 @@
 
 import os
 from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 
-@dataclass(frozen=True)
-class Place:
+class Place(NamedTuple):
     workspace: str
     # The folder as written, with links resolved, and at the same spot in a worktree's main checkout.
     spellings: frozenset[Path]

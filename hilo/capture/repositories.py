@@ -9,8 +9,9 @@ from hilo.capture.places import Place, git_folder, is_folder
 from hilo.capture.storable import storable
 from hilo.memory.projects import folders, remotes
 from hilo.memory.projects.sighting import GIT, PLAIN, Sighting
+from hilo.text.patterns import regex
 
-_REMOTE_URL = re.compile(
+_REMOTE_URL = regex(
     r"""^\s*\[remote\s+"([^"\n]*)"\]        # the section, with the remote's name
         (?:[^\n]*\n(?![ \t]*\[))*?          # lines that start no other section
         [ \t]*url[ \t]*=[ \t]*(?:"([^"\n]*)"|([^\n]*?)(?:[ \t][;\#].*)?$)""",

@@ -1,12 +1,12 @@
 """How far back a source reaches."""
 
-import re
 from datetime import UTC, datetime, timedelta, tzinfo
 
 from hilo import clock
 from hilo.errors import UsageError
+from hilo.text.patterns import regex
 
-_AGE = re.compile(r"(\d{1,5}) ?(h|hours?|d|days?|w|weeks?)( ago)?")
+_AGE = regex(r"(\d{1,5}) ?(h|hours?|d|days?|w|weeks?)( ago)?")
 _HOURS = {"h": 1, "d": 24, "w": 24 * 7}
 
 

@@ -17,6 +17,7 @@ from contextlib import suppress
 
 from hilo.cli import by_daemon, here, parser
 from hilo.cli.commands import EVERYDAY
+from hilo.text import patterns
 
 # What `search`, `status` and `read` import as they run.
 _LOADED = (
@@ -39,6 +40,7 @@ def load() -> None:
     for module in _LOADED:
         importlib.import_module(module)
     parser.prepare({it.split()[0] for it in EVERYDAY})
+    patterns.compile_all()
 
 
 def main() -> None:

@@ -2,7 +2,9 @@
 
 import re
 
-_CITATION = re.compile(r"\s*message:(\d{1,18})(?:\s|$)", re.IGNORECASE | re.ASCII)
+from hilo.text.patterns import regex
+
+_CITATION = regex(r"\s*message:(\d{1,18})(?:\s|$)", re.IGNORECASE | re.ASCII)
 
 
 def cite(seq: int) -> str:

@@ -1,6 +1,6 @@
 """The conversation index as arrays, with an entry for each passage, in the order of the messages' numbers."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,8 +14,7 @@ _ENTRY = np.dtype(list(zip(Entry._fields, ENTRY_FORMAT, strict=True)))
 _KIN_LETTERS = 5
 
 
-@dataclass(frozen=True)
-class Vectors:
+class Vectors(NamedTuple):
     """One block's vectors. Passages with the same text share a row."""
 
     version: int

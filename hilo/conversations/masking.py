@@ -1,6 +1,5 @@
 """Hiding forgotten facts in conversations, where an agent has usually said them back in words of its own."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
@@ -10,11 +9,12 @@ from typing import NamedTuple
 from hilo.capture.messages import Message
 from hilo.memory.forgotten import Forgotten
 from hilo.memory.phrases import merged, names_a_fact
+from hilo.text.patterns import regex
 from hilo.text.sentences import Span, sentence_spans
 from hilo.text.terms import content_words
 
 # What tells a fact from another of the same shape: a word with a digit or an inner mark, or a capital in mid-sentence.
-_PARTICULAR = re.compile(r"\S*\d\S*|\S+[_@/.]\w\S*|(?<=\s)[^\W\d_a-z]\S+")
+_PARTICULAR = regex(r"\S*\d\S*|\S+[_@/.]\w\S*|(?<=\s)[^\W\d_a-z]\S+")
 _SHARE_WITH_PARTICULARS, _SHARE_WITHOUT = 0.5, 0.75
 
 

@@ -1,15 +1,15 @@
 """Cutting a message into passages: the pieces that are ranked, embedded and shown."""
 
 import hashlib
-import re
 from collections.abc import Iterator
 
+from hilo.text.patterns import regex
 from hilo.text.sentences import Span, sentence_ends
 
 MOST_CHARS = 320
 # A paragraph shorter than this is a heading or a lead-in, and stays with what follows.
 LEAST_CHARS = 120
-_LINE = re.compile(r"\S(?:[^\n]*\S)?")
+_LINE = regex(r"\S(?:[^\n]*\S)?")
 
 
 def spans(text: str) -> list[Span]:

@@ -3,9 +3,9 @@
 import math
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass
 from datetime import datetime
 from functools import reduce
+from typing import NamedTuple
 
 import numpy as np
 
@@ -56,8 +56,7 @@ def search(
     return reading.read(view, _CATCH_UP_SECONDS, asked.answer) or Excerpts()
 
 
-@dataclass(frozen=True)
-class _Search:
+class _Search(NamedTuple):
     view: View
     text: str
     query: Query

@@ -11,7 +11,6 @@ from array import array
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
-from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
@@ -62,8 +61,7 @@ _PACKED = struct.Struct(f"={ENTRY_FORMAT}")
 _TIME = struct.Struct("=16xI12x")  # an entry's `at` alone
 
 
-@dataclass(frozen=True)
-class Block:
+class Block(NamedTuple):
     stamp: int | None
     through: int
     version: int

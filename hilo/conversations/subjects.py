@@ -7,6 +7,7 @@ from textwrap import shorten
 from hilo.capture.messages import Message
 from hilo.capture.steps.step import Step
 from hilo.memory.phrases import MARK
+from hilo.text.patterns import regex
 from hilo.text.sentences import typed_sentences
 from hilo.text.terms import content_words
 
@@ -16,12 +17,10 @@ _OPENINGS_TRIED = 6
 _FEWEST_WORDS = 2
 # A sentence this short often only leads up to the request.
 _SHORT_CHARS = 70
-_PLAN = re.compile(r"(?:Plan, approved by the owner|Implement the following plan):\s*")
-_TITLE = re.compile(r"^#{1,3} +(?:Plan: *)?(.+)", re.MULTILINE)
-_PASTED = re.compile(
-    r"```.*?(?:```|\Z)|<([a-z][\w-]*)[^<>]*>.*?</\1>|^>[^\n]*|\[Image[^\]\n]*\]", re.DOTALL | re.MULTILINE
-)
-_POLITE = re.compile(
+_PLAN = regex(r"(?:Plan, approved by the owner|Implement the following plan):\s*")
+_TITLE = regex(r"^#{1,3} +(?:Plan: *)?(.+)", re.MULTILINE)
+_PASTED = regex(r"```.*?(?:```|\Z)|<([a-z][\w-]*)[^<>]*>.*?</\1>|^>[^\n]*|\[Image[^\]\n]*\]", re.DOTALL | re.MULTILINE)
+_POLITE = regex(
     r"^(?:(?:hi|hey|hello|ok|okay|so|now|please|(?:can|could|would) you|(?:good )?morning(?! ))(?:[ ,!.]+|$))+",
     re.IGNORECASE,
 )

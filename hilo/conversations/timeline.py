@@ -1,6 +1,5 @@
 """The timeline: each conversation's time, project and subject."""
 
-import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -12,8 +11,9 @@ from hilo.conversations.citations import cite
 from hilo.conversations.record import Record
 from hilo.conversations.subjects import commits_of, subject_of
 from hilo.conversations.window import Window
+from hilo.text.patterns import regex
 
-_RANDOM_ID = re.compile(r"[0-9a-f]{8}-[0-9a-f-]{27}")
+_RANDOM_ID = regex(r"[0-9a-f]{8}-[0-9a-f-]{27}")
 _SHORT_ID_CHARS = 8
 
 

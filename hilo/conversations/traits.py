@@ -4,6 +4,7 @@ import re
 from enum import IntFlag
 
 from hilo.capture.steps.step import Step
+from hilo.text.patterns import regex
 
 
 class Trait(IntFlag):
@@ -17,29 +18,29 @@ class Trait(IntFlag):
     SPECIFIC = 128  # it names code, an address or a version
 
 
-_ANNOUNCEMENT = re.compile(
+_ANNOUNCEMENT = regex(
     r"(?:^|(?<=[.!:] )|(?<=— ))(?:(?:Now|Next|First|Then|OK|Good|Great|Perfect)[,!.]? )?"
     r"(?:[Ll]et me|[Ll]et's|I need to (?:check|see|look|read)|I'll (?:check|look|read|start))"
     r"\b[^\n]{,200}?(?:[.:](?= )|$)",
     re.MULTILINE,
 )
 _ANNOUNCING = ("et me", "et's", "I need to", "I'll")  # a quick look that spares most passages the pattern
-_LOOKS = re.compile(r"\b(?:check|look|see|read|verify|find|understand)\b")
-_LEADS_IN = re.compile(r"(?:Now|Next|First)\b[^\n]*:\s*")
-_EXPLANATION = re.compile(
+_LOOKS = regex(r"\b(?:check|look|see|read|verify|find|understand)\b")
+_LEADS_IN = regex(r"(?:Now|Next|First)\b[^\n]*:\s*")
+_EXPLANATION = regex(
     r"\b(?:because|caused?|causing|the (?:\w+ )?(?:issue|problem|reason|bug|culprit|solution)s? (?:is|was|were)"
     r"|fix(?:e[sd])?"
     r"|turn(?:s|ed) out|instead|rather than|so that|workaround|decided|never|always|prefer|since|this means)\b"
 )
-_GOES_ON = re.compile(
+_GOES_ON = regex(
     r"(?:y(?:es|eah|ep)?|no(?:pe)?|ok(?:ay)?|sure|but|so|that|it|why|actually|instead|go ahead|do (?:it|that))\b",
     re.IGNORECASE,
 )
-_PERSISTENCE = re.compile(
+_PERSISTENCE = regex(
     r"\b(?:still|same (?:error|issue|problem)|(?:did|does)(?:n['’]?t| not) (?:work|help|fix))\b", re.IGNORECASE
 )
-_SPECIFICS = re.compile(r"`[^`\n]+`|://|\.(?<=\d\.)\d")
-_PLAIN_WORD = re.compile(r"(?<!\S)[*(\"]*[^\W\d_]+(?:['’-][^\W\d_]+)*[*)\".,:;!?]*(?!\S)|`[^`\n]{1,80}`")
+_SPECIFICS = regex(r"`[^`\n]+`|://|\.(?<=\d\.)\d")
+_PLAIN_WORD = regex(r"(?<!\S)[*(\"]*[^\W\d_]+(?:['’-][^\W\d_]+)*[*)\".,:;!?]*(?!\S)|`[^`\n]{1,80}`")
 _LEAST_SAID = 50  # characters beside an announcement
 
 

@@ -1,8 +1,7 @@
 """The stretch of time that `since` and `until` enclose."""
 
-from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta, tzinfo
-from typing import Self
+from typing import NamedTuple, Self
 
 from hilo import clock
 from hilo.capture.since import parse_since
@@ -12,8 +11,7 @@ from hilo.search.periods import periods
 _MAX_CHARS = 100
 
 
-@dataclass(frozen=True)
-class Window:
+class Window(NamedTuple):
     """Both ends are in the agent's timezone, and None is no limit. `until` is the first moment that is left out."""
 
     since: datetime | None = None

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from hilo.errors import HiloError
 from hilo.home.layout import AGENT_NAME, Home
@@ -37,8 +38,7 @@ class UserSettings(Settings):
     host_ids: tuple[str, ...] = setting((), "what hosts call this person, besides the folder's name", _one_or_more)
 
 
-@dataclass(frozen=True)
-class Share:
+class Share(NamedTuple):
     root: Path
     settings: WorkspaceSettings | UserSettings
 
@@ -56,8 +56,7 @@ class Share:
         return self.settings.projects if isinstance(self.settings, WorkspaceSettings) else self.settings.host_ids
 
 
-@dataclass(frozen=True)
-class Shares:
+class Shares(NamedTuple):
     workspaces: list[Share]
     users: list[Share]
     # Why settings files do not load. No agent can use such a share until its file is mended.

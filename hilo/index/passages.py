@@ -13,19 +13,20 @@ from hilo.memory.projects.labels import without_project_name
 from hilo.memory.tree import PROFILE
 from hilo.text import conflicts, dates, front_matter
 from hilo.text.markdown import Block, blocks, outline
+from hilo.text.patterns import regex
 from hilo.text.sentences import sentence_ends
 
 MAX_CHARS = 900  # only a long sentence, or a text without any, comes near this
 _USUAL_CHARS, _LEAST_CHARS = 450, 60
 _WHOLE_ITEM_CHARS = 300  # a list item with sub-items
 _MAX_HEADING_CHARS = 120
-_MARKER = re.compile(r"[ \t>]*(?:(?:[-*+]|\d{1,9}[.)])[ \t]+(?:\[[ xX]\] )?)?")
-_COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
-_LINK = re.compile(r"\[([^\[\]]*)\]\([^()]*\)")
-_POINTER = re.compile(r"\[\[|\]\((?!\w+://)|^[`*]*[\w/-]+\.md\b")
-_HASHES = re.compile(r"^#+ ?| #+$")
-_LETTER = re.compile(r"[^\W_]")
-_PARAGRAPH_END = re.compile(r"\n\s*\n")
+_MARKER = regex(r"[ \t>]*(?:(?:[-*+]|\d{1,9}[.)])[ \t]+(?:\[[ xX]\] )?)?")
+_COMMENT = regex(r"<!--.*?(?:-->|\Z)", re.DOTALL)
+_LINK = regex(r"\[([^\[\]]*)\]\([^()]*\)")
+_POINTER = regex(r"\[\[|\]\((?!\w+://)|^[`*]*[\w/-]+\.md\b")
+_HASHES = regex(r"^#+ ?| #+$")
+_LETTER = regex(r"[^\W_]")
+_PARAGRAPH_END = regex(r"\n\s*\n")
 
 
 class Passage(NamedTuple):

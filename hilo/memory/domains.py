@@ -6,12 +6,13 @@ from collections.abc import Mapping
 
 from hilo.text import lines
 from hilo.text.front_matter import FRONT_MATTER, fields_and_body
+from hilo.text.patterns import regex
 
 INDEX_PAGE = "INDEX.md"
 # The field, with any indented lines that continue its value.
-_DESCRIPTION = re.compile(r"""^["']?description["']?[ \t]*:(.*\n(?:(?:\r?\n)*[ \t]+\S.*\n)*)""", re.M | re.I)
-_BLOCK_MARK = re.compile(r"[>|][+\d-]{0,2}[ \t]*\r?\n")
-_PLAIN_YAML = re.compile(r"[^\W\d][\w,.;()/'-]*(?: [\w,.;()/'-]+)+")
+_DESCRIPTION = regex(r"""^["']?description["']?[ \t]*:(.*\n(?:(?:\r?\n)*[ \t]+\S.*\n)*)""", re.M | re.I)
+_BLOCK_MARK = regex(r"[>|][+\d-]{0,2}[ \t]*\r?\n")
+_PLAIN_YAML = regex(r"[^\W\d][\w,.;()/'-]*(?: [\w,.;()/'-]+)+")
 
 
 def domains_of(notes: Mapping[str, str]) -> dict[str, str]:

@@ -9,7 +9,6 @@ from typing import Self
 from hilo.home.database import Database
 from hilo.memory.history import trails
 from hilo.memory.phrases import MARK, Matcher, Phrase
-from hilo.memory.purged import Purged
 from hilo.text.sentences import Span
 
 
@@ -122,6 +121,8 @@ class Forgotten:
 
 def cleared_handover(db: Database, tree_ids: Sequence[str], text: str) -> str:
     """A new handover without forgotten sentences or purged text."""
+    from hilo.memory.purged import Purged
+
     return Forgotten.load(db, *tree_ids).cut(Purged.load(db).scrub(text))
 
 

@@ -2,7 +2,6 @@
 
 import os
 import posixpath
-import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import NamedTuple
 from urllib.parse import quote
@@ -11,8 +10,9 @@ from hilo.memory.links import Resolver
 from hilo.memory.paths import is_markdown
 from hilo.memory.tree import Tree
 from hilo.text.link_syntax import ELSEWHERE, Link, links_in
+from hilo.text.patterns import regex
 
-_NEEDS_ENCODING = re.compile(r"""[\s()<>#%?&"'|\[\]`]""")
+_NEEDS_ENCODING = regex(r"""[\s()<>#%?&"'|\[\]`]""")
 
 
 class Mend(NamedTuple):

@@ -1,13 +1,13 @@
 """Finding the same words in other text, and cutting out or masking the sentences that hold them."""
 
-import re
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
 from itertools import takewhile
+from typing import NamedTuple
 
 from hilo.text import lines, units
+from hilo.text.patterns import regex
 from hilo.text.sentences import SEMICOLONS, Span, sentence_spans
 from hilo.text.terms import content_words
 from hilo.text.units import Key, key
@@ -15,19 +15,16 @@ from hilo.text.units import Key, key
 MARK = "[forgotten]"
 
 _DATE = r"\d{4}-\d\d-\d\d"
-_LEAD = re.compile(
-    rf"\s*(?:(?:[-*+>]|\d{{1,9}}[.)]|#{{1,6}})\s+)*(?:\[[ xX]\]\s+)?(?:[*(\[]*{_DATE}[*)\]:：\s–—-]*[\s：])?"
-)
-_DATE_AT_END = re.compile(rf"[(\[]{_DATE}[)\]]\W*$")
-_OPENS_BLOCK = re.compile(r"\s*(?:[-*+]|\d{1,9}[.)])\s")
-_NEW_ITEM = re.compile(r"\n[ \t]*(?:[-*+#]+\s|\r?\n)")
-_HEADING = re.compile(r" {0,3}(#{1,6})\s")
-_STANDS_ALONE = re.compile(r"\s*(?:$|#{1,6}\s|\||```|~~~|---)")
+_LEAD = regex(rf"\s*(?:(?:[-*+>]|\d{{1,9}}[.)]|#{{1,6}})\s+)*(?:\[[ xX]\]\s+)?(?:[*(\[]*{_DATE}[*)\]:：\s–—-]*[\s：])?")
+_DATE_AT_END = regex(rf"[(\[]{_DATE}[)\]]\W*$")
+_OPENS_BLOCK = regex(r"\s*(?:[-*+]|\d{1,9}[.)])\s")
+_NEW_ITEM = regex(r"\n[ \t]*(?:[-*+#]+\s|\r?\n)")
+_HEADING = regex(r" {0,3}(#{1,6})\s")
+_STANDS_ALONE = regex(r"\s*(?:$|#{1,6}\s|\||```|~~~|---)")
 _FEW_WORDS = 2
 
 
-@dataclass(frozen=True)
-class Phrase:
+class Phrase(NamedTuple):
     """Forgotten words. Those too few to name a fact apply only to one note (`path`) or one `message`."""
 
     text: str

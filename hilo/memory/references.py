@@ -13,11 +13,12 @@ from hilo.memory import memories, paths, revisions, scopes
 from hilo.memory.history import forgettings, heirs, origins
 from hilo.memory.tree import Tree
 from hilo.memory.view import View
+from hilo.text.patterns import regex
 
 if TYPE_CHECKING:
     from hilo.memory.notes_folders.tree import NotesFolder
 
-_PLACE = re.compile(r"(.+):(\d{1,9})(?:-(\d{1,9}))?", re.DOTALL)
+_PLACE = regex(r"(.+):(\d{1,9})(?:-(\d{1,9}))?", re.DOTALL)
 
 
 @dataclass(frozen=True)

@@ -18,9 +18,10 @@ from hilo.memory.tree import CONTENTS_PAGE, Tree
 from hilo.memory.view import View
 from hilo.text import lines
 from hilo.text.lines import plain
+from hilo.text.patterns import regex
 from hilo.text.revert import revert, take_back
 
-_MASK = re.compile(r"\[redacted [^\]]+\]")
+_MASK = regex(r"\[redacted [^\]]+\]")
 
 
 @dataclass(frozen=True)

@@ -15,7 +15,7 @@ from hilo.home.files import sync, write_atomically
 from hilo.home.layout import Home
 from hilo.home.settings import node_settings
 from hilo.memory.changes import Change, Draft
-from hilo.memory.history import ledger, versions
+from hilo.memory.history import catalog, ledger, versions
 from hilo.memory.history.ledger import kept_text
 from hilo.memory.paths import UnsafePathError
 from hilo.memory.purged import Purged
@@ -70,10 +70,10 @@ def current_notes(home: Home, db: Database, tree: Tree) -> dict[str, str]:
 
 def recover(home: Home, db: Database, tree_ids: Collection[str]) -> None:
     """Finish or take back any revision that a crash cut off in these trees. Readers call this first."""
-    for revision in ledger.unfinished(db, tree_ids):
+    for revision in catalog.unfinished(db, tree_ids):
         with _locked(home, {tree for tree, _ in versions.changed_notes(db, revision)}) as trees:
             # The revision's writer may have been alive, and have finished while we waited for the lock.
-            if revision in ledger.unfinished(db, trees):
+            if revision in catalog.unfinished(db, trees):
                 try:
                     _finish(db, trees, revision)
                 except ConflictError:
@@ -86,7 +86,7 @@ def writing(home: Home, db: Database, tree_ids: Collection[str]) -> Iterator[dic
     while True:
         recover(home, db, tree_ids)
         with _locked(home, tree_ids) as trees:
-            if not ledger.unfinished(db, tree_ids):
+            if not catalog.unfinished(db, tree_ids):
                 yield trees
                 return
 

@@ -1,6 +1,5 @@
 """The general sections, which come from files."""
 
-import re
 from dataclasses import replace
 from pathlib import Path
 
@@ -14,10 +13,11 @@ from hilo.recall.pages import shown_page
 from hilo.recall.sections import Fitted, Section, leading_lines
 from hilo.recall.surroundings import Surroundings
 from hilo.text import conflicts
+from hilo.text.patterns import regex
 
-_COMMENT = re.compile(r"<!--[^>]*-->")
+_COMMENT = regex(r"<!--[^>]*-->")
 # The profile's section has a title of its own.
-_TITLE = re.compile(r"\A(?:\s|<!--[^>]*-->)*(?:# .*|.+\n=+[ \t]*)\n(?:[ \t]*\n)*")
+_TITLE = regex(r"\A(?:\s|<!--[^>]*-->)*(?:# .*|.+\n=+[ \t]*)\n(?:[ \t]*\n)*")
 
 
 def identity(agent: Agent, harness: str | None) -> Section | None:

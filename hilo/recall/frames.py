@@ -2,8 +2,10 @@
 
 import re
 
-_TAG_OPENING = re.compile(r"<(?=/?[A-Za-z])")
-_OUR_TAG = re.compile(r"<(?=/?hilo-memory)", re.IGNORECASE)
+from hilo.text.patterns import regex
+
+_TAG_OPENING = regex(r"<(?=/?[A-Za-z])")
+_OUR_TAG = regex(r"<(?=/?hilo-memory)", re.IGNORECASE)
 
 
 def as_data(remembered: str) -> str:

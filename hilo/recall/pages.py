@@ -15,10 +15,11 @@ from hilo.memory.tree import Tree
 from hilo.recall.surroundings import Surroundings
 from hilo.text import conflicts
 from hilo.text.lines import plain
+from hilo.text.patterns import regex
 
-_HEADING = re.compile(r"(#{1,6})\s")
-_OPENS_ENTRY = re.compile(r"\s*(?:[-*+]\s|\d+[.)]\s|\||#|\[|<|={7})")
-_WRITTEN_PATH = re.compile(r"(?<![\w/.-])(?:memory/)?projects/([\w.-]+)/", re.IGNORECASE)
+_HEADING = regex(r"(#{1,6})\s")
+_OPENS_ENTRY = regex(r"\s*(?:[-*+]\s|\d+[.)]\s|\||#|\[|<|={7})")
+_WRITTEN_PATH = regex(r"(?<![\w/.-])(?:memory/)?projects/([\w.-]+)/", re.IGNORECASE)
 _FRONT_MATTER_CHARS = 4_000
 
 

@@ -3,28 +3,29 @@
 import re
 
 from hilo.recall.frames import one_line
+from hilo.text.patterns import regex
 from hilo.text.sentences import typed_sentences
 
 _READ_CHARS, _CODE_CHARS = 6_000, 90
-_CODE_BLOCK = re.compile(r"^[ \t]*(```|~~~)[^\n]*(.*?)(?:^[ \t]*\1|\Z)", re.MULTILINE | re.DOTALL)
-_NO_PROSE = re.compile(r"\||[-=*_─]{3,}$")
-_BULLET = re.compile(r"(?:[-*+>]|\d+[.)]) +")
-_HEADING = re.compile(r"#+ +")
-_ANNOUNCEMENT = re.compile(
+_CODE_BLOCK = regex(r"^[ \t]*(```|~~~)[^\n]*(.*?)(?:^[ \t]*\1|\Z)", re.MULTILINE | re.DOTALL)
+_NO_PROSE = regex(r"\||[-=*_─]{3,}$")
+_BULLET = regex(r"(?:[-*+>]|\d+[.)]) +")
+_HEADING = regex(r"#+ +")
+_ANNOUNCEMENT = regex(
     r"(?i)(?:(?:now|next|first|ok|okay),? )?(?:let me(?! know)|let's|i'll|i will|i'm going to|i need to)\b|now\b.*:$"
 )
-_FILLER = re.compile(
+_FILLER = regex(
     r"(?i)(?:done|all (?:done|set)|perfect|great|excellent|good|sure|ok|okay|you're (?:\w+ )?right)\W*$"
     r"|here(?:'s| is| are) (?:a |the )?(?:summary|what)\b"
 )
 # A short report that the checks pass opens many a reply, and says nothing of the work.
-_ALL_WELL = re.compile(
+_ALL_WELL = regex(
     r"(?i)(?=[^,:;—]{0,50}$)(?:.*\b(?:build|typecheck|test|lint|package|task|check)\w* )?(?:are |is |all )?"
     r"(?:pass(?:e[sd])?|clean(?:ly)?|green|complete|(?:built )?successful(?:ly)?|succeed(?:s|ed)"
     r"|looks good|makes sense)\W*$"
 )
-_BOLD = re.compile(r"(?<![\w/*])\*\*(?![\s/])(.+?)\*\*")
-_COURTESY = re.compile(r"(?i)\b(?:anything else|any (?:other )?questions|how can i help|what would you like)")
+_BOLD = regex(r"(?<![\w/*])\*\*(?![\s/])(.+?)\*\*")
+_COURTESY = regex(r"(?i)\b(?:anything else|any (?:other )?questions|how can i help|what would you like)")
 
 
 def opening(text: str, room: int) -> str:

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import dataclass
 from datetime import datetime
+from typing import NamedTuple
 
 from hilo import clock
 from hilo.errors import HiloError
@@ -23,8 +23,7 @@ _RECORD = (
 )
 
 
-@dataclass(frozen=True)
-class Use:
+class Use(NamedTuple):
     label: str
     shown: int
     reads: int

@@ -1,6 +1,5 @@
 """One conversation in a few lines: what was asked, concluded, changed and left open. It quotes, and never rewords."""
 
-import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -10,10 +9,11 @@ from hilo.capture.messages import Message
 from hilo.capture.steps.step import APPROVED_PLAN, Step
 from hilo.recall import quotes
 from hilo.recall.frames import one_line
+from hilo.text.patterns import regex
 from hilo.text.terms import is_function_word
 
 _ASK_CHARS, _CONCLUSION_CHARS, _OPEN_CHARS, _COMMIT_CHARS = 170, 280, 200, 80
-_WORD = re.compile(r"[^\W\d_]+(?:'\w+)?")
+_WORD = regex(r"[^\W\d_]+(?:'\w+)?")
 # A prompt with little but these words steers the work at hand, and does not say what that work is.
 _STEERING_WORDS = """
 again ahead branch broken change changes checkout commit continue cool create done fine fix git go good great hello hi
@@ -21,9 +21,9 @@ let's lets looks main make merge next nice now ok okay open perfect please pr pr
 thank thanks try work working works yeah yep yes
 """
 _STEERING = frozenset(_STEERING_WORDS.split())
-_COMMITTED = re.compile(r"\[[^\]]+ ([0-9a-f]{7})[0-9a-f]*\] (.+)")
-_PULL_REQUEST = re.compile(r"https?://\S+/(?:pull|pull-requests|merge_requests)/\d+$")
-_UNFINISHED = re.compile(
+_COMMITTED = regex(r"\[[^\]]+ ([0-9a-f]{7})[0-9a-f]*\] (.+)")
+_PULL_REQUEST = regex(r"https?://\S+/(?:pull|pull-requests|merge_requests)/\d+$")
+_UNFINISHED = regex(
     r"(?i)\b(?:still (?:needs?|to do|fail\w*|open|missing|broken)|not (?:yet|done)|(?:have|has)n't \w+ .{0,40}yet"
     r"|remains? (?:to|open)|left to do|next steps?\b|to-?do:|remaining:|you(?:'ll| will)? (?:still )?need to)"
 )

@@ -18,10 +18,11 @@ from hilo.search.segment import Floats
 from hilo.text.front_matter import fields_and_body
 from hilo.text.lines import plain
 from hilo.text.link_syntax import links_in, rewritten
+from hilo.text.patterns import regex
 from hilo.text.terms import content_words
 
-_TELLING_FIELD = re.compile(r"^(?:title|name|description|summary|tags|topics?|category):(.*)", re.I | re.M)
-_GENERATED_NAME = re.compile(r"m-[0-9a-f]{8,}")
+_TELLING_FIELD = regex(r"^(?:title|name|description|summary|tags|topics?|category):(.*)", re.I | re.M)
+_GENERATED_NAME = regex(r"m-[0-9a-f]{8,}")
 _READ_CHARS, _WINDOW_CHARS = 4_000, 1_000
 _SHORT_NOTE_WORDS = 20  # in a longer note, one shared word says less
 _WORD_WEIGHT, _MOST_WORDS = 0.08, 2

@@ -1,7 +1,7 @@
 """What the words and dates of a query say about each passage."""
 
 import math
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,8 +20,7 @@ _KNOWN_SHARE, _RARE_IN = 2 / 3, 25  # of a query's terms, which some passage hol
 _DAYS_BEFORE, _DAYS_AFTER = 3, 10  # things are written down a little before they happen, or some days after
 
 
-@dataclass(frozen=True)
-class Evidence:
+class Evidence(NamedTuple):
     """Arrays with an entry for each passage. Scores run from 0 to about 1, whatever the size of the tree."""
 
     own: Floats  # BM25, as a share of the best passage's

@@ -8,11 +8,12 @@ from datetime import date
 from hilo.memory.projects.catalog import Project, Projects
 from hilo.memory.projects.mentions import mentioned, named_in
 from hilo.memory.scopes import Scope
+from hilo.text.patterns import regex
 from hilo.text.terms import content_words
 
 _PREFERRED, _ASKED_ABOUT = 1.15, 1.5
 _KIND = r"(?:repo|repos|repository|repositories|projects?|code ?bases?)"
-_OTHER_PROJECT = re.compile(
+_OTHER_PROJECT = regex(
     rf"\b(?:(?:in|from|for|on) )?(?:(?:the|that|a|my|our|some|any) )?(?:other|another|different|previous) {_KIND}\b",
     re.IGNORECASE,
 )

@@ -3,8 +3,8 @@
 import calendar
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
 from datetime import date, timedelta
+from typing import NamedTuple
 
 from hilo.text import dates
 from hilo.text.dates import DAY, FULL_DATE, MONTH
@@ -22,8 +22,7 @@ _HINT = rf"\d|day|last|past|this|ago|night|\b(?:{'|'.join(dates.MONTHS)})"
 Span = tuple[date, date]
 
 
-@dataclass(frozen=True)
-class Period:
+class Period(NamedTuple):
     written: str
     spans: tuple[Span, ...]  # several if the year is left open
 

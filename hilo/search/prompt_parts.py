@@ -1,14 +1,15 @@
 """Telling apart the parts of a prompt: what it asks, how it wants the answer, and what was pasted into it."""
 
 import re
-from dataclasses import dataclass
+from typing import NamedTuple
 
+from hilo.text.patterns import regex
 from hilo.text.sentences import typed_sentences
 from hilo.text.terms import is_function_word
 from hilo.text.tokens import words
 
 # A sentence is about answer style only if it opens as an order and every word of it is on this list.
-_ORDER = re.compile(
+_ORDER = regex(
     r"\W*(?:(?:please|and|also|just|only|always|then),? )*"
     r"(?:use|answer|respond|reply|cite|quote|be|keep|do not|don['’]t|never|no|avoid|rely|base|say|if|give|include"
     r"|return|output|format|write|stick|limit|make|provide)\b",
@@ -27,13 +28,12 @@ _STYLE_WORDS = """
     write
 """
 _STYLE = frozenset(_STYLE_WORDS.split())
-_FENCED = re.compile(r"^[ \t]*(```|~~~).*?(?:^[ \t]*\1|\Z)", re.MULTILINE | re.DOTALL)
-_LOG_LINE = re.compile(r"\d\d:\d\d:\d\d|\b(?:TRACE|DEBUG|INFO|WARN(?:ING)?|ERROR|FATAL)\b|^\s+(?:at |File \")|\w=\S")
+_FENCED = regex(r"^[ \t]*(```|~~~).*?(?:^[ \t]*\1|\Z)", re.MULTILINE | re.DOTALL)
+_LOG_LINE = regex(r"\d\d:\d\d:\d\d|\b(?:TRACE|DEBUG|INFO|WARN(?:ING)?|ERROR|FATAL)\b|^\s+(?:at |File \")|\w=\S")
 _PASTE_LINES = 3
 
 
-@dataclass(frozen=True)
-class Wording:
+class Wording(NamedTuple):
     sentences: list[str]
     pasted: str
 

@@ -8,12 +8,13 @@ from datetime import date
 
 from hilo.search.periods import Period, periods
 from hilo.search.prompt_parts import wording
+from hilo.text.patterns import regex
 from hilo.text.terms import is_function_word
 from hilo.text.tokens import is_unspaced, stem, word_parts, words
 
-_QUOTED = re.compile(r"[\"“„«「`]([^\"“”„«»「」`\n]{1,500})[\"”“»」`]|(?<!\w)['‘](\w[^'‘’\n]{,100})['’](?!\w)")
-_JOINED = re.compile(r"(?<![A-Za-z0-9])[A-Za-z0-9]+(?:[-_./:@\\]+[A-Za-z0-9]+)+")
-_LATIN = re.compile(r"(?<![\w./-])(?:e\.g|i\.e)\.(?!\w)", re.IGNORECASE)
+_QUOTED = regex(r"[\"“„«「`]([^\"“”„«»「」`\n]{1,500})[\"”“»」`]|(?<!\w)['‘](\w[^'‘’\n]{,100})['’](?!\w)")
+_JOINED = regex(r"(?<![A-Za-z0-9])[A-Za-z0-9]+(?:[-_./:@\\]+[A-Za-z0-9]+)+")
+_LATIN = regex(r"(?<![\w./-])(?:e\.g|i\.e)\.(?!\w)", re.IGNORECASE)
 _SHORT_QUERY = 2  # words; a query this short keeps its function words if it needs them
 _MAX_TERMS = 128
 _MAX_PHRASE = 24

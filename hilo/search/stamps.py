@@ -1,6 +1,5 @@
 """Stamping hits and excerpts with who their lines come from. A busy database is not waited for."""
 
-import re
 import sqlite3
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
@@ -12,19 +11,19 @@ from typing import Any, TypeVar
 from hilo.errors import HiloError
 from hilo.home import database
 from hilo.home.database import Database
-from hilo.memory import revisions
-from hilo.memory.history import catalog, ledger, origins, versions
+from hilo.memory.history import catalog, origins
 from hilo.memory.history.origins import HAND, SOURCES, UNKNOWN
 from hilo.memory.projects.catalog import Projects
 from hilo.memory.tree import change_mark
 from hilo.memory.view import View
 from hilo.search.results import Hit
 from hilo.text.lines import plain
+from hilo.text.patterns import regex
 
 # The database keeps readers out while a commit reaches the disk. Whatever takes longer is not waited for.
 _COMMIT_SECONDS = 0.2
 _LISTED_REVISIONS = 5
-_NO_STATEMENT = re.compile(r"\W*$|\s*#{1,6}\s")
+_NO_STATEMENT = regex(r"\W*$|\s*#{1,6}\s")
 
 Answer = TypeVar("Answer")
 
@@ -106,6 +105,8 @@ class Stamper:
             return ()
 
     def _agrees(self, db: Database, path: str, revision: int) -> bool:
+        from hilo.memory.history import ledger, versions
+
         recorded = versions.text_after(db, revision, self._tree.id, path)
         return recorded is not None and recorded == ledger.kept_text(self._tree, path)
 
@@ -134,10 +135,12 @@ def reading(view: View) -> Iterator[Stamper]:
     with ExitStack() as stack:
         try:
             db = stack.enter_context(database.connect(view.home, wait=_COMMIT_SECONDS))
-            cut_off = ledger.unfinished(db, view.tree_ids)
+            cut_off = catalog.unfinished(db, view.tree_ids)
         except (HiloError, sqlite3.OperationalError):
             db, cut_off = None, []  # the notes are the truth, and need no database to be read
         if cut_off:
+            from hilo.memory import revisions
+
             with database.connect(view.home) as patient:
                 revisions.recover(view.home, patient, view.tree_ids)
         yield Stamper(db, view)

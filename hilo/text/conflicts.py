@@ -1,13 +1,14 @@
 """The marks that git and other merging tools leave in a text whose two versions they could not join."""
 
-import re
 from collections.abc import Iterator
+
+from hilo.text.patterns import regex
 
 IN_CONFLICT = "in conflict"
 WARNING = "[In conflict: a merge left two versions of the following. Neither is settled until the owner picks one.]"
 
-_MARKER = re.compile(r"([<|>])\1{6,}(?:\s.*)?|={7,}\s*")
-_FENCE = re.compile(r"\s*(?:```|~~~)")
+_MARKER = regex(r"([<|>])\1{6,}(?:\s.*)?|={7,}\s*")
+_FENCE = regex(r"\s*(?:```|~~~)")
 
 
 def spans(text: str) -> list[range]:

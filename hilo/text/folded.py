@@ -9,9 +9,11 @@ from bisect import bisect_left, bisect_right
 from itertools import accumulate
 from urllib.parse import unquote
 
+from hilo.text.patterns import regex
+
 _IGNORED = bytes(range(33)) + b"\x7f-_*`~\"'\\"
 _IGNORED_CATEGORIES = ("Mn", "Cf", "Cc", "Pd", "Pi", "Pf", "Zs", "Zl", "Zp")
-_ESCAPE = re.compile(
+_ESCAPE = regex(
     r"\\u[dD][89abAB][0-9a-fA-F]{2}\\u[0-9a-fA-F]{4}|\\u[0-9a-fA-F]{4}|\\[nrt/\\]|%[0-7][0-9A-Fa-f]"
     r"|%[C-Fc-f][0-9A-Fa-f](?:%[89ABab][0-9A-Fa-f]){1,3}"
 )

@@ -2,11 +2,13 @@
 
 import re
 
+from hilo.text.patterns import regex
+
 # Group 1 holds the fields.
-FRONT_MATTER = re.compile(r"(?:\ufeff|\ufeff?\s*^)---[ \t]*\r?\n(.*?)^(?:---|\.\.\.)[ \t]*(?:\r?\n|\Z)", re.M | re.S)
-_ONLY_FIELDS = re.compile(r"""[\w"'-][^\n:]*:.*\n(?:(?:[\w"'][^\n:]*:.*|[ \t#-].*|)\n)*|\{(?s:.*)\}\s*""")
+FRONT_MATTER = regex(r"(?:\ufeff|\ufeff?\s*^)---[ \t]*\r?\n(.*?)^(?:---|\.\.\.)[ \t]*(?:\r?\n|\Z)", re.M | re.S)
+_ONLY_FIELDS = regex(r"""[\w"'-][^\n:]*:.*\n(?:(?:[\w"'][^\n:]*:.*|[ \t#-].*|)\n)*|\{(?s:.*)\}\s*""")
 # A list in brackets, or the rest of the line and any list items under it. The key may be JSON's.
-_ALIASES = re.compile(r'(?:^|[{,]\s*(?="))"?alias(?:es)?"?[ \t]*:[ \t]*(\[[^\]]*\]|.*(?:\n\s*-.*)*)', re.I | re.M)
+_ALIASES = regex(r'(?:^|[{,]\s*(?="))"?alias(?:es)?"?[ \t]*:[ \t]*(\[[^\]]*\]|.*(?:\n\s*-.*)*)', re.I | re.M)
 
 
 def fields_and_body(text: str) -> tuple[str, str]:

@@ -6,11 +6,12 @@ from collections.abc import Iterator
 from typing import Any
 
 from hilo.text.line_matcher import LineMatcher
+from hilo.text.patterns import regex
 
 MAX_JUDGED_CHARS = 4_000
 _BOM = "\ufeff"
 # XML cannot hold these, and a terminal's colour codes mean nothing to a model.
-_UNPRINTABLE = re.compile(r"\x1b\[[0-9;]*m|[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+_UNPRINTABLE = regex(r"\x1b\[[0-9;]*m|[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
 def plain(text: str) -> str:

@@ -1,18 +1,19 @@
 """Where a text's links stand, to the byte, so that one can be rewritten and nothing else."""
 
-import html
 import re
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 from urllib.parse import unquote
 
-ELSEWHERE = re.compile(r"[A-Za-z][\w+.-]*:|[/~#]")
-_MAY_LINK = re.compile(r"\]\(|\]:|\[\[|(?i:href|src)=")
-_WIKI = re.compile(rb"(?<!\\)\[\[[ \t]*+([^\[\]|#\r\n]++)[^\[\]\r\n]*+\]\](?!\()")
-_DESTINATION = re.compile(rb"[ \t]*(?:\r?\n[ \t>]*)?(?:<((?:\\.|[^>\\])*)>|(\S*))")
-_LABEL = re.compile(rb"\s*\[(?:\\.|[^\]\\])*\]:", re.DOTALL)
-_ATTRIBUTE = re.compile(rb"""<!--.*?(?:-->|\Z)|\s(?:href|src)=(["'])([^"'<>\n]*)\1""", re.IGNORECASE | re.DOTALL)
+from hilo.text.patterns import regex
+
+ELSEWHERE = regex(r"[A-Za-z][\w+.-]*:|[/~#]")
+_MAY_LINK = regex(r"\]\(|\]:|\[\[|(?i:href|src)=")
+_WIKI = regex(rb"(?<!\\)\[\[[ \t]*+([^\[\]|#\r\n]++)[^\[\]\r\n]*+\]\](?!\()")
+_DESTINATION = regex(rb"[ \t]*(?:\r?\n[ \t>]*)?(?:<((?:\\.|[^>\\])*)>|(\S*))")
+_LABEL = regex(rb"\s*\[(?:\\.|[^\]\\])*\]:", re.DOTALL)
+_ATTRIBUTE = regex(rb"""<!--.*?(?:-->|\Z)|\s(?:href|src)=(["'])([^"'<>\n]*)\1""", re.IGNORECASE | re.DOTALL)
 _AFTER_PATH = r"#|\?\w+="
 _BOM = "\ufeff".encode()
 
@@ -67,6 +68,8 @@ def _links(encoded: bytes) -> Iterator[Link]:
         if kind in ("Code", "CodeBlock", "HtmlBlock", "InlineHtml"):
             verbatim.append((span["start"], span["end"]))
         if kind in ("HtmlBlock", "InlineHtml"):
+            import html
+
             for it in _ATTRIBUTE.finditer(encoded, span["start"], span["end"]):
                 yield from _relative(html.unescape(it[2].decode()), it[2], it.start(2)) if it[2] else ()
     for definition in pyromark.reference_definitions(text).values() if b"]:" in encoded else ():

@@ -3,17 +3,17 @@
 It goes by looks, as a reader does. To a markdown parser a bullet indented by one space is nobody's child.
 """
 
-import re
 from dataclasses import dataclass
 
 from hilo.text.front_matter import FRONT_MATTER
+from hilo.text.patterns import regex
 
-_HEADING = re.compile(r"#{1,6}(?=\s)")
-_UNDERLINE = re.compile(r"(?:={3,}|-{3,})\s*$")
-_ITEM = re.compile(r"\s*(?:[-*+]|\d{1,9}[.)])(?:\s|$)")
-_FENCE = re.compile(r"\s*(`{3,}(?!.*`)|~{3,})")
-_TABLE_RULE = re.compile(r"(?=.*\|)(?=.*-)[\s|:-]+$")
-_OTHER_BLOCK = re.compile(r"[>|]|<!--|[-*_]{3,}\s*$")
+_HEADING = regex(r"#{1,6}(?=\s)")
+_UNDERLINE = regex(r"(?:={3,}|-{3,})\s*$")
+_ITEM = regex(r"\s*(?:[-*+]|\d{1,9}[.)])(?:\s|$)")
+_FENCE = regex(r"\s*(`{3,}(?!.*`)|~{3,})")
+_TABLE_RULE = regex(r"(?=.*\|)(?=.*-)[\s|:-]+$")
+_OTHER_BLOCK = regex(r"[>|]|<!--|[-*_]{3,}\s*$")
 _FRONT_MATTER_DEPTH, _BELOW_HEADINGS = -8, 7
 
 

@@ -1,12 +1,13 @@
 """Telling a reworded line from an unrelated one, by the words that they share."""
 
-import re
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from itertools import chain, islice
 
+from hilo.text.patterns import regex
+
 # Chinese and Japanese have no spaces, so each character counts as a word. Numbers are what edits most often change.
-_WORD = re.compile(r"[\u3040-\u9fff]|[^\W\d\u3040-\u9fff]+")
+_WORD = regex(r"[\u3040-\u9fff]|[^\W\d\u3040-\u9fff]+")
 _SAME_SHARE = 0.6
 # Comparing every line with every other would be quadratic.
 _MOST_COMPARED = 50

@@ -2,12 +2,13 @@
 
 import re
 
+from hilo.text.patterns import regex
 from hilo.text.terms import content_words, is_function_word
 from hilo.text.tokens import stem, words
 
-_NEGATION = re.compile(r"\b(?:not|no|never|none|nothing|cannot|without|avoid|stop|dont)\b|n['’]t\b", re.IGNORECASE)
-_QUANTITY = re.compile(r"[-−+<>$€£¥]?\d+(?:[.,:]\d+)*[%€]?")
-_DATE = re.compile(r"^\W*\d{4}-\d\d-\d\d:")
+_NEGATION = regex(r"\b(?:not|no|never|none|nothing|cannot|without|avoid|stop|dont)\b|n['’]t\b", re.IGNORECASE)
+_QUANTITY = regex(r"[-−+<>$€£¥]?\d+(?:[.,:]\d+)*[%€]?")
+_DATE = regex(r"^\W*\d{4}-\d\d-\d\d:")
 # Words that can be added or dropped without changing a statement.
 _SLIGHT = frozenset(
     "a an the our my we i is are am be do does that of also please really just remember sure make kindly and".split()  # noqa: SIM905

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from functools import cache
 from itertools import pairwise
 
+from hilo.text.patterns import regex
 from hilo.text.terms import FUNCTION_WORDS
 from hilo.text.units import CJK, THAI_AND_LAO
 
@@ -26,13 +27,13 @@ _GAP = (
 _ASCII_GAP = r"(?<=[.!?;])[\")*]*\s+"
 # In a note, a line can end a sentence, and so does the record of what a bullet replaced.
 _NOTE_GAPS = r"| (?=\(replaces )|(?P<line>(?:\r\n|\r|\n)[ \t]*)"
-_SHORTENED = re.compile(
+_SHORTENED = regex(
     r"(?<![\w'’])(?:[^\W\d_\u0900-\U0003ffff]|Mrs?|Ms|Mx|Dr|Prof|St|Mt|Jr|Sr|Sra|Fr|Hr|No|Nr|Co|vs|approx|ул|डॉ)\.$"
 )
 # Typed into a chat, "No." is an answer and "plan b." ends a sentence.
-_CHAT_WORD = re.compile(r"(?<![\w.])(?:No|[a-z])\.$")
-_QUOTED = re.compile(r"`[^`]{1,300}`|\"[^\"]{1,600}\"|“[^“”]{1,600}”")
-_NEXT_WORD = re.compile(r"[A-Z][a-z]*\b(?!\.)")
+_CHAT_WORD = regex(r"(?<![\w.])(?:No|[a-z])\.$")
+_QUOTED = regex(r"`[^`]{1,300}`|\"[^\"]{1,600}\"|“[^“”]{1,600}”")
+_NEXT_WORD = regex(r"[A-Z][a-z]*\b(?!\.)")
 # A shorter line was ended on purpose, not wrapped.
 _WRAPPED_CHARS = 60
 

@@ -5,6 +5,7 @@ import unicodedata
 from functools import cache, lru_cache
 
 from hilo import fast_libraries
+from hilo.text.patterns import regex
 
 # Patterns stay uncompiled until used: the wide classes take milliseconds that ASCII text need not pay.
 _HAN = "\u3005\u3400-\u4dbf\u4e00-\u9fff\U00020000-\U0003134f"
@@ -16,8 +17,8 @@ _ACCENTS = "[\u0300-\u036f\u0591-\u05bd\u064b-\u065f\u00ad\u200c\u200d]"
 _PLAIN_LETTERS = str.maketrans({"’": "'", "ʼ": "'", "ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe"})
 _ENDING = r"(?:'(?:s|t|d|m|re|ve|ll)\b|\+\+|#(?<=\b[cf]#))?"  # don't, Mara's, C++, C#
 _WORD = rf"[{_UNSPACED}]+|(?:[^\W_{_UNSPACED}]|[{_INDIC}])+{_ENDING}"
-_ASCII_WORD = re.compile(rf"[a-z0-9]+{_ENDING}")
-_HUMP = re.compile(r"[A-Z](?:(?<=[a-z].)|(?<=[A-Z]{2}.)(?=[a-z]{2}))")
+_ASCII_WORD = regex(rf"[a-z0-9]+{_ENDING}")
+_HUMP = regex(r"[A-Z](?:(?<=[a-z].)|(?<=[A-Z]{2}.)(?=[a-z]{2}))")
 _MAX_WORD = 64
 _CACHED_WORDS = 30_000
 _FAST_STEMMERS = fast_libraries.load("py_rust_stemmers")

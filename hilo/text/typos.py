@@ -3,10 +3,12 @@
 import re
 from difflib import SequenceMatcher
 
+from hilo.text.patterns import regex
+
 _ARTICLES = frozenset({"a", "an", "the", "teh", "hte"})
 # Names of days and months can be spelled much alike, and never mean the same.
-_CALENDAR = re.compile(r"(?:mon|tues|wednes|thurs|fri|satur|sun)days?|june|july|(?:septem|novem|decem)ber")
-_NEGATION = re.compile(r"\b(?:not?|never|cannot)\b|n['’]?t\b(?<![aeiu]nt)|[不没未无非]")
+_CALENDAR = regex(r"(?:mon|tues|wednes|thurs|fri|satur|sun)days?|june|july|(?:septem|novem|decem)ber")
+_NEGATION = regex(r"\b(?:not?|never|cannot)\b|n['’]?t\b(?<![aeiu]nt)|[不没未无非]")
 _OPPOSITE_PREFIXES = ("un", "non", "in", "im", "dis", "de")
 _LONGEST = 5_000
 

@@ -8,32 +8,33 @@ import unicodedata
 from functools import cache
 
 from hilo.text.folded import fold, unescaped
+from hilo.text.patterns import regex
 
 # This many letters in a row do not come together by chance, however they are spaced.
 _UNMISTAKABLE = 12
 _LONG_KEY = 16
 _NEARBY = 24
 
-_LINE_WRAP = re.compile(r"[ \t]*\r?\n[ \t]*")
-_COLOUR = re.compile(r"\x1b\[[0-9;]*[mK]")  # in a terminal's output
-_EMAIL = re.compile(r"[\w.+-]+@[\w-]+\.[\w.-]+")
-_RANDOM = re.compile(r"[A-Za-z][0-9]+[A-Za-z]|[0-9][A-Za-z]+[0-9]|[A-Za-z0-9][!#$%^+=@][A-Za-z0-9]")
-_HUMP = re.compile(r"[a-z][A-Z]")
-_LONG_NUMBER = re.compile(r"\+?(?:[0-9]-?){10,}")
-_NEW_BLOCK = re.compile(r"\n[ \t\r]*(?:\n|[-*] )")
+_LINE_WRAP = regex(r"[ \t]*\r?\n[ \t]*")
+_COLOUR = regex(r"\x1b\[[0-9;]*[mK]")  # in a terminal's output
+_EMAIL = regex(r"[\w.+-]+@[\w-]+\.[\w.-]+")
+_RANDOM = regex(r"[A-Za-z][0-9]+[A-Za-z]|[0-9][A-Za-z]+[0-9]|[A-Za-z0-9][!#$%^+=@][A-Za-z0-9]")
+_HUMP = regex(r"[a-z][A-Z]")
+_LONG_NUMBER = regex(r"\+?(?:[0-9]-?){10,}")
+_NEW_BLOCK = regex(r"\n[ \t\r]*(?:\n|[-*] )")
 # Vowels, tones and voicing marks. Folding drops them as it drops accents, but they make another word.
-_DIACRITICS = re.compile("(?!\u093c)[\u0900-\u109f\u1780-\u17ff\u3099\u309a]|(?<=и)\u0306")
+_DIACRITICS = regex("(?!\u093c)[\u0900-\u109f\u1780-\u17ff\u3099\u309a]|(?<=и)\u0306")
 
 _UNSPACED = ("CJK", "IDEOGRAPHIC", "HIRAGANA", "THAI", "LAO", "KHMER", "MYANMAR", "TIBETAN")
 _FREELY_SPACED = (*_UNSPACED, "KATAKANA", "HANGUL")
 _VOWELS_BEFORE, _VOWELS_AFTER = "เแโใไເແໂໃໄ", "ะาำๅະາຳ"
 # Korean writes titles and particles onto the end of a name, and Arabic and Hebrew write "and" or "to" onto its start.
-_KOREAN_ENDING = re.compile(
+_KOREAN_ENDING = regex(
     "(?:선생|사장|대표|팀장|과장|부장|교수|박사|씨|님|군|양|네|들|이|가|은|는|을|를|의|에|게|서|한테|께|와|과|도|만|랑|하고"
     "|으?로|부터|까지|처럼|보다|밖에|조차|마저|라고|라는|라면|란|나|야|아|요|고|며|다|예요|입니다|입니까|인데|였다|였어|었다|었어)"
     "{1,5}(?![가-힣\u1100-\u11ff])"
 )
-_PREFIX = re.compile(r"(?<!\w)(?:[وف][بلك]?|[بلك]|ו?[בלמשכה]|ו)$")
+_PREFIX = regex(r"(?<!\w)(?:[وف][بلك]?|[بلك]|ו?[בלמשכה]|ו)$")
 _FEWEST_AFTER_PREFIX = 4
 
 

@@ -31,7 +31,9 @@ def test_a_search_by_keywords_imports_no_parser_and_nothing_for_networks_or_writ
     modules = imported_by("hilo.cli.main", "search", "accountant")
     assert "hilo.conversations.searcher" in modules
     assert libraries_in(modules) <= {"numpy", "yaml", "py_rust_stemmers", "snowballstemmer"}
-    assert modules & (SLOW_STANDARD | {"hilo.consolidate.runs", "hilo.capture.intake"}) == set()
+    assert (
+        modules & (SLOW_STANDARD | {"hilo.memory.revisions", "hilo.consolidate.runs", "hilo.capture.intake"}) == set()
+    )
 
 
 def test_status_imports_no_model_and_no_numpy(filled):

@@ -1,12 +1,15 @@
 """How a hit is cited, to people and to agents alike."""
 
 from collections import Counter
+from typing import TYPE_CHECKING
 
-from hilo.actions.notes.read import Excerpt, FolderExcerpt
 from hilo.search.results import Hit
 from hilo.search.stamps import StampedHit
 from hilo.text.conflicts import IN_CONFLICT
 from hilo.text.display import place
+
+if TYPE_CHECKING:
+    from hilo.actions.notes.read import Excerpt
 
 SOURCE_LABELS = {
     "owner": "said by the owner",
@@ -37,8 +40,10 @@ def marks(project: str | None, in_conflict: bool) -> list[str]:
     return [*([f"project {project}"] if project else []), *([IN_CONFLICT] if in_conflict else [])]
 
 
-def provenance_header(excerpt: Excerpt) -> str:
+def provenance_header(excerpt: "Excerpt") -> str:
     """One line: the place, the note's last change, and who its lines come from."""
+    from hilo.actions.notes.read import FolderExcerpt
+
     where = f"{place(excerpt.label, excerpt.start_line, excerpt.end_line)} of {excerpt.total_lines} lines"
     warnings = marks(excerpt.project, excerpt.in_conflict)
     if isinstance(excerpt, FolderExcerpt):

@@ -15,6 +15,8 @@ import re
 from dataclasses import dataclass
 from typing import Literal, Self, cast
 
+from hilo.text.patterns import regex
+
 Kind = Literal["command", "edit", "link"]
 # `declined`: the owner or a rule refused it. `started`: it went on in the background. `ran`: the host gave no outcome.
 Outcome = Literal["ok", "failed", "declined", "interrupted", "started", "ran"]
@@ -22,8 +24,8 @@ Outcome = Literal["ok", "failed", "declined", "interrupted", "started", "ran"]
 # The opening of the agent's message that holds a plan which the owner accepted.
 APPROVED_PLAN = "Plan, approved by the owner:"
 _EDITED, _LINK = "Edited ", "Pull request "
-_ENTERS = re.compile(r"""(?:\b(?:cd|pushd)| -C) (?:"([^"]+)"|'([^']+)'|([^\s;&|)]+))""")
-_OUTCOME = re.compile(r"^(ok|failed|declined|interrupted|started|ran)(?: \(exit (-?\d{1,10})\))?$", re.MULTILINE)
+_ENTERS = regex(r"""(?:\b(?:cd|pushd)| -C) (?:"([^"]+)"|'([^']+)'|([^\s;&|)]+))""")
+_OUTCOME = regex(r"^(ok|failed|declined|interrupted|started|ran)(?: \(exit (-?\d{1,10})\))?$", re.MULTILINE)
 
 
 @dataclass(frozen=True)

@@ -2,9 +2,9 @@
 
 import math
 from collections.abc import Collection
-from dataclasses import dataclass
 from datetime import UTC, date, datetime, time, tzinfo
 from functools import reduce
+from typing import NamedTuple
 
 import numpy as np
 
@@ -32,8 +32,7 @@ _UNTIMELY_SHARE = 0.6  # people misremember days, and speak of one on another
 _DAY = 86_400
 
 
-@dataclass(frozen=True)
-class Matches:
+class Matches(NamedTuple):
     """Where one term of the query stands."""
 
     term: Term
@@ -49,8 +48,7 @@ class Matches:
         return found
 
 
-@dataclass(frozen=True)
-class Evidence:
+class Evidence(NamedTuple):
     """Arrays with an entry for each passage. Scores run from 0 to 1, whatever the size of the index."""
 
     matches: list[Matches]

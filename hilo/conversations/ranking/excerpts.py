@@ -1,10 +1,9 @@
 """Choosing the passages that fill a budget, and joining them into excerpts."""
 
 import heapq
-import re
 from collections import defaultdict
-from dataclasses import dataclass
 from datetime import date, tzinfo
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,6 +14,7 @@ from hilo.conversations.ranking.reading import Reading
 from hilo.conversations.traits import without_last_announcement
 from hilo.memory.phrases import MARK
 from hilo.search.segment import Floats
+from hilo.text.patterns import regex
 from hilo.text.sentences import Span
 from hilo.text.terms import FUNCTION_WORDS
 from hilo.text.tokens import words
@@ -24,14 +24,13 @@ _FAR_BELOW = 4.5  # points under the best passage; what lies lower is left out, 
 _TRIED = 120
 _REPETITION = 2.0  # points that a passage loses if all of its words are shown already
 _LEAST_ROOM = 50
-_SLACK = re.compile(r"[ \t]*\n\s*")
-_SPACES = re.compile(r"[ \t]{3,}")
+_SLACK = regex(r"[ \t]*\n\s*")
+_SPACES = regex(r"[ \t]{3,}")
 
 _Day = tuple[str, date, str | None]  # a conversation's messages of one day and project stand under one heading
 
 
-@dataclass(frozen=True)
-class Excerpt:
+class Excerpt(NamedTuple):
     message: Message
     text: str
     score: float

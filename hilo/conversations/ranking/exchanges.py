@@ -4,7 +4,7 @@ import json
 from collections import defaultdict
 from collections.abc import Iterable
 from contextlib import closing
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -65,8 +65,7 @@ class Runs:
         return best
 
 
-@dataclass(frozen=True)
-class Pool:
+class Pool(NamedTuple):
     """Passages in the order in which they were said, one conversation after another."""
 
     said: dict[int, Message]  # by `seq`

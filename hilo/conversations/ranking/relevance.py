@@ -1,9 +1,7 @@
 """Whether anything that was said matches a query well enough to be shown, and what the caller should be told."""
 
-import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -12,6 +10,7 @@ from hilo.conversations.ranking.evidence import Evidence
 from hilo.conversations.ranking.exchanges import Pool
 from hilo.search.query import Query, Term, matches_needed
 from hilo.search.results import Hit
+from hilo.text.patterns import regex
 from hilo.text.tokens import stem, words
 
 Fit = Literal["good", "weak", "none"]
@@ -21,11 +20,10 @@ _FAR_COSINE = 0.35  # below this, shared words are taken for chance unless they 
 _MOST_OF_QUERY = 0.5
 _NAMES_TOLD = 3
 # A capital inside a sentence or a word.
-_NAME = re.compile(r"(?<=[a-z,] )[A-Z][\w+#]{2,39}\b|\b[A-Za-z]{1,20}[a-z][A-Z]\w{,20}\b")
+_NAME = regex(r"(?<=[a-z,] )[A-Z][\w+#]{2,39}\b|\b[A-Za-z]{1,20}[a-z][A-Z]\w{,20}\b")
 
 
-@dataclass(frozen=True)
-class Notes:
+class Notes(NamedTuple):
     """What the search of the notes found: each hit under its citation, and a notice."""
 
     cited: Sequence[tuple[str, Hit]] = ()

@@ -2,7 +2,7 @@
 
 import base64
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from hilo.memory.credentials.needles import Span, line_before, occurrences, pattern
 from hilo.memory.credentials.values import is_stand_in, looks_chosen, looks_generated, looks_like_password
@@ -25,8 +25,7 @@ def _is_token(value: str) -> bool:
     return looks_generated(value[:200])
 
 
-@dataclass(frozen=True)
-class Carrier:
+class Carrier(NamedTuple):
     """`shape` is tried where `needle` occurs, if the line so far holds `after`. It cannot match without `needs`.
 
     A needle that is common in prose comes with a narrower `sign` for the sieve, which every match of `shape` holds.

@@ -3,8 +3,8 @@
 import importlib
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import cache
+from typing import NamedTuple
 
 from hilo.memory.credentials.needles import Span, pattern, run_end
 from hilo.memory.credentials.values import is_dummy_key
@@ -16,8 +16,7 @@ SHORTEST_RUN = 20
 SIGN = f"(?-i:{KEY_CHARACTER}){{{SHORTEST_RUN}}}"
 
 
-@dataclass(frozen=True)
-class Format:
+class Format(NamedTuple):
     """A kind of key. `opening` is how it starts; a detect-secrets `plugin`, if named, must accept it too."""
 
     kind: str

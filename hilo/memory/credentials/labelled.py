@@ -1,6 +1,6 @@
 """Read the value after a label and decide whether it is a secret. The surer the label, the plainer the value may be."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from hilo.memory.credentials.needles import Span, line_after, line_before, pattern, run_end
 from hilo.memory.credentials.value_bounds import Value, leading_value
@@ -20,8 +20,7 @@ CLAUSE_END = r"""\s*$|[.,;!)"'](?:\s|$)| (?:and|but|so|if|btw|for|[-–—#|]) |
 PERSONAL = r"(?i)\b(?:my|our|his|her|their|the|wi-?fi|admin|root|new)\b[\w' -]{0,30}$|^\W*[\w -]{0,20}$"
 
 
-@dataclass(frozen=True)
-class Label:
+class Label(NamedTuple):
     kind: str
     before: str  # the line up to the keyword
     written: str  # from the keyword up to the value

@@ -1,6 +1,6 @@
 """Where a value starts and ends, without the quotes and punctuation around it."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from hilo.memory.credentials.needles import pattern
 
@@ -12,8 +12,7 @@ BARE = (
 )
 
 
-@dataclass(frozen=True)
-class Value:
+class Value(NamedTuple):
     text: str
     offset: int
     quoted: bool

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from hilo.home.database import Database
 from hilo.memory.changes import ADOPTION, HAND_EDIT, TEMPLATE
@@ -20,8 +21,7 @@ class Revision:
     undone: bool
 
 
-@dataclass(frozen=True)
-class Head:
+class Head(NamedTuple):
     """A note's last revision, and its file's `change_mark` when the two last agreed."""
 
     revision: int
@@ -143,3 +143,12 @@ def as_of(db: Database, tree_id: str, paths: Iterable[str], revision: int) -> tu
         (tree_id, json.dumps(list(paths)), max(0, min(revision, 10**15))),
     ).fetchone()
     return (get(db, row["id"]), row["path"]) if row and not row["gone"] else None
+
+
+def unfinished(db: Database, trees: Iterable[str]) -> list[int]:
+    """The revisions in these trees that are recorded, but neither applied nor reverted."""
+    wanted = set(trees)
+    rows = db.execute(
+        "SELECT id, tree FROM revisions CROSS JOIN revision_files ON revision = id WHERE state = 'recorded'"
+    ).fetchall()
+    return sorted({revision for revision, tree in rows if tree in wanted})

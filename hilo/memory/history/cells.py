@@ -7,8 +7,9 @@ all instead, and each is imported when one of its cells is first met.
 
 import json
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import astuple, dataclass
+from dataclasses import astuple
 from importlib import import_module
+from typing import NamedTuple
 
 from hilo.home.database import Database
 from hilo.memory.changes import Cell
@@ -24,8 +25,7 @@ OWNERS = {
 }
 
 
-@dataclass(frozen=True)
-class Rules:
+class Rules(NamedTuple):
     # Selects every column of `write`, given a row's key.
     read: str
     # A statement for each column, given the new value and the row's key.

@@ -65,15 +65,6 @@ def mark_reverted(db: Database, revision: int) -> None:
     db.execute("UPDATE revisions SET state = 'reverted' WHERE id = ?", (revision,))
 
 
-def unfinished(db: Database, trees: Iterable[str]) -> list[int]:
-    """The revisions in these trees that are recorded, but neither applied nor reverted."""
-    wanted = set(trees)
-    rows = db.execute(
-        "SELECT id, tree FROM revisions CROSS JOIN revision_files ON revision = id WHERE state = 'recorded'"
-    ).fetchall()
-    return sorted({revision for revision, tree in rows if tree in wanted})
-
-
 def known_notes(db: Database, tree: Tree) -> dict[str, str]:
     """Each note's text as of the tree's last revision."""
     return versions.newest(db, tree.id)

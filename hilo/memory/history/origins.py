@@ -2,10 +2,10 @@
 
 import hashlib
 import json
-import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from hilo.errors import HiloError
 from hilo.home.database import Database, transaction
@@ -29,6 +29,7 @@ from hilo.memory.memories import id_line
 from hilo.memory.tree import Tree
 from hilo.text.lines import plain
 from hilo.text.link_syntax import links_in, rewritten
+from hilo.text.patterns import regex
 from hilo.text.reworded_lines import WordIndex
 
 UNKNOWN, UNVERIFIED, HAND = "unknown", "unverified", "hand"
@@ -38,14 +39,13 @@ SOURCES = (UNKNOWN, UNVERIFIED, "agent", "template", "adopted", HAND, "owner")
 REMOVED_QUOTE = "[removed]"
 _BY_AUTHOR = {HAND_EDIT: HAND, ADOPTION: "adopted", TEMPLATE: "template", OWNER: "owner", AGENT: "agent"}
 _BY_ROLE = {"user": "owner", "assistant": "agent", "tool": "agent"}
-_MARKER = re.compile(r"\s*(?:[-*+]|\d{1,9}[.)])\s")
+_MARKER = regex(r"\s*(?:[-*+]|\d{1,9}[.)])\s")
 _COLUMNS = "revision, source, first_path, first_digest"
 # `_only_in` looks for up to this many lines one by one. More would make the work quadratic.
 _FEW_LINES = 50
 
 
-@dataclass(frozen=True)
-class Origin:
+class Origin(NamedTuple):
     """The revision that wrote a line, who the line comes from, and its note and digest at that time."""
 
     revision: int
@@ -140,9 +140,9 @@ def follow(
                 origin = _left_behind(db, change.tree, change.path, was, author, revision)
                 # A memory's earlier paths are found by its id's rows.
                 if origin and not wording(line).startswith(id_line("")):
-                    moved.append((change.tree, key, revision, *vars(origin).values()))
+                    moved.append((change.tree, key, revision, *origin))
             origin = origin or Origin(revision, _BY_AUTHOR.get(author, UNVERIFIED), change.path, key)
-            rows.append((change.tree, key, change.path, *vars(origin).values()))
+            rows.append((change.tree, key, change.path, *origin))
     db.executemany("INSERT OR REPLACE INTO line_origins VALUES (?, ?, ?, ?, ?, ?, ?, NULL)", sorted(rows))
     # A moved line's new row says all that its old one did. Keeping both would cost a note's size at every move.
     db.executemany(

@@ -13,17 +13,18 @@ from unicodedata import normalize
 
 from hilo.memory.folders import NotesUnavailableError
 from hilo.memory.paths import folded
+from hilo.text.patterns import regex
 
 if TYPE_CHECKING:
     from pathspec import GitIgnoreSpec
 
 # Packages, wastebaskets and Logseq's old versions. Hidden folders, such as .obsidian and .trash, are never entered.
-_NO_NOTES_FOLDER = re.compile(
+_NO_NOTES_FOLDER = regex(
     r"/(?:node_modules|bower_components|site-packages|__pycache__|__MACOSX|lost\+found|\$RECYCLE\.BIN|#recycle|@eaDir"
     r"|logseq/bak|logseq/version-files)$"
 )
 # The conflict copies of Obsidian Sync, Dropbox, Nextcloud and Syncthing, and drawings, which are mostly encoded data.
-_NO_NOTE = re.compile(r"conflicted copy[^()]*\)|\.sync-conflict-|\.excalidraw\.md$", re.IGNORECASE)
+_NO_NOTE = regex(r"conflicted copy[^()]*\)|\.sync-conflict-|\.excalidraw\.md$", re.IGNORECASE)
 # A vault's settings may be in any hidden folder, which these files then give away.
 _VAULT_FILES = ("appearance.json", "core-plugins.json")
 

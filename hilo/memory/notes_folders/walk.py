@@ -1,17 +1,17 @@
 """Finding the notes of a notes folder, without opening one and without following a link."""
 
 import os
-import re
 from collections.abc import Sequence
 from pathlib import Path
 
 from hilo.memory import paths
 from hilo.memory.folders import NotesUnavailableError
 from hilo.memory.notes_folders.exclusions import Exclusions, Visit, is_never_notes, owners_rule
+from hilo.text.patterns import regex
 
 # Every search without a watch lists the folder, so the limits keep that to about a second.
 MAX_NOTES, MAX_ENTRIES = 50_000, 250_000
-_ICLOUD_STUB = re.compile(r"\.(.+)\.icloud")
+_ICLOUD_STUB = regex(r"\.(.+)\.icloud")
 
 
 class TooLargeError(NotesUnavailableError):

@@ -3,10 +3,12 @@
 import re
 from pathlib import Path, PurePosixPath
 
+from hilo.text.patterns import regex
+
 AUTO_MEMORY = "auto-memory"
 SAID_IN = "Said in"
 
-_USUAL_HOME = re.compile(r"/(?:home|Users)/[^/]+(?=/)|/root(?=/)")
+_USUAL_HOME = regex(r"/(?:home|Users)/[^/]+(?=/)|/root(?=/)")
 
 
 def dashed(folder: str) -> str:

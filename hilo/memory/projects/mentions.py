@@ -6,31 +6,32 @@ Many projects are named with an ordinary word, so the more ordinary a name is, t
 import re
 
 from hilo.memory.projects.catalog import Project, Projects
+from hilo.text.patterns import regex
 from hilo.text.terms import is_function_word
 
-_NAME = re.compile(r"[\w@]+(?:[-.]\w+)*")
+_NAME = regex(r"[\w@]+(?:[-.]\w+)*")
 _AROUND = 100
 _QUOTES = str.maketrans("’", "'", '`"“”*')
 _KIND = r"(?:repo(?:sitory)?|monorepo|project|code ?base|checkout)"
 _KINDS = r"(?:repos|repositories|projects)\b"
 
 # "the api repo", "the api and web repos", "project api", "../api", "~/work/api"
-_KIND_FOLLOWS = re.compile(rf"'? {_KIND}\b(?!-)|(?:, [\w.-]+)*,? (?:and|or) [\w.-]+ {_KINDS}")
+_KIND_FOLLOWS = regex(rf"'? {_KIND}\b(?!-)|(?:, [\w.-]+)*,? (?:and|or) [\w.-]+ {_KINDS}")
 # "and web repos", but not "my web projects"
-_KINDS_FOLLOW, _JOINER_LEADS = re.compile(rf" {_KINDS}"), re.compile(r" (?:and|or) $")
-_KIND_LEADS = re.compile(rf"\b(?:(?<!this )(?<!our )(?<!the ){_KIND}:?|{_KIND} (?:called|named)) '?$")
-_PATH_LEADS = re.compile(r"(?:^|[\s(])(?:\.\.|projects|~(?:/[\w.-]+)?|(?:https?://|git@)[\w.-]+[/:][\w.-]+)/$")
-_NOUN_FOLLOWS = re.compile(r" (\w+)")
+_KINDS_FOLLOW, _JOINER_LEADS = regex(rf" {_KINDS}"), re.compile(r" (?:and|or) $")
+_KIND_LEADS = regex(rf"\b(?:(?<!this )(?<!our )(?<!the ){_KIND}:?|{_KIND} (?:called|named)) '?$")
+_PATH_LEADS = regex(r"(?:^|[\s(])(?:\.\.|projects|~(?:/[\w.-]+)?|(?:https?://|git@)[\w.-]+[/:][\w.-]+)/$")
+_NOUN_FOLLOWS = regex(r" (\w+)")
 # "in bakehouse", "does bakehouse", "bakehouse's", "bakehouse uses": a name stands without an article.
-_STANDS_ALONE = re.compile(r"\b(?:in|from|for|like|of|on|with|about|as|than|does|did|is|has)(?:n't)? $")
-_OPENS_CLAUSE = re.compile(r"(?:^|[.,:;?!(] ?|\b(?:and|but|how|what|why|way|because|that|if|when) )$")
-_ACTS = re.compile(r"'s\b|:| (?:use[sd]?|ha(?:s|d|ve)|do(?:es)?|did|handle[sd]?|solve[sd]?|needs?|runs?)\b")
-_ARTICLE_LEADS = re.compile(r"\b(?:the|an?|this|that|my|our|your|its|their|each|every|any|some|new) $")
+_STANDS_ALONE = regex(r"\b(?:in|from|for|like|of|on|with|about|as|than|does|did|is|has)(?:n't)? $")
+_OPENS_CLAUSE = regex(r"(?:^|[.,:;?!(] ?|\b(?:and|but|how|what|why|way|because|that|if|when) )$")
+_ACTS = regex(r"'s\b|:| (?:use[sd]?|ha(?:s|d|ve)|do(?:es)?|did|handle[sd]?|solve[sd]?|needs?|runs?)\b")
+_ARTICLE_LEADS = regex(r"\b(?:the|an?|this|that|my|our|your|its|their|each|every|any|some|new) $")
 # "how did we do that in api?", "the same as in web", "what does web use?"
-_LOOKS_BACK = re.compile(
+_LOOKS_BACK = regex(
     r"\b(?:(?:did|do) (?:we|i|you)|(?:we|i|you) (?:did|do|had|have|use|\w+ed))\b[^.?!]* in $|\b(?:like|as|over) in $"
 )
-_ASKS_WHAT_IT_DOES = re.compile(r"\b(?:does|did) $")
+_ASKS_WHAT_IT_DOES = regex(r"\b(?:does|did) $")
 
 # Names that developers give to repositories, and also use every day for something else.
 _EVERYDAY = """

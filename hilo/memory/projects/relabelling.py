@@ -3,13 +3,14 @@
 import re
 
 from hilo.text import front_matter, lines
+from hilo.text.patterns import regex
 
-_FIELD = re.compile(r"^project[ \t]*:.*\n", re.IGNORECASE | re.MULTILINE)
+_FIELD = regex(r"^project[ \t]*:.*\n", re.IGNORECASE | re.MULTILINE)
 # Names that YAML reads as text without quotation marks.
-_BARE = re.compile(r"(?!(?:true|false|null|yes|no|on|off)$)[^\W\d].*", re.IGNORECASE)
-_TITLE = re.compile(r"\A\s*# .*\n?")
+_BARE = regex(r"(?!(?:true|false|null|yes|no|on|off)$)[^\W\d].*", re.IGNORECASE)
+_TITLE = regex(r"\A\s*# .*\n?")
 # A bullet with nothing under it, or a comment: lines that can be left out without breaking what is around them.
-_SELF_CONTAINED = re.compile(r"^(?:[-*+] .*\n(?![ \t])|<!--.*-->\n)", re.MULTILINE)
+_SELF_CONTAINED = regex(r"^(?:[-*+] .*\n(?![ \t])|<!--.*-->\n)", re.MULTILINE)
 
 
 def with_label(text: str, name: str) -> str:

@@ -4,10 +4,12 @@ import re
 from posixpath import normpath
 from urllib.parse import unquote
 
+from hilo.text.patterns import regex
+
 MAX_URL_CHARS = 2_000
-_QUERY = re.compile(r"[?#][\w.-]+=.*")
-_SCHEME = re.compile(r"(?:[\w+.-]+::)?[\w+.-]+://")
-_HOST_AND_PATH = re.compile(r"(\[[^\]]*\]|[^:/]+)(?::\d*(?=/)|:|(?=/))(.+)")
+_QUERY = regex(r"[?#][\w.-]+=.*")
+_SCHEME = regex(r"(?:[\w+.-]+::)?[\w+.-]+://")
+_HOST_AND_PATH = regex(r"(\[[^\]]*\]|[^:/]+)(?::\d*(?=/)|:|(?=/))(.+)")
 # Some services have one host and path for ssh and another for https.
 _RESPELLINGS = (
     (re.compile(r"^(?:ssh|altssh|www)\."), ""),

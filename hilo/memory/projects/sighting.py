@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass
 from functools import cached_property
 from posixpath import normpath
-from typing import Self
+from typing import NamedTuple, Self
 
 from hilo.memory.projects import folders, remotes
 
@@ -63,8 +63,7 @@ class Sighting:
         return folders.repository_name(self.folder) or folders.repository_of_worktree(self.folder).rpartition("/")[2]
 
 
-@dataclass(frozen=True)
-class Known:
+class Known(NamedTuple):
     """A sighting on record. `project` is the id that it was given, which a merge does not change."""
 
     project: int
