@@ -42,7 +42,7 @@ def test_a_mixed_message_is_split_in_one_revision_that_undo_takes_back(home, age
     assert (text_of(home, "workspaces/shop"), text_of(home, "users/robin")) == (f"- {DEPLOYS}\n", f"- {TERSE}\n")
     (revision,) = hilo("diff", "-a", "scout", "--json").json["revisions"]
     assert {note["tree"] for note in revision["notes"]} == {"workspace", "user"}
-    assert "said by the owner" in hilo("why", "workspace:shop.md:1", "-a", "pilot", "--workspace", "shop").out
+    assert "said by robin" in hilo("why", "workspace:shop.md:1", "-a", "pilot", "--workspace", "shop").out
     assert "me.md" not in hilo("log", "--tree", "workspace", "-a", "pilot", "--workspace", "shop").out
     there = ("--tree", "workspace", "-a", "pilot", "--workspace", "shop")
     assert "short answers" not in hilo("diff", *there).out and "other trees too" in hilo("undo", *there, code=1).err

@@ -113,7 +113,7 @@ def test_a_daemon_ended_in_a_batch_leaves_no_process_and_goes_on_from_there(node
     node.set_clock(NIGHT)
     eventually(hanging.is_set)
     children = node.children()
-    assert len(children) == 2
+    assert len(node.children(standby_too=False)) == 2
 
     node.process.send_signal(number)
     assert node.process.wait() == (0 if number == signal.SIGTERM else -9)
@@ -187,7 +187,7 @@ def test_a_job_that_is_killed_uses_an_attempt_and_says_so(node, model, hanging):
     start_evening(node, batches=2, model=model)
     node.set_clock(NIGHT)
     eventually(hanging.is_set)
-    (job,) = set(node.children()) - {daemon_state(node.home).indexer_pid}
+    (job,) = set(node.children(standby_too=False)) - {daemon_state(node.home).indexer_pid}
     os.kill(job, signal.SIGKILL)
     assert "killed by signal 9" in eventually(lambda: node.agent().run.reason)
     assert node.query("SELECT attempts FROM batches ORDER BY position") == [(0,), (1,)]

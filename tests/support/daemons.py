@@ -66,8 +66,9 @@ class Node:
         self.process.terminate()
         return self.process.wait(PATIENCE_SECONDS)
 
-    def children(self):
-        return [child.pid for child in psutil.Process(self.process.pid).children(recursive=True)]
+    def children(self, standby_too=True):
+        every = psutil.Process(self.process.pid).children(recursive=True)
+        return [child.pid for child in every if standby_too or "hilo.cli.standby" not in child.cmdline()]
 
     def agent(self, name="scout"):
         return status(self.home, [name]).agents[0]
