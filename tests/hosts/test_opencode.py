@@ -118,6 +118,42 @@ def test_steps_and_what_the_owner_typed_into_a_tool(agent, folder, version):
     ]
 
 
+@pytest.mark.parametrize(
+    ("prompt", "typed"),
+    [
+        ('See?\n\n<file name="a.txt">\nNOISE\n</file>\n\n<file name="b.txt">\nNOISE\n\n</file>', "See?"),
+        ('Why is\n\n<file name="a">\nx\n</file>\n\nnot valid?', None),
+        (
+            "Create or update `AGENTS.md` for this repository.\n\nNOISE (honor these):\nBe brief."
+            "\n\n## How to investigate\n\nNOISE",
+            "/init Be brief.",
+        ),
+        ("Create or update `AGENTS.md` for this repository.", None),
+        ("You are a code reviewer. Your job is to review code NOISE\n\n---\n\nInput: \n\n---\n\nNOISE", "/review"),
+        (
+            "NOISE\n\nBase directory for this skill: /skills/deploy\nRelative paths in this skill NOISE\n\nto staging",
+            "/deploy to staging",
+        ),
+    ],
+)
+def test_files_and_commands_texts_are_not_the_owners_words(agent, folder, version, prompt, typed):
+    writers.opencode(version, folder, Chat("chat", SHOP, turns(prompt, "Yes.")))
+    capture(agent)
+    assert spoken(agent) == [("user", typed or prompt), ("assistant", "Yes.")]
+
+
+def test_the_second_versions_copy_of_a_prompt_with_attachments_is_not_new(agent, folder):
+    add_source(agent, "opencode", folder, since="all")
+    writers.opencode(1, folder, Chat("chat", SHOP, turns("Look. ", "Yes.")))
+    with opencode_database(folder, 1) as db:
+        row = {"message_id": "chat-m0", "session_id": "chat", "time_created": 0, "time_updated": 0}
+        put(db, "part", id="z", data=text_block("And here."), **row)
+    lost = "[Attachment unavailable after migration: a (1).txt (text/plain)]"
+    writers.opencode(2, folder, Chat("chat", SHOP, turns(f"{lost}\n\nLook. \n\n{lost}\n\nAnd here.", "Yes.")))
+    assert capture(agent).warnings == []
+    assert spoken(agent) == [("user", "Look. \n\nAnd here."), ("assistant", "Yes.")]
+
+
 def test_a_reply_in_rows_of_its_own_overrides_the_one_inside(agent, folder):
     add_source(agent, "opencode", folder, since="all")
     writers.opencode(2, folder, Chat("chat", SHOP, SAID[:2]))

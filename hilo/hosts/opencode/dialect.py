@@ -2,15 +2,14 @@
 
 from dataclasses import replace
 
-from hilo.capture.readers.injected import without_memory
 from hilo.hosts.dialect import Dialect, Fields, HookInput
+from hilo.hosts.opencode.prompts import typed_in
 
 
 class OpenCodeDialect(Dialect):
     def understand(self, fields: Fields) -> HookInput:
-        # The instructions of /learn arrive as part of the prompt.
         said = super().understand(fields)
-        return replace(said, prompt=without_memory(said.prompt))
+        return replace(said, prompt=typed_in(said.prompt))
 
     def render(self, event: str, text: str, payload: bytes) -> str:
         return text

@@ -9,6 +9,7 @@ from hilo.capture.readers.lines import Position
 from hilo.capture.readers.records import Record, inner, objects, plain_text, string, unknown_shape
 from hilo.capture.steps import making
 from hilo.capture.steps.step import Outcome
+from hilo.hosts.opencode.prompts import typed_in
 from hilo.hosts.opencode.tables import Message
 
 _SHELLS = ("bash", "shell")
@@ -21,7 +22,9 @@ _REPORT = re.compile(r'<subagent [^<>]*state="completed"[^<>]*>(.*)</subagent>',
 def kept_of(message: Message, position: Position) -> list[Kept]:
     if message.kind == "user":
         position.edited = []
-        return [Kept("user", words) for part in message.parts if (words := without_memory(_text(part)))]
+        # Joined as version 2 joins them in its copy, which must get the same id.
+        words = typed_in("\n\n".join(filter(None, map(_text, message.parts))))
+        return [Kept("user", words)] if words else []
     if message.kind != "assistant":
         return []
     kept = []
@@ -29,7 +32,7 @@ def kept_of(message: Message, position: Position) -> list[Kept]:
         if part.get("type") == "tool":
             kept += _of_call(string(part, "tool") or string(part, "name") or "", inner(part, "state"), position)
         # The last part of a reply that is not complete may still be growing.
-        elif (text := _text(part)) and (message.is_complete or place < len(message.parts)):
+        elif (text := _text(part).strip()) and (message.is_complete or place < len(message.parts)):
             kept.append(Kept("assistant", text))
     return kept
 
@@ -39,7 +42,7 @@ def _text(part: Record) -> str:
         return ""
     if not isinstance(text := part.get("text"), str):
         raise unknown_shape()
-    return text.strip()
+    return text
 
 
 def _of_call(tool: str, state: Record, position: Position) -> list[Kept]:
