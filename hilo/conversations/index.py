@@ -11,6 +11,7 @@ from functools import cache
 from typing import TypeVar
 
 from hilo.conversations import passages, store
+from hilo.conversations.audience import has_messages
 from hilo.conversations.masking import Masking
 from hilo.conversations.store import BLOCK_BITS, COUNT_BITS, Block, Entry, Store
 from hilo.conversations.traits import traits_of
@@ -57,10 +58,6 @@ def wipe(agent: Agent) -> None:
                 using(agent, Store.compact)
         except UnusableIndexError:
             store.discard(store.index_file(agent))
-
-
-def has_messages(db: Database, agent: Agent) -> bool:
-    return db.execute("SELECT 1 FROM messages WHERE agent = ?", (agent.name,)).fetchone() is not None
 
 
 def using(agent: Agent, work: Callable[[Store], Result], wait: float = _WRITER_WAIT) -> Result:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from hilo.conversations import index, passages, store
+from hilo.conversations.audience import has_messages
 from hilo.conversations.masking import Masking
 from hilo.conversations.store import Entry, Store
 from hilo.conversations.traits import Trait
@@ -36,7 +37,7 @@ def has_work(db: Database, agent: Agent) -> bool:
     if not index.is_wanted(agent):
         return exists
     if not exists:
-        return index.has_messages(db, agent)
+        return has_messages(db, agent)
 
     def is_behind(opened: Store) -> bool:
         blocks = opened.blocks().values()

@@ -1,8 +1,8 @@
 """An explicit memory: a small note whose front matter gives its id, kind and source."""
 
 import json
+import os
 import re
-import secrets
 from dataclasses import dataclass
 from typing import Literal, get_args
 
@@ -29,7 +29,7 @@ class Memory:
 
 
 def new_id() -> str:
-    return f"m-{secrets.token_hex(4)}"
+    return f"m-{os.urandom(4).hex()}"
 
 
 def as_id(text: str) -> str | None:

@@ -36,6 +36,14 @@ def test_a_search_by_keywords_imports_no_parser_and_nothing_for_networks_or_writ
     )
 
 
+def test_a_search_of_notes_alone_imports_no_conversation_index(agent):
+    write_notes(agent.tree, {"people.md": "- My accountant is Priya.\n"})
+    hilo("index")
+    modules = imported_by("hilo.cli.main", "search", "accountant")
+    assert "hilo.search.searcher" in modules
+    assert modules & {"hilo.conversations.index", "hilo.capture.messages"} == set()
+
+
 def test_status_imports_no_model_and_no_numpy(filled):
     modules = imported_by("hilo.cli.main", "status")
     assert "hilo.actions.health.status" in modules

@@ -10,6 +10,7 @@ from hilo.actions.notes.citations import citation
 from hilo.actions.notes.said_by import Speakers
 from hilo.actions.notes.search_answer import SearchAnswer
 from hilo.actions.notes.search_request import SearchRequest
+from hilo.conversations import audience
 from hilo.conversations.results import Excerpts
 from hilo.errors import HiloError
 from hilo.home import daemon_link
@@ -106,7 +107,6 @@ def search_main_node(remote: "Remote", request: SearchRequest, tree: str | None)
 
 
 def _search_with(searcher: "Searcher", view: View, request: SearchRequest) -> SearchAnswer:
-    from hilo.conversations import index
     from hilo.search.searcher import TRY_UNQUOTED, check_request
 
     check_request(request.query, request.limit)
@@ -118,7 +118,7 @@ def _search_with(searcher: "Searcher", view: View, request: SearchRequest) -> Se
             boosts = stamper.ask(lambda db: strength.boosts(db, *view.tree_ids), dict[str, float]())
             notes = searcher.search(words, request.scope, request.limit, boosts, beside, focus)
         notes = replace(notes, hits=list(map(Speakers(view, stamper).named, stamper.stamped(notes.hits))))
-        has_messages = stamper.ask(lambda db: index.has_messages(db, view.agent), None)
+        has_messages = stamper.ask(lambda db: audience.has_messages(db, view.agent), None)
     said, notes_only = Excerpts(), request.notes_only or view.only_notes_folders
     if request.scope == "conversations":
         said = _in_conversations(view, request, words, focus, notes)
@@ -144,12 +144,11 @@ def _beside_notes(
 
 def _in_conversations(view: View, request: SearchRequest, words: str, focus: Focus, notes: SearchResult) -> Excerpts:
     from hilo.conversations import searcher
-    from hilo.conversations.audience import why_none
     from hilo.conversations.ranking.relevance import Notes
 
     if not view.agent.settings.conversation_search:
         return Excerpts([], "Conversations are not searched, since the agent's setting conversation_search is false.")
-    if request.scope == "conversations" and (reason := why_none(view)):
+    if request.scope == "conversations" and (reason := audience.why_none(view)):
         return Excerpts([], str(reason))
     project, window = next((it.id if it else 0 for it in focus.only or ()), None), request.window(view)
     return searcher.search(

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from hilo.conversations import index, store
-from hilo.conversations.audience import Audience
+from hilo.conversations.audience import Audience, has_messages
 from hilo.conversations.corpus import Corpus
 from hilo.conversations.masking import Masking
 from hilo.conversations.ranking.exchanges import Reader
@@ -42,7 +42,7 @@ def read(view: View, seconds: float, work: Callable[[Reading], Result]) -> Resul
         return None
     with database.connect(view.home) as db:
         audience = Audience(db, view)
-        if audience.is_shut_out or not index.has_messages(db, agent):
+        if audience.is_shut_out or not has_messages(db, agent):
             return None
 
         def work_on(opened: Store) -> Result:
