@@ -2,19 +2,17 @@
 
 from collections.abc import Iterable
 from functools import cache, cached_property
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from hilo import clock
 from hilo.capture import audience, places
+from hilo.capture.messages import Message
 from hilo.errors import HiloError
 from hilo.home.database import Database
 from hilo.home.shares import Share, load_shares
 from hilo.memory.agent import Agent
 from hilo.memory.projects.catalog import Projects
 from hilo.memory.view import View
-
-if TYPE_CHECKING:
-    from hilo.capture.messages import Message
 
 
 class _Owners(NamedTuple):
@@ -56,7 +54,7 @@ class Audience:
         has_share = any(it != self._view.agent.tree.id for it in self._trees)
         return self._view.hears == "none" or bool(self._shares.problems) or not (self._is_owner or has_share)
 
-    def may_read(self, message: "Message") -> bool:
+    def may_read(self, message: Message) -> bool:
         if self.is_shut_out or ((project := self._projects.get(message.project)) and project.excluded):
             return False
         if not (self._shares.workspaces or self._shares.users):
@@ -70,11 +68,11 @@ class Audience:
             return self._is_owner
         return self._view.hears != "own"
 
-    def readable(self, messages: Iterable["Message"]) -> list["Message"]:
+    def readable(self, messages: Iterable[Message]) -> list[Message]:
         """Those of the messages that still have their text and may be read."""
         return [it for it in messages if it.text and self.may_read(it)]
 
-    def _owners(self, message: "Message") -> _Owners:
+    def _owners(self, message: Message) -> _Owners:
         agent = self._view.agent
         said = message if message.role == "user" or message.user else self._answered(message) or message
         stated: audience.Named = (None, None)
@@ -85,7 +83,7 @@ class Audience:
         has_stranger = not user and (name, said.user) != (None, None)
         return _Owners(self._workspace(workspace), self._id_of(user) if user else None, has_stranger)
 
-    def _answered(self, reply: "Message") -> "Message" | None:
+    def _answered(self, reply: Message) -> Message | None:
         """The prompt that a reply or a step follows. Both belong to whoever wrote that prompt."""
         row = self._db.execute(
             "SELECT * FROM messages INDEXED BY messages_by_conversation WHERE agent = ? AND conversation = ?"

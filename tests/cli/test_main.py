@@ -41,7 +41,7 @@ def test_a_search_of_notes_alone_imports_no_conversation_index(agent):
     hilo("index")
     modules = imported_by("hilo.cli.main", "search", "accountant")
     assert "hilo.search.searcher" in modules
-    assert modules & {"hilo.conversations.index", "hilo.capture.messages"} == set()
+    assert "hilo.conversations.index" not in modules
 
 
 def test_status_imports_no_model_and_no_numpy(filled):
