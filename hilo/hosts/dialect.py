@@ -35,8 +35,10 @@ class HookInput:
     # A shell command that failed by itself, and what it printed.
     command: str = ""
     error: str = ""
-    # The call is not the owner's session in this host: it comes from a subagent, or from another host.
+    # The call is not the owner's session in this host: it comes from a subagent, for instance.
     is_foreign: bool = False
+    # Another host has found the hook in this host's settings.
+    is_borrowed: bool = False
 
     def failure(self) -> "Step | None":
         """The failed command as a step, if its error is one that an earlier fix could help with."""

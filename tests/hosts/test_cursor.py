@@ -18,6 +18,7 @@ from tests.hosts.writers import ERROR, Chat, cursor_file, cursor_line
 from tests.support.cli import hilo
 from tests.support.exports import START, turns
 from tests.support.homes import write_notes
+from tests.support.hooks import hook
 
 pytestmark = pytest.mark.agent(semantic=False, connection="extractive", paused=True)
 
@@ -169,6 +170,7 @@ def test_claude_codes_hooks_serve_only_claude_code(agent, shop):
     for payload in (like_cursor(at, **asked), from_copilot | asked, from_vs_code | asked):
         assert [answer(agent, "claude-code", it, payload) for it in ("session-start", "prompt")] == ["", ""]
     assert "Priya" in answer(agent, "claude-code", "prompt", like_claude_code(at, timestamp="later", **asked))
+    assert "Priya" in hook(agent, "prompt", **from_copilot | asked | {"session_id": "s2"})  # written by hand
 
 
 def test_a_failed_command_and_the_servers_folder(shop):

@@ -21,7 +21,8 @@ def answer(home: Home, arguments: Sequence[str], payload: bytes, helpers: Helper
     harness = flags.get("--connected") or flags.get("--harness", "claude-code")
     dialect = dialect_for(harness)
     said, part = dialect.parse(payload), flags.get("--part")
-    if said.is_foreign:
+    # A hook that the owner wrote by hand serves whichever host they gave it to.
+    if said.is_foreign or (said.is_borrowed and "--connected" in flags):
         send("")
         return
     folder = (dialect.sets_project_variable and flags.get("--folder")) or said.folder or flags.get("--cwd", "")

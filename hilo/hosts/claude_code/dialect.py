@@ -1,15 +1,16 @@
 """Claude Code's hooks. Cursor and Copilot run them too, and are served by their own or not at all."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 
-from hilo.hosts.dialect import FOREIGN, Dialect, Fields, HookInput, text_at
+from hilo.hosts.dialect import Dialect, Fields, HookInput, text_at
 
 
 class ClaudeCodeDialect(Dialect):
     sets_project_variable = True
 
     def understand(self, fields: Fields) -> HookInput:
-        return FOREIGN if "cursor_version" in fields or _is_copilots(fields) else super().understand(fields)
+        return replace(super().understand(fields), is_borrowed="cursor_version" in fields or _is_copilots(fields))
 
     def place_of_server(self, variables: Mapping[str, str]) -> tuple[str, str]:
         folder = variables.get("CLAUDE_PROJECT_DIR") or super().place_of_server(variables)[0]
