@@ -78,7 +78,7 @@ def fill_every_part(agent, notes):
     (agent.tree.memory / "MEMORY.md").write_text(f"# Memory\n\n{contents[:19_500]}\n")
     agreements = (f"- When asked about subject {n}, answer briefly and name the note.\n" for n in range(180))
     (agent.tree.root / "PROFILE.md").write_text(f"# Profile\n\n{''.join(agreements)}")
-    hilo("remember", "--kind", "lesson", "Run the migrations before the tests.", "--home", agent.home.root)
+    hilo("remember", "--general", "--kind", "lesson", "Migrate before the tests.", "--home", agent.home.root)
     hilo("identity", "edit", "voice", "--home", agent.home.root, stdin="Answer in plain words.")
     write_handover(View(agent, folder="/work"), "## Open\n- Finish the import.", None)
 
