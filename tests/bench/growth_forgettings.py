@@ -16,6 +16,7 @@ from hilo.home import database
 from hilo.home.layout import Home
 from hilo.memory.changes import FORGET, Draft
 from hilo.memory.history import ledger
+from hilo.memory.view import View
 from tests.support.cli import hilo
 from tests.support.conversations import say
 from tests.support.homes import make_agent, write_notes
@@ -51,7 +52,7 @@ def forget_in_note(size, target, between):
         said = list(itertools.islice(sentences("note"), size // 62))
         write_notes(agent.tree, {"a.md": f"- {between.join(said)}\n"})
         hilo("log")
-        return seconds(forget, agent, target or said[len(said) // 2])
+        return seconds(forget, View(agent), target or said[len(said) // 2])
 
 
 def capture_and_night(forgettings):
