@@ -16,10 +16,10 @@ _UNIT = "(day|week|month|year)s?"
 _YEAR = r"((?:19|20)\d\d)"
 _DAYS_IN = {"day": 1, "week": 7, "month": 31, "year": 366}
 _YEARS_BACK = 10
-# Every period holds one of these. Most queries do not, and need not wait for the patterns below to compile.
-_HINT = rf"\d|day|last|past|this|ago|night|\b(?:{'|'.join(dates.MONTHS)})"
+_A_YEAR, _A_TIME_WORD = r"\d{4}", "day|last|past|this|ago|night"
 
 Span = tuple[date, date]
+Readers = tuple[tuple[str, Callable[..., list[Span]]], ...]
 
 
 class Period(NamedTuple):
@@ -30,9 +30,8 @@ class Period(NamedTuple):
 def periods(text: str, today: date) -> tuple[list[Period], str]:
     """The periods that a text names, and the text without them."""
     found: list[Period] = []
-    if not re.search(_HINT, text.lower()):
-        return found, text
-    for pattern, read in _READERS:
+    lower = text.lower()
+    for pattern, read in (it for sign, readers in _READERS if re.search(sign, lower) for it in readers):
         for match in re.finditer(pattern, text, re.IGNORECASE):
             try:
                 spans = read(today, *(part.lower() for part in match.groups()))
@@ -85,20 +84,26 @@ def _last_month_named(today: date, name: str) -> list[Span]:
 
 
 # The more specific spellings come first. A bare "May" or "2048" is no date without a word such as "in".
-_READERS: tuple[tuple[str, Callable[..., list[Span]]], ...] = (
+_WITH_A_YEAR: Readers = (
     (f"({FULL_DATE})", _day),
     (rf"\b({MONTH}),? (?:of )?{_YEAR}\b", lambda _, name, year: [_month(int(year), dates.month_number(name))]),
     (rf"(?<![\w.-]){_YEAR}[-年](0[1-9]|1[0-2]|\d(?=月))月?(?![\d.-])", lambda _, y, m: [_month(int(y), int(m))]),
+)
+_WITH_A_MONTH: Readers = (
     (rf"\b({DAY}(?: of)? {MONTH}|{MONTH} {DAY}\b)", _day_of_any_year),
     (rf"\blast ({MONTH})", _last_month_named),
     (
         rf"\b(?:in|during|of|early|late|mid)[ -]({MONTH})",
         lambda today, name: [_month(year, dates.month_number(name)) for year in _years(today)],
     ),
+)
+_A_WHOLE_YEAR: Readers = (
     (
         rf"\b(?:in|during|of|early|late|summer|winter|spring|autumn|fall) {_YEAR}\b",
         lambda _, y: _back(date(int(y), 1, 1), 0, "year"),
     ),
+)
+_FROM_TODAY: Readers = (
     (r"\b(?:today|tonight|this (?:morning|afternoon|evening))\b", lambda today: _back(today, 0, "day")),
     (r"\b(?:yesterday|last night)\b", lambda today: _back(today, 1, "day")),
     (rf"\b(?:last|past) {_COUNT} {_UNIT}\b", lambda today, count, unit: _since(today, _number(count), unit)),
@@ -113,3 +118,5 @@ _READERS: tuple[tuple[str, Callable[..., list[Span]]], ...] = (
         lambda today, name: _back(today, (today.weekday() - _WEEKDAYS.index(name)) % 7 or 7, "day"),
     ),
 )
+# Each group is tried only on a text with its sign, since compiling them all takes longer than a search.
+_READERS = ((_A_YEAR, _WITH_A_YEAR), (MONTH, _WITH_A_MONTH), (_A_YEAR, _A_WHOLE_YEAR), (_A_TIME_WORD, _FROM_TODAY))
