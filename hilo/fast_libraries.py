@@ -6,7 +6,7 @@ import platform
 import sys
 from types import ModuleType
 
-_WORK = {"onnxruntime": "embedding", "py_rust_stemmers": "stemming"}
+_WORK = {"onnxruntime": "embedding", "simsimd": "comparing vectors", "py_rust_stemmers": "stemming"}
 _FIRST_MACOS_WITH_WHEELS = 14
 
 

@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
+from hilo import fast_libraries
 from hilo.index.snapshot import PLACE_BITS
 from hilo.index.vectors import VectorSizeError
 from hilo.memory.projects.labels import Label
@@ -125,6 +126,8 @@ class Segment:
 
 
 def dots(matrix: NDArray[np.int8], vector: NDArray[np.int8]) -> Floats:
+    if simsimd := fast_libraries.load("simsimd"):
+        return np.asarray(simsimd.cdist(matrix, vector[None], "dot", out_dtype="float32")).ravel()
     # numpy multiplies quickly only in floats, and a block of them stays in the processor's cache.
     floats, starts = vector.astype(np.float32), range(0, len(matrix), _ROWS_IN_CACHE)
     return np.concatenate([matrix[start : start + _ROWS_IN_CACHE].astype(np.float32) @ floats for start in starts])

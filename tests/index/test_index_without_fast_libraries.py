@@ -27,7 +27,7 @@ def forget_stems():
 @pytest.fixture
 def uninstall(monkeypatch):
     def remove():
-        for name in ("onnxruntime", "py_rust_stemmers"):
+        for name in ("onnxruntime", "simsimd", "py_rust_stemmers"):
             monkeypatch.setitem(sys.modules, name, None)
         monkeypatch.setattr(tokens, "_FAST_STEMMERS", None)
         monkeypatch.setattr(local_embedder, "_loaded", {})

@@ -192,7 +192,7 @@ def test_status_and_keyword_search_load_no_heavy_library():
         "import sys, hilo.index.indexer, hilo.index.local_embedder, hilo.index.openai_embedder, hilo.text.terms\n"
         "assert 'numpy' not in sys.modules\n"
         "import hilo.search.searcher\n"
-        "print({'onnxruntime', 'openai', 'huggingface_hub', 'pyromark'} & set(sys.modules))"
+        "print({'onnxruntime', 'openai', 'huggingface_hub', 'pyromark', 'simsimd'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
 
