@@ -187,7 +187,8 @@ def serve_command(
     given = {
         key: value for key, value in (files | {"listen": listen, "private_network": private_network}).items() if value
     }
-    checked = {key: getattr(with_changes(NodeSettings, given), key) for key in given}
+    wanted = with_changes(NodeSettings, given)
+    checked = {key: getattr(wanted, key) for key in given}
     with suppress(KeyboardInterrupt):
         opened = Home.open(home)
         serve_fleet(opened, replace(node_settings(opened), **checked), lambda url: say(f"Serving at {url}"))

@@ -2,7 +2,9 @@
 
 import re
 from datetime import date
-from functools import cache, lru_cache
+from functools import lru_cache
+
+from hilo.text.patterns import regex
 
 MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 MONTH = (
@@ -16,7 +18,8 @@ FULL_DATE = (
     rf"|{DAY}(?: of)?[ -]{MONTH},?[ -]?\d{{4}}|{MONTH} {DAY}(?:, ?| )\d{{4}})(?!\d)"
 )
 _WEEKDAY = r"(?:(?:mon|tues?|wed(?:nes)?|thu(?:rs)?|fri|sat(?:ur)?|sun)(?:day)?,? )?"
-_LEADING = rf"[\[(*_]*{_WEEKDAY}({FULL_DATE})(?:[T ]\d\d:\d\d[\d:Z]*)?[\])*_]*[:,–—\- ]*[*_]* ?"
+_ANYWHERE = regex(FULL_DATE, re.IGNORECASE)
+_LEADING = regex(rf"[\[(*_]*{_WEEKDAY}({FULL_DATE})(?:[T ]\d\d:\d\d[\d:Z]*)?[\])*_]*[:,–—\- ]*[*_]* ?", re.IGNORECASE)
 
 
 @lru_cache(maxsize=4_096)
@@ -40,21 +43,16 @@ def month_number(name: str) -> int:
 
 
 def first_date(text: str) -> date | None:
-    found = _compiled(FULL_DATE).search(text)
+    found = _ANYWHERE.search(text)
     return parse(found[0]) if found else None
 
 
 def leading_date(text: str) -> date | None:
-    found = _compiled(_LEADING).match(text)
+    found = _LEADING.match(text)
     return parse(found[1]) if found else None
 
 
 def split_leading_date(text: str) -> tuple[date | None, str]:
-    found = _compiled(_LEADING).match(text)
+    found = _LEADING.match(text)
     day = parse(found[1]) if found else None
     return (day, text[found.end() :]) if found and day else (None, text)
-
-
-@cache
-def _compiled(pattern: str) -> re.Pattern[str]:
-    return re.compile(pattern, re.IGNORECASE)
